@@ -1,0 +1,249 @@
+/**
+ * The IR that backends get. It is plain data with machine semantics: JavaScript's number rules and all checks are
+ * already spelt out in it. The interpreter defines it.
+ */
+import type { Dim3, Param } from "@offload-ts/core/plugin";
+
+export type Type = "bool" | "i32" | "u32" | "i64" | "f32" | "f64";
+
+/** Assigned once, and visible to the statements that follow it in its own list, nested ones included. */
+export interface Temp {
+  readonly kind: "temp";
+  readonly id: number;
+  readonly type: Type;
+}
+
+/** A `bool` is 0 or 1. A real may be NaN, infinite or -0, and an `f32` is already rounded. */
+export interface Constant {
+  readonly kind: "constant";
+  readonly type: Type;
+  readonly value: number;
+}
+
+export type Value = Temp | Constant;
+
+/**
+ * Carries a value out of a branch or around a loop; each work item has its own. It is visible everywhere, and is set
+ * before every `get`. Temps, variables, arrays and labels all draw their ids from one counter.
+ */
+export interface Variable {
+  readonly id: number;
+  readonly type: Type;
+}
+
+export type Element = "f32" | "f64" | "i32" | "u32" | "i16" | "u16" | "i8" | "u8";
+
+interface ArrayBase {
+  readonly id: number;
+  /** The user's name, for messages. It is never safe to print as code. */
+  readonly name: string;
+  readonly element: Element;
+}
+
+/** A parameter. Arrays of different `group`s never overlap. */
+export interface GlobalArray extends ArrayBase {
+  readonly space: "global";
+  readonly param: number;
+  readonly group: number;
+  /** Nothing writes to any array of its group. */
+  readonly readOnly: boolean;
+}
+
+/** One for each team, or for each work item. Its contents at the start are unspecified. */
+export interface LocalArray extends ArrayBase {
+  readonly space: "team" | "private";
+  readonly length: number;
+}
+
+export interface ConstantArray extends ArrayBase {
+  readonly space: "constant";
+  readonly length: number;
+  readonly data: readonly number[];
+}
+
+export type ArrayRef = GlobalArray | LocalArray | ConstantArray;
+
+/**
+ * Operands and result have one type unless a note says otherwise. Integers wrap. Reals follow IEEE 754, round to
+ * nearest and keep subnormals. No operator ever traps: where a result is unspecified, any value will do, so each may
+ * be run for a work item that would not have reached it.
+ */
+export type Operator =
+  | "add"
+  | "sub"
+  | "mul"
+  | "neg"
+  | "abs"
+  /** Integers round toward zero; the result is unspecified for a divisor of 0, or where it does not fit. */
+  | "div"
+  /** Integers only, with the sign of the dividend; unspecified where `div` is. */
+  | "rem"
+  /** On reals, as `Math.min` and `Math.max`: NaN wins, and -0 is below 0. */
+  | "min"
+  | "max"
+  /** On integers and `bool`. */
+  | "and"
+  | "or"
+  | "xor"
+  | "not"
+  /** The count has the same type; the result is unspecified unless it is below the width. `shr` keeps a sign. */
+  | "shl"
+  | "shr"
+  /** Leading zeros of 32 bits. */
+  | "clz"
+  /** The upper half of the product of two `u32`. */
+  | "mulHigh"
+  /** These give a `bool`, and take numbers. Only `ne` holds for NaN. */
+  | "eq"
+  | "ne"
+  | "lt"
+  | "le"
+  /** A `bool`, then the value for true and the value for false. */
+  | "select"
+  /**
+   * From one number type to the result's. Integers wrap or extend by their own sign; to a real rounds to nearest; a
+   * real to an integer rounds toward zero, and is unspecified where that does not fit.
+   */
+  | "convert"
+  /** Between `f32` and `i32` or `u32`, or between `f64` and `i64`. */
+  | "bitcast"
+  | "sqrt"
+  | "floor"
+  | "ceil"
+  | "trunc"
+  /** Rounds to a whole number, ties to even. */
+  | "nearest"
+  /** `a * b + c`, rounded once or twice as suits the target. */
+  | "mulAdd";
+
+/** Real functions as `Math` has them; `fmod` is `%`. `expandMath` replaces them with other statements. */
+export type MathFunction =
+  | "sin"
+  | "cos"
+  | "tan"
+  | "asin"
+  | "acos"
+  | "atan"
+  | "atan2"
+  | "sinh"
+  | "cosh"
+  | "tanh"
+  | "asinh"
+  | "acosh"
+  | "atanh"
+  | "exp"
+  | "expm1"
+  | "log"
+  | "log1p"
+  | "log2"
+  | "log10"
+  | "pow"
+  | "cbrt"
+  | "hypot"
+  | "fmod";
+
+/** What the launch tells a work item. The result is of any integer type that holds it, or of the scalar's own type. */
+export type Input =
+  /** By position in `params`. */
+  | { readonly what: "scalar" | "length"; readonly param: number }
+  /**
+   * `index` is `i`, `j` or `k` of a loop kernel; `team` and `thread` are for team kernels. `extent` is the launch's
+   * range: work items or teams. These are always `i32` or `u32`.
+   */
+  | { readonly what: "index" | "extent" | "team" | "thread"; readonly axis: 0 | 1 | 2 };
+
+/** On `i32` and `u32` elements; `add` on `f32` and `f64` too. They order no other access. */
+export type AtomicOperator = "add" | "min" | "max" | "and" | "or" | "xor" | "exchange" | "compareExchange";
+
+/** A place in the user's text: an entry of `sources`, and an offset into its text. */
+export interface Position {
+  readonly source: number;
+  readonly offset: number;
+}
+
+/** Every statement lists its operands in `args` and what it defines in `results`, so passes treat them alike. */
+interface Shape<Kind, Args extends readonly Value[], Results extends readonly Temp[]> {
+  readonly kind: Kind;
+  readonly args: Args;
+  readonly results: Results;
+  readonly at?: Position | undefined;
+}
+
+type None = readonly [];
+type One = readonly [Temp];
+
+export type Statement =
+  | (Shape<"compute", readonly Value[], One> & { readonly op: Operator })
+  | (Shape<"math", readonly Value[], One> & { readonly fn: MathFunction })
+  | (Shape<"input", None, One> & { readonly input: Input })
+  | (Shape<"get", None, One> & { readonly variable: Variable })
+  | (Shape<"set", readonly [Value], None> & { readonly variable: Variable })
+  /**
+   * An index counts elements, has any integer type, and is in range. Elements under 32 bits are loaded as `i32` and
+   * stored from the low bits of one. Backends get one value for each access; a backend's own pass may join neighbours
+   * into one access of 2 or more values, of at most 16 bytes and aligned to its size.
+   */
+  | (Shape<"load", readonly [index: Value], readonly Temp[]> & { readonly array: ArrayRef })
+  | (Shape<"store", readonly [index: Value, ...values: Value[]], None> & { readonly array: ArrayRef })
+  /** On a global or team array. It gives the old value; `compareExchange` has a third operand, the expected value. */
+  | (Shape<"atomic", readonly [index: Value, value: Value, ...expected: Value[]], One> & {
+      readonly op: AtomicOperator;
+      readonly array: ArrayRef;
+    })
+  | (Shape<"if", readonly [condition: Value], None> & { readonly yes: Body; readonly no: Body })
+  /** A `block` runs once. A `loop` starts again whenever it reaches its end. */
+  | (Shape<"block" | "loop", None, None> & { readonly label: number; readonly body: Body })
+  /** Leaves the enclosing block or loop of that label. It is the last statement of its list. */
+  | (Shape<"exit", None, None> & { readonly label: number })
+  /**
+   * Fails the launch with a site and two `u32` words; any one of a launch's faults is reported. It is the last
+   * statement of its list, and rare. The work item stops, and counts as having arrived at every later barrier; the
+   * others may stop too, and must not be relied on to end by themselves if they wait for it.
+   */
+  | (Shape<"fault", readonly [low: Value, high: Value], None> & { readonly site: number })
+  /** Prints a line: a site and at most {@link MAX_LOG_WORDS} `u32` words. */
+  | (Shape<"log", readonly Value[], None> & { readonly site: number })
+  /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */
+  | Shape<"barrier", None, None>
+  /** Gives a value, of the reduction's type, to an entry of `reductions`. */
+  | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number });
+
+export type Body = readonly Statement[];
+
+export const MAX_LOG_WORDS = 32;
+
+/**
+ * Values may be combined in any grouping that is the same on every run. A real `add` must be about as accurate as
+ * pairwise summation. `and`, `or` and `xor` are on `i32`; the others on `i64`, `f32` or `f64`.
+ */
+export interface Reduction {
+  readonly op: "add" | "mul" | "min" | "max" | "and" | "or" | "xor";
+  readonly type: "i32" | "i64" | "f32" | "f64";
+  readonly identity: number;
+}
+
+export interface Source {
+  /** Says whose text it is, for messages. It is never safe to print as code. */
+  readonly name: string;
+  readonly text: string;
+}
+
+export interface KernelIR {
+  /** For messages. It is never safe to print as code, and neither are the names of `params`. */
+  readonly name: string;
+  readonly params: readonly Param[];
+  /** The size of a team; undefined for a loop kernel. */
+  readonly threads: Dim3 | undefined;
+  /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
+  readonly rank: 1 | 2 | 3;
+  /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */
+  readonly aligned: boolean;
+  /** The arrays that `body` touches. */
+  readonly arrays: readonly ArrayRef[];
+  readonly reductions: readonly Reduction[];
+  readonly sources: readonly Source[];
+  /** What one work item does. */
+  readonly body: Body;
+  /** Above every id in use. */
+  readonly nextId: number;
+}

@@ -1,0 +1,184 @@
+import type { TypedArray } from "../elements.ts";
+import type { ManifestInput, ManifestRefinement } from "./manifest.ts";
+import type { Access, Dim3, Param, Partials, Program } from "./program.ts";
+
+export const ABI_VERSION = 1;
+
+/** Core does not wait a turn for a value that is not a promise, so quick work should return plainly. */
+export type Awaitable<T> = T | Promise<T>;
+
+/** A plugin's own types. Core passes these values back and never looks inside. */
+export interface Handles {
+  /** A device that `scan` found, not yet started. */
+  found: unknown;
+  device: unknown;
+  memory: unknown;
+  module: unknown;
+  stream: unknown;
+  event: unknown;
+}
+
+/** What the runtime offers a plugin. */
+export interface Host {
+  /** `OFFLOAD_CACHE_DIR`, if it is set. */
+  readonly cacheDir: string | undefined;
+  /** Writes a line under `OFFLOAD_DEBUG`; undefined otherwise. */
+  readonly debug: ((line: string) => void) | undefined;
+  /** Lists in `runtime.skipped` a device that `scan` leaves out. */
+  skip(name: string, reason: string): void;
+}
+
+export interface Image {
+  /** "ptx", "cubin", "hsaco", "wgsl", "ir" (the data is a `Program`), or what the plugin's own `compile` returns. */
+  readonly format: string;
+  /** What it was built for, such as "sm_80" or "gfx90a:xnack+". */
+  readonly target?: string;
+  /** Text for "ptx" and "wgsl", a `Uint8Array` for "cubin" and "hsaco". */
+  readonly data: unknown;
+}
+
+/** A run of bytes in a device allocation. */
+export interface Span<Memory = unknown> {
+  readonly memory: Memory;
+  readonly offset: number;
+  readonly bytes: number;
+}
+
+/**
+ * An array as a kernel gets it. With a `span`, the kernel works there. Without one it works in place on `host`,
+ * unless the array is empty or the kernel never touches it: then only `length` has a meaning.
+ */
+export interface ArrayArgument<Memory = unknown> {
+  readonly length: number;
+  readonly span: Span<Memory> | undefined;
+  /** The array that the user passed; undefined for a `DeviceArray`. */
+  readonly host: TypedArray | undefined;
+}
+
+/** The function to run in a module. One object serves all its launches, so it is a cache key. */
+export interface Entry {
+  /** The kernel's name, for messages. In an image that was compiled elsewhere, also its symbol. */
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly access: readonly Access[];
+  /** Undefined for an image that was compiled elsewhere: the plugin checks `params` against it, and throws `IMAGE`. */
+  readonly program: Program | undefined;
+}
+
+/** Where a compiled kernel's news goes. Core reads the arguments during the call, so their memory can be reused. */
+export interface Report {
+  /** The `fault` statement that stopped the launch, with its two words. */
+  fault(site: number, low: number, high: number): void;
+  /** One list for each reduction of the IR. */
+  partials(lists: readonly Partials[]): void;
+  log(site: number, words: ArrayLike<number>): void;
+  /** That many log lines did not fit. */
+  dropped(lines: number): void;
+}
+
+/** One launch. It is never empty, it is within the manifest's limits, and it does not change after the call. */
+export interface Launch<Memory = unknown> {
+  readonly entry: Entry;
+  /** The extents of `i`, `j` and `k` for a loop kernel; otherwise the teams along x, y and z. */
+  readonly range: Dim3;
+  /** Undefined for a loop kernel. */
+  readonly threads: Dim3 | undefined;
+  /** Dynamic team memory, for images that were compiled elsewhere. */
+  readonly sharedBytes: number;
+  /** In the order of `entry.params`. A boolean is 0 or 1; `i64` and `u64` are bigints. */
+  readonly args: readonly (number | bigint | ArrayArgument<Memory>)[];
+  /** To be called before the launch counts as complete. */
+  readonly report: Report;
+}
+
+/** Host memory that a plugin allocated. `buffer` is an object of its own for each allocation. */
+export interface HostAllocation {
+  readonly buffer: ArrayBufferLike;
+  readonly byteOffset: number;
+  /** Called once `buffer` is collected, perhaps after `stop`. It must not hold `buffer`. */
+  readonly release: () => void;
+}
+
+/**
+ * Every plugin has these. They throw `OffloadError`s; core reports anything else as `PLUGIN`. `UNSUPPORTED` from
+ * `compile`, `load` or `launch` promises that nothing has happened, so that core may fall back to the CPU.
+ *
+ * Without {@link StreamSymbols}, `stream` is undefined, work is complete when its call returns or its promise settles,
+ * and core starts one operation at a time for each queue. Several queues may call at once.
+ */
+export interface RequiredSymbols<H extends Handles> {
+  readonly abiVersion: number;
+  readonly manifest: ManifestInput;
+  /** Finds devices without starting them. What it throws is the reason that the plugin is skipped. */
+  scan(host: Host): Awaitable<readonly H["found"][]>;
+  /** Called on first use. A started device that is idle must not keep the process alive. */
+  start(found: H["found"], host: Host): H["device"];
+  /** Called once all work is complete, and all memory, modules and streams are given back. */
+  stop(device: H["device"]): Awaitable<void>;
+  /** Runs the module's constructors too. */
+  load(device: H["device"], image: Image): Awaitable<H["module"]>;
+  /** Runs its destructors too. No launch of it is in flight. */
+  unload(device: H["device"], module: H["module"]): Awaitable<void>;
+  /** More than zero bytes, aligned to 256, with any contents. Throws `OUT_OF_MEMORY`. */
+  alloc(device: H["device"], bytes: number): H["memory"];
+  /** No work that uses the memory is in flight. */
+  free(device: H["device"], memory: H["memory"]): void;
+  copyIn(device: H["device"], to: Span<H["memory"]>, from: Uint8Array, stream: H["stream"]): Awaitable<void>;
+  copyOut(device: H["device"], to: Uint8Array, from: Span<H["memory"]>, stream: H["stream"]): Awaitable<void>;
+  launch(device: H["device"], module: H["module"], launch: Launch<H["memory"]>, stream: H["stream"]): Awaitable<void>;
+}
+
+/** Each of these stands alone. */
+export interface OptionalSymbols<H extends Handles> {
+  /** One device's own facts. Without it, every device has the plugin's manifest. */
+  describe(found: H["found"]): ManifestRefinement;
+  /**
+   * How well an image of one of the manifest's formats fits: higher is more specific, undefined cannot run. Without
+   * it, all such images fit equally.
+   */
+  canRun(found: H["found"], image: Image): number | undefined;
+  /** Without it, a device whose formats include "ir" is given the program itself as its image. */
+  compile(device: H["device"], program: Program): Awaitable<Image>;
+  /** Zeroed memory that host and device both use; `span` is how kernels reach it. Needs `memory.managed`. */
+  allocManaged(device: H["device"], bytes: number): HostAllocation & { readonly span: Span<H["memory"]> };
+  /** Zeroed host memory that copies faster. Needs `memory.pinned`. Without it, core uses ordinary memory. */
+  allocPinned(device: H["device"], bytes: number): HostAllocation;
+  /** Within one device, between spans that do not overlap. Without it, core copies through the host. */
+  copy(device: H["device"], to: Span<H["memory"]>, from: Span<H["memory"]>, stream: H["stream"]): Awaitable<void>;
+  /** Repeats a pattern of 1, 2, 4 or 8 bytes. Without it, core uploads. */
+  fill(device: H["device"], to: Span<H["memory"]>, pattern: Uint8Array, stream: H["stream"]): Awaitable<void>;
+  /** A module's variable. Throws `IMAGE` for an unknown name. Core never frees it. */
+  global(device: H["device"], module: H["module"], name: string): Span<H["memory"]>;
+  /** Milliseconds between two complete events that were recorded as timed. Needs {@link StreamSymbols}. */
+  elapsed(device: H["device"], from: H["event"], to: H["event"]): number;
+}
+
+/**
+ * Native queues: all of these or none. With them, copies, fills and launches are only submitted when their call
+ * returns or its promise settles, and run in order on their stream. Core keeps their memory alive until they complete.
+ *
+ * Once a compiled kernel faults, the compiled kernels behind it on its stream do nothing and report nothing, until
+ * `recover`. Core submits no other kind of work behind a launch that can fault before it knows the outcome.
+ */
+export interface StreamSymbols<H extends Handles> {
+  createStream(device: H["device"]): H["stream"];
+  destroyStream(device: H["device"], stream: H["stream"]): void;
+  /** Marks the work that the stream holds now. Core records once for a batch, not for each operation. */
+  record(device: H["device"], stream: H["stream"], timed: boolean): H["event"];
+  /**
+   * Settles when the marked work is complete and has made its reports, without blocking the event loop or parking a
+   * thread of Node's pool. Core waits for each event once, and for a stream's events in order.
+   */
+  wait(device: H["device"], event: H["event"]): Awaitable<void>;
+  /** Later work on `stream` waits for an event of the same device. */
+  streamWait(device: H["device"], stream: H["stream"], event: H["event"]): void;
+  /** Called once for each event, after its wait has settled. */
+  releaseEvent(device: H["device"], event: H["event"]): void;
+  /** Makes an idle stream run kernels again after a fault. */
+  recover(device: H["device"], stream: H["stream"]): void;
+}
+
+/** A module whose exports, or whose default export, has this shape. */
+export type Plugin<H extends Handles = Handles> = RequiredSymbols<H> &
+  Partial<OptionalSymbols<H>> &
+  Partial<StreamSymbols<H>>;

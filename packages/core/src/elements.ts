@@ -1,0 +1,41 @@
+/** The typed array behind each element type. */
+export const ARRAY_CLASSES = {
+  f32: Float32Array,
+  f64: Float64Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  i16: Int16Array,
+  u16: Uint16Array,
+  i8: Int8Array,
+  u8: Uint8Array,
+  u8c: Uint8ClampedArray,
+} as const;
+
+export type ElementType = keyof typeof ARRAY_CLASSES;
+
+export interface TypedArrays {
+  f32: Float32Array;
+  f64: Float64Array;
+  i32: Int32Array;
+  u32: Uint32Array;
+  i16: Int16Array;
+  u16: Uint16Array;
+  i8: Int8Array;
+  u8: Uint8Array;
+  u8c: Uint8ClampedArray;
+}
+
+export type TypedArray = TypedArrays[ElementType];
+
+const TYPES_BY_TAG = new Map<unknown, ElementType>(
+  Object.entries(ARRAY_CLASSES).map(([type, arrayClass]) => [arrayClass.name, type as ElementType]),
+);
+
+/** The element type of a typed array, from any realm; undefined for every other value. */
+export function elementTypeOf(value: unknown): ElementType | undefined {
+  return ArrayBuffer.isView(value) ? TYPES_BY_TAG.get((value as TypedArray)[Symbol.toStringTag]) : undefined;
+}
+
+export function elementBytes(type: ElementType): number {
+  return ARRAY_CLASSES[type].BYTES_PER_ELEMENT;
+}

@@ -1,0 +1,21 @@
+export type { Manifest, ManifestInput, ManifestRefinement } from "./abi/manifest.ts";
+export * from "./abi/plugin.ts";
+export * from "./abi/program.ts";
+export {
+  ARRAY_CLASSES,
+  type ElementType,
+  elementBytes,
+  elementTypeOf,
+  type TypedArray,
+  type TypedArrays,
+} from "./elements.ts";
+export { OffloadError } from "./errors.ts";
+export {
+  DEFINITION,
+  type Extents,
+  type Kernel,
+  type LoopRange,
+  type Params,
+  type ParamType,
+  type TeamRange,
+} from "./kernel.ts";
