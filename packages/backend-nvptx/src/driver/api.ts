@@ -1,0 +1,94 @@
+/** A `CUresult`. */
+export type Status = number;
+
+/** A `CUdeviceptr`, or the address of host memory: the two share one address space, which ends below 2^53. */
+export type Address = number;
+
+/** A context, module, function, stream or event. It is never 0, and the null stream is never used. */
+export type Handle = number;
+
+/** Where a call that succeeds leaves a result. */
+export type Out<T = number> = [T];
+
+/**
+ * The part of the CUDA driver API that the plugin uses, with the names, order and meanings of `cuda.h`. Host memory
+ * crosses as typed arrays, so that a simulator can implement it anywhere. A call reports failure by its status; an
+ * `OffloadError` that it throws instead reaches the user unchanged.
+ *
+ * The plugin learns of completion by polling `cuEventQuery`, and reads pinned memory while kernels write it.
+ */
+export interface CudaDriver {
+  cuInit(flags: number): Status;
+  cuDriverGetVersion(version: Out): Status;
+  cuGetErrorName(status: Status, name: Out<string>): Status;
+  cuGetErrorString(status: Status, text: Out<string>): Status;
+
+  cuDeviceGetCount(count: Out): Status;
+  cuDeviceGet(device: Out, ordinal: number): Status;
+  cuDeviceGetName(name: Out<string>, device: number): Status;
+  cuDeviceGetAttribute(value: Out, attribute: number, device: number): Status;
+  cuDeviceTotalMem(bytes: Out, device: number): Status;
+
+  /** Counted: the context ends at its last release. */
+  cuDevicePrimaryCtxRetain(context: Out, device: number): Status;
+  cuDevicePrimaryCtxRelease(device: number): Status;
+  cuCtxSetCurrent(context: Handle): Status;
+
+  /** `image` is a cubin, or PTX in UTF-8 that ends in a zero byte. `errorLog` gets the JIT's error log on failure. */
+  cuModuleLoadDataEx(module: Out, image: Uint8Array, errorLog: Out<string>): Status;
+  cuModuleUnload(module: Handle): Status;
+  cuModuleGetFunction(fn: Out, module: Handle, name: string): Status;
+  cuModuleGetGlobal(address: Out, bytes: Out, module: Handle, name: string): Status;
+  cuFuncGetAttribute(value: Out, attribute: number, fn: Handle): Status;
+  cuFuncSetAttribute(fn: Handle, attribute: number, value: number): Status;
+  cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: Out, fn: Handle, blockSize: number, sharedBytes: number): Status;
+
+  cuMemAlloc(address: Out, bytes: number): Status;
+  cuMemAllocManaged(address: Out, bytes: number, flags: number): Status;
+  cuMemFree(address: Address): Status;
+  /** Kernels reach this memory at the same address. */
+  cuMemHostAlloc(address: Out, bytes: number, flags: number): Status;
+  cuMemFreeHost(address: Address): Status;
+  cuMemHostRegister(memory: Uint8Array, bytes: number, flags: number): Status;
+  /** Takes what `addressOf` gave for the registered memory, whose buffer may be detached by now. */
+  cuMemHostUnregister(address: Address): Status;
+
+  /** The host side of a copy is always pinned, registered or managed, and is touched when the stream gets there. */
+  cuMemcpyHtoDAsync(to: Address, from: Uint8Array, bytes: number, stream: Handle): Status;
+  cuMemcpyDtoHAsync(to: Uint8Array, from: Address, bytes: number, stream: Handle): Status;
+  cuMemcpyDtoDAsync(to: Address, from: Address, bytes: number, stream: Handle): Status;
+  cuMemsetD8Async(to: Address, value: number, count: number, stream: Handle): Status;
+  cuMemsetD16Async(to: Address, value: number, count: number, stream: Handle): Status;
+  cuMemsetD32Async(to: Address, value: number, count: number, stream: Handle): Status;
+
+  cuStreamCreate(stream: Out, flags: number): Status;
+  cuStreamDestroy(stream: Handle): Status;
+  cuStreamWaitEvent(stream: Handle, event: Handle, flags: number): Status;
+  /** An event is recorded many times; a wait or a query refers to its latest record at the time of the call. */
+  cuEventCreate(event: Out, flags: number): Status;
+  cuEventDestroy(event: Handle): Status;
+  cuEventRecord(event: Handle, stream: Handle): Status;
+  cuEventQuery(event: Handle): Status;
+  cuEventElapsedTime(milliseconds: Out, start: Handle, end: Handle): Status;
+
+  /** `params` is all of the kernel's parameters, each at its own alignment. It is read during the call. */
+  cuLaunchKernel(
+    fn: Handle,
+    gridX: number,
+    gridY: number,
+    gridZ: number,
+    blockX: number,
+    blockY: number,
+    blockZ: number,
+    sharedBytes: number,
+    stream: Handle,
+    params: Uint8Array,
+  ): Status;
+
+  /** In place of C's pointers: a whole allocation of `cuMemHostAlloc` or `cuMemAllocManaged`, as a new buffer. */
+  view(address: Address, bytes: number): ArrayBufferLike;
+  /** The most bytes that `view` takes. */
+  readonly maxViewBytes: number;
+  /** The address of an array's first byte: for registered memory, and for kernels that work in place on the host's. */
+  addressOf(memory: ArrayBufferView): Address;
+}
