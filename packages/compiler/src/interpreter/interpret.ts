@@ -1,0 +1,101 @@
+import { ARRAY_CLASSES, type Dim3, type Partials, type Report, type TypedArray } from "@offload-ts/core/plugin";
+import { evaluator, type Scalar } from "../ir/operators.ts";
+import type { ArrayRef, KernelIR, Reduction } from "../ir/types.ts";
+import { flatten, type Step, type Thread } from "./steps.ts";
+
+export interface Interpretation {
+  /** Work items along `i`, `j` and `k`, or teams along x, y and z. */
+  readonly range: Dim3;
+  /** In the order of the parameters. An array that the kernel never touches needs only a `length`. */
+  readonly args: readonly (number | TypedArray)[];
+  readonly report: Pick<Report, "fault" | "log" | "partials">;
+}
+
+/** Combines values as a balanced tree: `levels[n]` holds the result for a run of 2^n of them, or nothing. */
+class PairwiseTotal {
+  private readonly levels: (Scalar | undefined)[] = [];
+  private readonly reduction: Reduction;
+  private readonly combine: (a: Scalar, b: Scalar, unused: Scalar) => Scalar;
+
+  constructor(reduction: Reduction) {
+    this.reduction = reduction;
+    this.combine = evaluator(reduction.op, reduction.type, reduction.type);
+  }
+
+  add(value: Scalar): void {
+    let [level, carried] = [0, value];
+    for (; this.levels[level] !== undefined; level++) {
+      carried = this.combine(this.levels[level]!, carried, 0);
+      this.levels[level] = undefined;
+    }
+    this.levels[level] = carried;
+  }
+
+  partials(): Partials {
+    const { type } = this.reduction;
+    const values = this.levels.filter((value) => value !== undefined);
+    return type === "i64" ? new BigInt64Array(values as bigint[]) : new ARRAY_CLASSES[type](values as number[]);
+  }
+}
+
+function storage(array: ArrayRef, args: Interpretation["args"]): TypedArray {
+  const arrayClass = ARRAY_CLASSES[array.element];
+  if (array.space === "constant") return new arrayClass(array.data);
+  // Unspecified contents are made conspicuous.
+  if (array.space !== "global") return new arrayClass(array.length).fill(0x55);
+  const given = args[array.param] as TypedArray;
+  return new arrayClass(given.buffer as ArrayBuffer, given.byteOffset, given.length);
+}
+
+/** Runs a thread to its end, its next barrier or a fault. */
+function advance(thread: Thread, steps: readonly Step[]): "end" | "barrier" | "fault" {
+  while (thread.step < steps.length) {
+    const outcome = steps[thread.step++]!(thread);
+    if (typeof outcome === "number") thread.step = outcome;
+    else if (outcome) return outcome;
+  }
+  return "end";
+}
+
+/** Runs the threads in turn from barrier to barrier. False after a fault. */
+function runTeam(threads: readonly Thread[], steps: readonly Step[]): boolean {
+  for (const thread of threads) thread.step = 0;
+  for (;;) {
+    let outcome = "end";
+    for (const thread of threads) {
+      const own = advance(thread, steps);
+      if (own === "fault") return false;
+      if (thread !== threads[0] && (own !== outcome || thread.step !== threads[0]!.step)) {
+        throw new Error("The IR has a barrier that only some of a team reached");
+      }
+      outcome = own;
+    }
+    if (outcome === "end") return true;
+  }
+}
+
+function* points([a, b, c]: Dim3): Generator<[number, number, number]> {
+  for (let i = 0; i < a; i++) for (let j = 0; j < b; j++) for (let k = 0; k < c; k++) yield [i, j, k];
+}
+
+/** The reference interpreter: runs one launch on this thread, in place, and stops at the first fault. */
+export function interpret(ir: KernelIR, { range, args, report }: Interpretation): void {
+  const totals = ir.reductions.map((reduction) => new PairwiseTotal(reduction));
+  const contribute = (reduction: number, value: Scalar): void => totals[reduction]!.add(value);
+  const { steps, registers } = flatten(ir, { range, args, report, contribute });
+
+  const common: TypedArray[] = [];
+  for (const array of ir.arrays) common[array.id] = storage(array, args);
+  const threads = Array.from(points(ir.threads ?? [1, 1, 1]), (index): Thread => {
+    const arrays = common.slice();
+    for (const array of ir.arrays) if (array.space === "private") arrays[array.id] = storage(array, args);
+    return { registers: registers.slice(), arrays, index, team: [0, 0, 0], step: 0 };
+  });
+
+  for (const point of points(range)) {
+    if (ir.threads) for (const thread of threads) thread.team = point;
+    else [threads[0]!.index[0], threads[0]!.index[1], threads[0]!.index[2]] = point;
+    if (!runTeam(threads, steps)) return;
+  }
+  if (totals.length > 0) report.partials(totals.map((total) => total.partials()));
+}

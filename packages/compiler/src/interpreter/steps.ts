@@ -1,0 +1,172 @@
+/** Flattens the IR into a list of closures, so that a thread can pause at a barrier by keeping one number. */
+import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
+import { evaluator, type Scalar } from "../ir/operators.ts";
+import type { ArrayRef, AtomicOperator, Body, KernelIR, MathFunction, Statement, Type, Value } from "../ir/types.ts";
+
+export interface Thread {
+  /** Temps and variables by id, then constants. */
+  readonly registers: Scalar[];
+  /** By array id. */
+  readonly arrays: TypedArray[];
+  /** `i`, `j` and `k`, or the place in the team. */
+  readonly index: [number, number, number];
+  team: Dim3;
+  /** The next step. */
+  step: number;
+}
+
+/** Gives nothing to go on with the next step, the number of a step to jump to, or the reason for stopping. */
+export type Step = (thread: Thread) => undefined | number | "barrier" | "fault";
+
+export interface Environment {
+  readonly range: Dim3;
+  readonly args: readonly (number | TypedArray)[];
+  readonly report: Pick<Report, "fault" | "log">;
+  contribute(reduction: number, value: Scalar): void;
+}
+
+function mathFunction(fn: MathFunction): (a: number, b: number) => number {
+  return fn === "fmod" ? (a, b) => a % b : Math[fn];
+}
+
+function atomicUpdate(op: AtomicOperator, type: Type): (old: Scalar, value: Scalar, expected: Scalar) => Scalar {
+  if (op === "exchange") return (_old, value) => value;
+  if (op === "compareExchange") return (old, value, expected) => (old === expected ? value : old);
+  return evaluator(op, type, type);
+}
+
+/** A broken pass shows up here, not as a silent `undefined`. */
+function position(thread: Thread, array: ArrayRef, index: Scalar, count: number): number {
+  const at = Number(index);
+  if (at >= 0 && at + count <= thread.arrays[array.id]!.length && at % count === 0) return at;
+  throw new RangeError(`The IR reached ${count} element(s) of ${array.name} at ${index}, unchecked or misaligned`);
+}
+
+/** The steps, and the registers with which a thread starts. */
+export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]; registers: Scalar[] } {
+  const steps: Step[] = [];
+  const registers: Scalar[] = new Array<Scalar>(ir.nextId).fill(Number.NaN);
+  const ends = new Map<number, { step: number }>();
+
+  function register(value: Value): number {
+    if (value.kind === "temp") return value.id;
+    return registers.push(value.type === "i64" ? BigInt(value.value) : value.value) - 1;
+  }
+
+  function input(statement: Statement & { kind: "input" }): (thread: Thread) => number {
+    const { input } = statement;
+    switch (input.what) {
+      case "scalar": {
+        const value = environment.args[input.param] as number;
+        return statement.results[0].type === "f32" ? () => Math.fround(value) : () => value;
+      }
+      case "length":
+        return () => (environment.args[input.param] as TypedArray).length;
+      case "extent":
+        return () => environment.range[input.axis];
+      case "team":
+        return (thread) => thread.team[input.axis];
+      default:
+        return (thread) => thread.index[input.axis];
+    }
+  }
+
+  function simple(statement: Exclude<Statement, { kind: "if" | "block" | "loop" }>): Step {
+    const args = statement.args.map(register);
+    const [a = 0, b = 0, c = 0] = args;
+    const result = statement.results[0];
+    const assign =
+      (id: number, value: (registers: Scalar[], thread: Thread) => Scalar): Step =>
+      (thread) => {
+        thread.registers[id] = value(thread.registers, thread);
+      };
+    switch (statement.kind) {
+      case "compute": {
+        const run = evaluator(statement.op, statement.args[0]!.type, result!.type);
+        const { id } = result!;
+        return ({ registers: r }) => {
+          r[id] = run(r[a]!, r[b]!, r[c]!);
+        };
+      }
+      case "math": {
+        const [run, round] = [mathFunction(statement.fn), evaluator("convert", "f64", result!.type)];
+        return assign(result!.id, (r) => round(run(r[a] as number, r[b] as number), 0, 0));
+      }
+      case "input": {
+        const read = input(statement);
+        return assign(result!.id, (_, thread) => (result!.type === "i64" ? BigInt(read(thread)) : read(thread)));
+      }
+      case "get":
+        return assign(result!.id, (r) => r[statement.variable.id]!);
+      case "set":
+        return assign(statement.variable.id, (r) => r[a]!);
+      case "load":
+        return (thread) => {
+          let at = position(thread, statement.array, thread.registers[a]!, statement.results.length);
+          for (const { id } of statement.results) thread.registers[id] = thread.arrays[statement.array.id]![at++]!;
+        };
+      case "store": {
+        const values = args.slice(1);
+        return (thread) => {
+          let at = position(thread, statement.array, thread.registers[a]!, values.length);
+          for (const id of values) thread.arrays[statement.array.id]![at++] = thread.registers[id] as number;
+        };
+      }
+      case "atomic": {
+        const update = atomicUpdate(statement.op, result!.type);
+        return assign(result!.id, (r, thread) => {
+          const [array, at] = [thread.arrays[statement.array.id]!, position(thread, statement.array, r[a]!, 1)];
+          const old = array[at]!;
+          array[at] = update(old, r[b]!, r[c]!) as number;
+          return old;
+        });
+      }
+      case "exit": {
+        const end = ends.get(statement.label)!;
+        return () => end.step;
+      }
+      case "fault":
+        return ({ registers: r }) => {
+          environment.report.fault(statement.site, r[a] as number, r[b] as number);
+          return "fault";
+        };
+      case "log":
+        return ({ registers: r }) => {
+          environment.report.log(
+            statement.site,
+            args.map((id) => r[id] as number),
+          );
+        };
+      case "barrier":
+        return () => "barrier";
+      case "contribute":
+        return ({ registers: r }) => {
+          environment.contribute(statement.reduction, r[a]!);
+        };
+    }
+  }
+
+  function add(body: Body): void {
+    for (const statement of body) {
+      const end = { step: 0 };
+      if (statement.kind === "if") {
+        const [condition, no] = [register(statement.args[0]), { step: 0 }];
+        steps.push((thread) => (thread.registers[condition] ? undefined : no.step));
+        add(statement.yes);
+        no.step = steps.push(() => end.step);
+        add(statement.no);
+      } else if ("body" in statement) {
+        const start = steps.length;
+        ends.set(statement.label, end);
+        add(statement.body);
+        if (statement.kind === "loop") steps.push(() => start);
+      } else {
+        steps.push(simple(statement));
+      }
+      end.step = steps.length;
+    }
+  }
+
+  add(ir.body);
+  return { steps, registers };
+}

@@ -1,0 +1,11 @@
+/** What backends need of the compiler. It is versioned with them, and is not for applications. */
+export { type Interpretation, interpret } from "../interpreter/interpret.ts";
+export { type Divergence, divergence } from "../passes/divergence.ts";
+export { simplify } from "../passes/simplify.ts";
+export { Builder, typeOfElement } from "./builder.ts";
+export { constant } from "./fold.ts";
+export { isReal } from "./operators.ts";
+export { print } from "./print.ts";
+export * from "./types.ts";
+export { verify } from "./verify.ts";
+export { arraysIn, bodiesOf, contains, leaves, mapArgs, mapBodies, rewrite, walk } from "./walk.ts";

@@ -1,0 +1,54 @@
+import type { ArrayRef, Body, Statement, Value } from "./types.ts";
+
+const NO_BODIES: readonly Body[] = [];
+
+/** The statement lists directly inside a statement. */
+export function bodiesOf(statement: Statement): readonly Body[] {
+  if (statement.kind === "if") return [statement.yes, statement.no];
+  return "body" in statement ? [statement.body] : NO_BODIES;
+}
+
+/** Visits every statement in the order of the text, each before those inside it. */
+export function walk(body: Body, visit: (statement: Statement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    for (const inner of bodiesOf(statement)) walk(inner, visit);
+  }
+}
+
+/** The statement with each of its lists replaced. */
+export function mapBodies(statement: Statement, change: (body: Body) => Body): Statement {
+  if (statement.kind === "if") return { ...statement, yes: change(statement.yes), no: change(statement.no) };
+  return "body" in statement ? { ...statement, body: change(statement.body) } : statement;
+}
+
+/** The statement with each of its operands replaced. */
+export function mapArgs(statement: Statement, change: (value: Value) => Value): Statement {
+  const args = statement.args.map(change);
+  return args.every((arg, at) => arg === statement.args[at]) ? statement : ({ ...statement, args } as Statement);
+}
+
+/** Replaces each statement, at any depth, by a list. `change` sees a statement after those inside it. */
+export function rewrite(body: Body, change: (statement: Statement) => Body): Body {
+  return body.flatMap((statement) => change(mapBodies(statement, (inner) => rewrite(inner, change))));
+}
+
+/** Whether the list ends in a statement that plainly leaves it. */
+export function leaves(body: Body): boolean {
+  const last = body.at(-1);
+  if (last?.kind === "if") return leaves(last.yes) && leaves(last.no);
+  return last?.kind === "exit" || last?.kind === "fault";
+}
+
+export function contains(body: Body, test: (statement: Statement) => boolean): boolean {
+  return body.some((statement) => test(statement) || bodiesOf(statement).some((inner) => contains(inner, test)));
+}
+
+/** The arrays that the statements touch, in the order of their ids. */
+export function arraysIn(body: Body): ArrayRef[] {
+  const arrays = new Map<number, ArrayRef>();
+  walk(body, (statement) => {
+    if ("array" in statement) arrays.set(statement.array.id, statement.array);
+  });
+  return [...arrays.values()].sort((a, b) => a.id - b.id);
+}
