@@ -1,0 +1,87 @@
+import type { Site } from "../site.ts";
+import { join, type Order, type ThreadState } from "./order.ts";
+import { CELL_WORDS, FIRST_READER, LAST_READER, PAGE_MASK, RECORD_WORDS, type Shadow, WRITER } from "./shadow.ts";
+
+/** The earlier of two accesses that nothing orders. */
+export interface Conflict {
+  readonly threadId: number;
+  readonly site: Site;
+  readonly wrote: boolean;
+  readonly offset: number;
+}
+
+function record(cells: Int32Array, at: number, thread: ThreadState, time: number, site: Site): void {
+  cells[at] = thread.id;
+  cells[at + 1] = time;
+  cells[at + 2] = site.id;
+}
+
+/** Finds unordered accesses within one launch. It compares each with the last write and with two reads since. */
+export class RaceDetector {
+  private readonly order: Order;
+  private readonly sites: readonly Site[];
+
+  constructor(order: Order, sites: readonly Site[]) {
+    this.order = order;
+    this.sites = sites;
+  }
+
+  read(thread: ThreadState, shadow: Shadow, offset: number, site: Site): Conflict | undefined {
+    const { order } = this;
+    const { shift, cells } = shadow.page(offset, 31 - Math.clz32(site.bytes));
+    if (site.atomic && shadow.released !== undefined)
+      thread.acquired = join(thread.acquired, shadow.released.get(offset));
+    let conflict: Conflict | undefined;
+    let cell = ((offset & PAGE_MASK) >> shift) * CELL_WORDS;
+    for (let byte = 0; byte < site.bytes; byte += 1 << shift, cell += CELL_WORDS) {
+      if (site.unusedElements !== 0 && 1 << shift <= site.elementBytes) {
+        if ((site.unusedElements >> Math.floor(byte / site.elementBytes)) & 1) continue;
+      }
+      if (cells[cell + WRITER + 1] !== 0) conflict ??= this.conflict(cells, cell, WRITER, thread, site, offset + byte);
+      // A read replaces the first reader only if it follows it, so that two unordered readers are both kept.
+      const first = cell + FIRST_READER;
+      const replaces = cells[first + 1] === 0 || order.precedesInTeam(cells[first]! >>> 0, cells[first + 1]!, thread);
+      record(cells, replaces ? first : cell + LAST_READER, thread, order.now, site);
+    }
+    return conflict;
+  }
+
+  /** A conflict with a read is returned before one with a write. */
+  write(thread: ThreadState, shadow: Shadow, offset: number, site: Site): Conflict | undefined {
+    const { shift, cells } = shadow.page(offset, 31 - Math.clz32(site.bytes));
+    let conflict: Conflict | undefined;
+    let cell = ((offset & PAGE_MASK) >> shift) * CELL_WORDS;
+    for (let byte = 0; byte < site.bytes; byte += 1 << shift, cell += CELL_WORDS) {
+      for (let role = LAST_READER; role >= WRITER; role -= RECORD_WORDS) {
+        if (cells[cell + role + 1] === 0) continue;
+        if (conflict === undefined || (conflict.wrote && role !== WRITER)) {
+          conflict = this.conflict(cells, cell, role, thread, site, offset + byte) ?? conflict;
+        }
+        // An atomic write need not follow an atomic read, which a later plain write must still be compared with.
+        if (!site.atomic) cells[cell + role + 1] = 0;
+      }
+      record(cells, cell + WRITER, thread, this.order.now, site);
+    }
+    if (site.atomic && thread.released !== undefined) {
+      shadow.released ??= new Map();
+      shadow.released.set(offset, join(shadow.released.get(offset), thread.released));
+    }
+    return conflict;
+  }
+
+  private conflict(
+    cells: Int32Array,
+    cell: number,
+    role: number,
+    thread: ThreadState,
+    site: Site,
+    offset: number,
+  ): Conflict | undefined {
+    const threadId = cells[cell + role]! >>> 0;
+    if (threadId === thread.id) return undefined;
+    const other = this.sites[cells[cell + role + 2]!]!;
+    if (site.atomic && other.atomic) return undefined;
+    if (this.order.precedes(threadId, cells[cell + role + 1]!, thread)) return undefined;
+    return { threadId, site: other, wrote: role === WRITER, offset };
+  }
+}

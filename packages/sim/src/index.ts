@@ -1,0 +1,15 @@
+export type { AccessChecker } from "./checks/access-checker.ts";
+export { reportSkippedBarrier, reportSplitBarrier } from "./checks/barriers.ts";
+export { type Checker, checkersSchema } from "./checks/options.ts";
+export { TeamState, ThreadState } from "./checks/order.ts";
+export { Execution } from "./execution.ts";
+export { type Finding, type FindingKind, KernelFault, type SourceLine, type Witness } from "./findings.ts";
+export { coordinates, volume } from "./launch.ts";
+export { Machine } from "./machine.ts";
+export { type Place, SLOT_BYTES } from "./memory/address-space.ts";
+export { Region, type RegionKind, UNMAPPED } from "./memory/region.ts";
+export { checksum, type MigrationCounts } from "./memory/residency.ts";
+export { announce, checkersFromEnvironment } from "./observe/environment.ts";
+export { observe } from "./observe/observe.ts";
+export { type Progress, Stream, type Task } from "./scheduler.ts";
+export type { Site } from "./site.ts";
