@@ -99,6 +99,45 @@ importers:
         specifier: ^3.3.6
         version: 3.3.6
 
+  packages/backend-gcn:
+    dependencies:
+      '@offload-ts/codegen':
+        specifier: workspace:^
+        version: link:../codegen
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../compiler
+    devDependencies:
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+    optionalDependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+
+  packages/backend-gcn-sim:
+    dependencies:
+      '@offload-ts/backend-gcn':
+        specifier: workspace:^
+        version: link:../backend-gcn
+      '@offload-ts/sim':
+        specifier: workspace:^
+        version: link:../sim
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@msgpack/msgpack':
+        specifier: ^3.1.2
+        version: 3.1.3
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../compiler
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/backend-nvptx:
     dependencies:
       '@offload-ts/codegen':
@@ -617,6 +656,10 @@ packages:
 
   '@manypkg/get-packages@1.1.3':
     resolution: {integrity: sha512-fo+QhuU3qE/2TQMQmbVMqaQ6EWbMhi4ABWP+O4AM1NqPBuy0OrApV5LO6BrrgnhtAHS2NH6RrVk9OL181tTi8A==}
+
+  '@msgpack/msgpack@3.1.3':
+    resolution: {integrity: sha512-47XIizs9XZXvuJgoaJUIE2lFoID8ugvc0jzSHP+Ptfk8nTbnR8g788wv48N03Kx0UkAv559HWRQ3yzOgzlRNUA==}
+    engines: {node: '>= 18'}
 
   '@nodelib/fs.scandir@2.1.5':
     resolution: {integrity: sha512-vq24Bq3ym5HEQm2NKCr3yXDwjc7vTsEThRDnkp2DK9p1uqLR+DHurm/NOTo0KG7HYHU7eppKZj3MyqYuMBf62g==}
@@ -1901,6 +1944,8 @@ snapshots:
       fs-extra: 8.1.0
       globby: 11.1.0
       read-yaml-file: 1.1.0
+
+  '@msgpack/msgpack@3.1.3': {}
 
   '@nodelib/fs.scandir@2.1.5':
     dependencies:
