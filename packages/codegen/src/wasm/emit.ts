@@ -1,0 +1,116 @@
+import type { LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
+import { block, branch, type Code, get, laneOp, loop, set, when } from "./code.ts";
+import { type Each, rollLongEaches } from "./each.ts";
+import { FINISH, JobCode } from "./job.ts";
+import { roundUp, type WasmKernel } from "./layout.ts";
+import { analyse, endsEarly } from "./liveness.ts";
+import { count, Locals, lanesPerPart } from "./locals.ts";
+import { atomic, load, store } from "./memory.ts";
+import { encodeModule } from "./module.ts";
+import { scalarOperator } from "./scalar.ts";
+import { Suspension } from "./suspend.ts";
+import { anyLane, laneOf, shape, splat, vectorOperator } from "./vector.ts";
+
+/** The engine decides how many registers there are; x86 gives the fewest. */
+export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, has: () => true };
+
+/** A module for a kernel that was vectorised for {@link WASM_TARGET}. It imports a memory that is `shared` or not. */
+export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
+  const kernel = rollLongEaches(source);
+  const liveness = analyse(kernel.body);
+  const locals = new Locals(liveness.spans);
+  const job = new JobCode(kernel, locals);
+  const suspension = new Suspension(locals, liveness, job.fixedBytes);
+
+  function list(body: LaneBody, parent?: LaneStatement): Code {
+    return suspension.list(body, parent, emit);
+  }
+
+  function emit(statement: LaneStatement): Code {
+    const assign = (partOf: (part: number) => Code): Code => locals.write(statement.results[0]!, partOf);
+    switch (statement.kind) {
+      case "compute": {
+        const { op, args, results } = statement;
+        if (results[0].lanes > 1) return assign((part) => vectorOperator(locals, op, args, results[0], part));
+        const operands = args.map((value) => locals.read(value));
+        return assign(() => scalarOperator(op, args.at(-1)!.type, results[0].type, operands));
+      }
+      case "splat":
+        return assign(() => splat(statement.args[0].type, locals.read(statement.args[0])));
+      case "iota":
+        return assign((part) => locals.vector(count(4).map((lane) => 4 * part + lane)));
+      case "any":
+        return assign(() => anyLane(locals, statement.args[0]));
+      case "first":
+        return assign(() => laneOf(locals, statement.args[0], 0));
+      case "slot":
+        return assign(() => job.slot(statement.slot));
+      case "get":
+        return assign((part) => get(locals.of(statement.variable.id)[part]!));
+      case "set":
+        return locals.write(statement.variable, (part) => locals.read(statement.args[0], part));
+      case "load":
+        return load(locals, job.placeOf(statement.array), statement.results[0], statement.args[0], statement.args[1]);
+      case "store": {
+        const [index, value, mask] = statement.args;
+        return store(locals, job.placeOf(statement.array), index, value, mask);
+      }
+      case "atomic":
+        return atomic(locals, job.placeOf(statement.array), statement.op, statement.results[0], statement.args);
+      case "each":
+        return unroll(statement);
+      case "if": {
+        const no = statement.no.length > 0 ? list(statement.no, statement) : undefined;
+        return when(suspension.condition(statement), list(statement.yes, statement), no);
+      }
+      case "block":
+        return block(statement.label, list(statement.body, statement));
+      case "loop": {
+        const start = {};
+        const backEdge = endsEarly(statement.body) ? [] : suspension.backEdge(statement, start);
+        return block(statement.label, loop(start, list(statement.body, statement), backEdge));
+      }
+      case "exit":
+        return branch(statement.label);
+      case "claim":
+        return assign(() => job.claim());
+      case "poll":
+        // The fuel soon runs out, and each call starts with this test.
+        return [];
+      case "fault":
+        return job.fault(statement.site, ...statement.args);
+      case "log":
+        return job.logLine(statement.site, statement.args);
+    }
+  }
+
+  function unroll({ args: [mask, ...vectors], results, params, body, yields }: Each): Code {
+    const inner = list(body);
+    const lanes = count(mask.lanes).map((lane) => {
+      const inserts = results.map((result, k) => {
+        const each = lanesPerPart(result.type);
+        const local = locals.of(result.id)[Math.floor(lane / each)]!;
+        return set(
+          local,
+          laneOp(`${shape(result.type)}.replace_lane`, lane % each, get(local), locals.read(yields[k]!)),
+        );
+      });
+      const code = [
+        params.map((param, k) => locals.write(param, () => laneOf(locals, vectors[k]!, lane))),
+        inner,
+        inserts,
+      ];
+      return mask.kind === "constant" && mask.value ? code : when(laneOf(locals, mask, lane), code);
+    });
+    return [results.map((result) => locals.write(result, () => locals.splat("i32", 0))), lanes];
+  }
+
+  const body = list(kernel.body);
+  return {
+    bytes: encodeModule([job.finishIfStopped(), locals.prologue, body, FINISH], locals.types, shared),
+    constants: job.constants,
+    params: job.params,
+    frameBytes: roundUp(suspension.frameBytes, 64),
+    log: job.log,
+  };
+}

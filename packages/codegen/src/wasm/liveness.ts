@@ -1,0 +1,152 @@
+import type { LaneBody, LaneStatement, LaneTemp, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
+
+/** What needs locals. */
+export type Name = LaneTemp | LaneVariable;
+
+export interface Liveness {
+  /** The ids whose values matter at the start of each `loop` and `each`, and of what encloses a loop. */
+  readonly before: ReadonlyMap<LaneStatement, ReadonlySet<number>>;
+  /** The statements that are loops or enclose one, with the first and last of those loops; loops count from 1. */
+  readonly loops: ReadonlyMap<LaneStatement, readonly [first: number, last: number]>;
+  /** Names whose spans do not overlap may share locals. A span from 0 relies on its locals starting as zero. */
+  readonly spans: readonly Span[];
+}
+
+export interface Span {
+  readonly name: Name;
+  start: number;
+  end: number;
+}
+
+export function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
+  if (statement.kind === "if") return [statement.yes, statement.no];
+  return "body" in statement ? [statement.body] : [];
+}
+
+/** Calls `visit` for each statement, outer ones first. */
+export function visitAll(body: LaneBody, visit: (statement: LaneStatement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    for (const inner of bodiesOf(statement)) visitAll(inner, visit);
+  }
+}
+
+export function endsEarly(body: LaneBody): boolean {
+  const kind = body.at(-1)?.kind;
+  return kind === "exit" || kind === "fault";
+}
+
+export function analyse(body: LaneBody): Liveness {
+  const loops = numberLoops(body);
+  const { before, atEntry } = solve(body, loops);
+  return { before, loops, spans: measureSpans(body, before, atEntry) };
+}
+
+function numberLoops(body: LaneBody): Liveness["loops"] {
+  const loops = new Map<LaneStatement, readonly [number, number]>();
+  let count = 0;
+  const visit = (statement: LaneStatement): void => {
+    const first = count + 1;
+    if (statement.kind === "loop") count++;
+    for (const inner of bodiesOf(statement)) inner.forEach(visit);
+    if (count >= first) loops.set(statement, [first, count]);
+  };
+  body.forEach(visit);
+  return loops;
+}
+
+function addTemps(live: Set<number>, values: readonly LaneValue[]): void {
+  for (const value of values) if (value.kind === "temp") live.add(value.id);
+}
+
+/** Backward data flow, repeated until nothing more is live at the start of any loop. */
+function solve(body: LaneBody, loops: Liveness["loops"]): { before: Liveness["before"]; atEntry: Set<number> } {
+  const before = new Map<LaneStatement, Set<number>>();
+  const afterLabel = new Map<number, Set<number>>();
+  let changed = true;
+
+  /** Both may change the set that they are given. */
+  const throughBody = (list: LaneBody, after: Set<number>): Set<number> => list.reduceRight(through, after);
+  function through(after: Set<number>, statement: LaneStatement): Set<number> {
+    for (const result of statement.results) after.delete(result.id);
+    const live = throughInside(after, statement);
+    addTemps(live, statement.args);
+    const repeats = statement.kind === "loop" || statement.kind === "each";
+    if (repeats && live.size !== before.get(statement)?.size) changed = true;
+    if (repeats || loops.has(statement)) before.set(statement, new Set(live));
+    return live;
+  }
+  function throughInside(live: Set<number>, statement: LaneStatement): Set<number> {
+    switch (statement.kind) {
+      case "get":
+        return live.add(statement.variable.id);
+      case "set":
+        live.delete(statement.variable.id);
+        return live;
+      case "exit":
+        return new Set(afterLabel.get(statement.label));
+      case "fault":
+        return new Set();
+      case "block":
+        afterLabel.set(statement.label, live);
+        return throughBody(statement.body, new Set(live));
+      case "loop":
+        afterLabel.set(statement.label, live);
+        return throughBody(statement.body, new Set(before.get(statement)));
+      case "if": {
+        const yes = throughBody(statement.yes, new Set(endsEarly(statement.yes) ? [] : live));
+        const no = throughBody(statement.no, live);
+        for (const id of yes) no.add(id);
+        return no;
+      }
+      case "each": {
+        const atEnd = new Set(before.get(statement));
+        addTemps(atEnd, statement.yields);
+        for (const id of throughBody(statement.body, atEnd)) live.add(id);
+        for (const param of statement.params) live.delete(param.id);
+        return live;
+      }
+      default:
+        return live;
+    }
+  }
+
+  let atEntry = new Set<number>();
+  while (changed) {
+    changed = false;
+    atEntry = throughBody(body, new Set());
+  }
+  return { before, atEntry };
+}
+
+/** A span covers every mention of its name, and the whole of each loop at whose start the name is live. */
+function measureSpans(body: LaneBody, before: Liveness["before"], atEntry: ReadonlySet<number>): Span[] {
+  const spans = new Map<number, Span>();
+  let position = 0;
+  const mention = (name: LaneValue | LaneVariable): void => {
+    if (!("id" in name)) return;
+    const span = spans.get(name.id);
+    if (span) span.end = position;
+    else spans.set(name.id, { name, start: atEntry.has(name.id) ? 0 : position, end: position });
+  };
+  const visit = (statement: LaneStatement): void => {
+    const start = ++position;
+    statement.args.forEach(mention);
+    statement.results.forEach(mention);
+    if ("variable" in statement) mention(statement.variable);
+    if (statement.kind === "each") statement.params.forEach(mention);
+    for (const inner of bodiesOf(statement)) inner.forEach(visit);
+    if (statement.kind === "each") [...statement.yields, ...statement.results].forEach(mention);
+    if (statement.kind === "loop" || statement.kind === "each") repeats.push([statement, start, position]);
+  };
+  const repeats: [statement: LaneStatement, start: number, end: number][] = [];
+  body.forEach(visit);
+  for (const [statement, start, end] of repeats) {
+    for (const id of before.get(statement)!) {
+      const span = spans.get(id)!;
+      span.start = Math.min(span.start, start);
+      span.end = Math.max(span.end, end);
+    }
+  }
+  return [...spans.values()];
+}

@@ -1,0 +1,113 @@
+import type { Type } from "@offload-ts/compiler/ir";
+import type { LaneValue } from "@offload-ts/compiler/lanes";
+import { bytesOf, type Code, constant, get, op, set, type WasmType } from "./code.ts";
+import type { Name, Span } from "./liveness.ts";
+
+/** The two parameters of `run`. */
+export const FRAME_ADDRESS = 0;
+export const FUEL = 1;
+const PARAMETERS = 2;
+
+/** An engine builds a vector constant in several steps, so this many are built once, on entry. */
+const MAX_HOISTED_CONSTANTS = 128;
+
+export function scalarType(type: Type): Exclude<WasmType, "v128"> {
+  return type === "bool" || type === "u32" ? "i32" : type;
+}
+
+/** A mask has 32 bits to a lane, whatever it was compared from. */
+export function lanesPerPart(type: Type): number {
+  return type === "f64" || type === "i64" ? 2 : 4;
+}
+
+/** The numbers of the parts, each a `v128` or a scalar, over which a value is spread. */
+export function partsOf(value: { readonly type: Type; readonly lanes: number }): number[] {
+  return count(Math.ceil(value.lanes / lanesPerPart(value.type)));
+}
+
+export function count(length: number): number[] {
+  const numbers = [];
+  for (let k = 0; k < length; k++) numbers.push(k);
+  return numbers;
+}
+
+/** The function's locals. Names share them where they can: an engine's work at each branch grows with their number. */
+export class Locals {
+  readonly types: WasmType[] = [];
+  /** Sets the invariants. It runs on every entry, so they are never saved. */
+  readonly prologue: Code[] = [];
+  readonly #ofName = new Map<number, number[]>();
+  readonly #keyed = new Map<string, number>();
+  #hoisted = 0;
+
+  constructor(spans: readonly Span[]) {
+    const free: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
+    const byEnd = spans.toSorted((a, b) => a.end - b.end);
+    let ended = 0;
+    for (const { name, start } of spans.toSorted((a, b) => a.start - b.start)) {
+      for (; byEnd[ended]!.end < start; ended++) {
+        for (const local of this.of(byEnd[ended]!.name.id)) free[this.typeOf(local)].push(local);
+      }
+      const type = name.lanes > 1 ? "v128" : scalarType(name.type);
+      const locals = partsOf(name).map(() => free[type].pop() ?? this.#declare(type));
+      this.#ofName.set(name.id, locals);
+    }
+  }
+
+  of(id: number): readonly number[] {
+    return this.#ofName.get(id)!;
+  }
+
+  typeOf(local: number): WasmType {
+    return this.types[local - PARAMETERS]!;
+  }
+
+  read(value: LaneValue, part = 0): Code {
+    if (value.kind === "temp") return get(this.of(value.id)[part]!);
+    return value.lanes > 1 ? this.splat(value.type, value.value) : constant(scalarType(value.type), value.value);
+  }
+
+  /** Sets each part of a name. */
+  write(name: Name, partOf: (part: number) => Code): Code {
+    return this.of(name.id).map((local, part) => set(local, partOf(part)));
+  }
+
+  /** A local for use within one statement. */
+  spare(role: string, type: WasmType): number {
+    const key = `${role} ${type}`;
+    if (!this.#keyed.has(key)) this.#keyed.set(key, this.#declare(type));
+    return this.#keyed.get(key)!;
+  }
+
+  /** A value that stays the same for the whole launch. */
+  invariant(role: string, type: WasmType, value: Code): Code {
+    if (!this.#keyed.has(`${role} ${type}`)) this.prologue.push(set(this.spare(role, type), value));
+    return get(this.spare(role, type));
+  }
+
+  splat(type: Type, value: number): Code {
+    const role = `${type} ${Object.is(value, -0) ? "-0" : value}`;
+    return this.#hoist(role, () => {
+      if (type === "i64") return new BigInt64Array(2).fill(BigInt(value));
+      if (type === "f64") return new Float64Array(2).fill(value);
+      if (type === "f32") return new Float32Array(4).fill(value);
+      return new Int32Array(4).fill(type === "bool" ? -value : value);
+    });
+  }
+
+  /** A constant of four different 32-bit words. */
+  vector(words: readonly number[]): Code {
+    return this.#hoist(words.join(), () => Int32Array.from(words));
+  }
+
+  #hoist(role: string, contents: () => ArrayBufferView): Code {
+    const local = this.#keyed.get(`${role} v128`);
+    if (local !== undefined) return get(local);
+    const built = [op("v128.const"), bytesOf(contents())];
+    return this.#hoisted++ < MAX_HOISTED_CONSTANTS ? this.invariant(role, "v128", built) : built;
+  }
+
+  #declare(type: WasmType): number {
+    return PARAMETERS + this.types.push(type) - 1;
+  }
+}

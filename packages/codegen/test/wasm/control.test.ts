@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { constant, execute, globalArray, Lanes, temp, variable } from "./harness.ts";
+
+const int = (value, lanes = 1) => constant("i32", value, lanes);
+
+test.each([1, 30, 200])("nested loops give the same answer when they stop after every %i instructions", (fuel) => {
+  const out = globalArray(0, "f64");
+  const sum = variable("f64", 8);
+  const b = new Lanes();
+  const lanes = b.push("iota", [], temp("i32", 8));
+  const accumulate = (scalar, vector) => {
+    const term = b.compute("add", "i32", b.push("splat", [scalar], temp("i32", 8)), vector);
+    b.set(sum, b.compute("mulAdd", "f64", b.get(sum), constant("f64", 0.75, 8), b.compute("convert", "f64", term)));
+  };
+  b.repeat(int(7), (i) => {
+    const scaled = b.compute("mul", "i32", lanes, b.push("splat", [i], temp("i32", 8)));
+    b.if(
+      b.compute("eq", "bool", b.compute("and", "i32", i, int(1)), int(0)),
+      () => {
+        b.repeat(i, (j) => accumulate(j, scaled));
+        const square = b.compute("mul", "i32", i, i);
+        b.repeat(int(2), (j) => b.repeat(j, () => accumulate(square, lanes)));
+      },
+      () => b.repeat(int(3), () => accumulate(i, lanes)),
+    );
+    accumulate(i, scaled);
+  });
+  b.store(out, int(0), b.get(sum));
+
+  const expected = [0, 1, 2, 3, 4, 5, 6, 7].map((lane) => {
+    const terms = [];
+    for (let i = 0; i < 7; i++) {
+      if (i % 2) terms.push(i + lane, i + lane, i + lane);
+      else terms.push(...Array.from({ length: i }, (_, j) => j + lane * i), i * i + lane);
+      terms.push(i + lane * i);
+    }
+    return terms.reduce((total, term) => total * 0.75 + term, 0);
+  });
+  const { results, calls } = execute(b, [out], [new Float64Array(8)], { fuel });
+  expect(results[0]).toEqual(expected);
+  expect(calls).toBeGreaterThan(1);
+});
+
+test.each([
+  ["unrolled", (b, value) => b.compute("mul", "i32", value, int(3))],
+  [
+    "as a loop that can stop",
+    (b, value) => {
+      const total = variable("i32");
+      b.set(total, int(0));
+      b.repeat(value, () => b.set(total, b.compute("add", "i32", b.get(total), int(3))));
+      return b.get(total);
+    },
+  ],
+])("`each` visits the active lanes in order, %s", (_, triple) => {
+  const [out, order] = [globalArray(0, "f64"), globalArray(1, "i32")];
+  const [seen, param, result] = [variable("i32"), temp("i32"), temp("f64", 8)];
+  const b = new Lanes();
+  const lanes = b.push("iota", [], temp("i32", 8));
+  const odd = b.compute("ne", "bool", b.compute("and", "i32", lanes, int(1, 8)), int(0, 8));
+  const yields = [];
+  const body = b.nested(() => {
+    b.set(seen, b.compute("add", "i32", b.compute("mul", "i32", b.get(seen), int(10)), param));
+    yields.push(b.compute("convert", "f64", triple(b, param)));
+  });
+  b.push("each", [odd, lanes], result, { params: [param], body, yields });
+  b.store(out, int(0), result, odd);
+  b.store(order, int(0), b.get(seen));
+  const { results } = execute(b, [out, order], [new Float64Array(8), new Int32Array(1)], { fuel: 1 });
+  expect(results).toEqual([[0, 3, 0, 9, 0, 15, 0, 21], [1357]]);
+});
+
+test("a kernel with more values than a function can have locals reuses them", () => {
+  const out = globalArray(0, "i32");
+  const b = new Lanes();
+  let value = b.push("iota", [], temp("i32", 16));
+  for (let k = 0; k < 15_000; k++) value = b.compute("add", "i32", value, int(k % 200, 16));
+  b.store(out, int(0), value);
+  expect(execute(b, [out], [new Int32Array(16)]).results[0][15]).toBe(15 + 75 * 19_900);
+});
