@@ -1,1 +1,13 @@
+export type { Manifest } from "./abi/manifest.ts";
+export type { Device, DeviceStats } from "./device/device.ts";
+export type { ElementType, TypedArray } from "./elements.ts";
 export { type ErrorCode, OffloadError } from "./errors.ts";
+export type { RuntimeEvent } from "./events.ts";
+export { type KernelFromImages, kernelFromImages } from "./images/kernel-from-images.ts";
+export type { ImageSource } from "./images/recognise.ts";
+export type { Arguments, ImageRange, Kernel, LoopRange, Params, TeamRange } from "./kernel.ts";
+export type { MapOptions } from "./memory/clauses.ts";
+export type { DeviceArray } from "./memory/device-array.ts";
+export type { RuntimeOptions } from "./options.ts";
+export type { Queue } from "./queue/queue.ts";
+export { createRuntime, type Runtime } from "./runtime.ts";

@@ -1,5 +1,7 @@
 import type { FunctionKernel } from "./abi/program.ts";
-import type { ElementType } from "./elements.ts";
+import type { ElementType, TypedArrays } from "./elements.ts";
+import type { ImageKernel } from "./images/kernel-from-images.ts";
+import type { DeviceArray } from "./memory/device-array.ts";
 
 /** A parameter as a user declares it. */
 export type ParamType = "f32" | "f64" | "i32" | "u32" | "bool" | `${ElementType}[]`;
@@ -16,15 +18,41 @@ export interface TeamRange {
   readonly teams: Extents;
 }
 
+/** The launch of a kernel that was compiled elsewhere, which does not know its own team size. */
+export interface ImageRange extends TeamRange {
+  readonly threads: Extents;
+  /** Dynamic team memory; 0 by default. */
+  readonly sharedBytes?: number | undefined;
+}
+
+type Argument<Type> = Type extends `${infer Element extends ElementType}[]`
+  ? TypedArrays[Element] | DeviceArray<Element>
+  : Type extends "bool"
+    ? boolean
+    : Type extends "i64" | "u64"
+      ? bigint | number
+      : number;
+
+/** What a launch passes for these parameters. */
+export type Arguments<P> = { readonly [Name in keyof P]: Argument<P[Name]> };
+
 /** The key under which a kernel holds its definition. */
 export const DEFINITION: unique symbol = Symbol.for("offload-ts.kernel");
 
 declare const TYPES: unique symbol;
 
 /** Something that a device can run: its parameters, the range that a launch gives, and what the launch resolves to. */
-export interface Kernel<P = Params, Range = LoopRange | TeamRange, Result = unknown> {
+export interface Kernel<P = Params, Range = LoopRange | TeamRange, Result = unknown, Definition = FunctionKernel> {
   readonly name: string;
-  readonly [DEFINITION]: FunctionKernel;
+  readonly [DEFINITION]: Definition;
   /** For inference only: no kernel has this property. */
   readonly [TYPES]?: { params: P; range: Range; result: Result };
 }
+
+/** A kernel of either kind: written as a function, or compiled elsewhere. */
+export type AnyKernel<P = unknown, Range = unknown, Result = unknown> = Kernel<
+  P,
+  Range,
+  Result,
+  FunctionKernel | ImageKernel
+>;

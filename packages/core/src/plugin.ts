@@ -19,3 +19,5 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export type { Catalog } from "./registry/discover.ts";
+export { createRuntimeFrom } from "./runtime.ts";

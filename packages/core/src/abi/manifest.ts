@@ -15,6 +15,10 @@ const memory = z.object({
   pageableAccess: z.boolean().describe("The device can follow an ordinary host pointer"),
   managed: z.boolean().describe("It has memory that migrates by itself, which the host may touch while kernels run"),
   pinned: z.boolean().describe("It can allocate host memory that copies faster"),
+  unifiedAddress: z
+    .boolean()
+    .optional()
+    .describe("Its addresses and the host's are in one space; pageableAccess and managed each imply that"),
 });
 
 /** Facts about a plugin's devices. It holds no decisions: core makes those. */

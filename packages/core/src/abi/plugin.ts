@@ -94,6 +94,7 @@ export interface Launch<Memory = unknown> {
 /** Host memory that a plugin allocated. `buffer` is an object of its own for each allocation. */
 export interface HostAllocation {
   readonly buffer: ArrayBufferLike;
+  /** A multiple of 256, like the memory's address. */
   readonly byteOffset: number;
   /** Called once `buffer` is collected, perhaps after `stop`. It must not hold `buffer`. */
   readonly release: () => void;
@@ -121,7 +122,7 @@ export interface RequiredSymbols<H extends Handles> {
   unload(device: H["device"], module: H["module"]): Awaitable<void>;
   /** More than zero bytes, aligned to 256, with any contents. Throws `OUT_OF_MEMORY`. */
   alloc(device: H["device"], bytes: number): H["memory"];
-  /** No work that uses the memory is in flight. */
+  /** No work that uses the memory is in flight. It counts as freed even if this throws. */
   free(device: H["device"], memory: H["memory"]): void;
   copyIn(device: H["device"], to: Span<H["memory"]>, from: Uint8Array, stream: H["stream"]): Awaitable<void>;
   copyOut(device: H["device"], to: Uint8Array, from: Span<H["memory"]>, stream: H["stream"]): Awaitable<void>;
@@ -130,6 +131,11 @@ export interface RequiredSymbols<H extends Handles> {
 
 /** Each of these stands alone. */
 export interface OptionalSymbols<H extends Handles> {
+  /**
+   * The most freed memory that core keeps for reuse on each device; 512 MiB without it. With 0, every `alloc` has its
+   * exact size, and is freed as soon as its mapping or `DeviceArray` ends.
+   */
+  readonly poolBytes: number;
   /** One device's own facts. Without it, every device has the plugin's manifest. */
   describe(found: H["found"]): ManifestRefinement;
   /**

@@ -57,6 +57,8 @@ export interface Program {
    * give the identity. Throws `OVERFLOW`. Undefined for a kernel that does not reduce.
    */
   readonly finish: ((partials: readonly Partials[]) => number | Record<string, number>) | undefined;
+  /** True where `finish` might throw. The device cannot see that, so core holds later work back until it knows. */
+  readonly finishCanThrow?: boolean;
 }
 
 /** What the compiler gives core for a kernel that was written as a function. */

@@ -1,0 +1,87 @@
+import type { Image } from "../abi/plugin.ts";
+import type { Access, Param, ScalarType } from "../abi/program.ts";
+import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord } from "../checks.ts";
+import type { ElementType } from "../elements.ts";
+import { OffloadError } from "../errors.ts";
+import { type AnyKernel, DEFINITION, type ImageRange, type Kernel, type ParamType } from "../kernel.ts";
+import { type ImageSource, readImages } from "./recognise.ts";
+
+export type ImageParams = Readonly<Record<string, ParamType | "i64" | "u64">>;
+
+/** The images of one module. Kernels that share this object share the loaded module and its variables. */
+export interface ImageSet {
+  readonly images: readonly Image[];
+}
+
+export interface ImageKernel {
+  readonly kind: "images";
+  /** The entry's symbol. */
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly access: readonly Access[];
+  readonly imageSet: ImageSet;
+}
+
+export type KernelFromImages<P = ImageParams> = Kernel<P, ImageRange, void, ImageKernel>;
+
+export interface ImageKernelOptions<P extends ImageParams> {
+  /** The entry's symbol in the images. */
+  readonly entry: string;
+  /** In the entry's order. */
+  readonly params: P;
+  /** An array is "readwrite" by default; "read" saves the copy back. */
+  readonly access?: {
+    readonly [Name in keyof P as P[Name] extends `${string}[]` ? Name : never]?: "read" | "readwrite";
+  };
+  /** The builds to choose from; or another such kernel, to run a second entry of the module that it loads. */
+  readonly images: readonly ImageSource[] | KernelFromImages<unknown>;
+}
+
+const SCALAR_TYPES: readonly ScalarType[] = ["f32", "f64", "i32", "u32", "bool", "i64", "u64"];
+const PARAM_TYPES = [...SCALAR_TYPES, ...ELEMENT_TYPES.map((type) => `${type}[]`)];
+
+/**
+ * A kernel that was compiled elsewhere. Each device takes the most specific image that it can run.
+ *
+ * @example
+ * const scale = kernelFromImages({ entry: "scale", params: { x: "f32[]", n: "i32" }, images: [ptxText] });
+ * await device.run(scale, { teams: [40], threads: [256] }, { x, n: x.length });
+ */
+export function kernelFromImages<const P extends ImageParams>(options: ImageKernelOptions<P>): KernelFromImages<P> {
+  const given = checkKeys("The argument of kernelFromImages", options, ["entry", "params", "access", "images"]);
+  const { entry: name } = given;
+  if (typeof name !== "string" || name === "") throw badArgument("entry", "the kernel's symbol in the images", name);
+  const params = readParams(given.params);
+  const access = readAccess(params, given.access ?? {});
+  const definition: ImageKernel = { kind: "images", name, params, access, imageSet: readImageSet(given.images) };
+  return Object.freeze({ name, [DEFINITION]: definition });
+}
+
+function readParams(params: unknown): Param[] {
+  if (!isRecord(params)) throw badArgument("params", 'an object like { x: "f32[]", n: "i32" }', params);
+  return Object.entries(params).map(([name, value]): Param => {
+    if (/^\d+$/.test(name)) {
+      throw new OffloadError("ARGUMENT", `A parameter cannot be named ${name}: JavaScript reorders such keys.`);
+    }
+    const type = checkChoice(`The type of the parameter ${name}`, value, PARAM_TYPES);
+    if (type.endsWith("[]")) return { name, array: true, type: type.slice(0, -2) as ElementType };
+    return { name, array: false, type: type as ScalarType };
+  });
+}
+
+function readAccess(params: readonly Param[], access: unknown): Access[] {
+  const arrays = params.filter(({ array }) => array).map(({ name }) => name);
+  const given = new Map(Object.entries(checkKeys("access", access, arrays)));
+  return params.map(({ name, array }) =>
+    array ? checkChoice(`access.${name}`, given.get(name) ?? "readwrite", ["read", "readwrite"] as const) : "none",
+  );
+}
+
+function readImageSet(images: unknown): ImageSet {
+  const sibling = (images as AnyKernel | undefined)?.[DEFINITION];
+  if (sibling?.kind === "images") return sibling.imageSet;
+  if (!Array.isArray(images) || images.length === 0) {
+    throw badArgument("images", "a list of one or more images, or a kernel from kernelFromImages", images);
+  }
+  return { images: Array.from(images).flatMap((source, index) => readImages(source, `images[${index}]`)) };
+}

@@ -1,0 +1,35 @@
+import type { Image } from "../abi/plugin.ts";
+import type { DeviceState } from "../device/state.ts";
+import { OffloadError } from "../errors.ts";
+import type { ImageKernel } from "./kernel-from-images.ts";
+
+/** A refusal, so the CPU may stand in; where it cannot, the program gets `IMAGE`. */
+export class NoFittingImage extends OffloadError {
+  constructor(message: string) {
+    super("UNSUPPORTED", message);
+  }
+}
+
+function describeImage({ format, target }: Image): string {
+  return target === undefined ? format : `${format} for ${target}`;
+}
+
+/** The most specific image that the device can run; the first of equals. */
+export function chooseImage({ id, manifest, driver, session }: DeviceState, kernel: ImageKernel): Image {
+  const { images } = kernel.imageSet;
+  let best: { readonly image: Image; readonly fit: number } | undefined;
+  for (const image of images) {
+    const fit = manifest.imageFormats.includes(image.format) ? driver.canRun(image) : undefined;
+    if (fit !== undefined && (best === undefined || fit > best.fit)) best = { image, fit };
+  }
+  if (best !== undefined) {
+    session.events.debug?.(`${id}: ${kernel.name} takes its ${describeImage(best.image)}`);
+    return best.image;
+  }
+  const formats = manifest.imageFormats.filter((format) => format !== "ir");
+  throw new NoFittingImage(
+    `no image fits. The kernel has ${images.map(describeImage).join(", ")}; the device is ${manifest.architecture} ` +
+      `and loads ${formats.length > 0 ? formats.join(", ") : "only kernels that are written as functions"}. ` +
+      "Add an image that was built for it, or choose another device.",
+  );
+}

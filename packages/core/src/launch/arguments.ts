@@ -1,0 +1,131 @@
+import type { LaunchFacts, Param, ScalarType } from "../abi/program.ts";
+import { badArgument, isRecord } from "../checks.ts";
+import type { DeviceState } from "../device/state.ts";
+import { ARRAY_CLASSES, type ElementType } from "../elements.ts";
+import { OffloadError } from "../errors.ts";
+import { type AnyKernel, DEFINITION } from "../kernel.ts";
+import { DeviceView } from "../memory/device-array.ts";
+import { overlapGroups } from "../memory/host-buffer.ts";
+import { type Operand, operandOf } from "../memory/operand.ts";
+import { withArticle } from "../wording.ts";
+import type { Shape } from "./range.ts";
+
+export type Argument = number | bigint | Operand;
+
+export type Definition = AnyKernel[typeof DEFINITION];
+
+export function definitionOf(kernel: unknown, what: string): Definition {
+  const definition = (kernel as AnyKernel | undefined)?.[DEFINITION];
+  if (definition === undefined) throw badArgument(what, "a kernel from kernel() or kernelFromImages()", kernel);
+  return definition;
+}
+
+/** How errors name each parameter, worked out once so that a launch builds no strings. */
+const labels = new WeakMap<Definition, readonly string[]>();
+
+function labelsOf(kernel: Definition): readonly string[] {
+  let known = labels.get(kernel);
+  if (known === undefined) {
+    known = kernel.params.map(({ name }) => `The argument ${name} of ${kernel.name}`);
+    labels.set(kernel, known);
+  }
+  return known;
+}
+
+/** Reads each argument once, in the order of the parameters. Other properties are ignored. */
+export function readArguments(kernel: Definition, values: unknown, device: DeviceState): Argument[] {
+  const { params } = kernel;
+  if (!isRecord(values)) {
+    throw badArgument(`The arguments of ${kernel.name}`, `{ ${params.map(({ name }) => name).join(", ")} }`, values);
+  }
+  const names = labelsOf(kernel);
+  const args = new Array<Argument>(params.length);
+  for (let index = 0; index < params.length; index++) {
+    const param: Param = params[index]!;
+    const value = values[param.name];
+    const what = names[index]!;
+    args[index] = param.array ? readArray(param.type, value, what, device) : readScalar(param.type, value, what);
+  }
+  return args;
+}
+
+function readArray(type: ElementType, value: unknown, what: string, device: DeviceState): Operand {
+  const operand = operandOf(value, what);
+  if (operand?.type !== type) {
+    const allowed = `${withArticle(ARRAY_CLASSES[type].name)} or a DeviceArray of ${type}`;
+    if (!(value instanceof DeviceView)) throw badArgument(what, allowed, value);
+    throw new OffloadError("ARGUMENT", `${what} must be ${allowed}, but is a DeviceArray of ${value.type}.`);
+  }
+  if (operand.host !== undefined || operand.owner.device === device) return operand;
+  const home = operand.owner.device;
+  throw new OffloadError(
+    "ARGUMENT",
+    `${what} is a DeviceArray on ${home.id}${home.session === device.session ? "" : " of another runtime"}, but the ` +
+      `launch is on ${device.id}. Move its contents here with copy.`,
+  );
+}
+
+function readScalar(type: ScalarType, value: unknown, what: string): number | bigint {
+  switch (type) {
+    case "f32":
+    case "f64":
+      if (typeof value === "number") return type === "f32" ? Math.fround(value) : value;
+      throw badArgument(what, "a number", value);
+    case "i32":
+      if (typeof value === "number" && (value | 0) === value) return value | 0;
+      throw badArgument(what, "a whole number from -2147483648 to 2147483647", value);
+    case "u32":
+      if (typeof value === "number" && value >>> 0 === value) return value >>> 0;
+      throw badArgument(what, "a whole number from 0 to 4294967295", value);
+    case "bool":
+      if (typeof value === "boolean") return value ? 1 : 0;
+      throw badArgument(what, "true or false", value);
+    case "i64":
+    case "u64": {
+      const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;
+      const wrap = type === "i64" ? BigInt.asIntN : BigInt.asUintN;
+      if (typeof whole === "bigint" && wrap(64, whole) === whole) return whole;
+      throw badArgument(
+        what,
+        `a bigint or safe integer from ${type === "i64" ? "-2^63 to 2^63" : "0 to 2^64"} - 1`,
+        value,
+      );
+    }
+  }
+}
+
+export function isOperand(argument: Argument): argument is Operand {
+  return typeof argument === "object";
+}
+
+/** What the compiler may rely on. Device copies keep their host's offset, so alignment is known before they exist. */
+export function factsOf({ rank, range }: Shape, args: readonly Argument[]): LaunchFacts {
+  const values = new Array<number>(args.length);
+  let aligned = true;
+  let overlap = false;
+  for (let index = 0; index < args.length; index++) {
+    const argument = args[index]!;
+    values[index] = isOperand(argument) ? argument.length : (argument as number);
+    if (!isOperand(argument) || argument.length === 0) continue;
+    if (argument.start % 16 !== 0 || (argument.host === undefined && !argument.owner.aligned)) aligned = false;
+    for (let earlier = 0; earlier < index && !overlap; earlier++) {
+      const other = args[earlier]!;
+      overlap =
+        isOperand(other) && other.owner === argument.owner && other.start < argument.end && argument.start < other.end;
+    }
+  }
+  return { rank, range, values, aliases: overlap ? aliasesOf(args) : undefined, aligned };
+}
+
+function aliasesOf(args: readonly Argument[]): number[] | undefined {
+  const aliases = args.map((_, position) => position);
+  const arrays = args.flatMap((argument, position) =>
+    isOperand(argument) && argument.length > 0 ? [{ ...argument, position }] : [],
+  );
+  const groups = overlapGroups(arrays);
+  for (const { members } of groups) {
+    const lowest = Math.min(...members.map(({ position }) => position));
+    for (const { position } of members) aliases[position] = lowest;
+  }
+  return groups.length < arrays.length ? aliases : undefined;
+}

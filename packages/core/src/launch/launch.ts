@@ -1,0 +1,201 @@
+import type { Awaitable, Entry, Launch, Report } from "../abi/plugin.ts";
+import type { FunctionKernel, LaunchFacts, Partials, Program } from "../abi/program.ts";
+import { drive, isPromise, resultOf, type Steps } from "../awaitable.ts";
+import { hasCode, OffloadError } from "../errors.ts";
+import { type AnyKernel, DEFINITION } from "../kernel.ts";
+import { allocate, awaitVerdict, download, upload } from "../memory/transfer.ts";
+import { submitObserved } from "../queue/observe.ts";
+import { Operation } from "../queue/operation.ts";
+import { messageOf } from "../wording.ts";
+import { type Argument, factsOf, isOperand } from "./arguments.ts";
+import { fallBack } from "./fallback.ts";
+import { exceededLimit } from "./limits.ts";
+import type { Slot } from "./modules.ts";
+import { placeArrays, type Staging } from "./placement.ts";
+import { type Shape, volume } from "./range.ts";
+
+/** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
+const STAGED_BYTES = 64 * 2 ** 20;
+
+/** A launch as the program asked for it. */
+export interface Request {
+  readonly kernel: AnyKernel;
+  readonly shape: Shape;
+  readonly args: readonly Argument[];
+}
+
+interface Plan extends Request, Pick<Entry, "params" | "access" | "program"> {
+  readonly facts: LaunchFacts | undefined;
+  readonly slot: Slot;
+  staging: Staging | undefined;
+  /** Why the device's manifest rules it out. */
+  obstacle: string | undefined;
+}
+
+export class LaunchOperation extends Operation implements Report {
+  /** Undefined for an empty launch, and once it has settled. */
+  #plan: Plan | undefined;
+  #standsIn = false;
+  #started = false;
+
+  /** With `standsIn`, it runs for a launch that another device could not, and does not fall back in its turn. */
+  plan(kernel: AnyKernel, shape: Shape, args: readonly Argument[], standsIn: boolean): void {
+    const { device } = this.scheduler;
+    const definition = kernel[DEFINITION];
+    const facts = definition.kind === "function" ? factsOf(shape, args) : undefined;
+    const program = definition.kind === "function" ? specialise(definition, facts!) : undefined;
+    if (volume(shape.range) === 0) {
+      this.result = program?.finish?.([]);
+      return;
+    }
+    const slot = device.modules.slotFor(kernel, program);
+    const { params, access } = slot.entry;
+    const plan: Plan = {
+      kernel,
+      shape,
+      args,
+      params,
+      access,
+      program,
+      facts,
+      slot,
+      staging: undefined,
+      obstacle: undefined,
+    };
+    plan.obstacle = exceededLimit(device.manifest, plan);
+    plan.staging = placeArrays(this, plan, !standsIn);
+    this.#plan = plan;
+    this.#standsIn = standsIn;
+  }
+
+  start(): Awaitable<void> {
+    const plan = this.#plan;
+    if (plan === undefined) return;
+    const { scheduler } = this;
+    const { module } = plan.slot.source;
+    const needsSteps =
+      module === undefined ||
+      plan.staging !== undefined ||
+      plan.obstacle !== undefined ||
+      scheduler.device.session.events.active ||
+      (plan.program === undefined ? scheduler.atRisk : plan.program.finishCanThrow === true);
+    if (needsSteps) return drive(this.#runInSteps(plan));
+    try {
+      const pending = scheduler.device.driver.launch(module.handle, this.#launchOf(plan), scheduler.timeline?.use());
+      if (isPromise(pending)) return this.#launchedLater(plan, pending);
+    } catch (error) {
+      return drive(this.#recover(plan, error));
+    }
+    this.#launched(plan);
+  }
+
+  async #launchedLater(plan: Plan, pending: Promise<void>): Promise<void> {
+    try {
+      await pending;
+    } catch (error) {
+      return drive(this.#recover(plan, error));
+    }
+    this.#launched(plan);
+  }
+
+  *#runInSteps(plan: Plan): Steps {
+    const { scheduler } = this;
+    const { device } = scheduler;
+    const { kernel, program, staging } = plan;
+    try {
+      if (plan.obstacle !== undefined) throw new OffloadError("UNSUPPORTED", plan.obstacle);
+      const module = yield* resultOf(device.modules.load(kernel, plan.slot));
+      if (staging !== undefined) {
+        if ((scheduler.timeline?.keptBytes ?? 0) > STAGED_BYTES) yield scheduler.drain();
+        for (const { storage } of staging.uploads) yield* allocate(scheduler, storage);
+        yield* upload(scheduler, staging.uploads);
+      }
+      if (program === undefined) yield* awaitVerdict(scheduler);
+      const launch = this.#launchOf(plan);
+      const event = { type: "launch", device: device.id, kernel: launch.entry.name, range: [...launch.range] } as const;
+      yield* submitObserved(scheduler, event, (stream) => device.driver.launch(module.handle, launch, stream));
+    } catch (error) {
+      return yield* this.#recover(plan, error);
+    }
+    this.#launched(plan);
+    if (program?.finishCanThrow) yield scheduler.drain();
+    if (staging !== undefined) yield* download(scheduler, staging.downloads);
+  }
+
+  #launchOf({ slot, shape, args }: Plan): Launch {
+    for (const argument of args) {
+      if (!isOperand(argument)) continue;
+      if (argument.host !== undefined && argument.host.length !== argument.length) {
+        argument.owner.checkAttached(argument.end);
+      }
+      argument.span = argument.storage?.span(argument.start, argument.end);
+    }
+    const { range, threads, sharedBytes } = shape;
+    return { entry: slot.entry, range, threads, sharedBytes, args, report: this };
+  }
+
+  #launched({ program }: Plan): void {
+    this.#started = true;
+    this.scheduler.device.counts.launches++;
+    if (program?.canFault) this.scheduler.noteRisk(this);
+  }
+
+  /** `UNSUPPORTED` promises that nothing has happened. */
+  *#recover(plan: Plan, error: unknown): Steps {
+    if (this.#standsIn || !hasCode(error, "UNSUPPORTED")) throw error;
+    const staged = plan.staging?.uploads.map(({ storage }) => storage) ?? [];
+    this.result = yield* fallBack(this.scheduler, plan, staged, error, (scheduler, args) => {
+      const standIn = new LaunchOperation(scheduler);
+      standIn.plan(plan.kernel, plan.shape, args, true);
+      return standIn;
+    });
+  }
+
+  fault(site: number, low: number, high: number): void {
+    const { program, facts } = this.#plan!;
+    const { timeline } = this.scheduler;
+    if (timeline !== undefined) timeline.faulted = true;
+    // A sum of the work that was done may have overflowed, but the fault is the cause.
+    this.failure = undefined;
+    this.fail(program!.explainFault(site, low, high, facts!));
+  }
+
+  partials(lists: readonly Partials[]): void {
+    try {
+      if (this.failure === undefined) this.result = this.#plan!.program!.finish?.(lists);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  log(site: number, words: ArrayLike<number>): void {
+    console.log(this.#plan!.program!.formatLog(site, words));
+  }
+
+  dropped(lines: number): void {
+    const { name } = this.#plan!.slot.entry;
+    console.log(`[offload-ts: ${lines} more ${lines === 1 ? "line" : "lines"} from ${name} dropped: the log was full]`);
+  }
+
+  override conclude(): void {
+    if (this.#started && this.result === undefined && this.#plan!.program?.finish !== undefined) {
+      const { id } = this.scheduler.device;
+      const message = `${id} finished ${this.#plan!.slot.entry.name} without calling report.partials.`;
+      this.fail(new OffloadError("PLUGIN", message));
+    }
+    super.conclude();
+  }
+
+  protected end(): void {
+    this.#plan = undefined;
+  }
+}
+
+function specialise(kernel: FunctionKernel, facts: LaunchFacts): Program {
+  try {
+    return kernel.specialise(facts);
+  } catch (cause) {
+    if (cause instanceof OffloadError) throw cause;
+    throw new OffloadError("COMPILE", `${kernel.name} could not be compiled: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,120 @@
+import { closedError, type DeviceState } from "../device/state.ts";
+import { type ElementType, elementBytes } from "../elements.ts";
+import { OffloadError } from "../errors.ts";
+import { Task } from "../queue/operation.ts";
+import { messageOf } from "../wording.ts";
+import { Storage } from "./storage.ts";
+import { fillOnDevice } from "./transfer.ts";
+
+/** An array in a device's own memory, from `device.alloc` or `device.global`. Reach its contents with `copy`. */
+export interface DeviceArray<Type extends ElementType = ElementType> {
+  readonly type: Type;
+  readonly length: number;
+  /** A view of the same memory. The arguments are those of a typed array's `subarray`. */
+  subarray(begin?: number, end?: number): DeviceArray<Type>;
+  /** Frees the memory behind this array and all its views, once the work that was already queued is done with it. */
+  free(): void;
+  [Symbol.dispose](): void;
+}
+
+const forgotten = new FinalizationRegistry<Storage>((storage) => {
+  try {
+    storage.release();
+  } catch (error) {
+    console.warn(`offload-ts: a forgotten DeviceArray could not be freed: ${messageOf(error)}`);
+  }
+});
+
+/** What all views of one `DeviceArray` share. Its collection frees the memory. */
+export class Allocation {
+  readonly storage: Storage;
+  /** For a module's variable, whatever keeps the module loaded. */
+  readonly keeper: object | undefined;
+  freed = false;
+
+  constructor(storage: Storage, keeper?: object) {
+    this.storage = storage;
+    this.keeper = keeper;
+    storage.retain();
+    forgotten.register(this, storage, this);
+  }
+
+  free(): void {
+    if (this.freed) return;
+    this.freed = true;
+    forgotten.unregister(this);
+    this.storage.release();
+  }
+
+  checkUsable(what: string): void {
+    if (this.storage.device.session.closed) throw closedError(`Using ${what}, a DeviceArray of another runtime,`);
+    if (this.freed) throw new OffloadError("ARGUMENT", `${what} is a DeviceArray that has been freed.`);
+  }
+}
+
+/** Browsers that lack `using` lack its symbol too; this is the key that transpilers use there. */
+const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
+
+export class DeviceView<Type extends ElementType = ElementType> implements DeviceArray<Type> {
+  readonly type: Type;
+  readonly length: number;
+  readonly #allocation: Allocation;
+  readonly #start: number;
+  declare [Symbol.dispose]: () => void;
+
+  constructor(type: Type, length: number, allocation: Allocation, start: number) {
+    this.type = type;
+    this.length = length;
+    this.#allocation = allocation;
+    this.#start = start;
+    Object.freeze(this);
+  }
+
+  static {
+    DeviceView.prototype[DISPOSE] = DeviceView.prototype.free;
+  }
+
+  static allocationOf(view: DeviceView): Allocation {
+    return view.#allocation;
+  }
+
+  /** Its first byte in the allocation. */
+  static startOf(view: DeviceView): number {
+    return view.#start;
+  }
+
+  subarray(begin = 0, end: number = this.length): DeviceArray<Type> {
+    const first = clampIndex(begin, this.length);
+    const length = Math.max(clampIndex(end, this.length) - first, 0);
+    return new DeviceView(this.type, length, this.#allocation, this.#start + first * elementBytes(this.type));
+  }
+
+  free(): void {
+    this.#allocation.free();
+  }
+}
+
+function clampIndex(index: number, length: number): number {
+  const whole = Math.trunc(index) || 0;
+  return whole < 0 ? Math.max(length + whole, 0) : Math.min(whole, length);
+}
+
+/** The memory is taken now. It is zeroed in the background, and whatever uses it waits for that. */
+export function allocDeviceArray<Type extends ElementType>(
+  device: DeviceState,
+  type: Type,
+  length: number,
+): DeviceArray<Type> {
+  const range = { start: 0, end: length * elementBytes(type) };
+  const storage = new Storage(device, range);
+  if (length > 0) storage.allocate();
+  const allocation = new Allocation(storage);
+  if (length > 0) {
+    const zeroing = new Task(device.housekeeping);
+    zeroing.hold(storage);
+    zeroing.steps = fillOnDevice(zeroing.scheduler, storage, range, new Uint8Array(elementBytes(type)));
+    storage.initialiser = zeroing;
+    zeroing.scheduler.enqueue(zeroing);
+  }
+  return new DeviceView(type, length, allocation, 0);
+}

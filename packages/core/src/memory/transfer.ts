@@ -1,0 +1,115 @@
+import type { Span } from "../abi/plugin.ts";
+import type { Steps } from "../awaitable.ts";
+import { hasCode, OffloadError } from "../errors.ts";
+import { submitObserved } from "../queue/observe.ts";
+import type { Scheduler } from "../queue/scheduler.ts";
+import { messageOf } from "../wording.ts";
+import { HostBuffer, type HostRange } from "./host-buffer.ts";
+import type { ByteRange } from "./range-set.ts";
+import type { Storage } from "./storage.ts";
+
+/** Node 20 cannot make a `Uint8Array` over more than 4 GiB, though wider elements can fill a larger buffer. */
+const COPY_BYTES = 2 ** 30;
+const FILL_BYTES = 4 * 2 ** 20;
+
+/** Host bytes, and where they are on the device. */
+export interface Transfer {
+  readonly host: HostRange;
+  readonly storage: Storage;
+  /** The first byte in `storage`. */
+  readonly at: number;
+}
+
+export function* pieces({ start, end }: ByteRange, most: number = COPY_BYTES): Generator<ByteRange> {
+  for (let from = start; from < end; from += most) yield { start: from, end: Math.min(end, from + most) };
+}
+
+/** Host memory of core's own. */
+export function scratch(bytes: number): HostRange {
+  return { owner: new HostBuffer(newBuffer(bytes)), start: 0, end: bytes };
+}
+
+export function newBuffer(bytes: number): ArrayBuffer {
+  try {
+    return new ArrayBuffer(bytes);
+  } catch (cause) {
+    throw new OffloadError("OUT_OF_MEMORY", `The host cannot allocate ${bytes} bytes: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function snapshotOf(range: HostRange): HostRange {
+  const copy = scratch(range.end - range.start);
+  for (const { start, end } of pieces(range)) {
+    copy.owner.bytes(start - range.start, end - range.start).set(range.owner.bytes(start, end));
+  }
+  return copy;
+}
+
+/** If the device is full, the queue's earlier work may be about to give memory back. */
+export function* allocate(scheduler: Scheduler, storage: Storage): Steps {
+  try {
+    storage.allocate();
+  } catch (error) {
+    if (!hasCode(error, "OUT_OF_MEMORY") || scheduler.timeline?.empty !== false) throw error;
+    yield scheduler.drain();
+    storage.allocate();
+  }
+}
+
+/** Nothing may change the device's memory behind a launch that could still turn out to have failed. */
+export function* awaitVerdict(scheduler: Scheduler): Steps {
+  if (scheduler.atRisk) yield scheduler.drain();
+}
+
+export function* upload(scheduler: Scheduler, transfers: readonly Transfer[]): Steps {
+  if (transfers.length === 0) return;
+  yield* awaitVerdict(scheduler);
+  const { id, driver, counts } = scheduler.device;
+  for (const [host, span] of copiesOf(transfers)) {
+    const event = { type: "copy", device: id, direction: "to", bytes: span.bytes } as const;
+    scheduler.timeline?.keep(host);
+    yield* submitObserved(scheduler, event, (stream) => driver.copyIn(span, host, stream));
+    counts.bytesToDevice += span.bytes;
+  }
+}
+
+/** Host memory changes only after all earlier work has succeeded, and is complete before anything else starts. */
+export function* download(scheduler: Scheduler, transfers: readonly Transfer[]): Steps {
+  if (transfers.length === 0) return;
+  yield scheduler.drain();
+  const { id, driver, counts } = scheduler.device;
+  for (const [host, span] of copiesOf(transfers)) {
+    const event = { type: "copy", device: id, direction: "from", bytes: span.bytes } as const;
+    scheduler.timeline?.keep(host);
+    yield* submitObserved(scheduler, event, (stream) => driver.copyOut(host, span, stream));
+    counts.bytesFromDevice += span.bytes;
+  }
+  yield scheduler.drain();
+}
+
+function* copiesOf(transfers: readonly Transfer[]): Generator<[Uint8Array, Span]> {
+  for (const { host } of transfers) host.owner.checkAttached(host.end);
+  for (const { host, storage, at } of transfers) {
+    const shift = at - host.start;
+    for (const { start, end } of pieces(host)) {
+      yield [host.owner.bytes(start, end), storage.span(start + shift, end + shift)];
+    }
+  }
+}
+
+/** Repeats one element's bytes over a range of device memory. */
+export function* fillOnDevice(scheduler: Scheduler, storage: Storage, range: ByteRange, pattern: Uint8Array): Steps {
+  yield* awaitVerdict(scheduler);
+  const { driver } = scheduler.device;
+  if (driver.plugin.fill !== undefined) {
+    yield driver.fill(storage.span(range.start, range.end), pattern, scheduler.timeline?.use());
+    return;
+  }
+  const source = new Uint8Array(Math.min(range.end - range.start, FILL_BYTES));
+  source.set(pattern);
+  for (let filled = pattern.length; filled < source.length; filled *= 2) source.copyWithin(filled, 0, filled);
+  scheduler.timeline?.keep(source);
+  for (const { start, end } of pieces(range, FILL_BYTES)) {
+    yield driver.copyIn(storage.span(start, end), source.subarray(0, end - start), scheduler.timeline?.use());
+  }
+}

@@ -1,0 +1,8 @@
+/** Undefined in a browser, also where a bundler supplies a partial `process`. */
+export const nodeProcess: NodeJS.Process | undefined =
+  typeof process === "object" && process.versions?.node !== undefined ? process : undefined;
+
+/** An import that bundlers leave alone, so that a browser build holds none of Node's modules. */
+export function importAtRunTime<Module>(specifier: string): Promise<Module> {
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
+}

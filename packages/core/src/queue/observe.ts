@@ -1,0 +1,52 @@
+import type { Awaitable } from "../abi/plugin.ts";
+import type { Steps } from "../awaitable.ts";
+import type { RuntimeEvent } from "../events.ts";
+import type { Trace } from "../trace.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { Timeline } from "./timeline.ts";
+
+type Work = (stream: unknown) => Awaitable<void>;
+
+/** When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. */
+const traceEnds = new WeakMap<Scheduler, number>();
+
+/** Submits a copy or a launch, tells the listeners, and times it for the trace. */
+export function* submitObserved(scheduler: Scheduler, event: RuntimeEvent, work: Work): Steps {
+  const { timeline } = scheduler;
+  const { events } = scheduler.device.session;
+  if (events.trace !== undefined && timeline !== undefined) {
+    yield* submitBetweenEvents(scheduler, timeline, events.trace, event, work);
+  } else {
+    const start = events.trace === undefined ? 0 : performance.now();
+    yield work(timeline?.use());
+    events.trace?.span(event, scheduler.number, start, performance.now() - start, "host");
+  }
+  if (events.active) events.emit(event);
+}
+
+function* submitBetweenEvents(
+  scheduler: Scheduler,
+  timeline: Timeline,
+  trace: Trace,
+  event: RuntimeEvent,
+  work: Work,
+): Steps {
+  const submittedAt = performance.now();
+  const before = timeline.stamp();
+  try {
+    yield work(timeline.use());
+    const after = timeline.stamp();
+    before.users++;
+    after.checks.push(() => {
+      const start = Math.max(submittedAt, traceEnds.get(scheduler) ?? 0);
+      const measured = scheduler.device.driver.elapsed(before.event, after.event);
+      const duration = measured ?? performance.now() - start;
+      traceEnds.set(scheduler, start + duration);
+      trace.span(event, scheduler.number, start, duration, measured === undefined ? "host" : "device");
+      timeline.release(before);
+    });
+    timeline.release(after);
+  } finally {
+    timeline.release(before);
+  }
+}

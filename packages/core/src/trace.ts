@@ -1,0 +1,103 @@
+import { OffloadError } from "./errors.ts";
+import type { RuntimeEvent } from "./events.ts";
+import { importAtRunTime, nodeProcess } from "./platform.ts";
+import { messageOf } from "./wording.ts";
+
+type FileSystem = typeof import("node:fs");
+
+/** Events are written in groups of this many, so that a long run needs no more memory than a short one. */
+const GROUP = 1000;
+const END = "\n]}\n";
+/** The row of what happens on the host; queues count from 1. */
+const HOST_ROW = 0;
+
+const traces = new Map<string, Trace>();
+
+/** A Chrome trace file, with a process for each device and a thread for each queue. It is valid after every write. */
+export class Trace {
+  readonly #fs: FileSystem;
+  readonly #file: number;
+  readonly #devices = new Map<string, { readonly pid: number; readonly rows: Set<number> }>();
+  #position: number;
+  #separator = "";
+  #pending: string[] = [];
+
+  /** All of a thread's runtimes share a trace. A worker thread adds its number to the file's name. */
+  static async open(path: string): Promise<Trace> {
+    const fs = await importAtRunTime<FileSystem>("node:fs");
+    const { threadId } = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
+    const ownPath = threadId === 0 ? path : path.replace(/(\.json)?$/, `.${threadId}$1`);
+    try {
+      if (!traces.has(ownPath)) traces.set(ownPath, new Trace(fs, ownPath));
+    } catch (cause) {
+      const message = `OFFLOAD_TRACE must name a file that can be written: ${messageOf(cause)}`;
+      throw new OffloadError("ARGUMENT", message, { cause });
+    }
+    return traces.get(ownPath)!;
+  }
+
+  private constructor(fs: FileSystem, path: string) {
+    this.#fs = fs;
+    this.#file = fs.openSync(path, "w");
+    this.#position = fs.writeSync(this.#file, `{"traceEvents":[${END}`) - END.length;
+    nodeProcess?.on("exit", () => this.flush());
+  }
+
+  /** Copies and launches come through {@link span} instead, once their time is known. */
+  note(event: RuntimeEvent): void {
+    if (event.type === "copy" || event.type === "launch") return;
+    const milliseconds = event.type === "compile" ? event.milliseconds : 0;
+    this.span(event, HOST_ROW, performance.now() - milliseconds, milliseconds, "host");
+  }
+
+  /** `clock` says who measured the duration. Times are in milliseconds. */
+  span(event: RuntimeEvent, queue: number, start: number, duration: number, clock: "host" | "device"): void {
+    this.#add({
+      ph: "X",
+      name: nameOf(event),
+      cat: event.type,
+      pid: this.#processOf(event.device, queue),
+      tid: queue,
+      ts: start * 1000,
+      dur: duration * 1000,
+      args: { ...event, clock },
+    });
+  }
+
+  flush(): void {
+    if (this.#pending.length === 0) return;
+    const text = `${this.#separator}\n${this.#pending.join(",\n")}${END}`;
+    this.#pending = [];
+    try {
+      this.#position += this.#fs.writeSync(this.#file, text, this.#position) - END.length;
+      this.#separator = ",";
+    } catch (error) {
+      console.warn(`offload-ts: events are missing from the OFFLOAD_TRACE file: ${messageOf(error)}`);
+    }
+  }
+
+  #add(entry: object): void {
+    if (this.#pending.push(JSON.stringify(entry)) >= GROUP) this.flush();
+  }
+
+  #processOf(device: string, tid: number): number {
+    let known = this.#devices.get(device);
+    if (known === undefined) {
+      known = { pid: this.#devices.size + 1, rows: new Set() };
+      this.#devices.set(device, known);
+      this.#add({ ph: "M", name: "process_name", pid: known.pid, args: { name: device } });
+    }
+    if (!known.rows.has(tid)) {
+      known.rows.add(tid);
+      const name = tid === HOST_ROW ? "host" : `queue ${tid}`;
+      this.#add({ ph: "M", name: "thread_name", pid: known.pid, tid, args: { name } });
+    }
+    return known.pid;
+  }
+}
+
+function nameOf(event: RuntimeEvent): string {
+  if (event.type === "launch") return event.kernel;
+  if (event.type === "copy") return `copy ${event.direction} device`;
+  return "kernel" in event ? `${event.type} ${event.kernel}` : event.type;
+}

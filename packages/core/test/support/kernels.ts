@@ -1,0 +1,73 @@
+import { OffloadError } from "../../src/index.ts";
+import { DEFINITION } from "../../src/plugin.ts";
+
+/**
+ * A kernel as the compiler would hand it to core, but with a JavaScript function for its IR. `body` does the whole
+ * launch, and returns its contribution, or `FAULT`.
+ */
+export function fakeKernel(name, params, body, options = {}) {
+  const { writes = [], unused = [], canFault = false, reduces = false, threads, ...rest } = options;
+  const list = Object.entries(params).map(([name, type]) => ({
+    name,
+    array: type.endsWith("[]"),
+    type: type.replace("[]", ""),
+  }));
+  const program = {
+    ir: body,
+    access: list.map(({ name, array }) => {
+      if (!array || unused.includes(name)) return "none";
+      return writes.includes(name) ? "readwrite" : "read";
+    }),
+    usesF64: list.some(({ type }) => type === "f64"),
+    teamMemoryBytes: 0,
+    canFault,
+    explainFault: () => new OffloadError("BOUNDS", `${name} went out of bounds`),
+    formatLog: (site, words) => `${site}: ${Array.from(words)}`,
+    finish: reduces ? (lists) => lists[0]?.[0] ?? 0 : undefined,
+    ...rest,
+  };
+  const seen = [];
+  const specialise = (facts) => {
+    seen[0] = facts;
+    return program;
+  };
+  return { name, seen, [DEFINITION]: { kind: "function", name, params: list, threads, specialise } };
+}
+
+export const FAULT = Symbol("fault");
+
+export const add = fakeKernel(
+  "add",
+  { x: "i32[]", by: "i32" },
+  ({ x, by }, n) => {
+    for (let i = 0; i < n; i++) x[i] += by;
+  },
+  { writes: ["x"] },
+);
+
+/** y = 3y + x, so the order of launches shows in the result. */
+export const mix = fakeKernel(
+  "mix",
+  { x: "i32[]", y: "i32[]" },
+  ({ x, y }, n) => {
+    for (let i = 0; i < n; i++) y[i] = 3 * y[i] + x[i];
+  },
+  { writes: ["y"] },
+);
+
+export const sum = fakeKernel("sum", { x: "i32[]" }, ({ x }) => x.reduce((a, b) => a + b, 0), { reduces: true });
+
+/** Faults if `bad`; otherwise does nothing. */
+export const check = fakeKernel("check", { bad: "bool" }, ({ bad }) => (bad ? FAULT : undefined), { canFault: true });
+
+export const ints = (...values) => Int32Array.from(values);
+
+export const turn = () => new Promise((resolve) => setImmediate(resolve));
+
+/** The error that a promise rejects with. */
+export function errorOf(promise) {
+  return promise.then(
+    () => Promise.reject(new Error("expected a rejection")),
+    (error) => error,
+  );
+}

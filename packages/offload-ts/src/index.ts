@@ -1,0 +1,18 @@
+import type { Runtime, RuntimeOptions } from "@offload-ts/core";
+import { createRuntimeFrom } from "@offload-ts/core/plugin";
+import { CATALOG } from "./catalog.ts";
+
+export * from "@offload-ts/compiler";
+export type * from "@offload-ts/core";
+export { kernelFromImages, OffloadError } from "@offload-ts/core";
+
+/**
+ * Finds the machine's devices, without starting them.
+ *
+ * @example
+ * const device = (await createRuntime()).device();
+ * await device.run(saxpy, y.length, { a: 2, x, y });
+ */
+export function createRuntime(options?: RuntimeOptions): Promise<Runtime> {
+  return createRuntimeFrom(CATALOG, options);
+}
