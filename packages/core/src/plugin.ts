@@ -10,6 +10,7 @@ export {
   type TypedArrays,
 } from "./elements.ts";
 export { OffloadError } from "./errors.ts";
+export { AMD_PROCESSORS } from "./images/amd-target.ts";
 export {
   DEFINITION,
   type Extents,

@@ -103,11 +103,10 @@ describe("facts", () => {
 
 test("a subarray keeps its offset on the device, and an unused array stays at home", async () => {
   const { device } = await openChecked();
-  let args;
-  const spy = fakeKernel("spy", { x: "u8[]", y: "u8[]" }, (_, __, launch) => void ({ args } = launch), {
-    unused: ["y"],
-  });
+  const body = vi.fn();
+  const spy = fakeKernel("spy", { x: "u8[]", y: "u8[]" }, body, { unused: ["y"] });
   await device.run(spy, 1, { x: new Uint8Array(1000).subarray(515, 520), y: new Uint8Array(7) });
+  const { args } = body.mock.calls[0][2];
   expect(args).toMatchObject([{ span: { offset: 3, bytes: 5 } }, { length: 7, span: undefined }]);
   expect(device.stats().bytesToDevice).toBe(5);
 });

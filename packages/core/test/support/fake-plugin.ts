@@ -238,8 +238,8 @@ export async function open(options = {}, runtimeOptions = {}, ...others) {
 
 /** Work that is given `gate.delay` waits while the gate is shut. */
 export function gate() {
-  let release;
-  let shut;
+  let release: () => void;
+  let shut: Promise<void> | undefined;
   const self = {
     delay: () => shut ?? 0,
     shut() {

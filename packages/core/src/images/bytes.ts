@@ -1,0 +1,55 @@
+import { OffloadError } from "../errors.ts";
+
+export function badImage(what: string, problem: string): OffloadError {
+  return new OffloadError("IMAGE", `${what} ${problem}.`);
+}
+
+/** Reads a little-endian file. Whatever points outside it is an `IMAGE` error. */
+export class Bytes {
+  readonly data: Uint8Array;
+  /** Names the file in errors. */
+  readonly what: string;
+  readonly #view: DataView;
+
+  constructor(data: Uint8Array, what: string) {
+    this.data = data;
+    this.what = what;
+    this.#view = new DataView(data.buffer, data.byteOffset, data.length);
+  }
+
+  startsWith(magic: string): boolean {
+    return [...magic].every((character, index) => this.data[index] === character.charCodeAt(0));
+  }
+
+  u8(offset: number): number {
+    return this.#view.getUint8(this.#checked(offset, 1));
+  }
+
+  u16(offset: number): number {
+    return this.#view.getUint16(this.#checked(offset, 2), true);
+  }
+
+  u32(offset: number): number {
+    return this.#view.getUint32(this.#checked(offset, 4), true);
+  }
+
+  u64(offset: number): number {
+    return Number(this.#view.getBigUint64(this.#checked(offset, 8), true));
+  }
+
+  part(offset: number, length: number): Uint8Array {
+    return this.data.subarray(this.#checked(offset, length), offset + length);
+  }
+
+  text(offset: number, length: number): string {
+    return new TextDecoder().decode(this.part(offset, length));
+  }
+
+  #checked(offset: number, length: number): number {
+    if (offset + length <= this.data.length) return offset;
+    throw badImage(
+      this.what,
+      `is cut short or damaged: it has ${this.data.length} bytes, but needs ${offset + length}`,
+    );
+  }
+}

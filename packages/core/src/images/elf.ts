@@ -1,0 +1,36 @@
+import type { Image } from "../abi/plugin.ts";
+import { amdTarget } from "./amd-target.ts";
+import { type Bytes, badImage } from "./bytes.ts";
+
+const EM_CUDA = 190;
+const EM_AMDGPU = 224;
+const SHT_NOTE = 7;
+const SECTION_HEADER_BYTES = 64;
+/** The tools' own note is short. A longer one is something else, or is damaged. */
+const MAX_NOTE_BYTES = 1024;
+
+/** A cubin or an AMD code object, with its target. The plugin that loads it checks the rest. */
+export function readElf(file: Bytes): Image {
+  if (file.u8(4) !== 2 || file.u8(5) !== 1) throw badImage(file.what, "is ELF, but not 64-bit and little-endian");
+  const [abiVersion, machine, flags] = [file.u8(8), file.u16(18), file.u32(48)];
+  if (machine === EM_AMDGPU) return { format: "hsaco", target: amdTarget(flags, abiVersion + 2), data: file.data };
+  if (machine === EM_CUDA) return { format: "cubin", target: cudaTarget(file, abiVersion, flags), data: file.data };
+  throw badImage(
+    file.what,
+    `is ELF for machine ${machine}, which is no GPU. Build the device code alone: nvcc -cubin, or hipcc --genco`,
+  );
+}
+
+function cudaTarget(file: Bytes, abiVersion: number, flags: number): string {
+  if (abiVersion < 8) return `sm_${flags & 0xff}${flags & 0x800 ? "a" : ""}`;
+  const base = `sm_${(flags >> 8) & 0xff}`;
+  // CUDA 13 gives sm_90 and sm_90a the same flags, but keeps ptxas's arguments in a note.
+  const [table, count] = [file.u64(40), file.u16(60)];
+  for (let header = table; header < table + count * SECTION_HEADER_BYTES; header += SECTION_HEADER_BYTES) {
+    if (file.u32(header + 4) !== SHT_NOTE) continue;
+    const note = file.text(file.u64(header + 24), Math.min(file.u64(header + 32), MAX_NOTE_BYTES));
+    const [, named, suffix] = /-arch (sm_\d+)([af]?)/.exec(note) ?? [];
+    if (named === base) return base + suffix;
+  }
+  return base + (flags & 0x8 ? "a" : "");
+}
