@@ -11,6 +11,7 @@
  * 4. The launch is complete when every chunk is claimed and every body has returned, or after a fault, when every body
  *    has returned. Entry `chunk` of each list of partials then holds that chunk's result.
  */
+import type { Launch } from "@offload-ts/core/plugin";
 import type { AtomicOperator, Element, Operator, Type } from "../ir/types.ts";
 
 /** What the pass needs to know of a processor. */
@@ -19,8 +20,13 @@ export interface Target {
   readonly vectorBytes: number;
   /** How many vector registers there are. It limits how many vectors are kept in flight. */
   readonly registers: number;
-  /** Whether the emitter has this operator on vectors; `type` is that of the last operand. Others go through `each`. */
-  has(op: Operator, type: Type): boolean;
+  /** Use vectors even where scalars would be quicker. For tests, which would otherwise seldom reach gathers. */
+  readonly alwaysVectors?: boolean;
+  /**
+   * Whether the emitter has this operator on vectors; `type` is that of the last operand. Others go through `each`.
+   * Every target has `select`, the operators on masks, and `ne` on `i32`.
+   */
+  has(op: Operator, type: Type, result: Type): boolean;
 }
 
 /**
@@ -174,9 +180,15 @@ export interface Schedule {
   readonly wide: number;
   readonly narrow: number;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
-  readonly cost: number;
+  cost(launch: Sizes): number;
   /** No loop's length is unknown, so `cost` can be trusted. */
   readonly bounded: boolean;
+}
+
+/** What planning needs of a launch. */
+export interface Sizes {
+  readonly range: Launch["range"];
+  readonly args: readonly (number | bigint | { readonly length: number })[];
 }
 
 /** It depends only on the kernel and the launch, never on the threads, so reductions come out the same on every run. */

@@ -1,0 +1,169 @@
+/**
+ * Finds the shape of every value, and where lanes part ways.
+ *
+ * Both sides of a divergent branch run in turn, while the lanes of the other side are parked. Shapes describe active
+ * lanes only, and a `set` must spare parked lanes only if they will read the variable. So the counter of a loop stays
+ * scalar inside a divergent branch, and a variable that is dead after a divergent loop is never blended.
+ */
+import type { ArrayRef, Body, Input, Statement, Value, Variable } from "../ir/types.ts";
+import { contains, leaves } from "../ir/walk.ts";
+import { type Live, Liveness } from "./liveness.ts";
+import {
+  blended,
+  guess,
+  isLinear,
+  isUniform,
+  join,
+  SCATTERED,
+  type Shape,
+  sameShape,
+  shapeOfCompute,
+  UNIFORM,
+} from "./shapes.ts";
+
+export type If = Extract<Statement, { kind: "if" }>;
+
+/** Where differences between lanes come from. */
+export interface Seeds {
+  input(input: Input): Shape;
+  /** Whether lanes that read one element of the array may get different values. */
+  differs(array: ArrayRef): boolean;
+}
+
+/** One work item at a time: nothing differs. */
+export const ALONE = undefined;
+
+/** An enclosing construct, and what the lanes that are parked at it will read. */
+interface Open {
+  readonly statement: Statement;
+  readonly live: Live;
+  parked: boolean;
+}
+
+/** Whether the list ends the launch for certain, so that the lanes that enter it need never be accounted for. */
+export function isDoomed(body: Body): boolean {
+  return body.at(-1)?.kind === "fault" && !contains(body, (statement) => statement.kind === "exit");
+}
+
+/** A divergent branch's sides in the order in which they run. One that leaves goes first, and so parks nothing. */
+export function sidesOf({ yes, no }: If): { first: Body; second: Body; inverted: boolean } {
+  const inverted = !isDoomed(yes) && (isDoomed(no) || (leaves(no) && !leaves(yes)));
+  return inverted ? { first: no, second: yes, inverted } : { first: yes, second: no, inverted };
+}
+
+export class Analysis {
+  /** The sets that must leave inactive lanes as they are. */
+  readonly blends = new Set<Statement>();
+  /** The exits that only some lanes may take, and their labels. */
+  readonly partialExits = new Set<Statement>();
+  readonly partialLabels = new Set<number>();
+  readonly liveness: Liveness;
+  private readonly escaping = new Map<Statement, Set<number>>();
+  private readonly shapes = new Map<number, Shape>();
+  private readonly open: Open[] = [];
+  private readonly seeds: Seeds | typeof ALONE;
+  private changed = false;
+
+  constructor(body: Body, seeds: Seeds | typeof ALONE) {
+    this.seeds = seeds;
+    this.liveness = new Liveness(body);
+    do {
+      this.changed = false;
+      if (seeds) this.list(body);
+    } while (this.changed);
+  }
+
+  shape(value: Value | Variable): Shape {
+    return ("id" in value && this.shapes.get(value.id)) || UNIFORM;
+  }
+
+  isUniform(value: Value | Variable): boolean {
+    return isUniform(this.shape(value));
+  }
+
+  /** The labels outside a construct to which partial exits inside it go. */
+  escapes(statement: Statement): readonly number[] {
+    return [...(this.escaping.get(statement) ?? [])];
+  }
+
+  private list(body: Body): void {
+    for (const statement of body) {
+      if (statement.kind === "if") this.branch(statement);
+      else if (statement.kind === "block" || statement.kind === "loop") this.labelled(statement);
+      else if (statement.kind === "exit") this.exit(statement);
+      else if (statement.kind === "set") this.set(statement);
+      else for (const result of statement.results) this.shapes.set(result.id, this.resultShape(statement));
+    }
+  }
+
+  private resultShape(statement: Statement): Shape {
+    const operands = statement.args.map((arg: Value) => this.shape(arg));
+    switch (statement.kind) {
+      case "compute":
+        return shapeOfCompute(statement, operands);
+      case "input":
+        return this.seeds!.input(statement.input);
+      case "get":
+        return this.shape(statement.variable);
+      case "load":
+        if (this.seeds!.differs(statement.array)) return SCATTERED;
+        return isUniform(operands[0]!) ? UNIFORM : operands[0]!.stride === 0 ? guess(0) : SCATTERED;
+      default:
+        return SCATTERED;
+    }
+  }
+
+  private set(statement: Extract<Statement, { kind: "set" }>): void {
+    const { variable } = statement;
+    if (this.open.some(({ parked, live }) => parked && this.liveness.has(live, variable))) this.blends.add(statement);
+    const given = this.shape(statement.args[0]);
+    const before = this.shapes.get(variable.id);
+    let shape = before ? join(before, given) : given;
+    if (this.blends.has(statement)) shape = blended(shape);
+    // A linear variable is kept as its first lane's low 32 bits.
+    if (variable.type === "i64" && isLinear(shape)) shape = guess(shape.stride);
+    if (before && sameShape(before, shape)) return;
+    this.shapes.set(variable.id, shape);
+    this.changed = true;
+  }
+
+  private within(open: Open, body: Body): void {
+    this.open.push(open);
+    this.list(body);
+    this.open.pop();
+  }
+
+  private branch(statement: If): void {
+    const { first, second } = sidesOf(statement);
+    const splits = !this.isUniform(statement.args[0]) && !isDoomed(first);
+    this.within({ statement, parked: splits, live: this.liveness.before(second) }, first);
+    this.within({ statement, parked: splits && !leaves(first), live: this.liveness.after(statement) }, second);
+  }
+
+  private depthOf(label: number): number {
+    return this.open.findLastIndex(({ statement }) => "body" in statement && statement.label === label);
+  }
+
+  private labelled(statement: Extract<Statement, { kind: "block" | "loop" }>): void {
+    // From its second trip, a loop starts with the lanes that left in the first one parked.
+    const repeats = statement.kind === "loop";
+    if (repeats) for (const label of this.escapes(statement)) this.open[this.depthOf(label)]!.parked = true;
+    const parked = repeats && this.partialLabels.has(statement.label);
+    this.within({ statement, parked, live: this.liveness.after(statement) }, statement.body);
+  }
+
+  private exit(statement: Extract<Statement, { kind: "exit" }>): void {
+    const depth = this.depthOf(statement.label);
+    const crossed = this.open.slice(depth + 1);
+    if (!this.partialExits.has(statement)) {
+      if (!crossed.some(({ parked }) => parked)) return;
+      this.partialExits.add(statement);
+      this.partialLabels.add(statement.label);
+      this.changed = true;
+    }
+    this.open[depth]!.parked = true;
+    for (const open of crossed) {
+      this.escaping.set(open.statement, (this.escaping.get(open.statement) ?? new Set<number>()).add(statement.label));
+    }
+  }
+}

@@ -1,0 +1,112 @@
+/**
+ * Atomics run lane by lane. Those on a team's array need no lock, since one thread runs the whole team. A small array
+ * that the kernel only accumulates into, such as a histogram, gets a copy for each thread, merged when it is done.
+ */
+import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
+import { walk } from "../ir/walk.ts";
+import { type LaneBuilder, literal } from "./builder.ts";
+import { SLOTS } from "./plan.ts";
+import type { Storage } from "./storage.ts";
+import type { LaneArray, LaneValue } from "./types.ts";
+
+type Atomic = Extract<Statement, { kind: "atomic" }>;
+type Accumulating = Exclude<AtomicOperator, "exchange" | "compareExchange">;
+
+const MAX_COPY_LENGTH = 2 ** 16;
+
+interface Copy {
+  readonly array: GlobalArray;
+  readonly op: Accumulating;
+  readonly own: LaneArray;
+  /** Whether this launch uses the copy. */
+  readonly used: LaneValue;
+}
+
+function identityOf(op: Accumulating, element: Element): LaneValue {
+  if (element === "f32" || element === "f64") return literal(element, -0);
+  const [type, least, ones] =
+    element === "u32" ? (["u32", 0, 2 ** 32 - 1] as const) : (["i32", -(2 ** 31), -1] as const);
+  return literal(type, { add: 0, or: 0, xor: 0, and: ones, min: least + 2 ** 32 - 1, max: least }[op]);
+}
+
+/** The arrays that only one kind of atomic touches, with its result unused, and that nothing else overlaps. */
+export function accumulatedArrays(body: Body): Map<GlobalArray, Accumulating> {
+  const used = new Set<number>();
+  const groups = new Map<number, Statement[]>();
+  walk(body, (statement) => {
+    for (const arg of statement.args) if (arg.kind === "temp") used.add(arg.id);
+    if (!("array" in statement) || statement.array.space !== "global") return;
+    if (!groups.has(statement.array.group)) groups.set(statement.array.group, []);
+    groups.get(statement.array.group)!.push(statement);
+  });
+  const found = new Map<GlobalArray, Accumulating>();
+  for (const accesses of groups.values()) {
+    const { array, op } = accesses[0] as Atomic;
+    const accumulates = (each: Statement): boolean =>
+      each.kind === "atomic" && each.op === op && each.array.id === array.id && !used.has(each.results[0].id);
+    if (op !== "exchange" && op !== "compareExchange" && accesses.every(accumulates))
+      found.set(array as GlobalArray, op);
+  }
+  return found;
+}
+
+export class Atomics {
+  private readonly b: LaneBuilder;
+  private readonly storage: Storage;
+  private readonly copies = new Map<number, Copy>();
+
+  /** Emits the start of a thread's work. `workItems` is the launch's number of them, as an `f64`. */
+  constructor(builder: LaneBuilder, storage: Storage, body: Body, workItems: LaneValue) {
+    const b = builder;
+    this.b = builder;
+    this.storage = storage;
+    for (const [array, op] of accumulatedArrays(body)) {
+      const used = b.op("le", b.slot(SLOTS.args + array.param, "f64"), b.op("min", workItems, MAX_COPY_LENGTH));
+      const copy = { array, op, used, own: storage.scratch(array.element, MAX_COPY_LENGTH) };
+      this.copies.set(array.id, copy);
+      this.forElements(copy, (index) => b.store(copy.own, index, identityOf(op, array.element)));
+    }
+  }
+
+  /** Emits the end of a thread's work. */
+  merge(): void {
+    const { b } = this;
+    const bits = (value: LaneValue): LaneValue =>
+      value.type.startsWith("f") ? b.compute("bitcast", value.type === "f32" ? "i32" : "i64", [value]) : value;
+    for (const copy of this.copies.values()) {
+      const { array, op, own } = copy;
+      this.forElements(copy, (index) => {
+        const value = b.load(own, index);
+        const touched = b.op("ne", bits(value), bits(identityOf(op, array.element)));
+        b.if(touched, () => b.atomic(op, this.storage.of(array), index, value));
+      });
+    }
+  }
+
+  private forElements({ array, used }: Copy, build: (index: LaneValue) => void): void {
+    const { b } = this;
+    b.if(used, () => b.count(literal("i32", 0), b.slot(SLOTS.args + array.param, "i32"), build));
+  }
+
+  /** Gives the old values, unless nothing reads them. */
+  apply({ op, array }: Atomic, operands: readonly LaneValue[], mask: LaneValue): LaneValue | undefined {
+    const { b } = this;
+    const place = this.storage.of(array);
+    const plainly = (target: LaneArray): LaneValue | undefined =>
+      b.each(mask, operands, (scalars) => this.update(op, target, scalars));
+    const atomically = (): LaneValue | undefined =>
+      b.each(mask, operands, ([index, value, ...expected]) => b.atomic(op, place, index!, value!, ...expected));
+    const copy = this.copies.get(array.id);
+    if (!copy) return array.space === "global" ? atomically() : plainly(place);
+    b.rarely(b.op("not", copy.used), atomically, () => plainly(copy.own));
+    return undefined;
+  }
+
+  private update(op: AtomicOperator, array: LaneArray, [index, value, expected]: readonly LaneValue[]): LaneValue {
+    const { b } = this;
+    const old = b.load(array, index!);
+    if (op === "compareExchange") b.store(array, index!, b.select(b.op("eq", old, expected!), value!, old));
+    else b.store(array, index!, op === "exchange" ? value! : b.op(op, old, value!));
+    return old;
+  }
+}

@@ -1,0 +1,67 @@
+/** The frame of every lane kernel: claiming chunks, and walking over their rows. */
+import type { Input, KernelIR, Type } from "../ir/types.ts";
+import { Atomics } from "./atomics.ts";
+import { type LaneBuilder, literal } from "./builder.ts";
+import { divide } from "./division.ts";
+import { SLOTS } from "./plan.ts";
+import { Reductions } from "./reductions.ts";
+import type { Surroundings } from "./step.ts";
+import type { Storage } from "./storage.ts";
+import type { LaneValue, Schedule } from "./types.ts";
+
+/** What loop kernels and team kernels each do in their own way. */
+export interface Form {
+  readonly schedule: Schedule;
+  /** The numbers of lanes that its steps have. */
+  readonly widths: readonly number[];
+  /** How many work items' elements a private array holds. */
+  readonly privateCopies: number;
+  /** Emits the work of some columns of a row. The row and the columns' bounds are `i64`. */
+  row(surroundings: Surroundings, row: LaneValue, columns: readonly [LaneValue, LaneValue]): void;
+}
+
+/** An input that is the same for the whole launch; undefined for the others. */
+export function launchInput(b: LaneBuilder, input: Input, type: Type): LaneValue | undefined {
+  if ("param" in input) return b.slot(SLOTS.args + input.param, type);
+  return input.what === "extent" ? b.slot(SLOTS.range + input.axis, type) : undefined;
+}
+
+/** Splits a position into its coordinates, by axis. `axes` come slowest first. */
+export function coordinatesOf(
+  b: LaneBuilder,
+  position: LaneValue,
+  axes: readonly number[],
+  extentOf: (axis: number) => LaneValue,
+): LaneValue[] {
+  const coordinates: LaneValue[] = [0, 1, 2].map(() => literal(position.type, 0));
+  let rest = position;
+  for (const axis of axes.toReversed()) {
+    coordinates[axis] = axis === axes[0] ? rest : divide(b, "rem", rest, extentOf(axis));
+    rest = divide(b, "div", rest, extentOf(axis));
+  }
+  return coordinates;
+}
+
+export function emitChunks(b: LaneBuilder, storage: Storage, ir: KernelIR, form: Form): void {
+  const size = (slot: number): LaneValue => b.slot(slot, "i64");
+  const teamSize = (ir.threads ?? []).reduce((product, threads) => product * threads, 1);
+  const workItems = b.op("mul", b.op("mul", b.slot(SLOTS.columns, "f64"), b.slot(SLOTS.rows, "f64")), teamSize);
+  const atomics = new Atomics(b, storage, ir.body, workItems);
+  b.loop((done) => {
+    const chunk = b.claim();
+    b.exitUnless(b.op("le", 0, chunk), done);
+    const span = (op: "div" | "rem", length: number, limit: number): [LaneValue, LaneValue] => {
+      const tile = b.convert(b.op(op, chunk, b.slot(SLOTS.across, "i32")), "i64");
+      const from = b.op("mul", tile, size(length));
+      return [from, b.op("min", b.op("add", from, size(length)), size(limit))];
+    };
+    const columns = span("rem", SLOTS.width, SLOTS.columns);
+    const { axes, layout } = form.schedule;
+    const oneRow: [LaneValue, LaneValue] = [literal("i64", 0), literal("i64", 1)];
+    const rows = axes.length === 1 || layout === "flat" ? oneRow : span("div", SLOTS.height, SLOTS.rows);
+    const reductions = new Reductions(b, ir.reductions, form.widths);
+    b.count(...rows, (row) => form.row({ builder: b, storage, atomics, reductions }, row, columns));
+    reductions.finish(chunk);
+  });
+  atomics.merge();
+}

@@ -1,0 +1,183 @@
+/**
+ * Rough costs, in cycles of a recent processor. They choose between vectors and scalars, how many vectors are in
+ * flight, which branches are worth skipping, and how a launch is cut up. No result depends on them.
+ */
+import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
+import { bodiesOf, contains, walk } from "../ir/walk.ts";
+import { kindOfAccess } from "./access.ts";
+import { type Analysis, isDoomed } from "./analysis.ts";
+import type { Loops } from "./loops.ts";
+import { isInteger } from "./shapes.ts";
+import type { Region } from "./step.ts";
+import type { Sizes, Target } from "./types.ts";
+
+const SCALAR_OP = 0.35;
+const SCALAR_ACCESS = 0.5;
+/** For each register of the result. */
+const VECTOR_OP = 0.7;
+const VECTOR_ACCESS = 1;
+/** For each lane. */
+const GATHER = 1.6;
+const LANE_BY_LANE = 1.5;
+const ATOMIC = 6;
+/** A division or a square root, in ordinary operators. */
+const SLOW_OP = 10;
+/** A scalar branch's share of being mispredicted. */
+const BRANCH = 2;
+/** Lanes wait for the longest trip count among them. */
+const UNEVEN_LOOP = 1.4;
+const GUESSED_TRIPS = 32;
+
+/** Divergent code that costs less than this runs even for no lane, which is quicker than testing. */
+const WORTH_SKIPPING = 10;
+/** The most statements that may run between two tests of whether the launch has stopped. */
+const UNPOLLED_STATEMENTS = 20_000;
+/** The most statements in all the copies of a body, which bounds the time to compile it. */
+const UNROLLED_STATEMENTS = 800;
+
+function registersOf(type: Type): number {
+  return type === "i64" || type === "f64" ? 2 : 1;
+}
+
+/** What one statement costs for all lanes, without those inside it. */
+function ownCost(statement: Statement, analysis: Analysis, lanes: number): number {
+  const operands: readonly Value[] = statement.args;
+  const registers = Math.max(1, ...[...operands, ...statement.results].map(({ type }) => registersOf(type)));
+  switch (statement.kind) {
+    case "compute": {
+      const [result] = statement.results;
+      const slow = statement.op === "div" || statement.op === "rem" || statement.op === "sqrt";
+      if (analysis.shape(result).exact) return SCALAR_OP * (slow ? SLOW_OP : 1);
+      if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + SCALAR_OP * SLOW_OP);
+      return (
+        VECTOR_OP * registers * (slow ? SLOW_OP : statement.op === "mul" && isInteger(result.type) ? registers : 1)
+      );
+    }
+    case "load":
+    case "store": {
+      const kind = lanes === 1 ? "scalar" : kindOfAccess(statement, analysis);
+      const neighbours = VECTOR_ACCESS * registers;
+      return { scalar: SCALAR_ACCESS, neighbours, tested: neighbours + 4 * VECTOR_OP, scattered: GATHER * lanes }[kind];
+    }
+    case "atomic":
+    case "log":
+      return lanes * (ATOMIC + (lanes > 1 ? LANE_BY_LANE : 0));
+    case "contribute":
+      return lanes > 1 ? VECTOR_OP * registers : 3;
+    case "set":
+      return analysis.blends.has(statement) ? VECTOR_OP * registers : 0;
+    case "if":
+      if (!analysis.isUniform(statement.args[0])) return 2 * VECTOR_OP;
+      return lanes > 1 || statement.yes.length + statement.no.length === 1 ? SCALAR_OP : BRANCH;
+    default:
+      return 0;
+  }
+}
+
+/** The cycles for a step. Without a launch, loops that only a launch can measure get a guess. */
+export function costOf({ body, analysis, loops }: Region, lanes: number): (launch?: Sizes) => number {
+  const ofList = (list: Body): ((launch?: Sizes) => number) => {
+    let fixed = 0;
+    const repeated: ((launch?: Sizes) => number)[] = [];
+    const add = (statement: Statement): void => {
+      fixed += ownCost(statement, analysis, lanes);
+      if (statement.kind !== "loop") {
+        for (const inner of bodiesOf(statement)) if (!isDoomed(inner) || hasLoop(inner)) inner.forEach(add);
+        return;
+      }
+      const { trips, fixedTrips = GUESSED_TRIPS } = loops.get(statement) ?? {};
+      const waiting = analysis.partialLabels.has(statement.label) ? UNEVEN_LOOP : 1;
+      const trip = ofList(statement.body);
+      repeated.push((launch) => (1 + (launch && trips ? trips(launch) : fixedTrips)) * waiting * trip(launch));
+    };
+    list.forEach(add);
+    return (launch) => repeated.reduce((sum, loop) => sum + loop(launch), fixed);
+  };
+  return ofList(body);
+}
+
+export function hasLoop(body: Body): boolean {
+  return contains(body, (statement) => statement.kind === "loop");
+}
+
+export function isBounded(body: Body, loops: Loops): boolean {
+  return !contains(body, (statement) => statement.kind === "loop" && !loops.get(statement)?.trips);
+}
+
+/** Whether the statements of a list from `start` on cost more than testing for an active lane. */
+export function isWorthSkipping(body: Body, start: number, analysis: Analysis): boolean {
+  let cost = 0;
+  const exceeds = (statement: Statement): boolean => {
+    cost += ownCost(statement, analysis, 8);
+    return cost > WORTH_SKIPPING;
+  };
+  return body.some((statement, at) => at >= start && contains([statement], exceeds));
+}
+
+/** The most statements that a list can run, as far as constants tell. */
+function lengthOf(body: Body, loops: Loops): number {
+  return body.reduce((sum, statement) => {
+    const inside = bodiesOf(statement).reduce((all, inner) => all + lengthOf(inner, loops), 0);
+    const trips = statement.kind === "loop" ? (loops.get(statement)?.fixedTrips ?? Number.POSITIVE_INFINITY) : 0;
+    return sum + 1 + (1 + trips) * Math.max(inside, Number.MIN_VALUE);
+  }, 0);
+}
+
+export function isLong(body: Body, loops: Loops): boolean {
+  return lengthOf(body, loops) > UNPOLLED_STATEMENTS;
+}
+
+/** A poll would be felt in the innermost loops of scalar code, and one that counts ends by itself. */
+export function needsPoll(loop: Extract<Statement, { kind: "block" | "loop" }>, loops: Loops, lanes: number): boolean {
+  const counted = loops.get(loop);
+  // A limit that is read from memory is most often the end of a short row.
+  if (lanes === 1 && counted && !counted.trips && !hasLoop(loop.body)) return false;
+  return isLong([loop], loops);
+}
+
+/** The vector registers that stay in use all through a loop, for one vector of work items. */
+function heldThrough(loop: Body, analysis: Analysis): number {
+  const defined = new Set<number>();
+  const held = new Map<number, number>();
+  const hold = (value: Value | Variable): void => {
+    if (!("id" in value) || defined.has(value.id) || analysis.shape(value).exact) return;
+    held.set(value.id, registersOf(value.type));
+  };
+  const visit = (list: Body): void => {
+    for (const statement of list) {
+      statement.args.forEach(hold);
+      if (statement.kind === "get" && analysis.liveness.has(analysis.liveness.before(loop), statement.variable)) {
+        hold(statement.variable);
+      }
+      for (const result of statement.results) defined.add(result.id);
+      bodiesOf(statement).forEach(visit);
+    }
+  };
+  visit(loop);
+  return [...held.values()].reduce((sum, registers) => sum + registers, 0);
+}
+
+export function sizeOf(body: Body): number {
+  let size = 0;
+  walk(body, () => size++);
+  return size;
+}
+
+/**
+ * How many vectors a step should have in flight. A processor overlaps short steps by itself, but not the trips of a
+ * loop or the additions of a sum, each of which waits for the one before.
+ */
+export function vectorsInFlight({ body, analysis }: Region, target: Target): number {
+  let held = 0;
+  let waits = false;
+  let doubles = 1;
+  walk(body, (statement) => {
+    if (statement.kind === "loop") held = Math.max(held, heldThrough(statement.body, analysis));
+    if (statement.results.some((result) => result.type === "f64" && !analysis.isUniform(result))) doubles = 2;
+    waits ||= statement.kind === "loop" || statement.kind === "contribute";
+  });
+  const size = sizeOf(body);
+  const fits = (vectors: number): boolean =>
+    vectors * (held + 2 * doubles) <= target.registers && vectors * size * doubles <= UNROLLED_STATEMENTS;
+  return (waits ? [4, 2] : [2]).find(fits) ?? 1;
+}

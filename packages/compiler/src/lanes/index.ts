@@ -1,0 +1,6 @@
+/** The vectorising pass that the CPU targets share. It is versioned with them, and is not for applications. */
+export { layoutOf, newPartials, planLaunch } from "./plan.ts";
+export { walkLanes } from "./prune.ts";
+export { bytesOfElement } from "./storage.ts";
+export * from "./types.ts";
+export { vectorise } from "./vectorise.ts";

@@ -1,0 +1,78 @@
+/** Removes what the lowering made in case it was needed: unused values and variables, and blocks with no exit. */
+import type { LaneBody, LaneStatement, LaneValue } from "./types.ts";
+
+function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
+  if (statement.kind === "if") return [statement.yes, statement.no];
+  return "body" in statement ? [statement.body] : [];
+}
+
+/** Visits every statement in the order of the text, each before those inside it. */
+export function walkLanes(body: LaneBody, visit: (statement: LaneStatement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    for (const inner of bodiesOf(statement)) walkLanes(inner, visit);
+  }
+}
+
+const EFFECTS = new Set<LaneStatement["kind"]>(["store", "atomic", "loop", "exit", "claim", "poll", "fault", "log"]);
+
+/** The statements that have an effect, those that they depend on, and those that enclose any of these. */
+function findNeeded(body: LaneBody): { needed: Set<LaneStatement>; used: Set<number> } {
+  const parents = new Map<LaneStatement, LaneStatement>();
+  /** What each temp or variable takes its value from. */
+  const sources = new Map<number, LaneStatement[]>();
+  const pending: LaneStatement[] = [];
+  walkLanes(body, (statement) => {
+    for (const inner of bodiesOf(statement).flat()) parents.set(inner, statement);
+    for (const { id } of statement.kind === "set" ? [statement.variable] : statement.results) {
+      if (!sources.has(id)) sources.set(id, []);
+      sources.get(id)!.push(statement);
+    }
+    if (EFFECTS.has(statement.kind)) pending.push(statement);
+  });
+  const [needed, used] = [new Set<LaneStatement>(), new Set<number>()];
+  const use = (id: number): void => {
+    if (!used.has(id)) pending.push(...(sources.get(id) ?? []));
+    used.add(id);
+  };
+  for (let statement = pending.pop(); statement; statement = pending.pop()) {
+    if (needed.has(statement)) continue;
+    needed.add(statement);
+    const operands: readonly LaneValue[] = [...statement.args, ...(statement.kind === "each" ? statement.yields : [])];
+    for (const operand of operands) if (operand.kind === "temp") use(operand.id);
+    if (statement.kind === "get") use(statement.variable.id);
+    if (statement.kind === "exit") used.add(statement.label);
+    if (parents.has(statement)) pending.push(parents.get(statement)!);
+  }
+  return { needed, used };
+}
+
+export function prune(body: LaneBody): LaneBody {
+  const { needed, used } = findNeeded(body);
+  const kept = (statement: LaneStatement): LaneBody => {
+    if (!needed.has(statement)) return [];
+    switch (statement.kind) {
+      case "if": {
+        const [condition] = statement.args;
+        if (condition.kind === "constant") return list(condition.value ? statement.yes : statement.no);
+        return [{ ...statement, yes: list(statement.yes), no: list(statement.no) }];
+      }
+      case "each": {
+        const isRead = statement.results.some(({ id }) => used.has(id));
+        return [{ ...statement, body: list(statement.body), ...(isRead ? {} : { results: [], yields: [] }) }];
+      }
+      case "block":
+        return used.has(statement.label) ? [{ ...statement, body: list(statement.body) }] : list(statement.body);
+      case "loop":
+        return [{ ...statement, body: list(statement.body) }];
+      default:
+        return [statement];
+    }
+  };
+  const list = (statements: LaneBody): LaneBody => {
+    const all = statements.flatMap(kept);
+    const end = all.findIndex(({ kind }) => kind === "exit" || kind === "fault");
+    return end < 0 ? all : all.slice(0, end + 1);
+  };
+  return list(body);
+}

@@ -1,0 +1,101 @@
+/** A team kernel: one processor thread runs a whole team, phase by phase, and the lanes are neighbouring threads. */
+import type { Input, KernelIR } from "../ir/types.ts";
+import { ALONE, type Seeds } from "./analysis.ts";
+import { hasBarrier, type Phases, splitAtBarriers } from "./barriers.ts";
+import { literal } from "./builder.ts";
+import { THREAD_NUMBER } from "./carried.ts";
+import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
+import { costOf, isBounded } from "./cost.ts";
+import { SLOTS } from "./plan.ts";
+import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
+import { emitStep, type Surroundings } from "./step.ts";
+import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
+import type { LaneValue, Layout, Target } from "./types.ts";
+
+const AXES = [2, 1, 0] as const;
+const FINISHED = -1;
+
+export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
+  const threads = ir.threads!;
+  const size = threads[0] * threads[1] * threads[2];
+  const spanned = AXES.filter((axis) => threads[axis] > 1);
+  const fastest = spanned.at(-1) ?? 0;
+  // Masking half of a vector is still quicker than gathering all of it.
+  const flat = spanned.length > 1 && threads[fastest] * 2 < target.vectorBytes / 4;
+  const columns = flat ? size : threads[fastest];
+  const shapeOf = (input: Input): Shape => {
+    if (input.what === THREAD_NUMBER.what) return CONSECUTIVE;
+    if (input.what !== "thread" || threads[input.axis] === 1) return UNIFORM;
+    if (flat) return guess(input.axis === fastest ? 1 : 0);
+    return input.axis === fastest ? CONSECUTIVE : UNIFORM;
+  };
+  const seeds: Seeds = { input: shapeOf, differs: (array) => array.space === "private" };
+  const plan = (body: KernelIR["body"]): Sweep => planSweep(body, layout === "scalar" ? ALONE : seeds, target, columns);
+  const whole = plan(ir.body);
+  const phases = hasBarrier(ir.body) ? splitAtBarriers(ir) : undefined;
+  const sweeps = phases?.bodies.map(plan) ?? [whole];
+  const widths = sweeps.flatMap(({ wide, narrow }) => [wide, narrow]);
+  // Private arrays that must outlive a barrier hold every thread's elements, and room for a step's idle lanes.
+  const privateCopies = Math.max(...widths) + (phases ? size : 0);
+  const stepCost = costOf(whole, whole.narrow);
+  const steps = (size / columns) * Math.ceil(columns / whole.narrow);
+
+  function emitPhase(surroundings: Surroundings, sweep: Sweep, team: readonly LaneValue[]): void {
+    const b = surroundings.builder;
+    const extentOf = (axis: number): LaneValue => literal("i32", threads[axis]!);
+    b.count(literal("i32", 0), literal("i32", size / columns), (row) => {
+      emitSweep(b, sweep, [literal("i64", 0), literal("i64", columns)], (first, mask) => {
+        const column = b.convert(first, "i32");
+        const number = b.op("add", b.op("mul", row, columns), column);
+        const thread = flat
+          ? coordinatesOf(b, b.op("add", column, b.iota(mask.lanes)), spanned, extentOf)
+          : coordinatesOf(b, row, spanned.slice(0, -1), extentOf).with(fastest, column);
+        const own = ({ what, axis }: Extract<Input, { axis: number }>): LaneValue =>
+          what === "team" ? team[axis]! : what === "thread" ? thread[axis]! : number;
+        emitStep(surroundings, sweep, {
+          mask,
+          privates: phases ? { pitch: privateCopies, first: number } : { pitch: mask.lanes, first: literal("i32", 0) },
+          input: (input, type) => launchInput(b, input, type) ?? own(input as Extract<Input, { axis: number }>),
+        });
+      });
+    });
+  }
+
+  function emitPhases(surroundings: Surroundings, { next, handovers }: Phases, team: readonly LaneValue[]): void {
+    const { builder: b, storage } = surroundings;
+    const only = literal("i32", 0);
+    b.store(storage.of(next), only, literal("i32", 0));
+    b.loop((done) => {
+      const phase = b.load(storage.of(next), only);
+      b.exitUnless(b.op("ne", phase, FINISHED), done);
+      b.poll();
+      b.store(storage.of(next), only, literal("i32", FINISHED));
+      sweeps.forEach((sweep, number) => {
+        b.if(b.op("eq", phase, number), () => emitPhase(surroundings, sweep, team));
+      });
+      for (const { from, to } of handovers) b.store(storage.of(to), only, b.load(storage.of(from), only));
+    });
+  }
+
+  return {
+    schedule: {
+      layout,
+      axes: AXES,
+      wide: 1,
+      narrow: 1,
+      cost: (launch) => steps * (1 + stepCost(launch)),
+      bounded: isBounded(ir.body, whole.loops),
+    },
+    widths,
+    privateCopies,
+    row(surroundings, row, bounds) {
+      const b = surroundings.builder;
+      const ofRow = coordinatesOf(b, row, AXES.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
+      b.count(...bounds, (column) => {
+        const team = ofRow.with(0, column);
+        if (phases) emitPhases(surroundings, phases, team);
+        else emitPhase(surroundings, whole, team);
+      });
+    },
+  };
+}

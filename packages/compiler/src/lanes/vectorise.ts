@@ -1,0 +1,36 @@
+import { expandMath } from "../ir/index.ts";
+import type { KernelIR } from "../ir/types.ts";
+import { LaneBuilder } from "./builder.ts";
+import { emitChunks } from "./chunks.ts";
+import { loopForm } from "./loop-form.ts";
+import { prune, walkLanes } from "./prune.ts";
+import { partialTypeOf } from "./reductions.ts";
+import { Storage } from "./storage.ts";
+import { teamForm } from "./team-form.ts";
+import type { LaneArray, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
+
+/** Turns what one work item does into what one thread of a CPU does. It expands `math` statements itself. */
+export function vectorise(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
+  const ir = expandMath(kernel);
+  const form = (ir.threads ? teamForm : loopForm)(ir, target, layout);
+  const builder = new LaneBuilder(target);
+  const storage = new Storage(builder, form.privateCopies);
+  emitChunks(builder, storage, ir, form);
+  const body = prune(builder.body);
+  const [arrays, variables] = [new Set<LaneArray>(), new Set<LaneVariable>()];
+  let logs = false;
+  walkLanes(body, (statement) => {
+    if ("array" in statement) arrays.add(statement.array);
+    if ("variable" in statement) variables.add(statement.variable);
+    logs ||= statement.kind === "log";
+  });
+  return {
+    body,
+    arrays: [...arrays],
+    variables: [...variables],
+    scratchBytes: storage.scratchBytes,
+    partials: ir.reductions.map(partialTypeOf),
+    logs,
+    schedule: form.schedule,
+  };
+}
