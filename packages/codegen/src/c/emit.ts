@@ -1,0 +1,209 @@
+import type { Type } from "@offload-ts/compiler/ir";
+import {
+  bytesOfElement,
+  type LaneArray,
+  type LaneBody,
+  type LaneElement,
+  type LaneKernel,
+  type LaneStatement,
+  type LaneTemp,
+} from "@offload-ts/compiler/lanes";
+import { ENTRY, WORKER } from "./abi.ts";
+import type { Isa } from "./isa.ts";
+import { Prelude } from "./prelude.ts";
+import { atomic, bitsOf, literal } from "./scalars.ts";
+import { Vectors } from "./vectors.ts";
+
+/** Scratch arrays go on the stack up to this total: there the compiler can keep their elements in registers. */
+const STACK_BYTES = 32 * 1024;
+
+/** The C for a kernel that was vectorised for `targetOf(isa)`. Nothing that the user wrote appears in it. */
+export function emitC(kernel: LaneKernel, isa: Isa): string {
+  const prelude = new Prelude(isa);
+  const body = new Emitter(prelude, kernel).lines.join("\n");
+  return `${prelude}\n${WORKER}\n\nvoid ${ENTRY}(Worker *worker) {\n${body}\n}\n`;
+}
+
+class Emitter {
+  readonly lines: string[] = [];
+  private readonly c: Prelude;
+  private readonly vectors: Vectors;
+  private readonly kernel: LaneKernel;
+  private depth = 1;
+  private stackBytes = 0;
+
+  constructor(prelude: Prelude, kernel: LaneKernel) {
+    this.c = prelude;
+    this.vectors = new Vectors(prelude);
+    this.kernel = kernel;
+    this.line("const int *stopped = worker->stopped;");
+    for (const array of kernel.arrays) this.line(this.declare(array));
+    for (const variable of kernel.variables) {
+      const zeroed = this.vectors.parts(variable).map((name) => `${name} = {0}`);
+      this.line(`${this.vectors.typeOf(variable)} ${zeroed.join(", ")};`);
+    }
+    this.list(kernel.body);
+  }
+
+  private line(text: string): void {
+    this.lines.push("  ".repeat(this.depth) + text);
+  }
+
+  private nested(head: string, build: () => void, tail = "}"): void {
+    this.line(`${head}{`);
+    this.depth++;
+    build();
+    this.depth--;
+    this.line(tail);
+  }
+
+  private declare(array: LaneArray): string {
+    const { element, id } = array;
+    switch (array.space) {
+      case "global":
+        return `${element} *a${id} = worker->addresses[${this.kernel.partials.length + array.param}];`;
+      case "partials":
+        return `${element} *a${id} = worker->addresses[${array.list}];`;
+      case "constant": {
+        const type = (bitsOf(element) < 32 ? "i32" : element) as Type;
+        return `static const ${element} a${id}[] = {${array.data.map((value) => literal(type, value)).join(", ") || 0}};`;
+      }
+      case "scratch": {
+        const bytes = array.length * bytesOfElement(element);
+        if (this.stackBytes + bytes > STACK_BYTES)
+          return `${element} *a${id} = (void *)(worker->scratch + ${array.offset});`;
+        this.stackBytes += bytes;
+        return `${element} a${id}[${array.length}] __attribute__((aligned(64))) = {0};`;
+      }
+    }
+  }
+
+  private define(result: LaneTemp, values: readonly string[]): void {
+    const { vectors } = this;
+    vectors.parts(result).forEach((name, at) => {
+      this.line(`${vectors.typeOf(result)} ${name} = ${values[at]};`);
+    });
+  }
+
+  private list(body: LaneBody): void {
+    for (const statement of body) {
+      const values = this.valuesOf(statement);
+      if (values) this.define(statement.results[0]!, values);
+      else this.effect(statement);
+    }
+  }
+
+  /** The registers of a statement's one result; undefined for the other statements. */
+  private valuesOf(statement: LaneStatement): readonly string[] | undefined {
+    const { vectors } = this;
+    switch (statement.kind) {
+      case "compute":
+        return vectors.compute(statement);
+      case "splat": {
+        const [result] = statement.results;
+        return vectors.map(result, () => vectors.registers.splat(result.type, vectors.scalar(statement.args[0])));
+      }
+      case "iota":
+        return vectors.map(statement.results[0], (at) => vectors.registers.iota(at * this.c.unit));
+      case "any":
+        return [vectors.any(statement.args[0])];
+      case "first":
+        return [`${vectors.parts(statement.args[0])[0]}[0]`];
+      case "slot":
+        return [`worker->slots[${statement.slot}]`];
+      case "get":
+        return vectors.parts(statement.variable);
+      case "load":
+        return vectors.load(`a${statement.array.id}`, statement);
+      case "atomic": {
+        const [index, ...operands] = statement.args.map((arg) => vectors.scalar(arg));
+        return [atomic(this.c, statement.op, statement.results[0].type, `a${statement.array.id} + ${index}`, operands)];
+      }
+      case "claim":
+        return ["worker->claim(worker)"];
+      default:
+        return undefined;
+    }
+  }
+
+  private effect(statement: LaneStatement): void {
+    const { vectors } = this;
+    const scalars = (): string => statement.args.map((arg) => vectors.scalar(arg)).join(", ");
+    switch (statement.kind) {
+      case "set": {
+        const values = vectors.parts(statement.args[0]);
+        for (const [at, name] of vectors.parts(statement.variable).entries()) this.line(`${name} = ${values[at]};`);
+        break;
+      }
+      case "store":
+        for (const store of vectors.store(`a${statement.array.id}`, statement)) this.line(`${store};`);
+        break;
+      case "each":
+        this.each(statement);
+        break;
+      case "if":
+        this.nested(`if (${statement.rare ? `__builtin_expect(${scalars()}, 0)` : scalars()}) `, () =>
+          this.list(statement.yes),
+        );
+        if (statement.no.length > 0) this.nested("else ", () => this.list(statement.no));
+        break;
+      case "block":
+      case "loop":
+        this.nested(
+          statement.kind === "loop" ? "for (;;) " : "",
+          () => this.list(statement.body),
+          `} end${statement.label}:;`,
+        );
+        break;
+      case "exit":
+        this.line(`goto end${statement.label};`);
+        break;
+      case "poll":
+        this.line("if (__builtin_expect(__atomic_load_n(stopped, __ATOMIC_RELAXED), 0)) return;");
+        break;
+      case "fault":
+        this.line(`worker->fault(worker, ${statement.site}, ${scalars()});`);
+        this.line("return;");
+        break;
+      case "log":
+        this.line(`worker->log(worker, ${statement.site}, ${statement.args.length}, (u32[]){${scalars() || 0}});`);
+        break;
+    }
+  }
+
+  /** Lanes pass through arrays, named after the temps that stand for one of them. */
+  private each({
+    args: [mask, ...inputs],
+    params,
+    body,
+    yields,
+    results,
+  }: Extract<LaneStatement, { kind: "each" }>): void {
+    const { vectors } = this;
+    const { lanes } = mask;
+    const addresses = (temp: LaneTemp): string[] => vectors.addresses(`lanes${temp.id}`, "0", { ...temp, lanes });
+    for (const { type, id } of params) this.line(`${type} lanes${id}[${lanes}];`);
+    for (const { type, id } of results) this.line(`${type} lanes${id}[${lanes}] = {0};`);
+    params.forEach((param, at) => {
+      const parts = vectors.parts(inputs[at]!);
+      for (const [register, address] of addresses(param).entries()) {
+        this.line(`${vectors.memory.store(param.type as LaneElement, address, parts[register]!, undefined)};`);
+      }
+    });
+    const isAll = mask.kind === "constant" && mask.value === 1;
+    const head = isAll ? `int l = 0; l < ${lanes}; l++` : `u64 left = ${vectors.bits(mask)}; left; left &= left - 1`;
+    this.nested(`for (${head}) `, () => {
+      if (!isAll) this.line("int l = __builtin_ctzll(left);");
+      for (const param of params) this.define(param, [`lanes${param.id}[l]`]);
+      this.list(body);
+      for (const [at, { id }] of results.entries()) this.line(`lanes${id}[l] = ${vectors.scalar(yields[at]!)};`);
+    });
+    for (const result of results) {
+      const element = result.type as LaneElement;
+      this.define(
+        result,
+        addresses(result).map((address) => vectors.memory.load(element, address, undefined)),
+      );
+    }
+  }
+}

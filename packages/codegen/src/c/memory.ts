@@ -1,0 +1,95 @@
+/** Loads and stores of one vector register. Inactive lanes touch no memory. */
+import type { LaneElement } from "@offload-ts/compiler/lanes";
+import type { Prelude } from "./prelude.ts";
+import { maskType, type Registers } from "./registers.ts";
+import { bitsOf } from "./scalars.ts";
+
+export class Memory {
+  private readonly c: Prelude;
+  private readonly registers: Registers;
+
+  constructor(prelude: Prelude, registers: Registers) {
+    this.c = prelude;
+    this.registers = registers;
+  }
+
+  /** The address of an element. It is worked out in integers, since inactive lanes may lie outside the array. */
+  address(array: string, index: string, offset: number): string {
+    return `(void *)((u64)${array} + ((u64)${index} + ${offset}) * sizeof *${array})`;
+  }
+
+  /** Runs a statement for each active lane `l`; `whole` does the same at once for all of them. */
+  private active(element: string, statement: string, whole: string): string {
+    const all = 2 ** this.registers.lanesOf(element) - 1;
+    return `u32 left = ${this.registers.bits(element, "m")};
+  if (left == ${all}) { ${whole} }
+  else for (; left; left &= left - 1) { int l = __builtin_ctz(left); ${statement} }`;
+  }
+
+  private lanes(element: string, map: (lane: number) => string): string[] {
+    return Array.from({ length: this.registers.lanesOf(element) }, (_, lane) => map(lane));
+  }
+
+  load(element: LaneElement, address: string, mask: string | undefined): string {
+    const bits = bitsOf(element);
+    const copy = "__builtin_memcpy(&r, p, sizeof r);";
+    let loaded: string;
+    if (mask) {
+      const some = (): string =>
+        `vu${bits} r = {0}; ${this.active(element, `r[l] = ((const u${bits} *)p)[l];`, copy)} return r;`;
+      loaded = this.c.call(`load_${bits}`, `vu${bits} (const void *p, ${maskType(element)} m)`, some, address, mask);
+      loaded = `(v${element})${loaded}`;
+    } else {
+      const all = (): string => `v${element} r; ${copy} return r;`;
+      loaded = this.c.call(`load_all_${element}`, `v${element} (const void *p)`, all, address);
+    }
+    if (bits >= 32) return loaded;
+    const extend = (): string => "return __builtin_convertvector(a, vi32);";
+    return this.c.call(`extend_${element}`, `vi32 (v${element} a)`, extend, loaded);
+  }
+
+  store(element: LaneElement, address: string, value: string, mask: string | undefined): string {
+    const bits = bitsOf(element);
+    const copy = "__builtin_memcpy(p, &a, sizeof a);";
+    const stored = bits < 32 ? this.truncate(bits, `(vi32)${value}`) : value;
+    if (!mask) {
+      const type = bits < 32 ? `u${bits}` : element;
+      return this.c.call(`store_all_${type}`, `void (void *p, v${type} a)`, () => copy, address, stored);
+    }
+    const some = (): string => this.active(element, `((u${bits} *)p)[l] = a[l];`, copy);
+    const signature = `void (void *p, vu${bits} a, ${maskType(element)} m)`;
+    return this.c.call(`store_${bits}`, signature, some, address, `(vu${bits})${stored}`, mask);
+  }
+
+  private truncate(bits: number, value: string): string {
+    // gcc narrows lane by lane unless each step only halves the size.
+    const halved = "__builtin_convertvector(a, vu16)";
+    const body = (): string => `return ${bits === 16 ? halved : `__builtin_convertvector(${halved}, vu8)`};`;
+    return this.c.call(`truncate_${bits}`, `vu${bits} (vi32 a)`, body, value);
+  }
+
+  private indexType(element: string): string {
+    return bitsOf(element) === 64 ? "hi32" : "vi32";
+  }
+
+  gather(element: LaneElement, array: string, indices: string, mask: string): string {
+    const bits = bitsOf(element);
+    const [read, result] = bits < 32 ? [element, "vi32"] : [`u${bits}`, `vu${bits}`];
+    const body = (): string => {
+      const whole = `r = (${result}){${this.lanes(element, (lane) => `from[at[${lane}]]`).join(", ")}};`;
+      return `const ${read} *from = p; ${result} r = {0}; ${this.active(element, "r[l] = from[at[l]];", whole)} return r;`;
+    };
+    const signature = `${result} (const void *p, ${this.indexType(element)} at, ${maskType(element)} m)`;
+    const gathered = this.c.call(`gather_${read}`, signature, body, array, indices, mask);
+    return bits < 32 ? gathered : `(v${element})${gathered}`;
+  }
+
+  scatter(element: LaneElement, array: string, indices: string, value: string, mask: string): string {
+    const bits = bitsOf(element);
+    const type = `vu${Math.max(bits, 32)}`;
+    const whole = this.lanes(element, (lane) => `to[at[${lane}]] = a[${lane}];`).join(" ");
+    const body = (): string => `u${bits} *to = p; ${this.active(element, "to[at[l]] = a[l];", whole)}`;
+    const signature = `void (void *p, ${this.indexType(element)} at, ${type} a, ${maskType(element)} m)`;
+    return this.c.call(`scatter_${bits}`, signature, body, array, indices, `(${type})${value}`, mask);
+  }
+}
