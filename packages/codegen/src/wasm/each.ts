@@ -8,9 +8,8 @@ import type {
   LaneValue,
   LaneVariable,
 } from "@offload-ts/compiler/lanes";
+import { bytesOfElement, walkLanes } from "@offload-ts/compiler/lanes";
 import { roundUp } from "./layout.ts";
-import { visitAll } from "./liveness.ts";
-import { lanesPerPart } from "./locals.ts";
 
 export type Each = Extract<LaneStatement, { kind: "each" }>;
 
@@ -19,7 +18,7 @@ const MAX_UNROLLED = 160;
 
 function isShort(each: Each): boolean {
   let statements = 0;
-  visitAll(each.body, ({ kind }) => {
+  walkLanes(each.body, ({ kind }) => {
     statements += kind === "loop" || kind === "log" ? Number.POSITIVE_INFINITY : 1;
   });
   return statements * each.args[0].lanes <= MAX_UNROLLED;
@@ -56,9 +55,10 @@ export function rollLongEaches(kernel: LaneKernel): LaneKernel {
     let end = start;
     const arrayFor = ({ type }: LaneValue): LaneArray => {
       const offset = end;
-      end += roundUp((lanes * 16) / lanesPerPart(type), 64);
+      const element = type as Exclude<Type, "bool">;
+      end += roundUp(lanes * bytesOfElement(element), 64);
       scratchBytes = Math.max(scratchBytes, end);
-      return { id: --lastId, space: "scratch", element: type as Exclude<Type, "bool">, offset, length: lanes };
+      return { id: --lastId, space: "scratch", element, offset, length: lanes };
     };
     const [flags, lane, flag, next] = [temp("i32", lanes), temp("i32"), temp("i32"), temp("i32")];
     const [active, last] = [temp("bool"), temp("bool")];

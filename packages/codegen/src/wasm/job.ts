@@ -1,10 +1,9 @@
-import type { LaneArray, LaneKernel, LaneValue } from "@offload-ts/compiler/lanes";
+import { bytesOfElement, type LaneArray, type LaneKernel, type LaneValue, walkLanes } from "@offload-ts/compiler/lanes";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { access, type Code, get, i32, op, select, set, when } from "./code.ts";
-import { FRAME, JOB, LOG_RECORDS, OVERHANG, paramsOf, roundUp, type WasmKernel } from "./layout.ts";
-import { visitAll } from "./liveness.ts";
+import { FRAME, JOB, LOG_RECORDS, paramsOf, roundUp, type WasmKernel } from "./layout.ts";
 import { FRAME_ADDRESS, type Locals } from "./locals.ts";
-import { bytesPer, type Place } from "./memory.ts";
+import type { Place } from "./memory.ts";
 
 export const FINISH: Code = op("return", i32(0));
 
@@ -29,10 +28,10 @@ export class JobCode {
     this.params = paramsOf(kernel);
     this.constants = this.#packConstants(kernel.arrays);
     let words = 0;
-    visitAll(kernel.body, (statement) => {
+    walkLanes(kernel.body, (statement) => {
       if (statement.kind === "log") words = Math.max(words, statement.args.length);
     });
-    const offset = roundUp(FRAME.scratch + kernel.scratchBytes + OVERHANG, 64);
+    const offset = roundUp(FRAME.scratch + kernel.scratchBytes, 64);
     this.log = kernel.logs ? { offset, recordBytes: 4 * (2 + words) } : undefined;
     this.fixedBytes = offset + LOG_RECORDS * (this.log?.recordBytes ?? 0);
   }
@@ -41,11 +40,11 @@ export class JobCode {
     const { element } = array;
     const inJob = (field: number, offset = 0): Place => {
       const base = this.#locals.invariant(`job ${field}`, "i32", access("i32.load", field, job));
-      return { element, base, offset, private: false };
+      return { element, base, offset };
     };
     switch (array.space) {
       case "scratch":
-        return { element, base: frame, offset: FRAME.scratch + array.offset, private: true };
+        return { element, base: frame, offset: FRAME.scratch + array.offset };
       case "constant":
         return inJob(JOB.constants, this.#constantOffsets.get(array.id)!);
       case "global":
@@ -101,7 +100,7 @@ export class JobCode {
     let bytes = 0;
     for (const table of tables) {
       this.#constantOffsets.set(table.id, bytes);
-      bytes += roundUp(table.data.length * bytesPer(table.element), 16);
+      bytes += roundUp(table.data.length * bytesOfElement(table.element), 16);
     }
     const buffer = new ArrayBuffer(bytes);
     for (const { id, element, data } of tables) {

@@ -34,12 +34,9 @@ export const FRAME = {
   logRead: 16,
   /** Takes the stores of inactive lanes. */
   sink: 64,
-  /** The kernel's scratch memory, with {@link OVERHANG} on either side. The log and the saved locals follow it. */
-  scratch: 256,
+  /** The kernel's scratch memory. The log and the saved locals follow it. */
+  scratch: 128,
 } as const;
-
-/** The most by which a vector can overhang an array: 16 lanes of 8 bytes. */
-export const OVERHANG = 128;
 
 /** The records in a frame's ring; a power of two. Each is a site, a count and that many words. */
 export const LOG_RECORDS = 4096;

@@ -23,14 +23,6 @@ export function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
   return "body" in statement ? [statement.body] : [];
 }
 
-/** Calls `visit` for each statement, outer ones first. */
-export function visitAll(body: LaneBody, visit: (statement: LaneStatement) => void): void {
-  for (const statement of body) {
-    visit(statement);
-    for (const inner of bodiesOf(statement)) visitAll(inner, visit);
-  }
-}
-
 export function endsEarly(body: LaneBody): boolean {
   const kind = body.at(-1)?.kind;
   return kind === "exit" || kind === "fault";

@@ -1,22 +1,16 @@
 import { type AtomicOperator, isReal } from "@offload-ts/compiler/ir";
-import type { LaneElement, LaneTemp, LaneValue } from "@offload-ts/compiler/lanes";
+import { bytesOfElement, type LaneElement, type LaneTemp, type LaneValue } from "@offload-ts/compiler/lanes";
 import { access, block, branchIf, type Code, get, i32, laneOp, loop, op, select, set, when } from "./code.ts";
 import { FRAME } from "./layout.ts";
 import { count, FRAME_ADDRESS, type Locals, lanesPerPart, partsOf, scalarType } from "./locals.ts";
 import { scalarOperator } from "./scalar.ts";
-import { anyLane, maskFor } from "./vector.ts";
+import { anyLane } from "./vector.ts";
 
 /** Where an array is: its elements start at `base + offset`. */
 export interface Place {
   readonly element: LaneElement;
   readonly base: Code;
   readonly offset: number;
-  /** No other thread touches it, or the bytes around it. */
-  readonly private: boolean;
-}
-
-export function bytesPer(element: LaneElement): number {
-  return Number(element.slice(1)) / 8;
 }
 
 function narrowSign(element: LaneElement): string {
@@ -24,7 +18,7 @@ function narrowSign(element: LaneElement): string {
 }
 
 function shiftFor(place: Place): Code {
-  return i32(Math.log2(bytesPer(place.element)));
+  return i32(Math.log2(bytesOfElement(place.element)));
 }
 
 /** The arithmetic wraps, which is what makes it right above 2 GiB. */
@@ -45,7 +39,7 @@ function addressesOf(place: Place, indices: Code): Code {
 
 export function load(locals: Locals, place: Place, result: LaneTemp, index: LaneValue, mask?: LaneValue): Code {
   if (index.lanes > 1) return locals.write(result, (part) => gather(locals, place, result, index, mask, part));
-  const bytes = bytesPer(place.element);
+  const bytes = bytesOfElement(place.element);
   const sign = narrowSign(place.element);
   if (result.lanes === 1) {
     const name = bytes < 4 ? `i32.load${8 * bytes}${sign}` : `${scalarType(result.type)}.load`;
@@ -70,7 +64,7 @@ function gather(
   mask: LaneValue | undefined,
   part: number,
 ): Code {
-  const bits = 8 * bytesPer(place.element);
+  const bits = 8 * bytesOfElement(place.element);
   const each = lanesPerPart(result.type);
   const indexPart = each === 4 ? part : part >> 1;
   const indices = locals.read(index, indexPart);
@@ -91,7 +85,7 @@ function gather(
 }
 
 export function store(locals: Locals, place: Place, index: LaneValue, value: LaneValue, mask?: LaneValue): Code {
-  const bytes = bytesPer(place.element);
+  const bytes = bytesOfElement(place.element);
   if (value.lanes === 1) {
     const name = bytes < 4 ? `i32.store${8 * bytes}` : `${scalarType(value.type)}.store`;
     return access(name, place.offset, addressOf(locals, place, index), locals.read(value));
@@ -100,17 +94,8 @@ export function store(locals: Locals, place: Place, index: LaneValue, value: Lan
     return scatter(locals, place, value, mask, (part) => addressesOf(place, locals.read(index, part)));
 
   const address = locals.spare("address", "i32");
-  const storeParts = (partOf: (part: number) => Code): Code =>
-    partsOf(value).map((part) => storePart(locals, place, get(address), partOf(part), part));
-  if (mask && place.private && bytes >= 4) {
-    const blend = (part: number): Code => {
-      const old = access("v128.load", place.offset + 16 * part, get(address));
-      return op("v128.bitselect", locals.read(value, part), old, maskFor(locals, mask, value.type, part));
-    };
-    return [set(address, safeAddressOf(locals, place, index, mask)), storeParts(blend)];
-  }
   const setAddress = set(address, addressOf(locals, place, index));
-  const whole = storeParts((part) => locals.read(value, part));
+  const whole = partsOf(value).map((part) => storePart(locals, place, get(address), locals.read(value, part), part));
   if (!mask) return [setAddress, whole];
   const parts = partsOf(mask).map((part) => locals.read(mask, part));
   const common = parts.reduce((a, b) => op("v128.and", a, b));
@@ -122,7 +107,7 @@ export function store(locals: Locals, place: Place, index: LaneValue, value: Lan
 }
 
 function storePart(locals: Locals, place: Place, address: Code, vector: Code, part: number): Code {
-  const bytes = bytesPer(place.element);
+  const bytes = bytesOfElement(place.element);
   if (bytes >= 4) return access("v128.store", place.offset + 16 * part, address, vector);
   const lowBytes = bytes === 1 ? [0x0c080400, 0, 0, 0] : [0x05040100, 0x0d0c0908, 0, 0];
   const packed = op("i8x16.swizzle", vector, locals.vector(lowBytes));
@@ -137,7 +122,7 @@ function scatter(
   mask: LaneValue | undefined,
   addressesFor: (quartet: number) => Code,
 ): Code {
-  const bits = 8 * bytesPer(place.element);
+  const bits = 8 * bytesOfElement(place.element);
   const each = lanesPerPart(value.type);
   const addresses = locals.spare("addresses", "v128");
   const sink = op("i32x4.splat", op("i32.add", get(FRAME_ADDRESS), i32(FRAME.sink)));

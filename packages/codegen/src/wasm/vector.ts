@@ -37,7 +37,7 @@ export function anyLane(locals: Locals, mask: LaneValue): Code {
 }
 
 /** The part of a mask that governs one part of a value of `type`. */
-export function maskFor(locals: Locals, mask: LaneValue, type: Type, part: number): Code {
+function maskFor(locals: Locals, mask: LaneValue, type: Type, part: number): Code {
   if (lanesPerPart(type) === 4 || mask.kind === "constant") return locals.read(mask, part);
   const whole = locals.read(mask, part >> 1);
   return pickWords(part % 2 ? [2, 2, 3, 3] : [0, 0, 1, 1], whole, whole);

@@ -1,0 +1,33 @@
+import { OffloadError } from "@offload-ts/core/plugin";
+import { platform as hostPlatform } from "#wasm-platform";
+import type { CpuDriver } from "../device.ts";
+import { WasmDevice } from "./device.ts";
+import type { Platform } from "./platform.ts";
+
+/** A module that declares one function type, which takes a `v128`. */
+const SIMD_PROBE = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 1, 5, 1, 0x60, 1, 0x7b, 0];
+
+/** Throws where WebAssembly is switched off, is forbidden by the page, or lacks SIMD. */
+export function findWasm(): CpuDriver {
+  try {
+    new WebAssembly.Module(Uint8Array.from(SIMD_PROBE));
+  } catch (cause) {
+    throw new OffloadError("NO_DEVICE", `WebAssembly with SIMD cannot be compiled here (${cause})`, { cause });
+  }
+  return driverOn(hostPlatform);
+}
+
+export function driverOn(platform: Platform): CpuDriver {
+  const { threads } = platform;
+  const how = threads > 1 ? `${threads} threads` : "1 thread";
+  return {
+    facts: {
+      architecture: "wasm",
+      description: `WebAssembly SIMD, ${how}${threads === 0 ? " (the page is not cross-origin isolated)" : ""}`,
+      subgroupWidth: 4,
+      // Growth detaches every view of a memory that is not shared, so there the user's arrays cannot live in it.
+      memory: { integrated: true, pageableAccess: false, managed: threads > 0, pinned: false },
+    },
+    start: (host) => WasmDevice.start(platform, host),
+  };
+}
