@@ -30,35 +30,37 @@ export function exponentials(real: Real): Record<"exp" | "expm1" | "sinh" | "cos
     () => [real, mulAdd, nearest],
   );
 
-  const exp = helper(
-    (x: number): number => {
+  /** `e ** x` is `(1 + excess)·2^k`, and `scale` is that power of two where it is normal. */
+  const factorise = helper(
+    (x: number): { excess: number; k: number; scale: number } => {
       const { k, r } = reduce(x);
-      const fraction = mulAdd(mulAdd(expm1Tail(r), r, 1), r, 1);
-      let y = fraction * real.powerOfTwo(k);
-      if (!(Math.abs(k) < real.bias)) y = scaleFar(fraction, k);
-      return y;
-    },
-    () => [real, reduce, expm1Tail, scaleFar, mulAdd],
-  );
-
-  /** `y` holds only where `2 ** k` is normal. */
-  const expm1Parts = helper(
-    (x: number): { y: number; k: number; excess: number } => {
-      const { k, r } = reduce(x);
-      const excess = mulAdd(expm1Tail(r), r * r, r);
-      const scale = real.powerOfTwo(k);
-      return { y: mulAdd(scale, excess, scale - 1), k, excess };
+      return { excess: mulAdd(expm1Tail(r), r * r, r), k, scale: real.powerOfTwo(k) };
     },
     () => [real, reduce, expm1Tail, mulAdd],
   );
 
+  /** `e ** x - less`. */
+  const expMinus = helper(
+    (x: number, less: number): number => {
+      const { excess, k, scale } = factorise(x);
+      let y = mulAdd(scale, excess, scale - less);
+      if (!(Math.abs(k) < real.bias)) y = scaleFar(1 + excess, k) - less;
+      return y;
+    },
+    () => [real, factorise, scaleFar, mulAdd],
+  );
+
+  const exp = helper(
+    (x: number): number => expMinus(x, 0),
+    () => [expMinus],
+  );
+
   const expm1 = helper(
     (x: number): number => {
-      let { y, k, excess } = expm1Parts(x);
-      if (!(Math.abs(k) < real.bias)) y = scaleFar(1 + excess, k) - 1;
+      const y = expMinus(x, 1);
       return x === 0 ? x : y;
     },
-    () => [real, expm1Parts, scaleFar],
+    () => [expMinus],
   );
 
   /** The cosh of `size` when `sign` is 1 and its sinh when it is -1, by the addition formulas: no division. */
@@ -90,12 +92,13 @@ export function exponentials(real: Real): Record<"exp" | "expm1" | "sinh" | "cos
   const tanh = helper(
     (x: number): number => {
       const size = Math.abs(x);
-      const { y } = expm1Parts(size + size);
+      const { excess, scale } = factorise(size + size);
+      const y = mulAdd(scale, excess, scale - 1);
       const ratio = y / (y + 2);
       // From 20 on, the result rounds to 1 in both types.
       return real.flipSign(size > 20 ? 1 : ratio, real.top(x));
     },
-    () => [real, expm1Parts],
+    () => [real, factorise, mulAdd],
   );
 
   return { exp, expm1, sinh, cosh, tanh };
