@@ -49,8 +49,3 @@ export function fromWords(high: number, low: number): number {
   scratch.setInt32(4, low);
   return scratch.getFloat64(0);
 }
-
-/** The upper half of the product of two uint32, as a uint32. */
-export function mulHigh(a: number, b: number): number {
-  return Number((BigInt(a >>> 0) * BigInt(b >>> 0)) >> 32n);
-}

@@ -9,6 +9,8 @@ export interface Interpretation {
   /** In the order of the parameters. An array that the kernel never touches needs only a `length`. */
   readonly args: readonly (number | TypedArray)[];
   readonly report: Pick<Report, "fault" | "log" | "partials">;
+  /** Rounds `mulAdd` once, as most targets do, instead of twice. It is much slower. */
+  readonly fused?: boolean;
 }
 
 /** Combines values as a balanced tree: `levels[n]` holds the result for a run of 2^n of them, or nothing. */
@@ -79,10 +81,10 @@ function* points([a, b, c]: Dim3): Generator<[number, number, number]> {
 }
 
 /** The reference interpreter: runs one launch on this thread, in place, and stops at the first fault. */
-export function interpret(ir: KernelIR, { range, args, report }: Interpretation): void {
+export function interpret(ir: KernelIR, { range, args, report, fused = false }: Interpretation): void {
   const totals = ir.reductions.map((reduction) => new PairwiseTotal(reduction));
   const contribute = (reduction: number, value: Scalar): void => totals[reduction]!.add(value);
-  const { steps, registers } = flatten(ir, { range, args, report, contribute });
+  const { steps, registers } = flatten(ir, { range, args, report, fused, contribute });
 
   const common: TypedArray[] = [];
   for (const array of ir.arrays) common[array.id] = storage(array, args);

@@ -2,6 +2,7 @@
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
 import { evaluator, type Scalar } from "../ir/operators.ts";
 import type { ArrayRef, AtomicOperator, Body, KernelIR, MathFunction, Statement, Type, Value } from "../ir/types.ts";
+import { fusedMulAdd } from "./fused.ts";
 
 export interface Thread {
   /** Temps and variables by id, then constants. */
@@ -22,6 +23,7 @@ export interface Environment {
   readonly range: Dim3;
   readonly args: readonly (number | TypedArray)[];
   readonly report: Pick<Report, "fault" | "log">;
+  readonly fused: boolean;
   contribute(reduction: number, value: Scalar): void;
 }
 
@@ -82,6 +84,10 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
       };
     switch (statement.kind) {
       case "compute": {
+        if (statement.op === "mulAdd" && environment.fused) {
+          const type = result!.type as "f32" | "f64";
+          return assign(result!.id, (r) => fusedMulAdd(type, r[a] as number, r[b] as number, r[c] as number));
+        }
         const run = evaluator(statement.op, statement.args[0]!.type, result!.type);
         const { id } = result!;
         return ({ registers: r }) => {

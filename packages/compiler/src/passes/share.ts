@@ -103,10 +103,10 @@ export function share(ir: KernelIR): KernelIR {
     return (current.type === "bool" && available.get(keyOfValue(current))) || current;
   }
 
-  function nested(body: Body, condition?: Value, truth?: Value): Statement[] {
+  function nested(body: Body, held = new Map<number, Value>(), condition?: Value, truth?: Value): Statement[] {
     const mark = undo.length;
     if (condition && truth) remember(keyOfValue(condition), truth);
-    const list = builder.collect(() => visit(body, new Map()));
+    const list = builder.collect(() => visit(body, held));
     for (const key of undo.splice(mark)) available.delete(key);
     return list;
   }
@@ -146,7 +146,10 @@ export function share(ir: KernelIR): KernelIR {
       visit(condition.value ? statement.yes : statement.no, held);
       return;
     }
-    const [yes, no] = [nested(statement.yes, condition, TRUE), nested(statement.no, condition, FALSE)];
+    const [yes, no] = [
+      nested(statement.yes, new Map(held), condition, TRUE),
+      nested(statement.no, new Map(held), condition, FALSE),
+    ];
     builder.emit({ ...statement, yes, no });
     if (leaves(yes) !== leaves(no)) remember(keyOfValue(condition), leaves(yes) ? FALSE : TRUE);
     held.clear();

@@ -1,0 +1,103 @@
+/** Checks what a user gave to `kernel`. */
+import { ARRAY_CLASSES, type Dim3, OffloadError, type Param } from "@offload-ts/core/plugin";
+import type { RealType } from "./frontend/context.ts";
+import type { Definition } from "./frontend/lower.ts";
+import { type AnyFunction, checkUses } from "./frontend/uses.ts";
+import { REDUCE_OPERATORS, type Reduce } from "./reductions.ts";
+
+const PARAM_TYPES = ["f32", "f64", "i32", "u32", "bool", ...Object.keys(ARRAY_CLASSES).map((type) => `${type}[]`)];
+const OPTIONS = ["name", "uses", "reduce", "threads", "real", "unchecked"];
+
+function refuse(what: string, given: unknown, allowed: string): never {
+  const shown =
+    typeof given === "function"
+      ? "a function"
+      : typeof given === "object" || typeof given === "string"
+        ? JSON.stringify(given)
+        : String(given);
+  throw new OffloadError("ARGUMENT", `kernel(): ${what} is ${shown}, but must be ${allowed}.`);
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function paramsOf(params: unknown): Param[] {
+  if (!isRecord(params)) refuse("the first argument", params, 'an object of parameter types, such as { x: "f32[]" }');
+  return Object.entries(params).map(([name, type]) => {
+    if (typeof type !== "string" || !PARAM_TYPES.includes(type))
+      refuse(`the type of \`${name}\``, type, `one of ${PARAM_TYPES.join(", ")}`);
+    return { name, array: type.endsWith("[]"), type: type.replace("[]", "") } as Param;
+  });
+}
+
+function reduceOf(reduce: unknown): Reduce | undefined {
+  if (reduce === undefined) return undefined;
+  const operators = isRecord(reduce) ? Object.values(reduce) : [reduce];
+  if (
+    operators.length === 0 ||
+    operators.some((each) => typeof each !== "string" || !Object.hasOwn(REDUCE_OPERATORS, each))
+  ) {
+    refuse(
+      "`reduce`",
+      reduce,
+      `one of ${Object.keys(REDUCE_OPERATORS)
+        .map((each) => `"${each}"`)
+        .join(", ")}, or a record of them`,
+    );
+  }
+  return (isRecord(reduce) ? { ...reduce } : reduce) as Reduce;
+}
+
+function threadsOf(threads: unknown): Dim3 | undefined {
+  if (threads === undefined) return undefined;
+  if (
+    !Array.isArray(threads) ||
+    threads.length < 1 ||
+    threads.length > 3 ||
+    !threads.every((each) => Number.isInteger(each) && each > 0)
+  ) {
+    refuse("`threads`", threads, "one to three positive whole numbers, such as [256] or [16, 16]");
+  }
+  return [threads[0], threads[1] ?? 1, threads[2] ?? 1];
+}
+
+/** "file.ts:12", from the frame that called `kernel`. */
+function placeIn(stack: string | undefined): string | undefined {
+  const frames = stack?.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+  const [, file, line] = /([^/\\( @]+?)(?:\?[^:]*)?:(\d+):\d+\)?$/.exec(frames?.[1] ?? "") ?? [];
+  return file && `${file}:${line}`;
+}
+
+export interface Settings extends Definition {
+  readonly real: RealType;
+  readonly checked: boolean;
+  /** Where `kernel` was called. */
+  readonly place: string | undefined;
+}
+
+/** `stack` is that of an error made in `kernel`. */
+export function settingsOf(declared: unknown, body: unknown, options: unknown, stack: string | undefined): Settings {
+  const params = paramsOf(declared);
+  if (typeof body !== "function") refuse("the body", body, "a function");
+  if (!isRecord(options)) refuse("the third argument", options, "an object of options");
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown !== undefined) refuse("an option", unknown, `one of ${OPTIONS.join(", ")}`);
+  const { name, uses, real = params.some(({ type }) => type === "f64") ? "f64" : "f32", unchecked = false } = options;
+  if (name !== undefined && typeof name !== "string") refuse("`name`", name, "a string");
+  if (uses !== undefined) checkUses(uses, "kernel(): `uses`");
+  if (real !== "f32" && real !== "f64") refuse("`real`", real, '"f32" or "f64"');
+  if (typeof unchecked !== "boolean") refuse("`unchecked`", unchecked, "true or false");
+  const place = placeIn(stack);
+  return {
+    name: name || body.name || place || "kernel",
+    place,
+    params,
+    body: body as AnyFunction,
+    uses,
+    reduce: reduceOf(options.reduce),
+    threads: threadsOf(options.threads),
+    real,
+    checked: !unchecked,
+  };
+}

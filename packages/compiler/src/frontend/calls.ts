@@ -1,0 +1,89 @@
+/** Calls. Every one is inlined, so a function is specialised for what each call gives it. */
+import type { AnyNode, Function as FunctionNode } from "acorn";
+import type { Context } from "./context.ts";
+import { evaluate } from "./expressions.ts";
+import { block, dispatch, type Target } from "./flow.ts";
+import { throwIfNullish } from "./members.ts";
+import { newTuple } from "./objects.ts";
+import { bind, declare, namesIn } from "./patterns.ts";
+import type { Scope } from "./scope.ts";
+import { runBody } from "./statements.ts";
+import { type Closure, describe, UNDEFINED, type Val } from "./values.ts";
+
+export function newClosure(cx: Context, scope: Scope, node: FunctionNode): Closure {
+  scope.capture();
+  return cx.register({ kind: "closure", key: cx.key(`function ${node.start}`), node, scope });
+}
+
+const varNames = new WeakMap<FunctionNode, string[]>();
+
+/** The names that `var` declares in a statement, short of inner functions. */
+function varsIn(node: AnyNode | null | undefined): string[] {
+  switch (node?.type) {
+    case "VariableDeclaration":
+      return node.kind === "var" ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
+    case "BlockStatement":
+      return node.body.flatMap(varsIn);
+    case "IfStatement":
+      return [node.consequent, node.alternate].flatMap(varsIn);
+    case "ForStatement":
+      return [node.init, node.body].flatMap(varsIn);
+    case "ForOfStatement":
+      return [node.left, node.body].flatMap(varsIn);
+    case "WhileStatement":
+    case "DoWhileStatement":
+    case "LabeledStatement":
+      return varsIn(node.body);
+    case "SwitchStatement":
+      return node.cases.flatMap(({ consequent }) => consequent).flatMap(varsIn);
+    default:
+      return [];
+  }
+}
+
+function enter(cx: Context, closure: Closure, scope: Scope, args: readonly Val[], self: Val | undefined): void {
+  const { node } = closure;
+  if (node.type === "FunctionExpression" && node.id) declare(cx, scope, node.id.name, closure);
+  if (node.type !== "ArrowFunctionExpression" && self) declare(cx, scope, "this", self, true);
+  if (!varNames.has(node)) varNames.set(node, varsIn(node.body));
+  for (const name of new Set([...node.params.flatMap(namesIn), ...varNames.get(node)!]))
+    declare(cx, scope, name, UNDEFINED);
+  for (const [at, param] of node.params.entries()) {
+    const missing: Val = { ...UNDEFINED, why: `argument ${at + 1} was not given` };
+    cx.at(param, scope.unit, () => {
+      if (param.type === "RestElement") bind(cx, scope, param.argument, newTuple(cx, args.slice(at)), "declare");
+      else bind(cx, scope, param, args[at] ?? missing, "declare");
+    });
+  }
+}
+
+function inline(cx: Context, closure: Closure, args: readonly Val[], self: Val | undefined): Val {
+  const { node } = closure;
+  // One function may be active twice if it was given different functions, as in `twice(x => twice(f, x), y)`.
+  const signature = [closure, ...args].map((val) => (val.kind === "closure" ? val.key : "")).join("|");
+  if (cx.calls.has(signature)) cx.refuse("This call is recursive, and a kernel has no recursion. Write it as a loop.");
+  const run = (scope: Scope, end: Target): Val => {
+    if (node.async || node.generator) cx.fail("A kernel has no async functions or generators. Use a plain function.");
+    enter(cx, closure, scope, args, self);
+    const { body } = node;
+    return body.type === "BlockStatement" ? runBody(cx, scope, body.body, end) : evaluate(cx, scope, body);
+  };
+  cx.calls.add(signature);
+  try {
+    return cx.along(closure.key, () =>
+      cx.at(node, closure.scope.unit, () => block(cx, (end) => closure.scope.nested((scope) => run(scope, end)))),
+    );
+  } finally {
+    cx.calls.delete(signature);
+  }
+}
+
+/** `label` is what the user called the function; `self` is the object of a method call. */
+export function call(cx: Context, callee: Val, label: string, args: readonly Val[], self?: Val): Val {
+  return dispatch(cx, callee, (fn, chosen) => {
+    throwIfNullish(cx, fn, chosen, `call \`${label}\``);
+    if (fn.kind === "closure") return inline(cx, fn, args, self);
+    if (fn.kind === "builtin" && fn.call) return fn.call(cx, args);
+    return cx.fail(`\`${label}\` is ${describe(fn)}, which cannot be called.`);
+  });
+}

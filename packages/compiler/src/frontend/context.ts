@@ -1,0 +1,173 @@
+import type { Node } from "acorn";
+import { Problem } from "../diagnostics.ts";
+import { Builder } from "../ir/builder.ts";
+import type { Source, Value } from "../ir/types.ts";
+import { LIMITS } from "../limits.ts";
+import type { Site } from "../sites.ts";
+import type { Shape } from "./shapes.ts";
+import { type Rank, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
+
+export type RealType = "f32" | "f64";
+
+/** What lasts from one reading of a kernel to the next. */
+export class Session {
+  readonly real: RealType;
+  readonly checked: boolean;
+  readonly builder = new Builder();
+  readonly sources: Source[] = [];
+  /** For each loop, the shape of each slot that it changes. */
+  readonly carried = new Map<string, Map<string, Shape>>();
+  /** Outer values, by the JavaScript value that they stand for. */
+  readonly imports = new Map<unknown, Val>();
+  /** Those of them that have a key, by key. */
+  readonly lasting = new Map<string, Val>();
+  readonly paths = new Map<string, number>();
+
+  constructor(real: RealType, checked: boolean) {
+    this.real = real;
+    this.checked = checked;
+  }
+}
+
+/** The state of one reading of a kernel. */
+export class Context {
+  readonly session: Session;
+  readonly b: Builder;
+  readonly real: RealType;
+  readonly sites: Site[] = [];
+  /** Problems on paths that were then given up. They count only if this reading turns out to be the last. */
+  readonly problems: Problem[] = [];
+  /** A loop carried something unforeseen, so the kernel must be read again. */
+  stale = false;
+
+  /** Each write with the value that it replaced, so that a branch can be undone. */
+  readonly trail: { readonly slot: Slot; readonly old: Val }[] = [];
+  readonly slots = new Map<string, Slot>();
+  /** Objects, arrays and functions, by key. */
+  readonly identities = new Map<string, Val>();
+  /** The objects that may be the one of this key. */
+  readonly aliases = new Map<string, Struct[]>();
+  /** Orders the births of slots and objects. */
+  clock = 0;
+  /** The clock when the innermost loop began. */
+  loopStart = 0;
+
+  /** Stands for the chain of calls that led here. */
+  path = 0;
+  /** The calls in progress, each by its function and the functions that it was given. */
+  readonly calls = new Set<string>();
+  nesting = 0;
+  privateBytes = 0;
+  private depth = 0;
+  private size = 0;
+  private readonly keys = new Map<string, number>();
+
+  constructor(session: Session) {
+    this.session = session;
+    this.b = session.builder;
+    this.real = session.real;
+  }
+
+  fail(message: string): never {
+    throw new Problem(message, this.b.at);
+  }
+
+  refuse(message: string): never {
+    throw new Problem(message, this.b.at, true);
+  }
+
+  /** Counts work toward the limit on a kernel's size. */
+  spend(amount: number): void {
+    this.size += amount;
+    if (this.size <= LIMITS.size) return;
+    this.refuse(
+      `With its calls inlined, the kernel has more than the limit of ${LIMITS.size} statements and expressions. ` +
+        "Replace repeated calls with a loop, or split the kernel.",
+    );
+  }
+
+  /** Runs `read` with new statements and problems placed at `node`. */
+  at<T>(node: Node, source: { readonly index: number; readonly shift: number }, read: () => T): T {
+    const outer = this.b.at;
+    this.b.at = { source: source.index, offset: node.start - source.shift };
+    try {
+      this.spend(1);
+      if (++this.depth > LIMITS.syntaxDepth) {
+        this.refuse(
+          `The code is nested deeper than the limit of ${LIMITS.syntaxDepth} levels. Name some of its parts.`,
+        );
+      }
+      return read();
+    } finally {
+      this.depth--;
+      this.b.at = outer;
+    }
+  }
+
+  /** Runs `read` one step further along the path. */
+  along<T>(step: string, read: () => T): T {
+    const [outer, name, { paths }] = [this.path, this.key(step), this.session];
+    if (!paths.has(name)) paths.set(name, paths.size + 1);
+    this.path = paths.get(name)!;
+    try {
+      return read();
+    } finally {
+      this.path = outer;
+    }
+  }
+
+  /** A name for something made here, which is unique in this reading and the same in the next. */
+  key(what: string): string {
+    const name = `${this.path}:${this.b.at?.offset}:${what}`;
+    const count = this.keys.get(name) ?? 0;
+    this.keys.set(name, count + 1);
+    return count === 0 ? name : `${name}#${count}`;
+  }
+
+  register<T extends Val & { readonly key: string }>(val: T): T {
+    this.identities.set(val.key, val);
+    return val;
+  }
+
+  slot(key: string, value: Val, born = ++this.clock): Slot {
+    const slot: Slot = { key, born, value: UNDEFINED, widest: WHOLE, closed: false };
+    this.slots.set(key, slot);
+    this.initialise(slot, value);
+    return slot;
+  }
+
+  /** A first value needs no undoing, unless merely passing it through a join could fault on another path. */
+  initialise(slot: Slot, value: Val): void {
+    if (value.kind === "whole" && value.unless) {
+      this.write(slot, value);
+      return;
+    }
+    slot.value = value;
+    slot.widest = rankOf(value);
+  }
+
+  read(slot: Slot): Val {
+    return slot.value.kind === "unusable" ? this.fail(slot.value.why) : slot.value;
+  }
+
+  write(slot: Slot, value: Val): void {
+    this.trail.push({ slot, old: slot.value });
+    slot.value = value;
+    slot.widest = Math.max(slot.widest, rankOf(value)) as Rank;
+  }
+
+  /** Undoes the writes since the trail had this length. */
+  undo(mark: number): void {
+    for (const { slot, old } of this.trail.splice(mark).reverse()) slot.value = old;
+  }
+
+  site(site: Omit<Site, "at">): number {
+    return this.sites.push({ ...site, at: this.b.at }) - 1;
+  }
+
+  /** Faults where `bad` holds, unless the kernel is unchecked. */
+  check(bad: Value, site: Omit<Site, "at">, words: () => Value[] = () => []): void {
+    if (!this.session.checked || (bad.kind === "constant" && !bad.value)) return;
+    this.b.if(bad, () => this.b.fault(this.site(site), ...words()));
+  }
+}

@@ -1,0 +1,112 @@
+/** The global names that a kernel may use without listing them. */
+import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
+import type { Context } from "./context.ts";
+import { numberBuiltins } from "./math-builtins.ts";
+import { elementsOf } from "./members.ts";
+import { constantLength, fill, newArray, store } from "./memory.ts";
+import { log } from "./messages.ts";
+import { numeric, truth } from "./numbers.ts";
+import { checkTupleLength, fieldsOf, newTuple, setField } from "./objects.ts";
+import { type Builtin, bool, isKnownNumber, known, UNDEFINED, type Val } from "./values.ts";
+
+type Call = NonNullable<Builtin["call"]>;
+
+function method(key: string, call: Call): Builtin {
+  return { kind: "builtin", key, call };
+}
+
+function methods(owner: string, calls: Readonly<Record<string, Call>>): NonNullable<Builtin["member"]> {
+  return (_cx, name) => (Object.hasOwn(calls, name) ? method(`${owner}.${name}`, calls[name]!) : undefined);
+}
+
+/** The constants of `Math` or `Number`, and those of its functions that kernels have. */
+function numberMembers(owner: object): NonNullable<Builtin["member"]> {
+  return (cx, name) => {
+    const value: unknown = Reflect.get(owner, name);
+    if (owner === Math && name === "random") {
+      cx.fail(
+        "A kernel has no `Math.random`. Hash the index and a seed with `Math.imul`, or pass an array of random numbers.",
+      );
+    }
+    return typeof value === "number" && /^[A-Z]/.test(name) ? known(value) : builtinFor(value);
+  };
+}
+
+function typedArrayClass(type: ElementType): Builtin {
+  const { name, BYTES_PER_ELEMENT } = ARRAY_CLASSES[type];
+  const of: Call = (cx, elements) => {
+    const array = newArray(cx, "private", type, elements.length);
+    for (const [at, element] of elements.entries()) store(cx, array, known(at), element);
+    return array;
+  };
+  const construct: Call = (cx, [first = known(0)]) => {
+    if (first.kind === "struct" || first.kind === "memory") return of(cx, elementsOf(cx, first));
+    const array = newArray(cx, "private", type, constantLength(cx, first));
+    fill(cx, array, known(0));
+    return array;
+  };
+  const statics = methods(name, { of });
+  return {
+    kind: "builtin",
+    key: name,
+    construct,
+    member: (cx, key) => (key === "BYTES_PER_ELEMENT" ? known(BYTES_PER_ELEMENT) : statics(cx, key)),
+  };
+}
+
+const newPlainArray: Call = (cx, args) => {
+  if (args.length !== 1) return newTuple(cx, args);
+  const length = constantLength(cx, args[0]);
+  checkTupleLength(cx, length);
+  return newTuple(cx, new Array<Val>(length).fill(UNDEFINED));
+};
+
+/** What older build targets make of an object spread. */
+const assign: Call = (cx, [target, ...sources]) => {
+  for (const source of sources) {
+    if (target?.kind !== "struct" || source.kind !== "struct")
+      return cx.fail("In a kernel, `Object.assign` takes only objects.");
+    for (const [name, val] of fieldsOf(cx, source)) setField(cx, target, name, val);
+  }
+  return target ?? UNDEFINED;
+};
+
+function makeBuiltins(): Map<unknown, Builtin> {
+  const classes = Object.entries(ARRAY_CLASSES).map(([type, each]): [unknown, Builtin] => [
+    each,
+    typedArrayClass(type as ElementType),
+  ]);
+  const toNumber: Call = (cx, [arg = known(0)]) => (isKnownNumber(arg) ? arg : numeric(cx, arg));
+  return new Map([
+    ...numberBuiltins(),
+    ...classes,
+    [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
+    [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
+    [Boolean, method("Boolean", (cx, [arg = UNDEFINED]) => bool(truth(cx, arg)))],
+    [Array, { kind: "builtin", key: "Array", call: newPlainArray, construct: newPlainArray }],
+    [Object, { kind: "builtin", key: "Object", member: methods("Object", { assign }) }],
+  ]);
+}
+
+let builtins: Map<unknown, Builtin> | undefined;
+
+/** The built-in for a JavaScript value such as `Math` or `Math.sin`. */
+export function builtinFor(value: unknown): Builtin | undefined {
+  builtins ??= makeBuiltins();
+  return builtins.get(value);
+}
+
+const CONSOLE: Builtin = {
+  kind: "builtin",
+  key: "console",
+  member: (cx: Context, name) => methods("console", { log })(cx, name),
+};
+
+export function globalNamed(name: string): Val | undefined {
+  if (name === "undefined") return UNDEFINED;
+  if (name === "NaN" || name === "Infinity") return known(Number(name));
+  if (name === "console") return CONSOLE;
+  // No getter is run: some globals load whole modules when they are first read.
+  const builtin = builtinFor(Object.getOwnPropertyDescriptor(globalThis, name)?.value);
+  return builtin?.key === name ? builtin : undefined;
+}

@@ -1,0 +1,185 @@
+/** `Math`, the tests of `Number`, and the intrinsics of the `Math` library. */
+import { constant, FALSE } from "../ir/fold.ts";
+import type { MathFunction, Value } from "../ir/types.ts";
+import type { Context } from "./context.ts";
+import * as intrinsics from "./intrinsics.ts";
+import { numeric, roundQuotient, someOption, toInt32, toReal, toWhole, whole } from "./numbers.ts";
+import { areWhole, binary, folded } from "./operators.ts";
+import { type Builtin, bool, isKnownNumber, isNumeric, type Numeric, real, UNDEFINED, type Val } from "./values.ts";
+
+type Lowering = (cx: Context, ...args: Numeric[]) => Val;
+
+/** With constant arguments JavaScript itself gives the answer, as a build tool's folding would. */
+function numberFunction(
+  key: string,
+  original: (...args: number[]) => number,
+  arity: number | undefined,
+  lower: Lowering,
+): Builtin {
+  const call = (cx: Context, given: readonly Val[]): Val => {
+    if (given.length < (arity ?? 0)) cx.fail(`\`${key}\` takes ${arity} argument(s), but was given ${given.length}.`);
+    const args = given.slice(0, arity).map((arg) => numeric(cx, arg));
+    return args.every(isKnownNumber) ? folded(original(...args.map(({ value }) => value)), args) : lower(cx, ...args);
+  };
+  return { kind: "builtin", key, call };
+}
+
+function rounding(mode: "floor" | "ceil" | "trunc" | "round"): Lowering {
+  return (cx, number) => {
+    const { b } = cx;
+    if (number.kind === "quotient") return roundQuotient(cx, number, mode);
+    if (number.kind !== "real") return number;
+    if (mode !== "round") return real(b.op(mode, number.value));
+    // Adding a half and flooring would round twice.
+    const up = b.op("ceil", number.value);
+    return real(b.select(b.op("lt", number.value, b.op("sub", up, 0.5)), b.op("sub", up, 1), up));
+  };
+}
+
+function extreme(op: "min" | "max"): Lowering {
+  return (cx, ...args) =>
+    areWhole(...args)
+      ? whole(
+          cx,
+          args.map((arg) => toWhole(cx, arg)).reduce((a, b) => cx.b.op(op, a, b)),
+        )
+      : real(args.map((arg) => toReal(cx, arg)).reduce((a, b) => cx.b.op(op, a, b)));
+}
+
+const abs: Lowering = (cx, x) => {
+  if (x.kind === "quotient") return { ...x, top: cx.b.op("abs", x.top), bottom: cx.b.op("abs", x.bottom) };
+  return areWhole(x) ? whole(cx, cx.b.op("abs", toWhole(cx, x))) : real(cx.b.op("abs", toReal(cx, x)));
+};
+
+const sign: Lowering = (cx, number) => {
+  const { b } = cx;
+  if (areWhole(number)) return whole(cx, b.op("max", b.op("min", toWhole(cx, number), 1), -1));
+  const x = toReal(cx, number);
+  return real(b.select(b.op("lt", 0, x), 1, b.select(b.op("lt", x, 0), -1, x)));
+};
+
+/** Pairs the arguments off as a tree, so that the errors of many do not add up. */
+function hypot(cx: Context, sides: readonly Value[]): Value {
+  if (sides.length === 1) return cx.b.op("abs", sides[0]!);
+  const half = sides.length >> 1;
+  return cx.b.math("hypot", hypot(cx, sides.slice(0, half)), hypot(cx, sides.slice(half)));
+}
+
+const LIBRARY_FUNCTIONS = [
+  ...["sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"],
+  ...["exp", "expm1", "log", "log1p", "log2", "log10", "cbrt"],
+] as MathFunction[];
+
+const MATH: Record<string, Lowering> = {
+  abs,
+  sign,
+  floor: rounding("floor"),
+  ceil: rounding("ceil"),
+  trunc: rounding("trunc"),
+  round: rounding("round"),
+  min: extreme("min"),
+  max: extreme("max"),
+  sqrt: (cx, x) => real(cx.b.op("sqrt", toReal(cx, x))),
+  pow: (cx, x, y) => binary(cx, "**", x, y),
+  hypot: (cx, ...args) =>
+    real(
+      hypot(
+        cx,
+        args.map((arg) => toReal(cx, arg)),
+      ),
+    ),
+  imul: (cx, x, y) => whole(cx, cx.b.op("mul", toInt32(cx, x), toInt32(cx, y))),
+  clz32: (cx, x) => whole(cx, cx.b.op("clz", toInt32(cx, x))),
+  ...Object.fromEntries(
+    LIBRARY_FUNCTIONS.map((fn): [string, Lowering] => [
+      fn,
+      (cx, ...args) => real(cx.b.math(fn, ...args.map((arg) => toReal(cx, arg)))),
+    ]),
+  ),
+};
+
+function fround(cx: Context, [arg = UNDEFINED]: readonly Val[]): Val {
+  const x = numeric(cx, arg);
+  if (isKnownNumber(x)) return { kind: "known", value: Math.fround(x.value), real: true };
+  const rounded = x.kind === "whole" ? toReal(cx, x, "f32") : cx.b.convert(toReal(cx, x), "f32");
+  return real(cx.b.convert(rounded, cx.real));
+}
+
+/** `Number.isNaN` and its like do not convert their argument; the global ones do. */
+function test(
+  key: string,
+  original: (x: number) => boolean,
+  converts: boolean,
+  lower: (cx: Context, x: Numeric) => Value,
+): Builtin {
+  const call = (cx: Context, [arg = UNDEFINED]: readonly Val[]): Val =>
+    bool(
+      someOption(cx, converts ? numeric(cx, arg) : arg, (x) => {
+        if (isKnownNumber(x)) return constant("bool", Number(original(x.value)));
+        return isNumeric(x) ? lower(cx, x) : FALSE;
+      }),
+    );
+  return { kind: "builtin", key, call };
+}
+
+function lowerIsNaN(cx: Context, number: Numeric): Value {
+  const x = toReal(cx, number);
+  return cx.b.op("ne", x, x);
+}
+
+function lowerIsFinite(cx: Context, number: Numeric): Value {
+  return cx.b.op("lt", cx.b.op("abs", toReal(cx, number)), Number.POSITIVE_INFINITY);
+}
+
+function lowerIsInteger(cx: Context, number: Numeric): Value {
+  const { b } = cx;
+  const x = toReal(cx, number);
+  const even =
+    number.kind === "quotient"
+      ? b.op("eq", b.op("rem", number.top, number.bottom), 0)
+      : b.op("eq", b.op("floor", x), x);
+  return b.op("and", lowerIsFinite(cx, number), even);
+}
+
+function bitsOfDouble(cx: Context, x: Val): Value {
+  return cx.b.bitcast(toReal(cx, x, "f64"), "i64");
+}
+
+/** Intrinsics are never folded, as JavaScript would fold them at the wrong precision. */
+const INTRINSICS: Record<keyof typeof intrinsics, (cx: Context, ...args: Val[]) => Val> = {
+  mulAdd: (cx, ...args) => real(cx.b.op("mulAdd", ...args.map((arg) => toReal(cx, arg)))),
+  nearest: (cx, x) => real(cx.b.op("nearest", toReal(cx, x))),
+  toInt: (cx, x) => whole(cx, cx.b.convert(toReal(cx, x), "i32")),
+  bitsOf: (cx, x) => whole(cx, cx.b.bitcast(toReal(cx, x, "f32"), "i32")),
+  fromBits: (cx, bits) => real(cx.b.convert(cx.b.bitcast(toInt32(cx, bits), "f32"), cx.real)),
+  highWord: (cx, x) => whole(cx, cx.b.convert(cx.b.op("shr", bitsOfDouble(cx, x), 32), "i32")),
+  lowWord: (cx, x) => whole(cx, cx.b.convert(bitsOfDouble(cx, x), "i32")),
+  fromWords: (cx, high, low) => {
+    const { b } = cx;
+    const upper = b.op("shl", b.convert(toInt32(cx, high), "i64"), 32);
+    return real(b.bitcast(b.op("or", upper, b.convert(b.convert(toInt32(cx, low), "u32"), "i64")), "f64"));
+  },
+};
+
+/** These built-ins, by the JavaScript function that each stands for. */
+export function numberBuiltins(): [unknown, Builtin][] {
+  const math = Object.entries(MATH).map(([name, lower]): [unknown, Builtin] => {
+    const original = Math[name as "max"];
+    const arity = ["min", "max", "hypot"].includes(name) ? undefined : original.length;
+    return [original, numberFunction(`Math.${name}`, original, arity, lower)];
+  });
+  const machine = Object.entries(INTRINSICS).map(([key, lower]): [unknown, Builtin] => [
+    Reflect.get(intrinsics, key),
+    { kind: "builtin", key, call: (cx, args) => lower(cx, ...args) },
+  ]);
+  return [
+    ...math,
+    ...machine,
+    [Math.fround, { kind: "builtin", key: "Math.fround", call: fround }],
+    [Number.isNaN, test("Number.isNaN", Number.isNaN, false, lowerIsNaN)],
+    [Number.isFinite, test("Number.isFinite", Number.isFinite, false, lowerIsFinite)],
+    [Number.isInteger, test("Number.isInteger", Number.isInteger, false, lowerIsInteger)],
+    [globalThis.isNaN, test("isNaN", Number.isNaN, true, lowerIsNaN)],
+    [globalThis.isFinite, test("isFinite", Number.isFinite, true, lowerIsFinite)],
+  ];
+}

@@ -1,0 +1,73 @@
+/** `console.log` and `throw`. The text stays on the host; only the numbers in it travel. */
+import { MAX_LOG_WORDS, type Value } from "../ir/types.ts";
+import { type Part, wordsOf } from "../sites.ts";
+import type { Context } from "./context.ts";
+import { dispatch, endPath } from "./flow.ts";
+import { elementsOf } from "./members.ts";
+import { toReal, toWhole } from "./numbers.ts";
+import { fieldsOf } from "./objects.ts";
+import { describe, isNumeric, known, UNDEFINED, type Val } from "./values.ts";
+
+function separated(groups: readonly Val[][], separator: string): Val[] {
+  return groups.flatMap((group, at) => (at === 0 ? group : [known(separator), ...group]));
+}
+
+/** A value as a run of constants, numbers and unions. */
+function spell(cx: Context, val: Val, depth = 0): Val[] {
+  if (val.kind === "text") return val.parts.flatMap((part) => spell(cx, part, depth));
+  if ((val.kind !== "struct" && val.kind !== "memory") || depth > 2) return [val];
+  const isArray = val.kind === "memory" || val.tuple;
+  const items = isArray
+    ? elementsOf(cx, val).map((element) => spell(cx, element, depth + 1))
+    : fieldsOf(cx, val).map(([name, field]) => [known(`${name}: `), ...spell(cx, field, depth + 1)]);
+  return [known(isArray ? "[ " : "{ "), ...separated(items, ", "), known(isArray ? " ]" : " }")];
+}
+
+/** Emits the message once for each way in which its unions can fall. */
+function emit(cx: Context, vals: readonly Val[], send: (parts: Part[], words: Value[]) => void): Val {
+  const open = vals.findIndex(({ kind }) => kind === "union");
+  cx.spend(vals.length);
+  if (open >= 0)
+    return dispatch(cx, vals[open]!, (option) => emit(cx, vals.toSpliced(open, 1, ...spell(cx, option)), send));
+  const words: Value[] = [];
+  const parts = vals.map((val): Part => {
+    if (val.kind === "known") return String(val.value);
+    if (val.kind !== "bool" && !isNumeric(val)) return `[${describe(val)}]`;
+    const value = val.kind === "bool" ? val.value : val.kind === "whole" ? toWhole(cx, val) : toReal(cx, val);
+    words.push(...wordsOf(cx.b, value));
+    return { value: value.type };
+  });
+  send(parts, words);
+  return UNDEFINED;
+}
+
+/** Puts arguments in place of `%s`, `%d` and `%f`, as `console.log` does. */
+function formatted(args: readonly Val[]): Val[] {
+  const [first, ...rest] = args;
+  if (first?.kind !== "known" || typeof first.value !== "string" || rest.length === 0) return [...args];
+  const parts = first.value
+    .split(/(%[sdf%])/)
+    .map((piece) => (piece === "%%" ? known("%") : (/^%[sdf]$/.test(piece) && rest.shift()) || known(piece)));
+  return [{ kind: "text", parts }, ...rest];
+}
+
+export function log(cx: Context, args: readonly Val[]): Val {
+  const vals = separated(
+    formatted(args).map((arg) => spell(cx, arg)),
+    " ",
+  );
+  return emit(cx, vals, (parts, words) => {
+    if (words.length > MAX_LOG_WORDS)
+      cx.fail(`One \`console.log\` can print ${MAX_LOG_WORDS / 2} values. Split this one.`);
+    cx.b.log(cx.site({ code: undefined, parts }), words);
+  });
+}
+
+export function throwMessage(cx: Context, message: Val): never {
+  emit(cx, spell(cx, message), (parts, words) => {
+    if (words.length > 2) cx.fail("A thrown message can hold one run-time value. Print the others with `console.log`.");
+    cx.b.fault(cx.site({ code: "THROWN", parts }), ...words);
+    endPath();
+  });
+  return endPath();
+}

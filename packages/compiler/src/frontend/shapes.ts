@@ -1,0 +1,213 @@
+/** How values cross a join: a shape says what several values have in common, and which IR values carry the rest. */
+import { constant } from "../ir/fold.ts";
+import type { Type, Value } from "../ir/types.ts";
+import type { Context } from "./context.ts";
+import { toReal, toWhole, truth } from "./numbers.ts";
+import { newStruct } from "./objects.ts";
+import {
+  bool,
+  FROZEN_ORIGINS,
+  isBoolean,
+  isNumeric,
+  type Numeric,
+  QUOTIENT,
+  type Rank,
+  REAL,
+  rankOf,
+  real,
+  type Slot,
+  type Struct,
+  unusable,
+  type Val,
+  WHOLE,
+} from "./values.ts";
+
+/** Values with one tag can share IR values. */
+type Form = { readonly tag: string } & (
+  | { readonly kind: "bool" }
+  | { readonly kind: "number"; readonly rank: Rank }
+  | {
+      readonly kind: "struct";
+      readonly tuple: boolean;
+      readonly fields: ReadonlyMap<string, Shape>;
+      readonly origins: ReadonlySet<string>;
+    }
+  /** Told apart by identity alone. */
+  | { readonly kind: "fixed"; readonly val: Val }
+);
+
+/** Several forms make a union. */
+export type Shape = readonly Form[];
+
+/** What a slot holds on the path in question. */
+export type Reader = (slot: Slot) => Val;
+
+export const CURRENT: Reader = (slot) => slot.value;
+
+const MAX_STRUCT_DEPTH = 16;
+/** A constant object with more fields than this is passed by identity, not copied. */
+const MAX_COPIED_FIELDS = 16;
+
+function fixed(val: Val): Shape {
+  const name = "key" in val ? val.key : val.kind === "known" ? `${typeof val.value} ${val.value}` : "";
+  return [{ kind: "fixed", tag: `${val.kind} ${name}`, val }];
+}
+
+function isUnusable(shape: Shape): boolean {
+  return shape[0]!.kind === "fixed" && shape[0]!.val.kind === "unusable";
+}
+
+function structTag(struct: Struct): string {
+  return JSON.stringify([struct.tuple, ...[...struct.fields.keys()].sort()]);
+}
+
+function isCopied(struct: Struct): boolean {
+  return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
+}
+
+/** `rename` gives the name under which an origin is known after the join. */
+export function shapeOf(
+  cx: Context,
+  val: Val,
+  read: Reader,
+  rename = (origin: string): string => origin,
+  depth = 0,
+): Shape {
+  if (isBoolean(val)) return [{ kind: "bool", tag: "bool" }];
+  if (isNumeric(val)) return [{ kind: "number", tag: "number", rank: rankOf(val) }];
+  if (val.kind === "union")
+    return val.options.map((option) => shapeOf(cx, option, read, rename, depth)).reduce(joinShapes);
+  if (val.kind === "text")
+    return fixed(unusable("A string with values in it cannot pass out of a branch or around a loop."));
+  if (val.kind !== "struct" || !isCopied(val)) return fixed(val);
+  if (depth > MAX_STRUCT_DEPTH) {
+    cx.refuse(
+      `Objects are nested deeper than the limit of ${MAX_STRUCT_DEPTH}: a kernel cannot build a linked structure.`,
+    );
+  }
+  cx.spend(val.fields.size);
+  const fields = new Map(
+    [...val.fields].map(([name, slot]) => [name, shapeOf(cx, read(slot), read, rename, depth + 1)]),
+  );
+  return [
+    { kind: "struct", tag: structTag(val), tuple: val.tuple, fields, origins: new Set([...val.origins].map(rename)) },
+  ];
+}
+
+function joinForms(a: Form, b: Form): Form {
+  if (a.kind === "number" && b.kind === "number") return b.rank > a.rank ? b : a;
+  if (a.kind !== "struct" || b.kind !== "struct") return a;
+  const fields = new Map([...a.fields].map(([name, shape]) => [name, joinShapes(shape, b.fields.get(name)!)]));
+  const origins = new Set([...a.origins, ...b.origins]);
+  const same = origins.size === a.origins.size && [...fields].every(([name, shape]) => shape === a.fields.get(name));
+  return same ? a : { ...a, fields, origins };
+}
+
+/** Gives `a` itself if it already covers `b`. */
+export function joinShapes(a: Shape, b: Shape): Shape {
+  if (isUnusable(a)) return a;
+  if (isUnusable(b)) return b;
+  const forms = [...a];
+  for (const form of b) {
+    const at = forms.findIndex(({ tag }) => tag === form.tag);
+    if (at < 0) forms.push(form);
+    else forms[at] = joinForms(forms[at]!, form);
+  }
+  return forms.every((form, at) => form === a[at]) ? a : forms;
+}
+
+/** The shape with its number at least of this rank; itself if it is so already. */
+export function widen(shape: Shape, rank: Rank): Shape {
+  return shape.some(({ kind }) => kind === "number")
+    ? joinShapes(shape, [{ kind: "number", tag: "number", rank }])
+    : shape;
+}
+
+function selectorOf(shape: Shape, form: number): Value[] {
+  return shape.length === 1 ? [] : [constant(shape.length === 2 ? "bool" : "i32", form)];
+}
+
+/** Whether a union's selector picks this option. */
+export function picks(cx: Context, selector: Value, option: number): Value {
+  if (selector.type !== "bool") return cx.b.op("eq", selector, option);
+  return option === 1 ? selector : cx.b.op("not", selector);
+}
+
+function typesOfForm(cx: Context, form: Form): Type[] {
+  if (form.kind === "struct") return [...form.fields.values()].flatMap((shape) => typesOf(cx, shape));
+  if (form.kind === "number") return form.rank === REAL ? [cx.real] : form.rank === QUOTIENT ? ["i64", "i64"] : ["i64"];
+  return form.kind === "bool" ? ["bool"] : [];
+}
+
+export function typesOf(cx: Context, shape: Shape): Type[] {
+  return [...selectorOf(shape, 0).map(({ type }) => type), ...shape.flatMap((form) => typesOfForm(cx, form))];
+}
+
+function flattenNumber(cx: Context, val: Numeric, rank: Rank): Value[] {
+  if (rank === REAL) return [toReal(cx, val)];
+  if (val.kind === "quotient") return [val.top, val.bottom];
+  return rank === WHOLE ? [toWhole(cx, val)] : [toWhole(cx, val), constant("i64", 1)];
+}
+
+function tagOf(val: Val): string {
+  if (isBoolean(val)) return "bool";
+  if (isNumeric(val)) return "number";
+  return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
+}
+
+/** The IR values for `val`, in the order of `typesOf`. The shape must cover it. */
+export function flatten(cx: Context, val: Val, shape: Shape, read: Reader): Value[] {
+  if (isUnusable(shape)) return [];
+  if (val.kind === "union") {
+    // Options have different forms, so each one supplies only its own form's values and a selector.
+    const own = val.options.map((option) => flatten(cx, option, shape, read));
+    const forms = val.options.map((option) => shape.findIndex(({ tag }) => tag === tagOf(option)));
+    const owners = shape.flatMap((form, at) => typesOfForm(cx, form).map(() => Math.max(0, forms.indexOf(at))));
+    const selectors = own.map((values) => values[0]!);
+    const selector = selectors.reduce((rest, each, option) => cx.b.select(picks(cx, val.selector, option), each, rest));
+    return [selector, ...owners.map((option, at) => own[option]![at + 1]!)];
+  }
+  const tag = tagOf(val);
+  const values = shape.flatMap((form): Value[] => {
+    if (form.tag !== tag) return typesOfForm(cx, form).map((type) => constant(type, 0));
+    if (form.kind === "bool") return [truth(cx, val)];
+    if (form.kind === "number") return flattenNumber(cx, val as Numeric, form.rank);
+    if (form.kind === "fixed") return [];
+    return [...form.fields].flatMap(([name, field]) =>
+      flatten(cx, read((val as Struct).fields.get(name)!), field, read),
+    );
+  });
+  return [
+    ...selectorOf(
+      shape,
+      shape.findIndex((form) => form.tag === tag),
+    ),
+    ...values,
+  ];
+}
+
+/** A loop's shapes come from an earlier reading, so their arrays and functions are looked up again. */
+function current(cx: Context, val: Val): Val {
+  if (!("key" in val) || val.kind === "builtin") return val;
+  const why =
+    "A typed array or a function that is made inside a loop cannot be kept for its next round. Make it before the loop.";
+  return cx.identities.get(val.key) ?? cx.session.lasting.get(val.key) ?? unusable(why);
+}
+
+/** The value after the join. `next` gives its IR values in the order of `typesOf`. */
+export function rebuild(cx: Context, shape: Shape, next: () => Value): Val {
+  const selector = shape.length > 1 ? next() : undefined;
+  const options = shape.map((form): Val => {
+    if (form.kind === "bool") return bool(next());
+    if (form.kind === "fixed") return current(cx, form.val);
+    if (form.kind === "struct") {
+      const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
+      return newStruct(cx, form.tuple, fields, form.origins);
+    }
+    if (form.rank === QUOTIENT) return { kind: "quotient", top: next(), bottom: next() };
+    return form.rank === REAL ? real(next()) : { kind: "whole", value: next() };
+  });
+  if (!selector) return options[0]!;
+  if (selector.kind === "constant") return options[selector.value]!;
+  return options.find(({ kind }) => kind === "unusable") ?? { kind: "union", selector, options };
+}

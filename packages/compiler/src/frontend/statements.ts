@@ -1,0 +1,230 @@
+import type {
+  AnyNode,
+  DoWhileStatement,
+  ForOfStatement,
+  ForStatement,
+  SwitchStatement,
+  ThrowStatement,
+  VariableDeclaration,
+  WhileStatement,
+} from "acorn";
+import { TRUE } from "../ir/fold.ts";
+import { newClosure } from "./calls.ts";
+import type { Context } from "./context.ts";
+import { evaluate } from "./expressions.ts";
+import { block, branch, jump, loop, type Target } from "./flow.ts";
+import { getMember } from "./members.ts";
+import { throwMessage } from "./messages.ts";
+import { truth } from "./numbers.ts";
+import { binary } from "./operators.ts";
+import { bind, declare, labelOf, namesIn } from "./patterns.ts";
+import type { Scope } from "./scope.ts";
+import { isString, known, UNDEFINED, unusable, type Val } from "./values.ts";
+
+/** Where the jumps of a statement go. The key "" is for `break` and `continue` with no label. */
+interface Jumps {
+  readonly return: Target;
+  readonly break: ReadonlyMap<string, Target>;
+  readonly continue: ReadonlyMap<string, Target>;
+}
+
+function withJump(jumps: Jumps, kind: "break" | "continue", labels: readonly string[], target: Target): Jumps {
+  return { ...jumps, [kind]: new Map([...jumps[kind], ...labels.map((label): [string, Target] => [label, target])]) };
+}
+
+/** Declares what a list of statements declares for its own block. */
+function hoist(cx: Context, scope: Scope, nodes: readonly (AnyNode | null | undefined)[]): void {
+  for (const node of nodes) {
+    if (node?.type === "FunctionDeclaration") declare(cx, scope, node.id!.name, newClosure(cx, scope, node));
+    if (node?.type !== "VariableDeclaration" || node.kind === "var") continue;
+    for (const name of node.declarations.flatMap(({ id }) => namesIn(id))) {
+      declare(
+        cx,
+        scope,
+        name,
+        unusable(`\`${name}\` is used before its declaration. Move the declaration up.`),
+        node.kind !== "let",
+      );
+    }
+  }
+}
+
+function runAll(cx: Context, scope: Scope, nodes: readonly (AnyNode | null | undefined)[], jumps: Jumps): Val {
+  for (const node of nodes) if (node) cx.at(node, scope.unit, () => run(cx, scope, node, jumps, []));
+  return UNDEFINED;
+}
+
+/** Runs a function's statements in the scope that holds its parameters. */
+export function runBody(cx: Context, scope: Scope, nodes: readonly AnyNode[], end: Target): Val {
+  hoist(cx, scope, nodes);
+  runAll(cx, scope, nodes, { return: end, break: new Map(), continue: new Map() });
+  return { ...UNDEFINED, why: "the function returns nothing" };
+}
+
+function declaration(cx: Context, scope: Scope, { kind, declarations }: VariableDeclaration): void {
+  if (kind.includes("using")) cx.fail("A kernel has no `using`. Declare it with `const`.");
+  for (const { id, init } of declarations) {
+    const val = init
+      ? evaluate(cx, scope, init)
+      : { ...UNDEFINED, why: `\`${labelOf(scope, id)}\` has not been given a value` };
+    if (init || kind !== "var")
+      cx.at(id, scope.unit, () => bind(cx, scope, id, val, kind === "var" ? "assign" : "declare"));
+  }
+}
+
+function leaveUnless(cx: Context, condition: Val, end: Target): void {
+  branch(
+    cx,
+    truth(cx, condition),
+    () => UNDEFINED,
+    () => jump(cx, end),
+  );
+}
+
+/** One round of a loop's body, to where `continue` goes. */
+function round(cx: Context, scope: Scope, body: AnyNode, jumps: Jumps, labels: readonly string[], end: Target): void {
+  const breaking = withJump(jumps, "break", [""], end);
+  block(cx, (next) => runAll(cx, scope, [body], withJump(breaking, "continue", ["", ...labels], next)));
+}
+
+function conditionalLoop(
+  cx: Context,
+  outer: Scope,
+  node: ForStatement | WhileStatement | DoWhileStatement,
+  jumps: Jumps,
+  labels: readonly string[],
+): void {
+  const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
+  outer.nested((scope) => {
+    hoist(cx, scope, [init]);
+    if (init?.type === "VariableDeclaration") declaration(cx, scope, init);
+    else if (init) evaluate(cx, scope, init);
+    loop(cx, (end) => {
+      const test = (): void => leaveUnless(cx, node.test ? evaluate(cx, scope, node.test) : known(true), end);
+      if (node.type !== "DoWhileStatement") test();
+      round(cx, scope, node.body, jumps, labels, end);
+      if (node.type === "DoWhileStatement") test();
+      if (update) evaluate(cx, scope, update);
+    });
+  });
+}
+
+/** A plain array of up to this length is unrolled, so that its elements may be of any kind. */
+const MAX_UNROLLED = 16;
+
+function forOf(cx: Context, outer: Scope, node: ForOfStatement, jumps: Jumps, labels: readonly string[]): void {
+  const [array, label, { left }] = [evaluate(cx, outer, node.right), labelOf(outer, node.right), node];
+  const visit = (index: Val, end: Target): void =>
+    outer.nested((scope) => {
+      hoist(cx, scope, [left]);
+      const declares = left.type === "VariableDeclaration";
+      const mode = declares && left.kind !== "var" ? "declare" : "assign";
+      bind(cx, scope, declares ? left.declarations[0]!.id : left, getMember(cx, array, label, index), mode);
+      round(cx, scope, node.body, jumps, labels, end);
+    });
+  if (array.kind === "struct" && !array.tuple) cx.fail(`\`for…of\` goes over an array, but \`${label}\` is an object.`);
+  if (array.kind === "struct" && array.fields.size <= MAX_UNROLLED) {
+    block(cx, (end) => {
+      for (let at = 0; at < array.fields.size; at++) cx.along("element", () => visit(known(at), end));
+      return UNDEFINED;
+    });
+    return;
+  }
+  const [length, counter] = [getMember(cx, array, label, known("length")), cx.slot(cx.key("for of"), known(0))];
+  loop(cx, (end) => {
+    leaveUnless(cx, binary(cx, "<", counter.value, length), end);
+    visit(counter.value, end);
+    cx.write(counter, binary(cx, "+", counter.value, known(1)));
+  });
+}
+
+/** Finds the first case to run, then guards each case by that number, so that many cases do not nest deeply. */
+function switchStatement(cx: Context, outer: Scope, { discriminant, cases }: SwitchStatement, jumps: Jumps): void {
+  const subject = evaluate(cx, outer, discriminant);
+  const fallback = cases.findIndex(({ test }) => !test);
+  outer.nested((scope) => {
+    hoist(
+      cx,
+      scope,
+      cases.flatMap(({ consequent }) => consequent),
+    );
+    const first = block(cx, (found) => {
+      for (const [at, { test }] of cases.entries()) {
+        if (test)
+          branch(cx, truth(cx, binary(cx, "===", subject, evaluate(cx, scope, test))), () =>
+            jump(cx, found, known(at)),
+          );
+      }
+      return known(fallback < 0 ? cases.length : fallback);
+    });
+    block(cx, (end) => {
+      for (const [at, { consequent }] of cases.entries()) {
+        const reached = fallback >= 0 && at === cases.length - 1 ? TRUE : truth(cx, binary(cx, "<=", first, known(at)));
+        branch(cx, reached, () => runAll(cx, scope, consequent, withJump(jumps, "break", [""], end)));
+      }
+      return UNDEFINED;
+    });
+  });
+}
+
+function throwStatement(cx: Context, scope: Scope, { argument }: ThrowStatement): never {
+  // Minifiers drop the `new` before `Error`.
+  const isCall = argument.type === "NewExpression" || argument.type === "CallExpression";
+  const isError = isCall && argument.callee.type === "Identifier" && /^\w*Error$/.test(argument.callee.name);
+  const text = isError ? argument.arguments[0] : argument;
+  const message = text ? evaluate(cx, scope, text) : known("Error");
+  if (!isError && !isString(message)) cx.fail('A kernel throws as in `throw new Error("text")`.');
+  return throwMessage(cx, message);
+}
+
+const REFUSALS: Partial<Record<AnyNode["type"], string>> = {
+  TryStatement: "A kernel has no `try`: an error ends the launch. Catch it around `device.run`.",
+  ForInStatement: "A kernel has no `for…in`. Use `for…of`, or count with an index.",
+  ClassDeclaration: "A kernel has no classes. Use functions and plain objects.",
+};
+
+/** `labels` are those written directly before the statement. */
+function run(cx: Context, scope: Scope, node: AnyNode, jumps: Jumps, labels: readonly string[]): unknown {
+  switch (node.type) {
+    case "ExpressionStatement":
+      return evaluate(cx, scope, node.expression);
+    case "VariableDeclaration":
+      return declaration(cx, scope, node);
+    case "BlockStatement":
+      return scope.nested((inner) => {
+        hoist(cx, inner, node.body);
+        runAll(cx, inner, node.body, jumps);
+      });
+    case "IfStatement": {
+      const side = (statement: AnyNode | null | undefined) => (): Val => runAll(cx, scope, [statement], jumps);
+      return branch(cx, truth(cx, evaluate(cx, scope, node.test)), side(node.consequent), side(node.alternate));
+    }
+    case "ForStatement":
+    case "WhileStatement":
+    case "DoWhileStatement":
+      return conditionalLoop(cx, scope, node, jumps, labels);
+    case "ForOfStatement":
+      return forOf(cx, scope, node, jumps, labels);
+    case "SwitchStatement":
+      return switchStatement(cx, scope, node, jumps);
+    case "LabeledStatement":
+      return block(cx, (end) => {
+        run(cx, scope, node.body, withJump(jumps, "break", [node.label.name], end), [...labels, node.label.name]);
+        return UNDEFINED;
+      });
+    case "BreakStatement":
+      return jump(cx, jumps.break.get(node.label?.name ?? "")!);
+    case "ContinueStatement":
+      return jump(cx, jumps.continue.get(node.label?.name ?? "")!);
+    case "ReturnStatement":
+      return jump(cx, jumps.return, node.argument ? evaluate(cx, scope, node.argument) : UNDEFINED);
+    case "ThrowStatement":
+      return throwStatement(cx, scope, node);
+    case "FunctionDeclaration":
+    case "EmptyStatement":
+    case "DebuggerStatement":
+      return undefined;
+    default:
+      return cx.fail(REFUSALS[node.type] ?? "A kernel cannot use this statement. Do it before the launch.");
+  }
+}

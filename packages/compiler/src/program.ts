@@ -1,0 +1,59 @@
+import { type Access, elementBytes, type LaunchFacts, OffloadError, type Program } from "@offload-ts/core/plugin";
+import { codeFrame } from "./diagnostics.ts";
+import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
+import { contains, walk } from "./ir/walk.ts";
+import { fuse } from "./passes/fuse.ts";
+import { simplify } from "./passes/simplify.ts";
+import { type Narrowed, narrow } from "./ranges/narrow.ts";
+import type { Plan } from "./ranges/plan.ts";
+import { finisher } from "./reductions.ts";
+import { render } from "./sites.ts";
+
+function accessOf(body: Body, params: KernelIR["params"]): Access[] {
+  const access = params.map((): Access => "none");
+  walk(body, (statement) => {
+    if (!("array" in statement) || statement.array.space !== "global") return;
+    const { param } = statement.array;
+    access[param] = statement.kind === "load" && access[param] !== "readwrite" ? "read" : "readwrite";
+  });
+  return access;
+}
+
+/** Finishes a kernel for the launches that share a plan, and the rank, aliases and alignment of `facts`. */
+export function makeProgram(wide: Narrowed, plan: Plan, { rank, aliases, aligned }: LaunchFacts): Program {
+  const groupOf = (param: number): number => aliases?.[param] ?? param;
+  const written = accessOf(wide.ir.body, wide.ir.params).flatMap((access, param) =>
+    access === "readwrite" ? [groupOf(param)] : [],
+  );
+  const place = (array: ArrayRef, id: number): ArrayRef =>
+    array.space === "global"
+      ? { ...array, id, group: groupOf(array.param), readOnly: !written.includes(groupOf(array.param)) }
+      : { ...array, id };
+  const { ir: narrowed, sites, outputs } = narrow({ ...wide, ir: { ...wide.ir, rank, aligned } }, plan, place);
+  const ir = fuse(simplify(narrowed));
+
+  const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
+  return {
+    ir,
+    access: accessOf(ir.body, ir.params),
+    usesF64: contains(ir.body, ({ args, results }) => [...args, ...results].some(({ type }) => type === "f64")),
+    teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),
+    canFault: contains(ir.body, ({ kind }) => kind === "fault"),
+    explainFault(index, low, high, facts) {
+      const site = sites[index];
+      if (!site?.code)
+        return new OffloadError(
+          "PLUGIN",
+          `The device reported fault ${index}, which kernel "${ir.name}" does not have.`,
+        );
+      const text = render(site, [low, high], facts.values);
+      return new OffloadError(
+        site.code,
+        `Kernel "${ir.name}"${site.code === "THROWN" ? " threw" : ""}: ${text}${codeFrame(ir.sources, site.at)}`,
+      );
+    },
+    formatLog: (index, words) => render(sites[index]!, words),
+    finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
+    finish: outputs.length > 0 ? finisher(ir.name, outputs) : undefined,
+  };
+}

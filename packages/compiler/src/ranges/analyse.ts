@@ -1,0 +1,185 @@
+/** Finds the range of every integer in a kernel, for all launches whose sizes and scalars lie in given ranges. */
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
+import type { ArrayRef, Body, Input, KernelIR, Statement, Value } from "../ir/types.ts";
+import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
+import { type Definition, Knowledge } from "./knowledge.ts";
+import { type History, hullOf, loopBounds } from "./loops.ts";
+
+/** A family of launches. */
+export interface Box {
+  readonly range: readonly Interval[];
+  /** For each parameter, an integer scalar's value or an array's length. */
+  readonly values: readonly Interval[];
+}
+
+export interface Ranges {
+  /** By temp or variable id. */
+  readonly of: readonly Interval[];
+  /** The ranges of a statement's operands where it stands. Statements that cannot be reached are absent. */
+  readonly operands: ReadonlyMap<Statement, readonly Interval[]>;
+}
+
+/** After this many passes, what still grows around a loop is taken to be unbounded. */
+const MAX_WIDENINGS = 10;
+const NARROWINGS = 2;
+
+export function lengthIn(box: Box, array: ArrayRef): Interval {
+  return array.space === "global" ? box.values[array.param]! : interval(array.length);
+}
+
+const tableRanges = new WeakMap<ArrayRef, Interval>();
+
+function elementRange(array: ArrayRef): Interval {
+  const { element } = array;
+  if (element === "f32" || element === "f64") return RANGE_OF[element];
+  if (array.space === "constant" && array.length > 0) {
+    if (!tableRanges.has(array)) tableRanges.set(array, array.data.map((each) => interval(each)).reduce(hull));
+    return tableRanges.get(array)!;
+  }
+  const count = 256 ** ARRAY_CLASSES[element].BYTES_PER_ELEMENT;
+  return element.startsWith("u") ? interval(0, count - 1) : interval(-count / 2, count / 2 - 1);
+}
+
+function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
+  if ("param" in input) return box.values[input.param]!;
+  if (input.what === "thread") return interval(0, ir.threads![input.axis] - 1);
+  const extent = box.range[input.axis]!;
+  return input.what === "extent" ? extent : interval(0, Math.max(extent.hi - 1, 0));
+}
+
+/**
+ * `a && b` and its like reach the IR as a variable set on both sides of an `if`, which is a select in all but name.
+ * Only sides that go on count: one that leaves is a way out of a block, which may have others.
+ */
+function selectsAfter(statement: Statement & { kind: "if" }, into: Map<number, Definition>): void {
+  for (const yes of statement.yes) {
+    if (yes.kind !== "set" || yes.variable.type !== "bool") continue;
+    const no = statement.no.findLast((each) => each.kind === "set" && each.variable.id === yes.variable.id);
+    if (no) into.set(yes.variable.id, { op: "select", args: [statement.args[0], yes.args[0], no.args[0]!] });
+  }
+}
+
+interface Pass {
+  readonly known: Knowledge;
+  readonly histories: ReadonlyMap<number, History>;
+  readonly operands: Ranges["operands"];
+}
+
+/** One walk. `carried` is the assumption of what comes around each loop, by variable id. */
+function pass(ir: KernelIR, box: Box, checked: boolean, carried: (id: number) => Interval | undefined): Pass {
+  const known = new Knowledge();
+  const histories = new Map<number, History>();
+  const operands = new Map<Statement, readonly Interval[]>();
+  const selects = new Map<number, Definition>();
+  const exited = new Set<number>();
+
+  function historyOf(id: number): History {
+    if (!histories.has(id)) histories.set(id, { early: [], late: [], gets: [], loop: undefined });
+    return histories.get(id)!;
+  }
+
+  function side(body: Body, condition: Value, truth: boolean): { reached: boolean; goesOn: boolean } {
+    const mark = known.mark();
+    const reached = known.assume(condition, truth);
+    const goesOn = reached && visit(body, undefined);
+    known.undo(mark);
+    return { reached, goesOn };
+  }
+
+  function branch(statement: Statement & { kind: "if" }): boolean {
+    const [condition] = statement.args;
+    const [yes, no] = [side(statement.yes, condition, true), side(statement.no, condition, false)];
+    operands.set(statement, [interval(Number(!no.reached), Number(yes.reached || !no.reached))]);
+    if (yes.goesOn !== no.goesOn) known.assume(condition, yes.goesOn);
+    if (yes.goesOn && no.goesOn) selectsAfter(statement, selects);
+    return yes.goesOn || no.goesOn;
+  }
+
+  function access(array: ArrayRef, index: Value): void {
+    const mark = known.mark();
+    if (checked && !known.restrict(index, interval(0, lengthIn(box, array).hi - 1))) known.undo(mark);
+  }
+
+  function step(statement: Statement, loop: Statement | undefined): boolean {
+    const args = statement.args.map((arg) => known.rangeOf(arg));
+    const [result] = statement.results;
+    operands.set(statement, args);
+    if (statement.kind === "if") return branch(statement);
+    if ("body" in statement) {
+      const mark = known.mark();
+      const goesOn = visit(statement.body, statement.kind === "loop" ? statement : undefined);
+      known.undo(mark);
+      return exited.has(statement.label) || (goesOn && statement.kind === "block");
+    }
+    if (statement.kind === "exit") exited.add(statement.label);
+    if (statement.kind === "compute") {
+      known.define(result!, known.result(statement, result!.type, args), statement);
+    } else if (statement.kind === "input") {
+      known.define(result!, inputRange(ir, box, statement.input));
+    } else if ("array" in statement) {
+      access(statement.array, statement.args[0]);
+      if (result) known.define(result, elementRange(statement.array));
+    } else if (statement.kind === "set") {
+      const history = historyOf(statement.variable.id);
+      (history.gets.length > 0 ? history.late : history.early).push({ value: statement.args[0], range: args[0]! });
+    } else if (statement.kind === "get") {
+      const { id } = statement.variable;
+      const history = historyOf(id);
+      const range = hull(hullOf(history.early) ?? interval(0), carried(id));
+      history.gets.push(result!.id);
+      history.loop = loop;
+      known.define(result!, range, selects.get(id));
+    }
+    return statement.kind !== "exit" && statement.kind !== "fault";
+  }
+
+  function visit(body: Body, loop: Statement | undefined): boolean {
+    return body.every((statement) => step(statement, loop));
+  }
+
+  visit(ir.body, undefined);
+  return { known, histories, operands };
+}
+
+/** Jumps ahead to the next range at which the choice of a type would change. */
+function widen(old: Interval, next: Interval): Interval {
+  const { i32 } = RANGE_OF;
+  const lo = next.lo >= old.lo ? old.lo : ([0, i32.lo].find((bound) => bound <= next.lo) ?? WHOLE.lo);
+  const hi = next.hi <= old.hi ? old.hi : ([1, i32.hi].find((bound) => bound >= next.hi) ?? WHOLE.hi);
+  return interval(lo, hi);
+}
+
+export function analyse(ir: KernelIR, box: Box, checked: boolean): Ranges {
+  const carried = new Map<number, Interval>();
+  const run = (): Pass => pass(ir, box, checked, (id) => carried.get(id));
+  let last = run();
+
+  // First grow the assumptions until they cover what they lead to.
+  for (let round = 0, grown = true; grown; round++) {
+    grown = false;
+    for (const [id, { early, late }] of last.histories) {
+      const type = late[0]?.value.type;
+      if (!type || type === "f32" || type === "f64") continue;
+      const [assumed, found] = [hull(hullOf(early) ?? interval(0), carried.get(id)), hullOf(late)!];
+      if (within(found, assumed)) continue;
+      carried.set(id, round < MAX_WIDENINGS ? widen(assumed, found) : type === "i64" ? WHOLE : RANGE_OF[type]);
+      grown = true;
+    }
+    if (grown) last = run();
+  }
+
+  // Each pass from here on is sound, so the next may assume what it found.
+  for (let round = 0; round < NARROWINGS && carried.size > 0; round++) {
+    const bound = loopBounds(last.histories.values(), last.known);
+    for (const [id, history] of last.histories) {
+      const range = bound(history);
+      if (range) carried.set(id, range);
+    }
+    last = run();
+  }
+
+  const of = last.known.ranges;
+  for (const [id, { early, gets }] of last.histories)
+    of[id] = gets.map((get) => of[get]!).reduce(hull, hullOf(early) ?? interval(0));
+  return { of, operands: last.operands };
+}

@@ -1,0 +1,180 @@
+/** Carries out a plan: gives whole numbers their machine types, and spells out the checks that stay. */
+import { Builder } from "../ir/builder.ts";
+import { constant } from "../ir/fold.ts";
+import type { ArrayRef, Body, KernelIR, Statement, Type, Value, Variable } from "../ir/types.ts";
+import { MAX_WHOLE } from "../limits.ts";
+import { contribute, type Output, partsOf } from "../reductions.ts";
+import { boundsSite, type Site, wordsOf } from "../sites.ts";
+import type { Decision, Plan } from "./plan.ts";
+
+const OVERFLOW =
+  "a whole number passed 2^53, where JavaScript stops being exact. Use Math.imul and `| 0` for arithmetic that " +
+  "should wrap at 32 bits, take a remainder sooner, or make the value real with Math.fround.";
+
+export interface Narrowed {
+  readonly ir: KernelIR;
+  readonly sites: readonly Site[];
+  readonly outputs: readonly Output[];
+}
+
+/** `place` gives the array that stands for one of the source in the result. */
+export function narrow(
+  wide: Narrowed,
+  { decisions }: Plan,
+  place: (array: ArrayRef, id: number) => ArrayRef,
+): Narrowed {
+  const b = new Builder();
+  const sites = [...wide.sites];
+  const values = new Map<number, Value>();
+  const variables = new Map<number, Variable>();
+  const labels = new Map<number, number>();
+  const arrays = new Map(wide.ir.arrays.map((array) => [array.id, place(array, b.id())]));
+  const contributions = [...decisions].filter(([{ kind }]) => kind === "contribute");
+  const outputs = wide.outputs.map((output, at): Output => {
+    const own = contributions.flatMap(([each, decision]) =>
+      "reduction" in each && each.reduction === at ? [decision] : [],
+    );
+    const isSum = output.op === "add";
+    const canOverflow = isSum ? own.some(({ check }) => check) : output.op === "mul" && output.type === "i64";
+    return { ...output, canOverflow, split: isSum && own.some(({ split }) => split) };
+  });
+
+  const fault = (bad: Value, site: Site, words: () => Value[] = () => []): void =>
+    b.if(bad, () => b.fault(sites.push(site) - 1, ...words()));
+
+  function operand(value: Value, type: Type | undefined): Value {
+    const narrowed = value.kind === "temp" ? values.get(value.id)! : value;
+    return value.type === "i64" && type ? b.convert(narrowed, type) : narrowed;
+  }
+
+  function checkOverflow(op: string, args: readonly Value[], result: Value): void {
+    let bad = b.op("lt", MAX_WHOLE, b.op("abs", result));
+    if (op === "mul") {
+      // The product may have wrapped around 2^64, which a rough one shows.
+      const rough = b.op("mul", ...args.map((arg) => b.convert(arg, "f32")));
+      bad = b.op("or", bad, b.op("lt", 2 ** 60, b.op("abs", rough)));
+    }
+    fault(bad, { code: "OVERFLOW", parts: [OVERFLOW], at: b.at });
+  }
+
+  function compute(
+    statement: Statement & { kind: "compute" },
+    args: readonly Value[],
+    { type, known, check }: Decision,
+  ): Value {
+    const {
+      op,
+      results: [wideResult],
+    } = statement;
+    const [first] = args as [Value];
+    if (known !== undefined) return constant("bool", Number(known));
+    if (wideResult.type !== "i64") return b.compute(op, wideResult.type, args);
+    if (op === "convert" && (first.type === "i32" || first.type === "u32")) return first;
+    // The only shift of a whole number takes its upper word.
+    if (op === "shr" && type !== "i64") return type === "u32" ? constant("u32", 0) : b.op("shr", first, 31);
+    const result = b.compute(op, type ?? "i64", args);
+    if (check) checkOverflow(op, args, result);
+    return result;
+  }
+
+  function checkedIndex(array: ArrayRef, index: Value, { check, length: lengthType }: Decision): Value {
+    if (!check) return index;
+    const length =
+      array.space === "global"
+        ? b.input({ what: "length", param: array.param }, lengthType!)
+        : constant("i32", array.length);
+    // As an unsigned number, a negative index is beyond any length that fits an i32.
+    const oneTest = index.type !== "i64" && (lengthType === "i32" || (lengthType === "u32" && index.type === "u32"));
+    const bad = oneTest
+      ? b.op("le", b.convert(length, "u32"), b.convert(index, "u32"))
+      : b.op("or", b.op("lt", index, 0), b.op("le", b.convert(length, "i64"), b.convert(index, "i64")));
+    fault(bad, boundsSite(array, index.type, b.at), () => wordsOf(b, index));
+    return index.type === "i64" ? b.convert(index, lengthType!) : index;
+  }
+
+  function variableFor({ id, type }: Variable, decision: Decision): Variable {
+    if (!variables.has(id)) variables.set(id, b.variable(decision.type ?? type));
+    return variables.get(id)!;
+  }
+
+  function access(
+    statement: Statement & { array: ArrayRef },
+    [given, ...rest]: readonly Value[],
+    decision: Decision,
+  ): Value | undefined {
+    const array = arrays.get(statement.array.id)!;
+    const index = checkedIndex(array, given!, decision);
+    if (statement.kind === "load") return b.load(array, index);
+    if (statement.kind === "atomic") return b.atomic(statement.op, array, index, rest[0]!, ...rest.slice(1));
+    b.store(array, index, ...rest);
+    return undefined;
+  }
+
+  /** Emits one statement, and gives its result. */
+  function translate(statement: Statement, decision: Decision): Value | undefined {
+    const args = decision.known === undefined ? statement.args.map((arg) => operand(arg, decision.type)) : [];
+    const [first] = args as [Value];
+    if ("array" in statement) return access(statement, args, decision);
+    switch (statement.kind) {
+      case "compute":
+        return compute(statement, args, decision);
+      case "math":
+        return b.math(statement.fn, ...args);
+      case "input": {
+        const { input } = statement;
+        if (input.what === "index" && input.axis >= wide.ir.rank) return constant("i32", 0);
+        return b.input(input, decision.type ?? statement.results[0].type);
+      }
+      case "get":
+        return b.get(variableFor(statement.variable, decision));
+      case "set":
+        b.set(variableFor(statement.variable, decision), first);
+        break;
+      case "if":
+        if (decision.known === undefined)
+          b.if(
+            first,
+            () => visit(statement.yes),
+            () => visit(statement.no),
+          );
+        else visit(decision.known ? statement.yes : statement.no);
+        break;
+      case "block":
+      case "loop":
+        b[statement.kind]((label) => {
+          labels.set(statement.label, label);
+          visit(statement.body);
+        });
+        break;
+      case "exit":
+        b.exit(labels.get(statement.label)!);
+        break;
+      case "contribute":
+        contribute(b, outputs, statement.reduction, first);
+        break;
+      default:
+        b.emit({ ...statement, args } as Statement);
+    }
+    return undefined;
+  }
+
+  function visit(body: Body): void {
+    for (const statement of body) {
+      const decision = decisions.get(statement);
+      if (!decision) return;
+      b.at = statement.at;
+      const result = translate(statement, decision);
+      if (result) values.set(statement.results[0]!.id, result);
+    }
+  }
+
+  visit(wide.ir.body);
+  const ir = {
+    ...wide.ir,
+    arrays: [...arrays.values()],
+    reductions: outputs.flatMap(partsOf),
+    body: b.list,
+    nextId: b.nextId,
+  };
+  return { ir, sites, outputs };
+}

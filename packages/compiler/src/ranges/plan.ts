@@ -1,0 +1,131 @@
+/** Turns ranges into decisions: which checks stay, which branches can go, and how wide each whole number must be. */
+import type { KernelIR, Operator, Statement, Type, Value } from "../ir/types.ts";
+import { walk } from "../ir/walk.ts";
+import { MAX_WHOLE } from "../limits.ts";
+import { analyse, type Box, lengthIn } from "./analyse.ts";
+import { exactRange, hull, type Interval, interval, magnitude, RANGE_OF, within } from "./interval.ts";
+import { canOverflow } from "./knowledge.ts";
+
+export interface Decision {
+  /** The type in which the statement takes its whole operands, or gives its whole result if it has no such operands. */
+  type?: Type;
+  /** The outcome of a condition or of an `if`. */
+  known?: boolean;
+  /** A bounds or overflow check stays. For a contribution, the host checks the sum. */
+  check?: boolean;
+  /** The sum of the contributions could wrap 64 bits. */
+  split?: boolean;
+  /** For an access, a type that holds the array's length. */
+  length?: Type;
+}
+
+export interface Plan {
+  /** Statements that cannot be reached are absent. */
+  readonly decisions: ReadonlyMap<Statement, Decision>;
+  /** Equal for plans that give the same code. */
+  readonly key: string;
+  /** Counts what is left to slow the kernel down: checks and 64-bit operations. */
+  readonly cost: number;
+}
+
+/** Their low 32 bits depend only on the low 32 bits of their operands. */
+const MODULAR = new Set<Operator>(["add", "sub", "mul", "neg", "select"]);
+
+function typeFor(range: Interval): Type {
+  return within(range, RANGE_OF.i32) ? "i32" : within(range, RANGE_OF.u32) ? "u32" : "i64";
+}
+
+export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
+  const { of, operands } = analyse(ir, box, checked);
+  const decisions = new Map<Statement, Decision>();
+  /** By temp or variable id, the statements whose type depends on whether its upper bits are needed. */
+  const adaptable = new Map<number, Statement[]>();
+  const items = [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
+
+  /** It starts at 32 bits, even if that loses the upper ones, and widens if something turns out to need them. */
+  function adapts(id: number, statement: Statement): Decision {
+    if (!adaptable.has(id)) adaptable.set(id, []);
+    adaptable.get(id)!.push(statement);
+    return { type: typeFor(of[id]!) === "u32" ? "u32" : "i32" };
+  }
+
+  function decideCompute(statement: Statement & { kind: "compute" }, args: readonly Interval[]): Decision {
+    const {
+      op,
+      results: [result],
+    } = statement;
+    const range = of[result.id]!;
+    if (result.type === "bool" && range.lo === range.hi) return { known: range.lo === 1 };
+    if (result.type === "i64" && MODULAR.has(op)) {
+      const overflows = checked && canOverflow(op, "i64") && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
+      return overflows ? { type: "i64", check: true } : adapts(result.id, statement);
+    }
+    if (statement.args[0]!.type !== "i64") return {};
+    if (op === "convert" && (result.type === "i32" || result.type === "u32")) return { type: result.type };
+    if (["bitcast", "shl", "or"].includes(op)) return { type: "i64" };
+    const all = args.reduce(hull, result.type === "i64" ? range : interval(0));
+    // Unsigned division is the cheaper, and so is a shift with no sign to copy.
+    const unsigned = (op === "div" || op === "rem" || op === "shr") && within(all, RANGE_OF.u32);
+    // The least integer has no opposite, so its remainder by -1 is unspecified too.
+    return { type: unsigned ? "u32" : typeFor(op === "rem" ? hull(all, interval(-all.lo)) : all) };
+  }
+
+  function decide(statement: Statement, args: readonly Interval[]): Decision {
+    const [first] = args;
+    switch (statement.kind) {
+      case "compute":
+        return decideCompute(statement, args);
+      case "if":
+        return first!.lo === first!.hi ? { known: first!.lo === 1 } : {};
+      case "input":
+        return statement.results[0].type === "i64" ? { type: typeFor(of[statement.results[0].id]!) } : {};
+      case "get":
+      case "set":
+        return statement.variable.type === "i64" ? adapts(statement.variable.id, statement) : {};
+      case "load":
+      case "store":
+      case "atomic": {
+        const length = lengthIn(box, statement.array);
+        if (checked && !within(first!, interval(0, length.lo - 1)))
+          return { type: typeFor(first!), check: true, length: typeFor(length) };
+        return { type: typeFor(interval(0, Math.min(first!.hi, length.hi))) };
+      }
+      case "contribute": {
+        if (statement.args[0].type !== "i64") return {};
+        const most = magnitude(first!) * items;
+        return { type: typeFor(first!), check: most >= MAX_WHOLE, split: most >= 2 ** 62 };
+      }
+      default:
+        return {};
+    }
+  }
+
+  walk(ir.body, (statement) => {
+    const args = operands.get(statement);
+    if (args) decisions.set(statement, decide(statement, args));
+  });
+
+  const variableOf = new Map<number, number>();
+  for (const statement of decisions.keys())
+    if (statement.kind === "get") variableOf.set(statement.results[0].id, statement.variable.id);
+  const wide = [...decisions].filter(([, { type }]) => type === "i64").map(([statement]) => statement);
+  const needUpperBits = (value: Value): void => {
+    if (value.kind !== "temp" || value.type !== "i64") return;
+    const id = variableOf.get(value.id) ?? value.id;
+    if (typeFor(of[id]!) !== "i64") return;
+    for (const statement of adaptable.get(id) ?? []) {
+      decisions.get(statement)!.type = "i64";
+      wide.push(statement);
+    }
+    adaptable.delete(id);
+  };
+  for (const statement of wide) statement.args.forEach(needUpperBits);
+
+  const all = [...decisions.values()];
+  const key = all.map(({ type, known, check, split, length }) => [type, known, check, split, length].join()).join(";");
+  return {
+    decisions,
+    key,
+    cost: all.reduce((sum, { type, check }) => sum + Number(type === "i64") + Number(check ?? 0), 0),
+  };
+}

@@ -1,0 +1,106 @@
+/**
+ * Chooses the program for a launch. Range analysis runs on the launch's own sizes, so a check is gone whenever it could
+ * have been tested before the launch; launches that lead to the same decisions share one program.
+ */
+import { type LaunchFacts, MAX_EXTENT, type Param, type Program } from "@offload-ts/core/plugin";
+import { makeProgram } from "./program.ts";
+import type { Box } from "./ranges/analyse.ts";
+import { type Interval, interval, meet, RANGE_OF, WHOLE } from "./ranges/interval.ts";
+import type { Narrowed } from "./ranges/narrow.ts";
+import { type Plan, plan } from "./ranges/plan.ts";
+
+/** Past this many programs, launches share more general ones rather than wait for the compiler again. */
+const MAX_EXACT_PROGRAMS = 8;
+const MAX_REMEMBERED = 16;
+/** How far a range is stretched when a value is seen to change. */
+const STRETCH = 64;
+
+interface Remembered {
+  readonly box: Box;
+  readonly program: Program;
+}
+
+function covers(ranges: readonly Interval[], values: readonly number[]): boolean {
+  for (let at = 0; at < values.length; at++) {
+    // Written so that a real scalar's NaN passes.
+    if (values[at]! < ranges[at]!.lo || values[at]! > ranges[at]!.hi) return false;
+  }
+  return true;
+}
+
+function limitsOf({ array, type }: Param): Interval {
+  return array ? interval(0, WHOLE.hi) : RANGE_OF[type === "u64" ? "i64" : type];
+}
+
+function boxOf(params: readonly Param[], { range, values }: LaunchFacts): Box {
+  const matters = ({ array, type }: Param): boolean => array || type === "i32" || type === "u32";
+  return {
+    range: range.map((extent) => interval(extent)),
+    values: params.map((param, at) => (matters(param) ? interval(values[at]!) : limitsOf(param))),
+  };
+}
+
+/** A box around both, with room to spare in each direction in which they differ. */
+function stretch(params: readonly Param[], old: Box, next: Box): Box {
+  const grow = (a: Interval, b: Interval, limits: Interval): Interval => {
+    const lo = b.lo >= a.lo ? a.lo : b.lo >= 0 ? Math.min(b.lo, 1) : b.lo * STRETCH;
+    const hi = b.hi <= a.hi ? a.hi : Math.max(b.hi, 1) * STRETCH;
+    return meet(interval(lo, hi), limits)!;
+  };
+  return {
+    range: old.range.map((each, at) => grow(each, next.range[at]!, interval(0, MAX_EXTENT))),
+    values: old.values.map((each, at) => grow(each, next.values[at]!, limitsOf(params[at]!))),
+  };
+}
+
+/** The programs for launches of one rank, aliasing and alignment. */
+class Family {
+  private readonly wide: Narrowed;
+  private readonly checked: boolean;
+  private readonly programs = new Map<string, Program>();
+  /** The newest first. */
+  private readonly remembered: Remembered[] = [];
+
+  constructor(wide: Narrowed, checked: boolean) {
+    this.wide = wide;
+    this.checked = checked;
+  }
+
+  choose(facts: LaunchFacts): Program {
+    for (const { box, program } of this.remembered) {
+      if (covers(box.range, facts.range) && covers(box.values, facts.values)) return program;
+    }
+    const [box, chosen] = this.planFor(boxOf(this.wide.ir.params, facts));
+    const program = this.programs.get(chosen.key) ?? makeProgram(this.wide, chosen, facts);
+    this.programs.set(chosen.key, program);
+    if (this.remembered.unshift({ box, program }) > MAX_REMEMBERED) this.remembered.pop();
+    return program;
+  }
+
+  /** A stretched box spares later launches the analysis, as when a scalar counts time steps; it must cost nothing. */
+  private planFor(exact: Box): [Box, Plan] {
+    const { ir } = this.wide;
+    const own = plan(ir, exact, this.checked);
+    const previous = this.remembered[0];
+    if (!previous) return [exact, own];
+    const wider = stretch(ir.params, previous.box, exact);
+    const general = plan(ir, wider, this.checked);
+    const tooMany = this.programs.size >= MAX_EXACT_PROGRAMS && !this.programs.has(own.key);
+    const isFree = general.cost <= own.cost && (this.programs.has(general.key) || this.remembered.length > 2);
+    return tooMany || isFree ? [wider, general] : [exact, own];
+  }
+}
+
+export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFacts) => Program {
+  const families = new Map<string | number, Family>();
+  return (facts) => {
+    const shape = facts.rank * 2 + Number(facts.aligned);
+    const key = facts.aliases ? `${shape} ${facts.aliases}` : shape;
+    let family = families.get(key);
+    if (!family) {
+      family = new Family(wide, checked);
+      families.set(key, family);
+    }
+    return family.choose(facts);
+  };
+}

@@ -1,0 +1,46 @@
+import { DEFINITION, type Dim3, type LaunchFacts, type Program } from "@offload-ts/core/plugin";
+import { interpret, type KernelIR, verify } from "../../src/ir/index.ts";
+
+function factsFor(kernel, range, args): LaunchFacts {
+  const extents = range.teams ?? [range].flat();
+  const values = kernel[DEFINITION].params.map(({ name, array }) => (array ? args[name].length : Number(args[name])));
+  const padded: Dim3 = [extents[0], extents[1] ?? 1, extents[2] ?? 1];
+  return { rank: extents.length, range: padded, values, aliases: undefined, aligned: true };
+}
+
+/** The program for a launch. An array may be given as `{ length }`. */
+export function compile(kernel, range, args = {}): Program & { ir: KernelIR } {
+  const program = kernel[DEFINITION].specialise(factsFor(kernel, range, args));
+  verify(program.ir);
+  return program;
+}
+
+/** Runs a launch on the interpreter, with no runtime. Log lines go to `lines`. */
+export function run(kernel, range, args = {}, lines: string[] = []) {
+  const [facts, program] = [factsFor(kernel, range, args), compile(kernel, range, args)];
+  let partials = [];
+  interpret(program.ir, {
+    range: facts.range,
+    args: program.ir.params.map(({ name, array }) => (array ? args[name] : Number(args[name]))),
+    report: {
+      fault(site, low, high) {
+        throw program.explainFault(site, low, high, facts);
+      },
+      log: (site, words) => lines.push(program.formatLog(site, words)),
+      partials: (lists) => {
+        partials = lists;
+      },
+    },
+  });
+  return program.finish?.(partials);
+}
+
+/** The error that a launch gives. */
+export function failure(kernel, range, args = {}) {
+  try {
+    run(kernel, range, args);
+  } catch (error) {
+    return error;
+  }
+  throw new Error("The launch did not fail");
+}
