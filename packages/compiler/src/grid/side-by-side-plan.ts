@@ -1,0 +1,64 @@
+/**
+ * Decides whether a thread should run several work items side by side. That keeps more loads in flight, lets
+ * neighbouring accesses join into wide ones, and does once what the items have in common.
+ */
+import { elementBytes } from "@offload-ts/core/plugin";
+import type { Builder } from "../ir/builder.ts";
+import type { Body, Input, KernelIR, Statement, Value } from "../ir/types.ts";
+import { contains, walk } from "../ir/walk.ts";
+import { type Divergence, divergence } from "../passes/divergence.ts";
+import { alignedRuns } from "./aligned-runs.ts";
+import { findGuesses, withGuesses } from "./guesses.ts";
+import { sortStatements } from "./parting.ts";
+
+const MAX_ITEMS = 4;
+/** A longer body has work enough for one thread, and its copies would cost registers and compile time. */
+const MAX_STATEMENTS = 250;
+
+export interface SideBySide {
+  readonly items: number;
+  /** A thread's items are neighbours. Otherwise they lie a tile's row apart, so that each access still coalesces. */
+  readonly adjacent: boolean;
+  /** The kernel's body, in which each guessed condition is replaced by a temp that no statement defines. */
+  readonly body: Body;
+  /** By the id of that temp: the condition, on which the items are expected to agree. */
+  readonly guesses: ReadonlyMap<number, Value>;
+  /** What differs between a thread's items, given that they do agree. */
+  readonly divergence: Divergence;
+  /** The loads and stores that all items make as one access. */
+  readonly joined: ReadonlySet<Statement>;
+}
+
+export function planSideBySide(builder: Builder, ir: KernelIR, accessBytes: number): SideBySide | undefined {
+  let statements = 0;
+  walk(ir.body, () => statements++);
+  if (statements > MAX_STATEMENTS || ir.arrays.some((array) => array.space === "private")) return undefined;
+  if (contains(ir.body, (statement) => statement.kind === "log")) return undefined;
+
+  const isFastest = (input: Input): boolean => input.what === "index" && input.axis === ir.rank - 1;
+  const { body, guesses } = withGuesses(builder, ir.body, findGuesses(builder, ir.body, isFastest));
+  const differences = divergence({ body }, isFastest);
+  const { together, apart } = sortStatements(body, differences);
+  // Uneven loops run in turn, so a thread with several of them only holds up its subgroup for longer.
+  if (contains(apart, (statement) => statement.kind === "loop")) return undefined;
+
+  const isOwnAccess = (statement: Statement): boolean =>
+    (statement.kind === "load" || statement.kind === "store") &&
+    statement.array.space === "global" &&
+    differences.varies(statement.args[0]);
+  const accesses = together.filter(isOwnAccess);
+  if (accesses.length === 0) return undefined;
+
+  const plan = { body, guesses, divergence: differences };
+  const runs = alignedRuns(body, differences, isFastest, MAX_ITEMS);
+  const stepping = (statement: Statement): boolean => isOwnAccess(statement) && runs.steps(statement.args[0]!);
+  const joinable = accesses.filter(stepping);
+  const widest = Math.max(...joinable.map((access) => ("array" in access ? elementBytes(access.array.element) : 0)));
+  const items = Math.min(MAX_ITEMS, accessBytes / widest);
+  // Neighbouring items make any access that is not joined skip memory, so it is all of them or none.
+  const allJoin = joinable.length > 0 && joinable.every((access) => runs.aligned(access.args[0]!));
+  if (ir.aligned && allJoin && items > 1 && !contains(apart, stepping)) {
+    return { ...plan, items, adjacent: true, joined: new Set(joinable) };
+  }
+  return { ...plan, items: MAX_ITEMS, adjacent: false, joined: new Set() };
+}

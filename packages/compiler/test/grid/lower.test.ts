@@ -1,0 +1,151 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { kernel } from "../../src/index.ts";
+import { bothWays } from "./support.ts";
+
+const counting = (Type, length) => Type.from({ length }, (_, i) => (i * 7) % 23);
+
+function agree(made, range, args, options?) {
+  const outcome = bothWays(made, range, args, options);
+  expect(outcome.grid).toEqual(outcome.plain);
+  return outcome;
+}
+
+describe("a loop kernel on a grid", () => {
+  it("runs each item of any range once", () => {
+    const visit = kernel({ seen: "i32[]", b: "i32", c: "i32" }, ({ seen, b, c }, { i, j, k }) => {
+      seen[(i * b + j) * c + k] += 1;
+    });
+    const ranges = fc.array(fc.integer({ min: 1, max: 21 }), { minLength: 1, maxLength: 3 });
+    const property = fc.property(ranges, (range) => {
+      const [a, b = 1, c = 1] = range;
+      const { grid } = bothWays(visit, range, { seen: new Int32Array(a * b * c), b, c });
+      expect(grid.args[0]).toEqual(new Int32Array(a * b * c).fill(1));
+    });
+    fc.assert(property, { seed: 2, numRuns: 80 });
+  });
+
+  it.each([
+    ["f32[]", Float32Array, 4],
+    ["f64[]", Float64Array, 2],
+    ["u8[]", Uint8Array, 4],
+  ])("joins neighbouring accesses of %s, and handles the tail", (type, Type, width) => {
+    const add = kernel({ x: type, y: type }, ({ x, y }, { i }) => {
+      y[i] += x[i + 4];
+    });
+    for (const n of [1, 64, 255, 258]) {
+      expect(agree(add, n, { x: counting(Type, n + 4), y: counting(Type, n) }).widest).toBe(width);
+    }
+  });
+
+  it("joins nothing that may be misaligned", () => {
+    const args = { x: counting(Float32Array, 301), y: new Float32Array(300) };
+    const shifted = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => void (y[i] = x[i + 1]));
+    const plain = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => void (y[i] = x[i]));
+    expect(agree(shifted, 300, args)).toMatchObject({ widest: 1, items: 4 });
+    expect(agree(plain, 300, args, { aligned: false })).toMatchObject({ widest: 1, items: 4 });
+  });
+
+  it("runs a stencil's items side by side, and starts again at its edges", () => {
+    const stencil = kernel({ u: "f32[]", v: "f32[]", n: "i32" }, ({ u, v, n }, { i, j }) => {
+      if (i === 0 || j === 0 || i === n - 1 || j === n - 1) return;
+      const at = i * n + j;
+      v[at] += u[at - 1] + u[at + 1] + u[at - n] + u[at + n];
+    });
+    for (const n of [32, 37]) {
+      expect(agree(stencil, [n, n], { u: counting(Float32Array, n * n), v: new Float32Array(n * n), n }).items).toBe(4);
+    }
+  });
+
+  it("never starts again after a write", () => {
+    const late = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i }) => {
+      for (let round = 0; round < 3; round++) {
+        if (i > 101 + round) y[i] += x[i];
+        x[i] += 1;
+      }
+    });
+    expect(agree(late, 300, { x: counting(Int32Array, 300), y: new Int32Array(300) }).items).toBe(4);
+  });
+
+  it("shares a loop that all items run alike, with branches of their own inside", () => {
+    const product = kernel({ a: "i32[]", c: "i32[]", hits: "i32[]", n: "i32" }, ({ a, c, hits, n }, item) => {
+      let sum = 0;
+      for (let k = 0; k < n; k++) {
+        const term = Math.imul(a[item.i * n + k], a[k * n + item.j]);
+        if (term > 300) item.atomicAdd(hits, k, 1);
+        sum = (sum + term) | 0;
+      }
+      c[item.i * n + item.j] = sum;
+    });
+    const args = { a: counting(Int32Array, 361), c: new Int32Array(361), hits: new Int32Array(19), n: 19 };
+    expect(agree(product, [19, 19], args).items).toBe(4);
+  });
+
+  it("gives a thread one item when loops are uneven", () => {
+    const collatz = kernel({ x: "i32[]" }, ({ x }, { i }) => {
+      let steps = 0;
+      for (let value = x[i] + 1; value > 1; steps++) value = value & 1 ? (3 * value + 1) | 0 : value >> 1;
+      x[i] = steps;
+    });
+    expect(agree(collatz, 200, { x: counting(Int32Array, 200) }).items).toBe(1);
+  });
+
+  it("keeps the check of every item", () => {
+    const gather = kernel({ at: "i32[]", x: "f32[]", y: "f32[]" }, ({ at, x, y }, { i }) => void (y[i] = x[at[i]]));
+    const args = { at: counting(Int32Array, 200), x: counting(Float32Array, 23), y: new Float32Array(200) };
+    expect(agree(gather, 200, args).grid.faulted).toBe(false);
+    for (const bad of [0, 61, 62, 63, 199]) {
+      expect(agree(gather, 200, { ...args, at: args.at.with(bad, 23) }).grid.faulted).toBe(true);
+    }
+  });
+});
+
+describe("reductions on a grid", () => {
+  const sum = kernel({ x: "f32[]" }, ({ x }, { i }) => x[i], { reduce: "+" });
+  const total = (x) => bothWays(sum, x.length, { x }, { residentTeams: 1 }).grid.result;
+
+  it("does not stall on a long run in one thread", () => {
+    expect(total(new Float32Array(400_000).fill(0.1)) / 40_000).toBeCloseTo(1, 6);
+  });
+
+  it.each([
+    [[Infinity], Infinity],
+    [[-Infinity, 1], -Infinity],
+    [[Infinity, -Infinity], NaN],
+    [[NaN], NaN],
+    [[3e38, 3e38], Infinity],
+  ])("sums %j among ordinary values", (special, expected) => {
+    const x = new Float32Array(500).fill(1.5);
+    for (const [position, value] of special.entries()) x[32 * position] = value;
+    expect(total(x)).toBe(expected);
+  });
+
+  it("keeps the identity for items that return nothing, in a record", () => {
+    const stats = kernel(
+      { x: "i32[]" },
+      ({ x }, { i, j }) => {
+        const value = x[i * 40 + j];
+        if (value === 0) return;
+        return { least: value, most: -value, sum: value, bits: value };
+      },
+      { reduce: { least: "min", most: "max", sum: "+", bits: "^" } },
+    );
+    expect(agree(stats, [9, 40], { x: counting(Int32Array, 360) }).grid.result).toMatchObject({ least: 1, most: -1 });
+  });
+
+  it("folds a team kernel's teams, and their team arrays, into a few", () => {
+    const mirrored = kernel(
+      { x: "i32[]" },
+      ({ x }, { team, teams, thread, shared, barrier }) => {
+        const row = shared("i32", 3);
+        const number = (team.z * teams.y + team.y) * teams.x + team.x;
+        row[thread.x] = x[number * 3 + thread.x];
+        barrier();
+        return row[2 - thread.x] * (number + thread.x);
+      },
+      { threads: [3], reduce: "+" },
+    );
+    expect(agree(mirrored, { teams: [11, 3, 2] }, { x: counting(Int32Array, 198) }).grid.result).toBeGreaterThan(0);
+    agree(mirrored, { teams: [2, 3, 11] }, { x: counting(Int32Array, 198) });
+  });
+});
