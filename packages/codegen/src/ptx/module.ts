@@ -1,0 +1,90 @@
+import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
+import { contains, expandMath, type KernelIR, type LocalArray, walk } from "@offload-ts/compiler/ir";
+import { OffloadError } from "@offload-ts/core/plugin";
+import { Locations } from "./locations.ts";
+import { Memory } from "./memory.ts";
+import { NAN_MIN_CAPABILITY } from "./operators.ts";
+import { Reports } from "./reports.ts";
+import { ENTRY_NAME, LOG_LINE, type Signature } from "./signature.ts";
+import { emitStatements } from "./statements.ts";
+import { teamSize, WARP_SIZE } from "./team.ts";
+import { Writer } from "./writer.ts";
+
+export interface PtxTarget {
+  /** 90 for sm_90; 70 or more. */
+  readonly capability: number;
+  /** The most team memory that a kernel can ask for. */
+  readonly teamMemoryBytes: number;
+}
+
+export interface PtxKernel {
+  readonly text: string;
+  /** The oldest architecture that runs the text. */
+  readonly target: string;
+  readonly signature: Signature;
+}
+
+const GRID: GridTarget = {
+  threads: 256,
+  subgroupWidth: WARP_SIZE,
+  maxTeams: [2 ** 31 - 1, 65535, 65535],
+  accessBytes: 16,
+};
+
+const MAX_PARAM_BYTES = 4096;
+
+/** Compiles a kernel to a PTX module with one entry. Throws `UNSUPPORTED` for one that the target has no room for. */
+export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): PtxKernel {
+  const { ir, layout } = toGrid(expandMath(kernel), GRID);
+  const { threads, reductions } = ir;
+  const canFault = contains(ir.body, (statement) => statement.kind === "fault");
+  const logLineWords = longestLogLine(ir);
+  const warps = Math.ceil(teamSize(threads) / WARP_SIZE);
+  const scratch: LocalArray = { id: ir.nextId, name: "", space: "team", element: "f64", length: warps };
+
+  const writer = new Writer();
+  const locations = new Locations(ir.sources);
+  const reports = new Reports(writer, logLineWords);
+  const memory = new Memory(writer, reductions.length > 0 && warps > 1 ? [...ir.arrays, scratch] : ir.arrays);
+  emitStatements(ir, { writer, memory, reports, locations, capability, threads, canFault, scratch });
+  checkRoom(ir, "team memory", memory.teamBytes, teamMemoryBytes);
+  checkRoom(ir, "parameters", writer.paramBytes, MAX_PARAM_BYTES);
+
+  // The oldest version and target that have these instructions, so that old drivers and new GPUs both take them.
+  const target = capability >= NAN_MIN_CAPABILITY ? `sm_${NAN_MIN_CAPABILITY}` : "sm_70";
+  const text = [
+    [".version 7.0", `.target ${target}`, ".address_size 64", ...locations.files(), ...memory.outer, ""],
+    [`.visible .entry ${ENTRY_NAME}(`, writer.paramDeclarations().join(",\n"), ")", `.maxntid ${threads.join(", ")}`],
+    ["{", ...writer.registerDeclarations(), ...memory.inner],
+    writer.lines,
+    ["}", ""],
+  ]
+    .flat()
+    .join("\n");
+  const signature: Signature = {
+    layout,
+    threads,
+    sharedBytes: memory.dynamicBytes,
+    slots: writer.slots,
+    paramBytes: writer.paramBytes,
+    alignment: ir.aligned ? GRID.accessBytes : 1,
+    canFault,
+    reductions: reductions.map(({ type }) => type),
+    logLineWords,
+  };
+  return { text, target, signature };
+}
+
+function longestLogLine(ir: KernelIR): number {
+  let words = 0;
+  walk(ir.body, (statement) => {
+    if (statement.kind === "log") words = Math.max(words, LOG_LINE.values + statement.args.length);
+  });
+  return words;
+}
+
+function checkRoom(ir: KernelIR, what: string, bytes: number, most: number): void {
+  if (bytes <= most) return;
+  const message = `The kernel "${ir.name}" needs ${bytes} bytes of ${what}, and this GPU has ${most}. Use less.`;
+  throw new OffloadError("UNSUPPORTED", message);
+}

@@ -1,0 +1,46 @@
+/** How the host calls a generated kernel, and where it finds what the kernel reports. */
+import type { GridLayout } from "@offload-ts/compiler/grid";
+import type { Reduction } from "@offload-ts/compiler/ir";
+import type { Dim3 } from "@offload-ts/core/plugin";
+
+export const ENTRY_NAME = "offload_kernel";
+
+/** Where a parameter's value comes from. */
+export type SlotSource =
+  /** By position among the user's parameters, which the scalars of the grid's plan follow. */
+  | { readonly what: "address" | "length" | "scalar"; readonly param: number }
+  /** A `u32` in device memory. The kernel does nothing while it is set, and sets it when it faults. */
+  | { readonly what: "errorWord" }
+  /** Where the first thread to fault writes a {@link FAULT_RECORD}, and the tag that it puts there. */
+  | { readonly what: "faultRecord" | "tag" }
+  /** With `n` teams, reduction `r` has its `n` partial results from byte `8 * n * r`. */
+  | { readonly what: "partials" }
+  /** Room for {@link MAX_LOG_LINES} zeroed lines, and a zeroed `u64` in device memory that counts them. */
+  | { readonly what: "logLines" | "logCounter" };
+
+export type Slot = SlotSource & { readonly type: "u32" | "u64" | "f32" | "f64"; readonly offset: number };
+
+/** Positions among 4 words. */
+export const FAULT_RECORD = { tag: 0, site: 1, low: 2, high: 3 } as const;
+
+/** Positions among a line's words. The mark is the site plus one, and is written last. */
+export const LOG_LINE = { mark: 0, count: 1, values: 2 } as const;
+
+/** For each launch. */
+export const MAX_LOG_LINES = 4096;
+
+/** Plain data. */
+export interface Signature {
+  readonly layout: GridLayout;
+  readonly threads: Dim3;
+  /** The dynamic team memory to launch with. */
+  readonly sharedBytes: number;
+  readonly slots: readonly Slot[];
+  readonly paramBytes: number;
+  /** Each array must start at a multiple of this. */
+  readonly alignment: number;
+  readonly canFault: boolean;
+  readonly reductions: readonly Reduction["type"][];
+  /** The words from one log line to the next; 0 for a kernel that does not log. */
+  readonly logLineWords: number;
+}

@@ -1,0 +1,160 @@
+import {
+  type Body,
+  contains,
+  type Input,
+  type KernelIR,
+  type Statement,
+  type Temp,
+  walk,
+} from "@offload-ts/compiler/ir";
+import type { Locations } from "./locations.ts";
+import { conversion, emitOperation } from "./operators.ts";
+import type { Reports } from "./reports.ts";
+import { emitBarrier, emitTeamReduction, type Team } from "./team.ts";
+import { TYPE } from "./writer.ts";
+
+const SPECIAL = { team: "%ctaid", thread: "%tid", extent: "%nctaid" } as const;
+
+export interface Surroundings extends Team {
+  readonly reports: Reports;
+  readonly locations: Locations;
+}
+
+/** Emits the body of a grid kernel, followed by the code for its faults. */
+export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
+  const { writer, memory, reports, locations, capability, canFault } = surroundings;
+  const ends = new Map<number, string>();
+  const faults: string[] = [];
+  const used = new Set<number>();
+  walk(ir.body, ({ args }) => {
+    for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
+  });
+  const readsAtomically = (statement: Statement): boolean =>
+    statement.kind === "atomic" && used.has(statement.results[0].id);
+
+  function emitBody(body: Body): void {
+    for (const statement of body) {
+      if (statement.at !== undefined && ("array" in statement || statement.kind === "barrier")) {
+        writer.lines.push(locations.directive(statement.at));
+      }
+      emitStatement(statement);
+    }
+  }
+
+  function emitStatement(statement: Statement): void {
+    switch (statement.kind) {
+      case "compute": {
+        const [result] = statement.results;
+        emitOperation(writer, capability, {
+          op: statement.op,
+          operands: statement.args.map((arg) => writer.operand(arg)),
+          type: statement.args.at(-1)!.type,
+          result: writer.register(result),
+          resultType: result.type,
+        });
+        break;
+      }
+      case "math":
+        throw new Error(`Math.${statement.fn} was not expanded`);
+      case "input":
+        emitInput(statement.input, statement.results[0]);
+        break;
+      case "get": {
+        const { variable, results } = statement;
+        writer.emit(`mov.${TYPE[variable.type]} ${writer.register(results[0])}, ${writer.register(variable)}`);
+        break;
+      }
+      case "set": {
+        const { variable, args } = statement;
+        writer.emit(`mov.${TYPE[variable.type]} ${writer.register(variable)}, ${writer.operand(args[0])}`);
+        break;
+      }
+      case "load":
+        memory.load(statement);
+        break;
+      case "store":
+        memory.store(statement);
+        break;
+      case "atomic":
+        memory.atomic(statement, readsAtomically(statement));
+        break;
+      case "if":
+        emitIf(writer.operand(statement.args[0]), statement.yes, statement.no);
+        break;
+      case "block":
+      case "loop":
+        emitLabelled(statement.label, statement.body, statement.kind === "loop");
+        break;
+      case "exit":
+        writer.emit(`bra ${ends.get(statement.label)}`);
+        break;
+      case "fault":
+        reports.fault(statement.site, statement.args);
+        break;
+      case "log":
+        reports.log(statement.site, statement.args);
+        break;
+      case "barrier":
+        emitBarrier(surroundings);
+        break;
+      case "contribute": {
+        const { reduction, args } = statement;
+        emitTeamReduction(surroundings, ir.reductions[reduction]!, reduction, writer.inRegister(args[0]));
+        break;
+      }
+    }
+  }
+
+  function emitInput(input: Input, result: Temp): void {
+    const target = writer.register(result);
+    if ("axis" in input) {
+      writer.emit(`mov.u32 ${target}, ${SPECIAL[input.what as keyof typeof SPECIAL]}.${"xyz"[input.axis]}`);
+      return;
+    }
+    const declared = input.what === "length" ? "i64" : ir.params[input.param]!.type;
+    const type = declared === "bool" ? "u32" : (declared as Temp["type"]);
+    const slot = type === "i64" ? "u64" : type === "i32" ? "u32" : (type as "u32" | "f32" | "f64");
+    const value = writer.define(type, `ld.param.${slot}`, writer.param(input, slot));
+    if (result.type === "bool") writer.emit(`setp.ne.u32 ${target}, ${value}, 0`);
+    else writer.emit(`${conversion(type, result.type)} ${target}, ${value}`);
+  }
+
+  function emitIf(condition: string, yes: Body, no: Body): void {
+    const last = yes.at(-1);
+    if (last?.kind === "exit" && yes.length === 1) {
+      writer.emit(`@${condition} bra ${ends.get(last.label)}`);
+      emitBody(no);
+    } else if (last?.kind === "fault") {
+      // Out of line, so that the common path runs straight on.
+      const label = writer.newLabel();
+      writer.emit(`@${condition} bra ${label}`);
+      const lines = writer.aside(() => emitBody(yes));
+      faults.push(`${label}:`, lines.join("\n"));
+      emitBody(no);
+    } else {
+      const [otherwise, end] = [writer.newLabel(), writer.newLabel()];
+      writer.emit(`@!${condition} bra ${otherwise}`);
+      emitBody(yes);
+      if (no.length > 0) writer.emit(`bra ${end}`);
+      writer.place(otherwise);
+      emitBody(no);
+      if (no.length > 0) writer.place(end);
+    }
+  }
+
+  function emitLabelled(label: number, body: Body, repeats: boolean): void {
+    const [start, end] = [writer.newLabel(), writer.newLabel()];
+    ends.set(label, end);
+    if (repeats) writer.place(start);
+    // Such a loop may be waiting for a thread that has faulted.
+    if (repeats && canFault && contains(body, readsAtomically)) reports.stopAfterFault("gpu");
+    emitBody(body);
+    if (repeats) writer.emit(`bra ${start}`);
+    writer.place(end);
+  }
+
+  emitBody(ir.body);
+  writer.emit("ret");
+  writer.lines = writer.lines.concat(faults);
+  reports.finish();
+}
