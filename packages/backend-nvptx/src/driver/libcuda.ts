@@ -1,0 +1,139 @@
+import { constants } from "node:buffer";
+import { OffloadError } from "@offload-ts/core/plugin";
+import type { Address, CudaDriver } from "./api.ts";
+import { FLAG } from "./constants.ts";
+
+type Koffi = typeof import("koffi")["default"];
+type Library = ReturnType<Koffi["load"]>;
+
+const LIBRARY = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
+const TEXT_BYTES = 16384;
+const MAX_PARAM_BYTES = 32768;
+
+/**
+ * The calls that pass straight through, each under its versioned symbol. Handles and device pointers are declared as
+ * integers, which koffi gives as numbers, where a pointer would cost a bigint.
+ */
+export const PROTOTYPES = {
+  cuInit: "cuInit(uint)",
+  cuDriverGetVersion: "cuDriverGetVersion(_Out_ int *)",
+  cuGetErrorName: "cuGetErrorName(int, _Out_ const char **)",
+  cuGetErrorString: "cuGetErrorString(int, _Out_ const char **)",
+  cuDeviceGetCount: "cuDeviceGetCount(_Out_ int *)",
+  cuDeviceGet: "cuDeviceGet(_Out_ int *, int)",
+  cuDeviceGetAttribute: "cuDeviceGetAttribute(_Out_ int *, int, int)",
+  cuDeviceTotalMem: "cuDeviceTotalMem_v2(_Out_ size_t *, int)",
+  cuDevicePrimaryCtxRetain: "cuDevicePrimaryCtxRetain(_Out_ uint64 *, int)",
+  cuDevicePrimaryCtxRelease: "cuDevicePrimaryCtxRelease_v2(int)",
+  cuCtxSetCurrent: "cuCtxSetCurrent(uint64)",
+  cuModuleUnload: "cuModuleUnload(uint64)",
+  cuModuleGetFunction: "cuModuleGetFunction(_Out_ uint64 *, uint64, const char *)",
+  cuModuleGetGlobal: "cuModuleGetGlobal_v2(_Out_ uint64 *, _Out_ size_t *, uint64, const char *)",
+  cuFuncGetAttribute: "cuFuncGetAttribute(_Out_ int *, int, uint64)",
+  cuFuncSetAttribute: "cuFuncSetAttribute(uint64, int, int)",
+  cuOccupancyMaxActiveBlocksPerMultiprocessor:
+    "cuOccupancyMaxActiveBlocksPerMultiprocessor(_Out_ int *, uint64, int, size_t)",
+  cuMemAlloc: "cuMemAlloc_v2(_Out_ uint64 *, size_t)",
+  cuMemAllocManaged: "cuMemAllocManaged(_Out_ uint64 *, size_t, uint)",
+  cuMemFree: "cuMemFree_v2(uint64)",
+  cuMemHostAlloc: "cuMemHostAlloc(_Out_ uint64 *, size_t, uint)",
+  cuMemFreeHost: "cuMemFreeHost(uint64)",
+  cuMemHostRegister: "cuMemHostRegister_v2(void *, size_t, uint)",
+  cuMemHostUnregister: "cuMemHostUnregister(uint64)",
+  cuMemcpyHtoDAsync: "cuMemcpyHtoDAsync_v2(uint64, const void *, size_t, uint64)",
+  cuMemcpyDtoHAsync: "cuMemcpyDtoHAsync_v2(void *, uint64, size_t, uint64)",
+  cuMemcpyDtoDAsync: "cuMemcpyDtoDAsync_v2(uint64, uint64, size_t, uint64)",
+  cuMemsetD8Async: "cuMemsetD8Async(uint64, uint8, size_t, uint64)",
+  cuMemsetD16Async: "cuMemsetD16Async(uint64, uint16, size_t, uint64)",
+  cuMemsetD32Async: "cuMemsetD32Async(uint64, uint, size_t, uint64)",
+  cuStreamCreate: "cuStreamCreate(_Out_ uint64 *, uint)",
+  cuStreamDestroy: "cuStreamDestroy_v2(uint64)",
+  cuStreamWaitEvent: "cuStreamWaitEvent(uint64, uint64, uint)",
+  cuEventCreate: "cuEventCreate(_Out_ uint64 *, uint)",
+  cuEventDestroy: "cuEventDestroy_v2(uint64)",
+  cuEventRecord: "cuEventRecord(uint64, uint64)",
+  cuEventQuery: "cuEventQuery(uint64)",
+  cuEventElapsedTime: "cuEventElapsedTime(_Out_ float *, uint64, uint64)",
+} satisfies Partial<Record<keyof CudaDriver, string>>;
+
+/** Binds NVIDIA's driver. Throws `NO_DEVICE`, with the reason, where koffi or the driver is missing. */
+export async function openLibcuda(path = LIBRARY): Promise<CudaDriver> {
+  const koffi = await importKoffi();
+  try {
+    return bind(koffi, koffi.load(path));
+  } catch (cause) {
+    throw new OffloadError("NO_DEVICE", `No usable NVIDIA driver (${path}): ${(cause as Error).message}`, { cause });
+  }
+}
+
+async function importKoffi(): Promise<Koffi> {
+  try {
+    return (await import("koffi")).default;
+  } catch (cause) {
+    const reason = (cause as Error).message.split("\n")[0];
+    const message = `The optional package koffi, which calls the NVIDIA driver, did not load (${reason}). Install it.`;
+    throw new OffloadError("NO_DEVICE", message, { cause });
+  }
+}
+
+function bind(koffi: Koffi, library: Library): CudaDriver {
+  const direct = Object.fromEntries(
+    Object.entries(PROTOTYPES).map(([name, prototype]) => [name, library.func(`int ${prototype}`)]),
+  ) as unknown as Pick<CudaDriver, keyof typeof PROTOTYPES>;
+  const getName = library.func("int cuDeviceGetName(void *, int, int)");
+  const loadModule = library.func("int cuModuleLoadDataEx(_Out_ uint64 *, const void *, uint, void *, void *)");
+  const addressOf = (memory: ArrayBufferView): Address => Number(koffi.address(memory));
+
+  return {
+    ...direct,
+    cuDeviceGetName(name, device) {
+      const text = Buffer.alloc(TEXT_BYTES);
+      const status = getName(text, text.length - 1, device);
+      name[0] = untilZero(text);
+      return status;
+    },
+    cuModuleLoadDataEx(module, image, errorLog) {
+      const text = Buffer.alloc(TEXT_BYTES);
+      const options = Int32Array.of(FLAG.JIT_ERROR_LOG_BUFFER, FLAG.JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+      const values = pointers(addressOf(text), text.length - 1);
+      const status = loadModule(module, image, options.length, options, values);
+      errorLog[0] = untilZero(text);
+      return status;
+    },
+    cuLaunchKernel: bindLaunch(library, addressOf),
+    view: (address, bytes) => koffi.view(BigInt(address), bytes),
+    // A larger external buffer aborts the process.
+    maxViewBytes: constants.MAX_LENGTH,
+    addressOf,
+  };
+}
+
+/** The driver takes a block of parameters through a list of pointers, which is built once here. */
+function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaDriver["cuLaunchKernel"] {
+  const launch = library.func(
+    "int cuLaunchKernel(uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, void *)",
+  );
+  const block = new Uint8Array(MAX_PARAM_BYTES);
+  const size = new Uint32Array(new ArrayBuffer(8));
+  const extra = pointers(
+    FLAG.LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
+    addressOf(block),
+    FLAG.LAUNCH_PARAM_BUFFER_SIZE_AS_INT,
+    addressOf(size),
+    FLAG.LAUNCH_PARAM_END_AS_INT,
+  );
+  return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params) => {
+    block.set(params);
+    size[0] = params.length;
+    const list = params.length === 0 ? null : extra;
+    return launch(fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, 0, list);
+  };
+}
+
+function pointers(...values: number[]): Uint8Array {
+  return new Uint8Array(BigUint64Array.from(values, BigInt).buffer);
+}
+
+function untilZero(text: Buffer): string {
+  return text.toString("utf8", 0, text.indexOf(0));
+}

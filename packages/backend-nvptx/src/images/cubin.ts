@@ -1,0 +1,83 @@
+import { OffloadError } from "@offload-ts/core/plugin";
+import type { Contents, EntryParam } from "./contents.ts";
+
+const SECTION_TYPE = { symbols: 2, noBits: 8 } as const;
+const SYMBOL_BYTES = 24;
+const SYMBOL_TYPE = { object: 1, function: 2 } as const;
+/** In a symbol's `st_other`. */
+const IS_ENTRY = 0x10;
+/** The records of a `.nv.info.<entry>` section: those of this format are followed by a payload. */
+const FORMAT_WITH_PAYLOAD = 4;
+const ATTRIBUTE = { param: 0x17, wideParam: 0x45 } as const;
+
+interface Section {
+  readonly nameOffset: number;
+  readonly type: number;
+  readonly link: number;
+  readonly data: DataView;
+}
+
+/**
+ * Reads the entries and variables of a cubin. The driver takes an image without its length, so this is also what
+ * stops it from reading past the end of one that was cut short.
+ */
+export function readCubin(image: Uint8Array): Contents {
+  try {
+    return readElf(image);
+  } catch (cause) {
+    throw new OffloadError("IMAGE", `The cubin of ${image.length} bytes is cut short or damaged. Build it again.`, {
+      cause,
+    });
+  }
+}
+
+function readElf(image: Uint8Array): Contents {
+  const part = (offset: bigint | number, bytes: bigint | number): DataView => {
+    if (Number(offset) + Number(bytes) > image.length) throw new RangeError("A part lies past the end of the file");
+    return new DataView(image.buffer, image.byteOffset + Number(offset), Number(bytes));
+  };
+  const header = part(0, 64);
+  part(header.getBigUint64(32, true), header.getUint16(54, true) * header.getUint16(56, true));
+  const sections = Array.from({ length: header.getUint16(60, true) }, (_, position): Section => {
+    const row = part(Number(header.getBigUint64(40, true)) + position * header.getUint16(58, true), 64);
+    const type = row.getUint32(4, true);
+    const data =
+      type === SECTION_TYPE.noBits ? part(0, 0) : part(row.getBigUint64(24, true), row.getBigUint64(32, true));
+    return { nameOffset: row.getUint32(0, true), type, link: row.getUint32(40, true), data };
+  });
+  const sectionNames = sections[header.getUint16(62, true)]!;
+  const byName = new Map(sections.map((section) => [stringAt(sectionNames, section.nameOffset), section]));
+
+  const symbols = sections.find(({ type }) => type === SECTION_TYPE.symbols)!;
+  const entries = new Map<string, EntryParam[]>();
+  const variables: string[] = [];
+  for (let at = 0; at < symbols.data.byteLength; at += SYMBOL_BYTES) {
+    const name = stringAt(sections[symbols.link]!, symbols.data.getUint32(at, true));
+    const type = symbols.data.getUint8(at + 4) & 0xf;
+    if (type === SYMBOL_TYPE.object && !name.startsWith(".")) variables.push(name);
+    if (type === SYMBOL_TYPE.function && symbols.data.getUint8(at + 5) & IS_ENTRY) {
+      entries.set(name, readParams(byName.get(`.nv.info.${name}`)!.data));
+    }
+  }
+  return { entries, variables };
+}
+
+function stringAt({ data }: Section, offset: number): string {
+  const rest = new Uint8Array(data.buffer, data.byteOffset, data.byteLength).subarray(offset);
+  return new TextDecoder().decode(rest.slice(0, rest.indexOf(0)));
+}
+
+function readParams(info: DataView): EntryParam[] {
+  const params: EntryParam[] = [];
+  for (let at = 0; at < info.byteLength; ) {
+    const attribute = info.getUint8(at + 1);
+    const payload = at + 4;
+    if (attribute === ATTRIBUTE.param || attribute === ATTRIBUTE.wideParam) {
+      const packed = info.getUint32(payload + 8, true);
+      const bytes = attribute === ATTRIBUTE.param ? packed >>> 18 : packed & 0xffff;
+      params[info.getUint16(payload + 4, true)] = { offset: info.getUint16(payload + 6, true), bytes, kind: "bits" };
+    }
+    at = payload + (info.getUint8(at) === FORMAT_WITH_PAYLOAD ? info.getUint16(at + 2, true) : 0);
+  }
+  return params;
+}

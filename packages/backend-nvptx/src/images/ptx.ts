@@ -1,0 +1,32 @@
+import type { Contents, EntryParam } from "./contents.ts";
+
+const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
+const ENTRY = /\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?/g;
+/** A state space that follows a space starts a declaration; in an instruction it follows a letter. */
+const VARIABLE = /(?<![\w.])\.(?:global|const)\s+(?:\.attribute\s*\([^()]*\)\s*|\.align\s+\d+\s+|\.\w+\s+)+([\w$%]+)/g;
+const KINDS: Readonly<Record<string, EntryParam["kind"]>> = { u: "integer", s: "integer", f: "real", b: "bits" };
+
+/** Reads the declarations of PTX text. Whether it is valid is for the driver to say. */
+export function readPtx(text: string): Contents {
+  const code = text.replace(STRINGS_AND_COMMENTS, " ");
+  const entries = new Map([...code.matchAll(ENTRY)].map(([, name, list]) => [name!, readParams(list ?? "")]));
+  const variables = [...code.replace(ENTRY, " ").matchAll(VARIABLE)].map(([, name]) => name!);
+  return { entries, variables };
+}
+
+function readParams(list: string): EntryParam[] {
+  let end = 0;
+  return list
+    .split(",")
+    .filter((declaration) => declaration.trim() !== "")
+    .map((declaration) => {
+      const [, letter = "b", bits = "64"] = /\.([usfb])(\d+)\b/.exec(declaration) ?? [];
+      const elementBytes = Number(bits) / 8;
+      const bytes = elementBytes * Number(/\[\s*(\d+)\s*\]/.exec(declaration)?.[1] ?? 1);
+      // After `.ptr`, an alignment is that of the memory pointed to.
+      const alignment = Number(/\.align\s+(\d+)/.exec(declaration.split(".ptr")[0]!)?.[1] ?? elementBytes);
+      const offset = Math.ceil(end / alignment) * alignment;
+      end = offset + bytes;
+      return { offset, bytes, kind: KINDS[letter]! };
+    });
+}

@@ -1,0 +1,62 @@
+import type { Signature } from "@offload-ts/codegen/ptx";
+import { type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
+import type { Device } from "./device.ts";
+import type { Address, Handle, Out } from "./driver/api.ts";
+import { STATUS } from "./driver/constants.ts";
+import { type Contents, listed } from "./images/contents.ts";
+import { readCubin } from "./images/cubin.ts";
+import { readPtx } from "./images/ptx.ts";
+
+/** What `compile` gives: PTX, with the way to call it. */
+export interface CompiledImage extends Image {
+  readonly signature?: Signature;
+}
+
+/** An image that the driver has loaded. */
+export class Module {
+  readonly device: Device;
+  /** For a kernel that we compiled. */
+  readonly signature: Signature | undefined;
+  /** For an image from elsewhere. */
+  readonly contents: Contents | undefined;
+  readonly #handle: Handle;
+
+  constructor(device: Device, { format, data, signature }: CompiledImage) {
+    this.device = device;
+    this.signature = signature;
+    if (format === "cubin") this.contents = readCubin(data as Uint8Array);
+    else if (signature === undefined) this.contents = readPtx(data as string);
+
+    // A cubin is copied, since the driver's ELF reader needs it aligned.
+    const bytes = format === "cubin" ? new Uint8Array(data as Uint8Array) : new TextEncoder().encode(`${data}\0`);
+    const handle: Out = [0];
+    const log: Out<string> = [""];
+    const status = device.context.enter().cuModuleLoadDataEx(handle, bytes, log);
+    device.context.check(status, `Loading the ${format} image`, log[0]);
+    this.#handle = handle[0];
+  }
+
+  unload(): void {
+    this.device.context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle));
+  }
+
+  function(name: string): Handle {
+    const { context } = this.device;
+    return context.get(`cuModuleGetFunction of ${name}`, (out) =>
+      context.enter().cuModuleGetFunction(out, this.#handle, name),
+    );
+  }
+
+  global(name: string): Span<Address> {
+    const { context } = this.device;
+    const address: Out = [0];
+    const bytes: Out = [0];
+    const status = context.enter().cuModuleGetGlobal(address, bytes, this.#handle, name);
+    if (status === STATUS.NOT_FOUND) {
+      const present = listed(this.contents?.variables ?? []);
+      throw new OffloadError("IMAGE", `The image has no variable "${name}". Its variables: ${present}.`);
+    }
+    context.check(status, `cuModuleGetGlobal of ${name}`);
+    return { memory: address[0], offset: 0, bytes: bytes[0] };
+  }
+}

@@ -1,0 +1,123 @@
+import type { Awaitable } from "@offload-ts/core/plugin";
+import type { Device } from "./device.ts";
+import type { Address, Handle } from "./driver/api.ts";
+import { FLAG, STATUS } from "./driver/constants.ts";
+import { InFlight } from "./in-flight.ts";
+import type { Block } from "./memory/pinned-pool.ts";
+import { poll } from "./poll.ts";
+
+/** A point in a stream. */
+export interface StreamEvent {
+  readonly handle: Handle;
+  readonly timed: boolean;
+  readonly stream: Stream;
+  /** Of the last operation before it. */
+  readonly serial: number;
+}
+
+/** A CUDA stream, with the words through which its kernels fail and log. */
+export class Stream {
+  readonly device: Device;
+  readonly handle: Handle;
+  /** In device memory. A faulting kernel sets it, and generated kernels do nothing while it is set. */
+  readonly errorWord: Address;
+  /** In device memory: 64 bits that count the running kernel's log lines. */
+  readonly logCounter: Address;
+  readonly faultRecord: Block;
+  readonly inFlight: InFlight;
+  /** The last operation that may change a user's array with no step on the host. */
+  #hostWrite = 0;
+
+  constructor(device: Device) {
+    const { context } = device;
+    const undo: (() => void)[] = [];
+    this.device = device;
+    try {
+      this.faultRecord = device.pinned.take(16);
+      undo.push(() => device.pinned.give(this.faultRecord));
+      this.errorWord = device.takeCell();
+      undo.push(() => device.giveCell(this.errorWord));
+      const driver = context.enter();
+      this.handle = context.get("cuStreamCreate", (out) => driver.cuStreamCreate(out, FLAG.STREAM_NON_BLOCKING));
+      undo.push(() => context.abandon(() => driver.cuStreamDestroy(this.handle)));
+      this.logCounter = this.errorWord + 8;
+      this.inFlight = new InFlight(device.pinned, this.faultRecord);
+      this.recover();
+    } catch (error) {
+      for (const step of undo) step();
+      throw error;
+    }
+  }
+
+  destroy(): void {
+    this.inFlight.clear();
+    this.device.pinned.give(this.faultRecord);
+    this.device.giveCell(this.errorWord);
+    this.device.context.dispose("cuStreamDestroy", (driver) => driver.cuStreamDestroy(this.handle));
+  }
+
+  /** Lets kernels run again. The stream is idle. */
+  recover(): void {
+    this.inFlight.clear();
+    const { context } = this.device;
+    if (context.lost) return;
+    context.check(context.enter().cuMemsetD32Async(this.errorWord, 0, 1, this.handle), "cuMemsetD32Async");
+  }
+
+  record(timed: boolean): StreamEvent {
+    const { context } = this.device;
+    const driver = context.enter();
+    const handle = this.device.takeEvent(timed);
+    const status = driver.cuEventRecord(handle, this.handle);
+    if (status !== STATUS.SUCCESS) this.device.giveEvent(handle, timed);
+    context.check(status, "cuEventRecord");
+    return { handle, timed, stream: this, serial: this.inFlight.serial };
+  }
+
+  /** Settles when the work before an event of this stream is complete and has made its reports. */
+  wait(event: StreamEvent): Awaitable<void> {
+    return poll(() => this.#reached(event));
+  }
+
+  release(event: StreamEvent): void {
+    this.device.giveEvent(event.handle, event.timed);
+  }
+
+  /** Settles when all that the stream holds now is complete. */
+  async drain(): Promise<void> {
+    const event = this.record(false);
+    try {
+      await this.wait(event);
+    } finally {
+      this.release(event);
+    }
+  }
+
+  waitFor(event: StreamEvent): void {
+    const { context } = this.device;
+    context.check(context.enter().cuStreamWaitEvent(this.handle, event.handle, 0), "cuStreamWaitEvent");
+    if (event.stream.hostIsStale) this.noteHostWrite();
+  }
+
+  /** Says that the operation just submitted may write a user's array. */
+  noteHostWrite(): void {
+    this.#hostWrite = this.inFlight.advance();
+  }
+
+  /** Whether reading a user's array now might miss a write that comes earlier in the stream. */
+  get hostIsStale(): boolean {
+    return this.#hostWrite > this.inFlight.completed;
+  }
+
+  #reached(event: StreamEvent): boolean {
+    const { context } = this.device;
+    const status = context.enter().cuEventQuery(event.handle);
+    if (status === STATUS.NOT_READY) {
+      this.inFlight.readLogs();
+      return false;
+    }
+    context.check(status, "Waiting for the GPU's work");
+    this.inFlight.complete(event.serial);
+    return true;
+  }
+}

@@ -1,0 +1,106 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, it } from "vitest";
+import { needs } from "../../../test-support/tools.ts";
+import { DEVICE_ATTRIBUTE, FLAG, FUNC_ATTRIBUTE, STATUS } from "../src/driver/constants.ts";
+import { openLibcuda, PROTOTYPES } from "../src/driver/libcuda.ts";
+import { statusError } from "../src/driver/status.ts";
+import { compiled } from "./device/sources.ts";
+
+/** Against the real header, so that a wrong signature does not compile. */
+const STAND_IN = `
+#include <cuda.h>
+#include <string.h>
+static char host[64];
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) { strncpy(name, "Stand-in", length); return 0; }
+CUresult cuGetErrorName(CUresult status, const char **name) { *name = status == 700 ? "BAD_ADDRESS" : 0; return !*name; }
+CUresult cuGetErrorString(CUresult status, const char **text) { *text = "out of range"; return 0; }
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) { *address = 0x7f0000000000 + bytes; return 0; }
+CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { *address = host; return 0; }
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  memcpy(to, (void *)from, bytes);
+  return 0;
+}
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
+  if (count != 2 || options[0] != CU_JIT_ERROR_LOG_BUFFER || options[1] != CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) return 1;
+  strncpy(values[0], image, (size_t)values[1]);
+  return CUDA_ERROR_INVALID_PTX;
+}
+CUresult cuLaunchKernel(CUfunction fn, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                        unsigned shared, CUstream stream, void **params, void **extra) {
+  if (params || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4]) return 1;
+  char numbers[] = {(size_t)fn, gx, gy, gz, bx, by, bz, shared, (size_t)stream, *(size_t *)extra[3]};
+  memcpy(host, numbers, 10);
+  memcpy(host + 10, extra[1], *(size_t *)extra[3]);
+  return 0;
+}
+`;
+
+const folder = mkdtempSync(join(tmpdir(), "offload-libcuda-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+it("gives the reason when there is no driver", async () => {
+  await expect(openLibcuda(join(folder, "absent.so"))).rejects.toMatchObject({
+    code: "NO_DEVICE",
+    message: expect.stringMatching(/NVIDIA driver.*absent\.so/),
+  });
+});
+
+describe.runIf(needs("nvcc"))("against cuda.h", () => {
+  it("has the header's values and symbols", () => {
+    const named = (prefix, values) => Object.entries(values).map(([name, value]) => [`${prefix}${name}`, value]);
+    const { SUCCESS, ...errors } = STATUS;
+    const values = [
+      ["CUDA_SUCCESS", SUCCESS],
+      ...named("CUDA_ERROR_", errors),
+      ...named("CU_DEVICE_ATTRIBUTE_", DEVICE_ATTRIBUTE),
+      ...named("CU_FUNC_ATTRIBUTE_", FUNC_ATTRIBUTE),
+      ...named("CU_", FLAG),
+    ];
+    const assertions = values.map(([name, value]) => `_Static_assert(${name} == ${value}, "${name}");`);
+    // The header maps each name to its current symbol. That of the elapsed time is too new for most drivers.
+    const { cuEventElapsedTime: _, ...current } = PROTOTYPES;
+    const symbols = Object.entries(current).map(
+      ([name, text]) => `_Static_assert(&${name} == &${text.split("(")[0]}, "");`,
+    );
+    const text = ["#include <cuda.h>", ...assertions, ...symbols].join("\n");
+    expect(compiled("nvcc", ["-c"], "values.c", text).length).toBeGreaterThan(0);
+  });
+
+  it("passes arguments and results as the header declares them", async () => {
+    const others = Object.entries(PROTOTYPES)
+      .filter(([name]) => !STAND_IN.includes(` ${name}(`))
+      .map(
+        ([name, text]) =>
+          `int other_${name}(void) __asm__("${text.split("(")[0]}"); int other_${name}(void) { return 0; }`,
+      );
+    const flags = ["-shared", "-cudart=none", "-Xcompiler", "-fPIC"];
+    writeFileSync(join(folder, "stand-in.so"), compiled("nvcc", flags, "stand-in.c", STAND_IN + others.join("\n")));
+    const driver = await openLibcuda(join(folder, "stand-in.so"));
+    const [address, text] = [[0], [""]];
+
+    driver.cuDeviceGetName(text, 0);
+    driver.cuMemAlloc(address, 2 ** 33);
+    expect([text[0], address[0]]).toEqual(["Stand-in", 0x7f0000000000 + 2 ** 33]);
+    expect(driver.cuModuleLoadDataEx(address, new TextEncoder().encode("line 1\0"), text)).toBe(STATUS.INVALID_PTX);
+    expect(text[0]).toBe("line 1");
+
+    driver.cuMemHostAlloc(address, 64, 0);
+    const host = new Uint8Array(driver.view(address[0], 64));
+    expect(driver.addressOf(host.subarray(5))).toBe(address[0] + 5);
+    expect(driver.cuLaunchKernel(1, 2, 3, 4, 5, 6, 7, 8, 9, Uint8Array.of(50, 60))).toBe(0);
+    const seen = new Uint8Array(new ArrayBuffer(13));
+    driver.cuMemcpyDtoHAsync(seen.subarray(1), address[0], 12, 9);
+    expect([...seen]).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 2, 50, 60]);
+
+    expect(statusError(driver, 700, "cuX")).toMatchObject({
+      code: "DEVICE_LOST",
+      message: expect.stringContaining("cuX failed with BAD_ADDRESS (700): out of range"),
+    });
+    expect(statusError(driver, 12345, "cuX")).toMatchObject({
+      code: "DRIVER",
+      message: expect.stringContaining("12345"),
+    });
+  });
+});
