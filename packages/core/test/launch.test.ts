@@ -189,7 +189,7 @@ describe("refusals", () => {
     for (const n of [1, 1, 0]) {
       expect(await errorOf(device.run(broken, n, { x, by: 1 }))).toMatchObject({
         code: "COMPILE",
-        message: /too deep/,
+        message: expect.stringMatching(/too deep/),
       });
     }
   });

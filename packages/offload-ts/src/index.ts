@@ -2,7 +2,7 @@ import type { Runtime, RuntimeOptions } from "@offload-ts/core";
 import { createRuntimeFrom } from "@offload-ts/core/plugin";
 import { CATALOG } from "./catalog.ts";
 
-export * from "@offload-ts/compiler";
+export { helper, type KernelOptions, kernel, type LoopItem, type TeamItem } from "@offload-ts/compiler";
 export type * from "@offload-ts/core";
 export { kernelFromImages, OffloadError } from "@offload-ts/core";
 

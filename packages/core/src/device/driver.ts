@@ -222,7 +222,8 @@ export class Driver {
 
   #explain(symbol: string, cause: unknown): OffloadError {
     const error = pluginError(this.plugin.manifest.name, symbol, cause);
-    if (error.code === "DEVICE_LOST") this.lost ??= error;
-    return error;
+    if (error.code !== "DEVICE_LOST") return error;
+    this.lost ??= error;
+    return this.lost;
   }
 }

@@ -186,7 +186,7 @@ export class LaunchOperation extends Operation implements Report {
     super.conclude();
   }
 
-  protected end(): void {
+  protected override end(): void {
     this.#plan = undefined;
   }
 }

@@ -1,10 +1,9 @@
 import { closedError, type DeviceState } from "../device/state.ts";
 import { type ElementType, elementBytes } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
-import { Task } from "../queue/operation.ts";
 import { messageOf } from "../wording.ts";
 import { Storage } from "./storage.ts";
-import { fillOnDevice } from "./transfer.ts";
+import { Zeroing } from "./zeroing.ts";
 
 /** An array in a device's own memory, from `device.alloc` or `device.global`. Reach its contents with `copy`. */
 export interface DeviceArray<Type extends ElementType = ElementType> {
@@ -99,22 +98,16 @@ function clampIndex(index: number, length: number): number {
   return whole < 0 ? Math.max(length + whole, 0) : Math.min(whole, length);
 }
 
-/** The memory is taken now. It is zeroed in the background, and whatever uses it waits for that. */
 export function allocDeviceArray<Type extends ElementType>(
   device: DeviceState,
   type: Type,
   length: number,
 ): DeviceArray<Type> {
-  const range = { start: 0, end: length * elementBytes(type) };
-  const storage = new Storage(device, range);
-  if (length > 0) storage.allocate();
-  const allocation = new Allocation(storage);
-  if (length > 0) {
-    const zeroing = new Task(device.housekeeping);
-    zeroing.hold(storage);
-    zeroing.steps = fillOnDevice(zeroing.scheduler, storage, range, new Uint8Array(elementBytes(type)));
-    storage.initialiser = zeroing;
-    zeroing.scheduler.enqueue(zeroing);
+  const bytes = length * elementBytes(type);
+  const storage = new Storage(device, { start: 0, end: bytes });
+  if (bytes > 0) {
+    storage.allocate();
+    storage.initialiser = new Zeroing(storage, bytes, elementBytes(type));
   }
-  return new DeviceView(type, length, allocation, 0);
+  return new DeviceView(type, length, new Allocation(storage), 0);
 }

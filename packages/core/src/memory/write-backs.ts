@@ -54,7 +54,7 @@ export class WriteBacks {
     const all = this.#claims.allOverlapping(0, Number.POSITIVE_INFINITY);
     this.#claims = new RangeSet();
     for (const claim of all) {
-      if (claim.operation.state !== "settled" || !isOver(claim.operation)) this.#claims.add(claim);
+      if (!isOver(claim.operation)) this.#claims.add(claim);
     }
     this.#sweepAt = FIRST_SWEEP + 2 * this.#claims.size;
   }

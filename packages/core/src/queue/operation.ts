@@ -3,7 +3,7 @@ import { drive, RESOLVED, Signal, type Steps } from "../awaitable.ts";
 import type { Storage } from "../memory/storage.ts";
 import { Completion } from "./completion.ts";
 import { Failure } from "./failure.ts";
-import type { Clock } from "./ordering.ts";
+import type { WaitLink } from "./ordering.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 export interface Dependency {
@@ -18,8 +18,8 @@ export interface Dependency {
  */
 export abstract class Operation {
   readonly scheduler: Scheduler;
-  /** What it is known to come after, on other queues. */
-  clock: Clock;
+  /** The last `waitFor` of its queue, up to itself. */
+  lastWait: WaitLink | undefined;
   /** When it joined its queue. */
   moment = 0;
   state: "held" | "started" | "submitted" | "settled" = "held";
@@ -36,11 +36,14 @@ export abstract class Operation {
 
   constructor(scheduler: Scheduler) {
     this.scheduler = scheduler;
-    this.clock = scheduler.clock;
+    this.lastWait = scheduler.lastWait;
   }
 
   /** Gives all its work to the device. */
   abstract start(): Awaitable<void>;
+
+  /** An operation that depends on this one is ready to start. */
+  demand(): void {}
 
   /** The device is done with it, and all before it have succeeded. It may still fail here. */
   conclude(): void {
@@ -48,7 +51,7 @@ export abstract class Operation {
   }
 
   /** Lets go of the caller's arrays; after a failure, also takes back what planning did to the table. */
-  protected abstract end(): void;
+  protected end(): void {}
 
   /** The first error stands. */
   fail(error: unknown): void {
@@ -130,7 +133,7 @@ export class Task extends Operation {
     this.result = yield* steps;
   }
 
-  protected end(): void {
+  protected override end(): void {
     if (this.failure !== undefined) this.undo?.();
     this.steps = this.undo = this.keeps = undefined;
   }

@@ -16,7 +16,7 @@ import { planEnter, planExit, planUpdate } from "../memory/mapping-calls.ts";
 import { runRegion } from "./region.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { submit, submitTask } from "./submit.ts";
-import { planWait } from "./wait-for.ts";
+import { planWait } from "./wait.ts";
 
 /** The arrays of the same element type as this one, on either side. */
 type ArraysLike<Array> = {

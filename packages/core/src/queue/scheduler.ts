@@ -3,7 +3,7 @@ import { isPromise, RESOLVED, Signal } from "../awaitable.ts";
 import type { DeviceState } from "../device/state.ts";
 import { type Failure, nextMoment } from "./failure.ts";
 import type { Dependency, Operation } from "./operation.ts";
-import { type Clock, NO_WAITS } from "./ordering.ts";
+import type { WaitLink } from "./ordering.ts";
 import { Timeline, type TimelineOwner } from "./timeline.ts";
 
 /** How many operations of one queue are in flight at most. The rest are held. */
@@ -19,7 +19,7 @@ export class Scheduler implements TimelineOwner {
   readonly number: number;
   /** Undefined where the plugin has no streams: work is then complete once it is submitted. */
   readonly timeline: Timeline | undefined;
-  clock: Clock = NO_WAITS;
+  lastWait: WaitLink | undefined;
   /** The last operation whose end the program can have seen. */
   observedUpTo = 0;
   /** The last operation that was called. */
@@ -210,6 +210,7 @@ export class Scheduler implements TimelineOwner {
     while (dependencies.length > 0 && operation.failure === undefined) {
       const dependency = dependencies.at(-1)!;
       const { on } = dependency;
+      on.demand();
       if (on.state === "settled") operation.inherit(on.failure, dependency.essential);
       else if (on.scheduler !== this && !this.#waitOnDevice(operation, dependency)) {
         if (this.#blockedOn !== on) void on.whenSettled().then(() => this.wake());

@@ -46,14 +46,14 @@ export const add = fakeKernel(
 );
 
 /** y = 3y + x, so the order of launches shows in the result. */
-export const mix = fakeKernel(
-  "mix",
-  { x: "i32[]", y: "i32[]" },
-  ({ x, y }, n) => {
-    for (let i = 0; i < n; i++) y[i] = 3 * y[i] + x[i];
-  },
-  { writes: ["y"] },
-);
+function mixing({ x, y }, n) {
+  for (let i = 0; i < n; i++) y[i] = 3 * y[i] + x[i];
+}
+
+export const mix = fakeKernel("mix", { x: "i32[]", y: "i32[]" }, mixing, { writes: ["y"] });
+
+/** Falls back from a device that has no f64. */
+export const mixInF64 = fakeKernel("mixInF64", { x: "i32[]", y: "i32[]" }, mixing, { writes: ["y"], usesF64: true });
 
 export const sum = fakeKernel("sum", { x: "i32[]" }, ({ x }) => x.reduce((a, b) => a + b, 0), { reduces: true });
 
