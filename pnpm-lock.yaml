@@ -38,9 +38,15 @@ importers:
 
   apps/bench:
     dependencies:
+      '@offload-ts/backend-nvptx-sim':
+        specifier: workspace:^
+        version: link:../../packages/backend-nvptx-sim
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
       offload-ts:
         specifier: workspace:^
         version: link:../../packages/offload-ts
@@ -2385,7 +2391,6 @@ snapshots:
       '@koromix/koffi-win32-arm64': 3.3.6
       '@koromix/koffi-win32-ia32': 3.3.6
       '@koromix/koffi-win32-x64': 3.3.6
-    optional: true
 
   lightningcss-android-arm64@1.33.0:
     optional: true

@@ -30,9 +30,9 @@ export class Execution {
     this.shape = shape;
     this.reporter = new Reporter(shape, machine.notes, machine.onFinding);
     this.order = new Order(volume(shape.threads), shape.subgroupWidth);
-    const { checkers, tracksContents } = machine;
-    const seesAccesses = tracksContents || checkers.has("race") || checkers.has("barrier");
-    this.checker = seesAccesses ? new AccessChecker(machine, this.reporter, this.order, shape.sites) : undefined;
+    this.checker = machine.seesAccesses
+      ? new AccessChecker(machine, this.reporter, this.order, shape.sites)
+      : undefined;
   }
 
   /**

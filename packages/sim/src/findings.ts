@@ -64,6 +64,13 @@ export function errorFor(findings: readonly Finding[]): OffloadError {
   return new OffloadError(CODES[findings[0]!.kind], findings.map((finding) => finding.message).join("\n\n"));
 }
 
+const fatal = new WeakSet<Finding>();
+
+/** Whether it ended its kernel. */
+export function isFatal(finding: Finding): boolean {
+  return fatal.has(finding);
+}
+
 /** Ends a kernel, as a hardware exception does. */
 export class KernelFault extends Error {
   readonly finding: Finding;
@@ -71,5 +78,6 @@ export class KernelFault extends Error {
   constructor(finding: Finding) {
     super(finding.message);
     this.finding = finding;
+    fatal.add(finding);
   }
 }

@@ -44,14 +44,24 @@ export class Machine {
     return this.checkers.has("uninitialized") || this.checkers.has("stale");
   }
 
+  /** Whether launches have an `AccessChecker`. */
+  get seesAccesses(): boolean {
+    return this.tracksContents || this.checkers.has("race") || this.checkers.has("barrier");
+  }
+
   /** Undefined when the host has no room. */
   allocate(kind: RegionKind, name: string, bytes: number, owner: object | undefined): Region | undefined {
     const region = this.space.allocate(kind, name, bytes);
     if (region === undefined) return undefined;
     region.owner = owner;
-    if (kind === "managed") region.residency = new Residency({ pageBytes: this.pageBytes, counts: this.migration });
+    if (kind === "managed") this.manage(region);
     if (this.tracksContents && TRACKED_KINDS.has(kind)) region.states = new Uint8Array(bytes);
     return region;
+  }
+
+  /** From now on its pages migrate. */
+  manage(region: Region): void {
+    region.residency ??= new Residency({ pageBytes: this.pageBytes, counts: this.migration });
   }
 
   free(region: Region): void {

@@ -98,11 +98,17 @@ export class Order {
   }
 
   fence(thread: ThreadState): void {
-    const { id, teamState: team, laneTimes: lanes } = thread;
-    thread.released = {
-      sources: thread.acquired === undefined ? [] : [thread.acquired],
-      fence: { thread: id, time: ++this.now, team, teamTime: team.syncedAt, lanes },
-    };
+    thread.released = this.snapshot(thread);
+  }
+
+  /** What these threads have done so far, for a barrier that only some of a team take part in. */
+  publish(threads: readonly ThreadState[]): Knowledge {
+    return { sources: threads.map((thread) => this.snapshot(thread)) };
+  }
+
+  acquire(threads: readonly ThreadState[], published: readonly Knowledge[]): void {
+    const all = { sources: published };
+    for (const thread of threads) thread.acquired = join(thread.acquired, all);
   }
 
   /** Whether what thread `id` did at `time` is before what `thread` does now, without the help of fences. */
@@ -119,6 +125,13 @@ export class Order {
   precedes(id: number, time: number, thread: ThreadState): boolean {
     if (this.precedesInTeam(id, time, thread)) return true;
     return thread.acquired !== undefined && this.knows(thread.acquired, id, time);
+  }
+
+  private snapshot({ id, teamState: team, laneTimes: lanes, acquired }: ThreadState): Knowledge {
+    return {
+      sources: acquired === undefined ? [] : [acquired],
+      fence: { thread: id, time: ++this.now, team, teamTime: team.syncedAt, lanes },
+    };
   }
 
   private firstLane(id: number, firstId: number): number {

@@ -12,4 +12,4 @@ export {
   isNegative,
 } from "./bits.ts";
 export { BF16, F16, F32, F64, type Format, powerOfTwo, type Rounding } from "./formats.ts";
-export { flush, narrow, roundScaled, roundToWhole } from "./round.ts";
+export { flush, narrow, roundScaled, roundToWhole, sumToOdd } from "./round.ts";

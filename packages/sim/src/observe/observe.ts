@@ -1,5 +1,13 @@
-import { type Handles, type Launch, OffloadError, type Plugin, type Report, type Span } from "@offload-ts/core/plugin";
-import { errorFor, type Finding } from "../findings.ts";
+import {
+  type Awaitable,
+  type Handles,
+  type Launch,
+  OffloadError,
+  type Plugin,
+  type Report,
+  type Span,
+} from "@offload-ts/core/plugin";
+import { errorFor, type Finding, isFatal } from "../findings.ts";
 import type { Machine } from "../machine.ts";
 import { atExit, logForCheck } from "./environment.ts";
 import { Mappings } from "./mappings.ts";
@@ -47,14 +55,43 @@ export function observe<H extends Handles>(
     return filling.get(stream)!;
   }
 
-  /** The error for a batch that has ended, if it has findings. */
-  function conclude(batch: Batch, failure?: unknown): OffloadError | undefined {
-    if (batch.faulted || batch.findings.length > 0 || failure !== undefined) machine.results.forget();
-    if (batch.findings.length === 0 || (batch.faulted && failure === undefined)) return undefined;
-    for (const finding of batch.findings) machine.onFinding(finding);
-    const error = errorFor(batch.findings);
-    if (!(failure instanceof Error)) return error;
-    return new OffloadError(error.code, `${error.message}\n${failure.message}`, { cause: failure });
+  /** Hands over the findings of batches that have ended, as one error. */
+  function errorOf(batches: readonly Batch[]): OffloadError | undefined {
+    const findings = batches.flatMap((batch) => batch.findings.splice(0));
+    for (const finding of findings) machine.onFinding(finding);
+    return findings.length > 0 ? errorFor(findings) : undefined;
+  }
+
+  /** A kernel's fault fails whichever call the plugin makes next. The finding says more than the driver's status. */
+  function explain(failure: unknown): never {
+    machine.results.forget();
+    const lost = failure instanceof OffloadError && failure.code === "DEVICE_LOST";
+    const error = lost
+      ? errorOf([...recorded.values(), ...filling.values()].filter((batch) => batch.findings.some(isFatal)))
+      : undefined;
+    if (error === undefined) throw failure;
+    throw new OffloadError(error.code, `${error.message}\n${(failure as Error).message.split(". ")[0]}.`, {
+      cause: failure,
+    });
+  }
+
+  /** Runs `next` after a call of the plugin, and stays synchronous if the call is. */
+  function explained(call: () => Awaitable<void>, next?: () => void): Awaitable<void> {
+    let result: Awaitable<void>;
+    try {
+      result = call();
+    } catch (failure) {
+      explain(failure);
+    }
+    return result instanceof Promise ? result.then(next, explain) : next?.();
+  }
+
+  function conclude(event: H["event"]): void {
+    const batch = recorded.get(event)!;
+    if (batch.faulted || batch.findings.length > 0) machine.results.forget();
+    const error = batch.faulted ? undefined : errorOf([batch]);
+    if (error !== undefined) throw error;
+    for (const download of batch.downloads.splice(0)) download();
   }
 
   return {
@@ -87,46 +124,49 @@ export function observe<H extends Handles>(
 
     copyIn(device, to, from, stream) {
       if (checksStale) mappings.uploading(to, from);
-      return plugin.copyIn(device, to, from, stream);
+      return explained(() => plugin.copyIn(device, to, from, stream));
     },
 
     copyOut(device, to, from, stream) {
       if (checksStale) batchOf(stream).downloads.push(() => mappings.downloaded(to, from));
-      return plugin.copyOut(device, to, from, stream);
+      return explained(() => plugin.copyOut(device, to, from, stream));
     },
 
     launch(device, module, launch: Launch<H["memory"]>, stream) {
-      const { entry } = launch;
+      const { entry, range, threads, sharedBytes, args } = launch;
       if (!launched.has(entry)) logForCheck({ launched: entry.name });
       launched.add(entry);
       const batch = batchOf(stream);
       const report = (finding: Finding): void => void batch.findings.push(finding);
       machine.notes = { ...namesFor(entry), arrays: mappings.arraysOf(launch), report };
       try {
-        return plugin.launch(device, module, { ...launch, report: watchFaults(launch.report, batch) }, stream);
+        const watched = { entry, range, threads, sharedBytes, args, report: watchFaults(launch.report, batch) };
+        return explained(() => plugin.launch(device, module, watched, stream));
       } finally {
         machine.notes = undefined;
       }
     },
 
     record(device, stream, timed) {
-      const event = plugin.record!(device, stream, timed);
-      recorded.set(event, batchOf(stream));
-      filling.delete(stream);
-      return event;
+      try {
+        const event = plugin.record!(device, stream, timed);
+        recorded.set(event, batchOf(stream));
+        filling.delete(stream);
+        return event;
+      } catch (failure) {
+        explain(failure);
+      }
     },
 
-    async wait(device, event) {
-      const batch = recorded.get(event)!;
+    wait: (device, event) =>
+      explained(
+        () => plugin.wait!(device, event),
+        () => conclude(event),
+      ),
+
+    releaseEvent(device, event) {
       recorded.delete(event);
-      try {
-        await plugin.wait!(device, event);
-      } catch (failure) {
-        throw conclude(batch, failure) ?? failure;
-      }
-      const error = conclude(batch);
-      if (error !== undefined) throw error;
-      for (const download of batch.downloads) download();
+      plugin.releaseEvent!(device, event);
     },
   };
 }
