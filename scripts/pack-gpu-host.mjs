@@ -66,7 +66,13 @@ const keepImports = {
   },
 };
 
-const ESBUILD = { bundle: true, format: "esm", platform: "node", target: "node20", logLevel: "error" };
+const ESBUILD = {
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: `node${process.versions.node}`,
+  logLevel: "error",
+};
 
 async function addWorkspacePackage({ folder, manifest }, modules) {
   const target = path.join(modules, manifest.name);

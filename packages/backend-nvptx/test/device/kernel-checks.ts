@@ -22,7 +22,9 @@ export const kernelChecks = [
       const n = sideFor(device) ** 2;
       const types = { "f32[]": Float32Array, "f64[]": Float64Array, "i16[]": Int16Array, "i8[]": Int8Array };
       for (const [type, Type] of Object.entries(types)) {
-        const body = ({ x, y }, { i }) => void (y[i] -= 11 * x[i]);
+        const body = ({ x, y }, { i }) => {
+          y[i] -= 11 * x[i];
+        };
         await agrees(device, { x: type, y: type }, body, [n], { x: counting(Type, n).reverse(), y: counting(Type, n) });
       }
     },

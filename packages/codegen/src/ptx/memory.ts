@@ -1,6 +1,6 @@
 import { type ArrayRef, type AtomicOperator, type Statement, typeOfElement, type Value } from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
-import { BITS, literal, type Writer } from "./writer.ts";
+import { BITS, literal, TYPE, type Writer } from "./writer.ts";
 
 const SPACE = { global: "global", constant: "global", team: "shared", private: "local" } as const;
 const ELEMENT = { f32: "f32", f64: "f64", i32: "s32", u32: "u32", i16: "s16", u16: "u16", i8: "s8", u8: "u8" } as const;
@@ -106,8 +106,9 @@ export class Memory {
     if (array.space === "team") {
       return this.element(array, wide ? writer.define("u32", "cvt.u32.u64", position) : position);
     }
-    const opcode = wide ? "mad.lo.s64" : index.type === "i32" ? "mad.wide.s32" : "mad.wide.u32";
-    return `[${writer.define("i64", opcode, position, size, base)}]`;
+    // ptxas makes one instruction of this pair, and three of a `mad.wide`.
+    const offset = writer.define("i64", `mul.${wide ? "lo" : "wide"}.${TYPE[index.type]}`, position, size);
+    return `[${writer.define("i64", "add.s64", base, offset)}]`;
   }
 
   /** The hardware's `f32` sum in global memory flushes subnormals, so tiny terms go by compare and swap. */

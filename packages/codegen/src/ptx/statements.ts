@@ -2,9 +2,11 @@ import {
   type Body,
   contains,
   type Input,
+  isReal,
   type KernelIR,
   type Statement,
   type Temp,
+  type Value,
   walk,
 } from "@offload-ts/compiler/ir";
 import type { Locations } from "./locations.ts";
@@ -25,6 +27,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
   const { writer, memory, reports, locations, capability, canFault } = surroundings;
   const ends = new Map<number, string>();
   const faults: string[] = [];
+  const comparisons = new Map<number, Extract<Statement, { kind: "compute" }>>();
   const used = new Set<number>();
   walk(ir.body, ({ args }) => {
     for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
@@ -45,6 +48,8 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
     switch (statement.kind) {
       case "compute": {
         const [result] = statement.results;
+        const orders = statement.op === "lt" || statement.op === "le";
+        if (orders && !isReal(statement.args[0]!.type)) comparisons.set(result.id, statement);
         emitOperation(writer, capability, {
           op: statement.op,
           operands: statement.args.map((arg) => writer.operand(arg)),
@@ -79,7 +84,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         memory.atomic(statement, readsAtomically(statement));
         break;
       case "if":
-        emitIf(writer.operand(statement.args[0]), statement.yes, statement.no);
+        emitIf(statement.args[0], statement.yes, statement.no);
         break;
       case "block":
       case "loop":
@@ -119,12 +124,23 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
     else writer.emit(`${conversion(type, result.type)} ${target}, ${value}`);
   }
 
-  function emitIf(condition: string, yes: Body, no: Body): void {
-    const last = yes.at(-1);
-    if (last?.kind === "exit" && yes.length === 1) {
-      writer.emit(`@${condition} bra ${ends.get(last.label)}`);
+  /** ptxas unrolls a counted loop only if its exit tests a comparison that is not negated. */
+  function opposite(test: Value): string {
+    const source = test.kind === "temp" ? comparisons.get(test.id) : undefined;
+    if (source === undefined) return `!${writer.operand(test)}`;
+    const opcode = `setp.${source.op === "lt" ? "ge" : "gt"}.${TYPE[source.args[0]!.type]}`;
+    return writer.define("bool", opcode, ...source.args.map((arg) => writer.operand(arg)));
+  }
+
+  function emitIf(test: Value, yes: Body, no: Body): void {
+    const condition = writer.operand(test);
+    if (yes[0]?.kind === "exit") {
+      writer.emit(`@${condition} bra ${ends.get(yes[0].label)}`);
       emitBody(no);
-    } else if (last?.kind === "fault") {
+    } else if (no[0]?.kind === "exit") {
+      writer.emit(`@${opposite(test)} bra ${ends.get(no[0].label)}`);
+      emitBody(yes);
+    } else if (yes.at(-1)?.kind === "fault") {
       // Out of line, so that the common path runs straight on.
       const label = writer.newLabel();
       writer.emit(`@${condition} bra ${label}`);

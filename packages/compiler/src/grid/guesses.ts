@@ -5,7 +5,7 @@
  */
 import type { Builder } from "../ir/builder.ts";
 import type { Body, Input, Operator, Statement, Value } from "../ir/types.ts";
-import { bodiesOf, contains, mapBodies } from "../ir/walk.ts";
+import { bodiesOf, contains, mapBodies, walk } from "../ir/walk.ts";
 import { type Divergence, divergence } from "../passes/divergence.ts";
 import { parts } from "./parting.ts";
 
@@ -77,6 +77,12 @@ function candidates(body: Body, { varies }: Divergence): Set<Statement> {
   function visit(list: Body, writtenBefore: boolean): boolean {
     let written = writtenBefore;
     for (const statement of list) {
+      if (statement.kind === "loop") {
+        // No guess is made in a loop: a test against its counter fails for every thread sooner or later.
+        walk(statement.body, (inner) => inner.kind === "set" && erratic.add(inner.variable.id));
+        written ||= contains(statement.body, hasEffect);
+        continue;
+      }
       const [result] = statement.results;
       if (result !== undefined && varies(result) && makesErratic(statement)) erratic.add(result.id);
       if (statement.kind === "set" && isErratic(statement.args[0])) erratic.add(statement.variable.id);
@@ -84,9 +90,8 @@ function candidates(body: Body, { varies }: Divergence): Set<Statement> {
         const isCheck = statement.no.length === 0 && statement.yes.at(-1)?.kind === "fault";
         if (!isCheck) found.add(statement);
       }
-      const onEntry = written || (statement.kind === "loop" && contains(statement.body, hasEffect));
-      const afterSides = bodiesOf(statement).map((inner) => visit(inner, onEntry));
-      written = onEntry || hasEffect(statement) || afterSides.includes(true);
+      const afterSides = bodiesOf(statement).map((inner) => visit(inner, written));
+      written ||= hasEffect(statement) || afterSides.includes(true);
     }
     return written;
   }

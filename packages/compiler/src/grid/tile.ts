@@ -38,7 +38,8 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
   }
 
   function runItem(x: Value, slower: readonly Value[]): void {
-    builder.if(builder.op("lt", x, scalars.extentX), () => new Copier(builder, inputsAt([x, ...slower])).body(ir.body));
+    // The body may end in a statement that must stay last in its list.
+    builder.block(() => new Copier(builder, inputsAt([x, ...slower])).body(ir.body));
   }
 
   /** A thread's items: side by side where all are in range and go the same way, else one after another. */
@@ -55,7 +56,11 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
         builder.block(() => emitSideBySide(builder, ir, plan, copiers, giveUp));
         builder.exit(done);
       });
-      strideLoop(builder, ZERO, builder.op("shl", ONE, itemShift), ONE, (item) => runItem(itemAt(item), slower));
+      strideLoop(builder, ZERO, builder.op("shl", ONE, itemShift), ONE, (item) => {
+        const x = itemAt(item);
+        builder.if(builder.op("le", scalars.extentX, x), () => builder.exit(done));
+        runItem(x, slower);
+      });
     });
   }
 
@@ -73,7 +78,8 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
       constant("bool", 1),
     );
     builder.if(inside, () => {
-      if (together === undefined) runItem(builder.op("add", origin, laneX), slower);
+      const x = builder.op("add", origin, laneX);
+      if (together === undefined) builder.if(builder.op("lt", x, scalars.extentX), () => runItem(x, slower));
       else runItems(together, origin, slower);
     });
   }

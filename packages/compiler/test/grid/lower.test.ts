@@ -40,8 +40,12 @@ describe("a loop kernel on a grid", () => {
 
   it("joins nothing that may be misaligned", () => {
     const args = { x: counting(Float32Array, 301), y: new Float32Array(300) };
-    const shifted = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => void (y[i] = x[i + 1]));
-    const plain = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => void (y[i] = x[i]));
+    const shifted = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => {
+      y[i] = x[i + 1];
+    });
+    const plain = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => {
+      y[i] = x[i];
+    });
     expect(agree(shifted, 300, args)).toMatchObject({ widest: 1, items: 4 });
     expect(agree(plain, 300, args, { aligned: false })).toMatchObject({ widest: 1, items: 4 });
   });
@@ -91,7 +95,9 @@ describe("a loop kernel on a grid", () => {
   });
 
   it("keeps the check of every item", () => {
-    const gather = kernel({ at: "i32[]", x: "f32[]", y: "f32[]" }, ({ at, x, y }, { i }) => void (y[i] = x[at[i]]));
+    const gather = kernel({ at: "i32[]", x: "f32[]", y: "f32[]" }, ({ at, x, y }, { i }) => {
+      y[i] = x[at[i]];
+    });
     const args = { at: counting(Int32Array, 200), x: counting(Float32Array, 23), y: new Float32Array(200) };
     expect(agree(gather, 200, args).grid.faulted).toBe(false);
     for (const bad of [0, 61, 62, 63, 199]) {
