@@ -179,7 +179,7 @@ export function numberBuiltins(): [unknown, Builtin][] {
     [Number.isNaN, test("Number.isNaN", Number.isNaN, false, lowerIsNaN)],
     [Number.isFinite, test("Number.isFinite", Number.isFinite, false, lowerIsFinite)],
     [Number.isInteger, test("Number.isInteger", Number.isInteger, false, lowerIsInteger)],
-    [globalThis.isNaN, test("isNaN", Number.isNaN, true, lowerIsNaN)],
-    [globalThis.isFinite, test("isFinite", Number.isFinite, true, lowerIsFinite)],
+    [Reflect.get(globalThis, "isNaN"), test("isNaN", Number.isNaN, true, lowerIsNaN)],
+    [Reflect.get(globalThis, "isFinite"), test("isFinite", Number.isFinite, true, lowerIsFinite)],
   ];
 }

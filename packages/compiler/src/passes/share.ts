@@ -78,6 +78,7 @@ function cheaper(statement: Compute, definitions: ReadonlyMap<number, Compute>):
   if (op === "select" && type === "bool") {
     if (c.kind === "constant" && !c.value) return { op: "and", args: [a, b] };
     if (b.kind === "constant" && b.value) return { op: "or", args: [a, c] };
+    if (b.kind === "constant" && c.kind === "constant") return { op: "not", args: [a] };
   }
   if (op === "select" && inner?.op === "not") return { op, args: [inner.args[0]!, c, b] };
   return statement;

@@ -109,7 +109,8 @@ function pass(ir: KernelIR, box: Box, checked: boolean, carried: (id: number) =>
       const mark = known.mark();
       const goesOn = visit(statement.body, statement.kind === "loop" ? statement : undefined);
       known.undo(mark);
-      return exited.has(statement.label) || (goesOn && statement.kind === "block");
+      // A loop is taken to end even before a pass shows how, or each loop in a row would need a pass of its own.
+      return goesOn || statement.kind === "loop" || exited.has(statement.label);
     }
     if (statement.kind === "exit") exited.add(statement.label);
     if (statement.kind === "compute") {

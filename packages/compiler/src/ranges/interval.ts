@@ -66,6 +66,7 @@ function divide(a: Interval, b: Interval): Interval {
 }
 
 function remainder(a: Interval, b: Interval): Interval {
+  if (a.lo === a.hi && b.lo === b.hi && b.lo !== 0) return interval(a.lo % b.lo);
   const most = Math.max(magnitude(b) - 1, 0);
   return interval(Math.min(Math.max(a.lo, -most), 0), Math.max(Math.min(a.hi, most), 0));
 }

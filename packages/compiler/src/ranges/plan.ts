@@ -62,7 +62,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
     }
     if (statement.args[0]!.type !== "i64") return {};
     if (op === "convert" && (result.type === "i32" || result.type === "u32")) return { type: result.type };
-    if (["bitcast", "shl", "or"].includes(op)) return { type: "i64" };
+    if (op === "bitcast") return { type: "i64" };
     const all = args.reduce(hull, result.type === "i64" ? range : interval(0));
     // Unsigned division is the cheaper, and so is a shift with no sign to copy.
     const unsigned = (op === "div" || op === "rem" || op === "shr") && within(all, RANGE_OF.u32);

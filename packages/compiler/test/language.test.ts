@@ -1,0 +1,141 @@
+/** The front end's own corners, against the same text run as JavaScript. The conformance suite has the rest. */
+import { describe, expect, test } from "vitest";
+import { failure, run } from "./support/run.ts";
+import { fromText } from "./support/text.ts";
+
+const PARAMS = { a: "i32[]", out: "f64[]" };
+const INPUT = Int32Array.of(0, 1, -1, 2, 7, -7, 100, 3, 5, 16777217, -2147483648, 2147483647);
+
+describe("gives JavaScript's answer for", () => {
+  const programs: [string, string][] = [
+    ["a value that may be missing", "let r; if (v > 0) r = v; return r"],
+    ["a default for it", "let r; if (v > 0) r = v; return (r ?? 5) + 1"],
+    ["an object or null", "const hit = v > 1 ? { t: v / 2 } : null; return hit ? hit.t : -1"],
+    ["an optional chain", "const hit = v > 1 ? { at: { t: v } } : undefined; return hit?.at.t ?? 9"],
+    [
+      "the previous round's value",
+      "let last, s = 0; for (const e of a) { if (last !== undefined) s += last % 5; last = e } return s",
+    ],
+    ["a boolean or a number", "const r = v > 1 && v; return r === false ? 0.5 : r"],
+    [
+      "an object replaced in a loop",
+      "let z = { re: 0, im: 1 }; for (let n = 0; n < i; n++) { z = { re: z.im, im: z.re + z.im }; z.re += 1 } return z.im",
+    ],
+    [
+      "an object changed by a helper",
+      "const p = { n: 0 }, bump = (q) => { q.n += v % 3 }; for (let n = 0; n < i; n++) bump(p); return p.n",
+    ],
+    ["a field added later", "const p = {}; p.x = v; if (v > 0) p.y = 2; return p.x + (p.y ?? 0)"],
+    [
+      "a counter in a closure",
+      "const make = () => { let n = 0; return () => ++n }; const next = make(); while (next() < i); return next()",
+    ],
+    ["a function chosen at run time", "return (v > 2 ? (e) => e + 1 : v < 0 ? Math.abs : (e) => e * 2)(v)"],
+    [
+      "closures made in branches",
+      "let f; if (v > 0) { const m = v % 5; f = () => m } else { let m = v % 3; m++; f = () => m } return f()",
+    ],
+    [
+      "arrays swapped in a loop",
+      "let p = new Int32Array(2), q = new Int32Array(2); for (let n = 0; n < i; n++) { q[0] = p[0] + n; [p, q] = [q, p] } return p[0]",
+    ],
+    [
+      "one function given two others",
+      "const twice = (f, e) => f(f(e)); return twice((e) => twice((d) => d + 1, e), v)",
+    ],
+    ["a tuple written by index", "const t = [0, 0.5, 0]; t[i % 3] += 2; return t[0] + 10 * t[1] + 100 * t[2]"],
+    ["an array of objects", "const list = [{ m: 1 }, { m: 2.5 }, { m: v }]; return list[i % 3].m"],
+    [
+      "rest, spread and defaults",
+      "const f = ({ x, y = 4, ...z }, ...r) => x + y + z.w + Math.max(...r); return f({ ...{ x: v }, w: 2 }, 1, i)",
+    ],
+    ["a method", "const p = { n: v, twice() { return this.n * 2 } }; return p.twice()"],
+    [
+      "falling through",
+      "let r = 0; switch (v) { case 0: r++; case 1: r++; break; default: r = 9; case 7: r *= 2; break; case -1: return 5 } return r",
+    ],
+    ["cases that are tested in turn", "switch (true) { case i >= 11: return 1; case a[i + 1] > 2: return 2 } return 3"],
+    [
+      "labels",
+      "let n = 0; outer: for (let r = 0; r < 5; r++) { for (let c = 0; ; c++) { if (c > r) continue outer; if (++n > i) break outer } } return n",
+    ],
+    ["a quotient through a branch", "const q = i % 2 ? v / 3 : v / -7; return Math.floor(q)"],
+    [
+      "each rounding of a quotient",
+      "return Math.round(v / 2) + Math.ceil(v / -4) * 3 + Math.trunc(v / 3) * 5 + Math.floor(-7 / (i + 1))",
+    ],
+    ["dividing by zero", "return i % 2 ? Math.floor(7 / v) + 0.5 : (v % (i - 2)) * 1.5"],
+    ["dividing by zero into bits", "return ((9 / v) | 0) + ((9 % v) | 0)"],
+    ["a real as bits", "return ((v * 3500.5) | 0) + ((v * -123456789.25) >>> 0)"],
+    ["a real variable that starts whole", "let p = 1; for (let n = 0; n < 30; n++) p *= 1024; p *= 0.5; return p"],
+    ["a real index", "return a[Math.floor(i * 0.75)]"],
+    ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
+    ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],
+  ];
+  test.each(programs)("%s", (_name, text) => {
+    const program = `out[i] = ((v) => { ${text} })(a[i])`;
+    const [out, expected] = [new Float64Array(INPUT.length), new Float64Array(INPUT.length)];
+    const plain = new Function("a", "out", "i", program);
+    for (const i of INPUT.keys()) plain(INPUT, expected, i);
+    run(fromText(PARAMS, program), INPUT.length, { a: INPUT, out });
+    // Whole numbers have no negative zero.
+    expect(out.map((each) => each + 0)).toEqual(expected.map((each) => each + 0));
+  });
+});
+
+describe("fails at run time for", () => {
+  test.each([
+    ["a fractional index", "out[i] = a[i / 2]", "BOUNDS", /index 0.5 is outside `a`, whose length is 12/],
+    ["a negative index", "out[i] = a[a[2]]", "BOUNDS", /index -1 is outside `a`/],
+    ["an element that is never used", "const unused = a[i + 1]", "BOUNDS", /index 12 /],
+    [
+      "a private array",
+      "const bins = new Int32Array(4); bins[i]++",
+      "BOUNDS",
+      /index 4 is outside `bins`, whose length is 4/,
+    ],
+    ["a tuple", "const t = [1, i]; out[i] = t[i]", "BOUNDS", /index 2 is outside `t`/],
+    ["a product that wraps 64 bits to zero", "const big = a[10] * 2; out[i] = big * big", "OVERFLOW", /Math\.imul/],
+    ["a remainder by zero in a sum", "out[i] = (5 % a[i]) + 1", "OVERFLOW", /divided by zero/],
+    ["a missing whole number in a sum", "let r; if (i > 0) r = i; out[i] = r + 1", "UNINITIALIZED", /every path/],
+    ["a field of null", "const p = i > 0 ? { x: i } : null; out[i] = p.x", "THROWN", /TypeError: the value is null/],
+    ["a throw", "if (a[i] < -1) throw new RangeError('bad ' + a[i])", "THROWN", /threw: bad -7\n/],
+  ])("%s", (_name, text, code, message) => {
+    const error = failure(fromText(PARAMS, text), INPUT.length, { a: INPUT, out: new Float64Array(INPUT.length) });
+    expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
+  });
+});
+
+test("console.log prints what JavaScript would", () => {
+  const lines = [];
+  const text = "console.log('%d of', i, a[10] * 4, { half: i / 2, pair: [i > 0, 3] }, i ? 'late' : 'early')";
+  run(fromText(PARAMS, text), 2, { a: INPUT, out: new Float64Array(0) }, lines);
+  expect(lines).toEqual([
+    "0 of -8589934592 { half: 0, pair: [ false, 3 ] } early",
+    "1 of -8589934592 { half: 0.5, pair: [ true, 3 ] } late",
+  ]);
+});
+
+describe("a reduction of whole numbers", () => {
+  const reduce =
+    (op, text, length = 4096) =>
+    () =>
+      run(fromText({ a: "i32[]" }, text, { reduce: op }), length, { a: INPUT });
+
+  test("is exact though its partial sums would wrap 64 bits", () => {
+    expect(reduce("+", "return (i < 2048 ? 1 : -1) * 2 ** 53 + (i === 4095 ? 3 : 0)")()).toBe(3);
+  });
+
+  test("is refused past 2^53, even where 64 bits would wrap to something small", () => {
+    expect(reduce("+", "return 2 ** 52")).toThrow(/passed 2\^53/);
+    expect(reduce("*", "return 2", 64)).toThrow(/passed 2\^53/);
+    expect(reduce("*", "return i === 4095 ? 0 : 3")()).toBe(0);
+  });
+
+  test("gives an infinity where nothing was contributed", () => {
+    expect(reduce({ lo: "min", hi: "max" }, "if (a[0] > 0) return { lo: i, hi: i }")()).toEqual({
+      lo: Infinity,
+      hi: -Infinity,
+    });
+  });
+});
