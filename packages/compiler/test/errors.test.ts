@@ -84,7 +84,14 @@ describe("COMPILE names the way out for", () => {
   test("a helper's own outer name", () => {
     const gain = 2;
     const amplify = (v) => v * gain;
-    const make = () => kernel(PARAMS, ({ x }, { i }) => void (x[i] = amplify(i)), { uses: () => [amplify] });
+    const make = () =>
+      kernel(
+        PARAMS,
+        ({ x }, { i }) => {
+          x[i] = amplify(i);
+        },
+        { uses: () => [amplify] },
+      );
     expect(failure(make(), 4, ARGS).message).toContain("helper(amplify, () => [gain])");
     helper(amplify, { gain });
     const x = new Float32Array(3);
@@ -141,7 +148,13 @@ describe("a limit is named for", () => {
 
   test("a large table", () => {
     const table = new Uint8Array(LIMITS.tableLength + 1);
-    const lookUp = kernel(PARAMS, ({ x }, { i }) => void (x[i] = table[i]), { uses: () => [table] });
+    const lookUp = kernel(
+      PARAMS,
+      ({ x }, { i }) => {
+        x[i] = table[i];
+      },
+      { uses: () => [table] },
+    );
     expect(failure(lookUp, 4, ARGS).message).toMatch(/limit in `uses` is 65536\. Pass it as a parameter/);
   });
 });
