@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { conformanceCommand } from "./commands/conformance.ts";
+import { demoCommand } from "./commands/demo.ts";
+import { devicesCommand } from "./commands/devices.ts";
+import { describeError, EXIT, examples } from "./output.ts";
+
+const HINT = "Add --help to see what is allowed.";
+
+/** The manifest is read only when asked for, so that a bundle runs without it. */
+function printVersion(): never {
+  const { version } = createRequire(import.meta.url)("../package.json") as { version: string };
+  console.log(version);
+  throw new CommanderError(0, "commander.version", version);
+}
+
+const program = new Command("offload")
+  .description("Runs TypeScript kernels on the CPU and on GPUs.")
+  .option("-V, --version", "print the version")
+  .on("option:version", printVersion)
+  .enablePositionalOptions()
+  .addHelpText("after", examples("offload demo", "offload help conformance"))
+  .showHelpAfterError(HINT)
+  .exitOverride();
+
+for (const command of [devicesCommand(), demoCommand(), conformanceCommand()]) {
+  program.addCommand(command.showHelpAfterError(HINT).exitOverride());
+}
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    return;
+  }
+  console.error(`offload: ${describeError(error)}`);
+  process.exitCode = EXIT.failed;
+});

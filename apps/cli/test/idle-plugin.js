@@ -1,0 +1,31 @@
+/** A faulty plugin: it accepts every launch and computes nothing. It has no f64. */
+export default {
+  abiVersion: 1,
+  manifest: {
+    name: "idle",
+    kind: "gpu",
+    architecture: "none",
+    simulated: true,
+    imageFormats: ["ir"],
+    numberTypes: ["f32"],
+    subgroupWidth: 1,
+    limits: {
+      threadsPerTeam: 256,
+      teamSize: [256, 256, 64],
+      teams: [65535, 65535, 65535],
+      teamMemoryBytes: 16384,
+      arrayBytes: 2 ** 24,
+    },
+    memory: { integrated: false, pageableAccess: false, managed: false, pinned: false },
+  },
+  scan: () => [null],
+  start: () => null,
+  stop() {},
+  load: () => null,
+  unload() {},
+  alloc: (_device, bytes) => new Uint8Array(bytes),
+  free() {},
+  copyIn: (_device, to, from) => to.memory.set(from, to.offset),
+  copyOut: (_device, to, from) => to.set(from.memory.subarray(from.offset, from.offset + from.bytes)),
+  launch() {},
+};
