@@ -1,0 +1,62 @@
+// Prices a European and an Asian call option by simulating a share's price, one path for each work item.
+import { createRuntime, helper, kernel } from "offload-ts";
+
+const [paths = 1_000_000, days = 64] = process.argv.slice(2).map(Number);
+if (![paths, days].every((n) => Number.isInteger(n) && n > 0)) {
+  console.error("Usage: node monte-carlo.js [paths] [days], with positive whole numbers");
+  process.exit(2);
+}
+
+const OPTION = { spot: 100, strike: 105, rate: 0.03, volatility: 0.2, years: 1 };
+
+/** Scrambles 32 bits, as MurmurHash3's last step does. A hash of counters needs no state shared by work items. */
+function hash(seed: number): number {
+  const once = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
+}
+
+/** A normal random number, by Box and Muller's method. */
+const normal = helper(
+  (path: number, day: number): number => {
+    const uniform = (draw: number): number => ((hash(hash(path) ^ hash(~draw)) >>> 9) + 0.5) / 2 ** 23;
+    return Math.sqrt(-2 * Math.log(uniform(2 * day))) * Math.cos(2 * Math.PI * uniform(2 * day + 1));
+  },
+  () => [hash],
+);
+
+const simulate = kernel(
+  { days: "i32" },
+  ({ days }, { i }) => {
+    const { spot, strike, rate, volatility, years } = OPTION;
+    const trend = ((rate - volatility ** 2 / 2) * years) / days;
+    const spread = volatility * Math.sqrt(years / days);
+    let price = spot;
+    let sum = 0;
+    for (let day = 0; day < days; day++) {
+      price *= Math.exp(trend + spread * normal(i, day));
+      sum += price;
+    }
+    const discount = Math.exp(-rate * years);
+    const european = discount * Math.max(price - strike, 0);
+    const asian = discount * Math.max(sum / days - strike, 0);
+    return { european, asian, europeanSquared: european ** 2, asianSquared: asian ** 2 };
+  },
+  {
+    reduce: { european: "+", asian: "+", europeanSquared: "+", asianSquared: "+" },
+    uses: () => [OPTION, normal],
+  },
+);
+
+/** The mean and its standard error. */
+function estimate(sum: number, sumOfSquares: number): string {
+  const mean = sum / paths;
+  const variance = Math.max(sumOfSquares / paths - mean ** 2, 0);
+  return `${mean.toFixed(4)} ± ${Math.sqrt(variance / paths).toFixed(4)}`;
+}
+
+const device = (await createRuntime()).device();
+const sums = await device.run(simulate, paths, { days });
+console.log(`${paths} paths of ${days} days on ${device.id}`);
+console.log(`European call: ${estimate(sums.european, sums.europeanSquared)}`);
+console.log(`Asian call:    ${estimate(sums.asian, sums.asianSquared)}`);
