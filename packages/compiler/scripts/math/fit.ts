@@ -67,7 +67,7 @@ const FORMATS = {
     precision: 53,
     exponentBits: 11,
     headBits: 21,
-    quadrantBits: 24,
+    quadrantBits: 22,
     digitBits: 24,
     round: (x: number) => x,
     own: { atanh: [odd((s) => s.atanh(), LOG_RATIO), 0.3] },
@@ -105,6 +105,11 @@ function describe(format: (typeof FORMATS)[keyof typeof FORMATS]): string {
     return `${name}: [${coefficients.map((coefficient) => round(coefficient.toNumber()))}]`;
   });
 
+  // The second part of π/2 ends within the last place of a reduced angle, so that subtracting it is exact too.
+  const partBits = precision - quadrantBits;
+  const afterFirstPart = split(PI.div(2), [partBits])[1]!;
+  const secondPartBits = Math.min(partBits, precision + 1 + Math.floor(Math.log2(Math.abs(afterFirstPart))));
+
   // Enough for the largest exponent, and for the fraction of the argument that comes closest to a quadrant's edge.
   const digitCount = Math.ceil((2 ** (exponentBits - 1) + 3 * precision) / digitBits) + 3;
   const Huge = Big.clone({ precision: 500 });
@@ -127,7 +132,7 @@ function describe(format: (typeof FORMATS)[keyof typeof FORMATS]): string {
     twoThirdsLog2E: ${pair(Big.div(2, LN2.times(3)), headBits)},
     halfPi: ${pair(PI.div(2), headBits)},
     longPi: ${pair(PI, precision - 2)},
-    halfPiParts: [${split(PI.div(2), Array(3).fill(precision - quadrantBits))}],
+    halfPiParts: [${split(PI.div(2), [partBits, secondPartBits, partBits])}],
     twoOverPiDigits: [${digits}],
     polynomials: { ${polynomials.join(",\n")} },
   }`;

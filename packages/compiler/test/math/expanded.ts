@@ -1,4 +1,3 @@
-import { vi } from "vitest";
 import {
   Builder,
   expandMath,
@@ -8,8 +7,6 @@ import {
   type MathFunction,
   verify,
 } from "../../src/ir/index.ts";
-import * as operators from "../../src/ir/operators.ts";
-import { fusedMulAdd } from "./fused.ts";
 import { type Reals, type RealType, TYPES } from "./samples.ts";
 
 export const BINARY: readonly MathFunction[] = ["atan2", "pow", "hypot", "fmod"];
@@ -59,20 +56,10 @@ function unexpected(): never {
   throw new Error("A Math function must not fault, log or reduce");
 }
 
-/** Runs the library's function in the interpreter, which by itself rounds `mulAdd` twice. */
+/** Runs the library's function in the interpreter. */
 export function evaluate(name: MathFunction, type: RealType, fused: boolean, x: Reals, y: Reals = x): Reals {
   const got = new TYPES[type].Array(x.length);
   const report = { fault: unexpected, log: unexpected, partials: unexpected };
-  const ir = expanded(name, type);
-  const { evaluator } = operators;
-  const spy = vi.spyOn(operators, "evaluator").mockImplementation((op, from, to) => {
-    if (op !== "mulAdd" || !fused) return evaluator(op, from, to);
-    return (a, b, c) => fusedMulAdd(type, Number(a), Number(b), Number(c));
-  });
-  try {
-    interpret(ir, { range: [x.length, 1, 1], args: [got, x, y], report });
-  } finally {
-    spy.mockRestore();
-  }
+  interpret(expanded(name, type), { range: [x.length, 1, 1], args: [got, x, y], report, fused });
   return got;
 }
