@@ -69,6 +69,7 @@ export class WasmDevice implements CpuDevice<Block, Module> {
 
   allocManaged(bytes: number): HostAllocation & { readonly span: Span<Block> } {
     const { block, ...allocation } = this.#heap.allocShared(bytes);
+    this.#pool.countShared(block.bytes);
     return { ...allocation, span: { memory: block, offset: 0, bytes } };
   }
 

@@ -8,6 +8,9 @@ const MAX_PAGES = 65536;
 const MIN_PAGES = 1024;
 /** Never allocated at either end of the memory, so that a vector may straddle the end of an array. */
 const MARGIN = 4096;
+/** Small arrays add up to one piece of ballast. */
+const MIN_BALLAST = 2 ** 20;
+const MAX_BALLAST = 2 ** 30;
 const ZEROS = new Uint8Array(PAGE);
 
 /** A run of the memory. Addresses go up to 2^32, so they must not pass through a signed bit operator. */
@@ -44,6 +47,7 @@ export class Heap {
   /** Everything from here up has never been handed out, and so is still zero. */
   #untouched = MARGIN;
   readonly #ballast = new WeakMap<object, ArrayBuffer>();
+  #unweighed = 0;
 
   constructor(shared: boolean, maxPages = MAX_PAGES) {
     const { memory, pages } = reserve(shared, maxPages);
@@ -111,9 +115,12 @@ export class Heap {
    * arrays. An ordinary buffer of the same size, which is never touched and so takes no pages, tells it the truth.
    */
   #weigh(buffer: object, bytes: number): void {
-    if (bytes < PAGE) return;
+    this.#unweighed += bytes;
+    if (this.#unweighed < MIN_BALLAST) return;
+    const weight = Math.min(this.#unweighed, MAX_BALLAST);
+    this.#unweighed = 0;
     try {
-      this.#ballast.set(buffer, new ArrayBuffer(Math.min(bytes, 2 ** 30)));
+      this.#ballast.set(buffer, new ArrayBuffer(weight));
     } catch {
       // Without ballast the array works all the same, and is only collected later.
     }

@@ -75,8 +75,10 @@ export class Job {
   step(): boolean {
     try {
       return this.build.run(this.frame, FUEL) !== 0;
-    } catch {
-      this.trap();
+    } catch (cause) {
+      if (cause instanceof WebAssembly.RuntimeError) this.trap();
+      else
+        this.fail(new OffloadError("DRIVER", `cpu:wasm could not run ${this.#launch.entry.name}: ${cause}`, { cause }));
       return false;
     }
   }

@@ -9,16 +9,17 @@ import { PoolWorker, SEATS } from "./worker.ts";
 const STAY_MILLISECONDS = 1;
 /** The most that launches keep the caller from its event loop, one after another. */
 const TURN_MILLISECONDS = 5;
+/** The most `allocShared` memory that is handed out before a launch lets the event loop turn. */
+const TURN_BYTES = 16 * 2 ** 20;
 /** Workers start once the caller has worked about as long as it takes to start them. */
 const ALONE_MILLISECONDS = 10;
 
-/** A launch that has outlasted its first step. */
 interface Run {
   readonly job: Job;
   crew: Crew | undefined;
   /** The caller still has a frame to work on. */
   busy: boolean;
-  /** The caller's milliseconds on it. */
+  /** The caller's milliseconds on it, after the first step. */
   worked: number;
 }
 
@@ -38,6 +39,7 @@ export class Pool {
   #memoryBytes = 0;
   #workedInAll = 0;
   #workedThisTurn = 0;
+  #sharedThisTurn = 0;
   #turn: Promise<void> | undefined;
 
   constructor(heap: Heap, platform: Platform) {
@@ -46,10 +48,15 @@ export class Pool {
   }
 
   run(job: Job): Awaitable<void> {
-    if (!job.step()) return job.finish();
-    const run: Run = { job, crew: undefined, busy: true, worked: 0 };
-    const complete = this.#work(run);
-    return complete && this.#workedThisTurn < TURN_MILLISECONDS ? this.#finish(run) : this.#carryOn(run, complete);
+    const run: Run = { job, crew: undefined, busy: job.step(), worked: 0 };
+    const complete = !run.busy || this.#work(run);
+    const turnIsDue = this.#sharedThisTurn > TURN_BYTES || (run.worked > 0 && this.#workedThisTurn > TURN_MILLISECONDS);
+    return complete && !turnIsDue ? this.#finish(run) : this.#carryOn(run, complete);
+  }
+
+  /** Finalizers run only between turns, so a loop of `allocShared` and tiny launches must be made to take some. */
+  countShared(bytes: number): void {
+    this.#sharedThisTurn += bytes;
   }
 
   forget(id: number): void {
@@ -74,9 +81,9 @@ export class Pool {
     do {
       run.crew ??= this.#recruit(job);
       run.busy = run.worked > STAY_MILLISECONDS && run.crew?.handOver() ? false : job.step();
-      job.printLogs();
       count();
     } while (run.busy && this.#workedThisTurn < TURN_MILLISECONDS);
+    job.printLogs();
     if (run.busy) return false;
     for (; run.crew && !run.crew.hasLeft(); count()) if (run.worked > STAY_MILLISECONDS) return false;
     return true;
@@ -95,6 +102,7 @@ export class Pool {
   #nextTurn(): Promise<void> {
     this.#turn ??= this.#platform.nextTurn().then(() => {
       this.#turn = undefined;
+      this.#sharedThisTurn = 0;
       this.#workedThisTurn = 0;
     });
     return this.#turn;

@@ -37,7 +37,8 @@ const SOURCE = `(post) => {
     let state = ${Seat.empty};
     try {
       if (runs.get(control[seat + 1])(control[seat + 2], ${FUEL})) return;
-    } catch {
+    } catch (error) {
+      if (!(error instanceof WebAssembly.RuntimeError)) throw error;
       state = ${Seat.trapped};
     }
     store(control, seat, state);

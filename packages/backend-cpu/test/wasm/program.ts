@@ -41,11 +41,11 @@ const scenarios = {
     });
     console.log([...new Set(await Promise.all(answers))].join());
   },
-  /** Four times what the memory holds, and the program never asks for a collection. */
+  /** Twice what the memory holds, with no timer and no request for a collection. */
   async garbage() {
-    for (let k = 0; k < 64; k++) {
-      device.allocShared("u8", 2 ** 28);
-      await new Promise((resolve) => setTimeout(resolve, 5));
+    for (let k = 0; k < 2048; k++) {
+      device.allocShared("u8", 2 ** 22);
+      await device.run(count, 1, { steps: 1 });
     }
     console.log(await long());
   },

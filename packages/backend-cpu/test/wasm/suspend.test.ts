@@ -1,0 +1,21 @@
+import { WASM_TARGET } from "@offload-ts/codegen/wasm";
+import { createRuntime } from "@offload-ts/core";
+import { expect, test, vi } from "vitest";
+import { deviceSubject } from "../../../conformance/src/random/compare.ts";
+import { trySeed } from "../../../conformance/src/random/seed.ts";
+import cpu from "../../src/index.ts";
+import { driverOn } from "../../src/wasm/index.ts";
+import { platform } from "../../src/wasm/platform-node.ts";
+
+// Random kernels are too short to run out of the usual fuel.
+vi.mock("../../src/wasm/worker.ts", async (original) => ({ ...(await original()), FUEL: 1 }));
+
+test.each([0, 1])("random kernels are right when every loop stops at every trip (set %i)", async (set) => {
+  WASM_TARGET.alwaysVectors = set === 1;
+  const runtime = await createRuntime({ plugins: [{ ...cpu, scan: () => [driverOn({ ...platform, threads: 2 })] }] });
+  const subjects = [deviceSubject(runtime, runtime.device())];
+  const verdicts = [];
+  for (let seed = set; seed < 80; seed += 2) verdicts.push(...(await trySeed(seed, subjects, 0)));
+  await runtime.close();
+  expect(verdicts.filter(({ status }) => status !== "passed")).toEqual([]);
+});
