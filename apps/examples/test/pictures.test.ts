@@ -25,7 +25,10 @@ function diffused(size: number, steps: number) {
   let plate: number[][] = cells.map((y) => cells.map((x) => (hot(x, y) ? 100 : 0)));
   for (let step = 0; step < steps; step++) {
     plate = plate.map((row, i, old) =>
-      row.map((own, j) => (own + row[j - 1]! + row[j + 1]! + old[i - 1]?.[j]! + old[i + 1]?.[j]!) / 5 || 0),
+      row.map((own, j) => {
+        const onEdge = Math.min(i, j) === 0 || Math.max(i, j) === size - 1;
+        return onEdge ? 0 : (own + row[j - 1]! + row[j + 1]! + old[i - 1]![j]! + old[i + 1]![j]!) / 5;
+      }),
     );
   }
   return plate;

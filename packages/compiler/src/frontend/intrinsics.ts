@@ -49,3 +49,24 @@ export function fromWords(high: number, low: number): number {
   scratch.setInt32(4, low);
   return scratch.getFloat64(0);
 }
+
+// These three work on all the bits of the kernel's real type; their bodies are for f64.
+
+/** `x` with its lowest `count` bits cleared. */
+export function clearBits(x: number, count: number): number {
+  scratch.setFloat64(0, x);
+  scratch.setBigInt64(0, scratch.getBigInt64(0) & (-1n << BigInt(count)));
+  return scratch.getFloat64(0);
+}
+
+/** The real whose bits are those of `x`, shifted left. */
+export function shiftBits(x: number, count: number): number {
+  scratch.setFloat64(0, x);
+  scratch.setBigInt64(0, scratch.getBigInt64(0) << BigInt(count));
+  return scratch.getFloat64(0);
+}
+
+/** `x`, negated if the sign bit of `y` is set. */
+export function flipSign(x: number, y: number): number {
+  return highWord(y) < 0 ? -x : x;
+}

@@ -145,6 +145,10 @@ function bitsOfDouble(cx: Context, x: Val): Value {
   return cx.b.bitcast(toReal(cx, x, "f64"), "i64");
 }
 
+function changeBits(cx: Context, x: Val, change: (bits: Value) => Value): Val {
+  return real(cx.b.bitcast(change(cx.b.bitcast(toReal(cx, x), cx.real === "f32" ? "i32" : "i64")), cx.real));
+}
+
 /** Intrinsics are never folded, as JavaScript would fold them at the wrong precision. */
 const INTRINSICS: Record<keyof typeof intrinsics, (cx: Context, ...args: Val[]) => Val> = {
   mulAdd: (cx, ...args) => real(cx.b.op("mulAdd", ...args.map((arg) => toReal(cx, arg)))),
@@ -159,6 +163,15 @@ const INTRINSICS: Record<keyof typeof intrinsics, (cx: Context, ...args: Val[]) 
     const upper = b.op("shl", b.convert(toInt32(cx, high), "i64"), 32);
     return real(b.bitcast(b.op("or", upper, b.convert(b.convert(toInt32(cx, low), "u32"), "i64")), "f64"));
   },
+  clearBits: (cx, x, count) =>
+    changeBits(cx, x, (bits) => cx.b.op("and", bits, cx.b.op("shl", -1, cx.b.convert(toInt32(cx, count), bits.type)))),
+  shiftBits: (cx, x, count) =>
+    changeBits(cx, x, (bits) => cx.b.op("shl", bits, cx.b.convert(toInt32(cx, count), bits.type))),
+  flipSign: (cx, x, y) =>
+    changeBits(cx, x, (bits) => {
+      const signBit = cx.b.op("shl", constant(bits.type, -1), bits.type === "i32" ? 31 : 63);
+      return cx.b.op("xor", bits, cx.b.op("and", cx.b.bitcast(toReal(cx, y), bits.type), signBit));
+    }),
 };
 
 /** These built-ins, by the JavaScript function that each stands for. */

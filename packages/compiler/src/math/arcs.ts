@@ -1,4 +1,4 @@
-import { mulAdd } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { type Binary, oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
@@ -29,18 +29,18 @@ export function arcs(real: Real): Record<"asin" | "acos" | "atan", Unary> & { at
   const asin = helper(
     (x: number): number => {
       const arc = smallArc(Math.abs(x));
-      return real.flipSign(Math.abs(x) > 0.5 ? plusShareOfPi(0.5, -arc) : arc, real.top(x));
+      return flipSign(Math.abs(x) > 0.5 ? plusShareOfPi(0.5, -arc) : arc, x);
     },
-    () => [real, smallArc, plusShareOfPi],
+    () => [smallArc, plusShareOfPi, flipSign],
   );
 
   const acos = helper(
     (x: number): number => {
-      const arc = real.flipSign(smallArc(Math.abs(x)), real.top(x));
+      const arc = flipSign(smallArc(Math.abs(x)), x);
       const far = Math.abs(x) > 0.5;
       return plusShareOfPi(far ? (x < 0 ? 1 : 0) : 0.5, far ? arc : -arc);
     },
-    () => [real, smallArc, plusShareOfPi],
+    () => [smallArc, plusShareOfPi, flipSign],
   );
 
   /** The angle of a point with no negative coordinate, mirrored if `left`. It takes one division. */
@@ -59,8 +59,8 @@ export function arcs(real: Real): Record<"asin" | "acos" | "atan", Unary> & { at
   );
 
   const atan = helper(
-    (x: number): number => real.flipSign(angle(1, Math.abs(x), false), real.top(x)),
-    () => [real, angle],
+    (x: number): number => flipSign(angle(1, Math.abs(x), false), x),
+    () => [angle, flipSign],
   );
 
   const atan2 = helper(
@@ -74,9 +74,9 @@ export function arcs(real: Real): Record<"asin" | "acos" | "atan", Unary> & { at
         across = corner ? 1 : across * 0.25;
         up = corner && both > 0 ? 1 : up * 0.25;
       }
-      return real.flipSign(angle(across, up, real.top(x) < 0), real.top(y));
+      return flipSign(angle(across, up, real.top(x) < 0), y);
     },
-    () => [real, angle, sumOverflows],
+    () => [real, angle, sumOverflows, flipSign],
   );
 
   return { asin, acos, atan, atan2 };

@@ -1,4 +1,4 @@
-import { mulAdd, nearest } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { type Binary, oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
@@ -80,8 +80,8 @@ export function exponentials(real: Real): Record<"exp" | "expm1" | "sinh" | "cos
   );
 
   const sinh = helper(
-    (x: number): number => real.flipSign(hyperbolic(Math.abs(x), -1), real.top(x)),
-    () => [real, hyperbolic],
+    (x: number): number => flipSign(hyperbolic(Math.abs(x), -1), x),
+    () => [hyperbolic, flipSign],
   );
 
   const cosh = helper(
@@ -96,9 +96,9 @@ export function exponentials(real: Real): Record<"exp" | "expm1" | "sinh" | "cos
       const y = mulAdd(scale, excess, scale - 1);
       const ratio = y / (y + 2);
       // From 20 on, the result rounds to 1 in both types.
-      return real.flipSign(size > 20 ? 1 : ratio, real.top(x));
+      return flipSign(size > 20 ? 1 : ratio, x);
     },
-    () => [real, factorise, mulAdd],
+    () => [factorise, mulAdd, flipSign],
   );
 
   return { exp, expm1, sinh, cosh, tanh };

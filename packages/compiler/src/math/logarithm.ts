@@ -1,4 +1,4 @@
-import { mulAdd } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import type { Real, Unary } from "./real.ts";
 
@@ -108,9 +108,9 @@ export function logarithms(
       const size = Math.abs(x);
       const excess = size + (size * size) / (1 + Math.sqrt(mulAdd(size, size, 1)));
       const y = log1pFinite(size < huge ? excess : size, size < huge ? 0 : 1);
-      return real.flipSign(size < Infinity ? y : size, real.top(x));
+      return flipSign(size < Infinity ? y : size, x);
     },
-    () => [real, log1pFinite, huge, mulAdd],
+    () => [log1pFinite, huge, mulAdd, flipSign],
   );
 
   const acosh = helper(
@@ -128,9 +128,9 @@ export function logarithms(
       const size = Math.abs(x);
       const twice = size + size;
       const y = 0.5 * log1pFinite(mulAdd(twice, size / (1 - size), twice), 0);
-      return real.flipSign(size < 1 ? y : size === 1 ? Infinity : NaN, real.top(x));
+      return flipSign(size < 1 ? y : size === 1 ? Infinity : NaN, x);
     },
-    () => [real, log1pFinite, mulAdd],
+    () => [log1pFinite, mulAdd, flipSign],
   );
 
   return { log, log2, log10, log1p, asinh, acosh, atanh };

@@ -1,4 +1,4 @@
-import { mulAdd, nearest } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { farScaling } from "./exponential.ts";
 import { splitting } from "./logarithm.ts";
@@ -66,9 +66,9 @@ export function power(real: Real): Binary {
       const whole = Math.floor(y) === y;
       const odd = whole && Math.floor(y * 0.5) !== y * 0.5;
       const complex = !whole && x < 0 && x > -Infinity;
-      return complex ? NaN : odd ? real.flipSign(size, real.top(x)) : size;
+      return complex ? NaN : odd ? flipSign(size, x) : size;
     },
-    () => [real],
+    () => [flipSign],
   );
 
   return helper(

@@ -1,4 +1,13 @@
-import { bitsOf, fromBits, fromWords, highWord, lowWord, mulAdd } from "../frontend/intrinsics.ts";
+import {
+  bitsOf,
+  clearBits,
+  fromBits,
+  fromWords,
+  highWord,
+  lowWord,
+  mulAdd,
+  shiftBits,
+} from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { F32, F64 } from "./coefficients.ts";
 
@@ -53,12 +62,10 @@ export interface Real extends Constants {
   readonly withTop: Binary;
   /** The leading `headBits` of `x`. Heads give extra precision whether or not `mulAdd` is fused. */
   readonly head: Unary;
-  /** An int32 whose low 22 bits are those of a small whole real. It costs less than a conversion. */
-  readonly lowBits: Unary;
+  /** Adding this to a small whole real moves it to the lowest bits, which costs less than a conversion. */
+  readonly toLowBits: number;
   /** `2 ** k` for a whole real, where that is a normal number. */
   readonly powerOfTwo: Unary;
-  /** `x`, negated if the int32 is negative. */
-  readonly flipSign: Binary;
   /** `Math.log1p` between `√½ - 1` and `√2 - 1`. */
   readonly log1pNearZero: Unary;
 }
@@ -91,32 +98,35 @@ export function oddSeries(coefficients: readonly number[]): Unary {
 const log1pTail = polynomial(F32.polynomials.log1p);
 const atanhTail = polynomial(F64.polynomials.atanh);
 
-// Adding 1.5 times the power of two where reals are one apart moves a whole number to the lowest bits.
+/** What follows from a type's constants. */
+function derive(constants: Constants): Omit<Real, "top" | "fromTop" | "withTop" | "log1pNearZero"> {
+  const fractionBits = constants.precision - 1;
+  const tailBits = constants.precision - constants.headBits;
+  const bias = 2 ** (constants.exponentBits - 1) - 1;
+  const toLowBits = 1.5 * 2 ** fractionBits;
+  return {
+    ...constants,
+    bias,
+    exponentShift: 31 - constants.exponentBits,
+    toLowBits,
+    head: helper(
+      (x: number): number => clearBits(x, tailBits),
+      () => [clearBits, tailBits],
+    ),
+    powerOfTwo: helper(
+      (k: number): number => shiftBits(k + (toLowBits + bias), fractionBits),
+      () => [shiftBits, toLowBits, bias, fractionBits],
+    ),
+  };
+}
+
 export const SINGLE: Real = {
-  ...F32,
-  bias: 127,
-  exponentShift: 23,
+  ...derive(F32),
   top: bitsOf,
   fromTop: fromBits,
   withTop: helper(
     (_x: number, top: number): number => fromBits(top),
     () => [fromBits],
-  ),
-  head: helper(
-    (x: number): number => fromBits(bitsOf(x) & ~0xfff),
-    () => [fromBits, bitsOf],
-  ),
-  lowBits: helper(
-    (k: number): number => bitsOf(k + 0xc00000),
-    () => [bitsOf],
-  ),
-  powerOfTwo: helper(
-    (k: number): number => fromBits(bitsOf(k + 0xc0007f) << 23),
-    () => [fromBits, bitsOf],
-  ),
-  flipSign: helper(
-    (x: number, sign: number): number => fromBits(bitsOf(x) ^ (sign & ~0x7fffffff)),
-    () => [fromBits, bitsOf],
   ),
   log1pNearZero: helper(
     (f: number): number => mulAdd(log1pTail(f), f * f, f),
@@ -125,9 +135,7 @@ export const SINGLE: Real = {
 };
 
 export const DOUBLE: Real = {
-  ...F64,
-  bias: 1023,
-  exponentShift: 20,
+  ...derive(F64),
   top: highWord,
   fromTop: helper(
     (top: number): number => fromWords(top, 0),
@@ -136,22 +144,6 @@ export const DOUBLE: Real = {
   withTop: helper(
     (x: number, top: number): number => fromWords(top, lowWord(x)),
     () => [fromWords, lowWord],
-  ),
-  head: helper(
-    (x: number): number => fromWords(highWord(x), 0),
-    () => [fromWords, highWord],
-  ),
-  lowBits: helper(
-    (k: number): number => lowWord(k + 0x18000000000000),
-    () => [lowWord],
-  ),
-  powerOfTwo: helper(
-    (k: number): number => fromWords(lowWord(k + 0x180000000003ff) << 20, 0),
-    () => [fromWords, lowWord],
-  ),
-  flipSign: helper(
-    (x: number, sign: number): number => (sign < 0 ? -x : x),
-    () => [],
   ),
   // A direct polynomial would need 20 terms. This is 2·atanh(s), where 2s is f - s·f.
   log1pNearZero: helper(

@@ -1,4 +1,4 @@
-import { mulAdd, nearest } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import type { Binary, Real } from "./real.ts";
 
@@ -27,8 +27,8 @@ export function remainder(real: Real): Binary {
         while (rest >= multiple * base) multiple *= base;
         for (; multiple > divisor; multiple *= 1 / base) rest = step(rest, multiple);
       }
-      return real.flipSign(step(rest, divisor), real.top(x));
+      return flipSign(step(rest, divisor), x);
     },
-    () => [real, step, base],
+    () => [step, base, flipSign],
   );
 }

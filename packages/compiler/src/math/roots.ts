@@ -1,4 +1,4 @@
-import { mulAdd, toInt } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd, toInt } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { type Binary, polynomial, type Real, type Unary } from "./real.ts";
 
@@ -32,9 +32,9 @@ export function roots(real: Real): { cbrt: Unary; hypot: Binary } {
       const guess = real.fromTop(toInt(mulAdd(real.top(size), -1 / 3, inverseOfZeroWord)));
       const inverse = improve(guess, mulAdd(-size * guess, guess * guess, 1));
       const root = real.head(size * inverse * inverse);
-      return real.flipSign(scale * improve(root, mulAdd(-root, root * root, size) / size), real.top(x));
+      return flipSign(scale * improve(root, mulAdd(-root, root * root, size) / size), x);
     },
-    () => [real, small, large, cubeRootOfLarge, inverseOfZeroWord, improve, mulAdd, toInt],
+    () => [real, small, large, cubeRootOfLarge, inverseOfZeroWord, improve, mulAdd, toInt, flipSign],
   );
 
   const hypot = helper(

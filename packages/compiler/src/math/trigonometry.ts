@@ -1,4 +1,4 @@
-import { mulAdd, nearest } from "../frontend/intrinsics.ts";
+import { flipSign, mulAdd, nearest, shiftBits } from "../frontend/intrinsics.ts";
 import { helper } from "../frontend/uses.ts";
 import { oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
@@ -88,30 +88,33 @@ export function trigonometry(real: Real): Record<"sin" | "cos" | "tan", Unary> {
     () => [part1, part2, part3, part4, far, reduceFar, mulAdd, nearest],
   );
 
-  /** The sine of a reduced angle whose quadrant is an int32, negated if `sign` is negative. */
+  /** The last two bits of `quadrant + ahead` as the first two of a real: 0, 2, -0 or -2. */
+  const marksOf = helper(
+    (quadrant: number, ahead: number): number =>
+      shiftBits(quadrant + (real.toLowBits + ahead), real.precision + real.exponentBits - 2),
+    () => [real, shiftBits],
+  );
+
+  /** The sine of `|x|` and `ahead` right angles. */
   const sine = helper(
-    (quadrant: number, r: number, sign: number): number => {
+    (x: number, ahead: number): number => {
+      const { quadrant, r } = reduce(x, false);
+      const marks = marksOf(quadrant, ahead);
       const even = sinNearZero(r);
       const odd = mulAdd(cosTail(r * r), r * r, 1);
-      return real.flipSign((quadrant & 1) === 0 ? even : odd, (quadrant << 30) ^ sign);
+      return flipSign(marks === 0 ? even : odd, marks);
     },
-    () => [real, sinNearZero, cosTail, mulAdd],
+    () => [reduce, marksOf, sinNearZero, cosTail, flipSign, mulAdd],
   );
 
   const sin = helper(
-    (x: number): number => {
-      const { quadrant, r } = reduce(x, false);
-      return sine(real.lowBits(quadrant), r, real.top(x));
-    },
-    () => [real, reduce, sine],
+    (x: number): number => flipSign(sine(x, 0), x),
+    () => [sine, flipSign],
   );
 
   const cos = helper(
-    (x: number): number => {
-      const { quadrant, r } = reduce(x, false);
-      return sine((real.lowBits(quadrant) + 1) | 0, r, 0);
-    },
-    () => [real, reduce, sine],
+    (x: number): number => sine(x, 1),
+    () => [sine],
   );
 
   const tan = helper(
@@ -119,9 +122,9 @@ export function trigonometry(real: Real): Record<"sin" | "cos" | "tan", Unary> {
       const { quadrant, r } = reduce(x, true);
       const y = tanNearZero(r);
       const turned = -1 / y;
-      return real.flipSign((real.lowBits(quadrant) & 1) === 0 ? y : turned, real.top(x));
+      return flipSign(marksOf(quadrant, 0) === 0 ? y : turned, x);
     },
-    () => [real, reduce, tanNearZero],
+    () => [reduce, marksOf, tanNearZero, flipSign],
   );
 
   return { sin, cos, tan };
