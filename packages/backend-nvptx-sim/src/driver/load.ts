@@ -10,6 +10,20 @@ import { Refusal } from "./statuses.ts";
 const NEWEST_PTX = 90;
 const ELF_MAGIC = "\x7fELF";
 
+/** Each kernel of an image loads it anew, and reading it is most of the cost. */
+const programs = new Map<string, WeakRef<Program>>();
+const collected = new FinalizationRegistry<string>((text) => programs.get(text)?.deref() ?? programs.delete(text));
+
+function programFor(text: string): Program {
+  let program = programs.get(text)?.deref();
+  if (program === undefined) {
+    program = new Program(text);
+    programs.set(text, new WeakRef(program));
+    collected.register(program, text);
+  }
+  return program;
+}
+
 function runsOn({ target }: PtxModule, capability: number): boolean {
   const built = Number.parseInt(target.slice(3), 10);
   if (target.endsWith("a")) return built === capability;
@@ -29,7 +43,7 @@ export function loadModule(context: Context, image: Uint8Array, log: Out<string>
   if (end < 0) throw refuse(STATUS.INVALID_IMAGE, "PTX must end in a zero byte.");
   let program: Program;
   try {
-    program = new Program(new TextDecoder().decode(image.subarray(0, end)));
+    program = programFor(new TextDecoder().decode(image.subarray(0, end)));
   } catch (error) {
     throw error instanceof PtxError ? refuse(STATUS.INVALID_PTX, `PTX ${error.message}.`) : error;
   }

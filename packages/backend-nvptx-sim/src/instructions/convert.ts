@@ -56,7 +56,10 @@ function realToInteger(w: Writer, to: Operand, toType: Type, from: Operand, from
     toWhole(w.flag("ftz") ? flushed(source, fromType) : source, w.choice("rni", "rzi", "rmi", "rpi")),
   );
   const signed = toType.kind === "signed";
-  if (toType.bits === 64) return w.setFromScratch(to, toType, lib("wholeTo64", value, signed));
+  if (toType.bits === 64) {
+    w.setFromScratch(to, toType, lib("wholeTo64", value, signed));
+    return;
+  }
   const forNaN = fromType.name === "f64" ? literal(1 << (toType.bits - 1)) : "0";
   w.setInt(to, toType, `${value} === ${value} ? ${clamp(value, toType.bits, signed)} | 0 : ${forNaN}`);
 }
