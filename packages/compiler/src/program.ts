@@ -3,6 +3,7 @@ import { codeFrame } from "./diagnostics.ts";
 import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
 import { contains, walk } from "./ir/walk.ts";
 import { fuse } from "./passes/fuse.ts";
+import { promoteElements } from "./passes/promote.ts";
 import { simplify } from "./passes/simplify.ts";
 import { type Narrowed, narrow } from "./ranges/narrow.ts";
 import type { Plan } from "./ranges/plan.ts";
@@ -30,7 +31,9 @@ export function makeProgram(wide: Narrowed, plan: Plan, { rank, aliases, aligned
       ? { ...array, id, group: groupOf(array.param), readOnly: !written.includes(groupOf(array.param)) }
       : { ...array, id };
   const { ir: narrowed, sites, outputs } = narrow({ ...wide, ir: { ...wide.ir, rank, aligned } }, plan, place);
-  const ir = fuse(simplify(narrowed));
+  const simple = simplify(narrowed);
+  const promoted = promoteElements(simple);
+  const ir = fuse(promoted === simple ? simple : simplify(promoted));
 
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
   return {

@@ -1,0 +1,159 @@
+/**
+ * Keeps an element in a variable while a loop runs: `x[i]` is read once, and `c[i] += …` is stored once. Unlike
+ * arithmetic, an access may not be safe where the loop makes no round, so it waits behind a copy of the loop's first
+ * test.
+ */
+import { Builder } from "../ir/builder.ts";
+import { constant, sameValue } from "../ir/fold.ts";
+import type { ArrayRef, Body, KernelIR, Statement, Value, Variable } from "../ir/types.ts";
+import { contains, leaves, mapArgs, rewrite, walk } from "../ir/walk.ts";
+
+type Loop = Statement & { kind: "loop" | "block" };
+type Load = Statement & { kind: "load" };
+type Access = Statement & { array: ArrayRef };
+
+function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
+  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
+}
+
+/** What the pass needs to know of one loop. */
+class Survey {
+  private readonly defined = new Set<number>();
+  private readonly accesses: Access[] = [];
+  private readonly hasBarrier: boolean;
+  /** It can be left for somewhere other than its own end, where no final store would run. */
+  private readonly escapes: boolean;
+
+  constructor(loop: Loop) {
+    const labels = new Set([loop.label]);
+    walk(loop.body, (statement) => {
+      for (const { id } of statement.results) this.defined.add(id);
+      if ("array" in statement) this.accesses.push(statement);
+      if ("body" in statement) labels.add(statement.label);
+    });
+    this.hasBarrier = contains(loop.body, ({ kind }) => kind === "barrier");
+    this.escapes = contains(loop.body, (each) => each.kind === "exit" && !labels.has(each.label));
+  }
+
+  isFixed(value: Value): boolean {
+    return value.kind === "constant" || !this.defined.has(value.id);
+  }
+
+  /** A check that comes out the same in every round. */
+  isFixedCheck(statement: Statement): boolean {
+    if (statement.kind !== "if" || statement.no.length > 0 || statement.yes.at(-1)?.kind !== "fault") return false;
+    const own = new Set(statement.yes.flatMap(({ results }) => results.map(({ id }) => id)));
+    const isOwn = (value: Value): boolean => value.kind === "temp" && own.has(value.id);
+    const isPlain = ({ kind, args }: Statement): boolean =>
+      (kind === "compute" || kind === "fault") && args.every((arg) => this.isFixed(arg) || isOwn(arg));
+    return this.isFixed(statement.args[0]) && statement.yes.every(isPlain);
+  }
+
+  /** The load gives the same value in every round. */
+  isSteady({ array, args }: Load): boolean {
+    const isWritten = this.accesses.some((each) => each.kind !== "load" && mayOverlap(each.array, array));
+    return this.isFixed(args[0]) && !isWritten && (!this.hasBarrier || (array.space === "global" && array.readOnly));
+  }
+
+  /** Nothing in the loop reaches the array but at this element. A narrow element is left alone, since stores wrap it. */
+  isAlone(load: Load): boolean {
+    if (!this.isFixed(load.args[0]) || this.hasBarrier || this.escapes || !/32|64/.test(load.array.element))
+      return false;
+    return this.accesses.every(
+      (each) => !mayOverlap(each.array, load.array) || (each.kind !== "atomic" && sameElement(each, load)),
+    );
+  }
+}
+
+function sameElement(statement: Statement, load: Load): boolean {
+  return "array" in statement && statement.array.id === load.array.id && sameValue(statement.args[0], load.args[0]);
+}
+
+/** Emits the loop's first test again, ahead of it, and gives whether a round is made. */
+function entryTest(b: Builder, head: Body, test: Statement & { kind: "if" }): Value {
+  const copies = new Map<number, Value>();
+  const copy = (value: Value): Value => (value.kind === "temp" && copies.get(value.id)) || value;
+  for (const statement of head) {
+    const [result] = statement.results;
+    if (!result) continue;
+    const fresh = b.temp(result.type);
+    b.emit({ ...mapArgs(statement, copy), results: [fresh] } as Statement);
+    copies.set(result.id, fresh);
+  }
+  return leaves(test.yes) ? b.op("not", copy(test.args[0])) : copy(test.args[0]);
+}
+
+function promoteIn(b: Builder, loop: Loop): Body {
+  const survey = new Survey(loop);
+  const at = loop.body.findIndex(({ kind }) => !["get", "set", "compute", "input", "load"].includes(kind));
+  const [head, test, rest] = [loop.body.slice(0, at), loop.body[at], loop.body.slice(at + 1)];
+  if (test?.kind !== "if" || leaves(test.yes) === leaves(test.no) || (test.yes.length > 0 && test.no.length > 0))
+    return [loop];
+
+  // From the test up to the next way out, every round runs every statement.
+  const canLeave = (each: Statement): boolean =>
+    !survey.isFixedCheck(each) && contains([each], ({ kind }) => kind === "exit" || kind === "fault");
+  const end = rest.findIndex(canLeave);
+  const certain = end < 0 ? rest : rest.slice(0, end);
+  const always = head.filter((each) => each.kind === "load" && survey.isSteady(each));
+  const kept: { load: Load; variable: Variable; stored: boolean }[] = [];
+  for (const load of certain) {
+    if (load.kind !== "load" || kept.some((other) => sameElement(load, other.load))) continue;
+    const stored =
+      certain.some((each) => each.kind === "store" && sameElement(each, load)) &&
+      !head.some((each) => sameElement(each, load));
+    if (stored ? survey.isAlone(load) : survey.isSteady(load))
+      kept.push({ load, variable: b.variable(load.results[0]!.type), stored });
+  }
+  const checks = certain.filter((each) => survey.isFixedCheck(each));
+  if (always.length + kept.length + checks.length === 0) return [loop];
+
+  const moved = new Set([...always, ...checks]);
+  const steadyValues: Statement[] = [];
+  const body = rewrite(
+    loop.body.filter((each) => !moved.has(each)),
+    (statement): Body => {
+      const { variable, stored } = kept.find(({ load }) => sameElement(statement, load)) ?? {};
+      if (!variable) return [statement];
+      if (statement.kind === "store")
+        return [{ kind: "set", variable, args: [statement.args[1]!], results: [], at: statement.at }];
+      const get: Statement = { kind: "get", variable, args: [], results: [statement.results[0]!], at: statement.at };
+      if (!stored) steadyValues.push(get);
+      return stored ? [get] : [];
+    },
+  );
+
+  return b.collect(() => {
+    b.at = loop.at;
+    for (const load of always) b.emit(load);
+    const entered = entryTest(
+      b,
+      head.filter((each) => !moved.has(each)),
+      test,
+    );
+    const read = (): void => {
+      for (const check of checks) b.emit(check);
+      for (const { load, variable } of kept) b.set(variable, b.load(load.array, load.args[0]));
+    };
+    b.if(entered, read, () => {
+      for (const { variable } of kept) b.set(variable, constant(variable.type, 0));
+    });
+    for (const get of steadyValues) b.emit(get);
+    b.emit({ ...loop, body });
+    b.if(entered, () => {
+      for (const { load, variable, stored } of kept) if (stored) b.store(load.array, load.args[0], b.get(variable));
+    });
+  });
+}
+
+/** It expects arithmetic to have been hoisted, and leaves work for `simplify`. Gives the same IR if nothing moved. */
+export function promoteElements(ir: KernelIR): KernelIR {
+  const b = new Builder(ir.nextId);
+  let changed = false;
+  const body = rewrite(ir.body, (statement) => {
+    const result = statement.kind === "loop" ? promoteIn(b, statement) : [statement];
+    changed ||= result[0] !== statement;
+    return result;
+  });
+  return changed ? { ...ir, body, nextId: b.nextId } : ir;
+}
