@@ -29,18 +29,16 @@ export class OffloadError extends Error {
     super(message, options);
     this.code = code;
   }
-
-  static {
-    // A plugin may bring its own copy of this package, so `instanceof` goes by a brand that all copies share.
-    Object.defineProperty(OffloadError.prototype, BRAND, { value: true });
-    Object.defineProperty(OffloadError, Symbol.hasInstance, {
-      value(this: object, value: unknown): boolean {
-        if (this !== OffloadError) return Function.prototype[Symbol.hasInstance].call(this, value);
-        return typeof value === "object" && value !== null && BRAND in value;
-      },
-    });
-  }
 }
+
+// A plugin may bring its own copy of this package, so `instanceof` goes by a brand that all copies share.
+Object.defineProperty(OffloadError.prototype, BRAND, { value: true });
+Object.defineProperty(OffloadError, Symbol.hasInstance, {
+  value(this: object, value: unknown): boolean {
+    if (this !== OffloadError) return Function.prototype[Symbol.hasInstance].call(this, value);
+    return typeof value === "object" && value !== null && BRAND in value;
+  },
+});
 
 export function hasCode(error: unknown, code: ErrorCode): error is OffloadError {
   return error instanceof OffloadError && error.code === code;

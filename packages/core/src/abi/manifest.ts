@@ -1,39 +1,42 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 
-const count = z.int().positive();
+function about<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
+  return schema.check(z.describe(description));
+}
+
+const count = z.int().check(z.positive());
+const text = z.string().check(z.minLength(1));
+const counts = z.tuple([count, count, count]);
 
 const limits = z.object({
-  threadsPerTeam: count.describe("The most threads in one team"),
-  teamSize: z.tuple([count, count, count]).describe("The most threads along x, y and z"),
-  teams: z.tuple([count, count, count]).describe("The most teams along x, y and z"),
-  teamMemoryBytes: z.int().nonnegative().describe("The memory that one team can share"),
-  arrayBytes: count.describe("The largest array that a kernel can be given"),
+  threadsPerTeam: about("The most threads in one team", count),
+  teamSize: about("The most threads along x, y and z", counts),
+  teams: about("The most teams along x, y and z", counts),
+  teamMemoryBytes: about("The memory that one team can share", z.int().check(z.nonnegative())),
+  arrayBytes: about("The largest array that a kernel can be given", count),
 });
 
 const memory = z.object({
-  integrated: z.boolean().describe("The device and the host use the same physical memory"),
-  pageableAccess: z.boolean().describe("The device can follow an ordinary host pointer"),
-  managed: z.boolean().describe("It has memory that migrates by itself, which the host may touch while kernels run"),
-  pinned: z.boolean().describe("It can allocate host memory that copies faster"),
-  unifiedAddress: z
-    .boolean()
-    .optional()
-    .describe("Its addresses and the host's are in one space; pageableAccess and managed each imply that"),
+  integrated: about("The device and the host use the same physical memory", z.boolean()),
+  pageableAccess: about("The device can follow an ordinary host pointer", z.boolean()),
+  managed: about("It has memory that migrates by itself, which the host may touch while kernels run", z.boolean()),
+  pinned: about("It can allocate host memory that copies faster", z.boolean()),
+  unifiedAddress: about(
+    "Its addresses and the host's are in one space; pageableAccess and managed each imply that",
+    z.optional(z.boolean()),
+  ),
 });
 
 /** Facts about a plugin's devices. It holds no decisions: core makes those. */
 export const manifestSchema = z.object({
-  name: z
-    .string()
-    .regex(/^[a-z][a-z0-9-]*$/)
-    .describe("The plugin's short name, as selectors spell it"),
+  name: about("The plugin's short name, as selectors spell it", z.string().check(z.regex(/^[a-z][a-z0-9-]*$/))),
   kind: z.enum(["cpu", "gpu"]),
-  architecture: z.string().min(1).describe('What follows the colon in a selector: "native", "sm_90", "gfx90a"'),
-  description: z.string().default("").describe("The device's name, for people"),
-  simulated: z.boolean().default(false).describe("Software stands in for the hardware"),
-  imageFormats: z.array(z.string().min(1)).describe('The images that it loads; "ir" is the compiler\'s own output'),
-  numberTypes: z.array(z.enum(["f32", "f64"])).min(1),
-  subgroupWidth: count.describe("How many threads run in step"),
+  architecture: about('What follows the colon in a selector: "native", "sm_90", "gfx90a:xnack+"', text),
+  description: about("The device's name, for people", z._default(z.string(), "")),
+  simulated: about("Software stands in for the hardware", z._default(z.boolean(), false)),
+  imageFormats: about('The images that it loads; "ir" is the compiler\'s own output', z.array(text)),
+  numberTypes: z.array(z.enum(["f32", "f64"])).check(z.minLength(1)),
+  subgroupWidth: about("How many threads run in step", count),
   limits,
   memory,
 });

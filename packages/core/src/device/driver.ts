@@ -24,6 +24,8 @@ export class Driver {
   readonly #found: unknown;
   readonly #host: Host;
   readonly #spareStreams: { readonly handle: unknown }[] = [];
+  /** The stream that was given back last. An awaited launch takes it and returns it, which is slow with a list. */
+  #warmStream: { readonly handle: unknown } | undefined;
   #started = false;
   #device: unknown;
 
@@ -109,13 +111,14 @@ export class Driver {
   }
 
   takeStream(): { readonly handle: unknown } {
-    return (
-      this.#spareStreams.pop() ?? { handle: this.#call("createStream", (device) => this.plugin.createStream!(device)) }
-    );
+    const stream = this.#warmStream ?? this.#spareStreams.pop();
+    this.#warmStream = undefined;
+    return stream ?? { handle: this.#call("createStream", (device) => this.plugin.createStream!(device)) };
   }
 
   giveBackStream(stream: { readonly handle: unknown }): void {
-    if (this.#spareStreams.length < SPARE_STREAMS) this.#spareStreams.push(stream);
+    if (this.#warmStream === undefined) this.#warmStream = stream;
+    else if (this.#spareStreams.length < SPARE_STREAMS) this.#spareStreams.push(stream);
     else this.#destroyStream(stream.handle);
   }
 
@@ -167,7 +170,7 @@ export class Driver {
 
   async stop(): Promise<void> {
     if (!this.#started) return;
-    for (const stream of this.#spareStreams.splice(0)) this.#destroyStream(stream.handle);
+    for (const stream of [this.#warmStream ?? [], this.#spareStreams].flat()) this.#destroyStream(stream.handle);
     try {
       await this.plugin.stop(this.#device);
     } catch (error) {

@@ -1,3 +1,4 @@
+import { OffloadError } from "../errors.ts";
 import { nodeProcess } from "../platform.ts";
 import { messageOf } from "../wording.ts";
 
@@ -47,7 +48,8 @@ export class Failure {
 
 /** An error that nothing has received. It does not hold its `Failure`, whose collection is one way to learn "never". */
 interface Debt {
-  readonly error: unknown;
+  readonly recall: () => unknown;
+  readonly message: string;
   readonly reminder: ReturnType<typeof setTimeout>;
 }
 
@@ -56,12 +58,27 @@ const debts = new Set<Debt>();
 const unreachable = new FinalizationRegistry<Debt>(raise);
 
 function remember(failure: Failure, error: unknown): Debt {
-  const debt: Debt = { error, reminder: setTimeout(remind, REMINDER_MS, error) };
+  const message = messageOf(error);
+  const debt: Debt = { recall: recallerOf(error), message, reminder: setTimeout(remind, REMINDER_MS, message) };
   debt.reminder.unref?.();
   if (debts.size === 0) nodeProcess?.on("beforeExit", raiseAll).on("exit", remindAll);
   debts.add(debt);
   unreachable.register(failure, debt, debt);
   return debt;
+}
+
+/** An error holds the objects on its stack, the queue among them. So it is kept weakly, and remade if it has gone. */
+function recallerOf(error: unknown): () => unknown {
+  if (!(error instanceof Error)) return constant(error);
+  const original = new WeakRef(error);
+  const { message, stack } = error;
+  const code = error instanceof OffloadError ? error.code : undefined;
+  return () =>
+    original.deref() ?? Object.assign(code ? new OffloadError(code, message) : new Error(message), { stack });
+}
+
+function constant(value: unknown): () => unknown {
+  return () => value;
 }
 
 function forget(debt: Debt): void {
@@ -73,18 +90,18 @@ function forget(debt: Debt): void {
 
 function raise(debt: Debt): void {
   forget(debt);
-  void Promise.reject(debt.error);
+  void Promise.reject(debt.recall());
 }
 
 function raiseAll(): void {
   for (const debt of debts) raise(debt);
 }
 
-function remind(error: unknown): void {
-  console.warn(`offload-ts: a queue has stopped at an error that nothing has awaited: ${messageOf(error)}`);
+function remind(message: string): void {
+  console.warn(`offload-ts: a queue has stopped at an error that nothing has awaited: ${message}`);
 }
 
 /** After `process.exit()` it is too late for a rejection. */
 function remindAll(): void {
-  for (const debt of debts) remind(debt.error);
+  for (const debt of debts) remind(debt.message);
 }

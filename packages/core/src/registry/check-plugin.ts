@@ -1,3 +1,4 @@
+import english from "zod/v4/locales/en.js";
 import { type Manifest, type ManifestInput, manifestSchema } from "../abi/manifest.ts";
 import { ABI_VERSION, type Plugin } from "../abi/plugin.ts";
 import { isRecord } from "../checks.ts";
@@ -60,7 +61,7 @@ export function checkSymbols(symbols: Record<string, unknown>): Plugin {
 }
 
 export function checkManifest(manifest: unknown): Manifest {
-  const { data, error } = manifestSchema.safeParse(manifest);
+  const { data, error } = manifestSchema.safeParse(manifest, { error: english().localeError });
   if (error === undefined) return data;
   const issues = error.issues.map(({ path, message }) => `${["manifest", ...path].join(".")}: ${message}`);
   refuse(`Its manifest is not valid. ${issues.join("; ")}.`);
