@@ -1,0 +1,147 @@
+/** Long runs of the random comparison, over several processes. See docs/testing.md. */
+import { type ChildProcess, fork } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { createRuntime } from "offload-ts";
+import { interpreterPlugin } from "../src/interpreter-plugin.ts";
+import { deviceSubject, plainJavaScript, type Subject } from "../src/random/compare.ts";
+import { generate } from "../src/random/generate.ts";
+import { describeProgram } from "../src/random/program.ts";
+import { trySeed, type Verdict } from "../src/random/seed.ts";
+
+const USAGE = `Compares random kernels on plain JavaScript and on devices.
+
+  --device LIST   selectors with commas between, or "interpreter"  (default: interpreter)
+  --seed N        the first seed  (default: 1)
+  --count N       how many programs  (default: 1000)
+  --jobs N        how many processes  (default: 1)
+  --seconds N     start no more programs after this long
+  --shrink N      seconds to spend on making a failing program smaller  (default: 20)
+  --failures N    stop after this many failing programs  (default: 5)
+  --print         print the programs, and run nothing`;
+
+const HANG_SECONDS = 60;
+
+const text = (fallback: string) => ({ type: "string", default: fallback }) as const;
+const { values } = parseArgs({
+  options: {
+    device: text("interpreter"),
+    seed: text("1"),
+    count: text("1000"),
+    jobs: text("1"),
+    seconds: text("1000000"),
+    shrink: text("20"),
+    failures: text("5"),
+    print: { type: "boolean" },
+    help: { type: "boolean" },
+  },
+});
+
+function option(name: "seed" | "count" | "jobs" | "seconds" | "shrink" | "failures"): number {
+  if (/^\d+$/.test(values[name])) return Number(values[name]);
+  console.error(`--${name} takes a whole number, not "${values[name]}".`);
+  process.exit(2);
+}
+
+async function subjectFor(selector: string): Promise<Subject> {
+  const runtime = await createRuntime(
+    selector === "interpreter"
+      ? { plugins: [interpreterPlugin] }
+      : { device: selector, plugins: [selector.split(":")[0]] },
+  );
+  return deviceSubject(runtime, runtime.device(selector));
+}
+
+/** A child says that it is ready with an empty list, and then answers each seed. */
+async function serveSeeds(): Promise<void> {
+  const subjects = [plainJavaScript, ...(await Promise.all(values.device.split(",").map(subjectFor)))];
+  process.on("message", async (seed: number) => process.send!(await trySeed(seed, subjects, option("shrink"))));
+  process.send!([]);
+}
+
+/** The child's next answer, or how it ended instead. */
+function answerOf(child: ChildProcess): Promise<Verdict[] | string> {
+  return new Promise((resolve) => {
+    const settle = (answer: Verdict[] | string): void => {
+      clearTimeout(watchdog);
+      child.removeAllListeners();
+      resolve(answer);
+    };
+    const watchdog = setTimeout(
+      () => {
+        child.kill("SIGKILL");
+        settle("hung");
+      },
+      (HANG_SECONDS + option("shrink")) * 1000,
+    );
+    child.on("message", settle).on("exit", (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
+  });
+}
+
+async function superviseJobs(): Promise<void> {
+  const start = performance.now();
+  const elapsed = (): number => (performance.now() - start) / 1000;
+  const cache = mkdtempSync(join(tmpdir(), "offload-random-"));
+  const totals = new Map<string, { passed: number; failed: number; skipped: number; milliseconds: number }>();
+  const failedSeeds: number[] = [];
+  let next = option("seed");
+  const hasWork = (): boolean =>
+    next < option("seed") + option("count") && elapsed() < option("seconds") && failedSeeds.length < option("failures");
+
+  const tally = (seed: number, verdicts: readonly Verdict[]): void => {
+    for (const { subject, status, report, milliseconds } of verdicts) {
+      const total = totals.get(subject) ?? { passed: 0, failed: 0, skipped: 0, milliseconds: 0 };
+      totals.set(subject, { ...total, [status]: total[status] + 1, milliseconds: total.milliseconds + milliseconds });
+      if (report) console.log(report);
+    }
+    if (verdicts.some(({ status }) => status === "failed")) failedSeeds.push(seed);
+  };
+
+  /** Feeds one child until the work ends or the child does. */
+  const job = async (): Promise<void> => {
+    const child = fork(process.argv[1], process.argv.slice(2), { env: { ...process.env, OFFLOAD_CACHE_DIR: cache } });
+    const ready = await answerOf(child);
+    if (typeof ready === "string") throw new Error(`A job ${ready} before its first program.`);
+    while (hasWork()) {
+      const seed = next++;
+      child.send(seed);
+      const answer = await answerOf(child);
+      if (typeof answer !== "string") {
+        tally(seed, answer);
+        continue;
+      }
+      const report = `Seed ${seed}: the process ${answer}\n${describeProgram(generate(seed).program)}\n`;
+      tally(seed, [{ subject: "the process", status: "failed", report, milliseconds: 0 }]);
+      return job();
+    }
+    child.kill();
+  };
+
+  const progress = setInterval(
+    () => console.error(`${next - option("seed")} programs, ${failedSeeds.length} failed`),
+    30_000,
+  );
+  await Promise.all(Array.from({ length: option("jobs") }, job)).finally(() => {
+    clearInterval(progress);
+    rmSync(cache, { recursive: true, force: true });
+  });
+  console.log(`Seeds ${option("seed")} to ${next - 1}, in ${elapsed().toFixed(0)} s:`);
+  for (const [subject, { passed, failed, skipped, milliseconds }] of totals) {
+    const cost = (milliseconds / Math.max(passed + failed, 1)).toFixed(1);
+    console.log(`  ${subject}: ${passed} passed, ${failed} failed, ${skipped} skipped; ${cost} ms a program`);
+  }
+  if (failedSeeds.length > 0) console.log(`Failing seeds: ${failedSeeds.join(", ")}`);
+  process.exitCode = failedSeeds.length > 0 ? 1 : 0;
+}
+
+function printPrograms(): void {
+  for (let seed = option("seed"); seed < option("seed") + option("count"); seed++) {
+    console.log(`// Seed ${seed}\n${describeProgram(generate(seed).program)}\n`);
+  }
+}
+
+if (values.help) console.log(USAGE);
+else if (values.print) printPrograms();
+else await (process.send ? serveSeeds() : superviseJobs());

@@ -1,0 +1,25 @@
+import type { Topic } from "../harness/case.ts";
+import { LANGUAGE_TOPICS } from "./language/index.ts";
+import { launchArguments } from "./runtime/arguments.ts";
+import { compileErrors } from "./runtime/compile-errors.ts";
+import { failures } from "./runtime/failures.ts";
+import { images } from "./runtime/images.ts";
+import { mapping } from "./runtime/mapping.ts";
+import { deviceMemory } from "./runtime/memory.ts";
+import { queues } from "./runtime/queues.ts";
+import { ranges } from "./runtime/ranges.ts";
+import { residentData } from "./runtime/resident-data.ts";
+
+export const RUNTIME_TOPICS: readonly Topic[] = [
+  ranges,
+  launchArguments,
+  compileErrors,
+  deviceMemory,
+  mapping,
+  residentData,
+  queues,
+  failures,
+  images,
+];
+
+export const TOPICS: readonly Topic[] = [...RUNTIME_TOPICS, ...LANGUAGE_TOPICS];

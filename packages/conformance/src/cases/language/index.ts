@@ -1,0 +1,33 @@
+import type { Topic } from "../../harness/case.ts";
+import { aggregates } from "./aggregates.ts";
+import { aliasing } from "./aliasing.ts";
+import { atomics } from "./atomics.ts";
+import { controlFlow } from "./control-flow.ts";
+import { elements } from "./elements.ts";
+import { faults } from "./faults.ts";
+import { functions } from "./functions.ts";
+import { logging } from "./logging.ts";
+import { math } from "./math.ts";
+import { operators } from "./operators.ts";
+import { realNumbers } from "./real-numbers.ts";
+import { reductions } from "./reductions.ts";
+import { teams } from "./teams.ts";
+import { wholeNumbers } from "./whole-numbers.ts";
+
+/** These must also pass after any build tool has rewritten them. */
+export const LANGUAGE_TOPICS: readonly Topic[] = [
+  controlFlow,
+  operators,
+  wholeNumbers,
+  realNumbers,
+  math,
+  elements,
+  functions,
+  aggregates,
+  aliasing,
+  reductions,
+  teams,
+  atomics,
+  faults,
+  logging,
+];

@@ -1,0 +1,134 @@
+/** Statements that change a variable or an array. */
+import {
+  condition,
+  divisor,
+  indexInto,
+  named,
+  quotient,
+  realOperand,
+  realValue,
+  recent,
+  slotOf,
+  value,
+  wholeValue,
+  wholeWithin,
+} from "./expressions.ts";
+import { type Accumulator, isRealType, type Scope, type Variable } from "./scope.ts";
+import { fixed, type Spelling, statement, type Tree, whole } from "./tree.ts";
+
+/** How deep the expressions of a statement go. */
+export const DEPTH = 2;
+
+function assignWhole(scope: Scope, { name, bits }: Variable): Tree {
+  const { choices, hazard } = scope.plan;
+  const compound = (operator: string, operand: Tree): Tree =>
+    statement([`${name} ${operator}= $0;`, `${name} = o.whole(${name} ${operator} $0);`], operand);
+  return choices.weighted([
+    [4, () => statement(`${name} = $0;`, wholeWithin(scope, DEPTH, bits))],
+    [4, () => compound(choices.pick(["+", "-"]), wholeWithin(scope, DEPTH, bits - 1))],
+    [bits >= 32 && 2, () => compound(choices.pick(["&", "|", "^", "<<", ">>", ">>>"]), wholeValue(scope, DEPTH))],
+    [0.5, () => compound("%", divisor(scope, 1))],
+    [hazard === "overflow" ? 3 : 0.3, () => compound("*", wholeWithin(scope, 1, hazard === "overflow" ? 20 : 2))],
+    [1, () => statement(choices.pick([`${name}++;`, `${name}--;`]))],
+  ]);
+}
+
+export function assignment(scope: Scope, variable: Variable): Tree {
+  const { choices } = scope.plan;
+  const { name, kind } = variable;
+  if (kind === "whole") return assignWhole(scope, variable);
+  if (kind !== "real") return statement(`${name} = $0;`, value(scope, kind, DEPTH));
+  if (choices.chance(0.35)) return statement(`${name} = $0;`, realValue(scope, DEPTH));
+  if (choices.chance(0.1))
+    return statement([`${name} = $0;`, `${name} = o.real($0);`], fixed("w + $0", wholeWithin(scope, 1, 32)));
+  const operator = choices.pick(["+", "+", "-", "*", "/"]);
+  return statement(
+    [`${name} ${operator}= $0;`, `${name} = o.binary("${operator}", ${name}, $0);`],
+    realOperand(scope, DEPTH),
+  );
+}
+
+function storeTo(scope: Scope, name: string, index: Tree, kind: "whole" | "real"): Tree {
+  const { choices, real } = scope.plan;
+  const plainly = (stored: Tree): Tree => statement([`${name}[$0] = $1;`, `o.store(${name}, $0, $1);`], index, stored);
+  const compound = (operator: string, checked: string, operand: Tree): Tree =>
+    statement([`${name}[$0] ${operator}= $1;`, `o.update(${name}, $0, (old) => ${checked});`], index, operand);
+  const operator = choices.pick(kind === "whole" ? ["+", "-", "^", "|"] : ["+", "-", "*"]);
+  return choices.weighted([
+    [6, () => plainly(value(scope, kind, DEPTH + 1))],
+    [1, () => plainly(quotient(scope, DEPTH))],
+    [real !== undefined && 1, () => plainly(value(scope, kind === "whole" ? "real" : "whole", DEPTH))],
+    [kind === "whole" && 3, () => compound(operator, `o.whole(old ${operator} $1)`, wholeWithin(scope, DEPTH, 50))],
+    [kind === "real" && 3, () => compound(operator, `o.binary("${operator}", old, $1)`, realOperand(scope, DEPTH))],
+  ]);
+}
+
+export function storeOutput(scope: Scope): Tree {
+  const output = scope.plan.choices.pick(scope.outputs);
+  return storeTo(scope, output.name, slotOf(scope, output, 1), isRealType(output.type) ? "real" : "whole");
+}
+
+export function storePrivate(scope: Scope): Tree {
+  const array = recent(
+    scope,
+    scope.arrays.filter(({ role }) => role === "private"),
+  );
+  const { name, kind, bits } = array;
+  const index = indexInto(scope, array, 1);
+  if (!array.isLiteral) return storeTo(scope, name, index, kind);
+  const stored = kind === "whole" ? wholeWithin(scope, DEPTH, bits) : realValue(scope, DEPTH);
+  return statement([`${name}[$0] = $1;`, `o.store(${name}, $0, $1);`], index, stored);
+}
+
+/** Makes a variable's value, and the fact that this place was reached, show in the results. */
+export function observation(scope: Scope, variable: Variable): Tree {
+  const fold = (observed: Tree): Tree => {
+    const spelling: Spelling = [
+      "trace[id] = Math.imul(trace[id], 31) + ($0 | 0);",
+      "o.update(trace, id, (old) => Math.imul(old, 31) + ($0 | 0));",
+    ];
+    return statement(spelling, observed);
+  };
+  const { name, kind, bits } = variable;
+  if (kind === "bool") return fold(whole(1, `(${name} ? 1 : 2)`));
+  if (kind === "quotient") return fold(whole(bits, [`Math.ceil(${name})`, `o.rounded("ceil", ${name})`]));
+  if (kind === "whole")
+    return fold(bits < 32 ? named(variable) : whole(32, `(${name} ^ Math.floor(${name} / 4194304))`));
+  const output = scope.plan.choices.pick(scope.outputs.filter(({ type }) => isRealType(type)));
+  return statement(
+    [`${output.name}[$0] = $1;`, `o.store(${output.name}, $0, $1);`],
+    slotOf(scope, output, 0),
+    named(variable),
+  );
+}
+
+export function atomicCall(name: string, array: string, ...operands: Tree[]): Tree {
+  const list = operands.map((_, index) => `$${index}`).join(", ");
+  return whole(32, [`${name}(${array}, ${list})`, `o.atomic("${name}", ${array}, ${list})`], ...operands);
+}
+
+function asElement(scope: Scope, type: string): Tree {
+  return fixed(type === "i32" ? "$0 | 0" : "$0 >>> 0", wholeValue(scope, DEPTH));
+}
+
+/** Real addends are small multiples of a quarter, so that their sum is the same in any order. */
+export function accumulate(scope: Scope, { name, type, operation }: Accumulator): Tree {
+  const index = fixed(scope.plan.choices.pick(["0", "id & 3", "$0 & 3", "$0 & 3"]), wholeValue(scope, 1));
+  const quarters: Spelling = ["($0 & 7) * 0.25", "o.literal(($0 & 7) * 0.25)"];
+  const operand = isRealType(type) ? fixed(quarters, wholeValue(scope, DEPTH)) : asElement(scope, type);
+  return statement("$0;", { ...atomicCall(operation, name, index, operand), kind: "fixed" });
+}
+
+/** An atomic on the work item's own element, so that the old value is known. */
+export function ownAtomic(scope: Scope): Tree {
+  const name = scope.plan.choices.pick([
+    "atomicAdd",
+    "atomicMax",
+    "atomicXor",
+    "atomicExchange",
+    "atomicCompareExchange",
+  ]);
+  const expected = fixed(["$0 ? trace[id] : 7", "$0 ? o.load(trace, id) : 7"], condition(scope, 1));
+  const operands = name === "atomicCompareExchange" ? [expected, asElement(scope, "i32")] : [asElement(scope, "i32")];
+  return atomicCall(name, "trace", fixed("id"), ...operands);
+}

@@ -1,0 +1,95 @@
+import type { ErrorCode } from "@offload-ts/core";
+import { elementTypeOf, type TypedArray } from "@offload-ts/core/plugin";
+import { cloneArguments, fold, type ReduceOperator, viewLike } from "../harness/plain.ts";
+import { execute } from "./execute.ts";
+import { Oracle, type Value, View } from "./oracle.ts";
+import { type Program, sourceOf } from "./program.ts";
+import { ANYTHING, Real, Undecided } from "./reals.ts";
+import { isRealType } from "./scope.ts";
+
+/** What the contract allows a launch to do. */
+export interface Expectation {
+  /** It must reject with one of these, if there are any. */
+  readonly faults: ReadonlySet<ErrorCode>;
+  /** For each array, the elements of its whole buffer. */
+  readonly buffers: Readonly<Record<string, ArrayLike<Value>>>;
+  /** For each reduction; a lone one has the key "". */
+  readonly results: Readonly<Record<string, Value>>;
+}
+
+export function wholeBuffer(array: TypedArray): TypedArray {
+  return viewLike(array, array.buffer, 0, Math.floor(array.buffer.byteLength / array.BYTES_PER_ELEMENT));
+}
+
+function viewsOf(program: Program, oracle: Oracle): Record<string, unknown> {
+  const realBuffers = new Map<ArrayBufferLike, Real[]>();
+  const convert = (name: string, value: TypedArray | number | boolean): unknown => {
+    if (typeof value !== "object") return name === "r" ? oracle.literal(Number(value)) : value;
+    const type = elementTypeOf(value)!;
+    if (isRealType(type) && !realBuffers.has(value.buffer)) {
+      realBuffers.set(
+        value.buffer,
+        Array.from(wholeBuffer(value), (element) => new Real(element)),
+      );
+    }
+    const cells = realBuffers.get(value.buffer) ?? wholeBuffer(value);
+    return new View(type, cells, value.byteOffset / value.BYTES_PER_ELEMENT, value.length);
+  };
+  return Object.fromEntries(
+    Object.entries(cloneArguments(program.args)).map(([name, value]) => [name, convert(name, value)]),
+  );
+}
+
+/** Pairwise summation errs by at most one rounding for each level; this allows 32 levels. */
+function realSum(terms: readonly Real[], { reals }: Oracle): Real {
+  const sum = (of: (term: Real) => number): number => terms.reduce((total, term) => total + of(term), 0);
+  const size = sum(({ low, high }) => Math.max(Math.abs(low), Math.abs(high)));
+  if (!(size < 1e37)) return ANYTHING;
+  const error = size * (reals.type === "f32" ? 32 * 2 ** -24 : (32 + terms.length) * 2 ** -53) + 1e-300;
+  return new Real(sum(({ low }) => low) - error, sum(({ high }) => high) + error);
+}
+
+function reduced(operator: ReduceOperator, values: readonly Value[], oracle: Oracle): Value {
+  if (!(values[0] instanceof Real)) {
+    const size = operator === "+" ? (values as number[]).reduce((total, value) => total + Math.abs(value), 0) : 0;
+    if (size >= 2 ** 53) throw new Undecided();
+    return fold(operator, values as number[]) as number;
+  }
+  if (operator === "+") return realSum(values as Real[], oracle);
+  return values.reduce((a, b) => oracle.binary(operator as "min" | "max", a, b));
+}
+
+/** Undefined where rounding decides the program's course, it runs too long, or it is unchecked and at fault. */
+export function expectationOf(program: Program): Expectation | undefined {
+  const oracle = new Oracle(program.real ?? "f32");
+  const { reduce = {}, threads, unchecked } = program.options;
+  const args = viewsOf(program, oracle);
+  try {
+    const returned = execute(program, {
+      source: sourceOf(program, "oracle"),
+      args,
+      oracle,
+      item: {},
+      teamArray: (type, length) => oracle.zeros(type, length),
+      thrown(error) {
+        if (!(error instanceof Error) || error.message !== "planned") throw error;
+        oracle.faults.add("THROWN");
+      },
+    });
+    const { faults } = oracle;
+    if (faults.size > 0 && unchecked) return undefined;
+    // The threads that outlive a fault may read team memory that was never written.
+    if (faults.size > 0 && threads) faults.add("BOUNDS").add("OVERFLOW").add("THROWN");
+    const operators = Object.entries(typeof reduce === "string" ? { "": reduce } : reduce);
+    const field = (key: string): Value[] => returned.map((value) => (key ? Reflect.get(value as object, key) : value));
+    const views = Object.entries(args).filter((entry): entry is [string, View] => entry[1] instanceof View);
+    return {
+      faults,
+      buffers: Object.fromEntries(views.map(([name, view]) => [name, view.cells])),
+      results: Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)])),
+    };
+  } catch (error) {
+    if (error instanceof Undecided) return undefined;
+    throw error;
+  }
+}

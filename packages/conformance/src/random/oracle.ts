@@ -1,0 +1,172 @@
+import type { ErrorCode } from "@offload-ts/core";
+import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
+import { arrayOf } from "../harness/data.ts";
+import { ATOMICS } from "../harness/plain.ts";
+import type { RealType } from "../harness/ulps.ts";
+import { ANYTHING, decide, hull, order, Real, RealArithmetic, rounder, Undecided } from "./reals.ts";
+
+class Quotient {
+  readonly dividend: number;
+  readonly divisor: number;
+
+  constructor(dividend: number, divisor: number) {
+    this.dividend = dividend;
+    this.divisor = divisor;
+  }
+}
+
+/** A whole number is an ordinary number. */
+export type Value = number | Real | Quotient;
+
+/** An array as the oracle sees it. Integers lie in real typed arrays, so that views of any type can overlap. */
+export class View {
+  readonly type: ElementType | "literal";
+  readonly cells: TypedArray | Value[];
+  readonly offset: number;
+  readonly length: number;
+
+  constructor(type: View["type"], cells: View["cells"], offset = 0, length = cells.length) {
+    this.type = type;
+    this.cells = cells;
+    this.offset = offset;
+    this.length = length;
+  }
+
+  *[Symbol.iterator](): Generator<Value> {
+    for (let index = 0; index < this.length; index++) yield this.cells[this.offset + index];
+  }
+}
+
+/** Longer programs would only slow the simulators down. */
+const MAX_STEPS = 100_000;
+
+/**
+ * The `o` of a checked program: the contract's number rules and checks. A failed check is noted and the work item goes
+ * on, so `faults` holds whichever of a launch's errors a device finds first.
+ */
+export class Oracle {
+  readonly faults = new Set<ErrorCode>();
+  readonly reals: RealArithmetic;
+  private steps = 0;
+
+  constructor(type: RealType) {
+    this.reals = new RealArithmetic(type);
+  }
+
+  step(): void {
+    if (++this.steps > MAX_STEPS) throw new Undecided();
+  }
+
+  /** JavaScript may have rounded 2^53 + 1 down to 2^53, and a remainder by zero may be NaN or an error. */
+  whole(value: number): number {
+    this.step();
+    if (Number.isNaN(value) || Math.abs(value) === 2 ** 53) throw new Undecided();
+    if (Math.abs(value) < 2 ** 53) return value;
+    this.faults.add("OVERFLOW");
+    return 1;
+  }
+
+  quotient(dividend: number, divisor: number): Quotient {
+    return new Quotient(dividend, divisor);
+  }
+
+  /** Below 2^51, JavaScript's division is near enough to the exact quotient to be rounded the same way. */
+  rounded(name: "floor" | "ceil" | "round" | "trunc", { dividend, divisor }: Quotient): number {
+    if (divisor === 0 || (name === "round" && Math.abs(dividend) > 2 ** 51)) throw new Undecided();
+    return Math[name](dividend / divisor);
+  }
+
+  /** As an operand of a bit operator. */
+  truncated(value: Real | Quotient): number {
+    return value instanceof Real ? decide(value, Math.trunc) : value.dividend / value.divisor;
+  }
+
+  literal(value: number): Real {
+    return new Real(this.reals.round(value));
+  }
+
+  /** A quotient's terms may be converted before the division, or its value after it. */
+  real(value: Value): Real {
+    if (value instanceof Real) return value;
+    if (typeof value === "number") return this.reals.fromWhole(value);
+    const early = this.reals.divide(this.real(value.dividend), this.real(value.divisor));
+    return early === ANYTHING ? early : hull(early.low, early.high, this.reals.round(value.dividend / value.divisor));
+  }
+
+  binary(operator: "+" | "-" | "*" | "/" | "%" | "min" | "max", left: Value, right: Value): Real {
+    this.step();
+    const [{ reals }, a, b] = [this, this.real(left), this.real(right)];
+    if (operator === "+" || operator === "-") return reals.add(a, operator === "+" ? b : reals.negate(b));
+    if (operator === "*") return reals.multiply(a, b);
+    if (operator === "/") return reals.divide(a, b);
+    return operator === "%" ? reals.remainder(a, b) : reals.corners(a, b, Math[operator]);
+  }
+
+  /** The `Math` functions that have one right answer. */
+  exact(name: "abs" | "sqrt" | "floor" | "ceil" | "round" | "trunc" | "sign" | "fround", value: Value): Real {
+    if (name === "fround" && typeof value === "number" && value !== 0) return new Real(Math.fround(value));
+    return name === "abs" ? this.reals.absolute(this.real(value)) : this.reals.monotonic(this.real(value), Math[name]);
+  }
+
+  approximate(operation: (...operands: number[]) => number, ...operands: Value[]): Real {
+    return this.reals.approximate(operation, ...operands.map((operand) => this.real(operand)));
+  }
+
+  /** Compares with 0 as `left` does with `right`. */
+  order(left: Value, right: Value): number {
+    return order(this.real(left), this.real(right));
+  }
+
+  /** A number that `Number.isNaN` and `Number.isFinite` answer as they would for `value`. */
+  representative(value: Real): number {
+    if (!value.isPoint && !value.isFinite) throw new Undecided();
+    return value.low;
+  }
+
+  zeros(type: ElementType, length: number): View {
+    const isReal = type === "f32" || type === "f64";
+    return new View(type, isReal ? Array.from({ length }, () => new Real(0)) : arrayOf(type)(length));
+  }
+
+  list(...values: Value[]): View {
+    return new View("literal", values);
+  }
+
+  private inRange(view: View, index: number): boolean {
+    this.step();
+    if (index >= 0 && index < view.length) return true;
+    this.faults.add("BOUNDS");
+    return false;
+  }
+
+  load(view: View, index: number): Value {
+    return view.cells[view.offset + (this.inRange(view, index) ? index : 0)];
+  }
+
+  store(view: View, index: number, value: Value): void {
+    if (this.inRange(view, index)) view.cells[view.offset + index] = this.stored(view.type, value);
+  }
+
+  update(view: View, index: number, change: (old: Value) => Value): void {
+    this.store(view, index, change(this.load(view, index)));
+  }
+
+  private stored(type: View["type"], value: Value): Value {
+    if (type === "literal") return value;
+    if (type === "f32" || type === "f64") {
+      const { low, high } = typeof value === "number" ? new RealArithmetic(type).fromWhole(value) : this.real(value);
+      return low === -Infinity && high === Infinity ? ANYTHING : new Real(rounder(type)(low), rounder(type)(high));
+    }
+    if (typeof value === "number") return value;
+    if (type !== "u8c") return this.truncated(value);
+    return value instanceof Real ? decide(value, (end) => Uint8ClampedArray.of(end)[0]) : this.truncated(value);
+  }
+
+  atomic(name: keyof typeof ATOMICS, view: View, index: number, value: Value, other = 0): Value {
+    const old = this.load(view, index);
+    if (old instanceof Real) this.store(view, index, this.binary("+", old, value));
+    else if (this.inRange(view, index))
+      ATOMICS[name](view.cells as TypedArray, view.offset + index, Number(value), other);
+    return old;
+  }
+}

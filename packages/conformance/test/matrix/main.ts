@@ -1,0 +1,3 @@
+import { runLanguageCases } from "./language.ts";
+
+runLanguageCases().then((lines) => console.log(JSON.stringify(lines)));
