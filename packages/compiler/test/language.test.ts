@@ -68,6 +68,10 @@ describe("gives JavaScript's answer for", () => {
     ["dividing by zero into bits", "return ((9 / v) | 0) + ((9 % v) | 0)"],
     ["a real as bits", "return ((v * 3500.5) | 0) + ((v * -123456789.25) >>> 0)"],
     ["a real variable that starts whole", "let p = 1; for (let n = 0; n < 30; n++) p *= 1024; p *= 0.5; return p"],
+    [
+      "a quotient in a narrower array",
+      "const c = new Float32Array(1); c[0] = (v - 1894600000) / 4294967311; return c[0]",
+    ],
     ["a real index", "return a[Math.floor(i * 0.75)]"],
     ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
     ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],

@@ -65,8 +65,10 @@ export function toReal(cx: Context, val: Val, type: RealType = cx.real): Value {
       return constant(type, number.value);
     case "real":
       return cx.b.convert(number.value, type);
-    case "quotient":
-      return cx.b.op("div", cx.b.convert(number.top, type), cx.b.convert(number.bottom, type));
+    case "quotient": {
+      const wider = type === "f64" ? type : cx.real;
+      return cx.b.convert(cx.b.op("div", cx.b.convert(number.top, wider), cx.b.convert(number.bottom, wider)), type);
+    }
     case "whole": {
       const { value, unless } = number;
       const converted = cx.b.convert(value, type);
