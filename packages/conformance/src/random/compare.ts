@@ -131,7 +131,7 @@ export async function differenceOf(
     const message = describeError(error);
     return { kind: message.replace(/"[^"]*"|\d+/g, "").slice(0, 40), message };
   }
-  if (faults.size > 0)
+  if (expectation.mustFail)
     return { kind: "no error", message: `it succeeded, but must reject with ${[...faults].join(" or ")}` };
   const message = wrongValue(args, result, expectation);
   return message === undefined ? undefined : { kind: "wrong value", message };

@@ -9,8 +9,9 @@ import { isRealType } from "./scope.ts";
 
 /** What the contract allows a launch to do. */
 export interface Expectation {
-  /** It must reject with one of these, if there are any. */
+  /** It may reject with one of these. */
   readonly faults: ReadonlySet<ErrorCode>;
+  readonly mustFail: boolean;
   /** For each array, the elements of its whole buffer. */
   readonly buffers: Readonly<Record<string, ArrayLike<Value>>>;
   /** For each reduction; a lone one has the key "". */
@@ -59,35 +60,54 @@ function reduced(operator: ReduceOperator, values: readonly Value[], oracle: Ora
   return values.reduce((a, b) => oracle.binary(operator as "min" | "max", a, b));
 }
 
+function consult(program: Program, oracle: Oracle): Expectation {
+  const { reduce = {} } = program.options;
+  const args = viewsOf(program, oracle);
+  const returned = execute(program, {
+    source: sourceOf(program, "oracle"),
+    args,
+    oracle,
+    item: {},
+    teamArray: (type, length) => oracle.zeros(type, length),
+    thrown(error) {
+      if (!(error instanceof Error) || error.message !== "planned") throw error;
+      oracle.faults.add("THROWN");
+    },
+  });
+  const { faults } = oracle;
+  const operators = Object.entries(typeof reduce === "string" ? { "": reduce } : reduce);
+  const field = (key: string): Value[] => returned.map((value) => (key ? Reflect.get(value as object, key) : value));
+  const views = Object.entries(args).filter((entry): entry is [string, View] => entry[1] instanceof View);
+  return {
+    faults,
+    mustFail: faults.has("BOUNDS") || faults.has("THROWN"),
+    buffers: Object.fromEntries(views.map(([name, view]) => [name, view.cells])),
+    results: Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)])),
+  };
+}
+
+/** An overflow whose value is never used need not be reported. It is used if another value changes the outcome. */
+function settle(program: Program): Expectation {
+  const real = program.real ?? "f32";
+  const first = consult(program, new Oracle(real));
+  if (!first.faults.has("OVERFLOW")) return first;
+  const second = consult(program, new Oracle(real, 1));
+  const outcome = ({ buffers, results }: Expectation): string =>
+    [Object.values(buffers), Object.values(results)].join();
+  const mustFail = first.mustFail || second.mustFail || outcome(first) !== outcome(second);
+  return { ...first, faults: new Set([...first.faults, ...second.faults]), mustFail };
+}
+
 /** Undefined where rounding decides the program's course, it runs too long, or it is unchecked and at fault. */
 export function expectationOf(program: Program): Expectation | undefined {
-  const oracle = new Oracle(program.real ?? "f32");
-  const { reduce = {}, threads, unchecked } = program.options;
-  const args = viewsOf(program, oracle);
   try {
-    const returned = execute(program, {
-      source: sourceOf(program, "oracle"),
-      args,
-      oracle,
-      item: {},
-      teamArray: (type, length) => oracle.zeros(type, length),
-      thrown(error) {
-        if (!(error instanceof Error) || error.message !== "planned") throw error;
-        oracle.faults.add("THROWN");
-      },
-    });
-    const { faults } = oracle;
-    if (faults.size > 0 && unchecked) return undefined;
+    const expectation = settle(program);
+    if (expectation.faults.size === 0) return expectation;
+    if (program.options.unchecked) return undefined;
     // The threads that outlive a fault may read team memory that was never written.
-    if (faults.size > 0 && threads) faults.add("BOUNDS").add("OVERFLOW").add("THROWN");
-    const operators = Object.entries(typeof reduce === "string" ? { "": reduce } : reduce);
-    const field = (key: string): Value[] => returned.map((value) => (key ? Reflect.get(value as object, key) : value));
-    const views = Object.entries(args).filter((entry): entry is [string, View] => entry[1] instanceof View);
-    return {
-      faults,
-      buffers: Object.fromEntries(views.map(([name, view]) => [name, view.cells])),
-      results: Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)])),
-    };
+    return program.options.threads
+      ? { ...expectation, faults: new Set(["BOUNDS", "OVERFLOW", "THROWN"]) }
+      : expectation;
   } catch (error) {
     if (error instanceof Undecided) return undefined;
     throw error;

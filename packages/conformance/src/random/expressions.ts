@@ -93,8 +93,8 @@ function load(scope: Scope, kind: "whole" | "real", depth: number): Tree {
   if (choices.chance(0.88)) return element(array.name, indexInto(scope, array, depth), array.bits);
   const { name: at } = recent(scope, variablesOf(scope, "whole"));
   const [inside, outside] = [fixed([`${array.name}[${at}]`, `o.load(${array.name}, ${at})`]), value(scope, kind, 0)];
-  const guarded = `(${at} >= 0 && ${at} < ${array.name}.length ? $0 : $1)`;
-  return tree(kind, guarded, [inside, outside], Math.max(array.bits, outside.bits));
+  const spelling = `(${at} >= 0 && ${at} < ${array.name}.length ? $0 : $1)`;
+  return tree(kind, spelling, [inside, outside], Math.max(array.bits, outside.bits));
 }
 
 export function call(scope: Scope, { name, returns }: Callable, depth: number): Tree {

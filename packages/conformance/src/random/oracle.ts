@@ -47,10 +47,13 @@ const MAX_STEPS = 100_000;
 export class Oracle {
   readonly faults = new Set<ErrorCode>();
   readonly reals: RealArithmetic;
+  private readonly overflowsTo: number | undefined;
   private steps = 0;
 
-  constructor(type: RealType) {
+  /** A whole number past 2^53 becomes `overflowsTo`, or else keeps the value that JavaScript gave it. */
+  constructor(type: RealType, overflowsTo?: number) {
     this.reals = new RealArithmetic(type);
+    this.overflowsTo = overflowsTo;
   }
 
   step(): void {
@@ -63,7 +66,7 @@ export class Oracle {
     if (Number.isNaN(value) || Math.abs(value) === 2 ** 53) throw new Undecided();
     if (Math.abs(value) < 2 ** 53) return value;
     this.faults.add("OVERFLOW");
-    return 1;
+    return this.overflowsTo ?? value;
   }
 
   quotient(dividend: number, divisor: number): Quotient {

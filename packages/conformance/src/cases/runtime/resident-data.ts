@@ -1,5 +1,5 @@
 import { test, testIf, topic } from "../../harness/case.ts";
-import { everyElement, refuses, same } from "../../harness/check.ts";
+import { everyElement, refuses, rejects, same } from "../../harness/check.ts";
 import { i32s } from "../../harness/data.ts";
 import { compiler, copies, memory } from "../../harness/needs.ts";
 import type { Trial } from "../../harness/trial.ts";
@@ -117,7 +117,7 @@ export const residentData = topic(
       const [first, second] = [t.device.queue(), t.device.queue()];
       const [all, rounds] = [i32s(8), t.size(3e6, 3e4)];
       const slow = first.run(churn, 1, { rounds, key: 1, x: all.subarray(0, 4) });
-      await refuses(() => second.run(add, 1, { amount: 1, x: all.subarray(3) }), "MAPPING", "subarray");
+      await rejects(second.run(add, 1, { amount: 1, x: all.subarray(3) }), "MAPPING", "subarray");
       await Promise.all([slow, second.run(add, 4, { amount: 2, x: all.subarray(4) })]);
       same(all, [churned(0, rounds, 1), 0, 0, 0, 2, 2, 2, 2]);
     }),
