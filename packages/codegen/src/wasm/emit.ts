@@ -1,8 +1,8 @@
 import type { LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
-import { block, branch, type Code, get, laneOp, loop, set, when } from "./code.ts";
+import { block, branch, type Code, laneOp, loop, when } from "./code.ts";
 import { type Each, rollLongEaches } from "./each.ts";
 import { FINISH, JobCode } from "./job.ts";
-import { roundUp, type WasmKernel } from "./layout.ts";
+import { FRAME, roundUp, type WasmKernel } from "./layout.ts";
 import { analyse, endsEarly } from "./liveness.ts";
 import { count, Locals, lanesPerPart } from "./locals.ts";
 import { atomic, load, store } from "./memory.ts";
@@ -18,7 +18,7 @@ export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, has: () => 
 export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
   const kernel = rollLongEaches(source);
   const liveness = analyse(kernel.body);
-  const locals = new Locals(liveness.spans);
+  const locals = new Locals(liveness, roundUp(FRAME.scratch + kernel.scratchBytes, 16));
   const job = new JobCode(kernel, locals);
   const suspension = new Suspension(locals, liveness, job.fixedBytes);
 
@@ -46,7 +46,7 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "slot":
         return assign(() => job.slot(statement.slot));
       case "get":
-        return assign((part) => get(locals.of(statement.variable.id)[part]!));
+        return assign((part) => locals.read(statement.variable, part));
       case "set":
         return locals.write(statement.variable, (part) => locals.read(statement.args[0], part));
       case "load":
@@ -89,11 +89,9 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
     const lanes = count(mask.lanes).map((lane) => {
       const inserts = results.map((result, k) => {
         const each = lanesPerPart(result.type);
-        const local = locals.of(result.id)[Math.floor(lane / each)]!;
-        return set(
-          local,
-          laneOp(`${shape(result.type)}.replace_lane`, lane % each, get(local), locals.read(yields[k]!)),
-        );
+        const part = Math.floor(lane / each);
+        const operands = [locals.read(result, part), locals.read(yields[k]!)];
+        return locals.writePart(result, part, laneOp(`${shape(result.type)}.replace_lane`, lane % each, operands));
       });
       const code = [
         params.map((param, k) => locals.write(param, () => laneOf(locals, vectors[k]!, lane))),

@@ -31,7 +31,7 @@ export class JobCode {
     walkLanes(kernel.body, (statement) => {
       if (statement.kind === "log") words = Math.max(words, statement.args.length);
     });
-    const offset = roundUp(FRAME.scratch + kernel.scratchBytes, 64);
+    const offset = roundUp(locals.frameBytes, 64);
     this.log = kernel.logs ? { offset, recordBytes: 4 * (2 + words) } : undefined;
     this.fixedBytes = offset + LOG_RECORDS * (this.log?.recordBytes ?? 0);
   }

@@ -34,7 +34,7 @@ export const FRAME = {
   logRead: 16,
   /** Takes the stores of inactive lanes. */
   sink: 64,
-  /** The kernel's scratch memory. The log and the saved locals follow it. */
+  /** The kernel's scratch memory. The log and the values of a suspended call follow it. */
   scratch: 128,
 } as const;
 

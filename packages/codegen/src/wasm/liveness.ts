@@ -10,6 +10,8 @@ export interface Liveness {
   readonly loops: ReadonlyMap<LaneStatement, readonly [first: number, last: number]>;
   /** Names whose spans do not overlap may share locals. A span from 0 relies on its locals starting as zero. */
   readonly spans: readonly Span[];
+  /** The ids that are kept in the frame instead of in locals. They are in no set of `before`. */
+  readonly resident: ReadonlySet<number>;
 }
 
 export interface Span {
@@ -17,6 +19,14 @@ export interface Span {
   start: number;
   end: number;
 }
+
+/**
+ * Each loop has code to save and restore its live names, which would grow with the square of a kernel that keeps many
+ * of them across many loops. Past the first number, all but the second move to the frame; they would not have had
+ * registers anyway.
+ */
+const MAX_LIVE = 96;
+const LEFT_LIVE = 32;
 
 export function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
   if (statement.kind === "if") return [statement.yes, statement.no];
@@ -30,8 +40,8 @@ export function endsEarly(body: LaneBody): boolean {
 
 export function analyse(body: LaneBody): Liveness {
   const loops = numberLoops(body);
-  const { before, atEntry } = solve(body, loops);
-  return { before, loops, spans: measureSpans(body, before, atEntry) };
+  const { before, atEntry, resident } = solve(body, loops);
+  return { before, loops, resident, spans: measureSpans(body, before, atEntry) };
 }
 
 function numberLoops(body: LaneBody): Liveness["loops"] {
@@ -47,22 +57,35 @@ function numberLoops(body: LaneBody): Liveness["loops"] {
   return loops;
 }
 
-function addTemps(live: Set<number>, values: readonly LaneValue[]): void {
-  for (const value of values) if (value.kind === "temp") live.add(value.id);
-}
-
 /** Backward data flow, repeated until nothing more is live at the start of any loop. */
-function solve(body: LaneBody, loops: Liveness["loops"]): { before: Liveness["before"]; atEntry: Set<number> } {
+function solve(
+  body: LaneBody,
+  loops: Liveness["loops"],
+): Pick<Liveness, "before" | "resident"> & { atEntry: Set<number> } {
   const before = new Map<LaneStatement, Set<number>>();
   const afterLabel = new Map<number, Set<number>>();
+  const resident = new Set<number>();
   let changed = true;
+
+  function use(live: Set<number>, names: readonly (LaneValue | LaneVariable)[]): Set<number> {
+    for (const name of names) if ("id" in name && !resident.has(name.id)) live.add(name.id);
+    return live;
+  }
+  /** The names that came in first are those whose last use is furthest away. */
+  function evict(live: Set<number>): void {
+    for (const id of [...live].slice(0, -LEFT_LIVE)) {
+      live.delete(id);
+      resident.add(id);
+    }
+  }
 
   /** Both may change the set that they are given. */
   const throughBody = (list: LaneBody, after: Set<number>): Set<number> => list.reduceRight(through, after);
   function through(after: Set<number>, statement: LaneStatement): Set<number> {
     for (const result of statement.results) after.delete(result.id);
     const live = throughInside(after, statement);
-    addTemps(live, statement.args);
+    use(live, statement.args);
+    if (live.size > MAX_LIVE && loops.has(statement)) evict(live);
     const repeats = statement.kind === "loop" || statement.kind === "each";
     if (repeats && live.size !== before.get(statement)?.size) changed = true;
     if (repeats || loops.has(statement)) before.set(statement, new Set(live));
@@ -71,7 +94,7 @@ function solve(body: LaneBody, loops: Liveness["loops"]): { before: Liveness["be
   function throughInside(live: Set<number>, statement: LaneStatement): Set<number> {
     switch (statement.kind) {
       case "get":
-        return live.add(statement.variable.id);
+        return use(live, [statement.variable]);
       case "set":
         live.delete(statement.variable.id);
         return live;
@@ -92,8 +115,7 @@ function solve(body: LaneBody, loops: Liveness["loops"]): { before: Liveness["be
         return no;
       }
       case "each": {
-        const atEnd = new Set(before.get(statement));
-        addTemps(atEnd, statement.yields);
+        const atEnd = use(new Set(before.get(statement)), statement.yields);
         for (const id of throughBody(statement.body, atEnd)) live.add(id);
         for (const param of statement.params) live.delete(param.id);
         return live;
@@ -106,9 +128,14 @@ function solve(body: LaneBody, loops: Liveness["loops"]): { before: Liveness["be
   let atEntry = new Set<number>();
   while (changed) {
     changed = false;
+    const evicted = resident.size;
     atEntry = throughBody(body, new Set());
+    if (resident.size > evicted) {
+      before.clear();
+      changed = true;
+    }
   }
-  return { before, atEntry };
+  return { before, atEntry, resident };
 }
 
 /** A span covers every mention of its name, and the whole of each loop at whose start the name is live. */

@@ -1,7 +1,7 @@
 import type { Type } from "@offload-ts/compiler/ir";
 import type { LaneValue } from "@offload-ts/compiler/lanes";
-import { bytesOf, type Code, constant, get, op, set, type WasmType } from "./code.ts";
-import type { Name, Span } from "./liveness.ts";
+import { access, bytesOf, type Code, constant, get, op, set, type WasmType } from "./code.ts";
+import type { Liveness, Name } from "./liveness.ts";
 
 /** The two parameters of `run`. */
 export const FRAME_ADDRESS = 0;
@@ -11,8 +11,14 @@ const PARAMETERS = 2;
 /** An engine builds a vector constant in several steps, so this many are built once, on entry. */
 const MAX_HOISTED_CONSTANTS = 128;
 
+const ZERO: Code = [op("v128.const"), new Array(16).fill(0)];
+
 export function scalarType(type: Type): Exclude<WasmType, "v128"> {
   return type === "bool" || type === "u32" ? "i32" : type;
+}
+
+function wasmType({ type, lanes }: Name): WasmType {
+  return lanes > 1 ? "v128" : scalarType(type);
 }
 
 /** A mask has 32 bits to a lane, whatever it was compared from. */
@@ -38,9 +44,22 @@ export class Locals {
   readonly prologue: Code[] = [];
   readonly #ofName = new Map<number, number[]>();
   readonly #keyed = new Map<string, number>();
+  readonly #residentOffsets = new Map<number, number>();
+  /** Zeroes the names that are kept in the frame. */
+  readonly clearResidents: Code[] = [];
+  /** The frame's bytes up to the end of those names. */
+  readonly frameBytes: number;
   #hoisted = 0;
 
-  constructor(spans: readonly Span[]) {
+  constructor(liveness: Liveness, freeOffset: number) {
+    this.frameBytes = freeOffset;
+    for (const { name } of liveness.spans) {
+      if (!liveness.resident.has(name.id)) continue;
+      this.#residentOffsets.set(name.id, this.frameBytes);
+      this.frameBytes += 16 * partsOf(name).length;
+      this.clearResidents.push(this.write(name, () => (name.lanes > 1 ? ZERO : constant(scalarType(name.type), 0))));
+    }
+    const spans = liveness.spans.filter(({ name }) => !liveness.resident.has(name.id));
     const free: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
     const byEnd = spans.toSorted((a, b) => a.end - b.end);
     let ended = 0;
@@ -48,7 +67,7 @@ export class Locals {
       for (; byEnd[ended]!.end < start; ended++) {
         for (const local of this.of(byEnd[ended]!.name.id)) free[this.typeOf(local)].push(local);
       }
-      const type = name.lanes > 1 ? "v128" : scalarType(name.type);
+      const type = wasmType(name);
       const locals = partsOf(name).map(() => free[type].pop() ?? this.#declare(type));
       this.#ofName.set(name.id, locals);
     }
@@ -62,14 +81,24 @@ export class Locals {
     return this.types[local - PARAMETERS]!;
   }
 
-  read(value: LaneValue, part = 0): Code {
-    if (value.kind === "temp") return get(this.of(value.id)[part]!);
+  read(value: LaneValue | Name, part = 0): Code {
+    if ("id" in value) {
+      const offset = this.#residentOffsets.get(value.id);
+      if (offset === undefined) return get(this.of(value.id)[part]!);
+      return access(`${wasmType(value)}.load`, offset + 16 * part, get(FRAME_ADDRESS));
+    }
     return value.lanes > 1 ? this.splat(value.type, value.value) : constant(scalarType(value.type), value.value);
   }
 
   /** Sets each part of a name. */
   write(name: Name, partOf: (part: number) => Code): Code {
-    return this.of(name.id).map((local, part) => set(local, partOf(part)));
+    return partsOf(name).map((part) => this.writePart(name, part, partOf(part)));
+  }
+
+  writePart(name: Name, part: number, value: Code): Code {
+    const offset = this.#residentOffsets.get(name.id);
+    if (offset === undefined) return set(this.of(name.id)[part]!, value);
+    return access(`${wasmType(name)}.store`, offset + 16 * part, get(FRAME_ADDRESS), value);
   }
 
   /** A local for use within one statement. */

@@ -41,6 +41,7 @@ export class Suspension {
     this.#saveArea = saveArea;
     this.#resume = locals.spare("resume", "i32");
     locals.prologue.push(set(this.#resume, access("i32.load", FRAME.resume, frame)));
+    locals.prologue.push(when(op("i32.eqz", get(this.#resume)), locals.clearResidents));
   }
 
   get frameBytes(): number {

@@ -78,3 +78,26 @@ test("a kernel with more values than a function can have locals reuses them", ()
   b.store(out, int(0), value);
   expect(execute(b, [out], [new Int32Array(16)]).results[0][15]).toBe(15 + 75 * 19_900);
 });
+
+test("many values kept across many loops give the right sum, in code that grows linearly", () => {
+  const sizes = [150, 600].map((length) => {
+    const out = globalArray(0, "i32");
+    const b = new Lanes();
+    const lanes = b.push("iota", [], temp("i32", 4));
+    const kept = Array.from({ length }, (_, k) => {
+      const [value, sum] = [b.compute("add", "i32", lanes, int(k, 4)), variable("i32", 4)];
+      b.repeat(int(2), () => b.set(sum, b.compute("add", "i32", b.get(sum), value)));
+      return [value, sum];
+    });
+    const terms = kept.flatMap(([value, sum]) => [value, b.get(sum)]);
+    b.store(
+      out,
+      int(0),
+      terms.reduce((total, term) => b.compute("add", "i32", total, term)),
+    );
+    const { results, bytes } = execute(b, [out], [new Int32Array(4)], { fuel: 1 });
+    expect(results[0]).toEqual([0, 1, 2, 3].map((lane) => 3 * length * (lane + (length - 1) / 2)));
+    return bytes;
+  });
+  expect(sizes[1]).toBeLessThan(6 * sizes[0]);
+});

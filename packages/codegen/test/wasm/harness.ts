@@ -61,12 +61,12 @@ const JOB_AT = 4096;
 const FRAME_AT = 8192;
 const ARRAYS_AT = 512 * 1024;
 
-/** Runs a body to its end over copies of `data`, one typed array for each of `arrays`; gives them and the calls made. */
+/** Runs a body to its end over copies of `data`, one typed array for each of `arrays`; gives them back. */
 export function execute(lanes, arrays, data, { fuel = 1e9, scratchBytes = 0 } = {}) {
   const wasm = emitWasm({ body: lanes.body, arrays, variables: [], scratchBytes, partials: [], logs: false }, true);
   const { run } = new WebAssembly.Instance(new WebAssembly.Module(wasm.bytes), { env: { memory } }).exports;
   const words = new Uint32Array(memory.buffer);
-  words.fill(0, JOB_AT / 4, FRAME_AT / 4 + 16);
+  words.fill(0, JOB_AT / 4, FRAME_AT / 4 + 16).fill(0xdeadbeef, FRAME_AT / 4 + 16, ARRAYS_AT / 4);
   words[(FRAME_AT + FRAME.job) / 4] = JOB_AT;
   const views = data.map((array, k) => {
     const view = new array.constructor(memory.buffer, ARRAYS_AT + k * 65536, array.length);
@@ -76,5 +76,5 @@ export function execute(lanes, arrays, data, { fuel = 1e9, scratchBytes = 0 } = 
   });
   let calls = 1;
   while (run(FRAME_AT, fuel)) calls++;
-  return { results: views.map((view) => [...view]), calls };
+  return { results: views.map((view) => [...view]), calls, bytes: wasm.bytes.length };
 }
