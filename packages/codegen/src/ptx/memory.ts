@@ -1,5 +1,6 @@
 import { type ArrayRef, type AtomicOperator, type Statement, typeOfElement, type Value } from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
+import type { Indices } from "./indices.ts";
 import { BITS, literal, TYPE, type Writer } from "./writer.ts";
 
 const SPACE = { global: "global", constant: "global", team: "shared", private: "local" } as const;
@@ -26,11 +27,13 @@ export class Memory {
   readonly teamBytes: number;
   readonly dynamicBytes: number;
   readonly #writer: Writer;
+  readonly #indices: Indices;
   readonly #bases = new Map<number, string>();
 
   /** Emits the code that finds each array. */
-  constructor(writer: Writer, arrays: readonly ArrayRef[]) {
+  constructor(writer: Writer, indices: Indices, arrays: readonly ArrayRef[]) {
     this.#writer = writer;
+    this.#indices = indices;
     this.teamBytes = arrays.reduce((sum, array) => sum + (array.space === "team" ? sizeOf(array) : 0), 0);
     this.dynamicBytes = this.teamBytes > STATIC_TEAM_BYTES ? this.teamBytes : 0;
     if (this.dynamicBytes > 0) this.outer.push(`.extern .shared .align 16 .b8 ${DYNAMIC_SYMBOL}[];`);
@@ -101,14 +104,15 @@ export class Memory {
     if (index.kind === "constant" && index.value >= 0 && index.value * size < 2 ** 31) {
       return `[${base}+${index.value * size}]`;
     }
-    const position = writer.inRegister(index);
     const wide = index.type === "i64";
     if (array.space === "team") {
+      const position = writer.inRegister(index);
       return this.element(array, wide ? writer.define("u32", "cvt.u32.u64", position) : position);
     }
     // ptxas makes one instruction of this pair, and three of a `mad.wide`.
-    const offset = writer.define("i64", `mul.${wide ? "lo" : "wide"}.${TYPE[index.type]}`, position, size);
-    return `[${writer.define("i64", "add.s64", base, offset)}]`;
+    const [position, elements] = this.#indices.split(index);
+    const bytes = writer.define("i64", `mul.${wide ? "lo" : "wide"}.${TYPE[index.type]}`, position, size);
+    return `[${writer.define("i64", "add.s64", base, bytes)}+${elements * size}]`;
   }
 
   /** The hardware's `f32` sum in global memory flushes subnormals, so tiny terms go by compare and swap. */

@@ -1,7 +1,9 @@
 import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
 import { contains, expandMath, type KernelIR, type LocalArray, walk } from "@offload-ts/compiler/ir";
 import { OffloadError } from "@offload-ts/core/plugin";
+import { Indices } from "./indices.ts";
 import { Locations } from "./locations.ts";
+import { hasInstruction } from "./math.ts";
 import { Memory } from "./memory.ts";
 import { NAN_MIN_CAPABILITY } from "./operators.ts";
 import { Reports } from "./reports.ts";
@@ -35,7 +37,7 @@ const MAX_PARAM_BYTES = 4096;
 
 /** Compiles a kernel to a PTX module with one entry. Throws `UNSUPPORTED` for one that the target has no room for. */
 export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): PtxKernel {
-  const { ir, layout } = toGrid(expandMath(kernel), GRID);
+  const { ir, layout } = toGrid(expandMath(kernel, hasInstruction), GRID);
   const { threads, reductions } = ir;
   const canFault = contains(ir.body, (statement) => statement.kind === "fault");
   const logLineWords = longestLogLine(ir);
@@ -45,7 +47,8 @@ export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTa
   const writer = new Writer();
   const locations = new Locations(ir.sources);
   const reports = new Reports(writer, logLineWords);
-  const memory = new Memory(writer, reductions.length > 0 && warps > 1 ? [...ir.arrays, scratch] : ir.arrays);
+  const arrays = reductions.length > 0 && warps > 1 ? [...ir.arrays, scratch] : ir.arrays;
+  const memory = new Memory(writer, new Indices(writer, ir.body), arrays);
   emitStatements(ir, { writer, memory, reports, locations, capability, threads, canFault, scratch });
   checkRoom(ir, "team memory", memory.teamBytes, teamMemoryBytes);
   checkRoom(ir, "parameters", writer.paramBytes, MAX_PARAM_BYTES);

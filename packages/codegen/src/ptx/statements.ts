@@ -9,13 +9,17 @@ import {
   type Value,
   walk,
 } from "@offload-ts/compiler/ir";
+import { quotientByConstant } from "./division.ts";
 import type { Locations } from "./locations.ts";
+import { emitExp } from "./math.ts";
 import { conversion, emitOperation } from "./operators.ts";
 import type { Reports } from "./reports.ts";
 import { emitBarrier, emitTeamReduction, type Team } from "./team.ts";
 import { TYPE } from "./writer.ts";
 
 const SPECIAL = { team: "%ctaid", thread: "%tid", extent: "%nctaid" } as const;
+
+type Compute = Extract<Statement, { kind: "compute" }>;
 
 export interface Surroundings extends Team {
   readonly reports: Reports;
@@ -27,7 +31,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
   const { writer, memory, reports, locations, capability, canFault } = surroundings;
   const ends = new Map<number, string>();
   const faults: string[] = [];
-  const comparisons = new Map<number, Extract<Statement, { kind: "compute" }>>();
+  const comparisons = new Map<number, Compute>();
   const used = new Set<number>();
   walk(ir.body, ({ args }) => {
     for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
@@ -46,21 +50,12 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
 
   function emitStatement(statement: Statement): void {
     switch (statement.kind) {
-      case "compute": {
-        const [result] = statement.results;
-        const orders = statement.op === "lt" || statement.op === "le";
-        if (orders && !isReal(statement.args[0]!.type)) comparisons.set(result.id, statement);
-        emitOperation(writer, capability, {
-          op: statement.op,
-          operands: statement.args.map((arg) => writer.operand(arg)),
-          type: statement.args.at(-1)!.type,
-          result: writer.register(result),
-          resultType: result.type,
-        });
+      case "compute":
+        emitCompute(statement);
         break;
-      }
       case "math":
-        throw new Error(`Math.${statement.fn} was not expanded`);
+        emitExp(writer, writer.register(statement.results[0]), writer.operand(statement.args[0]!));
+        break;
       case "input":
         emitInput(statement.input, statement.results[0]);
         break;
@@ -107,6 +102,30 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         emitTeamReduction(surroundings, ir.reductions[reduction]!, reduction, writer.inRegister(args[0]));
         break;
       }
+    }
+  }
+
+  function emitCompute(statement: Compute): void {
+    const { op, args, results } = statement;
+    const [first, last] = [args[0]!, args.at(-1)!];
+    const { type } = last;
+    const result = writer.register(results[0]);
+    const divides = op === "div" || op === "rem";
+    if ((op === "lt" || op === "le") && !isReal(type)) comparisons.set(results[0].id, statement);
+
+    if (divides && isReal(type) && first.kind === "constant" && first.value === 1) {
+      writer.emit(`rcp.rn.${type} ${result}, ${writer.operand(last)}`);
+    } else if (divides && !isReal(type) && last.kind === "constant" && Math.abs(last.value) > 1) {
+      const dividend = writer.inRegister(first);
+      const quotient = quotientByConstant(writer, type, dividend, last.value);
+      if (op === "div") writer.emit(`mov.${TYPE[type]} ${result}, ${quotient}`);
+      else {
+        const whole = writer.define(type, `mul.lo.${TYPE[type]}`, quotient, writer.operand(last));
+        writer.emit(`sub.${TYPE[type]} ${result}, ${dividend}, ${whole}`);
+      }
+    } else {
+      const operands = args.map((arg) => writer.operand(arg));
+      emitOperation(writer, capability, { op, operands, type, result, resultType: results[0].type });
     }
   }
 

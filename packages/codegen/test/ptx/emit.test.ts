@@ -109,10 +109,22 @@ describe("emitPtx", () => {
     expect(text.match(/st\.global\.v4\.f32/g)).toHaveLength(1);
   });
 
+  it("puts the constant part of an index into the instruction, unless it is negative", () => {
+    const near = kernel(
+      { x: "f32[]", y: "f32[]" },
+      ({ x, y }, { thread }) => {
+        y[thread.x] = thread.x < 3 ? x[2 * (thread.x + 5) + 1] : x[thread.x - 3];
+      },
+      { threads: [64] },
+    );
+    const offsets = [...ptxOf(near).text.matchAll(/ld\.global\.nc.*\+(\d+)\]/g)].map(([, bytes]) => Number(bytes));
+    expect(offsets.toSorted()).toEqual([0, 44]);
+  });
+
   it("names the rounding of every real operation, and keeps an f32 kernel free of f64", () => {
     const { text } = ptxOf(waves);
     expect(text).toMatch(/fma\.rn\.f32/);
-    expect(text).not.toMatch(/\b(add|sub|mul|div|sqrt)\.f32|\.ftz|\w\.f64/);
+    expect(text).not.toMatch(/\b(add|sub|mul|div|sqrt)\.f32|(?<!ex2\.approx)\.ftz|\w\.f64/);
   });
 
   it("holds none of the user's words", () => {
@@ -129,9 +141,9 @@ describe("emitPtx", () => {
   });
 
   it("gives the line and column of each access", () => {
-    const lines = triad[DEFINITION].specialise({ rank: 1, range: [1, 1, 1], values: [1, 1, 1, 1], aligned: true });
-    const [, file, line, column] = /\.loc (\d+) (\d+) (\d+)\n[^\n]*\n {2}ld\.global\.nc/.exec(ptxOf(triad).text);
-    expect(lines.ir.sources[file - 1].text.split("\n")[line - 1].slice(column - 1)).toMatch(/^b\[i\]/);
+    const program = triad[DEFINITION].specialise({ rank: 1, range: [1, 1, 1], values: [1, 1, 1, 1], aligned: true });
+    const [, file, line, column] = /\.loc (\d+) (\d+) (\d+)\n(?:.*\n){2} {2}ld\.global\.nc/.exec(ptxOf(triad).text);
+    expect(program.ir.sources[file - 1].text.split("\n")[line - 1].slice(column - 1)).toMatch(/^b\[i\]/);
   });
 
   it("makes team memory dynamic above 48 KiB, and refuses more than the GPU has", () => {

@@ -12,6 +12,7 @@ import { tile } from "./tile.ts";
 export interface GridTarget {
   /** The size of a loop kernel's teams: a power of two. */
   readonly threads: number;
+  /** A power of two, and at most `threads`. */
   readonly subgroupWidth: number;
   /** The most teams along x, y and z. */
   readonly maxTeams: Dim3;

@@ -102,10 +102,12 @@ interface Shape {
  */
 function bestShape({ rank, threads, subgroupWidth }: TileLayout, extents: Dim3, items: number): Shape {
   const bits = Math.log2(threads);
-  const fullRow = Math.log2(Math.min(subgroupWidth, threads));
+  const fullRow = Math.log2(subgroupWidth);
   let best: Shape | undefined;
   let leastCost = Number.POSITIVE_INFINITY;
-  for (let shiftX = rank === 1 ? bits : 0; shiftX <= bits; shiftX++) {
+  // A thread's items may lie a subgroup apart, which takes rows at least that wide.
+  const narrowest = items > 1 ? fullRow : 0;
+  for (let shiftX = rank === 1 ? bits : narrowest; shiftX <= bits; shiftX++) {
     for (let shiftY = bits - shiftX; shiftY >= (rank === 3 ? 0 : bits - shiftX); shiftY--) {
       const tilesX = Math.ceil(extents[0] / (items << shiftX));
       const tilesY = Math.ceil(extents[1] / (1 << shiftY));

@@ -17,7 +17,7 @@ const MAX_STATEMENTS = 250;
 
 export interface SideBySide {
   readonly items: number;
-  /** A thread's items are neighbours. Otherwise they lie a tile's row apart, so that each access still coalesces. */
+  /** A thread's items are neighbours. Otherwise they lie a subgroup's width apart, so that each access still coalesces. */
   readonly adjacent: boolean;
   /** The kernel's body, in which each guessed condition is replaced by a temp that no statement defines. */
   readonly body: Body;

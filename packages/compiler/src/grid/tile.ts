@@ -44,9 +44,12 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
 
   /** A thread's items: side by side where all are in range and go the same way, else one after another. */
   function runItems(plan: SideBySide, origin: Value, slower: readonly Value[]): void {
-    const first = builder.op("add", origin, plan.adjacent ? builder.op("shl", laneX, itemShift) : laneX);
-    const itemAt = (item: Value): Value =>
-      builder.op("add", first, plan.adjacent ? item : builder.op("shl", item, shiftX));
+    // Each run of `step` threads takes `step` neighbouring items at a time. A constant step makes constant offsets.
+    const step = plan.adjacent ? 1 : layout.subgroupWidth;
+    const inRun = builder.op("and", laneX, step - 1);
+    const runStart = builder.op("add", origin, builder.op("shl", builder.op("sub", laneX, inRun), itemShift));
+    const first = builder.op("add", runStart, inRun);
+    const itemAt = (item: Value): Value => builder.op("add", first, builder.op("mul", item, step));
     const xs = Array.from({ length: plan.items }, (_, item) => itemAt(constant("u32", item)));
     builder.block((done) => {
       builder.block((giveUp) => {
