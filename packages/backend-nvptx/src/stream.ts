@@ -1,6 +1,6 @@
-import type { Awaitable } from "@offload-ts/core/plugin";
+import type { Awaitable, Dim3 } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
-import type { Address, Handle } from "./driver/api.ts";
+import type { Address, Handle, Status } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";
 import { InFlight } from "./in-flight.ts";
 import type { Block } from "./memory/pinned-pool.ts";
@@ -64,6 +64,18 @@ export class Stream {
     context.check(context.enter().cuMemsetD32Async(this.errorWord, 0, 1, this.handle), "cuMemsetD32Async");
   }
 
+  /** `name` is for errors. */
+  launch(name: string, fn: Handle, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
+    const { context } = this.device;
+    // The context is nearly always current, and the driver refuses the launch if it is not. So that is not set first.
+    let status = context.lost ? STATUS.INVALID_CONTEXT : this.#tryLaunch(fn, teams, threads, sharedBytes, params);
+    if (status === STATUS.INVALID_CONTEXT || status === STATUS.INVALID_HANDLE) {
+      context.enter();
+      status = this.#tryLaunch(fn, teams, threads, sharedBytes, params);
+    }
+    if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${name}"`);
+  }
+
   record(timed: boolean): StreamEvent {
     const { context } = this.device;
     const driver = context.enter();
@@ -107,6 +119,21 @@ export class Stream {
   /** Whether reading a user's array now might miss a write that comes earlier in the stream. */
   get hostIsStale(): boolean {
     return this.#hostWrite > this.inFlight.completed;
+  }
+
+  #tryLaunch(fn: Handle, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): Status {
+    return this.device.context.driver.cuLaunchKernel(
+      fn,
+      teams[0],
+      teams[1],
+      teams[2],
+      threads[0],
+      threads[1],
+      threads[2],
+      sharedBytes,
+      this.handle,
+      params,
+    );
   }
 
   #reached(event: StreamEvent): boolean {

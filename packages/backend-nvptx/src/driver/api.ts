@@ -71,7 +71,10 @@ export interface CudaDriver {
   cuEventQuery(event: Handle): Status;
   cuEventElapsedTime(milliseconds: Out, start: Handle, end: Handle): Status;
 
-  /** `params` is all of the kernel's parameters, each at its own alignment. It is read during the call. */
+  /**
+   * `params` is all of the kernel's parameters, each at its own alignment. It is read during the call. This call alone
+   * may be made while another context is current: it then works, or gives `INVALID_CONTEXT` or `INVALID_HANDLE`.
+   */
   cuLaunchKernel(
     fn: Handle,
     gridX: number,

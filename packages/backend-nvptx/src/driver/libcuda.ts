@@ -108,25 +108,29 @@ function bind(koffi: Koffi, library: Library): CudaDriver {
   };
 }
 
-/** The driver takes a block of parameters through a list of pointers, which is built once here. */
+/** The driver takes a block of parameters through a list of pointers, which is built once here, in the same buffer. */
 function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaDriver["cuLaunchKernel"] {
   const launch = library.func(
-    "int cuLaunchKernel(uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, void *)",
+    "int cuLaunchKernel(uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, uint64)",
   );
-  const block = new Uint8Array(MAX_PARAM_BYTES);
-  const size = new Uint32Array(new ArrayBuffer(8));
-  const extra = pointers(
-    FLAG.LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
-    addressOf(block),
-    FLAG.LAUNCH_PARAM_BUFFER_SIZE_AS_INT,
-    addressOf(size),
-    FLAG.LAUNCH_PARAM_END_AS_INT,
+  const memory = new Uint8Array(MAX_PARAM_BYTES + 48);
+  const size = new Uint32Array(memory.buffer, MAX_PARAM_BYTES, 2);
+  const list = memory.subarray(MAX_PARAM_BYTES + size.byteLength);
+  list.set(
+    pointers(
+      FLAG.LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
+      addressOf(memory),
+      FLAG.LAUNCH_PARAM_BUFFER_SIZE_AS_INT,
+      addressOf(size),
+      FLAG.LAUNCH_PARAM_END_AS_INT,
+    ),
   );
+  const listAddress = addressOf(list);
   return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params) => {
-    block.set(params);
+    memory.set(params);
     size[0] = params.length;
-    const list = params.length === 0 ? null : extra;
-    return launch(fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, 0, list);
+    const extra = params.length === 0 ? 0 : listAddress;
+    return launch(fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, 0, extra);
   };
 }
 

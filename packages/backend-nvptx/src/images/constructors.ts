@@ -17,7 +17,6 @@ export async function runStructors(module: Module, phase: "init" | "fini"): Prom
   names.sort((a, b) => priority(a) - priority(b));
 
   const { device } = module;
-  const { context } = device;
   const stream = new Stream(device);
   let table: number | undefined;
   try {
@@ -29,9 +28,7 @@ export async function runStructors(module: Module, phase: "init" | "fini"): Prom
     const start = phase === "fini" && names.length === 1 ? table - 1 : table;
     await copyIn(stream, module.global(`${prefix}_start`), pointerBytes(start));
     await copyIn(stream, module.global(`${prefix}_end`), pointerBytes(table + names.length * POINTER_BYTES));
-    const fn = module.function(kernel);
-    const status = context.enter().cuLaunchKernel(fn, 1, 1, 1, 1, 1, 1, 0, stream.handle, new Uint8Array(0));
-    context.check(status, `cuLaunchKernel of ${kernel}`);
+    stream.launch(kernel, module.function(kernel), [1, 1, 1], [1, 1, 1], 0, new Uint8Array(0));
     await stream.drain();
   } finally {
     if (table !== undefined) device.free(table);

@@ -2,7 +2,7 @@ import { type Entry, type Launch, OffloadError, type Param } from "@offload-ts/c
 import type { Context } from "../context.ts";
 import { teamMemoryLimit } from "../discovery.ts";
 import type { Address, Handle } from "../driver/api.ts";
-import { FUNC_ATTRIBUTE, STATUS } from "../driver/constants.ts";
+import { FUNC_ATTRIBUTE } from "../driver/constants.ts";
 import { type Contents, type EntryParam, matchEntry } from "../images/contents.ts";
 import type { Module } from "../module.ts";
 import type { Stream } from "../stream.ts";
@@ -40,25 +40,13 @@ export class ForeignLauncher implements Launcher {
     const threads = launch.threads!;
     this.#checkTeam(entry.name, threads[0] * threads[1] * threads[2], sharedBytes);
 
-    const driver = this.#context.enter();
+    const { driver } = this.#context;
     for (let position = 0; position < args.length; position++) {
       const arg = args[position]!;
       const { offset, type } = this.#slots[position]!;
       this.#params.set(offset, type, typeof arg === "object" ? arrayAddress(driver, arg, 1) : arg);
     }
-    const status = driver.cuLaunchKernel(
-      this.#fn,
-      range[0],
-      range[1],
-      range[2],
-      threads[0],
-      threads[1],
-      threads[2],
-      sharedBytes,
-      stream.handle,
-      this.#params.bytes,
-    );
-    if (status !== STATUS.SUCCESS) this.#context.check(status, `cuLaunchKernel of "${entry.name}"`);
+    stream.launch(entry.name, this.#fn, range, threads, sharedBytes, this.#params.bytes);
     if (writesHost(launch, stream)) stream.noteHostWrite();
   }
 

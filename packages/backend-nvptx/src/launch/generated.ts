@@ -3,7 +3,6 @@ import { type GridPlan, planGrid } from "@offload-ts/compiler/grid";
 import type { ArrayArgument, Awaitable, Dim3, Launch } from "@offload-ts/core/plugin";
 import type { Context } from "../context.ts";
 import type { Address, Handle } from "../driver/api.ts";
-import { STATUS } from "../driver/constants.ts";
 import { type Operation, partialBytes, tagOf } from "../in-flight.ts";
 import { LogReader } from "../log-reader.ts";
 import { download } from "../memory/transfer.ts";
@@ -70,7 +69,6 @@ export class GeneratedLauncher implements Launcher {
     const operation = this.#reports ? this.#prepareReports(launch, plan, stream) : undefined;
     const { slots, threads, sharedBytes } = this.#signature;
     const context = this.#context;
-    const driver = context.enter();
     for (let position = 0; position < slots.length; position++) {
       const slot = slots[position]!;
       this.#params.set(slot.offset, slot.type, this.#valueOf(slot, launch, plan, stream, operation));
@@ -78,21 +76,9 @@ export class GeneratedLauncher implements Launcher {
 
     const log = operation?.log;
     if (log !== undefined) {
-      context.check(driver.cuMemsetD32Async(stream.logCounter, 0, 2, stream.handle), "cuMemsetD32Async");
+      context.check(context.enter().cuMemsetD32Async(stream.logCounter, 0, 2, stream.handle), "cuMemsetD32Async");
     }
-    const status = driver.cuLaunchKernel(
-      this.#fn,
-      plan.teams[0],
-      plan.teams[1],
-      plan.teams[2],
-      threads[0],
-      threads[1],
-      threads[2],
-      sharedBytes,
-      stream.handle,
-      this.#params.bytes,
-    );
-    if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${launch.entry.name}"`);
+    stream.launch(launch.entry.name, this.#fn, plan.teams, threads, sharedBytes, this.#params.bytes);
     if (operation !== undefined) operation.report = launch.report;
     if (writesHost(launch, stream)) stream.noteHostWrite();
     if (log !== undefined) {

@@ -18,7 +18,8 @@ export class ParamBlock {
     const view = this.#view;
     if (typeof value === "bigint") view.setBigUint64(offset, value, true);
     else if (type === "u64") {
-      view.setUint32(offset, value % 2 ** 32, true);
+      // The store keeps the low 32 bits.
+      view.setUint32(offset, value, true);
       view.setUint32(offset + 4, Math.floor(value / 2 ** 32), true);
     } else if (type === "u32") view.setUint32(offset, value, true);
     else if (type === "f32") view.setFloat32(offset, value, true);

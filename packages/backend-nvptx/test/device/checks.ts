@@ -9,10 +9,11 @@ import { transferChecks } from "./transfer-checks.ts";
  */
 export const CHECKS = [...transferChecks, ...kernelChecks, ...imageChecks];
 
+/** Gives the figure that the check measured, if it has one. */
 export async function runCheck(check, plugin) {
   const runtime = await createRuntime({ plugins: [plugin], device: plugin.manifest.name, memory: "copy" });
   try {
-    await check.run({ plugin, runtime, device: runtime.device() });
+    return await check.run({ plugin, runtime, device: runtime.device() });
   } finally {
     await runtime.close();
   }

@@ -8,10 +8,10 @@ const sideFor = (device) => (device.manifest.simulated ? 259 : 1539);
 const counting = (Type, length) => Type.from({ length }, (_, i) => (i * 7) % 23);
 
 /** The body, run as plain JavaScript on copies of the arguments. */
-async function agrees(device, params, body, range, args) {
+async function agrees(device, params, body, range, args, options?) {
   const expected = structuredClone(args);
   for (let i = 0; i < range[0]; i++) for (let j = 0; j < (range[1] ?? 1); j++) body(expected, { i, j });
-  await device.run(kernel(params, body), range, args);
+  await device.run(kernel(params, body, options), range, args);
   assert.deepEqual(args, expected);
 }
 
@@ -67,6 +67,60 @@ export const kernelChecks = [
         const expected = { sum: 1.5 * size * (size - 1) + 3 * size, least: 1.5 - size };
         assert.deepEqual({ ...(await device.run(sums, { teams: [3] }, {})) }, expected);
       }
+    },
+  },
+  {
+    name: "division by a constant is exact for every type of integer",
+    async run({ device }) {
+      const edges = [0, 1, 2, 6, 7, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2, 2 ** 32 - 1];
+      const words = Uint32Array.from({ length: 500 }, (_, i) => edges[i] ?? Math.imul(i, 2654435761));
+      for (const divisor of [2, 3, 7, -7, 64, -64, 641, 2 ** 31 - 1, -(2 ** 31), 2 ** 32 - 1, 10 ** 12]) {
+        const body = ({ words, out }, { i }) => {
+          const [unsigned, signed, wide] = [words[i], words[i] | 0, (words[i] | 0) * 1048573];
+          out[6 * i] = Math.trunc(unsigned / divisor) + 0.5;
+          out[6 * i + 1] = Math.trunc(signed / divisor) + 0.5;
+          out[6 * i + 2] = Math.floor(wide / divisor) + 0.5;
+          out[6 * i + 3] = (unsigned % divisor) + 0.5;
+          out[6 * i + 4] = (signed % divisor) + 0.5;
+          out[6 * i + 5] = (wide % divisor) + 0.5;
+        };
+        const args = { words, out: new Float64Array(3000) };
+        await agrees(device, { words: "u32[]", out: "f64[]" }, body, [500], args, { uses: () => [divisor] });
+      }
+    },
+  },
+  {
+    name: "f32 exp, which uses an approximate instruction, is within 4 ulp over its whole range",
+    async run({ device }) {
+      // Hardware tries every f32.
+      const [length, step] = device.manifest.simulated ? [2 ** 14, 2 ** 17 - 1] : [2 ** 26, 1];
+      const [bits, y] = [new Uint32Array(length), device.alloc("f32", length)];
+      const x = new Float32Array(bits.buffer);
+      const count = kernel({ bits: "u32[]", first: "u32", step: "u32" }, ({ bits, first, step }, { i }) => {
+        bits[i] = first + i * step;
+      });
+      const exp = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => {
+        y[i] = Math.exp(x[i]);
+      });
+      const worstUlps = kernel(
+        { x: "f32[]", y: "f32[]" },
+        ({ x, y }, { i }) => {
+          const exact = Math.exp(x[i]);
+          if (y[i] === Math.fround(exact) || (Number.isNaN(exact) && Number.isNaN(y[i]))) return 0;
+          return Math.abs(y[i] - exact) / 2 ** (Math.max(Math.floor(Math.log2(exact)), -126) - 23);
+        },
+        { real: "f64", reduce: "max" },
+      );
+      let worst = 0;
+      await device.data({ alloc: [bits] }, async () => {
+        for (let first = 0; first < 2 ** 32; first += length * step) {
+          device.run(count, length, { bits, first, step });
+          device.run(exp, length, { x, y });
+          worst = Math.max(worst, await device.run(worstUlps, length, { x, y }));
+        }
+      });
+      assert.ok(worst <= 4, `${worst} ulp`);
+      return `${worst.toFixed(2)} ulp`;
     },
   },
   {

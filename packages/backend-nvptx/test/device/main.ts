@@ -52,8 +52,8 @@ async function runAll() {
   for (const check of all) {
     const missing = check.needs?.find(isMissing);
     try {
-      if (missing === undefined) await runCheck(check, plugin);
-      console.log(missing === undefined ? `passed  ${check.name}` : `skipped ${check.name}: no ${missing}`);
+      if (missing !== undefined) console.log(`skipped ${check.name}: no ${missing}`);
+      else console.log(`passed  ${check.name} ${(await runCheck(check, plugin)) ?? ""}`);
     } catch (error) {
       console.log(`FAILED  ${check.name}\n${String(error.message).slice(0, 1000)}`);
       process.exitCode = 1;
