@@ -55,7 +55,7 @@ export interface HsaRuntime {
   /** `host` comes from `addressOf`. Agents reach the memory at `agentAddress`; no agents at all means every one. */
   hsa_amd_memory_lock(host: Address, bytes: number, agents: readonly Handle[], agentAddress: Out): Status;
   hsa_amd_memory_unlock(host: Address): Status;
-  /** Starts once all `dependencies` are 0, and then takes 1 from `completion`. Both agents must reach both ranges. */
+  /** Starts once all `dependencies` are 0, and then takes 1 from `completion`. Each GPU of the two must reach both ranges. */
   hsa_amd_memory_async_copy(
     to: Address,
     toAgent: Handle,

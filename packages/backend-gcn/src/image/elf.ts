@@ -8,6 +8,8 @@ export const SYMBOL_BINDING = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
 export const SYMBOL_SECTION = { UNDEFINED: 0, ABSOLUTE: 0xfff1 } as const;
 
 export interface Section {
+  /** Cut at 64 bytes. */
+  readonly name: string;
   readonly type: number;
   readonly flags: number;
   readonly address: number;
@@ -72,6 +74,7 @@ const SEGMENT_BYTES = 56;
 const SYMBOL_BYTES = 24;
 const RELOCATION_BYTES = 24;
 const NOTE_HEADER_BYTES = 12;
+const SECTION_NAME_BYTES = 64;
 const LOADABLE = 1;
 /** Names may share their bytes, so a small file could otherwise spell gigabytes of them. */
 const NAME_BYTES_PER_FILE_BYTE = 8;
@@ -120,21 +123,24 @@ function headerTable(file: Uint8Array, offsetAt: number, sizeAt: number, entryBy
 }
 
 function readSections(file: Uint8Array): Section[] {
+  const entries = table(headerTable(file, 40, 58, SECTION_BYTES, "the section table"), SECTION_BYTES, (entry) => entry);
+  const dataOf = (entry: DataView | undefined, what: string): Uint8Array =>
+    entry === undefined || entry.getUint32(4, true) === SECTION_TYPE.NOBITS
+      ? file.subarray(0, 0)
+      : slice(file, wide(entry, 24), wide(entry, 32), what);
+  const names = dataOf(entries[fieldsOf(file).getUint16(62, true)], "the table of section names");
   let total = 0;
-  return table(headerTable(file, 40, 58, SECTION_BYTES, "the section table"), SECTION_BYTES, (entry, index) => {
-    const type = entry.getUint32(4, true);
-    const data =
-      type === SECTION_TYPE.NOBITS
-        ? file.subarray(0, 0)
-        : slice(file, wide(entry, 24), wide(entry, 32), `section ${index}`);
+  return entries.map((entry, index) => {
+    const data = dataOf(entry, `section ${index}`);
     total += data.length;
     if (total > file.length) throw malformed("its sections overlap");
-    const link = entry.getUint32(40, true);
+    const nameAt = entry.getUint32(0, true);
     return {
-      type,
+      name: utf8.decode(names.slice(nameAt, nameAt + SECTION_NAME_BYTES)).split("\0", 1)[0]!,
+      type: entry.getUint32(4, true),
       flags: entry.getUint32(8, true),
       address: wide(entry, 16),
-      link,
+      link: entry.getUint32(40, true),
       info: entry.getUint32(44, true),
       data,
     };
