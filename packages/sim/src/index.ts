@@ -2,6 +2,7 @@ export type { AccessChecker } from "./checks/access-checker.ts";
 export { type Arrival, reportSkippedBarrier, reportSplitBarrier } from "./checks/barriers.ts";
 export { type Checker, checkersSchema } from "./checks/options.ts";
 export { type Knowledge, TeamState, ThreadState } from "./checks/order.ts";
+export { type Fault, Faults, faultSchema, listenerSchema, optionsShape, timingShape } from "./controls.ts";
 export { Execution } from "./execution.ts";
 export { type Finding, type FindingKind, KernelFault, type SourceLine, type Witness } from "./findings.ts";
 export { coordinates, type LaunchShape, volume } from "./launch.ts";
