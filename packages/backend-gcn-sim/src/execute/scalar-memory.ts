@@ -1,0 +1,45 @@
+/** Translates the scalar unit's loads. */
+import type { MemoryInstruction } from "../isa/instruction.ts";
+import { regionAt } from "./addresses.ts";
+import { refuse } from "./illegal.ts";
+import { GARBAGE_BYTE } from "./kernel-memory.ts";
+import type { Origin } from "./origin.ts";
+import { clockStep } from "./scalar.ts";
+import { type Step, scalarTarget } from "./wave.ts";
+
+const padded = new Uint8Array(64);
+const paddedView = new DataView(padded.buffer);
+
+/**
+ * Compilers widen a uniform load to a whole word, and three words or more to a power of two, so its end may lie past
+ * the object that it is for. This many of its first bytes cannot be such padding.
+ */
+function neededBytes(bytes: number): number {
+  return bytes === 4 ? 1 : bytes / 2 + 1;
+}
+
+export function scalarMemoryStep(instruction: MemoryInstruction, name: string, origin: Origin): Step {
+  if (name === "memtime" || name === "memrealtime") return clockStep(instruction.target, 2);
+  const bytes = Number(/^load_b(\d+)$/.exec(name)?.[1] ?? refuse(instruction.name)) / 8;
+  const { base, scalarOffset, offset } = instruction;
+  const target = scalarTarget(instruction.target);
+  const access = { origin, bytes, writes: false };
+  const needed = neededBytes(bytes);
+  return (wave) => {
+    const { scalars, memory } = wave;
+    const sum = (scalars[base!]! >>> 0) + offset + (scalarOffset === undefined ? 0 : scalars[scalarOffset]! >>> 0);
+    // The hardware ignores an address's last two bits.
+    const at = (sum & ~3) >>> 0;
+    const region = regionAt(wave, 0, (scalars[base! + 1]! + Math.floor(sum / 2 ** 32)) | 0, at, access);
+    let whole = at >= region.readStart && at + bytes <= region.readEnd;
+    if (!whole || memory.checker !== undefined) {
+      memory.beginInstruction(wave);
+      memory.read(wave, wave.firstActiveLane(), region, at, needed, origin);
+      whole = at + bytes <= region.view.byteLength;
+      if (!whole) padded.fill(GARBAGE_BYTE).set(region.slice(at, region.view.byteLength - at));
+    }
+    const view = whole ? region.view : paddedView;
+    const start = whole ? at : 0;
+    for (let word = 0; word < bytes / 4; word++) scalars[target + word] = view.getInt32(start + 4 * word, true);
+  };
+}

@@ -1,0 +1,58 @@
+import { GFX90A, GFX906, GFX942 } from "./opcodes/gfx9.ts";
+import { GFX1030 } from "./opcodes/gfx10.ts";
+import { GFX1100 } from "./opcodes/gfx11.ts";
+import { type OpcodeLists, type OpcodeTable, opcodeTable } from "./opcodes/table.ts";
+
+interface Traits {
+  /** Decides where the fields of an instruction lie. */
+  readonly generation: 9 | 10 | 11;
+  /** It has accumulation registers, which memory instructions can name too. */
+  readonly accumulators: boolean;
+  /** All three work-item ids arrive in the first vector register. */
+  readonly packedIds: boolean;
+  /** The hardware points a wavefront at its private memory, where otherwise the kernel's first instructions do. */
+  readonly architectedScratch: boolean;
+  /** The features that its target IDs may name. */
+  readonly features: readonly ("sramecc" | "xnack")[];
+}
+
+/** Processors that run the same machine code. */
+export interface Family extends Traits {
+  readonly opcodes: OpcodeTable;
+}
+
+function family(traits: Traits, ...layers: OpcodeLists[]): Family {
+  let opcodes: OpcodeTable | undefined;
+  return {
+    ...traits,
+    get opcodes() {
+      opcodes ??= opcodeTable(layers);
+      return opcodes;
+    },
+  };
+}
+
+const plain = { accumulators: false, packedIds: false, architectedScratch: false, features: [] };
+const vega: Traits = { ...plain, generation: 9, features: ["sramecc", "xnack"] };
+const cdna2: Traits = { ...vega, accumulators: true, packedIds: true };
+const rdna2 = family({ ...plain, generation: 10 }, GFX1030);
+const rdna3 = family({ ...plain, generation: 11, packedIds: true, architectedScratch: true }, GFX1100);
+
+export const FAMILIES = {
+  gfx906: family(vega, GFX906),
+  gfx90a: family(cdna2, GFX906, GFX90A),
+  gfx942: family({ ...cdna2, architectedScratch: true }, GFX906, GFX90A, GFX942),
+  gfx1030: rdna2,
+  gfx1031: rdna2,
+  gfx1032: rdna2,
+  gfx1033: rdna2,
+  gfx1034: rdna2,
+  gfx1035: rdna2,
+  gfx1036: rdna2,
+  gfx1100: rdna3,
+  gfx1101: rdna3,
+  gfx1102: rdna3,
+  gfx1103: rdna3,
+} as const;
+
+export type Processor = keyof typeof FAMILIES;

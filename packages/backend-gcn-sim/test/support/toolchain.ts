@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export const TOOLS = ["clang-19", "ld.lld-19", "llvm-objdump-19"];
+
+/** One processor of each family. */
+export const PROCESSORS = ["gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
+
+export function inFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), "gcn-sim-"));
+  try {
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export function run(program, args, options = {}) {
+  return execFileSync(program, args, { maxBuffer: 2 ** 30, ...options });
+}
+
+/** `name` ends in .c, .cl, .hip or .s. */
+export function compile(name, source, target, flags = []) {
+  const forHip = ["--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", `--offload-arch=${target}`];
+  const forOthers = ["--target=amdgcn-amd-amdhsa", `-mcpu=${target}`];
+  return inFolder((cwd) => {
+    writeFileSync(join(cwd, name), source);
+    const language = name.endsWith(".hip") ? forHip : forOthers;
+    run("clang-19", [...language, ...(name.endsWith(".s") ? [] : ["-nogpulib"]), ...flags, name, "-o", "out"], { cwd });
+    return new Uint8Array(readFileSync(join(cwd, "out")));
+  });
+}
+
+/** Each instruction's address, size and text. */
+export function disassemble(image, width) {
+  const listing = inFolder((cwd) => {
+    writeFileSync(join(cwd, "image"), image);
+    return run("llvm-objdump-19", ["-d", `--mattr=+wavefrontsize${width}`, "image"], { cwd, encoding: "utf8" });
+  });
+  return [...listing.matchAll(/^\t(.*?)\s*\/\/ ([0-9A-F]+):((?: [0-9A-F]{8})+)/gm)].map(([, text, address, words]) => ({
+    address: Number.parseInt(address, 16),
+    bytes: (words.length / 9) * 4,
+    text,
+  }));
+}
+
+export function source(path) {
+  return readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
+}
