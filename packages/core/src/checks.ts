@@ -16,7 +16,8 @@ export function checkKeys(what: string, value: unknown, keys: readonly string[])
   if (!isRecord(value)) throw badArgument(what, `an object with ${alternatives(keys)}`, value);
   for (const key in value) {
     if (keys.includes(key)) continue;
-    throw new OffloadError("ARGUMENT", `${what} cannot have ${describeValue(key)}. Use ${alternatives(keys)}.`);
+    const advice = keys.length > 0 ? `Use ${alternatives(keys)}` : "Leave it empty";
+    throw new OffloadError("ARGUMENT", `${what} cannot have ${describeValue(key)}. ${advice}.`);
   }
   return value;
 }

@@ -1,15 +1,21 @@
 import { badArgument } from "./checks.ts";
 import { Device } from "./device/device.ts";
-import { closedError, type Session } from "./device/state.ts";
+import { closedError, closeSession, type Session } from "./device/session.ts";
 import type { OffloadError } from "./errors.ts";
 import { Events, type Listener } from "./events.ts";
 import { checkSelector, type RuntimeOptions, readSettings, type Selector, type Settings } from "./options.ts";
 import { nodeProcess } from "./platform.ts";
-import { Failure } from "./queue/failure.ts";
 import { type Catalog, discover, type Skipped } from "./registry/discover.ts";
 import { noDevice, rankDefault, select } from "./registry/selection.ts";
 import { Trace } from "./trace.ts";
-import { describeValue } from "./wording.ts";
+import { describeValue, messageOf } from "./wording.ts";
+
+/** Every device, queue and open region holds its runtime, so nothing can give a collected one more work. */
+const forgotten = new FinalizationRegistry<Session>((session) => {
+  closeSession(session, false).catch((error) => {
+    console.warn(`offload-ts: a forgotten runtime could not be closed: ${messageOf(error)}`);
+  });
+});
 
 /** The devices that a list of plugins found. A program that never closes it still exits by itself. */
 export class Runtime {
@@ -22,7 +28,7 @@ export class Runtime {
 
   constructor(session: Session, skipped: readonly Skipped[], { device, policy }: Settings) {
     this.#session = session;
-    this.devices = Object.freeze(session.devices.map((state) => new Device(state)));
+    this.devices = Object.freeze(session.devices.map((state) => new Device(state, this)));
     this.skipped = Object.freeze([...skipped]);
     const chosen = device === undefined ? undefined : this.devices[select(session.devices, device.selector)];
     // Disabling is a switch for a program that is not to be edited, so it overrules the device that the program names.
@@ -38,6 +44,7 @@ export class Runtime {
     }
     this.#default = chosen ?? this.devices[rankDefault(session.devices, policy !== "mandatory")];
     session.events.debug?.(`the default device is ${this.#default?.id ?? "none"}, and the policy is ${policy}`);
+    forgotten.register(this, session, this);
   }
 
   /**
@@ -67,21 +74,9 @@ export class Runtime {
 
   /** Waits for the work in flight, rejects held work with `CLOSED`, and gives everything back to the drivers. */
   close(): Promise<void> {
-    this.#closing ??= this.#close();
+    forgotten.unregister(this);
+    this.#closing ??= closeSession(this.#session, true);
     return this.#closing;
-  }
-
-  async #close(): Promise<void> {
-    const { busy, devices, events } = this.#session;
-    this.#session.closed = true;
-    const closed = Failure.expected(closedError("An operation that was still held"));
-    for (const scheduler of busy) scheduler.rejectHeld(closed);
-    // If a listener called this, the operation that it heard of is not listed yet.
-    await undefined;
-    while (busy.size > 0) await Promise.all([...busy].map((scheduler) => scheduler.last!.whenSettled()));
-    const outcomes = await Promise.allSettled(devices.map((device) => device.stop()));
-    events.trace?.flush();
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
 
   #noDevice(problem: string): OffloadError {

@@ -18,7 +18,8 @@ export function withArticle(noun: string): string {
 
 export function messageOf(error: unknown): string {
   const message = (error as Error | undefined)?.message;
-  return typeof message === "string" ? message : String(error);
+  if (typeof message === "string") return message;
+  return typeof error === "string" ? error : describeValue(error);
 }
 
 /** Ends a message with a full stop, so that another sentence can follow it. */

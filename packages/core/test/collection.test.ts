@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { kernelFromImages } from "../src/index.ts";
-import { gate } from "./support/fake-plugin.ts";
+import { gate, NOTHING_LIVE, open } from "./support/fake-plugin.ts";
 import { openChecked } from "./support/flavours.ts";
 import { add, check, fakeKernel, ints, sum, turn } from "./support/kernels.ts";
 
@@ -89,6 +89,36 @@ test("the modules of collected kernels are unloaded, unless a variable is still 
   await collect(() => plugin.live.module === 1);
   expect(plugin.live.module).toBe(1);
   await device.fill(variable, 1);
+});
+
+test("a forgotten runtime gives everything back, after its queues, regions and held work are done", async () => {
+  const [door, inside] = [gate(), gate()];
+  const x = ints(0);
+  inside.shut();
+  const start = async () => {
+    const { device, plugin } = await open({ streams: true, delay: door.delay });
+    return { plugin, queues: [device.queue()] };
+  };
+  const { plugin, queues } = await start();
+  await collect();
+  const region = (() => queues[0].data({ tofrom: [x] }, inside.delay))();
+  (() => void queues.pop().run(add, 1, { x, by: 1 }))();
+  await collect();
+  inside.open();
+  await region;
+  await collect(() => plugin.live.device === 0);
+  expect([x[0], plugin.live, plugin.violations]).toEqual([1, NOTHING_LIVE, []]);
+
+  const second = await start();
+  door.shut();
+  (() => {
+    const queue = second.queues.pop();
+    for (let count = 0; count < 300; count++) queue.run(add, 1, { x, by: 1 });
+  })();
+  await collect();
+  door.open();
+  await collect(() => second.plugin.live.device === 0);
+  expect([x[0], second.plugin.live]).toEqual([301, NOTHING_LIVE]);
 });
 
 test("a loop that awaits ready keeps memory flat", async () => {

@@ -124,6 +124,21 @@ onEveryFlavour((open) => {
     await device.queue().waitFor(region);
   });
 
+  test("finish waits for a region that was not awaited, but not for the one that it is called in", async () => {
+    const { device } = await open();
+    const x = ints(0);
+    device.data({ tofrom: [x] }, async () => {
+      await turn();
+      device.run(add, 1, { x, by: 1 });
+      await device.finish();
+    });
+    await device.finish();
+    expect([x[0], device.isPresent(x)]).toEqual([1, false]);
+    device.data({ tofrom: [x] }, () => device.run(...BAD));
+    await expect(device.finish()).rejects.toMatchObject({ code: "BOUNDS" });
+    await device.finish();
+  });
+
   test("100,000 launches without await run in order", async () => {
     const { device } = await open({ delay: () => 0 });
     const last = device.alloc("i32", 1);

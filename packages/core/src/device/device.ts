@@ -8,7 +8,8 @@ import { operandOf } from "../memory/operand.ts";
 import { allocSharedArray } from "../memory/shared-array.ts";
 import { contains } from "../memory/table.ts";
 import { Queue } from "../queue/queue.ts";
-import { closedError, type DeviceState } from "./state.ts";
+import { closedError } from "./session.ts";
+import type { DeviceState } from "./state.ts";
 
 export interface DeviceStats {
   readonly launches: number;
@@ -27,9 +28,11 @@ export class Device extends Queue {
   readonly manifest: Manifest;
   readonly memory: MemoryDecision;
   readonly #state: DeviceState;
+  readonly #keeper: object;
 
-  constructor(state: DeviceState) {
-    super(state.newQueue());
+  constructor(state: DeviceState, keeper: object) {
+    super(state.newQueue(), keeper);
+    this.#keeper = keeper;
     this.id = state.id;
     this.manifest = state.manifest;
     this.memory = state.memory;
@@ -38,7 +41,7 @@ export class Device extends Queue {
 
   /** Another queue. It needs no closing. */
   queue(): Queue {
-    return new Queue(this.#state.newQueue());
+    return new Queue(this.#state.newQueue(), this.#keeper);
   }
 
   stats(): DeviceStats {

@@ -1,27 +1,11 @@
 import type { Manifest } from "../abi/manifest.ts";
-import { OffloadError } from "../errors.ts";
-import type { Events } from "../events.ts";
 import { Modules } from "../launch/modules.ts";
 import type { MemoryDecision } from "../memory/decision.ts";
 import { Pool } from "../memory/pool.ts";
 import { MappingTable } from "../memory/table.ts";
-import type { Policy } from "../options.ts";
 import { Scheduler } from "../queue/scheduler.ts";
 import type { Driver } from "./driver.ts";
-
-/** What the devices of one runtime share. */
-export interface Session {
-  readonly policy: Policy;
-  readonly events: Events;
-  readonly devices: DeviceState[];
-  /** The queues that have unsettled work. */
-  readonly busy: Set<Scheduler>;
-  closed: boolean;
-}
-
-export function closedError(what: string): OffloadError {
-  return new OffloadError("CLOSED", `${what} cannot be done: the runtime is closed. Await all work before close().`);
-}
+import type { Session } from "./session.ts";
 
 /** What the scan learnt of a device. */
 export interface Identity {

@@ -1,4 +1,5 @@
-import { closedError, type DeviceState } from "../device/state.ts";
+import { closedError } from "../device/session.ts";
+import type { DeviceState } from "../device/state.ts";
 import { type ElementType, elementBytes } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { messageOf } from "../wording.ts";

@@ -20,6 +20,7 @@ export class Completion<T> extends Promise<T> {
 
   constructor(operation: Operation | undefined) {
     super(keepResolvers);
+    keepResolvers(ignore, ignore);
     this.#operation = operation;
   }
 

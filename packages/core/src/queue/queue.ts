@@ -1,6 +1,6 @@
 import { isPromise, RESOLVED, type Steps } from "../awaitable.ts";
 import { badArgument } from "../checks.ts";
-import { closedError } from "../device/state.ts";
+import { closedError } from "../device/session.ts";
 import type { ElementType, TypedArray, TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { KernelFromImages } from "../images/kernel-from-images.ts";
@@ -13,7 +13,7 @@ import { type Clauses, type MapOptions, readMapCall } from "../memory/clauses.ts
 import { planCopy, planFill } from "../memory/copy.ts";
 import type { DeviceArray } from "../memory/device-array.ts";
 import { planEnter, planExit, planUpdate } from "../memory/mapping-calls.ts";
-import { runRegion } from "./region.ts";
+import { finishAfterRegions, Region } from "./region.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { submit, submitTask } from "./submit.ts";
 import { planWait } from "./wait.ts";
@@ -31,9 +31,12 @@ type ArraysLike<Array> = {
  */
 export class Queue {
   readonly #scheduler: Scheduler;
+  /** The runtime stays open as long as this object lives. */
+  readonly #keeper: object;
 
-  constructor(scheduler: Scheduler) {
+  constructor(scheduler: Scheduler, keeper: object) {
     this.#scheduler = scheduler;
+    this.#keeper = keeper;
   }
 
   /** No operation is waiting or running. */
@@ -85,7 +88,8 @@ export class Queue {
     body: () => T | PromiseLike<T>,
     options?: MapOptions,
   ): Promise<T> {
-    return runRegion(this.#scheduler, clauses, body, options);
+    if (this.#scheduler.device.session.closed) return Promise.reject(closedError("data"));
+    return new Region(this.#scheduler, this.#keeper, clauses, body, options).completion as Promise<T>;
   }
 
   /** Maps arrays until a matching `exit`. */
@@ -131,6 +135,7 @@ export class Queue {
 
   /** Waits for all of this queue's work, and rejects with an error that the program has not received. */
   finish(): Promise<void> {
+    if (this.#scheduler.waitingRegions.size > 0) return finishAfterRegions(this.#scheduler);
     return submitTask(this.#scheduler, "finish", () => {});
   }
 

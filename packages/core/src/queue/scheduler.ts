@@ -4,6 +4,7 @@ import type { DeviceState } from "../device/state.ts";
 import { type Failure, nextMoment } from "./failure.ts";
 import type { Dependency, Operation } from "./operation.ts";
 import type { WaitLink } from "./ordering.ts";
+import type { Region } from "./region.ts";
 import { Timeline, type TimelineOwner } from "./timeline.ts";
 
 /** How many operations of one queue are in flight at most. The rest are held. */
@@ -24,6 +25,8 @@ export class Scheduler implements TimelineOwner {
   observedUpTo = 0;
   /** The last operation that was called. */
   last: Operation | undefined;
+  /** The `data` regions whose callbacks have not begun. */
+  readonly waitingRegions = new Set<Region>();
 
   /** Core's own queues pass each error to the operation that asked for the work, and go on. */
   readonly #internal: boolean;

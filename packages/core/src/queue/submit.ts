@@ -1,4 +1,4 @@
-import { closedError } from "../device/state.ts";
+import { closedError } from "../device/session.ts";
 import { Completion } from "./completion.ts";
 import type { Operation } from "./operation.ts";
 import { Task } from "./operation.ts";

@@ -1,7 +1,8 @@
 import type { Manifest } from "../abi/manifest.ts";
 import type { Host, Plugin } from "../abi/plugin.ts";
 import { Driver } from "../device/driver.ts";
-import { DeviceState, type Session } from "../device/state.ts";
+import type { Session } from "../device/session.ts";
+import { DeviceState } from "../device/state.ts";
 import { decideMemory, unmetRequirement } from "../memory/decision.ts";
 import type { Settings } from "../options.ts";
 import { alternatives, describeValue, messageOf } from "../wording.ts";
