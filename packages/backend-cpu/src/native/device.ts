@@ -11,7 +11,7 @@ import {
 } from "@offload-ts/compiler/lanes";
 import { type Awaitable, type Launch, OffloadError, type Program, type Span } from "@offload-ts/core/plugin";
 import type { CpuDevice } from "../device.ts";
-import type { Job, Library, Pool } from "./pool.ts";
+import type { Library, Pool } from "./pool.ts";
 import type { Toolchain } from "./toolchain.ts";
 
 /** An ordinary buffer, so that it goes with the thread that made it. The allocation starts at `start`. */
@@ -33,7 +33,7 @@ interface Module {
 
 const ALIGNMENT = 256;
 /** The kernel is vectorised already. */
-const KERNEL_FLAGS = ["-fno-tree-loop-vectorize", "-lm"];
+const KERNEL_FLAGS = ["-fno-tree-loop-vectorize", "-funswitch-loops", "-lm"];
 /** Launches that finish at once never reach the event loop, so a long run of them has to make way for it. */
 const MAX_TURN_MILLISECONDS = 10;
 
@@ -112,18 +112,18 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
   }
 
   private run({ kernel, library }: Variant, launch: Launch<Memory>): Awaitable<void> {
-    const plan = planLaunch(kernel, launch);
+    const addresses = launch.args.map((arg, at) => {
+      if (typeof arg !== "object" || arg.length === 0 || launch.entry.access[at] === "none") return 0;
+      if (arg.span) return arg.span.memory.address + arg.span.offset;
+      return this.pool.addressOf(stillAttached(arg.host!, arg.length, launch.entry.params[at]!.name));
+    });
+    const plan = planLaunch(kernel, launch, (param) => addresses[param]!);
     const partials = newPartials(kernel, plan.chunks);
-    const memory: Job["memory"][number][] = [...partials];
-    for (const [at, arg] of launch.args.entries()) {
-      if (typeof arg !== "object" || arg.length === 0 || launch.entry.access[at] === "none") memory.push(undefined);
-      else if (arg.span) memory.push({ address: arg.span.memory.address + arg.span.offset, owner: arg.span.memory });
-      else memory.push(stillAttached(arg.host!, arg.length, launch.entry.params[at]!.name));
-    }
+    addresses.unshift(...partials.map((list) => this.pool.addressOf(list)));
     const finish = (complete: boolean): void => {
       if (complete && partials.length > 0) launch.report.partials(partials);
     };
-    const outcome = this.pool.run({ library, kernel, plan, memory, report: launch.report });
+    const outcome = this.pool.run({ library, kernel, plan, addresses, launch });
     return typeof outcome === "boolean" ? finish(outcome) : outcome.then(finish);
   }
 

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { ISAS, type Isa } from "@offload-ts/codegen/c";
 import type { LaneKernel, Plan } from "@offload-ts/compiler/lanes";
-import { type Awaitable, OffloadError, type Report } from "@offload-ts/core/plugin";
+import { type Awaitable, type Launch, OffloadError } from "@offload-ts/core/plugin";
 import type * as Koffi from "koffi";
 import { NEWS, OUTCOMES, POOL_SOURCE, REQUEST } from "./binding-source.ts";
 import { LOG_WORDS } from "./scheduler-source.ts";
@@ -19,15 +19,10 @@ export interface Job {
   readonly library: Library;
   readonly kernel: LaneKernel;
   readonly plan: Plan;
-  /** The partials and then the parameters; the job keeps them alive. Undefined where there is no memory to touch. */
-  readonly memory: readonly (ArrayBufferView | Place | undefined)[];
-  readonly report: Report;
-}
-
-/** Memory whose address is already known. */
-export interface Place {
-  readonly address: number;
-  readonly owner: object;
+  /** Of the partials, and then of the parameters. */
+  readonly addresses: readonly number[];
+  /** Holding it keeps its arrays alive. */
+  readonly launch: Launch;
 }
 
 interface Watched {
@@ -119,8 +114,8 @@ export class Pool {
     return new Promise((resolve, reject) => this.watched.set(address, { job, resolve, reject }));
   }
 
-  private requestFor({ library, kernel, plan, memory }: Job): Float64Array {
-    const length = REQUEST.length + plan.slots.length + memory.length;
+  private requestFor({ library, kernel, plan, addresses }: Job): Float64Array {
+    const length = REQUEST.length + plan.slots.length + addresses.length;
     if (length > this.request.length) this.request = new Float64Array(length);
     const { request } = this;
     const { seats, helps, waits } = shareOf(plan, this.threads);
@@ -134,18 +129,17 @@ export class Pool {
       kernel.scratchBytes,
       +kernel.logs,
       slots.length,
-      memory.length,
+      addresses.length,
     ];
     let at = 0;
     for (const number of head) request[at++] = number;
     for (const slot of slots) request[at++] = slot;
-    for (const each of memory)
-      request[at++] = !each ? 0 : ArrayBuffer.isView(each) ? this.addressOf(each) : each.address;
+    for (const address of addresses) request[at++] = address;
     return request;
   }
 
   /** Reports a job's news, and says how it ended, if it has. */
-  private collect(address: number, { report, kernel }: Job): boolean | undefined {
+  private collect(address: number, { launch: { report }, kernel }: Job): boolean | undefined {
     this.native.collect(address, this.news);
     const [outcome, site, low, high, dropped, logged] = this.news.subarray(0, NEWS.length) as Iterable<number>;
     // Printing may run the user's code, and that may launch.

@@ -147,6 +147,10 @@ static void work(Shift *shift, Scratch *scratch) {
   }
   shift->worker.scratch = scratch->bytes;
   job->entry(&shift->worker);
+#ifdef __x86_64__
+  /* Streaming stores are not ordered by the lock. */
+  __asm__ volatile("sfence" ::: "memory");
+#endif
 }
 
 /* With the lock. */

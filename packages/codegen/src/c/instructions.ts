@@ -28,6 +28,7 @@ const ROUNDINGS = Object.entries({ nearest: 8, floor: 9, ceil: 10, trunc: 11 });
 const NARROW = Object.entries({ i8: "sxb", u8: "zxb", i16: "sxw", u16: "zxw" });
 /** The rounding argument that means the current mode. */
 const CURRENT = 4;
+const NONTEMPORAL = "__builtin_nontemporal_store(a, (vi64 *)p)";
 
 function avx512(): Table {
   const table: Table = new Map();
@@ -99,6 +100,8 @@ function avx512(): Table {
     add(`gather_u${bits}`, `(vu${bits})$gathersiv${count}${mode}((vi${bits}){0}, p, at, m, ${scale})`);
     add(`scatter_${bits}`, `$scattersiv${count}${mode}(p, m, at, (vi${bits})a, ${scale})`);
   }
+  add("store_streaming", "$movntdq512(p, a)", NONTEMPORAL);
+  add("store_quarters", "$storedquqi512_mask(p, (chars64)a, 0x1111111111111111)");
   add("bits_32", "m");
   add("bits_64", "m");
   add("any", "!$kortestzhi(m, m)");
@@ -125,6 +128,7 @@ function sseOrAvx2(wide: "" | "256"): Table {
     }
     add(`bits_${bits}`, `$movmsk${p}${wide}((v${type})m)`);
   }
+  add("store_streaming", `$movntdq${wide}(p, a)`, NONTEMPORAL);
   add("any", `$movmskps${wide}((vf32)m) != 0`);
   for (const op of ["min", "max"]) {
     add(`${op}_i32`, `$p${op}sd${packed}(a, b)`);

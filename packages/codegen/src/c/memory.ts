@@ -43,9 +43,22 @@ export class Memory {
       const all = (): string => `v${element} r; ${copy} return r;`;
       loaded = this.c.call(`load_all_${element}`, `v${element} (const void *p)`, all, address);
     }
-    if (bits >= 32) return loaded;
-    const extend = (): string => "return __builtin_convertvector(a, vi32);";
-    return this.c.call(`extend_${element}`, `vi32 (v${element} a)`, extend, loaded);
+    return this.extend(element, loaded);
+  }
+
+  /** Brings narrow elements to 32 bits. */
+  extend(element: LaneElement, loaded: string): string {
+    if (bitsOf(element) >= 32) return loaded;
+    const body = (): string => "return __builtin_convertvector(a, vi32);";
+    return this.c.call(`extend_${element}`, `vi32 (v${element} a)`, body, loaded);
+  }
+
+  /** Stores around the caches, if the address allows. */
+  stream(address: string, value: string): string {
+    const copy = (): string => "__builtin_memcpy(p, &a, sizeof a);";
+    const aligned = (): string => this.c.call("store_streaming", "void (void *p, vi64 a)", copy, "p", "a");
+    const body = (): string => `if ((u64)p % sizeof a) ${copy()} else ${aligned()};`;
+    return this.c.call("stream", "void (void *p, vi64 a)", body, address, `(vi64)${value}`);
   }
 
   store(element: LaneElement, address: string, value: string, mask: string | undefined): string {

@@ -53,7 +53,7 @@ export class Prelude {
     const finish = (last: string): string =>
       lines.length ? [...lines, "#else", `  ${last}`, "#endif"].join("\n") : `  ${last}`;
     for (const body of this.instructions.get(name) ?? []) {
-      const builtins = new Set(body.match(/__builtin_(ia32_|shufflevector)\w*/g));
+      const builtins = new Set(body.match(/__builtin_(ia32_|nontemporal_)\w*/g));
       if (builtins.size === 0) return finish(body);
       const test = [...builtins].map((builtin) => `__has_builtin(${builtin})`).join(" && ");
       lines.push(`#${lines.length ? "elif" : "if"} ${test}`, `  ${body}`);
@@ -74,7 +74,8 @@ export class Prelude {
         return `typedef ${type} ${name}; ${vector(name, `v${name}`, size)}`;
       }),
       ["i32", "u32", "f32"].map((name) => vector(name, `h${name}`, bytes / 2)).join("\n"),
-      `${vector("char", "chars16", 16)} ${vector("short", "shorts8", 16)} ${vector("i64", "longs2", 16)}`,
+      `${vector("char", "chars16", 16)} ${vector("char", "chars64", 64)}`,
+      `${vector("short", "shorts8", 16)} ${vector("i64", "longs2", 16)}`,
       `typedef ${inBits ? "u16" : "vi32"} mask; typedef ${inBits ? "u8" : "vi64"} halfmask;`,
       ...this.functions.values(),
     ].join("\n");

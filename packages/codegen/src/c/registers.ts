@@ -7,7 +7,7 @@ export function maskType(type: string): string {
   return bitsOf(type) === 64 ? "halfmask" : "mask";
 }
 
-function upTo(count: number, map: (lane: number) => number | string): string {
+export function upTo(count: number, map: (lane: number) => number | string): string {
   return Array.from({ length: count }, (_, lane) => map(lane)).join(", ");
 }
 
@@ -45,7 +45,7 @@ export class Registers {
   }
 
   /** Lanes of `a` and then `b`, both of type `from`, as a vector of type `to`. */
-  private shuffle(from: string, to: string, lanes: string, count: number): string {
+  shuffle(from: string, to: string, lanes: string, count: number): string {
     const picked = lanes.replace(/\d+/g, (lane) => (+lane < count ? `x[${lane}]` : `y[${+lane - count}]`));
     return `${from} x = (${from})a, y = (${from})b;
 #if __has_builtin(__builtin_shufflevector)

@@ -5,6 +5,7 @@ import { Memory } from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
 import { Registers } from "./registers.ts";
 import { bitsOf, isReal, literal, scalarOp, scalarType } from "./scalars.ts";
+import { Strided } from "./strided.ts";
 
 type Of<Kind> = Extract<LaneStatement, { kind: Kind }>;
 type Typed = Pick<LaneValue, "type" | "lanes">;
@@ -19,12 +20,14 @@ function inPairs(parts: readonly string[], join: (lower: string, upper: string) 
 export class Vectors {
   readonly registers: Registers;
   readonly memory: Memory;
+  private readonly strided: Strided;
   private readonly c: Prelude;
 
   constructor(prelude: Prelude) {
     this.c = prelude;
     this.registers = new Registers(prelude);
     this.memory = new Memory(prelude, this.registers);
+    this.strided = new Strided(prelude, this.registers, this.memory);
   }
 
   typeOf({ type, lanes }: Typed): string {
@@ -104,37 +107,41 @@ export class Vectors {
   }
 
   /** The address of each register's worth of neighbouring elements. */
-  addresses(array: string, index: string, value: Typed): string[] {
-    return this.map(value, (at) => this.memory.address(array, index, at * this.registers.lanesOf(value.type)));
+  addresses(array: string, index: string, value: Typed, stride = 1): string[] {
+    return this.map(value, (at) => this.memory.address(array, index, at * stride * this.registers.lanesOf(value.type)));
   }
 
-  private masksOrAll(mask: LaneValue | undefined, lanes: number, element: LaneElement): string[] {
-    return this.masks(mask ?? { kind: "constant", type: "bool", value: 1, lanes }, element);
+  private everyLane(lanes: number, element: LaneElement): string[] {
+    return this.masks({ kind: "constant", type: "bool", value: 1, lanes }, element);
   }
 
-  load(name: string, { array: { element }, args: [index, mask], results: [result] }: Of<"load">): string[] {
+  load(name: string, { array: { element }, args: [index, mask], results: [result], stride }: Of<"load">): string[] {
+    const { memory, strided } = this;
     if (result.lanes === 1) return [`${name}[${this.scalar(index)}]`];
-    if (index.lanes === 1) {
-      const masks = mask && this.masks(mask, element);
-      return this.addresses(name, this.scalar(index), result).map((address, at) =>
-        this.memory.load(element, address, masks?.[at]),
-      );
+    const masks = mask && this.masks(mask, element);
+    if (index.lanes > 1) {
+      const active = masks ?? this.everyLane(index.lanes, element);
+      return this.matching(index, element).map((indices, at) => memory.gather(element, name, indices, active[at]!));
     }
-    const masks = this.masksOrAll(mask, index.lanes, element);
-    return this.matching(index, element).map((indices, at) => this.memory.gather(element, name, indices, masks[at]!));
+    const addresses = this.addresses(name, this.scalar(index), result, stride);
+    if (stride) return strided.load(element, addresses, stride, masks);
+    return addresses.map((address, at) => memory.load(element, address, masks?.[at]));
   }
 
-  store(name: string, { array: { element }, args: [index, value, mask] }: Of<"store">): string[] {
+  store(name: string, { array: { element }, args: [index, value, mask], stride, streams }: Of<"store">): string[] {
+    const { memory, strided } = this;
     const parts = this.parts(value);
     if (value.lanes === 1) return [`${name}[${this.scalar(index)}] = ${parts[0]}`];
-    if (index.lanes === 1) {
-      const masks = mask && this.masks(mask, element);
-      const addresses = this.addresses(name, this.scalar(index), value);
-      return addresses.map((address, at) => this.memory.store(element, address, parts[at]!, masks?.[at]));
+    const masks = mask && this.masks(mask, element);
+    const active = (at: number): string => (masks ?? this.everyLane(value.lanes, element))[at]!;
+    if (index.lanes > 1) {
+      return this.matching(index, element).map((indices, at) =>
+        memory.scatter(element, name, indices, parts[at]!, active(at)),
+      );
     }
-    const masks = this.masksOrAll(mask, index.lanes, element);
-    return this.matching(index, element).map((indices, at) =>
-      this.memory.scatter(element, name, indices, parts[at]!, masks[at]!),
-    );
+    return this.addresses(name, this.scalar(index), value, stride).map((address, at) => {
+      if (stride) return strided.store(element, address, stride, parts[at]!, masks?.[at], active(at));
+      return streams ? memory.stream(address, parts[at]!) : memory.store(element, address, parts[at]!, masks?.[at]);
+    });
   }
 }

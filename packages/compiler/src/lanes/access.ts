@@ -2,23 +2,25 @@
 import type { ArrayRef, Statement, Value } from "../ir/types.ts";
 import type { Analysis } from "./analysis.ts";
 import { isAll, type LaneBuilder, literal } from "./builder.ts";
+import { SLOTS } from "./plan.ts";
 import { isUniform, type Shape } from "./shapes.ts";
 import type { Storage } from "./storage.ts";
-import type { LaneValue } from "./types.ts";
+import { type LaneValue, MAX_STRIDE, type Target } from "./types.ts";
 import type { Values } from "./values.ts";
 
 type Load = Extract<Statement, { kind: "load" }>;
 type Store = Extract<Statement, { kind: "store" }>;
 
 /** "tested" is a gather or scatter that a test at run time will most often turn into something better. */
-export type AccessKind = "scalar" | "neighbours" | "tested" | "scattered";
+export type AccessKind = "scalar" | "neighbours" | "strided" | "tested" | "scattered";
 
-export function kindOfAccess(statement: Load | Store, analysis: Analysis): AccessKind {
+export function kindOfAccess(statement: Load | Store, analysis: Analysis, target: Target): AccessKind {
   const index = analysis.shape(statement.args[0]);
   if (statement.array.space === "private") return isUniform(index) ? "neighbours" : "scattered";
   const isLoad = statement.kind === "load";
   if (isUniform(index) && (isLoad || analysis.isUniform(statement.args[1]!))) return "scalar";
-  if (index.exact) return index.stride === 1 ? "neighbours" : "scattered";
+  if (index.exact && index.stride === 1) return "neighbours";
+  if (index.exact) return target.strides && index.stride > 1 && index.stride <= MAX_STRIDE ? "strided" : "scattered";
   return index.stride === 1 || (index.stride === 0 && isLoad) ? "tested" : "scattered";
 }
 
@@ -51,12 +53,12 @@ export class Accesses {
   load(statement: Load, mask: LaneValue): LaneValue {
     const { b } = this;
     const array = this.storage.of(statement.array);
-    const kind = kindOfAccess(statement, this.analysis);
+    const kind = kindOfAccess(statement, this.analysis, b.target);
     const index = this.index(statement.array, statement.args[0], kind, mask.lanes);
     if (kind === "scalar") return b.load(array, index);
     if (kind === "neighbours" && statement.array.space === "private") return b.load(array, index, allOf(mask));
-    if (kind !== "tested") return b.load(array, index, mask);
     const shape = this.analysis.shape(statement.args[0]);
+    if (kind !== "tested") return b.load(array, index, mask, kind === "strided" ? { stride: shape.stride } : {});
     const loaded = b.variable(statement.results[0]!.type, mask.lanes);
     b.rarely(
       this.strays(index, shape, mask),
@@ -66,14 +68,22 @@ export class Accesses {
     return b.get(loaded);
   }
 
-  store(statement: Store, mask: LaneValue): void {
+  store(statement: Store, mask: LaneValue, mayStream: boolean): void {
     const { b } = this;
     const array = this.storage.of(statement.array);
-    const kind = kindOfAccess(statement, this.analysis);
+    const kind = kindOfAccess(statement, this.analysis, b.target);
     const index = this.index(statement.array, statement.args[0], kind, mask.lanes);
     const value = this.values.of(statement.args[1]!);
     if (kind === "scalar") {
       b.store(array, index, value);
+    } else if (kind === "strided") {
+      b.store(array, index, value, mask, { stride: this.analysis.shape(statement.args[0]).stride });
+    } else if (mayStream && isAll(mask)) {
+      b.if(
+        b.op("ne", b.slot(SLOTS.streamMask, "i32"), 0),
+        () => b.store(array, index, value, mask, { streams: true }),
+        () => b.store(array, index, value, mask),
+      );
     } else if (kind === "tested") {
       b.rarely(
         this.strays(index, this.analysis.shape(statement.args[0]), mask),
@@ -91,10 +101,11 @@ export class Accesses {
   private index(array: ArrayRef, index: Value, kind: AccessKind, lanes: number): LaneValue {
     const { b, values } = this;
     if (kind === "scalar") return values.of(index);
-    const own = kind === "neighbours" ? values.base(index) : b.splat(b.convert(values.of(index), "i32"), lanes);
-    if (array.space !== "private") return own;
+    const each = (): LaneValue => b.splat(b.convert(values.of(index), "i32"), lanes);
+    if (array.space !== "private") return kind === "neighbours" || kind === "strided" ? values.index(index) : each();
     const { pitch, first } = this.layout;
-    return b.op("add", b.op("mul", own, pitch), kind === "neighbours" ? first : values.spread(first, 1));
+    if (kind === "neighbours") return b.op("add", b.op("mul", values.base(index), pitch), first);
+    return b.op("add", b.op("mul", each(), pitch), values.spread(first, 1));
   }
 
   /** Whether any active lane of an index is not where its guessed stride would put it. */

@@ -7,6 +7,8 @@
  */
 import type { ArrayRef, Body, Input, Statement, Value, Variable } from "../ir/types.ts";
 import { contains, leaves } from "../ir/walk.ts";
+import { assumedShape, type Compute } from "./assumptions.ts";
+import { Ceilings } from "./ceilings.ts";
 import { type Live, Liveness } from "./liveness.ts";
 import {
   blended,
@@ -57,15 +59,22 @@ export class Analysis {
   /** The exits that only some lanes may take, and their labels. */
   readonly partialExits = new Set<Statement>();
   readonly partialLabels = new Set<number>();
+  /** The statements whose shapes hold only in the interior. */
+  readonly assumed: Set<Compute> = new Set();
   readonly liveness: Liveness;
+  readonly ceilings: Ceilings;
+  private readonly early = new Set<number>();
+  private readonly assumes: boolean;
   private readonly escaping = new Map<Statement, Set<number>>();
   private readonly shapes = new Map<number, Shape>();
   private readonly open: Open[] = [];
   private readonly seeds: Seeds | typeof ALONE;
   private changed = false;
 
-  constructor(body: Body, seeds: Seeds | typeof ALONE) {
+  constructor(body: Body, seeds: Seeds | typeof ALONE, assumes = false) {
     this.seeds = seeds;
+    this.assumes = assumes;
+    this.ceilings = new Ceilings(body);
     this.liveness = new Liveness(body);
     do {
       this.changed = false;
@@ -79,6 +88,11 @@ export class Analysis {
 
   isUniform(value: Value | Variable): boolean {
     return isUniform(this.shape(value));
+  }
+
+  /** Whether a value is uniform or linear, and can be worked out from the inputs before a step runs. */
+  isEarly(value: Value): boolean {
+    return value.kind === "constant" || this.early.has(value.id);
   }
 
   /** The labels outside a construct to which partial exits inside it go. */
@@ -100,9 +114,12 @@ export class Analysis {
     const operands = statement.args.map((arg: Value) => this.shape(arg));
     switch (statement.kind) {
       case "compute":
-        return shapeOfCompute(statement, operands);
-      case "input":
-        return this.seeds!.input(statement.input);
+        return this.computed(statement, operands);
+      case "input": {
+        const shape = this.seeds!.input(statement.input);
+        if (shape.exact) this.early.add(statement.results[0].id);
+        return shape;
+      }
       case "get":
         return this.shape(statement.variable);
       case "load":
@@ -111,6 +128,15 @@ export class Analysis {
       default:
         return SCATTERED;
     }
+  }
+
+  private computed(statement: Compute, operands: readonly Shape[]): Shape {
+    const usual = shapeOfCompute(statement, operands);
+    if (!statement.args.every((arg) => this.isEarly(arg))) return usual;
+    const assumed = this.assumes && !usual.exact ? assumedShape(statement, operands) : undefined;
+    if (assumed) this.assumed.add(statement);
+    if (assumed || usual.exact) this.early.add(statement.results[0].id);
+    return assumed ?? usual;
   }
 
   private set(statement: Extract<Statement, { kind: "set" }>): void {

@@ -50,7 +50,7 @@ export function accumulatedArrays(body: Body): Map<GlobalArray, Accumulating> {
   return found;
 }
 
-export class Atomics {
+export class AtomicUpdates {
   private readonly b: LaneBuilder;
   private readonly storage: Storage;
   private readonly copies = new Map<number, Copy>();

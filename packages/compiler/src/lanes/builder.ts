@@ -10,6 +10,7 @@ import type {
   LaneTemp,
   LaneValue,
   LaneVariable,
+  Manner,
   Target,
 } from "./types.ts";
 
@@ -185,15 +186,27 @@ export class LaneBuilder {
   }
 
   /** The mask gives the lanes; without one, the access is scalar. */
-  load(array: LaneArray, index: LaneValue, mask: LaneValue = literal("bool", 1)): LaneTemp {
+  load(array: LaneArray, index: LaneValue, mask: LaneValue = literal("bool", 1), manner: Manner = {}): LaneTemp {
     const result = this.temp(typeOf(array.element), mask.lanes);
-    this.emit({ kind: "load", array, args: isAll(mask) ? [index] : [index, mask], results: [result] });
+    this.emit({ kind: "load", array, ...manner, args: isAll(mask) ? [index] : [index, mask], results: [result] });
     return result;
   }
 
-  store(array: LaneArray, index: LaneValue, value: LaneValue, mask: LaneValue = literal("bool", 1)): void {
+  store(
+    array: LaneArray,
+    index: LaneValue,
+    value: LaneValue,
+    mask: LaneValue = literal("bool", 1),
+    manner: Manner = {},
+  ): void {
     const spread = this.splat(value, mask.lanes);
-    this.emit({ kind: "store", array, args: isAll(mask) ? [index, spread] : [index, spread, mask], results: [] });
+    this.emit({
+      kind: "store",
+      array,
+      ...manner,
+      args: isAll(mask) ? [index, spread] : [index, spread, mask],
+      results: [],
+    });
   }
 
   atomic(op: AtomicOperator, array: LaneArray, index: LaneValue, value: LaneValue, ...expected: LaneValue[]): LaneTemp {
@@ -262,8 +275,8 @@ export class LaneBuilder {
   }
 
   /** A scalar loop over `from` up to, but not including, `to`. */
-  count(from: LaneValue, to: LaneValue, build: (index: LaneValue) => void): void {
-    if (from.kind === "constant" && to.kind === "constant" && to.value === from.value + 1) {
+  count(from: LaneValue, to: LaneValue, build: (index: LaneValue) => void, step = 1): void {
+    if (from.kind === "constant" && to.kind === "constant" && Math.ceil((to.value - from.value) / step) === 1) {
       build(from);
       return;
     }
@@ -273,7 +286,7 @@ export class LaneBuilder {
       const index = this.get(counter);
       this.exitUnless(this.op("lt", index, to), label);
       build(index);
-      this.set(counter, this.op("add", index, 1));
+      this.set(counter, this.op("add", index, step));
     });
   }
 }

@@ -1,6 +1,6 @@
 /** The frame of every lane kernel: claiming chunks, and walking over their rows. */
 import type { Input, KernelIR, Type } from "../ir/types.ts";
-import { Atomics } from "./atomics.ts";
+import { AtomicUpdates } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { divide } from "./division.ts";
 import { SLOTS } from "./plan.ts";
@@ -46,7 +46,7 @@ export function emitChunks(b: LaneBuilder, storage: Storage, ir: KernelIR, form:
   const size = (slot: number): LaneValue => b.slot(slot, "i64");
   const teamSize = (ir.threads ?? []).reduce((product, threads) => product * threads, 1);
   const workItems = b.op("mul", b.op("mul", b.slot(SLOTS.columns, "f64"), b.slot(SLOTS.rows, "f64")), teamSize);
-  const atomics = new Atomics(b, storage, ir.body, workItems);
+  const atomics = new AtomicUpdates(b, storage, ir.body, workItems);
   b.loop((done) => {
     const chunk = b.claim();
     b.exitUnless(b.op("le", 0, chunk), done);

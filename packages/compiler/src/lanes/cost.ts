@@ -2,24 +2,24 @@
  * Rough costs, in cycles of a recent processor. They choose between vectors and scalars, how many vectors are in
  * flight, which branches are worth skipping, and how a launch is cut up. No result depends on them.
  */
+import { isReal } from "../ir/operators.ts";
 import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import { kindOfAccess } from "./access.ts";
 import { type Analysis, isDoomed } from "./analysis.ts";
 import type { Loops } from "./loops.ts";
-import { isInteger } from "./shapes.ts";
 import type { Region } from "./step.ts";
 import type { Sizes, Target } from "./types.ts";
 
 const SCALAR_OP = 0.35;
 const SCALAR_ACCESS = 0.5;
-/** For each register of the result. */
-const VECTOR_OP = 0.7;
+/** For each register of the result. Scalar reals take the same units, and cost as much. */
+const VECTOR_OP = 0.6;
 const VECTOR_ACCESS = 1;
 /** For each lane. */
 const GATHER = 1.6;
 const LANE_BY_LANE = 1.5;
-const ATOMIC = 6;
+const ATOMIC = 2;
 /** A division or a square root, in ordinary operators. */
 const SLOW_OP = 10;
 /** A scalar branch's share of being mispredicted. */
@@ -40,24 +40,25 @@ function registersOf(type: Type): number {
 }
 
 /** What one statement costs for all lanes, without those inside it. */
-function ownCost(statement: Statement, analysis: Analysis, lanes: number): number {
-  const operands: readonly Value[] = statement.args;
-  const registers = Math.max(1, ...[...operands, ...statement.results].map(({ type }) => registersOf(type)));
+function ownCost(statement: Statement, analysis: Analysis, lanes: number, target: Target): number {
+  const types = [...statement.args, ...statement.results].map(({ type }) => type);
+  const registers = Math.max(1, ...types.map(registersOf));
   switch (statement.kind) {
     case "compute": {
       const [result] = statement.results;
       const slow = statement.op === "div" || statement.op === "rem" || statement.op === "sqrt";
-      if (analysis.shape(result).exact) return SCALAR_OP * (slow ? SLOW_OP : 1);
-      if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + SCALAR_OP * SLOW_OP);
-      return (
-        VECTOR_OP * registers * (slow ? SLOW_OP : statement.op === "mul" && isInteger(result.type) ? registers : 1)
-      );
+      const scalar = (types.some(isReal) ? VECTOR_OP : SCALAR_OP) * (slow ? SLOW_OP : 1);
+      if (analysis.shape(result).exact) return scalar;
+      if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + scalar);
+      const multiplies = statement.op === "mul" && result.type === "i64";
+      return VECTOR_OP * registers * (slow ? SLOW_OP : multiplies ? 3 : 1);
     }
     case "load":
     case "store": {
-      const kind = lanes === 1 ? "scalar" : kindOfAccess(statement, analysis);
-      const neighbours = VECTOR_ACCESS * registers;
-      return { scalar: SCALAR_ACCESS, neighbours, tested: neighbours + 4 * VECTOR_OP, scattered: GATHER * lanes }[kind];
+      const kind = lanes === 1 ? "scalar" : kindOfAccess(statement, analysis, target);
+      if (kind === "scalar") return SCALAR_ACCESS;
+      if (kind === "scattered" || (kind === "strided" && statement.kind === "store")) return GATHER * lanes;
+      return VECTOR_ACCESS * registers + (kind === "neighbours" ? 0 : 4 * VECTOR_OP);
     }
     case "atomic":
     case "log":
@@ -75,12 +76,12 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number): numbe
 }
 
 /** The cycles for a step. Without a launch, loops that only a launch can measure get a guess. */
-export function costOf({ body, analysis, loops }: Region, lanes: number): (launch?: Sizes) => number {
+export function costOf({ body, analysis, loops }: Region, lanes: number, target: Target): (launch?: Sizes) => number {
   const ofList = (list: Body): ((launch?: Sizes) => number) => {
     let fixed = 0;
     const repeated: ((launch?: Sizes) => number)[] = [];
     const add = (statement: Statement): void => {
-      fixed += ownCost(statement, analysis, lanes);
+      fixed += ownCost(statement, analysis, lanes, target);
       if (statement.kind !== "loop") {
         for (const inner of bodiesOf(statement)) if (!isDoomed(inner) || hasLoop(inner)) inner.forEach(add);
         return;
@@ -105,10 +106,10 @@ export function isBounded(body: Body, loops: Loops): boolean {
 }
 
 /** Whether the statements of a list from `start` on cost more than testing for an active lane. */
-export function isWorthSkipping(body: Body, start: number, analysis: Analysis): boolean {
+export function isWorthSkipping(body: Body, start: number, analysis: Analysis, target: Target): boolean {
   let cost = 0;
   const exceeds = (statement: Statement): boolean => {
-    cost += ownCost(statement, analysis, 8);
+    cost += ownCost(statement, analysis, 8, target);
     return cost > WORTH_SKIPPING;
   };
   return body.some((statement, at) => at >= start && contains([statement], exceeds));

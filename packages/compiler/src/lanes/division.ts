@@ -7,16 +7,38 @@ import type { LaneValue } from "./types.ts";
  */
 const JUST_ABOVE_ONE = 1 + 2 ** -40;
 
-/** Integer `div` or `rem`. No processor has them on vectors, but doubles divide 32-bit integers exactly. */
-export function divide(b: LaneBuilder, op: "div" | "rem", dividend: LaneValue, divisor: LaneValue): LaneValue {
+/** A multiplier and a shift that divide every number up to `ceiling` without overflow, if there are any. */
+function smallMagic(divisor: number, ceiling: number): { multiplier: number; shift: number } | undefined {
+  for (let shift = 0; shift < 31; shift++) {
+    const multiplier = Math.ceil(2 ** shift / divisor);
+    const isExact = (multiplier * divisor - 2 ** shift) * ceiling < 2 ** shift;
+    if (isExact && multiplier * ceiling < 2 ** 31) return { multiplier, shift };
+  }
+  return undefined;
+}
+
+function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, ceiling: number): LaneValue {
+  const magic = divisor.kind === "constant" && divisor.value > 0 && smallMagic(divisor.value, ceiling);
+  if (magic) return b.op("shr", b.op("mul", dividend, magic.multiplier), magic.shift);
+  const [x, y] = [b.convert(dividend, "f64"), b.convert(divisor, "f64")];
+  const real = divisor.lanes === 1 ? b.op("mul", x, b.op("div", JUST_ABOVE_ONE, y)) : b.op("div", x, y);
+  return b.convert(real, dividend.type);
+}
+
+/**
+ * Integer `div` or `rem`. No processor has them on vectors, but doubles divide 32-bit integers exactly. A finite
+ * `ceiling` says that the dividend is from 0 to that.
+ */
+export function divide(
+  b: LaneBuilder,
+  op: "div" | "rem",
+  dividend: LaneValue,
+  divisor: LaneValue,
+  ceiling = Number.POSITIVE_INFINITY,
+): LaneValue {
   const { type } = dividend;
   if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
   if (type === "i64") return b.laneByLane(op, type, [dividend, divisor]);
-  const shift = divisor.kind === "constant" && type === "u32" ? Math.log2(divisor.value) : Number.NaN;
-  if (Number.isInteger(shift))
-    return op === "div" ? b.op("shr", dividend, shift) : b.op("and", dividend, 2 ** shift - 1);
-  const [x, y] = [b.convert(dividend, "f64"), b.convert(divisor, "f64")];
-  const real = divisor.lanes === 1 ? b.op("mul", x, b.op("div", JUST_ABOVE_ONE, y)) : b.op("div", x, y);
-  const quotient = b.convert(real, type);
+  const quotient = quotientOf(b, dividend, divisor, ceiling);
   return op === "div" ? quotient : b.op("sub", dividend, b.op("mul", quotient, divisor));
 }

@@ -6,7 +6,8 @@ import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
 import { costOf, isBounded } from "./cost.ts";
 import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
-import { emitStep } from "./step.ts";
+import { bytesOfElement } from "./storage.ts";
+import { findStreaming } from "./streaming.ts";
 import { emitSweep, planSweep } from "./sweep.ts";
 import type { LaneValue, Layout, Target } from "./types.ts";
 
@@ -20,10 +21,14 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
     return input.axis === fastest ? CONSECUTIVE : UNIFORM;
   };
   const seeds: Seeds = { input: shapeOf, differs: (array) => array.space === "private" };
-  const sweep = planSweep(ir.body, wanted === "scalar" ? ALONE : seeds, target, Number.POSITIVE_INFINITY);
-  const { wide, narrow } = sweep;
+  const planned = planSweep(ir.body, wanted === "scalar" ? ALONE : seeds, target, Number.POSITIVE_INFINITY);
+  const { wide, narrow, interior } = planned;
+  // A reduction's steps must not depend on where an array happens to lie.
+  const mayStream = target.streams && ir.reductions.length === 0;
+  const streaming = mayStream ? findStreaming(ir.body, interior.analysis) : undefined;
+  const sweep = { ...planned, interior: { ...interior, streaming } };
   const layout = narrow === 1 ? "scalar" : wanted;
-  const stepCost = costOf(sweep, narrow);
+  const stepCost = costOf(interior, narrow, target);
   return {
     schedule: {
       layout,
@@ -31,7 +36,8 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
       wide,
       narrow,
       cost: (launch) => (1 + stepCost(launch)) / narrow,
-      bounded: isBounded(ir.body, sweep.loops),
+      bounded: isBounded(ir.body, interior.loops),
+      streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
     widths: [wide, narrow],
     privateCopies: wide,
@@ -43,13 +49,12 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
         const position = b.op("add", b.convert(first, "i32"), b.iota(lanes));
         return coordinatesOf(b, position, axes, (axis) => b.slot(SLOTS.range + axis, "i32"));
       };
-      emitSweep(b, sweep, columns, (first, mask) => {
-        const index = coordinates(first, mask.lanes);
-        emitStep(surroundings, sweep, {
-          mask,
-          privates: { pitch: mask.lanes, first: literal("i32", 0) },
-          input: (input, type) => launchInput(b, input, type) ?? index["axis" in input ? input.axis : 0]!,
-        });
+      emitSweep(surroundings, sweep, columns, (first, lanes) => {
+        const index = coordinates(first, lanes);
+        return {
+          privates: { pitch: lanes, first: literal("i32", 0) },
+          inputs: (input, type) => launchInput(b, input, type) ?? index["axis" in input ? input.axis : 0]!,
+        };
       });
     },
   };

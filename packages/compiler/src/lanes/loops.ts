@@ -34,6 +34,13 @@ export function findCountedLoops(body: Body): Loops {
   return new Finder(body).loops;
 }
 
+/** For a branch that does nothing but leave this loop, the value of its condition for which the loop goes on. */
+export function continuesWhile(statement: Statement, label: number): boolean | undefined {
+  if (statement.kind !== "if") return undefined;
+  const [only, ...others] = [...statement.yes, ...statement.no];
+  return only?.kind === "exit" && only.label === label && others.length === 0 ? statement.no.length > 0 : undefined;
+}
+
 function setsOf(variable: Variable, body: Body): Statement[] {
   const sets: Statement[] = [];
   walk(body, (statement) => {
@@ -68,13 +75,9 @@ class Finder {
   }
 
   private testsOf(loop: Loop): Test[] {
-    const endsLoop = (side: Body): boolean => {
-      const last = side.at(-1);
-      return side.length === 1 && last?.kind === "exit" && last.label === loop.label;
-    };
     return loop.body.flatMap((statement) => {
-      if (statement.kind !== "if" || endsLoop(statement.yes) === endsLoop(statement.no)) return [];
-      return this.implied(statement.args[0], endsLoop(statement.no), 0);
+      const wanted = continuesWhile(statement, loop.label);
+      return wanted === undefined ? [] : this.implied(statement.args[0]!, wanted, 0);
     });
   }
 
@@ -101,8 +104,8 @@ class Finder {
   /** What every trip adds to a variable; 0 unless that is a constant. */
   private stepOf(variable: Variable | undefined, loop: Loop): number {
     const [set, ...others] = variable ? setsOf(variable, loop.body) : [];
-    const sum = set && others.length === 0 && loop.body.includes(set) && this.definitionOf(set.args[0]!);
-    if (!sum || sum.kind !== "compute" || (sum.op !== "add" && sum.op !== "sub")) return 0;
+    const sum = set && others.length === 0 && loop.body.includes(set) ? this.definitionOf(set.args[0]!) : undefined;
+    if (sum?.kind !== "compute" || (sum.op !== "add" && sum.op !== "sub")) return 0;
     const [from, step] = sum.args as [Value, Value];
     if (step.kind !== "constant" || this.variableOf(from, loop)?.id !== variable!.id) return 0;
     return sum.op === "add" ? step.value : -step.value;

@@ -3,8 +3,21 @@ import type { Partials } from "@offload-ts/core/plugin";
 import type { Input, KernelIR } from "../ir/types.ts";
 import type { LaneKernel, Layout, Plan, Sizes, Target } from "./types.ts";
 
-/** Where the body finds each number. `across` is the tiles in a row of them. */
-export const SLOTS = { range: 0, columns: 3, rows: 4, width: 5, height: 6, across: 7, args: 8 } as const;
+/**
+ * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
+ * cache line when its index plus `streamSkew` has none of the bits of `streamMask`, which is 0 if nothing streams.
+ */
+export const SLOTS = {
+  range: 0,
+  columns: 3,
+  rows: 4,
+  width: 5,
+  height: 6,
+  across: 7,
+  streamMask: 8,
+  streamSkew: 9,
+  args: 10,
+} as const;
 
 /** Enough for many threads to share uneven work. Rounding can make up to four times as many. */
 const WANTED_CHUNKS = 1024;
@@ -12,8 +25,13 @@ const WANTED_CHUNKS = 1024;
 const MIN_CHUNK_CYCLES = 8000;
 /** A launch must have this many of the widest steps before its chunks grow to hold one. */
 const MIN_WIDE_STEPS = 32;
-/** Vector accesses have 32-bit indices. */
-const MAX_VECTOR_ELEMENTS = 2 ** 31 - 1;
+/** Vector accesses have 32-bit indices, with room to add constants to them. */
+const MAX_VECTOR_ELEMENTS = 2 ** 31 - 2 ** 20;
+
+/** An output this large would push everything else out of the caches, and most of itself. */
+const MIN_STREAMED_BYTES = 32 * 2 ** 20;
+const MIN_STREAMED_COLUMNS = 512;
+const LINE_BYTES = 64;
 
 const PARTIALS = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: Float64Array } as const;
 
@@ -36,7 +54,8 @@ export function layoutOf(ir: KernelIR, target: Target, { range, args }: Sizes): 
   return columns < lanes && items >= 4 * lanes && items <= MAX_VECTOR_ELEMENTS ? "flat" : "rows";
 }
 
-export function planLaunch({ schedule }: LaneKernel, launch: Sizes): Plan {
+/** Without `addressOf`, which gives the address of a parameter's array, nothing streams. */
+export function planLaunch({ schedule }: LaneKernel, launch: Sizes, addressOf?: (param: number) => number): Plan {
   const { range } = launch;
   const items = range[0] * range[1] * range[2];
   const columns = schedule.layout === "flat" ? items : range[schedule.axes.at(-1)!];
@@ -47,7 +66,13 @@ export function planLaunch({ schedule }: LaneKernel, launch: Sizes): Plan {
   const width = Math.min(columns, Math.ceil(wanted / step) * step);
   const height = Math.min(rows, Math.ceil(wanted / width));
   const across = Math.ceil(columns / width);
-  const slots = [range[0], range[1], range[2], columns, rows, width, height, across];
+  const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
+  const { param = 0, elementBytes = 0 } = schedule.streamed ?? {};
+  const written = elementBytes && Math.min(items, numberOf(launch.args[param]!)) * elementBytes;
+  if (addressOf && written >= MIN_STREAMED_BYTES && columns >= MIN_STREAMED_COLUMNS) {
+    slots[SLOTS.streamMask] = LINE_BYTES / elementBytes - 1;
+    slots[SLOTS.streamSkew] = (addressOf(param) % LINE_BYTES) / elementBytes;
+  }
   for (const arg of launch.args) slots.push(numberOf(arg));
   // A step costs the same however few of its lanes have work.
   const paidFor = rows * Math.ceil(columns / schedule.narrow) * schedule.narrow;

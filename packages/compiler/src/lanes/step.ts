@@ -1,22 +1,24 @@
 /** One step: a body run once for a vector of work items, with its divergent control flow turned into masks. */
-import type { Body, Input, Statement, Type, Value } from "../ir/types.ts";
+import type { Body, Statement, Value } from "../ir/types.ts";
 import { leaves } from "../ir/walk.ts";
 import { Accesses, type PrivateLayout } from "./access.ts";
 import { type Analysis, type If, isDoomed, sidesOf } from "./analysis.ts";
-import type { Atomics } from "./atomics.ts";
+import type { AtomicUpdates } from "./atomics.ts";
 import type { LaneBuilder } from "./builder.ts";
 import { isWorthSkipping, needsPoll } from "./cost.ts";
 import type { Loops } from "./loops.ts";
+import { Proofs } from "./proofs.ts";
 import type { Reductions } from "./reductions.ts";
 import type { Storage } from "./storage.ts";
+import type { Streaming } from "./streaming.ts";
 import type { LaneValue, LaneVariable } from "./types.ts";
-import { Values } from "./values.ts";
+import { type Inputs, type Progress, Values } from "./values.ts";
 
 /** What all the steps of a kernel share. */
 export interface Surroundings {
   readonly builder: LaneBuilder;
   readonly storage: Storage;
-  readonly atomics: Atomics;
+  readonly atomics: AtomicUpdates;
   readonly reductions: Reductions;
 }
 
@@ -25,6 +27,7 @@ export interface Region {
   readonly body: Body;
   readonly analysis: Analysis;
   readonly loops: Loops;
+  readonly streaming?: Streaming | undefined;
 }
 
 /** Which work items a step has. */
@@ -32,8 +35,8 @@ export interface Items {
   /** The lanes that have one. There is at least one. */
   readonly mask: LaneValue;
   readonly privates: PrivateLayout;
-  /** The input's value; for one that is linear, lane 0. */
-  input(input: Input, type: Type): LaneValue;
+  readonly inputs: Inputs;
+  readonly progress: Progress | undefined;
 }
 
 /** The active lanes at a point. */
@@ -67,7 +70,7 @@ class Step {
     this.region = region;
     this.analysis = region.analysis;
     this.items = items;
-    this.values = new Values(this.b, this.analysis, items.mask.lanes);
+    this.values = new Values(this.b, this.analysis, items.mask.lanes, items.progress);
     this.accesses = new Accesses(this.b, this.analysis, this.values, surroundings.storage, items.privates);
   }
 
@@ -77,7 +80,7 @@ class Step {
     b.block((end) => {
       let flow = atStart;
       body.forEach((statement, at) => {
-        if (!flow.occupied && (this.needsALane(statement) || isWorthSkipping(body, at, this.analysis))) {
+        if (!flow.occupied && (this.needsALane(statement) || isWorthSkipping(body, at, this.analysis, b.target))) {
           b.exitUnless(b.any(flow.mask), end);
           flow = { mask: flow.mask, occupied: true };
         }
@@ -144,7 +147,7 @@ class Step {
       return this.without(flow, escapes);
     }
     if (isDoomed(first)) {
-      this.check(this.values.surely(condition, inverted), toFirst, first, flow);
+      this.check(new Proofs(b, this.analysis, this.values).surely(condition, inverted), toFirst, first, flow);
       this.list(second, flow);
       return this.without(flow, escapes);
     }
@@ -178,7 +181,7 @@ class Step {
         values.compute(statement);
         break;
       case "input":
-        values.defineEither(statement.results[0], this.items.input(statement.input, statement.results[0].type));
+        values.input(statement, this.items.inputs);
         break;
       case "get":
         values.get(statement.variable, statement.results[0]);
@@ -190,7 +193,7 @@ class Step {
         values.define(statement.results[0]!, this.accesses.load(statement, mask));
         break;
       case "store":
-        this.accesses.store(statement, mask);
+        this.accesses.store(statement, mask, this.region.streaming?.arrays.has(statement.array.id) ?? false);
         break;
       case "atomic": {
         const old = this.surroundings.atomics.apply(statement, operands(), mask);

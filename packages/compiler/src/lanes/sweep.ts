@@ -1,82 +1,114 @@
-/** Runs a region for a run of work items: whole steps with no mask, then masked ones for what is left. */
-import type { Body } from "../ir/types.ts";
-import { contains } from "../ir/walk.ts";
+/** Runs a region for a run of work items: wide steps with no mask wherever it can, and narrow, masked ones between. */
+import type { Body, Statement } from "../ir/types.ts";
+import { contains, walk } from "../ir/walk.ts";
 import { ALONE, Analysis, type Seeds } from "./analysis.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { costOf, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
 import { findCountedLoops } from "./loops.ts";
-import type { Region } from "./step.ts";
+import { Room } from "./room.ts";
+import { emitStep, type Items, type Region, type Surroundings } from "./step.ts";
+import { itemsToAlign } from "./streaming.ts";
 import type { LaneValue, Target } from "./types.ts";
+import { type Inputs, type Progress, Values } from "./values.ts";
 
-/** A region, and the lanes in its widest and narrowest steps. */
-export interface Sweep extends Region {
+export interface Sweep {
+  /** As the wide steps see it, with their assumptions. */
+  readonly interior: Region;
+  readonly edge: Region;
   readonly wide: number;
   readonly narrow: number;
 }
 
 /** A body longer than this gets only the masked step, which halves the time to compile it. */
 const MAX_STATEMENTS_TWICE = 1500;
+/** Scalar code is often held up by latency, which the costs leave out. */
+const FAVOUR_VECTORS = 1.25;
 
 /** A work item may be waiting for a lock that the next lane holds, and would wait for ever. */
 function mayWaitForAnother(body: Body): boolean {
-  return contains(
-    body,
-    (loop) =>
-      loop.kind === "loop" &&
-      contains(
-        loop.body,
-        (each) => each.kind === "atomic" && (each.op === "exchange" || each.op === "compareExchange"),
-      ),
-  );
+  const swaps = (each: Statement): boolean =>
+    each.kind === "atomic" && (each.op === "exchange" || each.op === "compareExchange");
+  return contains(body, (loop) => loop.kind === "loop" && contains(loop.body, swaps));
 }
 
 /** Chooses between vectors and scalars for a region of which at most `most` work items lie side by side. */
 export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Target, most: number): Sweep {
   const loops = findCountedLoops(body);
-  const alone = { body, loops, analysis: new Analysis(body, ALONE), wide: 1, narrow: 1 };
+  const scalar = { body, loops, analysis: new Analysis(body, ALONE) };
+  const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
   if (!seeds || mayWaitForAnother(body)) return alone;
   const narrow = target.vectorBytes / 4;
-  const together = { body, loops, analysis: new Analysis(body, seeds) };
-  if (!target.alwaysVectors && costOf(together, narrow)() > costOf(alone, 1)() * Math.min(narrow, most)) return alone;
-  let wide = narrow * vectorsInFlight(together, target);
+  const edge = { body, loops, analysis: new Analysis(body, seeds) };
+  // Where a row is only a step or two, too few steps are in its interior.
+  const interior = most > 2 * narrow ? { body, loops, analysis: new Analysis(body, seeds, true) } : edge;
+  const scalarCost = costOf(scalar, 1, target)() * Math.min(narrow, most);
+  if (!target.alwaysVectors && costOf(interior, narrow, target)() > scalarCost * FAVOUR_VECTORS) return alone;
+  let wide = narrow * vectorsInFlight(interior, target);
   while (wide > narrow && wide > most) wide /= 2;
-  return { ...together, wide, narrow };
+  return { interior, edge, wide, narrow };
 }
 
-/** Emits `step` for the work items from `from` up to `to`, both `i64`. It gets the first of them and the mask. */
+/** The work items of a step, given the first of them and the lanes. */
+type ItemsAt = (first: LaneValue, lanes: number) => Pick<Items, "privates" | "inputs">;
+
+/** Emits the work items from `from` up to `to`, both `i64`. */
 export function emitSweep(
-  b: LaneBuilder,
-  sweep: Sweep,
+  surroundings: Surroundings,
+  { interior, edge, wide, narrow }: Sweep,
   [from, to]: readonly [LaneValue, LaneValue],
-  step: (first: LaneValue, mask: LaneValue) => void,
+  itemsAt: ItemsAt,
 ): void {
-  const { wide, narrow } = sweep;
+  const b = surroundings.builder;
   const count = from.kind === "constant" && to.kind === "constant" ? to.value - from.value : undefined;
-  const needsTail = narrow > 1 && (count === undefined || count % wide !== 0);
-  const needsMain = !needsTail || ((count ?? wide) >= wide && sizeOf(sweep.body) <= MAX_STATEMENTS_TWICE);
-  const isOneStep = count !== undefined && count <= (needsMain ? wide : narrow);
-  const polls = isLong(sweep.body, sweep.loops);
-  const next = b.variable("i64");
-  const steps = (lanes: number, last: LaneValue, maskAt: (first: LaneValue) => LaneValue): void => {
-    const once = (first: LaneValue): void => {
-      if (polls) b.poll();
-      step(first, maskAt(first));
-    };
-    if (isOneStep) {
-      once(from);
-      return;
-    }
+  const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.analysis.assumed.size > 0);
+  const hasInterior = (count ?? wide) >= wide && sizeOf(edge.body) <= MAX_STATEMENTS_TWICE;
+  const polls = isLong(edge.body, edge.loops);
+
+  const step = (region: Region, first: LaneValue, mask: LaneValue, progress?: Progress): void => {
+    if (polls) b.poll();
+    emitStep(surroundings, region, { ...itemsAt(first, mask.lanes), mask, progress });
+  };
+  const run = (first: LaneValue, items: LaneValue, start: Values): void => {
+    const stepAt = (offset: LaneValue): void =>
+      step(interior, b.op("add", first, offset), literal("bool", 1, wide), { start, offset });
+    b.count(literal("i64", 0), items, stepAt, wide);
+  };
+  const edgeStep = (first: LaneValue, items: LaneValue): void =>
+    step(edge, first, b.op("lt", b.iota(narrow), b.convert(items, "i32")));
+  const startAt = (first: LaneValue): Values => earlyValues(b, interior, itemsAt(first, wide).inputs, wide);
+
+  if (!hasEdges) {
+    run(from, b.op("sub", to, from), startAt(from));
+  } else if (!hasInterior) {
+    b.count(from, to, (first) => edgeStep(first, b.op("min", b.op("sub", to, first), narrow)), narrow);
+  } else {
+    const next = b.variable("i64");
+    b.set(next, from);
     b.loop((label) => {
       const first = b.get(next);
-      b.exitUnless(b.op("le", first, last), label);
-      once(first);
-      b.set(next, b.op("add", first, lanes));
+      b.exitUnless(b.op("lt", first, to), label);
+      const [start, left] = [startAt(first), b.op("sub", to, first)];
+      const unaligned = itemsToAlign(b, interior.streaming, start);
+      const whole = b.op("and", b.op("min", left, new Room(b, interior.analysis, start).forAll()), -wide);
+      const isAligned = b.op("eq", unaligned, 0);
+      const isInside = b.op("and", isAligned, b.op("ne", whole, 0));
+      const few = b.op("min", b.op("min", left, narrow), b.select(isAligned, literal("i64", narrow), unaligned));
+      b.set(next, b.op("add", first, b.select(isInside, whole, few)));
+      b.if(
+        isInside,
+        () => run(first, whole, start),
+        () => edgeStep(first, few),
+      );
     });
-  };
-  b.set(next, from);
-  if (needsMain) steps(wide, b.op("sub", to, wide), () => literal("bool", 1, wide));
-  if (needsTail) {
-    const left = (first: LaneValue): LaneValue => b.convert(b.op("min", b.op("sub", to, first), narrow), "i32");
-    steps(narrow, b.op("sub", to, 1), (first) => b.op("lt", b.iota(narrow), left(first)));
   }
+}
+
+/** Works out, ahead of a run of steps, what does not depend on memory or on the way through the body. */
+function earlyValues(b: LaneBuilder, { body, analysis }: Region, inputs: Inputs, lanes: number): Values {
+  const values = new Values(b, analysis, lanes);
+  walk(body, (statement) => {
+    if (statement.kind === "compute" && analysis.isEarly(statement.results[0])) values.compute(statement);
+    if (statement.kind === "input" && analysis.isEarly(statement.results[0])) values.input(statement, inputs);
+  });
+  return values;
 }

@@ -8,7 +8,7 @@ import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
 import { costOf, isBounded } from "./cost.ts";
 import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
-import { emitStep, type Surroundings } from "./step.ts";
+import type { Surroundings } from "./step.ts";
 import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
 import type { LaneValue, Layout, Target } from "./types.ts";
 
@@ -37,26 +37,25 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
   const widths = sweeps.flatMap(({ wide, narrow }) => [wide, narrow]);
   // Private arrays that must outlive a barrier hold every thread's elements, and room for a step's idle lanes.
   const privateCopies = Math.max(...widths) + (phases ? size : 0);
-  const stepCost = costOf(whole, whole.narrow);
+  const stepCost = costOf(whole.interior, whole.narrow, target);
   const steps = (size / columns) * Math.ceil(columns / whole.narrow);
 
   function emitPhase(surroundings: Surroundings, sweep: Sweep, team: readonly LaneValue[]): void {
     const b = surroundings.builder;
     const extentOf = (axis: number): LaneValue => literal("i32", threads[axis]!);
     b.count(literal("i32", 0), literal("i32", size / columns), (row) => {
-      emitSweep(b, sweep, [literal("i64", 0), literal("i64", columns)], (first, mask) => {
+      emitSweep(surroundings, sweep, [literal("i64", 0), literal("i64", columns)], (first, lanes) => {
         const column = b.convert(first, "i32");
         const number = b.op("add", b.op("mul", row, columns), column);
         const thread = flat
-          ? coordinatesOf(b, b.op("add", column, b.iota(mask.lanes)), spanned, extentOf)
+          ? coordinatesOf(b, b.op("add", column, b.iota(lanes)), spanned, extentOf)
           : coordinatesOf(b, row, spanned.slice(0, -1), extentOf).with(fastest, column);
         const own = ({ what, axis }: Extract<Input, { axis: number }>): LaneValue =>
           what === "team" ? team[axis]! : what === "thread" ? thread[axis]! : number;
-        emitStep(surroundings, sweep, {
-          mask,
-          privates: phases ? { pitch: privateCopies, first: number } : { pitch: mask.lanes, first: literal("i32", 0) },
-          input: (input, type) => launchInput(b, input, type) ?? own(input as Extract<Input, { axis: number }>),
-        });
+        return {
+          privates: phases ? { pitch: privateCopies, first: number } : { pitch: lanes, first: literal("i32", 0) },
+          inputs: (input, type) => launchInput(b, input, type) ?? own(input as Extract<Input, { axis: number }>),
+        };
       });
     });
   }
@@ -84,7 +83,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
       wide: 1,
       narrow: 1,
       cost: (launch) => steps * (1 + stepCost(launch)),
-      bounded: isBounded(ir.body, whole.loops),
+      bounded: isBounded(ir.body, whole.edge.loops),
     },
     widths,
     privateCopies,

@@ -20,6 +20,11 @@ export interface Target {
   readonly vectorBytes: number;
   /** How many vector registers there are. It limits how many vectors are kept in flight. */
   readonly registers: number;
+  /** The emitter takes accesses with a `stride`, and stores that are marked `streams`. */
+  readonly strides?: boolean;
+  readonly streams?: boolean;
+  /** Addresses have 64 bits, so the index of an access to neighbours may be an `i64`, which saves extending it. */
+  readonly wideIndices?: boolean;
   /** Use vectors even where scalars would be quicker. For tests, which would otherwise seldom reach gathers. */
   readonly alwaysVectors?: boolean;
   /**
@@ -80,6 +85,16 @@ type One = readonly [LaneTemp];
 /** Absent when every lane is active. Scalar statements never have one. */
 type Mask = readonly [] | readonly [mask: LaneValue];
 
+/** Refinements of an access to neighbours, for targets that ask for them. */
+export interface Manner {
+  /** Lane `n` is element `index + n * stride`. It is from 2 to {@link MAX_STRIDE}. */
+  readonly stride?: number;
+  /** An unmasked store, most likely aligned, that should go around the caches. */
+  readonly streams?: true;
+}
+
+export const MAX_STRIDE = 4;
+
 export type LaneStatement =
   /**
    * As in the kernel IR, lane by lane, and never trapping. Operands have the result's lanes, but the count of a shift
@@ -109,8 +124,10 @@ export type LaneStatement =
    * Active lanes are in range. Inactive lanes may be anywhere, load any value, and must neither trap nor write; a mask
    * may be empty. Elements under 32 bits are loaded as `i32` and stored from the low bits of one.
    */
-  | (Shape<"load", readonly [index: LaneValue, ...Mask], One> & { readonly array: LaneArray })
-  | (Shape<"store", readonly [index: LaneValue, value: LaneValue, ...Mask], None> & { readonly array: LaneArray })
+  | (Shape<"load", readonly [index: LaneValue, ...Mask], One> & { readonly array: LaneArray } & Manner)
+  | (Shape<"store", readonly [index: LaneValue, value: LaneValue, ...Mask], None> & {
+      readonly array: LaneArray;
+    } & Manner)
   /** Scalar, on a global array; otherwise as in the kernel IR. */
   | (Shape<"atomic", readonly [index: LaneValue, value: LaneValue, ...expected: LaneValue[]], One> & {
       readonly op: AtomicOperator;
@@ -183,6 +200,8 @@ export interface Schedule {
   cost(launch: Sizes): number;
   /** No loop's length is unknown, so `cost` can be trusted. */
   readonly bounded: boolean;
+  /** The output that steps are aligned to, when it is large enough to stream. */
+  readonly streamed?: { readonly param: number; readonly elementBytes: number } | undefined;
 }
 
 /** What planning needs of a launch. */

@@ -1,39 +1,40 @@
 /** The kernel's values as lane values: scalars where they are uniform, a first lane where they are linear. */
-import type { Statement, Temp, Type, Value, Variable } from "../ir/types.ts";
+import type { Input, Statement, Temp, Type, Value, Variable } from "../ir/types.ts";
 import type { Analysis } from "./analysis.ts";
+import type { Compute } from "./assumptions.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { divide } from "./division.ts";
 import { isInteger, isLinear } from "./shapes.ts";
 import type { LaneValue, LaneVariable } from "./types.ts";
 
-type Compute = Extract<Statement, { kind: "compute" }>;
+/** An input's value; for one that is linear, lane 0. */
+export type Inputs = (input: Input, type: Type) => LaneValue;
 
-/** Bounds on all lanes of a value, as `i64`. They hold if both fit the type, so that no lane has wrapped. */
-interface Interval {
-  readonly low: LaneValue;
-  readonly high: LaneValue;
-  readonly lowFits: LaneValue;
-  readonly highFits: LaneValue;
+/** Where a step lies in a run of steps: the early values at the run's start, and the work items since, as `i64`. */
+export interface Progress {
+  readonly start: Values;
+  readonly offset: LaneValue;
 }
 
-const TRUE = literal("bool", 1);
-const FALSE = literal("bool", 0);
-/** How deep into a condition {@link Values.surely} looks. */
-const MAX_CONDITION_DEPTH = 6;
+/** How much of an index may be taken out as a constant, and how deep one is looked for. */
+const MAX_DISPLACEMENT = 2 ** 16;
+const MAX_INDEX_DEPTH = 6;
 
 export class Values {
+  readonly lanes: number;
   private readonly b: LaneBuilder;
   private readonly analysis: Analysis;
-  private readonly lanes: number;
+  private readonly progress: Progress | undefined;
   private readonly whole = new Map<number, LaneValue>();
   private readonly bases = new Map<number, LaneValue>();
   private readonly variables = new Map<number, LaneVariable>();
   private readonly definitions = new Map<number, Compute>();
 
-  constructor(builder: LaneBuilder, analysis: Analysis, lanes: number) {
+  constructor(builder: LaneBuilder, analysis: Analysis, lanes: number, progress?: Progress) {
     this.b = builder;
     this.analysis = analysis;
     this.lanes = lanes;
+    this.progress = progress;
   }
 
   /** A scalar for a uniform value; otherwise a vector. */
@@ -47,10 +48,61 @@ export class Values {
     return (value.kind === "temp" && this.bases.get(value.id)) || this.b.convert(this.of(value), "i32");
   }
 
+  /** Lane 0 of a uniform value, or of a linear one of 32 bits. */
+  firstLane(value: Value): LaneValue {
+    return this.analysis.isUniform(value) ? this.of(value) : this.b.convert(this.base(value), value.type);
+  }
+
+  definitionOf(value: Value): Compute | undefined {
+    return value.kind === "temp" ? this.definitions.get(value.id) : undefined;
+  }
+
   /** A 32-bit vector from its first lane. */
   spread(base: LaneValue, stride: number, type: Type = "i32"): LaneValue {
     const { b } = this;
     return b.convert(stride === 0 ? base : b.op("add", base, b.op("mul", b.iota(this.lanes), stride)), type);
+  }
+
+  /**
+   * Lane 0 of an index with a small positive stride, as a sum that fits an address mode: a part that the steps of a
+   * run share, their offset, and a constant. Adding these without wrapping gives the same as wrapping does, wherever
+   * that is in range, because arrays that vectors may touch stop well short of 2^31 elements.
+   */
+  index(value: Value): LaneValue {
+    const { b } = this;
+    const type = b.target.wideIndices ? "i64" : "i32";
+    const progress = this.analysis.isEarly(value) ? this.progress : undefined;
+    const [shared, constant] = (progress?.start ?? this).split(value, 0);
+    const offset = b.convert(progress?.offset ?? literal(type, 0), type);
+    const moved = b.op("add", b.convert(shared, type), b.op("mul", offset, this.analysis.shape(value).stride));
+    return b.op("add", moved, constant);
+  }
+
+  /** Lane 0 as an `i32` and a constant to add to it. */
+  private split(value: Value, depth: number): [LaneValue, number] {
+    const parts = value.kind === "constant" ? ([literal("i32", 0), value.value] as const) : this.parts(value, depth);
+    return parts && Math.abs(parts[1]) <= MAX_DISPLACEMENT ? [...parts] : [this.base(value), 0];
+  }
+
+  private parts(value: Temp, depth: number): readonly [LaneValue, number] | undefined {
+    const definition = this.definitionOf(value);
+    if (!definition || depth > MAX_INDEX_DEPTH || !definition.args.every(({ type }) => isInteger(type)))
+      return undefined;
+    const { op, args } = definition;
+    const passed = op === "convert" ? args[0] : this.passedThrough(definition);
+    if (passed) return this.split(passed, depth + 1);
+    if (op !== "add" && op !== "sub" && !(op === "mul" && args[1]!.kind === "constant")) return undefined;
+    const [x, xConstant] = this.split(args[0]!, depth + 1);
+    if (op === "mul") return [this.b.op(op, x, this.base(args[1]!)), xConstant * (args[1] as { value: number }).value];
+    const [y, yConstant] = this.split(args[1]!, depth + 1);
+    return [this.b.op(op, x, y), op === "add" ? xConstant + yConstant : xConstant - yConstant];
+  }
+
+  /** The operand that a clamp is assumed to leave as it is. */
+  private passedThrough(statement: Compute): Value | undefined {
+    const clamps = statement.op === "min" || statement.op === "max" || statement.op === "select";
+    if (!clamps || !this.analysis.assumed.has(statement)) return undefined;
+    return statement.args.find((arg) => !this.analysis.isUniform(arg));
   }
 
   define(result: Temp, value: LaneValue): void {
@@ -58,9 +110,23 @@ export class Values {
   }
 
   /** From the whole value, or from the first lane of one that is linear. */
-  defineEither(result: Temp, value: LaneValue): void {
+  private defineEither(result: Temp, value: LaneValue): void {
     if (isLinear(this.analysis.shape(result))) this.bases.set(result.id, this.b.convert(value, "i32"));
     else this.define(result, this.b.convert(value, result.type));
+  }
+
+  /** Defines an early value from what it was at the start of the run. False if there is no such thing. */
+  private advance(result: Temp): boolean {
+    const { b, progress } = this;
+    if (!progress || !this.analysis.isEarly(result)) return false;
+    const { stride } = this.analysis.shape(result);
+    const moved = (): LaneValue => b.op("mul", b.convert(progress.offset, "i32"), stride);
+    this.defineEither(result, stride ? b.op("add", progress.start.base(result), moved()) : progress.start.of(result));
+    return true;
+  }
+
+  input({ input, results: [result] }: Extract<Statement, { kind: "input" }>, inputs: Inputs): void {
+    if (!this.advance(result)) this.defineEither(result, inputs(input, result.type));
   }
 
   compute(statement: Compute): void {
@@ -68,14 +134,30 @@ export class Values {
     const { op, args } = statement;
     const [result] = statement.results;
     this.definitions.set(result.id, statement);
-    if (analysis.shape(result).exact && !args.every((arg) => analysis.isUniform(arg))) {
+    if (!this.advance(result)) this.computeFirstLane(statement);
+    // A linear `i64` needs its high bits too.
+    if (this.whole.has(result.id) || (this.bases.has(result.id) && result.type !== "i64")) return;
+    const operands = args.map((arg) => this.of(arg));
+    if ((op === "div" || op === "rem") && isInteger(result.type)) {
+      this.define(result, divide(b, op, operands[0]!, operands[1]!, analysis.ceilings.of(args[0]!)));
+    } else {
+      this.define(result, b.compute(op, result.type, operands));
+    }
+  }
+
+  /** Defines the result if it is exact though some operand is linear. */
+  private computeFirstLane(statement: Compute): void {
+    const { b, analysis } = this;
+    const { op, args } = statement;
+    const [result] = statement.results;
+    if (analysis.assumed.has(statement)) {
+      const passed = this.passedThrough(statement);
+      const lanes = args.map((arg) => this.firstLane(arg));
+      this.defineEither(result, passed ? this.base(passed) : b.compute(op, result.type, lanes));
+    } else if (analysis.shape(result).exact && !args.every((arg) => analysis.isUniform(arg))) {
       const bases = args.map((arg) => this.base(arg));
       this.defineEither(result, b.compute(op, "i32", bases));
-      if (result.type !== "i64") return;
     }
-    const operands = args.map((arg) => this.of(arg));
-    const divides = (op === "div" || op === "rem") && isInteger(result.type);
-    this.define(result, divides ? divide(b, op, operands[0]!, operands[1]!) : b.compute(op, result.type, operands));
   }
 
   private variable(variable: Variable): LaneVariable {
@@ -97,56 +179,5 @@ export class Values {
     const target = this.variable(variable);
     const given = isLinear(this.analysis.shape(variable)) ? this.base(value) : this.of(value);
     this.b.set(target, mask ? this.b.select(mask, given, this.b.get(target)) : given);
-  }
-
-  /**
-   * A scalar test that, when it passes, shows that a condition is `wanted` in every lane. It makes the bounds check of
-   * a contiguous access one comparison, however many lanes there are.
-   */
-  surely(condition: Value, wanted: boolean, depth = 0): LaneValue {
-    const { b } = this;
-    if (this.analysis.isUniform(condition)) return wanted ? this.of(condition) : b.op("not", this.of(condition));
-    const definition = this.definitions.get((condition as Temp).id);
-    if (!definition || depth > MAX_CONDITION_DEPTH) return FALSE;
-    const [x, y] = definition.args as [Value, Value];
-    switch (definition.op) {
-      case "not":
-        return this.surely(x, !wanted, depth + 1);
-      case "and":
-      case "or": {
-        const needsBoth = wanted === (definition.op === "and");
-        return b.op(needsBoth ? "and" : "or", this.surely(x, wanted, depth + 1), this.surely(y, wanted, depth + 1));
-      }
-      case "lt":
-        return wanted ? this.surelyBelow("lt", x, y) : this.surelyBelow("le", y, x);
-      case "le":
-        return wanted ? this.surelyBelow("le", x, y) : this.surelyBelow("lt", y, x);
-      default:
-        return FALSE;
-    }
-  }
-
-  private surelyBelow(op: "lt" | "le", x: Value, y: Value): LaneValue {
-    const { b } = this;
-    const [below, above] = [this.interval(x), this.interval(y)];
-    if (!below || !above) return FALSE;
-    const ordered = b.op("and", b.op(op, below.high, above.low), b.op("and", below.lowFits, above.highFits));
-    // Within 32 bits, being below a value of the same type shows that the high side fits too.
-    return x.type === "i64" ? b.op("and", ordered, b.op("and", below.highFits, above.lowFits)) : ordered;
-  }
-
-  private interval(value: Value): Interval | undefined {
-    const { b } = this;
-    const { exact, stride } = this.analysis.shape(value);
-    if (!exact || !isInteger(value.type)) return undefined;
-    if (stride !== 0 && value.type === "i64") {
-      const definition = this.definitions.get((value as Temp).id);
-      return definition?.op === "convert" ? this.interval(definition.args[0]!) : undefined;
-    }
-    const first = b.convert(stride === 0 ? this.of(value) : b.convert(this.base(value), value.type), "i64");
-    const last = b.op("add", first, stride * (this.lanes - 1));
-    const least = value.type === "i32" ? -(2 ** 31) : 0;
-    if (stride < 0) return { low: last, high: first, lowFits: b.op("le", least, last), highFits: TRUE };
-    return { low: first, high: last, lowFits: TRUE, highFits: stride ? b.op("lt", last, least + 2 ** 32) : TRUE };
   }
 }

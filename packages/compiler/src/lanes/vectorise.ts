@@ -8,10 +8,11 @@ import { partialTypeOf } from "./reductions.ts";
 import { Storage } from "./storage.ts";
 import { teamForm } from "./team-form.ts";
 import type { LaneArray, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
+import { unrollShortLoops } from "./unroll.ts";
 
 /** Turns what one work item does into what one thread of a CPU does. It expands `math` statements itself. */
 export function vectorise(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
-  const ir = expandMath(kernel);
+  const ir = expandMath(unrollShortLoops(kernel));
   const form = (ir.threads ? teamForm : loopForm)(ir, target, layout);
   const builder = new LaneBuilder(target);
   const storage = new Storage(builder, form.privateCopies);
