@@ -47,7 +47,7 @@ async function recordInstructions() {
     await attempt(operands, async () => {
       const run = await runGroup(device, forms);
       for (const [position, form] of forms.entries()) {
-        results[form.name] = formRecord(form, run.results[position]);
+        results[form.name] = formRecord(form, run.results[position], run.rows);
         raw[form.name] = Buffer.from(run.results[position].buffer).toString("base64");
       }
     });

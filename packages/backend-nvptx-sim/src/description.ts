@@ -1,3 +1,4 @@
+import { timingShape } from "@offload-ts/sim";
 import * as z from "zod";
 
 const MIB = 2 ** 20;
@@ -32,29 +33,9 @@ export const machineSchema = z.strictObject({
       { name: "Simulated discrete NVIDIA GPU" },
       { name: "Simulated integrated NVIDIA GPU", architecture: "sm_87", integrated: true, pageableAccess: true },
     ]),
-  /** The unit in which managed memory migrates. */
-  pageBytes: z
-    .int()
-    .min(4096)
-    .refine((bytes) => Number.isInteger(Math.log2(bytes)), "expected a power of two")
-    .default(65536),
-  /** A kernel that has run for longer is stopped, as a display's watchdog would stop it. */
-  kernelTimeoutMs: z.number().positive().optional(),
-  /** How long kernels that spin on one another are left for the host to release them. */
-  deadlockMs: z.number().nonnegative().default(2000),
-});
-
-export const faultSchema = z.strictObject({
-  kind: z.enum(["out-of-memory", "lost-device"]),
-  device: z.int().nonnegative().default(0),
-  /** How many allocations, or launches, succeed first. */
-  after: z.int().nonnegative().default(0),
-  /** How many then fail. */
-  times: z.int().positive().default(1),
+  ...timingShape,
 });
 
 export type MachineDescription = z.input<typeof machineSchema>;
-export type Fault = z.input<typeof faultSchema>;
 export type MachineFacts = z.output<typeof machineSchema>;
 export type DeviceFacts = z.output<typeof device>;
-export type PlannedFault = z.output<typeof faultSchema>;

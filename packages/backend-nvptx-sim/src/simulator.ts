@@ -3,17 +3,21 @@ import type { Handles, Plugin } from "@offload-ts/core/plugin";
 import {
   announce,
   type Checker,
-  checkersFromEnvironment,
-  checkersSchema,
+  type Fault,
+  Faults,
   type Finding,
+  faultSchema,
+  listenerSchema,
+  Machine,
   type MigrationCounts,
   observe,
+  optionsShape,
   validate,
 } from "@offload-ts/sim";
 import * as z from "zod";
-import { type Fault, faultSchema, type MachineDescription, machineSchema } from "./description.ts";
+import { type MachineDescription, machineSchema } from "./description.ts";
 import { SimulatedDriver } from "./driver/driver.ts";
-import { System } from "./driver/system.ts";
+import type { System } from "./driver/system.ts";
 
 export interface SimulatorOptions {
   /** The default has a discrete `sm_90` card with managed memory, and an integrated `sm_87`. */
@@ -37,22 +41,17 @@ export type Simulator = Plugin & {
   interrupt(): void;
 };
 
-const listener = z.custom((value) => typeof value === "function", "expected a function").optional();
-
 const optionsSchema = z.strictObject({
+  ...optionsShape,
   machine: machineSchema.prefault({ version: 1 }),
-  check: checkersSchema.prefault(checkersFromEnvironment),
-  faults: z.array(faultSchema).default([]),
-  onFinding: listener,
-  onOutput: listener,
+  onOutput: listenerSchema,
 });
 
 export function createSystem(options: SimulatorOptions = {}): System {
   const { machine: facts, check: checkers, faults } = validate(optionsSchema, options, "createSimulator's options");
   const { onFinding = announce, onOutput = (line: string): void => console.log(line) } = options;
-  const system = new System({ facts, checkers, onFinding, onOutput });
-  for (const fault of faults) system.inject(fault);
-  return system;
+  const machine = new Machine({ ...facts, checkers, onFinding });
+  return { machine, facts, faults: new Faults(faults), contexts: new Set(), onOutput };
 }
 
 /**
@@ -71,7 +70,7 @@ export function createSimulator(options?: SimulatorOptions): Simulator {
     ...observe<Handles>(plugin, system.machine, (span) => (span.memory as Address) + span.offset),
     manifest: { ...plugin.manifest, imageFormats },
     migration: () => ({ ...system.machine.migration }),
-    inject: (fault) => system.inject(validate(faultSchema, fault, "The fault")),
+    inject: (fault) => system.faults.inject(validate(faultSchema, fault, "The fault")),
     interrupt() {
       for (const context of system.contexts) for (const launch of context.running) launch.stop("it was interrupted");
     },

@@ -50,7 +50,7 @@ export class Context implements Processor {
   allocate(kind: RegionKind, name: string, bytes: number): Region {
     demand(Number.isSafeInteger(bytes) && bytes > 0);
     const counted = usesDeviceMemory(kind) ? bytes : 0;
-    const fails = this.system.strikes("out-of-memory", this.ordinal);
+    const fails = this.system.faults.strikes("out-of-memory", this.ordinal);
     demand(!fails && this.usedBytes + counted <= this.device.memoryBytes, STATUS.OUT_OF_MEMORY);
     const region = this.machine.allocate(kind, name, bytes, counted > 0 ? this : undefined);
     demand(region, STATUS.OUT_OF_MEMORY);

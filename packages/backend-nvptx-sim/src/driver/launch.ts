@@ -45,7 +45,7 @@ export class LaunchTask implements Task {
     );
     this.grid = new Grid(context, kernel, { ...shape, residentTeams: perMultiprocessor * context.multiprocessors });
     this.context = context;
-    this.losesDevice = context.system.strikes("lost-device", context.ordinal);
+    this.losesDevice = context.system.faults.strikes("lost-device", context.ordinal);
   }
 
   run(deadline: number): Progress {

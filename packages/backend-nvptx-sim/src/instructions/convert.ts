@@ -1,9 +1,9 @@
 import type { Rounding } from "@offload-ts/sim/float";
 import type { Operand } from "../ptx/syntax.ts";
-import { B32, F32, INTEGERS, REALS, S32, type Type } from "../ptx/types.ts";
-import { lib, literal } from "../translate/values.ts";
+import { B32, F32, INTEGERS, REALS, resized, S32, type Type } from "../ptx/types.ts";
+import { lib, literal, type Words } from "../translate/values.ts";
 import type { Rules, Writer } from "../translate/writer.ts";
-import { clamping, flushed, formatOf, rounded, takeRounding } from "./real.ts";
+import { clamping, flushed, formatOf, passingNaN, rounded, takeRounding } from "./real.ts";
 
 const ALL_INTEGERS = [...INTEGERS, "u8", "s8"];
 const TO_WHOLE = { rni: "", rzi: "Math.trunc", rmi: "Math.floor", rpi: "Math.ceil" };
@@ -64,6 +64,18 @@ function realToInteger(w: Writer, to: Operand, toType: Type, from: Operand, from
   w.setInt(to, toType, `${value} === ${value} ? ${clamp(value, toType.bits, signed)} | 0 : ${forNaN}`);
 }
 
+/** Most conversions give the canonical NaN. These are the ones that keep the sign and what fits of the payload. */
+function convertedNaN(w: Writer, toType: Type, from: Operand, fromType: Type): Words {
+  const { modifiers } = w.instruction;
+  const words = fromType === F32 && modifiers.includes("ftz") ? ["0x7fffffff"] : w.words(from, fromType);
+  if (toType.name === "tf32") return [`${modifiers.includes("rna") ? words[0] : "0x7fffffff"} & 0xffffe000`];
+  if (toType === F32 && fromType.name === "bf16") return [`${words[0]} << 16`];
+  w.emit(
+    `BIG[0] = ${lib("movePayload", words[0]!, words[1] ?? 0, fromType.bits, formatOf(fromType), toType.bits, formatOf(toType))};`,
+  );
+  return [w.temp("WORDS[0]"), w.temp("WORDS[1]")];
+}
+
 function betweenReals(w: Writer, to: Operand, toType: Type, sources: Operand[], fromType: Type): void {
   const widens = toType.bits > fromType.bits && !toType.packed;
   const wholeMode = toType === fromType ? w.option("rni", "rzi", "rmi", "rpi") : undefined;
@@ -75,17 +87,28 @@ function betweenReals(w: Writer, to: Operand, toType: Type, sources: Operand[], 
   const flushes = w.flag("ftz");
   const staysFinite = w.flag("satfinite");
   const clampResult = clamping(w);
-  const results = sources.map((source) => {
-    let value = w.real(source, fromType);
+  const values = sources.map((source) => w.real(source, fromType));
+  const results = values.map((source) => {
+    let value = source;
     if (flushes && fromType === F32) value = flushed(value, F32);
-    if (wholeMode !== undefined) value = toWhole(value, wholeMode);
+    if (wholeMode !== undefined) value = passingNaN(w.temp(value), toType, toWhole(value, wholeMode));
     if (rounding !== undefined) value = rounded(value, toType, rounding);
     if (flushes && toType === F32) value = flushed(value, F32);
     if (staysFinite) value = `Math.min(Math.max(${value}, -${formatOf(toType)}.largest), ${formatOf(toType)}.largest)`;
     return clampResult(value);
   });
+  const keepsPayload =
+    toType !== fromType &&
+    !w.instruction.modifiers.includes("sat") &&
+    (toType.bits === 64 || fromType.bits === 64 || toType.name === "tf32" || (fromType.name === "bf16" && widens));
+  if (keepsPayload) {
+    w.emit(`if (${values[0]} !== ${values[0]}) {`);
+    w.setWords(to, resized(B32, toType.bits), convertedNaN(w, toType, sources[0]!, fromType));
+    w.emit("} else {");
+  }
   // The first source of a packed result goes to its upper half.
   w.setReals(to, toType, results.reverse());
+  if (keepsPayload) w.emit("}");
 }
 
 /** Saturates two integers, and packs them under what is left of a third. */

@@ -5,6 +5,8 @@ import { lib } from "../translate/values.ts";
 import type { Rule, Rules, Writer } from "../translate/writer.ts";
 
 const ROUNDINGS = { rn: "nearest", rz: "zero", rm: "down", rp: "up" } as const;
+type ExactOperation = "add" | "multiply" | "divide" | "squareRoot" | "fused";
+
 const WIDE = ["f32", "f64"];
 
 export function takeRounding(w: Writer): Rounding | undefined {
@@ -49,15 +51,32 @@ function lanewise(w: Writer, type: Type, inputs: 1 | 2 | 3, operation: (...value
   w.setReals(to!, type, results);
 }
 
-/** An exact operation, which JavaScript's own does when rounding to nearest. */
-function exact(
-  type: Type,
-  rounding: Rounding,
-  native: string,
-  name: "add" | "multiply" | "divide" | "squareRoot",
-  ...args: string[]
-): string {
-  return rounding === "nearest" ? rounded(native, type, rounding) : lib(name, ...args, formatOf(type), `"${rounding}"`);
+function flushesResult(w: Writer): boolean {
+  return w.instruction.modifiers.includes("ftz");
+}
+
+/** A call of the library's correctly rounded arithmetic. */
+function exact(w: Writer, type: Type, rounding: Rounding, name: ExactOperation, ...args: string[]): string {
+  const format = flushesResult(w) ? formatOf(type).replace("lib.", "lib.FLUSHING.") : formatOf(type);
+  return lib(name, ...args, format, `"${rounding}"`);
+}
+
+/** As `exact`, but with JavaScript's own operation where that gives the same. */
+function preferring(native: string, ...call: Parameters<typeof exact>): string {
+  const [w, type, rounding] = call;
+  return rounding === "nearest" && !flushesResult(w) ? rounded(native, type, rounding) : exact(...call);
+}
+
+/** A double-precision NaN passes through with its sign and payload, and becomes quiet. */
+export function passingNaN(value: string, type: Type, result: string): string {
+  return type.name === "f64" ? `(${value} !== ${value} ? ${value} + ${value} : ${result})` : result;
+}
+
+function unary(operation: (value: string) => string): Rule {
+  return (w) => {
+    const type = w.type(REALS);
+    lanewise(w, type, 1, (a) => passingNaN(a, type, operation(a)));
+  };
 }
 
 function fusedSingle(w: Writer, a: string, b: string, c: string): string {
@@ -73,8 +92,8 @@ const fusedMultiplyAdd: Rule = (w) => {
   const type = w.type(REALS);
   const rounding = requireRounding(w);
   lanewise(w, type, 3, (a, b, c) => {
-    if (rounding === "nearest" && type.name === "f32") return fusedSingle(w, a, b, c);
-    return lib("fused", a, b, c, formatOf(type), `"${rounding}"`);
+    if (rounding === "nearest" && type.name === "f32" && !flushesResult(w)) return fusedSingle(w, a, b, c);
+    return exact(w, type, rounding, "fused", a, b, c);
   });
 };
 
@@ -82,16 +101,10 @@ function arithmetic(operator: "+" | "-" | "*"): Rule {
   return (w) => {
     const type = w.type(REALS);
     const rounding = takeRounding(w) ?? "nearest";
-    lanewise(w, type, 2, (a, b) =>
-      exact(
-        type,
-        rounding,
-        `${a} ${operator} ${b}`,
-        operator === "*" ? "multiply" : "add",
-        a,
-        operator === "-" ? `-${b}` : b,
-      ),
-    );
+    lanewise(w, type, 2, (a, b) => {
+      const second = operator === "-" ? passingNaN(b, type, `-${b}`) : b;
+      return preferring(`${a} ${operator} ${b}`, w, type, rounding, operator === "*" ? "multiply" : "add", a, second);
+    });
   };
 }
 
@@ -128,7 +141,7 @@ function approximation(types: readonly string[], operation: (value: string) => s
 
 /** `.approx.ftz.f64` reads and writes only the upper word. */
 function coarse(w: Writer, type: Type, operation: (value: string) => string): (value: string) => string {
-  if (type.name !== "f64" || !w.instruction.modifiers.includes("ftz")) return operation;
+  if (type.name !== "f64" || !flushesResult(w)) return operation;
   return (value) => lib("upperWordOnly", operation(lib("upperWordOnly", value)));
 }
 
@@ -149,8 +162,8 @@ export const REAL_RULES: Rules = {
   mad: fusedMultiplyAdd,
   min: minOrMax("min"),
   max: minOrMax("max"),
-  abs: (w) => lanewise(w, w.type(REALS), 1, (a) => `Math.abs(${a})`),
-  neg: (w) => lanewise(w, w.type(REALS), 1, (a) => `-${a}`),
+  abs: unary((a) => `Math.abs(${a})`),
+  neg: unary((a) => `-${a}`),
   sin: approximation(["f32"], (a) => `Math.sin(${a})`),
   cos: approximation(["f32"], (a) => `Math.cos(${a})`),
   lg2: approximation(["f32"], (a) => `Math.log2(${a})`),
@@ -164,7 +177,7 @@ export const REAL_RULES: Rules = {
     lanewise(w, type, 2, (a, b) => {
       // The quick division multiplies by a reciprocal, which is 0 for the largest divisors.
       const divisor = method === "approx" ? `(Math.abs(${b}) > ${2 ** 126} ? ${b} * Infinity : ${b})` : b;
-      return exact(type, rounding, `${a} / ${divisor}`, "divide", a, b);
+      return preferring(`${a} / ${divisor}`, w, type, rounding, "divide", a, divisor);
     });
   },
 
@@ -172,14 +185,14 @@ export const REAL_RULES: Rules = {
     const type = w.type(WIDE);
     const approximates = w.flag("approx");
     const rounding = approximates ? "nearest" : requireRounding(w);
-    const reciprocal = (a: string): string => exact(type, rounding, `1 / ${a}`, "divide", "1", a);
+    const reciprocal = (a: string): string => preferring(`1 / ${a}`, w, type, rounding, "divide", "1", a);
     lanewise(w, type, 1, approximates ? coarse(w, type, reciprocal) : reciprocal);
   },
 
   sqrt(w) {
     const type = w.type(WIDE);
     const rounding = type.name === "f32" && w.flag("approx") ? "nearest" : requireRounding(w);
-    lanewise(w, type, 1, (a) => exact(type, rounding, `Math.sqrt(${a})`, "squareRoot", a));
+    lanewise(w, type, 1, (a) => preferring(`Math.sqrt(${a})`, w, type, rounding, "squareRoot", a));
   },
 
   rsqrt(w) {

@@ -35,14 +35,14 @@ export function insertField(field: number, word: number, startByte: number, leng
   return (word & ~mask) | ((field << start) & mask);
 }
 
+/** Unlike the 32-bit forms, the 64-bit ones use all the bits of a position and of a length. */
 export function extractField64(value: bigint, start: number, length: number, signed: boolean): bigint {
-  const shifted = value >> BigInt(start & 0xff);
-  return signed ? BigInt.asIntN(length & 0xff, shifted) : BigInt.asUintN(length & 0xff, shifted);
+  return (signed ? BigInt.asIntN : BigInt.asUintN)(Math.min(length, 64), value >> BigInt(start));
 }
 
 export function insertField64(field: bigint, value: bigint, start: number, length: number): bigint {
-  const shift = BigInt(start & 0xff);
-  const mask = BigInt.asUintN(length & 0xff, -1n) << shift;
+  const shift = BigInt(Math.min(start, 64));
+  const mask = BigInt.asUintN(Math.min(length, 64), -1n) << shift;
   return (value & ~mask) | ((field << shift) & mask);
 }
 

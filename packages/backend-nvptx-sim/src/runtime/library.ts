@@ -6,7 +6,15 @@ import * as numbers from "./numbers.ts";
 
 const TF32: float.Format = { ...float.F32, precision: 11, largest: (2 - 1 / 1024) * float.powerOfTwo(127) };
 
+/** An instruction that flushes its result first rounds it as if no number were subnormal. */
+const FLUSHING = {
+  F16: { ...float.F16, minExponent: -500 },
+  BF16: { ...float.BF16, minExponent: -500 },
+  F32: { ...float.F32, minExponent: -500 },
+  F64: float.F64,
+};
+
 /** What translated code calls `lib`. */
-export const LIBRARY = { ...float, ...bitOperations, ...numbers, TF32, COLLECTIVES, UNMAPPED };
+export const LIBRARY = { ...float, ...bitOperations, ...numbers, TF32, FLUSHING, COLLECTIVES, UNMAPPED };
 
 export type Library = typeof LIBRARY;

@@ -59,6 +59,21 @@ export function wholeTo64(value: number, signed: boolean): void {
   else leaveWhole(Math.max(value, signed ? -(2 ** 63) : 0));
 }
 
+/** The quiet NaN of another format with the same sign and leading bits of payload. */
+export function movePayload(
+  low: number,
+  high: number,
+  fromBits: number,
+  from: Format,
+  toBits: number,
+  to: Format,
+): bigint {
+  const bits = toBig(low, high, false);
+  const sign = BigInt.asUintN(1, bits >> BigInt(fromBits - 1)) << BigInt(toBits - 1);
+  const payload = BigInt.asUintN(from.precision - 1, bits) << BigInt(to.precision - from.precision);
+  return sign | BigInt.asUintN(toBits - 1, -1n << BigInt(to.precision - 2)) | payload;
+}
+
 /** To between 0 and 1. NaN becomes 0. */
 export function saturate(value: number): number {
   return value > 0 ? Math.min(value, 1) : 0;
@@ -72,5 +87,6 @@ export function rectify(value: number): number {
 export function upperWordOnly(value: number): number {
   DOUBLE[0] = value;
   WORDS[0] = 0;
+  if (Number.isNaN(DOUBLE[0])) WORDS[1] = 0x7fffffff;
   return DOUBLE[0]!;
 }

@@ -65,6 +65,7 @@ forms("b32 b64", "T T", "brev.T");
 forms(WIDE, "u32 T", "bfind{,.shiftamt}.T");
 forms(WIDE, "T T count count", "bfe.T");
 forms("b32 b64", "T T T count count", "bfi.T");
+forms("b32 b64", "T T count count", "bfi.T d, a, 0x55555555, b, c;");
 forms("b32", "T T T count", "shf.{l,r}.{clamp,wrap}.T");
 forms("b32", "T count count", "bmsk.{clamp,wrap}.T");
 forms("s32 u32", "T T count", "szext.{clamp,wrap}.T");
@@ -88,6 +89,7 @@ forms(
   "{rcp,sqrt,rsqrt,lg2,ex2}.approx{,.ftz}.T",
   "tanh.approx.T",
 );
+forms("f32", "T T T", `fma.${ROUND}{,.ftz}.T d, a, b, 0f80000000;`);
 forms("f32", "T angle", "{sin,cos}.approx{,.ftz}.T");
 forms("f64", "T T T", `{add,sub,mul,div}.${ROUND}.T`, "{min,max,copysign}.T");
 forms("f64", "T T T T", `fma.${ROUND}.T`);
@@ -127,7 +129,7 @@ for (const from of ["f16", "f32", "f64"]) {
 forms("s32 u64", "T f32", "cvt.{rmi,rpi}.ftz.T.f32");
 forms("f32", "T T", "cvt.ftz.T.T", "cvt.rmi.ftz.T.T");
 forms("f16 f32 bf16", "T f64", `cvt.${ROUND}.T.f64`);
-forms("f32", "T f64", "cvt.rn.{ftz,sat}.T.f64");
+forms("f32", "T f64", `cvt.${ROUND}.ftz.T.f64`, "cvt.rn.sat.T.f64");
 forms("f16 bf16", "T f32", `cvt.${ROUND}.T.f32`, "cvt.rn.{relu,satfinite}.T.f32");
 forms("f16x2 bf16x2", "T f32 f32", "cvt.{rn,rz}{,.relu}.T.f32");
 forms("f32 f64", "T f16", "cvt.T.f16");

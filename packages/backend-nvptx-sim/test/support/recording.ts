@@ -6,9 +6,25 @@ function base64(array) {
   return Buffer.from(array.buffer, array.byteOffset, array.byteLength).toString("base64");
 }
 
-export function formRecord({ result, approximate }, values) {
+const SIGN = 1n << 63n;
+const QUIET_NAN = 0x7ff8n << 48n;
+
+function isNaN64(bits) {
+  return (bits & ~SIGN) > 0x7ffn << 52n;
+}
+
+/** Which of two double-precision NaNs wins is up to the assembler, and the sign of a new one up to the host. */
+function withoutArbitraryNaNs({ operands }, values, rows) {
+  return values.map((bits, at) => {
+    const given = rows.filter((row, position) => operands[position] === "f64" && isNaN64(row[at])).length;
+    return isNaN64(bits) && given !== 1 ? QUIET_NAN : bits;
+  });
+}
+
+export function formRecord(form, values, rows) {
+  const { result, approximate } = form;
   if (approximate) return base64(bitsOf(result) === 64 ? values : Uint32Array.from(values, Number));
-  return digest(values);
+  return digest(result === "f64" ? withoutArbitraryNaNs(form, values, rows) : values);
 }
 
 export function kernelRecord({ approximate }, bytes) {

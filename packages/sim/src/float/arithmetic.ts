@@ -7,12 +7,14 @@ const SPLITTER = powerOfTwo(27) + 1;
 
 /** For terms whose sum is exact. Only when rounding down do opposite terms cancel to -0. */
 function exactSum(a: number, b: number, rounding: Rounding): number {
-  return rounding === "down" ? -(-a - b) : a + b;
+  const sum = a + b;
+  return sum === 0 && rounding === "down" ? -(-a - b) : sum;
 }
 
 function fusedByIntegers(a: number, b: number, c: number, rounding: Rounding): number {
+  if (Number.isNaN(c)) return c + c;
   if (a === 0 || b === 0 || !Number.isFinite(a) || !Number.isFinite(b)) return exactSum(a * b, c, rounding);
-  if (!Number.isFinite(c)) return c + 0;
+  if (!Number.isFinite(c)) return c;
   const [left, leftExponent] = decompose(a);
   const [right, rightExponent] = decompose(b);
   const productExponent = leftExponent + rightExponent;
