@@ -107,12 +107,18 @@ importers:
 
   packages/backend-gcn:
     dependencies:
+      '@msgpack/msgpack':
+        specifier: ^3.1.2
+        version: 3.1.3
       '@offload-ts/codegen':
         specifier: workspace:^
         version: link:../codegen
       '@offload-ts/compiler':
         specifier: workspace:^
         version: link:../compiler
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@offload-ts/core':
         specifier: workspace:^
@@ -209,6 +215,9 @@ importers:
         specifier: workspace:^
         version: link:../compiler
     devDependencies:
+      '@offload-ts/backend-nvptx-sim':
+        specifier: workspace:^
+        version: link:../backend-nvptx-sim
       '@offload-ts/core':
         specifier: workspace:^
         version: link:../core

@@ -5,17 +5,19 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createRuntime } from "offload-ts";
-import { interpreterPlugin } from "../src/interpreter-plugin.ts";
 import { deviceSubject, plainJavaScript, type Subject } from "../src/random/compare.ts";
 import { generate } from "../src/random/generate.ts";
 import { describeProgram } from "../src/random/program.ts";
 import { trySeed, type Verdict } from "../src/random/seed.ts";
+import { pluginFor } from "../test/plugins.ts";
 
 const USAGE = `Compares random kernels on plain JavaScript and on devices.
 
   --device LIST   selectors with commas between, or "interpreter"  (default: interpreter)
+                  "cpu:native/4" gives that device every fourth seed
   --seed N        the first seed  (default: 1)
   --count N       how many programs  (default: 1000)
+  --scale N       multiplies the regular programs' 200 to 6,000 work items  (default: 1)
   --jobs N        how many processes  (default: 1)
   --seconds N     start no more programs after this long
   --shrink N      seconds to spend on making a failing program smaller  (default: 20)
@@ -30,6 +32,7 @@ const { values } = parseArgs({
     device: text("interpreter"),
     seed: text("1"),
     count: text("1000"),
+    scale: text("1"),
     jobs: text("1"),
     seconds: text("1000000"),
     shrink: text("20"),
@@ -39,25 +42,26 @@ const { values } = parseArgs({
   },
 });
 
-function option(name: "seed" | "count" | "jobs" | "seconds" | "shrink" | "failures"): number {
+function option(name: "seed" | "count" | "scale" | "jobs" | "seconds" | "shrink" | "failures"): number {
   if (/^\d+$/.test(values[name])) return Number(values[name]);
   console.error(`--${name} takes a whole number, not "${values[name]}".`);
   process.exit(2);
 }
 
-async function subjectFor(selector: string): Promise<Subject> {
-  const runtime = await createRuntime(
-    selector === "interpreter"
-      ? { plugins: [interpreterPlugin] }
-      : { device: selector, plugins: [selector.split(":")[0]] },
-  );
-  return deviceSubject(runtime, runtime.device(selector));
+async function subjectFor(entry: string): Promise<{ subject: Subject; every: number }> {
+  const [selector, every = "1"] = entry.split("/");
+  if (!/^[1-9]\d*$/.test(every)) throw new Error(`--device takes a whole number after the slash, not "${every}".`);
+  const runtime = await createRuntime({ plugins: [pluginFor(selector)] });
+  return { subject: deviceSubject(runtime, runtime.device(selector)), every: Number(every) };
 }
 
 /** A child says that it is ready with an empty list, and then answers each seed. */
 async function serveSeeds(): Promise<void> {
-  const subjects = [plainJavaScript, ...(await Promise.all(values.device.split(",").map(subjectFor)))];
-  process.on("message", async (seed: number) => process.send!(await trySeed(seed, subjects, option("shrink"))));
+  const devices = await Promise.all(values.device.split(",").map(subjectFor));
+  process.on("message", async (seed: number) => {
+    const subjects = devices.filter(({ every }) => seed % every === 0).map(({ subject }) => subject);
+    process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
+  });
   process.send!([]);
 }
 
@@ -112,7 +116,7 @@ async function superviseJobs(): Promise<void> {
         tally(seed, answer);
         continue;
       }
-      const report = `Seed ${seed}: the process ${answer}\n${describeProgram(generate(seed).program)}\n`;
+      const report = `Seed ${seed}: the process ${answer}\n${describeProgram(generate(seed, option("scale")).program)}\n`;
       tally(seed, [{ subject: "the process", status: "failed", report, milliseconds: 0 }]);
       return job();
     }
@@ -138,7 +142,7 @@ async function superviseJobs(): Promise<void> {
 
 function printPrograms(): void {
   for (let seed = option("seed"); seed < option("seed") + option("count"); seed++) {
-    console.log(`// Seed ${seed}\n${describeProgram(generate(seed).program)}\n`);
+    console.log(`// Seed ${seed}\n${describeProgram(generate(seed, option("scale")).program)}\n`);
   }
 }
 

@@ -1,14 +1,14 @@
 import { createRuntime } from "offload-ts";
 import { afterAll, describe, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
-import { interpreterPlugin } from "../src/interpreter-plugin.ts";
+import { pluginFor } from "./plugins.ts";
 
 /**
  * A backend joins the suite and the random comparison with one line here. `programs` is its share of random programs.
  * A `hardware` target is skipped where there is none.
  */
 const TARGETS = [
-  { device: "interpreter", plugins: [interpreterPlugin], programs: 200 },
+  { device: "interpreter", programs: 200 },
   { device: "cpu:native", tools: ["cc"], programs: 25 },
   { device: "cpu:native", tools: ["cc"], memory: "copy", programs: 5 },
   { device: "cpu:wasm", programs: 100 },
@@ -19,10 +19,10 @@ const TARGETS = [
 
 /** Declares a suite for each target. Its runtime has the CPU too, so that a wrong fallback would be seen. */
 export async function describeTargets(declare) {
-  for (const { device, plugins, tools = [], hardware, memory, programs } of TARGETS) {
+  for (const { device, tools = [], hardware, memory, programs } of TARGETS) {
     const name = memory ? `${device} with memory: ${memory}` : device;
     const [plugin] = device.split(":");
-    const runtime = await createRuntime({ plugins: [...new Set([...(plugins ?? [plugin]), "cpu"])], memory });
+    const runtime = await createRuntime({ plugins: [...new Set([pluginFor(device), "cpu"])], memory });
     const absence = hardware && runtime.skipped.find((skipped) => skipped.name === plugin);
     describe.runIf(needs(...tools))(name, () => {
       afterAll(() => runtime.close());

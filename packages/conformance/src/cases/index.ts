@@ -4,14 +4,16 @@ import { launchArguments } from "./runtime/arguments.ts";
 import { compileErrors } from "./runtime/compile-errors.ts";
 import { failures } from "./runtime/failures.ts";
 import { images } from "./runtime/images.ts";
+import { largeLaunches } from "./runtime/large-launches.ts";
 import { mapping } from "./runtime/mapping.ts";
 import { deviceMemory } from "./runtime/memory.ts";
 import { queues } from "./runtime/queues.ts";
 import { ranges } from "./runtime/ranges.ts";
 import { residentData } from "./runtime/resident-data.ts";
 
-export const RUNTIME_TOPICS: readonly Topic[] = [
+const RUNTIME_TOPICS: readonly Topic[] = [
   ranges,
+  largeLaunches,
   launchArguments,
   compileErrors,
   deviceMemory,

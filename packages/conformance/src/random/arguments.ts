@@ -2,6 +2,7 @@ import { ARRAY_CLASSES, type ElementType, elementBytes, elementTypeOf, type Type
 import { arrayOf, I32_EDGES, SPECIAL_REALS } from "../harness/data.ts";
 import type { PlainArguments } from "../harness/plain.ts";
 import type { Choices } from "./choices.ts";
+import type { Geometry } from "./geometry.ts";
 import {
   type Accumulator,
   type ArrayName,
@@ -18,7 +19,8 @@ const MARGIN = 4;
 function wholeSource(choices: Choices): () => number {
   const small = (): number => choices.between(-4, 12);
   const any = (): number => choices.between(-(2 ** 31), 2 ** 31 - 1);
-  const mixed = (): number => choices.pick([small, small, any, () => choices.pick(I32_EDGES)])();
+  const sources = [small, small, any, (): number => choices.pick(I32_EDGES)];
+  const mixed = (): number => choices.pick(sources)();
   return choices.pick([small, () => choices.between(0, 300), any, mixed, mixed]);
 }
 
@@ -44,11 +46,14 @@ export class Arguments {
   private readonly items: number;
   private readonly aligned: boolean;
 
-  constructor({ choices, real, hazard }: Plan, items: number) {
+  constructor({ choices, real, hazard, regular }: Plan, { rows, cols }: Geometry) {
+    const items = rows * cols;
     this.choices = choices;
     this.items = items;
     this.aligned = choices.chance(0.6);
     this.scalar("n", "i32", items);
+    if (regular) this.scalar("rows", "i32", rows);
+    if (regular) this.scalar("cols", choices.pick(["i32", "u32"]), cols);
     this.scalar("s", "i32", choices.between(0, hazard === "bounds" ? 10 : 8));
     this.scalar("w", "i32", wholeSource(choices)());
     this.scalar("u", "u32", wholeSource(choices)() >>> 0);
@@ -63,7 +68,7 @@ export class Arguments {
     if (real) this.addInputs("x", realType());
     if (real) this.addOutputs("z", realType());
     if (choices.chance(0.25))
-      this.addAccumulator(real && choices.chance(0.3) ? real : choices.pick(["i32", "u32"] as const));
+      this.addAccumulator(real && !regular && choices.chance(0.3) ? real : choices.pick(["i32", "u32"] as const));
   }
 
   /** Other values for the same kernel, with which more of its checks are needless and no arrays overlap. */

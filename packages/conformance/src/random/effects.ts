@@ -39,8 +39,11 @@ export function assignment(scope: Scope, variable: Variable): Tree {
   if (kind === "whole") return assignWhole(scope, variable);
   if (kind !== "real") return statement(`${name} = $0;`, value(scope, kind, DEPTH));
   if (choices.chance(0.35)) return statement(`${name} = $0;`, realValue(scope, DEPTH));
-  if (choices.chance(0.1))
-    return statement([`${name} = $0;`, `${name} = o.real($0);`], fixed("w + $0", wholeWithin(scope, 1, 32)));
+  if (scope.outputs.length > 0 && choices.chance(0.1)) {
+    // Where a variable can only hold a whole number, the compiler may keep it whole. So some work items skip this.
+    const spelling: Spelling = [`if (id & 1) ${name} = $0;`, `if (id & 1) ${name} = o.real($0);`];
+    return statement(spelling, wholeValue(scope, 1));
+  }
   const operator = choices.pick(["+", "+", "-", "*", "/"]);
   return statement(
     [`${name} ${operator}= $0;`, `${name} = o.binary("${operator}", ${name}, $0);`],

@@ -38,8 +38,9 @@ export function execute({ range, options: { threads } }: Program, surroundings: 
       return false;
     }
   };
+  const loopItem = { ...item };
   forEachIndex(range, (i, j, k) => {
-    if (!threads) return void goesOn(body(args, { ...item, i, j, k }));
+    if (!threads) return void goesOn(body(args, Object.assign(loopItem, { i, j, k })));
     const arrays: unknown[] = [];
     let running: ReturnType<Body>[] = [];
     forEachIndex(threads, (x, y, z) => {

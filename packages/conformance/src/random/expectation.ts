@@ -89,9 +89,11 @@ function consult(program: Program, oracle: Oracle): Expectation {
 /** An overflow whose value is never used need not be reported. It is used if another value changes the outcome. */
 function settle(program: Program): Expectation {
   const real = program.real ?? "f32";
-  const first = consult(program, new Oracle(real));
+  // Longer programs would only slow the simulators down.
+  const mostSteps = 100_000 + 30 * Number(program.args.n);
+  const first = consult(program, new Oracle(real, mostSteps));
   if (!first.faults.has("OVERFLOW")) return first;
-  const second = consult(program, new Oracle(real, 1));
+  const second = consult(program, new Oracle(real, mostSteps, 1));
   const outcome = ({ buffers, results }: Expectation): string =>
     [Object.values(buffers), Object.values(results)].join();
   const mustFail = first.mustFail || second.mustFail || outcome(first) !== outcome(second);

@@ -1,8 +1,15 @@
-import { type ArrayName, bitsOf, type Callable, isRealType, type Output, type Scope, type Variable } from "./scope.ts";
+import { gridIndex, position, positionTest } from "./positions.ts";
+import {
+  type ArrayName,
+  bitsOf,
+  type Callable,
+  isRealType,
+  type Output,
+  onGrid,
+  type Scope,
+  type Variable,
+} from "./scope.ts";
 import { bool, fixed, real, type Tree, tree, type ValueKind, whole } from "./tree.ts";
-
-/** Above this, a whole number is narrowed before it can grow further. */
-const SAFE_BITS = 51;
 
 const LITERALS = [0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 10, 16, 31, 32, 100, 255, 256, 1000, 65535, 16777217];
 const LARGE_LITERALS = [2 ** 31 - 1, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2654435761, 10 ** 12, 2 ** 45 + 1];
@@ -56,14 +63,16 @@ export function indexInto(scope: Scope, array: ArrayName, depth: number): Tree {
   const guarded = scope.indices.filter((known) => known.array === name);
   const slip = risky ? choices.pick([" + 1", " - 1"]) : "";
   return choices.weighted([
-    [guarded.length > 0 && 60, () => fixed(`${choices.pick(guarded).index}${slip}`)],
+    [perItem && onGrid(scope) && 35, () => gridIndex(scope)],
+    [perItem && onGrid(scope) && 25, () => fixed("id")],
+    [guarded.length > 0 && 100, () => fixed(`${choices.pick(guarded).index}${slip}`)],
     [perItem && 5, () => fixed(choices.pick(["id", "id", "id + 1", "id + s", `${name}.length - 1 - id`]))],
     [perItem && 2, () => fixed("id + ($0 & 7)", any())],
     [1, () => fixed(`${choices.between(0, length - 1)}`)],
     [2, () => fixed(`($0 >>> 0) % ${name}.length`, any())],
     [2, () => fixed(`$0 & ${2 ** Math.floor(Math.log2(length)) - 1}`, any())],
     [1, () => fixed(`Math.max(0, Math.min($0, ${name}.length - 1))`, any())],
-    [risky && perItem && 20, () => fixed(choices.pick(["id - 1", "id + 8", "id + 9", "id + 11", "2 * id"]))],
+    [risky && perItem && 40, () => fixed(choices.pick(["id - 1", "id + 8", "id + 9", "id + 11", "2 * id"]))],
     [risky && 20, () => fixed(choices.pick(["$0", `$0 % ${name}.length`, `($0 >>> 0) % (${name}.length + 1)`]), any())],
   ]);
 }
@@ -83,7 +92,7 @@ function load(scope: Scope, kind: "whole" | "real", depth: number): Tree {
   const arrays = scope.arrays.filter((array) => array.kind === kind);
   const element = (name: string, index: Tree, bits: number): Tree =>
     tree(kind, [`${name}[$0]`, `o.load(${name}, $0)`], [index], bits);
-  if (outputs.length > 0 && choices.chance(0.2)) {
+  if (outputs.length > 0 && choices.chance(scope.plan.regular ? 0.06 : 0.2)) {
     const output = choices.pick(outputs);
     return element(output.name, slotOf(scope, output, depth), bitsOf(output.type));
   }
@@ -120,7 +129,7 @@ function common(scope: Scope, kind: ValueKind, depth: number): [number | false, 
 /** A value on either side of a power of two at which some integer type ends. */
 function nearEdge(scope: Scope): Tree {
   const { choices, hazard } = scope.plan;
-  const bits = choices.pick(hazard === "overflow" ? [32, 52, 53] : [31, 31, 32, 32, 50]);
+  const bits = choices.pick(hazard === "overflow" ? [32, 52, 53, 53] : [31, 31, 32, 32, 50]);
   const [edge, sign] = [2 ** bits - choices.pick([3, 9, 40, 300]), choices.pick(["", "-"])];
   const offset = choices.pick(["$0 & 15", "$0 % 20", "$0 >> 24"]);
   const sum = `${sign}${edge} ${sign || "+"} (${offset})`;
@@ -132,6 +141,8 @@ function wholeLeaf(scope: Scope): Tree {
   const scaled = (factor: number): Tree =>
     whole(32 + Math.ceil(Math.log2(factor)), [`($0 * ${factor})`, `o.whole($0 * ${factor})`], load(scope, "whole", 0));
   return choices.weighted([
+    [onGrid(scope) && 5, () => position(scope, choices.between(0, 2))],
+    [onGrid(scope) && 6, () => load(scope, "whole", 0)],
     [wide && 1.2, () => nearEdge(scope)],
     [wide && 1.2, () => scaled(choices.pick([3, 4099, hazard === "overflow" ? 4294967 : 262147]))],
     [scope.indices.length > 0 && 8, () => load(scope, "whole", 0)],
@@ -151,8 +162,9 @@ export function divisor(scope: Scope, depth: number): Tree {
 }
 
 function arithmetic(scope: Scope, operator: string, depth: number): Tree {
-  const left = wholeWithin(scope, depth, operator === "*" ? 40 : SAFE_BITS);
-  const right = wholeWithin(scope, depth, operator === "*" ? Math.max(SAFE_BITS - left.bits, 2) : SAFE_BITS);
+  const { mostBits } = scope.plan;
+  const left = wholeWithin(scope, depth, operator === "*" ? mostBits - 11 : mostBits);
+  const right = wholeWithin(scope, depth, operator === "*" ? Math.max(mostBits - left.bits, 2) : mostBits);
   const bits = operator === "*" ? left.bits + right.bits : Math.max(left.bits, right.bits) + 1;
   return whole(bits, [`($0 ${operator} $1)`, `o.whole($0 ${operator} $1)`], left, right);
 }
@@ -287,6 +299,7 @@ export function condition(scope: Scope, depth: number): Tree {
   const test = choices.pick(["Number.isNaN", "Number.isFinite"]);
   const compareReals = [`($0 ${comparison} $1)`, `(o.order($0, $1) ${comparison} 0)`] as const;
   return choices.weighted([
+    [onGrid(scope) && 25, () => positionTest(scope)],
     [5, () => bool(`($0 ${comparison} $1)`, wholeValue(scope, below), wholeValue(scope, below))],
     [
       3,

@@ -4,41 +4,17 @@ import type { Reduce, ReduceOperator } from "../harness/plain.ts";
 import { Arguments } from "./arguments.ts";
 import { Choices } from "./choices.ts";
 import { declareVariable, numberKind, valueWithin } from "./declarations.ts";
-import { observation } from "./effects.ts";
+import { observation, storeOutput } from "./effects.ts";
 import { type Expectation, expectationOf } from "./expectation.ts";
 import { condition } from "./expressions.ts";
-import type { Extents, Program } from "./program.ts";
+import { type Geometry, gridGeometry, smallGeometry, teamGeometry } from "./geometry.ts";
+import type { Program } from "./program.ts";
 import { bitsOf, freshName, INTEGER_TYPES, nested, type Plan, type Scope, type Variable } from "./scope.ts";
 import { arrowFunction, statements } from "./statements.ts";
 import { teamPhase } from "./teams.ts";
 import { block, fixed, type Tree } from "./tree.ts";
 
-const TEAM_SIZES: readonly Extents[] = [[1], [3], [8], [17], [32], [33], [64], [4, 4], [5, 3], [16, 2], [2, 3, 2]];
-
-function product(extents: readonly number[]): number {
-  return extents.reduce((total, extent) => total * extent, 1);
-}
-
-function rangeFor(choices: Choices, inTeams: boolean): Extents {
-  const upTo = (most: number): number => choices.between(1, most);
-  if (inTeams) return choices.pick<Extents>([[upTo(4)], [upTo(4)], [upTo(3), 2], [2, 1, 2]]);
-  return choices.weighted<Extents>([
-    [10, () => [upTo(70)]],
-    [1, () => [choices.pick([16, 32, 64, 128, 256])]],
-    [1, () => [upTo(1500)]],
-    [3, () => [upTo(6), upTo(35)]],
-    [1, () => [upTo(35), upTo(3)]],
-    [2, () => [upTo(4), upTo(4), upTo(19)]],
-  ]);
-}
-
-/** Defines `id`, which numbers the work items from 0, and `t`, which numbers a team's threads. */
-function numbering([, b = 1, c = 1]: Extents, rank: number, threads: Extents | undefined): Tree {
-  if (!threads) return fixed(`const id = ${["i", `i * ${b} + j`, `(i * ${b} + j) * ${c} + k`][rank - 1]};`);
-  const [x, y = 1] = threads;
-  const t = threads.length === 1 ? "thread.x" : `(thread.z * ${y} + thread.y) * ${x} + thread.x`;
-  return fixed(`const t = ${t}, id = ((team.z * teams.y + team.y) * teams.x + team.x) * ${product(threads)} + t;`);
-}
+const HAZARDS = ["bounds", "bounds", "overflow", "overflow", "throw"] as const;
 
 /** Adds tables and helpers to a scope outside the kernel, and returns their values by name. */
 function outerValues(scope: Scope): Map<string, Tree> {
@@ -83,38 +59,70 @@ function constants(kind: Variable["kind"], bits: number, ...names: string[]): Va
   return names.map((name) => ({ name, kind, bits, mutable: false }));
 }
 
-function draft(choices: Choices): Program {
+function planFor(choices: Choices, hazard: Plan["hazard"], regular: boolean): Plan {
   const real = choices.pick([undefined, undefined, "f32", "f32", "f32", "f64", "f64"] as const);
-  const hazard = choices.chance(0.25)
-    ? choices.pick(["bounds", "bounds", "overflow", "overflow", "throw"] as const)
-    : undefined;
-  const wide = hazard === "overflow" || choices.chance(0.3);
-  const plan: Plan = { choices, real, hazard, wide, usesLibrary: choices.chance(0.1), statementsLeft: 5, names: 0 };
-  const threads = choices.chance(0.18) ? choices.pick(TEAM_SIZES) : undefined;
-  const range = rangeFor(choices, threads !== undefined);
-  const launch = new Arguments(plan, product(range) * product(threads ?? []));
+  const wide = hazard === "overflow" || choices.chance(regular ? 0.1 : 0.35);
+  const mostBits = !wide && choices.chance(regular ? 0.7 : 0.4) ? 30 : 51;
+  return {
+    choices,
+    real,
+    hazard,
+    regular,
+    wide,
+    mostBits,
+    usesLibrary: choices.chance(0.1),
+    statementsLeft: 5,
+    names: 0,
+  };
+}
+
+function irregularBody(scope: Scope, leave: Scope["leave"], { threads, cols }: Geometry): Tree[] {
+  const { plan } = scope;
+  const given = scope.variables.length;
+  plan.statementsLeft = plan.choices.chance(0.92) ? plan.choices.between(2, 10) : plan.choices.between(10, 30);
+  const start = [declareVariable(scope), declareVariable(scope)];
+  for (let phases = threads ? plan.choices.between(1, 2) : 0; phases > 0; phases--) start.push(teamPhase(scope, cols));
+  const early = scope.variables.slice(given);
+  return [
+    ...start,
+    ...statements({ ...scope, leave }, Infinity),
+    ...early.map((variable) => observation(scope, variable)),
+  ];
+}
+
+function regularBody(scope: Scope, leave: Scope["leave"]): Tree[] {
+  const { plan } = scope;
+  plan.statementsLeft = plan.choices.between(1, 4);
+  const start = plan.choices.chance(0.6) ? [declareVariable(scope)] : [];
+  return [
+    ...start,
+    ...(plan.choices.chance(0.75) ? statements({ ...scope, leave }, Infinity) : []),
+    storeOutput(scope),
+  ];
+}
+
+function draft(plan: Plan, scale: number): Program {
+  const { choices, real, hazard, regular } = plan;
+  const geometry = regular
+    ? gridGeometry(choices, scale)
+    : (choices.chance(0.22) ? teamGeometry : smallGeometry)(choices);
+  const { range, threads } = geometry;
+  const launch = new Arguments(plan, geometry);
   const { params, values, inputs, outputs, accumulators } = launch;
 
   const empty = { variables: [], arrays: [], functions: [], outputs: [], accumulators: [], indices: [], jumps: [] };
   const outside: Scope = { ...empty, plan, leave: undefined, depth: 0 };
   const outer = outerValues(outside);
   const scope = nested(outside, { outputs, accumulators, depth: 0 });
-  const indices = threads ? ["team.x", "thread.x", "t"] : ["i", "j", "k"].slice(0, range.length);
   scope.arrays.push(...inputs);
-  scope.variables.push(...constants("whole", 32, "w", "u"), ...constants("whole", 11, "n", "s", ...indices, "id"));
+  scope.variables.push(
+    ...constants("whole", 32, "w", "u"),
+    ...constants("whole", regular ? 20 : 11, "n", "s", ...geometry.names),
+  );
   scope.variables.push(...constants("bool", 0, "flag"), ...(real ? constants("real", 0, "r") : []));
-  const given = scope.variables.length;
 
-  plan.statementsLeft = choices.weighted([
-    [12, () => choices.between(2, 10)],
-    [1, () => choices.between(10, 30)],
-  ]);
   const { reduce, leave } = reductionFor(scope);
-  const body = [numbering(range, range.length, threads), declareVariable(scope), declareVariable(scope)];
-  for (let phases = threads ? choices.between(1, 2) : 0; phases > 0; phases--)
-    body.push(teamPhase(scope, product(threads!)));
-  const early = scope.variables.slice(given);
-  body.push(...statements({ ...scope, leave }, Infinity), ...early.map((variable) => observation(scope, variable)));
+  const body = [fixed(geometry.numbering), ...(regular ? regularBody : irregularBody)(scope, leave, geometry)];
   if (reduce) body.push(leave(scope));
 
   const unchecked = !hazard && choices.chance(0.07);
@@ -132,12 +140,17 @@ function draft(choices: Choices): Program {
   };
 }
 
-/** The program of a seed: the first of its drafts whose outcome the contract settles. */
-export function generate(seed: number): { program: Program; expectation: Expectation } {
+/**
+ * The program of a seed: the first of its drafts whose outcome the contract settles. Of the drafts that court a
+ * fault and escape it, most are passed over. `scale` multiplies the work of regular programs.
+ */
+export function generate(seed: number, scale = 1): { program: Program; expectation: Expectation } {
   const choices = new Choices(seed);
+  const hazard = choices.chance(0.22) ? choices.pick(HAZARDS) : undefined;
+  const regular = choices.chance(0.3);
   for (;;) {
-    const program = draft(choices);
+    const program = draft(planFor(choices, hazard, regular), scale);
     const expectation = expectationOf(program);
-    if (expectation) return { program, expectation };
+    if (expectation && (!hazard || expectation.mustFail || choices.chance(0.2))) return { program, expectation };
   }
 }

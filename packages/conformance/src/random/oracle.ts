@@ -37,9 +37,6 @@ export class View {
   }
 }
 
-/** Longer programs would only slow the simulators down. */
-const MAX_STEPS = 100_000;
-
 /**
  * The `o` of a checked program: the contract's number rules and checks. A failed check is noted and the work item goes
  * on, so `faults` holds whichever of a launch's errors a device finds first.
@@ -48,16 +45,17 @@ export class Oracle {
   readonly faults = new Set<ErrorCode>();
   readonly reals: RealArithmetic;
   private readonly overflowsTo: number | undefined;
-  private steps = 0;
+  private stepsLeft: number;
 
   /** A whole number past 2^53 becomes `overflowsTo`, or else keeps the value that JavaScript gave it. */
-  constructor(type: RealType, overflowsTo?: number) {
+  constructor(type: RealType, mostSteps: number, overflowsTo?: number) {
+    this.stepsLeft = mostSteps;
     this.reals = new RealArithmetic(type);
     this.overflowsTo = overflowsTo;
   }
 
   step(): void {
-    if (++this.steps > MAX_STEPS) throw new Undecided();
+    if (--this.stepsLeft < 0) throw new Undecided();
   }
 
   /** JavaScript may have rounded 2^53 + 1 down to 2^53, and a remainder by zero may be NaN or an error. */

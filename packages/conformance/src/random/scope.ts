@@ -56,6 +56,10 @@ export interface Plan {
   readonly usesLibrary: boolean;
   /** Whether it often works near 2^31, 2^32 and 2^53. */
   readonly wide: boolean;
+  /** A short body over a large grid, whose indices and branches mostly follow the work item's position. */
+  readonly regular: boolean;
+  /** Above this, a whole number is narrowed before it can grow further. */
+  readonly mostBits: number;
   statementsLeft: number;
   names: number;
 }
@@ -87,6 +91,11 @@ export function nested(scope: Scope, changes: Partial<Scope> = {}): Scope {
     depth: depth + 1,
     ...changes,
   };
+}
+
+/** Whether the work item's position is in scope, and should be used often. */
+export function onGrid({ plan, outputs }: Scope): boolean {
+  return plan.regular && outputs.length > 0;
 }
 
 export function freshName({ plan }: Scope, stem: string): string {

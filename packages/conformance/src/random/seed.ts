@@ -12,8 +12,13 @@ export interface Verdict {
 }
 
 /** Runs one seed's program on each subject. Only its first failure is shrunk, for at most `shrinkSeconds`. */
-export async function trySeed(seed: number, subjects: readonly Subject[], shrinkSeconds: number): Promise<Verdict[]> {
-  const { program, expectation } = generate(seed);
+export async function trySeed(
+  seed: number,
+  subjects: readonly Subject[],
+  shrinkSeconds: number,
+  scale = 1,
+): Promise<Verdict[]> {
+  const { program, expectation } = generate(seed, scale);
   const verdicts: Verdict[] = [];
   for (const subject of subjects) {
     const start = performance.now();

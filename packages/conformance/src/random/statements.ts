@@ -2,7 +2,8 @@
 import { declaration, numberKind, RESULT_BITS, valueWithin } from "./declarations.ts";
 import { accumulate, assignment, DEPTH, observation, storeOutput, storePrivate } from "./effects.ts";
 import { condition, recent, wholeValue } from "./expressions.ts";
-import { type Callable, freshName, nested, type Scope, type Variable } from "./scope.ts";
+import { interior } from "./positions.ts";
+import { type Callable, freshName, nested, onGrid, type Scope, type Variable } from "./scope.ts";
 import { block, fixed, statement, type Tree } from "./tree.ts";
 
 const MAX_DEPTH = 4;
@@ -45,6 +46,18 @@ function guard(scope: Scope): Tree {
   return statement(spelling, body(scope, { indices: [...scope.indices, { array, index: at }] }));
 }
 
+function edgeTest(scope: Scope): Tree {
+  const { test, indices } = interior(scope);
+  const inputs = scope.arrays.filter(({ role }) => role === "input");
+  const inside = nested(scope, {
+    indices: inputs.flatMap(({ name }) => indices.map((index) => ({ array: name, index }))),
+  });
+  const yes = block([...statements(inside, 1), storeOutput(inside)]);
+  return scope.plan.choices.chance(0.5)
+    ? statement(`if (${test}) $0`, yes)
+    : statement(`if (${test}) $0 else $1`, yes, body(scope));
+}
+
 function loop(scope: Scope): Tree {
   const { choices } = scope.plan;
   const [k, label] = [freshName(scope, "k"), freshName(scope, "loop")];
@@ -58,7 +71,9 @@ function loop(scope: Scope): Tree {
       variables: [...scope.variables, { name: k, kind: "whole", bits: 4, mutable: false, ...counter }],
     });
   const bound = (): Tree =>
-    choices.chance(0.35) ? fixed(`${choices.between(0, 6)}`) : fixed("($0 & 7)", wholeValue(scope, 1));
+    choices.chance(scope.plan.regular ? 0.8 : 0.35)
+      ? fixed(choices.pick(["0", "1", "2", "3", "4", "5", "(w & 7)", "(u & 7)"]))
+      : fixed("($0 & 7)", wholeValue(scope, 1));
   const short = scope.arrays.filter(
     ({ role, name }) => role !== "input" && name !== "list" && !name.startsWith("common"),
   );
@@ -152,6 +167,7 @@ function anyStatement(scope: Scope): Tree {
     [scope.arrays.some(({ role }) => role === "private") && 3, () => storePrivate(scope)],
     [accumulators.length > 0 && 2.5, () => accumulate(scope, choices.pick(accumulators))],
     [mayNest && 3.5, () => branch(scope)],
+    [onGrid(scope) && scope.depth < 2 && 4, () => edgeTest(scope)],
     [mayNest && 1, () => guard(scope)],
     [mayNest && 3.5, () => loop(scope)],
     [mayNest && 0.8, () => choice(scope)],
