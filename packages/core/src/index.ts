@@ -7,7 +7,9 @@ export { type KernelFromImages, kernelFromImages } from "./images/kernel-from-im
 export type { ImageSource } from "./images/recognise.ts";
 export type { Arguments, ImageRange, Kernel, LoopRange, Params, TeamRange } from "./kernel.ts";
 export type { MapOptions } from "./memory/clauses.ts";
+export type { MemoryDecision } from "./memory/decision.ts";
 export type { DeviceArray } from "./memory/device-array.ts";
 export type { RuntimeOptions } from "./options.ts";
 export type { Queue } from "./queue/queue.ts";
+export type { Skipped } from "./registry/discover.ts";
 export { createRuntime, type Runtime } from "./runtime.ts";

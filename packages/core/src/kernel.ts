@@ -42,17 +42,15 @@ export const DEFINITION: unique symbol = Symbol.for("offload-ts.kernel");
 declare const TYPES: unique symbol;
 
 /** Something that a device can run: its parameters, the range that a launch gives, and what the launch resolves to. */
-export interface Kernel<P = Params, Range = LoopRange | TeamRange, Result = unknown, Definition = FunctionKernel> {
+export interface AnyKernel<P = unknown, Range = unknown, Result = unknown> {
   readonly name: string;
-  readonly [DEFINITION]: Definition;
+  readonly [DEFINITION]: FunctionKernel | ImageKernel;
   /** For inference only: no kernel has this property. */
   readonly [TYPES]?: { params: P; range: Range; result: Result };
 }
 
-/** A kernel of either kind: written as a function, or compiled elsewhere. */
-export type AnyKernel<P = unknown, Range = unknown, Result = unknown> = Kernel<
-  P,
-  Range,
-  Result,
-  FunctionKernel | ImageKernel
->;
+/** A kernel that was written as a function. */
+export interface Kernel<P = Params, Range = LoopRange | TeamRange, Result = unknown>
+  extends AnyKernel<P, Range, Result> {
+  readonly [DEFINITION]: FunctionKernel;
+}

@@ -3,7 +3,7 @@ import type { Access, Param, ScalarType } from "../abi/program.ts";
 import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord } from "../checks.ts";
 import type { ElementType } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
-import { type AnyKernel, DEFINITION, type ImageRange, type Kernel, type ParamType } from "../kernel.ts";
+import { type AnyKernel, DEFINITION, type ImageRange, type ParamType } from "../kernel.ts";
 import { type ImageSource, readImages } from "./recognise.ts";
 
 export type ImageParams = Readonly<Record<string, ParamType | "i64" | "u64">>;
@@ -22,7 +22,9 @@ export interface ImageKernel {
   readonly imageSet: ImageSet;
 }
 
-export type KernelFromImages<P = ImageParams> = Kernel<P, ImageRange, void, ImageKernel>;
+export interface KernelFromImages<P = ImageParams> extends AnyKernel<P, ImageRange, void> {
+  readonly [DEFINITION]: ImageKernel;
+}
 
 export interface ImageKernelOptions<P extends ImageParams> {
   /** The entry's symbol in the images. */

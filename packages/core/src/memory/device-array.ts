@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { closedError } from "../device/session.ts";
 import type { DeviceState } from "../device/state.ts";
 import { type ElementType, elementBytes } from "../elements.ts";

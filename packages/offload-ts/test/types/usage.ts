@@ -102,6 +102,11 @@ kernelFromImages({ entry: "scale", params: { x: "f32[]", n: "u64" }, access: { n
 // @ts-expect-error only images have variables
 device.global(saxpy, "counter", "u32");
 
+// Declarations can be written for all of these.
+export { saxpy, scale, span, teams };
+export const { devices, skipped } = await createRuntime();
+export const facts = [device.memory, device.manifest, device.stats(), device.queue(), device.alloc("u8", 1)] as const;
+
 // Options and errors.
 // @ts-expect-error no such policy
 createRuntime({ policy: "always" });
