@@ -1,9 +1,8 @@
 import type { Signature } from "@offload-ts/codegen/ptx";
-import { type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
+import { type Contents, type Image, listed, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Out } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
-import { type Contents, listed } from "./images/contents.ts";
 import { readCubin } from "./images/cubin.ts";
 import { readPtx } from "./images/ptx.ts";
 

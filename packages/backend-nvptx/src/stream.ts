@@ -1,10 +1,10 @@
 import type { Awaitable, Dim3 } from "@offload-ts/core/plugin";
+import { poll } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Status } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";
 import { InFlight } from "./in-flight.ts";
 import type { Block } from "./memory/pinned-pool.ts";
-import { poll } from "./poll.ts";
 
 /** A point in a stream. */
 export interface StreamEvent {

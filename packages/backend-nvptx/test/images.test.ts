@@ -1,6 +1,6 @@
+import { matchEntry } from "@offload-ts/core/plugin";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
-import { matchEntry } from "../src/images/contents.ts";
 import { readCubin } from "../src/images/cubin.ts";
 import { imageFit } from "../src/images/fit.ts";
 import { readPtx } from "../src/images/ptx.ts";

@@ -11,6 +11,7 @@ export {
 } from "./elements.ts";
 export { OffloadError } from "./errors.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
+export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";
 export {
   DEFINITION,
   type Extents,
@@ -20,5 +21,6 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export { nextTurn, poll } from "./poll.ts";
 export type { Catalog } from "./registry/discover.ts";
 export { createRuntimeFrom } from "./runtime.ts";

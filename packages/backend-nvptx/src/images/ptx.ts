@@ -1,4 +1,4 @@
-import type { Contents, EntryParam } from "./contents.ts";
+import type { Contents, EntryParam } from "@offload-ts/core/plugin";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const ENTRY = /\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?/g;

@@ -1,9 +1,16 @@
-import { type Entry, type Launch, OffloadError, type Param } from "@offload-ts/core/plugin";
+import {
+  type Contents,
+  type Entry,
+  type EntryParam,
+  type Launch,
+  matchEntry,
+  OffloadError,
+  type Param,
+} from "@offload-ts/core/plugin";
 import type { Context } from "../context.ts";
 import { teamMemoryLimit } from "../discovery.ts";
 import type { Address, Handle } from "../driver/api.ts";
 import { FUNC_ATTRIBUTE } from "../driver/constants.ts";
-import { type Contents, type EntryParam, matchEntry } from "../images/contents.ts";
 import type { Module } from "../module.ts";
 import type { Stream } from "../stream.ts";
 import { allowSharedBytes, type Launcher, writesHost } from "./launcher.ts";

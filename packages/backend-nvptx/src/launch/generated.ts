@@ -115,6 +115,8 @@ export class GeneratedLauncher implements Launcher {
         return (args[slot.param] as ArrayArgument).length;
       case "scalar":
         return slot.param < args.length ? (args[slot.param] as number) : plan.scalars[slot.param - args.length]!;
+      case "zero":
+        return 0;
       case "errorWord":
         return stream.errorWord;
       case "faultRecord":

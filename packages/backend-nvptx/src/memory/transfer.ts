@@ -1,6 +1,6 @@
 import type { Awaitable, Span } from "@offload-ts/core/plugin";
+import { nextTurn } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
-import { nextTurn } from "../poll.ts";
 import type { Stream, StreamEvent } from "../stream.ts";
 import type { Block } from "./pinned-pool.ts";
 

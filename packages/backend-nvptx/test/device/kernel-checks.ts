@@ -70,6 +70,23 @@ export const kernelChecks = [
     },
   },
   {
+    name: "a clamped integer compares rightly, however the clamp is spelt",
+    async run({ device }) {
+      const body = ({ x, y, n }, { i }) => {
+        const at = x[i] - 5;
+        const byCalls = Math.max(0, Math.min(at, n));
+        const low = at > 3 ? 3 : at;
+        const byTests = low < 0 ? 0 : low;
+        let most = 0;
+        for (let k = 0; k < 2; k++) most = Math.max(most, Math.min(at + k, n));
+        const distance = Math.max(Math.max(at, -at), n);
+        y[i] = (byCalls === n ? 1 : 0) + (byTests === 3 ? 2 : 0) + (most === n ? 4 : 0) + 8 * (byCalls + 16 * distance);
+      };
+      const args = { x: counting(Int8Array, 23), y: new Int32Array(23), n: 4 };
+      await agrees(device, { x: "i8[]", y: "i32[]", n: "i32" }, body, [23], args);
+    },
+  },
+  {
     name: "division by a constant is exact for every type of integer",
     async run({ device }) {
       const edges = [0, 1, 2, 6, 7, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2, 2 ** 32 - 1];

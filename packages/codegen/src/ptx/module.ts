@@ -1,13 +1,13 @@
 import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
-import { contains, expandMath, type KernelIR, type LocalArray, walk } from "@offload-ts/compiler/ir";
+import { contains, expandMath, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
 import { OffloadError } from "@offload-ts/core/plugin";
+import { Locations } from "../gpu/locations.ts";
+import { ENTRY_NAME, longestLogLine, type Signature } from "../gpu/signature.ts";
 import { Indices } from "./indices.ts";
-import { Locations } from "./locations.ts";
 import { hasInstruction } from "./math.ts";
 import { Memory } from "./memory.ts";
 import { NAN_MIN_CAPABILITY } from "./operators.ts";
 import { Reports } from "./reports.ts";
-import { ENTRY_NAME, LOG_LINE, type Signature } from "./signature.ts";
 import { emitStatements } from "./statements.ts";
 import { teamSize, WARP_SIZE } from "./team.ts";
 import { Writer } from "./writer.ts";
@@ -55,8 +55,10 @@ export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTa
 
   // The oldest version and target that have these instructions, so that old drivers and new GPUs both take them.
   const target = capability >= NAN_MIN_CAPABILITY ? `sm_${NAN_MIN_CAPABILITY}` : "sm_70";
+  // Sources go by number, never by their names.
+  const files = ir.sources.map((_, source) => `.file ${source + 1} "source${source}"`);
   const text = [
-    [".version 7.0", `.target ${target}`, ".address_size 64", ...locations.files(), ...memory.outer, ""],
+    [".version 7.0", `.target ${target}`, ".address_size 64", ...files, ...memory.outer, ""],
     [`.visible .entry ${ENTRY_NAME}(`, writer.paramDeclarations().join(",\n"), ")", `.maxntid ${threads.join(", ")}`],
     ["{", ...writer.registerDeclarations(), ...memory.inner],
     writer.lines,
@@ -76,14 +78,6 @@ export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTa
     logLineWords,
   };
   return { text, target, signature };
-}
-
-function longestLogLine(ir: KernelIR): number {
-  let words = 0;
-  walk(ir.body, (statement) => {
-    if (statement.kind === "log") words = Math.max(words, LOG_LINE.values + statement.args.length);
-  });
-  return words;
 }
 
 function checkRoom(ir: KernelIR, what: string, bytes: number, most: number): void {

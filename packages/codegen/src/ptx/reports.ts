@@ -1,5 +1,5 @@
 import type { Value } from "@offload-ts/compiler/ir";
-import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "./signature.ts";
+import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "../gpu/signature.ts";
 import type { Writer } from "./writer.ts";
 
 /** The code through which a kernel fails and logs. */

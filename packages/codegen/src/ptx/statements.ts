@@ -9,8 +9,9 @@ import {
   type Value,
   walk,
 } from "@offload-ts/compiler/ir";
+import type { Locations } from "../gpu/locations.ts";
 import { quotientByConstant } from "./division.ts";
-import type { Locations } from "./locations.ts";
+import { Guards } from "./guards.ts";
 import { emitExp } from "./math.ts";
 import { conversion, emitOperation } from "./operators.ts";
 import type { Reports } from "./reports.ts";
@@ -29,6 +30,7 @@ export interface Surroundings extends Team {
 /** Emits the body of a grid kernel, followed by the code for its faults. */
 export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
   const { writer, memory, reports, locations, capability, canFault } = surroundings;
+  const guards = new Guards(writer);
   const ends = new Map<number, string>();
   const faults: string[] = [];
   const comparisons = new Map<number, Compute>();
@@ -42,7 +44,8 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
   function emitBody(body: Body): void {
     for (const statement of body) {
       if (statement.at !== undefined && ("array" in statement || statement.kind === "barrier")) {
-        writer.lines.push(locations.directive(statement.at));
+        const { line, column } = locations.placeOf(statement.at);
+        writer.lines.push(`  .loc ${statement.at.source + 1} ${line} ${column}`);
       }
       emitStatement(statement);
     }
@@ -124,7 +127,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         writer.emit(`sub.${TYPE[type]} ${result}, ${dividend}, ${whole}`);
       }
     } else {
-      const operands = args.map((arg) => writer.operand(arg));
+      const operands = guards.operands(op, args, results[0]);
       emitOperation(writer, capability, { op, operands, type, result, resultType: results[0].type });
     }
   }

@@ -1,5 +1,5 @@
 import type { Type, Value, Variable } from "@offload-ts/compiler/ir";
-import type { Slot, SlotSource } from "./signature.ts";
+import type { Slot, SlotSource } from "../gpu/signature.ts";
 
 /** The suffix of an instruction that computes with a type. */
 export const TYPE = { bool: "pred", i32: "s32", u32: "u32", i64: "s64", f32: "f32", f64: "f64" } as const;

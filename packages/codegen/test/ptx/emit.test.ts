@@ -121,6 +121,16 @@ describe("emitPtx", () => {
     expect(offsets.toSorted()).toEqual([0, 44]);
   });
 
+  it("hides a clamp from ptxas, which fuses it wrongly", () => {
+    const clamp = kernel({ x: "i32[]" }, ({ x }, { i }) => {
+      x[i] = Math.max(0, Math.min(x[i], 3));
+    });
+    const { text } = ptxOf(clamp);
+    const [, inner] = /min\.s32 (%r\d+)/.exec(text);
+    expect(text).toContain("max.s32");
+    expect(text).not.toMatch(new RegExp(`max\\.s32.* (0|${inner})[,;]`));
+  });
+
   it("names the rounding of every real operation, and keeps an f32 kernel free of f64", () => {
     const { text } = ptxOf(waves);
     expect(text).toMatch(/fma\.rn\.f32/);

@@ -1,4 +1,4 @@
-import type { Awaitable } from "@offload-ts/core/plugin";
+import type { Awaitable } from "./abi/plugin.ts";
 
 /** Long enough for a small kernel to come back, and too short for the event loop to notice. */
 const SPIN_MILLISECONDS = 0.05;

@@ -1,13 +1,15 @@
-import { type Entry, OffloadError, type Param } from "@offload-ts/core/plugin";
+import type { Entry } from "../abi/plugin.ts";
+import type { Param } from "../abi/program.ts";
+import { OffloadError } from "../errors.ts";
 
-/** A parameter of an image's entry. A cubin keeps only sizes, so its kinds are all "bits". */
+/** A parameter of an image's entry. An image that keeps only sizes has kinds that are all "bits". */
 export interface EntryParam {
   readonly offset: number;
   readonly bytes: number;
   readonly kind: "integer" | "real" | "bits";
 }
 
-/** What the plugin needs to know of an image that was compiled elsewhere. */
+/** What a plugin needs to know of an image that was compiled elsewhere. */
 export interface Contents {
   readonly entries: ReadonlyMap<string, readonly EntryParam[]>;
   readonly variables: readonly string[];

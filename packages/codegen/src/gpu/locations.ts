@@ -1,6 +1,6 @@
 import type { Position, Source } from "@offload-ts/compiler/ir";
 
-/** Line information, which lets a checker name the user's line. Sources go by number, never by their names. */
+/** Line information, which lets a checker name the user's line. */
 export class Locations {
   readonly #lineStarts: readonly (readonly number[])[];
 
@@ -8,11 +8,8 @@ export class Locations {
     this.#lineStarts = sources.map(({ text }) => [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)]);
   }
 
-  files(): string[] {
-    return this.#lineStarts.map((_, source) => `.file ${source + 1} "source${source}"`);
-  }
-
-  directive({ source, offset }: Position): string {
+  /** Both count from 1. */
+  placeOf({ source, offset }: Position): { line: number; column: number } {
     const starts = this.#lineStarts[source]!;
     let [line, after] = [0, starts.length];
     while (after - line > 1) {
@@ -20,6 +17,6 @@ export class Locations {
       if (starts[middle]! <= offset) line = middle;
       else after = middle;
     }
-    return `  .loc ${source + 1} ${line + 1} ${offset - starts[line]! + 1}`;
+    return { line: line + 1, column: offset - starts[line]! + 1 };
   }
 }

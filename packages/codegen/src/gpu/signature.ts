@@ -1,6 +1,6 @@
 /** How the host calls a generated kernel, and where it finds what the kernel reports. */
 import type { GridLayout } from "@offload-ts/compiler/grid";
-import type { Reduction } from "@offload-ts/compiler/ir";
+import { type KernelIR, type Reduction, walk } from "@offload-ts/compiler/ir";
 import type { Dim3 } from "@offload-ts/core/plugin";
 
 export const ENTRY_NAME = "offload_kernel";
@@ -9,6 +9,8 @@ export const ENTRY_NAME = "offload_kernel";
 export type SlotSource =
   /** By position among the user's parameters, which the scalars of the grid's plan follow. */
   | { readonly what: "address" | "length" | "scalar"; readonly param: number }
+  /** Always 0, which the driver's compiler cannot know. */
+  | { readonly what: "zero" }
   /** A `u32` in device memory. The kernel does nothing while it is set, and sets it when it faults. */
   | { readonly what: "errorWord" }
   /** Where the first thread to fault writes a {@link FAULT_RECORD}, and the tag that it puts there. */
@@ -28,6 +30,15 @@ export const LOG_LINE = { mark: 0, count: 1, values: 2 } as const;
 
 /** For each launch. */
 export const MAX_LOG_LINES = 4096;
+
+/** The words in the longest line that a kernel logs; 0 if it logs none. */
+export function longestLogLine(ir: KernelIR): number {
+  let words = 0;
+  walk(ir.body, (statement) => {
+    if (statement.kind === "log") words = Math.max(words, LOG_LINE.values + statement.args.length);
+  });
+  return words;
+}
 
 /** Plain data. */
 export interface Signature {
