@@ -72,6 +72,15 @@ describe("gives JavaScript's answer for", () => {
       "a quotient in a narrower array",
       "const c = new Float32Array(1); c[0] = (v - 1894600000) / 4294967311; return c[0]",
     ],
+    ["a constant quotient through a branch", "return Math.floor(i > 3 ? -(2 ** 53 - 1) / 4 : v / 3)"],
+    [
+      "a matrix written by index",
+      "const m = [[1, 2], [3, 4], [5, 6]]; for (let r = 0; r < 3; r++) m[r][i % 2] += v; m[i % 3][0] *= 0.5; return m[0][0] + m[1][1] + Math.max(...m[i % 3])",
+    ],
+    [
+      "objects changed by index",
+      "const ps = [{ x: 1 }, { x: 3 }], p = ps[i % 2]; p.x += v; ps[0].x++; return { ...p }.x * 3 + ps[0].x + ps[1].x",
+    ],
     ["a real index", "return a[Math.floor(i * 0.75)]"],
     ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
     ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],
@@ -134,6 +143,10 @@ describe("a reduction of whole numbers", () => {
     expect(reduce("+", "return 2 ** 52")).toThrow(/passed 2\^53/);
     expect(reduce("*", "return 2", 64)).toThrow(/passed 2\^53/);
     expect(reduce("*", "return i === 4095 ? 0 : 3")()).toBe(0);
+  });
+
+  test("gives the identity where a constant cuts off the contribution", () => {
+    expect(reduce("*", "const skip = true; if (skip) return; return i")()).toBe(1);
   });
 
   test("gives an infinity where nothing was contributed", () => {

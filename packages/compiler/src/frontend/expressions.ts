@@ -15,7 +15,7 @@ import type { Value } from "../ir/types.ts";
 import { isCoverageCounter, keptName } from "./build-tools.ts";
 import { call, newClosure } from "./calls.ts";
 import type { Context } from "./context.ts";
-import { block, branch, dispatch, jump, type Target } from "./flow.ts";
+import { block, branch, dispatch, jump, settle, type Target } from "./flow.ts";
 import { builtinFor, globalNamed } from "./globals.ts";
 import { elementsOf, getMember } from "./members.ts";
 import { numeric, someOption, truth } from "./numbers.ts";
@@ -25,11 +25,24 @@ import { bind, keyOf, labelOf, placeOf } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 import { bool, describe, isBoolean, isNullish, isNumeric, isString, known, UNDEFINED, type Val } from "./values.ts";
 
+/** Names that listing would not help, with what does. */
+const ABSENT: Readonly<Record<string, string>> = {
+  Atomics: "Use the work item's `atomicAdd` and its like.",
+  parseInt: "Use `Math.trunc`.",
+  parseFloat: "A number needs no parsing.",
+  arguments: "Use a rest parameter, as in `(...values) =>`.",
+  Date: "Pass the time as a parameter.",
+  performance: "Pass the time as a parameter.",
+  BigInt: "Whole numbers are exact up to 2^53.",
+};
+
 export function readName(cx: Context, scope: Scope, name: string): Val {
   const binding = scope.find(name);
   if (binding) return cx.read(binding.slot);
   // `__pow` is what esbuild makes of `**` for older targets.
   const global = scope.unit.lists(name) ? undefined : name === "__pow" ? builtinFor(Math.pow) : globalNamed(name);
+  if (!global && !scope.unit.lists(name) && Object.hasOwn(ABSENT, name))
+    cx.fail(`A kernel has no \`${name}\`. ${ABSENT[name]}`);
   const val = global ?? scope.unit.outer(cx, name);
   return val.kind === "unusable" ? cx.fail(val.why) : val;
 }
@@ -48,7 +61,7 @@ function evaluateList(cx: Context, scope: Scope, nodes: readonly (AnyNode | null
 function objectLiteral(cx: Context, scope: Scope, node: ObjectExpression): Val {
   const fields = node.properties.flatMap((property): [string, Val][] => {
     if (property.type === "SpreadElement") {
-      const source = evaluate(cx, scope, property.argument);
+      const source = settle(cx, evaluate(cx, scope, property.argument));
       return source.kind === "struct"
         ? fieldsOf(cx, source)
         : cx.fail(`\`...\` needs an object here, but this is ${describe(source)}.`);

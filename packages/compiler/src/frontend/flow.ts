@@ -14,6 +14,7 @@ import {
   type Reader,
   rebuild,
   type Shape,
+  selectAll,
   shapeOf,
   typesOf,
   widen,
@@ -228,12 +229,16 @@ export function pick(cx: Context, vals: readonly Val[], condition: (at: number) 
   if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
   const shape = vals.map((val) => shapeOf(cx, val, CURRENT)).reduce(joinShapes);
   cx.spend(vals.length);
-  const values = vals
-    .map((val) => flatten(cx, val, shape, CURRENT))
-    .reduce((rest, own, at) => {
-      const chosen = condition(at);
-      return own.map((value, part) => cx.b.select(chosen, value, rest[part]!));
-    });
+  const values = selectAll(
+    cx,
+    vals.map((val) => flatten(cx, val, shape, CURRENT)),
+    condition,
+  );
   let at = 0;
   return rebuild(cx, shape, () => values[at++]!);
+}
+
+/** A union of like objects as one object, for what needs all its fields at once. */
+export function settle(cx: Context, val: Val): Val {
+  return val.kind === "union" ? pick(cx, val.options, (at) => picks(cx, val.selector, at)) : val;
 }

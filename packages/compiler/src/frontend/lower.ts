@@ -81,7 +81,7 @@ export function lowerKernel(session: Session, { name, params, body, uses, reduce
     closure ??= importFunction(cx, body, "the body", uses ?? usesOf(body), advice);
     const result = call(cx, closure, name, [argumentsObject(cx, params), workItem(cx, threads)]);
     const { node, scope } = closure;
-    return reduce ? cx.at(node, scope.unit, () => contributeResult(cx, reduce, result)) : [];
+    return reduce ? cx.at(node, scope.unit, () => contributeResult(cx, reduce, result, scope.unit.text)) : [];
   });
   checkBarriers(lowered.ir);
   return lowered;

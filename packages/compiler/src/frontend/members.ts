@@ -1,6 +1,6 @@
 /** `a.b` and `a[b]`, on every kind of value. */
 import type { Context } from "./context.ts";
-import { dispatch, endPath } from "./flow.ts";
+import { dispatch, endPath, settle } from "./flow.ts";
 import { fill, lengthOf, load, store } from "./memory.ts";
 import { fieldsOf, getElement, getField, setElement, setField } from "./objects.ts";
 import { describe, isKnownNumber, isNullish, known, type Memory, type Struct, UNDEFINED, type Val } from "./values.ts";
@@ -35,10 +35,17 @@ function fieldName(cx: Context, key: Val): string {
   return cx.fail("An object's field must be named by a constant. Use an array to choose by a number.");
 }
 
+function adviceFor(name: string): string {
+  if (["subarray", "slice", "buffer", "byteOffset"].includes(name)) return "Pass the array and an offset into it.";
+  return name in Float32Array.prototype || name in Array.prototype
+    ? "Write a loop over its elements."
+    : "Check the spelling.";
+}
+
 function arrayMember(cx: Context, array: Memory | Struct, name: string): Val {
   if (name === "length") return array.kind === "memory" ? lengthOf(cx, array) : known(array.fields.size);
   if (name !== "fill")
-    cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. Write a loop over its elements.`);
+    cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. ${adviceFor(name)}`);
   const call = (inner: Context, args: readonly Val[]): Val => {
     if (args.length !== 1) inner.fail("In a kernel, `fill` takes only the value. Write a loop to fill a part.");
     if (array.kind === "memory") fill(inner, array, args[0]!);
@@ -64,7 +71,7 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
         `\`${label}\` is ${describe(val)}, which has no elements. An array parameter has a type such as "f32[]".`,
       );
     return cx.fail(
-      `\`${label}.${name}\` is not available in a kernel: \`${label}\` is ${describe(val)}. The kernel language's manual lists what is.`,
+      `\`${label}.${name}\` is not available in a kernel${val.kind === "builtin" ? "" : `: \`${label}\` is ${describe(val)}`}. Write it out with operators and \`Math\`.`,
     );
   };
   return dispatch(cx, object, (val, chosen) => {
@@ -89,7 +96,8 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
 }
 
 /** All the elements of an array whose length is constant, for spreading and destructuring. */
-export function elementsOf(cx: Context, val: Val): Val[] {
+export function elementsOf(cx: Context, given: Val): Val[] {
+  const val = settle(cx, given);
   if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => element);
   const length = val.kind === "memory" ? lengthOf(cx, val) : undefined;
   if (!isKnownNumber(length))

@@ -13,12 +13,12 @@ import {
   isKnownNumber,
   type Known,
   type Memory,
-  REAL,
   rankOf,
   type Struct,
   UNDEFINED,
   unusable,
   type Val,
+  WHOLE,
 } from "./values.ts";
 
 export function newStruct(
@@ -86,7 +86,7 @@ const STALE_COPY = unusable(
 export function setField(cx: Context, struct: Struct, name: string, val: Val): void {
   if (struct.origins.has(FROZEN)) {
     cx.fail(
-      `\`${name}\` belongs to an outer value, which a kernel cannot change. Copy the object first, write to an array parameter, or use \`reduce\`.`,
+      `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Copy it first, write to an array parameter, or use \`reduce\`.`,
     );
   }
   const others = [...struct.origins].flatMap((origin) => cx.aliases.get(origin)!).filter((other) => other !== struct);
@@ -116,7 +116,7 @@ function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value
 }
 
 function tableType(cx: Context, numbers: readonly Known<number>[]): ElementType | undefined {
-  if (numbers.some((number) => rankOf(number) === REAL)) return cx.real;
+  if (numbers.some((number) => rankOf(number) !== WHOLE)) return cx.real;
   if (numbers.every(({ value }) => value === (value | 0))) return "i32";
   return numbers.every(({ value }) => value === value >>> 0) ? "u32" : undefined;
 }
@@ -132,6 +132,8 @@ function asTable(cx: Context, name: string, elements: readonly Val[]): Memory | 
   return imports.get(identity) as Memory;
 }
 
+const MAX_UNCOPIED = 32;
+
 /** `name` is what the user called the tuple. */
 export function getElement(cx: Context, tuple: Struct, name: string, index: Val): Val {
   if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
@@ -140,6 +142,14 @@ export function getElement(cx: Context, tuple: Struct, name: string, index: Val)
   const table = asTable(cx, name, elements);
   if (table) return load(cx, table, whole(cx, at));
   checkTupleLength(cx, elements.length);
+  // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
+  if (
+    elements.length > 1 &&
+    elements.length <= MAX_UNCOPIED &&
+    elements.every((each) => each.kind === "struct" && !each.origins.has(FROZEN))
+  ) {
+    return { kind: "union", selector: cx.b.convert(at, "i32"), options: elements };
+  }
   const val = pick(cx, elements, (each) => cx.b.op("eq", at, each));
   return val.kind === "unusable" ? cx.fail(val.why) : val;
 }

@@ -70,7 +70,11 @@ function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
 const ARITHMETIC = { "+": "add", "-": "sub", "*": "mul", "/": "div" } as const;
 
 function arithmetic(cx: Context, op: "+" | "-" | "*" | "/" | "%" | "**", left: Numeric, right: Numeric): Numeric {
-  if (isKnownNumber(left) && isKnownNumber(right)) return folded(FOLDS[op]!(left.value, right.value), [left, right]);
+  if (isKnownNumber(left) && isKnownNumber(right)) {
+    const result = folded(FOLDS[op]!(left.value, right.value), [left, right]);
+    const isRatio = op === "/" && areWhole(left, right) && !areWhole(result) && right.value !== 0;
+    return isRatio ? { ...result, ratio: [left.value, right.value] } : result;
+  }
   if (op === "**") return power(cx, left, right);
   if (!areWhole(left, right)) {
     const [x, y] = [toReal(cx, left), toReal(cx, right)];
@@ -177,7 +181,7 @@ export function negate(cx: Context, val: Val): Numeric {
   const number = numeric(cx, val);
   switch (number.kind) {
     case "known":
-      return folded(-number.value, [number]);
+      return { ...folded(-number.value, [number]), ratio: number.ratio && [-number.ratio[0], number.ratio[1]] };
     case "quotient":
       return { ...number, top: cx.b.op("neg", number.top) };
     case "real":

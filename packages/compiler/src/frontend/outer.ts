@@ -66,6 +66,8 @@ export function importFunction(
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);
     const full = path ? `${path}.${member}` : member;
+    if (!entry && !path && member === fn.name)
+      reading.fail(`\`${member}\` calls itself, and a kernel has no recursion. Write it as a loop.`);
     if (!entry) return reading.fail(unit.unlisted(full));
     if (!(entry instanceof Map)) return importValue(reading, entry.value, full);
     return { kind: "builtin", key: full, member: (later, next) => lookUp(later, entry, full, next) };

@@ -11,7 +11,7 @@ import type {
 import { constant } from "../ir/fold.ts";
 import type { Context } from "./context.ts";
 import { evaluate, readName } from "./expressions.ts";
-import { branch } from "./flow.ts";
+import { branch, settle } from "./flow.ts";
 import { elementsOf, getMember, setMember } from "./members.ts";
 import { nameArray } from "./memory.ts";
 import { someOption } from "./numbers.ts";
@@ -95,8 +95,9 @@ function bindObject(cx: Context, scope: Scope, pattern: ObjectPattern, val: Val,
         bind(cx, scope, property.value, getMember(cx, val, "the destructured value", key), mode);
         return;
       }
-      if (val.kind !== "struct") cx.fail(`\`...\` needs an object here, but this is ${describe(val)}.`);
-      const rest = fieldsOf(cx, val).filter(([name]) => !taken.has(name));
+      const source = settle(cx, val);
+      if (source.kind !== "struct") cx.fail(`\`...\` needs an object here, but this is ${describe(source)}.`);
+      const rest = fieldsOf(cx, source).filter(([name]) => !taken.has(name));
       bind(cx, scope, property.argument, newStruct(cx, false, rest), mode);
     });
   }

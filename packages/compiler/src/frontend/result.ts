@@ -2,7 +2,7 @@
 import type { Value } from "../ir/types.ts";
 import { type Output, REDUCE_OPERATORS, type Reduce, type ReduceOperator } from "../reductions.ts";
 import type { Context } from "./context.ts";
-import { dispatch } from "./flow.ts";
+import { dispatch, settle } from "./flow.ts";
 import { numeric, toInt32, toReal, toWhole } from "./numbers.ts";
 import { getField } from "./objects.ts";
 import { describe, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
@@ -11,8 +11,12 @@ function isUndefined(val: Val): boolean {
   return val.kind === "known" && val.value === undefined;
 }
 
+function isBitwise(op: Output["op"]): boolean {
+  return op === "and" || op === "or" || op === "xor";
+}
+
 function shareOf(cx: Context, op: Output["op"], val: Val): Value {
-  if (op === "and" || op === "or" || op === "xor") return toInt32(cx, val);
+  if (isBitwise(op)) return toInt32(cx, val);
   const number = numeric(cx, val);
   return rankOf(number) === WHOLE ? toWhole(cx, number) : toReal(cx, number);
 }
@@ -28,16 +32,21 @@ function fieldsFor(cx: Context, names: readonly string[], val: Val): Val[] {
   return names.map((name) => getField(cx, val as Val & { kind: "struct" }, name));
 }
 
-export function contributeResult(cx: Context, reduce: Reduce, result: Val): Output[] {
+/** `text` is the body's. */
+export function contributeResult(cx: Context, reduce: Reduce, returned: Val, text: string): Output[] {
+  const result = settle(cx, returned);
   const entries: [string | undefined, ReduceOperator][] =
     typeof reduce === "string" ? [[undefined, reduce]] : Object.entries(reduce);
-  if (isUndefined(result))
+  // A constant may have cut off every `return` with a value, which is no mistake.
+  if (isUndefined(result) && !/\breturn\b *[^\s;}]/.test(text))
     cx.fail("The kernel has `reduce`, but its body returns nothing. Return each work item's contribution.");
-  const outputs: Output[] = [];
+  const outputs = entries.map(([name, operator]): Output => {
+    const op = REDUCE_OPERATORS[operator];
+    return { name, op, type: isBitwise(op) ? "i32" : cx.real };
+  });
   const give = (val: Val): Val => {
     const vals = typeof reduce === "string" ? [val] : fieldsFor(cx, Object.keys(reduce), val);
-    for (const [at, [name, operator]] of entries.entries()) {
-      const op = REDUCE_OPERATORS[operator];
+    for (const [at, { name, op }] of outputs.entries()) {
       const share = shareOf(cx, op, vals[at]!);
       outputs[at] = { name, op, type: share.type as Output["type"] };
       cx.b.contribute(at, share);

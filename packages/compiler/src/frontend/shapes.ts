@@ -146,6 +146,7 @@ export function typesOf(cx: Context, shape: Shape): Type[] {
 function flattenNumber(cx: Context, val: Numeric, rank: Rank): Value[] {
   if (rank === REAL) return [toReal(cx, val)];
   if (val.kind === "quotient") return [val.top, val.bottom];
+  if (val.kind === "known" && val.ratio) return val.ratio.map((part) => constant("i64", part));
   return rank === WHOLE ? [toWhole(cx, val)] : [toWhole(cx, val), constant("i64", 1)];
 }
 
@@ -155,17 +156,23 @@ function tagOf(val: Val): string {
   return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
 }
 
+/** The list whose condition holds, else the first. */
+export function selectAll(cx: Context, lists: readonly Value[][], condition: (at: number) => Value): Value[] {
+  return lists.reduce((rest, own, at) => {
+    const chosen = condition(at);
+    return own.map((value, part) => cx.b.select(chosen, value, rest[part]!));
+  });
+}
+
 /** The IR values for `val`, in the order of `typesOf`. The shape must cover it. */
 export function flatten(cx: Context, val: Val, shape: Shape, read: Reader): Value[] {
   if (isUnusable(shape)) return [];
   if (val.kind === "union") {
-    // Options have different forms, so each one supplies only its own form's values and a selector.
-    const own = val.options.map((option) => flatten(cx, option, shape, read));
-    const forms = val.options.map((option) => shape.findIndex(({ tag }) => tag === tagOf(option)));
-    const owners = shape.flatMap((form, at) => typesOfForm(cx, form).map(() => Math.max(0, forms.indexOf(at))));
-    const selectors = own.map((values) => values[0]!);
-    const selector = selectors.reduce((rest, each, option) => cx.b.select(picks(cx, val.selector, option), each, rest));
-    return [selector, ...owners.map((option, at) => own[option]![at + 1]!)];
+    return selectAll(
+      cx,
+      val.options.map((option) => flatten(cx, option, shape, read)),
+      (at) => picks(cx, val.selector, at),
+    );
   }
   const tag = tagOf(val);
   const values = shape.flatMap((form): Value[] => {

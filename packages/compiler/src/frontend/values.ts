@@ -17,6 +17,8 @@ export interface Known<T extends Primitive = Primitive> {
   readonly value: T;
   /** It came through `Math.fround`, so it is real even with no fraction. */
   readonly real?: boolean;
+  /** The whole numbers whose quotient it is, if it has a fraction. */
+  readonly ratio?: readonly [top: number, bottom: number];
   /** Why it is undefined, for messages. */
   readonly why?: string;
 }
@@ -107,7 +109,7 @@ export interface Builtin {
   readonly member?: (cx: Context, name: string) => Val | undefined;
 }
 
-/** One of several things, chosen at run time: by a `bool` for two (true is the second), else by an `i32`. */
+/** One of several things, chosen at run time: by an `i32`, or by a `bool` whose true is the second. */
 export interface Union {
   readonly kind: "union";
   readonly selector: Value;
@@ -176,6 +178,7 @@ export function isNullish(val: Val): boolean {
 /** What is not a number counts as whole, since it widens nothing. */
 export function rankOf(val: Val): Rank {
   if (val.kind === "union") return Math.max(...val.options.map(rankOf)) as Rank;
+  if (val.kind === "known" && val.ratio) return QUOTIENT;
   if (isKnownNumber(val))
     return !val.real && Number.isInteger(val.value) && Math.abs(val.value) <= MAX_WHOLE ? WHOLE : REAL;
   return val.kind === "real" ? REAL : val.kind === "quotient" ? QUOTIENT : WHOLE;
