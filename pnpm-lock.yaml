@@ -186,6 +186,25 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/backend-webgpu:
+    dependencies:
+      '@offload-ts/codegen':
+        specifier: workspace:^
+        version: link:../codegen
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../compiler
+      '@webgpu/types':
+        specifier: ^0.1.60
+        version: 0.1.74
+    devDependencies:
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+      webgpu:
+        specifier: ^0.6.2
+        version: 0.6.2
+
   packages/codegen:
     dependencies:
       '@offload-ts/compiler':
@@ -257,6 +276,9 @@ importers:
       '@offload-ts/backend-nvptx-sim':
         specifier: workspace:^
         version: link:../backend-nvptx-sim
+      '@offload-ts/backend-webgpu':
+        specifier: workspace:^
+        version: link:../backend-webgpu
       '@offload-ts/compiler':
         specifier: workspace:^
         version: link:../compiler
@@ -1115,6 +1137,9 @@ packages:
   '@vitest/utils@4.1.12':
     resolution: {integrity: sha512-Q3awXrwOfEV+qc3WmO5ONyE0yO7Q1gQ9/oyHxGLZ/pl7N3NO/ZztqQwKLuwMkV+CA1JYSIeO3gkHnRDIo4AVaA==}
 
+  '@webgpu/types@0.1.74':
+    resolution: {integrity: sha512-lgiI4hbuLcI9unnm2cL/tvCaQU45dp0xcLWJh5uB/9MBGvIA4F8XIk7nSiBeg+K4xWGYwgZKn80LmERI5CxoTA==}
+
   acorn@8.19.2:
     resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
     engines: {node: '>=0.4.0'}
@@ -1830,6 +1855,9 @@ packages:
         optional: true
       jsdom:
         optional: true
+
+  webgpu@0.6.2:
+    resolution: {integrity: sha512-3L4GfmqJLvYUIEWJngEQY+2HQiUlAFkg8+P8NDDj3Xx5hHHIFO/r8JW+ynfqBj7kHN4mbnwO74uB+lrRtLhp4Q==}
 
   which@2.0.2:
     resolution: {integrity: sha512-BLI3Tl1TW3Pvl70l3yq3Y64i+awpwXqsGBYWkkqMtnbXgrMD+yj7rhW0kuEDxzJaYXGjEW5ogapKNMEKNMjibA==}
@@ -2567,6 +2595,8 @@ snapshots:
       convert-source-map: 2.0.0
       tinyrainbow: 3.2.1
 
+  '@webgpu/types@0.1.74': {}
+
   acorn@8.19.2: {}
 
   ansi-colors@4.1.3: {}
@@ -3196,6 +3226,13 @@ snapshots:
       '@vitest/coverage-v8': 4.1.12(vitest@4.1.12)
     transitivePeerDependencies:
       - msw
+
+  webgpu@0.6.2:
+    dependencies:
+      '@webgpu/types': 0.1.74
+      debug: 4.4.3
+    transitivePeerDependencies:
+      - supports-color
 
   which@2.0.2:
     dependencies:

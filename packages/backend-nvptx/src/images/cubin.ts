@@ -1,5 +1,4 @@
-import type { Contents, EntryParam } from "@offload-ts/core/plugin";
-import { OffloadError } from "@offload-ts/core/plugin";
+import { type Contents, type EntryParam, OffloadError } from "@offload-ts/core/plugin";
 
 const SECTION_TYPE = { symbols: 2, noBits: 8 } as const;
 const SYMBOL_BYTES = 24;

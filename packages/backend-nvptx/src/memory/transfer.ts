@@ -1,5 +1,4 @@
-import type { Awaitable, Span } from "@offload-ts/core/plugin";
-import { nextTurn } from "@offload-ts/core/plugin";
+import { type Awaitable, nextTurn, type Span } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream, StreamEvent } from "../stream.ts";
 import type { Block } from "./pinned-pool.ts";

@@ -75,8 +75,9 @@ export const kernelChecks = [
       const body = ({ x, y, n }, { i }) => {
         const at = x[i] - 5;
         const byCalls = Math.max(0, Math.min(at, n));
-        const low = at > 3 ? 3 : at;
-        const byTests = low < 0 ? 0 : low;
+        let byTests = at;
+        if (byTests > 3) byTests = 3;
+        if (byTests < 0) byTests = 0;
         let most = 0;
         for (let k = 0; k < 2; k++) most = Math.max(most, Math.min(at + k, n));
         const distance = Math.max(Math.max(at, -at), n);

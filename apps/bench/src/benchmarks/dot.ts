@@ -1,0 +1,28 @@
+import { kernel } from "offload-ts";
+import type { Benchmark } from "../benchmark.ts";
+import { randomReals } from "../data.ts";
+
+const params = { x: "f32[]", y: "f32[]" } as const;
+
+/** A dot product: a reduction that is bound by memory. */
+export const dot: Benchmark<{ x: Float32Array; y: Float32Array }> = {
+  name: "dot",
+  params,
+  kernel: kernel(params, ({ x, y }, { i }) => x[i]! * y[i]!, { reduce: "+" }),
+  reduces: true,
+  outputs: [],
+  problem(small) {
+    const n = small ? 5003 : 2 ** 26;
+    return { range: n, args: { x: randomReals(n), y: randomReals(n) }, work: { amount: (8 * n) / 1e9, unit: "GB" } };
+  },
+  javascript({ args: { x, y } }) {
+    let sum = 0;
+    for (let i = 0; i < x.length; i++) sum += x[i]! * y[i]!;
+    return sum;
+  },
+  check({ result, args }, expected) {
+    // The sum of n such terms is near the square root of n in size. This allows for the peers' plain f32 sums.
+    const close = Math.abs(result! - expected.result!) <= 1e-4 * Math.sqrt(args.x.length);
+    return close ? undefined : `${result} is not ${expected.result}`;
+  },
+};

@@ -1,0 +1,65 @@
+import { kernel } from "offload-ts";
+import type { Benchmark } from "../benchmark.ts";
+import { countMisses } from "../data.ts";
+
+const params = { steps: "i32[]", width: "i32", left: "f32", top: "f32", pitch: "f32", limit: "i32" } as const;
+
+type View = { steps: Int32Array; width: number; left: number; top: number; pitch: number; limit: number };
+
+/** Escape times over the whole Mandelbrot set: bound by arithmetic, with uneven loops. */
+export const mandelbrot: Benchmark<View> = {
+  name: "mandelbrot",
+  params,
+  kernel: kernel(params, ({ steps, width, left, top, pitch, limit }, { i, j }) => {
+    const cx = left + j * pitch;
+    const cy = top + i * pitch;
+    let x = 0;
+    let y = 0;
+    let step = 0;
+    while (step < limit && x * x + y * y <= 4) {
+      const next = x * x - y * y + cx;
+      y = 2 * x * y + cy;
+      x = next;
+      step++;
+    }
+    steps[i * width + j] = step;
+  }),
+  outputs: ["steps"],
+  problem(small) {
+    const width = small ? 70 : 2048;
+    const [left, top] = [Math.fround(-2 - Math.random() / 100), Math.fround(-1.25 - Math.random() / 100)];
+    const args = {
+      steps: new Int32Array(width * width),
+      width,
+      left,
+      top,
+      pitch: Math.fround(2.5 / width),
+      limit: 256,
+    };
+    return { range: [width, width], args, work: { amount: (width * width) / 1e6, unit: "Mpixel" } };
+  },
+  javascript({ args: { steps, width, left, top, pitch, limit } }) {
+    for (let i = 0; i < width; i++) {
+      for (let j = 0; j < width; j++) {
+        const cx = left + j * pitch;
+        const cy = top + i * pitch;
+        let x = 0;
+        let y = 0;
+        let step = 0;
+        while (step < limit && x * x + y * y <= 4) {
+          const next = x * x - y * y + cx;
+          y = 2 * x * y + cy;
+          x = next;
+          step++;
+        }
+        steps[i * width + j] = step;
+      }
+    }
+    return undefined;
+  },
+  check(actual, expected) {
+    // JavaScript computes in f64, and at the edge of the set the last bit decides.
+    const misses = countMisses(actual.args.steps, expected.args.steps, 0);
+    return misses <= actual.args.steps.length / 100 ? undefined : `${misses} pixels differ`;
+  },
+};

@@ -1,0 +1,86 @@
+import { availableParallelism, cpus } from "node:os";
+import { Command, Option } from "commander";
+import { createRuntime, type Device, OffloadError, type Runtime } from "offload-ts";
+import { BENCHMARKS } from "./benchmarks/index.ts";
+import type { Effort } from "./measure.ts";
+import { Peers } from "./peers.ts";
+import { race } from "./race.ts";
+import { C, CUDA, JAVASCRIPT, nameOf, Session, type Study } from "./session.ts";
+import { launch } from "./studies/launch.ts";
+import { overlap } from "./studies/overlap.ts";
+import { simulator } from "./studies/simulator.ts";
+import { upload } from "./studies/upload.ts";
+import { formatRow } from "./table.ts";
+
+const STUDIES: readonly Study[] = [...BENCHMARKS.map(race), launch, upload, overlap, simulator];
+/** These are slow, and run only when they are named. */
+const ON_REQUEST: readonly Study[] = [simulator];
+const PEERS: Readonly<Record<string, string>> = { js: JAVASCRIPT, c: C, cuda: CUDA };
+const FULL: Effort = { sampleMilliseconds: 20, samples: 21, totalMilliseconds: 1500 };
+const TOKEN: Effort = { sampleMilliseconds: 1, samples: 3, totalMilliseconds: 0 };
+
+interface Options {
+  readonly only?: string[];
+  readonly device?: string[];
+  readonly peer?: string[];
+  readonly small?: boolean;
+  readonly json?: boolean;
+}
+
+/** A selector may name a plugin that is not loaded by default, so each gets a runtime of its own. */
+async function openDevices(selectors: readonly string[] | undefined): Promise<[Runtime[], Device[]]> {
+  if (selectors === undefined) {
+    const runtime = await createRuntime();
+    return [[runtime], [...runtime.devices]];
+  }
+  const runtimes = await Promise.all(selectors.map((device) => createRuntime({ device })));
+  return [runtimes, runtimes.map((runtime) => runtime.device())];
+}
+
+async function main({ only, device, peer, small = false, json }: Options): Promise<void> {
+  const [runtimes, devices] = await openDevices(device);
+  const gpu = runtimes.flatMap((runtime) => runtime.devices).find(({ manifest }) => manifest.name === "nvptx");
+  const machine = {
+    processor: cpus()[0]?.model,
+    cores: availableParallelism(),
+    node: process.version,
+    devices: devices.map((each) => ({ name: nameOf(each), description: each.manifest.description })),
+  };
+  if (!json) {
+    console.log(`${machine.processor}, ${machine.cores} cores, Node ${machine.node}`);
+    for (const { name, description } of machine.devices) console.log(`${name}: ${description}`);
+  }
+
+  const session = new Session({
+    devices,
+    peers: new Peers(gpu?.manifest.architecture),
+    wantedPeers: new Set((peer ?? Object.keys(PEERS)).flatMap((name) => PEERS[name] ?? [])),
+    small,
+    effort: small ? TOKEN : FULL,
+    onRow: (row) => json || console.log(formatRow(row)),
+  });
+  for (const study of STUDIES.filter((each) => only?.includes(each.name) ?? !ON_REQUEST.includes(each))) {
+    if (!json) console.log();
+    await study.run(session);
+  }
+  await Promise.all(runtimes.map((runtime) => runtime.close()));
+
+  if (json) console.log(JSON.stringify({ machine, small, rows: session.rows }, null, 2));
+  if (session.rows.some(({ status }) => status === "failed")) process.exitCode = 1;
+}
+
+const command = new Command("bench")
+  .description("Times offload-ts beside plain JavaScript, C with OpenMP and CUDA C++, and checks each result")
+  .addOption(new Option("--only <names...>", "run only these").choices(STUDIES.map(({ name }) => name)))
+  .option("--device <selectors...>", "run only on these devices")
+  .addOption(new Option("--peer <names...>", "run only these peers").choices([...Object.keys(PEERS), "none"]))
+  .option("--small", "use tiny problems, to see that everything works")
+  .option("--json", "print the results as JSON")
+  .parse();
+
+try {
+  await main(command.opts());
+} catch (error) {
+  if (!(error instanceof OffloadError)) throw error;
+  command.error(error.message);
+}

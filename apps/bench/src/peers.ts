@@ -1,0 +1,85 @@
+/** Builds the C and CUDA twins as shared libraries, so that they run in this process, on the very same arrays. */
+import { execFile } from "node:child_process";
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import koffi from "koffi";
+import type { NumberArray } from "./benchmark.ts";
+
+export type Library = ReturnType<typeof koffi.load>;
+
+/** A peer that cannot run here. That is no failure. */
+export class Absent extends Error {}
+
+const SOURCES = fileURLToPath(new URL("../peers", import.meta.url));
+
+async function build(compiler: string, flags: readonly string[], extension: string): Promise<Library> {
+  const sources = (await readdir(SOURCES)).filter((name) => name.endsWith(extension));
+  const folder = await mkdtemp(join(tmpdir(), "offload-bench-"));
+  try {
+    const library = join(folder, "peers.so");
+    await promisify(execFile)(compiler, [...flags, "-shared", "-o", library, ...sources], { cwd: SOURCES });
+    return koffi.load(library);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new Absent(`${compiler} is not on the PATH`);
+    throw error;
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** The CUDA twins, and the memory of the first GPU. */
+export class Cuda {
+  readonly library: Library;
+  readonly free: (memory: bigint) => void;
+  readonly copy: (to: bigint | NumberArray, from: bigint | NumberArray, bytes: number) => void;
+  readonly #alloc: (bytes: number) => bigint;
+  readonly #finish: () => string | null;
+
+  constructor(library: Library) {
+    this.library = library;
+    this.free = library.func("void peer_free(void *)");
+    this.copy = library.func("void peer_copy(void *, const void *, size_t)");
+    this.#alloc = library.func("void *peer_alloc(size_t)");
+    this.#finish = library.func("const char *peer_finish()");
+  }
+
+  /** A new copy of an array on the GPU. */
+  upload(array: NumberArray): bigint {
+    const memory = this.#alloc(array.byteLength);
+    this.finish();
+    this.copy(memory, array, array.byteLength);
+    return memory;
+  }
+
+  finish(): void {
+    const error = this.#finish();
+    if (error !== null) throw new Error(`CUDA: ${error}`);
+  }
+}
+
+/** Each is built on first use. */
+export class Peers {
+  readonly #architecture: string | undefined;
+  #c: Promise<Library> | undefined;
+  #cuda: Promise<Cuda> | undefined;
+
+  /** `architecture` is that of the first NVIDIA GPU, if there is one. */
+  constructor(architecture: string | undefined) {
+    this.#architecture = architecture;
+  }
+
+  c(): Promise<Library> {
+    this.#c ??= build("gcc", ["-O3", "-march=native", "-fopenmp", "-fPIC"], ".c");
+    return this.#c;
+  }
+
+  async cuda(): Promise<Cuda> {
+    if (this.#architecture === undefined) throw new Absent("there is no NVIDIA GPU");
+    const flags = ["-O3", `-arch=${this.#architecture}`, "-Xcompiler", "-fPIC", "--threads", "0"];
+    this.#cuda ??= build("nvcc", flags, ".cu").then((library) => new Cuda(library));
+    return this.#cuda;
+  }
+}

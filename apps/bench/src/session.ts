@@ -1,0 +1,90 @@
+import type { Device } from "offload-ts";
+import type { Effort, Spread } from "./measure.ts";
+import { Absent, type Peers } from "./peers.ts";
+
+export const JAVASCRIPT = "JavaScript";
+export const C = "C with OpenMP";
+export const CUDA = "CUDA C++";
+
+export interface Figures {
+  readonly milliseconds: Spread;
+  /** At the median. */
+  readonly rate?: { readonly value: number; readonly unit: string };
+}
+
+export type Row = { readonly benchmark: string; readonly contestant: string } & (
+  | ({ readonly status: "ok"; readonly versus?: { readonly contestant: string; readonly speedup: number } } & Figures)
+  | { readonly status: "absent" | "failed"; readonly reason: string }
+);
+
+export interface Settings {
+  readonly devices: readonly Device[];
+  readonly peers: Peers;
+  /** Of the three above, those that were asked for. */
+  readonly wantedPeers: ReadonlySet<string>;
+  readonly small: boolean;
+  readonly effort: Effort;
+  readonly onRow: (row: Row) => void;
+}
+
+/** Something to measure. It adds its rows to the session. */
+export interface Study {
+  readonly name: string;
+  run(session: Session): Promise<void>;
+}
+
+/** One run of the command. */
+export class Session {
+  readonly settings: Settings;
+  readonly rows: Row[] = [];
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+  }
+
+  /** `run` throws for a wrong result. `rivals` are earlier rows of this benchmark, of which the first that ran counts. */
+  async add(
+    benchmark: string,
+    contestant: string,
+    rivals: readonly string[],
+    run: () => Promise<Figures>,
+  ): Promise<void> {
+    let row: Row;
+    try {
+      const figures = await run();
+      const rival = rivals.map((name) => this.#find(benchmark, name)).find((found) => found !== undefined);
+      const speedup = rival && rival.milliseconds.median / figures.milliseconds.median;
+      const versus = rival && { contestant: rival.contestant, speedup: speedup! };
+      row = { benchmark, contestant, status: "ok", ...figures, ...(versus && { versus }) };
+    } catch (error) {
+      const status = error instanceof Absent ? "absent" : "failed";
+      row = { benchmark, contestant, status, reason: (error as Error).message };
+    }
+    this.rows.push(row);
+    this.settings.onRow(row);
+  }
+
+  async addPeer(benchmark: string, peer: string, run: () => Promise<Figures>): Promise<void> {
+    if (this.settings.wantedPeers.has(peer)) await this.add(benchmark, peer, [JAVASCRIPT], run);
+  }
+
+  #find(benchmark: string, contestant: string): (Row & Figures) | undefined {
+    const row = this.rows.find((other) => other.benchmark === benchmark && other.contestant === contestant);
+    return row?.status === "ok" ? row : undefined;
+  }
+}
+
+/** The name of a device's rows: a selector that picks it. */
+export function nameOf({ manifest }: Device): string {
+  return `${manifest.name}:${manifest.architecture}`;
+}
+
+/** What one would write by hand for that device. */
+export function rivalsOf({ manifest }: Device): string[] {
+  if (manifest.kind === "gpu") return [CUDA, JAVASCRIPT];
+  return manifest.architecture === "native" ? [C, JAVASCRIPT] : [JAVASCRIPT];
+}
+
+export function withRate(milliseconds: Spread, { amount, unit }: { amount: number; unit: string }): Figures {
+  return { milliseconds, rate: { value: (1000 * amount) / milliseconds.median, unit: `${unit}/s` } };
+}

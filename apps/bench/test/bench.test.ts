@@ -1,0 +1,81 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { createRuntime, kernel } from "offload-ts";
+import { describe, expect, it } from "vitest";
+import { needs } from "../../../test-support/tools.ts";
+import { triad } from "../src/benchmarks/triad.ts";
+import { spreadOf } from "../src/measure.ts";
+import { Peers } from "../src/peers.ts";
+import { race } from "../src/race.ts";
+import { JAVASCRIPT, Session } from "../src/session.ts";
+import { formatRow } from "../src/table.ts";
+
+const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
+
+const bench = (args, env = process.env) => promisify(execFile)(process.execPath, [MAIN, "--small", ...args], { env });
+
+async function statuses(args, env?) {
+  const { rows } = JSON.parse((await bench(["--json", ...args], env)).stdout);
+  return rows.map(({ benchmark, contestant, status }) => `${benchmark} | ${contestant} | ${status}`);
+}
+
+it("gives the median between the quartiles", () => {
+  expect(spreadOf([5, 1, 100, 2, 3])).toEqual({ low: 2, median: 3, high: 5, samples: 5 });
+  expect(spreadOf([4, 1, 2, 3]).median).toBe(2.5);
+});
+
+it("fails a contestant that leaves an element unwritten, though an earlier one wrote it", async () => {
+  const lazy = kernel(triad.params, ({ a, b, c, s }, { i }) => {
+    if (i !== 77) a[i] = b[i] + s * c[i];
+  });
+  const runtime = await createRuntime({ device: "cpu:wasm" });
+  const session = new Session({
+    devices: [runtime.device()],
+    peers: new Peers(undefined),
+    wantedPeers: new Set([JAVASCRIPT]),
+    small: true,
+    effort: { sampleMilliseconds: 0, samples: 1, totalMilliseconds: 0 },
+    onRow() {},
+  });
+  await race({ ...triad, kernel: lazy }).run(session);
+  await runtime.close();
+  expect(session.rows.map(formatRow)).toEqual([
+    expect.stringMatching(/^triad +JavaScript .* GB\/s$/),
+    expect.stringMatching(/cpu:wasm +failed: Wrong result: 1 elements differ/),
+  ]);
+});
+
+describe("the command", () => {
+  it("runs every study on a simulated GPU", async () => {
+    const rows = await statuses(["--device", "nvptx-sim", "--peer", "none"]);
+    expect(rows.filter((row) => !row.endsWith("| ok"))).toEqual([]);
+    expect(new Set(rows.map((row) => /^\w+/.exec(row)[0]))).toEqual(
+      new Set(["triad", "dot", "mandelbrot", "launch", "upload", "overlap"]),
+    );
+  });
+
+  it("reports a peer whose compiler is missing as absent", async () => {
+    expect(await statuses(["--only", "dot", "--device", "cpu:wasm"], { PATH: "" })).toEqual([
+      "dot | JavaScript | ok",
+      "dot | C with OpenMP | absent",
+      "dot | CUDA C++ | absent",
+      "dot | cpu:wasm | ok",
+    ]);
+  });
+
+  it("refuses an unknown benchmark or device, and names those that exist", async () => {
+    await expect(bench(["--only", "triadd"])).rejects.toMatchObject({ stderr: expect.stringContaining("mandelbrot") });
+    await expect(bench(["--device", "abacus:3"])).rejects.toMatchObject({ stderr: expect.stringContaining("abacus") });
+  });
+
+  it.runIf(needs("gcc"))("checks the C twins", async () => {
+    const rows = await statuses(["--only", "triad", "dot", "mandelbrot", "--device", "cpu:wasm", "--peer", "c"]);
+    expect(rows.filter((row) => row.endsWith("C with OpenMP | ok"))).toHaveLength(3);
+  });
+});
+
+it.runIf(needs("nvcc"))("builds the CUDA twins", async () => {
+  const { library } = await new Peers("sm_90").cuda();
+  for (const name of ["triad", "dot", "mandelbrot", "launch"]) expect(library.func(name, "void", [])).toBeDefined();
+});
