@@ -5,3 +5,4 @@ export * from "./driver/layouts.ts";
 export { type CodeObject, RELOCATION, readCodeObject } from "./image/code-object.ts";
 export { type ElfSymbol, SEGMENT_FLAG, SYMBOL_BINDING, SYMBOL_SECTION, SYMBOL_TYPE } from "./image/elf.ts";
 export { formatTargetId, parseTargetId, type TargetId, targetFit } from "./image/target-id.ts";
+export { createPlugin, type PluginOptions } from "./plugin.ts";

@@ -38,3 +38,8 @@ export const BARRIER_PACKET = {
   completion_signal: 56,
 } as const;
 export const BARRIER_DEPENDENCIES = 5;
+
+/** `hsa_amd_event_t`, with the fields of its `memory_fault`. */
+export const EVENT = { event_type: 0, agent: 8, virtual_address: 16, fault_reason_mask: 24 } as const;
+/** `HSA_AMD_GPU_MEMORY_FAULT_EVENT`. */
+export const MEMORY_FAULT_EVENT = 0;

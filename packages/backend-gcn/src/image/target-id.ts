@@ -1,4 +1,5 @@
-import { GENERIC_TARGETS, PROCESSORS } from "./processors.ts";
+import { AMD_PROCESSORS } from "@offload-ts/core/plugin";
+import { GENERIC_TARGETS } from "./processors.ts";
 
 /** A processor with its features. A feature is undefined where code takes either setting, or a device has neither. */
 export interface TargetId {
@@ -29,7 +30,7 @@ export function formatTargetId(target: TargetId): string {
 
 /** From the `e_flags` of a code object of version 4 or later. Undefined for a processor that we do not know. */
 export function targetOfFlags(flags: number): TargetId | undefined {
-  const processor = PROCESSORS[flags & 0xff];
+  const processor = AMD_PROCESSORS[flags & 0xff];
   // Each feature has two bits: unsupported, any, off, on.
   const setting = (bits: number): boolean | undefined => (bits & 2 ? (bits & 1) === 1 : undefined);
   return processor ? { processor, sramecc: setting(flags >> 10), xnack: setting(flags >> 8) } : undefined;

@@ -2,6 +2,9 @@
 import type { AtomicOperator, Operator, Type } from "@offload-ts/compiler/ir";
 import type { Prelude } from "./prelude.ts";
 
+/** Where small functions are defined. */
+type Library = Pick<Prelude, "call" | "fuses">;
+
 export function isReal(type: string): boolean {
   return type === "f32" || type === "f64";
 }
@@ -52,7 +55,7 @@ function libm(name: string, type: Type, ...args: string[]): string {
   return `__builtin_${name}${type === "f32" ? "f" : ""}(${args.join(", ")})`;
 }
 
-function onReals(c: Prelude, op: Operator, type: Type, [x, y, z]: readonly string[]): string | undefined {
+function onReals(c: Library, op: Operator, type: Type, [x, y, z]: readonly string[]): string | undefined {
   const name = REAL_FUNCTIONS[op];
   if (name) return libm(name, type, x!);
   if (op === "neg") return `-${x}`;
@@ -64,7 +67,7 @@ function onReals(c: Prelude, op: Operator, type: Type, [x, y, z]: readonly strin
   return c.call(`scalar_${op}_${type}`, `${type} (${type} a, ${type} b)`, () => body, x!, y!);
 }
 
-function onIntegers(c: Prelude, op: Operator, type: Type, [x, y, z]: readonly string[]): string | undefined {
+function onIntegers(c: Library, op: Operator, type: Type, [x, y, z]: readonly string[]): string | undefined {
   const unsigned = `u${bitsOf(type)}`;
   const count = `(${y} & ${bitsOf(type) - 1})`;
   switch (op) {
@@ -112,7 +115,7 @@ function convert(from: Type, to: Type, x: string): string {
 }
 
 /** `type` is that of the last operand. Operands are names or literals, so they may be repeated. */
-export function scalarOp(c: Prelude, op: Operator, type: Type, result: Type, args: readonly string[]): string {
+export function scalarOp(c: Library, op: Operator, type: Type, result: Type, args: readonly string[]): string {
   const [x, y, z] = args;
   if (op === "select") return `${x} ? ${y} : ${z}`;
   if (op === "convert") return convert(type, result, x!);
@@ -121,7 +124,7 @@ export function scalarOp(c: Prelude, op: Operator, type: Type, result: Type, arg
   return (isReal(type) ? onReals : onIntegers)(c, op, type, args) ?? `${x} ${SYMBOLS[op]} ${y}`;
 }
 
-export function atomic(c: Prelude, op: AtomicOperator, type: Type, address: string, args: readonly string[]): string {
+export function atomic(c: Library, op: AtomicOperator, type: Type, address: string, args: readonly string[]): string {
   const order = "__ATOMIC_ACQ_REL";
   const swap = (weak: number): string =>
     `__atomic_compare_exchange(p, &old, &next, ${weak}, ${order}, __ATOMIC_ACQUIRE)`;

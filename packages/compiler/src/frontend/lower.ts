@@ -79,6 +79,14 @@ export function lowerKernel(session: Session, { name, params, body, uses, reduce
   let closure: Closure | undefined;
   const lowered = lowerWith(session, { name, params, threads }, (cx) => {
     closure ??= importFunction(cx, body, "the body", uses ?? usesOf(body), advice);
+    if (closure.node.params.length > 2) {
+      const names = params.map((param) => param.name).join(", ");
+      cx.at(closure.node, closure.scope.unit, () =>
+        cx.fail(
+          `A body takes two objects, the arguments and the work item, as in \`({ ${names} }, { ${threads ? "team, thread" : "i"} }) =>\`.`,
+        ),
+      );
+    }
     const result = call(cx, closure, name, [argumentsObject(cx, params), workItem(cx, threads)]);
     const { node, scope } = closure;
     return reduce ? cx.at(node, scope.unit, () => contributeResult(cx, reduce, result, scope.unit.text)) : [];

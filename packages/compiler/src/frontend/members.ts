@@ -101,7 +101,9 @@ export function elementsOf(cx: Context, given: Val): Val[] {
   if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => element);
   const length = val.kind === "memory" ? lengthOf(cx, val) : undefined;
   if (!isKnownNumber(length))
-    cx.fail(`An array of constant length is needed here, but this is ${describe(val)}. Write a loop instead.`);
+    cx.fail(
+      `An array of constant length is needed here, but this is ${describe(val)}. Use its elements one at a time.`,
+    );
   cx.spend(length.value);
   return Array.from({ length: length.value }, (_, at) => load(cx, val as Memory, known(at)));
 }

@@ -46,7 +46,13 @@ export function numeric(cx: Context, val: Val): Numeric {
   if (val.kind === "known" && typeof val.value === "boolean") return known(Number(val.value));
   if (val.kind === "union") return unionToNumber(cx, val);
   if (isString(val)) cx.fail("A kernel has no strings as values; they may only be printed or thrown. Use a number.");
-  const advice = val.kind === "memory" || val.kind === "struct" ? " Use one of its elements." : "";
+  const [field] = val.kind === "struct" && !val.tuple ? val.fields.keys() : [];
+  const isArray = val.kind === "memory" || val.kind === "struct";
+  const advice = field
+    ? ` Use one of its fields: write \`.${field}\`, or destructure \`{ ${field} }\`.`
+    : isArray
+      ? " Use one of its elements."
+      : "";
   return cx.fail(`A number is needed here, but this is ${describe(val)}.${advice}`);
 }
 

@@ -75,7 +75,7 @@ export function getField(cx: Context, struct: Struct, name: string): Val {
   const has = struct.tuple
     ? `the array has ${struct.fields.size} elements`
     : `the object has ${[...struct.fields.keys()].join(", ") || "no fields"}`;
-  return { ...UNDEFINED, why: `there is no \`${name}\`: ${has}` };
+  return { ...UNDEFINED, why: `there is no \`${name}\`: ${struct.advice ?? has}` };
 }
 
 const STALE_COPY = unusable(

@@ -77,6 +77,8 @@ export interface Struct {
   readonly born: number;
   readonly tuple: boolean;
   readonly fields: Map<string, Slot>;
+  /** What to add to a message about a field that it lacks. */
+  advice?: string;
   /** The keys of the objects that it may be: its own, unless it is a copy made where paths join. */
   readonly origins: ReadonlySet<string>;
 }

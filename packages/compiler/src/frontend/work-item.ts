@@ -20,7 +20,12 @@ function parameter(cx: Context, { name, type, array: isArray }: Param, param: nu
 }
 
 export function argumentsObject(cx: Context, params: readonly Param[]): Val {
-  return frozenStruct(cx, Object.fromEntries(params.map((param, at) => [param.name, parameter(cx, param, at)])));
+  const struct = frozenStruct(
+    cx,
+    Object.fromEntries(params.map((param, at) => [param.name, parameter(cx, param, at)])),
+  );
+  struct.advice = `add it to the kernel's parameters, which are { ${params.map(({ name }) => name).join(", ")} }`;
+  return struct;
 }
 
 function atomicFunction(op: AtomicOperator): [string, Builtin] {

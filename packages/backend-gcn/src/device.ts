@@ -1,0 +1,102 @@
+import { type Host, OffloadError } from "@offload-ts/core/plugin";
+import type { FoundDevice } from "./discovery.ts";
+import type { MemoryFault, Status } from "./driver/api.ts";
+import { STATUS } from "./driver/constants.ts";
+import { describeStatus } from "./driver/status.ts";
+import { HardwareQueue } from "./hardware-queue.ts";
+import { Blocks } from "./memory/blocks.ts";
+import { Signals } from "./signals.ts";
+import type { System } from "./system.ts";
+
+export interface QueueOptions {
+  /** The most hardware queues on each device. The default is 4. */
+  readonly hardwareQueues?: number;
+  /** The size of each one's ring, a power of two. The default is 1024. */
+  readonly queuePackets?: number;
+}
+
+const ADVICE =
+  "The GPU cannot be used again by this runtime. If an unchecked kernel or an image from elsewhere was running, " +
+  "look for its fault with `offload check`.";
+
+/** A started GPU. */
+export class Device {
+  readonly found: FoundDevice;
+  readonly system: System;
+  readonly runtime: Host;
+  readonly signals: Signals;
+  readonly kernargs: Blocks;
+  /** Fault records, partial results, log lines and fill patterns. */
+  readonly scratch: Blocks;
+  readonly #options: Required<QueueOptions>;
+  #queues: HardwareQueue[] = [];
+  #lost: OffloadError | undefined;
+
+  constructor(found: FoundDevice, runtime: Host, { hardwareQueues = 4, queuePackets = 1024 }: QueueOptions) {
+    const { host } = found;
+    this.found = found;
+    this.system = host.system;
+    this.runtime = runtime;
+    this.#options = { hardwareQueues: Math.min(hardwareQueues, found.maxQueues), queuePackets };
+    this.signals = new Signals(host.system);
+    this.kernargs = new Blocks(host, host.kernargPool);
+    this.scratch = new Blocks(host, host.finePool);
+    host.system.listenForFaults();
+    host.system.faultListeners.set(found.agent, (fault) => this.#memoryFault(fault));
+    host.system.hold();
+  }
+
+  get lost(): boolean {
+    return this.#lost !== undefined;
+  }
+
+  /** A queue for a new stream: an idle one, else a new one, else the one with the fewest streams. */
+  leastBusyQueue(): HardwareQueue {
+    const [least] = this.#queues.toSorted((a, b) => a.streams - b.streams);
+    if (least && (least.streams === 0 || this.#queues.length >= this.#options.hardwareQueues)) return least;
+    const onError = (status: Status): void =>
+      this.lose(`A queue failed with ${describeStatus(this.system.hsa, status)}`);
+    const queue = new HardwareQueue(this.found, this.#options.queuePackets, onError);
+    this.#queues.push(queue);
+    this.runtime.debug?.(`hsa: made hardware queue ${this.#queues.length - 1} on ${this.found.target.processor}`);
+    return queue;
+  }
+
+  /** Feeds every ring, since one stream's packets may wait for another's. */
+  flush(): void {
+    this.checkAlive();
+    for (const queue of this.#queues) queue.flush();
+  }
+
+  /** It only takes note, as the runtime may be calling. */
+  lose(cause: string): void {
+    this.#lost ??= new OffloadError("DEVICE_LOST", `${cause}. ${ADVICE}`);
+  }
+
+  /** Stops all packets before it throws, so that their memory can be given back. */
+  checkAlive(): void {
+    if (this.#lost === undefined) return;
+    this.#destroyQueues();
+    throw this.#lost;
+  }
+
+  stop(): void {
+    this.#destroyQueues();
+    this.signals.destroyAll();
+    this.kernargs.freeAll();
+    this.scratch.freeAll();
+    this.system.faultListeners.delete(this.found.agent);
+    this.system.release();
+  }
+
+  #destroyQueues(): void {
+    for (const queue of this.#queues.splice(0)) queue.destroy();
+  }
+
+  #memoryFault({ address, reasons }: MemoryFault): void {
+    const status = describeStatus(this.system.hsa, STATUS.MEMORY_FAULT);
+    this.lose(
+      `The GPU faulted at address 0x${address.toString(16)} (reasons 0x${reasons.toString(16)}), with ${status}`,
+    );
+  }
+}

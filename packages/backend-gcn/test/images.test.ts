@@ -1,0 +1,194 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { kernelFromImages } from "@offload-ts/core";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { needs } from "../../../test-support/tools.ts";
+import { readCodeObject } from "../src/image/code-object.ts";
+import { readKernels } from "../src/image/metadata.ts";
+import { parseTargetId, targetFit } from "../src/image/target-id.ts";
+import { compile, inFolder, machine, run, TOOLS } from "./support/machine.ts";
+
+test.each([
+  ["gfx90a", "gfx90a:sramecc+:xnack-", true],
+  ["gfx90a:xnack-", "gfx90a:sramecc+:xnack-", true],
+  ["gfx90a:xnack+", "gfx90a:sramecc+:xnack-", false],
+  ["gfx90a:sramecc-", "gfx90a:sramecc+:xnack-", false],
+  ["gfx908", "gfx90a", false],
+  ["gfx9-generic", "gfx906:xnack-", true],
+  ["gfx9-generic", "gfx90a", false],
+  ["gfx10-3-generic", "gfx1036", true],
+  ["gfx11-generic", "gfx1030", false],
+])("code for %s on %s: %s", (code, device, runs) => {
+  expect(targetFit(parseTargetId(code), parseTargetId(device)) !== undefined).toBe(runs);
+});
+
+const HIP =
+  "#define __global__ __attribute__((global))\n#define __device__ __attribute__((device))\n#define __shared__ __attribute__((shared))\n";
+const ENTRY = '__attribute__((amdgpu_kernel, visibility("protected"))) void';
+const marker = (value: number, target: string, flags = []) =>
+  compile("k.cl", `kernel void mark(global int *out) { *out = ${value}; }`, target, ["-O2", ...flags]);
+const ONE = { teams: [1], threads: [1] };
+
+async function marked(device, images) {
+  const out = new Int32Array(1);
+  await device.run(kernelFromImages({ entry: "mark", params: { out: "i32[]" }, images }), ONE, { out });
+  return out[0];
+}
+
+function bundle(images: Record<string, Uint8Array>): Uint8Array {
+  return inFolder((cwd) => {
+    const targets = Object.keys(images);
+    for (const [at, target] of targets.entries()) writeFileSync(join(cwd, `${at}`), images[target]);
+    const names = ["host-x86_64-unknown-linux-gnu", ...targets.map((target) => `hipv4-amdgcn-amd-amdhsa--${target}`)];
+    const inputs = ["/dev/null", ...targets.keys()].map((name) => `--input=${name}`);
+    run("clang-offload-bundler-19", ["--type=o", `--targets=${names}`, ...inputs, "--output=out"], { cwd });
+    return new Uint8Array(readFileSync(join(cwd, "out")));
+  });
+}
+
+describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang", () => {
+  test("the most specific one runs", async () => {
+    const { device } = await machine([{ devices: [{ target: "gfx906:xnack+" }] }]);
+    const generic = marker(1, "gfx9-generic", ["-mcode-object-version=6", "-mllvm", "--amdhsa-code-object-version=6"]);
+    const [any, exact, wrong] = [marker(2, "gfx906"), marker(3, "gfx906:xnack+"), marker(4, "gfx906:xnack-")];
+    expect(await marked(device, [wrong, generic])).toBe(1);
+    expect(await marked(device, [generic, any, wrong])).toBe(2);
+    expect(await marked(device, [any, exact, generic])).toBe(3);
+    expect(await marked(device, [bundle({ gfx1030: marker(5, "gfx1030"), gfx906: any })])).toBe(2);
+  });
+
+  test("a mismatch names both target IDs", async () => {
+    const { device } = await machine([{ devices: [{ target: "gfx942:sramecc+:xnack-" }] }]);
+    const error = await marked(device, [marker(1, "gfx942:xnack+")]).catch((thrown) => thrown);
+    expect(error.code).toBe("IMAGE");
+    expect(error.message).toContain("gfx942:xnack+");
+    expect(error.message).toContain("gfx942:sramecc+:xnack-");
+  });
+
+  test.each([
+    [4, "-O2"],
+    [5, "-O2"],
+    [6, "-O2"],
+    [5, "-O0"],
+  ])("version %d at %s gets its geometry and every kind of argument", async (version, level) => {
+    const source = `${HIP}extern "C" __global__ void k(bool on, double *out, float f, long big, int n, double d) {
+      extern __shared__ int room[];
+      room[__builtin_amdgcn_workitem_id_x()] = n;
+      if (__builtin_amdgcn_workitem_id_x() || __builtin_amdgcn_workitem_id_y() || __builtin_amdgcn_workgroup_id_x()) return;
+      double all[] = {(double)on, f, (double)big, (double)room[0], d, (double)__builtin_amdgcn_workgroup_size_y(), (double)__builtin_amdgcn_grid_size_x()};
+      for (int at = 0; at < 7; at++) out[at] = all[at];
+    }`;
+    const images = [
+      compile("k.hip", source, "gfx90a", [
+        level,
+        `-mcode-object-version=${version}`,
+        "-Xclang",
+        `-mcode-object-version=${version}`,
+      ]),
+    ];
+    const k = kernelFromImages({
+      entry: "k",
+      params: { on: "bool", out: "f64[]", f: "f32", big: "i64", n: "i32", d: "f64" },
+      images,
+    });
+    const out = new Float64Array(7);
+    await (await machine()).device.run(
+      k,
+      { teams: [3], threads: [4, 2], sharedBytes: 16 },
+      { on: true, out, f: 0.5, big: -(2n ** 40n), n: -3, d: 0.1 },
+    );
+    expect([readCodeObject(images[0]).version, ...out]).toEqual([version, 1, 0.5, -(2 ** 40), -3, 0.1, 2, 12]);
+  });
+
+  test("a local pointer lies after the kernel's own team memory", async () => {
+    const source =
+      "kernel void k(global int *out, local int *room) { volatile local int own[3]; own[2] = 1; room[0] = 20; room[3] = 300; *out = own[2] + room[*out] + room[3]; }";
+    const k = kernelFromImages({
+      entry: "k",
+      params: { out: "i32[]" },
+      images: [compile("k.cl", source, "gfx90a", ["-O2"])],
+    });
+    const [{ device }, out] = [await machine(), new Int32Array(1)];
+    await device.run(k, { ...ONE, sharedBytes: 16 }, { out });
+    expect(out[0]).toBe(321);
+    await expect(device.run(k, { ...ONE, sharedBytes: 65536 }, { out })).rejects.toThrow(/65536 bytes/);
+  });
+
+  test("constructors, relocated globals and destructors", async () => {
+    const source = `__attribute__((visibility("protected"))) int counter = 5, *where = &counter;
+      __attribute__((constructor)) static void start(void) { *where *= 7; }
+      __attribute__((destructor)) static void end(void) { counter = 0; }
+      ${ENTRY} bump(void) { ++*where; }`;
+    const bump = kernelFromImages({ entry: "bump", params: {}, images: [compile("k.c", source, "gfx90a", ["-O1"])] });
+    const [{ device, runtime, named }, back] = [await machine(), new Int32Array(1)];
+    await device.run(bump, ONE, {});
+    await device.copy(back, await device.global(bump, "counter", "i32"));
+    expect(back[0]).toBe(36);
+    await expect(device.global(bump, "count", "i32")).rejects.toThrow(/no variable "count".*counter/);
+    await runtime.close();
+    expect(named("hsa_executable_get_symbol_by_name").at(-1)[2]).toBe("amdgcn.device.fini.kd");
+  });
+
+  test("a hidden argument that we cannot supply is IMAGE", async () => {
+    const source = `${ENTRY} mark(int *out) { *out = ((const __attribute__((address_space(4))) long *)__builtin_amdgcn_implicitarg_ptr())[10]; }`;
+    await expect(marked((await machine()).device, [compile("k.c", source, "gfx90a", ["-O2"])])).rejects.toMatchObject({
+      code: "IMAGE",
+      message: expect.stringMatching(/hidden_hostcall_buffer, for printf/),
+    });
+  });
+
+  test("a wrong entry or parameter list is IMAGE", async () => {
+    const [{ device }, images] = [await machine(), [marker(1, "gfx90a")]];
+    const launch = (entry, params, args) => device.run(kernelFromImages({ entry, params, images }), ONE, args);
+    await expect(launch("marc", {}, {})).rejects.toThrow(/no entry "marc". Its entries: mark/);
+    await expect(launch("mark", { out: "f32" }, { out: 1 })).rejects.toThrow(/Parameter 1 /);
+  });
+
+  test.each([
+    ["a trap", "__builtin_trap();", /HSA_STATUS_ERROR_EXCEPTION/],
+    ["a wild store", "out[1 << 28] = 1;", /HSA_STATUS_ERROR_MEMORY_FAULT/],
+  ])("%s rejects the launch and what is behind it", async (_name, body, status) => {
+    const images = [compile("k.cl", `kernel void mark(global int *out) { *out = 9; ${body} }`, "gfx90a", ["-O2"])];
+    const [{ device }, out] = [await machine(), Int32Array.of(1)];
+    const launches = [0, 1].map(() =>
+      device.run(kernelFromImages({ entry: "mark", params: { out: "i32[]" }, images }), ONE, { out }),
+    );
+    for (const launch of launches)
+      await expect(launch).rejects.toMatchObject({ code: "DEVICE_LOST", message: expect.stringMatching(status) });
+    expect(out[0]).toBe(1);
+  });
+
+  test("a mangled code object or bundle is read, or is IMAGE", () => {
+    const object = marker(1, "gfx90a");
+    const originals = [object, bundle({ gfx90a: object })];
+    const edit = fc.tuple(
+      fc.oneof(fc.nat(200), fc.nat()),
+      fc.constantFrom([0], [0xff], [0x80], [0xdd], [1], [0xff, 0xff, 0xff, 0x7f], new Array(8).fill(0xff)),
+    );
+    let refused = 0;
+    const property = fc.property(
+      fc.nat(1),
+      fc.array(edit, { maxLength: 6 }),
+      fc.option(fc.nat(), { freq: 2, nil: undefined }),
+      (which, edits, cut) => {
+        const whole = originals[which].slice();
+        for (const [at, bytes] of edits) whole.set(bytes, at % (whole.length - 8));
+        try {
+          const kernel = kernelFromImages({
+            entry: "mark",
+            params: {},
+            images: [whole.subarray(0, cut && cut % whole.length)],
+          });
+          for (const { data } of kernel[Symbol.for("offload-ts.kernel")].imageSet.images)
+            readKernels(readCodeObject(data).metadata);
+        } catch (error) {
+          expect(error).toMatchObject({ code: "IMAGE" });
+          refused++;
+        }
+      },
+    );
+    fc.assert(property, { seed: 6, numRuns: 5000 });
+    expect(refused).toBeGreaterThan(2000);
+  });
+});

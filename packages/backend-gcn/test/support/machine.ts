@@ -1,0 +1,38 @@
+import { createRuntime } from "@offload-ts/core";
+import { onTestFinished } from "vitest";
+import { createComputer, openRuntimes } from "../../../backend-gcn-sim/src/computer.ts";
+import { createPlugin } from "../../src/plugin.ts";
+
+export { compile, inFolder, run, TOOLS } from "../../../backend-gcn-sim/test/support/toolchain.ts";
+
+/**
+ * The plugin over simulated systems. `calls` lists every HSA call as `[name, ...args]`, and `replace` stands in for
+ * some: each gets the real function first.
+ */
+export async function machine(systems = [{ devices: [{ target: "gfx90a" }] }], { replace = {}, ...options } = {}) {
+  const calls = [];
+  const watched = (hsa) =>
+    new Proxy(
+      {},
+      {
+        get(_, name) {
+          if (typeof hsa[name] !== "function") return hsa[name];
+          return (...args) => {
+            calls.push([name, ...args]);
+            return replace[name] ? replace[name](hsa[name].bind(hsa), ...args) : hsa[name](...args);
+          };
+        },
+      },
+    );
+  const computer = createComputer({ machine: { version: 1, systems }, onFinding: () => {} });
+  const plugin = createPlugin({
+    name: "amd",
+    simulated: true,
+    open: () => openRuntimes(computer).map(watched),
+    ...options,
+  });
+  const runtime = await createRuntime({ plugins: [plugin] });
+  onTestFinished(() => runtime.close());
+  const named = (name: string) => calls.filter(([each]) => each === name);
+  return { runtime, device: runtime.devices[0], calls, named };
+}

@@ -1,0 +1,3 @@
+export { ENTRY_NAME, FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, type SlotSource } from "../gpu/signature.ts";
+export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd } from "./module.ts";
+export { RESERVED_TEAM_BYTES } from "./team.ts";

@@ -1,0 +1,96 @@
+import { type Body, type Input, type KernelIR, type Statement, type Type, walk } from "@offload-ts/compiler/ir";
+import { scalarOp, scalarType } from "../c/scalars.ts";
+import { Locations } from "../gpu/locations.ts";
+import { emitAtomic, emitLoad, emitStore } from "./memory.ts";
+import type { Team } from "./team.ts";
+import { operand, type Unit } from "./unit.ts";
+
+export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWords: number): void {
+  const locations = new Locations(ir.sources);
+
+  function input(source: Input, type: Type): string {
+    if ("axis" in source) {
+      return source.what === "thread"
+        ? team.thread(source.axis)
+        : source.what === "team"
+          ? team.team(source.axis)
+          : team.teams(source.axis);
+    }
+    const { what, param } = source;
+    return unit.param({ what, param }, what === "length" ? "u64" : type === "f32" || type === "f64" ? type : "u32");
+  }
+
+  function emit(statement: Statement): void {
+    const args = statement.args.map(operand);
+    if (statement.at && ("array" in statement || statement.kind === "barrier")) {
+      unit.emit(`#line ${locations.placeOf(statement.at).line} "source${statement.at.source}"`);
+    }
+    switch (statement.kind) {
+      case "compute": {
+        const [result] = statement.results;
+        unit.define(result, scalarOp(unit, statement.op, statement.args.at(-1)!.type, result.type, args));
+        break;
+      }
+      case "input":
+        unit.define(statement.results[0], input(statement.input, statement.results[0].type));
+        break;
+      case "get":
+        unit.define(statement.results[0], `v${statement.variable.id}`);
+        break;
+      case "set":
+        unit.emit(`v${statement.variable.id} = ${args[0]};`);
+        break;
+      case "load":
+        emitLoad(unit, statement);
+        break;
+      case "store":
+        emitStore(unit, statement);
+        break;
+      case "atomic":
+        emitAtomic(unit, statement);
+        break;
+      case "if":
+        nested(
+          statement.yes.at(-1)?.kind === "fault" ? `if (__builtin_expect(${args[0]}, 0))` : `if (${args[0]})`,
+          statement.yes,
+        );
+        if (statement.no.length > 0) nested("else", statement.no);
+        break;
+      case "block":
+      case "loop":
+        nested(statement.kind === "loop" ? "for (;;)" : "", statement.body);
+        unit.emit(`end${statement.label}:;`);
+        break;
+      case "exit":
+        unit.emit(`goto end${statement.label};`);
+        break;
+      case "fault":
+        team.fault(statement.site, args[0]!, args[1]!);
+        break;
+      case "log":
+        team.log(statement.site, args, logLineWords);
+        break;
+      case "barrier":
+        team.barrier();
+        break;
+      case "contribute":
+        team.reduce(ir.reductions[statement.reduction]!, statement.reduction, args[0]!);
+        break;
+      case "math":
+        throw new TypeError(`Math.${statement.fn} was not expanded`);
+    }
+  }
+
+  function nested(head: string, body: Body): void {
+    unit.emit(`${head} {`);
+    body.forEach(emit);
+    unit.emit("}");
+  }
+
+  const variables = new Map<number, Type>();
+  walk(ir.body, (statement) => {
+    if ("variable" in statement) variables.set(statement.variable.id, statement.variable.type);
+  });
+  for (const [id, type] of variables) unit.emit(`${scalarType(type)} v${id} = 0;`);
+  ir.body.forEach(emit);
+}
