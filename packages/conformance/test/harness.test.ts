@@ -65,6 +65,15 @@ describe("the runner", () => {
     expect(results.at(-1).reason).toBe("needs a device that compiles kernels");
   });
 
+  test("asks nothing more of a device with WebGPU's limits than it has", async () => {
+    const limits = { ...interpreterPlugin.manifest.limits, threadsPerTeam: 256, teamMemoryBytes: 16384 };
+    const { passed, results } = await runConformance(
+      ...(await open({}, { numberTypes: ["f32"], imageFormats: ["ir", "wgsl"], limits })),
+    );
+    expect(results.filter(({ status }) => status === "failed")).toEqual([]);
+    expect(passed).toBeGreaterThan(190);
+  });
+
   test('allocates no managed memory under memory: "copy"', async () => {
     const allocManaged = vi.fn();
     const memory = { ...interpreterPlugin.manifest.memory, managed: true };

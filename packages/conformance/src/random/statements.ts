@@ -72,7 +72,7 @@ function loop(scope: Scope): Tree {
     });
   const bound = (): Tree =>
     choices.chance(scope.plan.regular ? 0.8 : 0.35)
-      ? fixed(choices.pick(["0", "1", "2", "3", "4", "5", "(w & 7)", "(u & 7)"]))
+      ? fixed(choices.pick(["0", "1", "2", "3", "4", "5", "(w & 7)", "(w & 3)"]))
       : fixed("($0 & 7)", wholeValue(scope, 1));
   const short = scope.arrays.filter(
     ({ role, name }) => role !== "input" && name !== "list" && !name.startsWith("common"),

@@ -4,7 +4,7 @@ import { refuses, same } from "../../harness/check.ts";
 import { f32s, i32s, u8s, u32s } from "../../harness/data.ts";
 import { compiler, copies, image } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
-import { scalePtx, TOOLS_PTX } from "./ptx.ts";
+import { CONSTRUCTED_PTX, scalePtx, TOOLS_PTX } from "./ptx.ts";
 
 const SCALE = { entry: "scale", params: { x: "f32[]", n: "i32" } } as const;
 const ONE_TEAM = { teams: [1], threads: [32] } as const;
@@ -99,6 +99,17 @@ export const images = topic(
       await device.copy(seen.subarray(2), other);
       same(seen, [25, 103, 5]);
       await refuses(() => device.global(first, "absent", "u32"), "IMAGE", "absent");
+    }),
+
+    test("loading runs a module's constructors, once", async ({ device }) => {
+      const [constructed, seen] = [
+        kernelFromImages({ entry: "nothing", params: {}, images: [CONSTRUCTED_PTX] }),
+        u32s(1),
+      ];
+      await device.run(constructed, ONE_TEAM, {});
+      await device.run(constructed, ONE_TEAM, {});
+      await device.copy(seen, await device.global(constructed, "state", "u32"));
+      same(seen, [42]);
     }),
 
     test("the device takes the most specific image that it can run", async ({ device }) => {

@@ -88,3 +88,37 @@ export const TOOLS_PTX = module(
   ret;
 }`,
 );
+
+/** A constructor as LLVM lays it out: the loader lists it between two variables, and launches a kernel that calls it. */
+export const CONSTRUCTED_PTX = module(
+  "sm_52",
+  `
+.visible .global .align 4 .u32 state = 1;
+.visible .global .align 8 .u64 __init_array_start;
+.visible .global .align 8 .u64 __init_array_end;
+.func setUp() {
+  .reg .b32 %r;
+  atom.global.add.u32 %r, [state], 41;
+  ret;
+}
+.visible .const .align 8 .u64 __init_array_object_setUp_0_65535 = setUp;
+.visible .entry nvptx$device$init() {
+  .reg .pred %p;
+  .reg .b64 %at, %end, %f;
+  ld.global.u64 %at, [__init_array_start];
+  ld.global.u64 %end, [__init_array_end];
+next:
+  setp.eq.u64 %p, %at, %end;
+  @%p ret;
+  ld.u64 %f, [%at];
+  {
+    plain: .callprototype ()_ ();
+    call %f, (), plain;
+  }
+  add.s64 %at, %at, 8;
+  bra next;
+}
+.visible .entry nothing() {
+  ret;
+}`,
+);
