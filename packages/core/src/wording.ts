@@ -31,3 +31,8 @@ export function sentence(text: string): string {
 export function alternatives(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;
 }
+
+/** A kernel's name in a sentence. One with no name of its own goes by its place, as in kernel "app.ts:5". */
+export function labelOf({ name }: { readonly name: string }): string {
+  return /^[\w$]+$/.test(name) ? name : `kernel "${name}"`;
+}

@@ -134,8 +134,11 @@ describe("refusals", () => {
     [add, 1, { x: 5, by: 1 }, "The argument x of add must be an Int32Array or a DeviceArray of i32, but is 5."],
     [add, 1, { x: new Float32Array(1), by: 1 }, "but is a Float32Array"],
     [add, 1, { x: [1], by: 1 }, "but is [1]"],
-    [add, 1, { x }, "The argument by of add must be a whole number from -2147483648 to 2147483647, but is undefined"],
-    [add, 1, { x, by: 0.5 }, "but is 0.5"],
+    [add, 1, { x }, "The argument by of add is missing."],
+    [add, 1, { xs: x, by: 1 }, "x of add is missing. The kernel has no parameter xs."],
+    [add, { x, by: 1 }, undefined, "The call is run(kernel, range, args)"],
+    [teams, { teams: [2.5] }, {}, "Math.ceil"],
+    [add, 1, { x, by: 0.5 }, "a whole number from -2147483648 to 2147483647, but is 0.5"],
     [add, 1, { x, by: 2 ** 31 }, "but is 2147483648"],
     [add, 1, { x, by: 1n }, "but is 1n"],
     [add, 1, { x: detached, by: 1 }, "x of add has a detached buffer"],
@@ -198,5 +201,51 @@ describe("refusals", () => {
     const { device } = await openChecked();
     const silent = fakeKernel("silent", {}, () => {}, { reduces: true });
     await expect(device.run(silent, 1, {})).rejects.toThrow("without calling report.partials");
+  });
+});
+
+describe("a launch that is like the one before", () => {
+  test("sees new scalars, ranges and arrays", async () => {
+    const { device } = await openChecked({ mode: "shared", delay: () => 1 });
+    const [x, y] = [ints(0, 0), ints(0, 0)];
+    for (const [array, range, by] of [
+      [x, 2, 1],
+      [x, 2, 1],
+      [x, 2, 10],
+      [x, 1, 10],
+      [y, 1, 10],
+      [x, [2], 1],
+      [x, 2, 1],
+    ]) {
+      device.run(add, range, { x: array, by });
+    }
+    await expect(device.run(add, 2, { x, by: 0.5 })).rejects.toThrow("but is 0.5");
+    expect([x, y]).toEqual([ints(24, 14), ints(10, 0)]);
+  });
+
+  test("gets the program that its scalars need", async () => {
+    const { device } = await openChecked();
+    const programs = [1, 2].map((n) => fakeKernel("k", {}, () => n, { reduces: true })[DEFINITION].specialise());
+    const specialise = ({ values }) => programs[values[0]];
+    const params = [{ name: "which", array: false, type: "i32" }];
+    const kernel = { [DEFINITION]: { kind: "function", name: "k", params, specialise } };
+    expect(await Promise.all([0, 1, 1, 0].map((which) => device.run(kernel, 1, { which })))).toEqual([1, 2, 2, 1]);
+  });
+
+  test("notices that its array has been unmapped, freed or detached", async () => {
+    const { device } = await openChecked();
+    const [x, resident] = [ints(1), device.alloc("i32", 1)];
+    device.enter({ to: [x] });
+    device.run(add, 1, { x, by: 1 });
+    device.exit({ release: [x] });
+    await device.run(add, 1, { x, by: 1 });
+    expect(x).toEqual(ints(2));
+    device.run(sum, 1, { x: resident });
+    resident.free();
+    await expect(device.run(sum, 1, { x: resident })).rejects.toThrow("has been freed");
+    device.enter({ to: [x] });
+    await device.run(sum, 1, { x });
+    structuredClone(x.buffer, { transfer: [x.buffer] });
+    await expect(device.run(sum, 1, { x })).rejects.toThrow("has a detached buffer");
   });
 });

@@ -28,6 +28,8 @@ export class DeviceState implements Identity {
   readonly table: MappingTable;
   readonly modules: Modules;
   readonly counts = { launches: 0, bytesToDevice: 0, bytesFromDevice: 0 };
+  /** Changes whenever an array that the device could find may have moved or gone. */
+  layout = 0;
   #queues = 0;
   #housekeeping: Scheduler | undefined;
 

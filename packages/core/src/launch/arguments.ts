@@ -7,7 +7,7 @@ import { type AnyKernel, DEFINITION } from "../kernel.ts";
 import { DeviceView } from "../memory/device-array.ts";
 import { overlapGroups } from "../memory/host-buffer.ts";
 import { type Operand, operandOf } from "../memory/operand.ts";
-import { withArticle } from "../wording.ts";
+import { alternatives, labelOf, withArticle } from "../wording.ts";
 import type { Shape } from "./range.ts";
 
 export type Argument = number | bigint | Operand;
@@ -26,27 +26,35 @@ const labels = new WeakMap<Definition, readonly string[]>();
 function labelsOf(kernel: Definition): readonly string[] {
   let known = labels.get(kernel);
   if (known === undefined) {
-    known = kernel.params.map(({ name }) => `The argument ${name} of ${kernel.name}`);
+    known = kernel.params.map(({ name }) => `The argument ${name} of ${labelOf(kernel)}`);
     labels.set(kernel, known);
   }
   return known;
 }
 
-/** Reads each argument once, in the order of the parameters. Other properties are ignored. */
-export function readArguments(kernel: Definition, values: unknown, device: DeviceState): Argument[] {
+/** What the program passed for each parameter. Other properties are ignored. */
+export function valuesOf(kernel: Definition, args: unknown): unknown[] {
   const { params } = kernel;
-  if (!isRecord(values)) {
-    throw badArgument(`The arguments of ${kernel.name}`, `{ ${params.map(({ name }) => name).join(", ")} }`, values);
+  if (!isRecord(args)) {
+    throw badArgument(`The arguments of ${labelOf(kernel)}`, `{ ${params.map(({ name }) => name).join(", ")} }`, args);
   }
+  const values = params.map(({ name }) => args[name]);
+  const missing = values.indexOf(undefined);
+  if (missing < 0) return values;
+  const strangers = Object.keys(args).filter((key) => !params.some(({ name }) => name === key));
+  const hint = strangers.length > 0 ? ` The kernel has no parameter ${alternatives(strangers.slice(0, 5))}.` : "";
+  throw new OffloadError("ARGUMENT", `${labelsOf(kernel)[missing]} is missing.${hint}`);
+}
+
+export function readArguments(kernel: Definition, values: readonly unknown[], device: DeviceState): Argument[] {
   const names = labelsOf(kernel);
-  const args = new Array<Argument>(params.length);
-  for (let index = 0; index < params.length; index++) {
-    const param: Param = params[index]!;
-    const value = values[param.name];
-    const what = names[index]!;
-    args[index] = param.array ? readArray(param.type, value, what, device) : readScalar(param.type, value, what);
-  }
-  return args;
+  return kernel.params.map((param: Param, index) => {
+    const [value, what] = [values[index], names[index]!];
+    if (param.array) return readArray(param.type, value, what, device);
+    const scalar = readScalar(param.type, value);
+    if (scalar === undefined) throw badArgument(what, SCALARS[param.type], value);
+    return scalar;
+  });
 }
 
 function readArray(type: ElementType, value: unknown, what: string, device: DeviceState): Operand {
@@ -65,33 +73,28 @@ function readArray(type: ElementType, value: unknown, what: string, device: Devi
   );
 }
 
-function readScalar(type: ScalarType, value: unknown, what: string): number | bigint {
-  switch (type) {
-    case "f32":
-    case "f64":
-      if (typeof value === "number") return type === "f32" ? Math.fround(value) : value;
-      throw badArgument(what, "a number", value);
-    case "i32":
-      if (typeof value === "number" && (value | 0) === value) return value | 0;
-      throw badArgument(what, "a whole number from -2147483648 to 2147483647", value);
-    case "u32":
-      if (typeof value === "number" && value >>> 0 === value) return value >>> 0;
-      throw badArgument(what, "a whole number from 0 to 4294967295", value);
-    case "bool":
-      if (typeof value === "boolean") return value ? 1 : 0;
-      throw badArgument(what, "true or false", value);
-    case "i64":
-    case "u64": {
-      const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;
-      const wrap = type === "i64" ? BigInt.asIntN : BigInt.asUintN;
-      if (typeof whole === "bigint" && wrap(64, whole) === whole) return whole;
-      throw badArgument(
-        what,
-        `a bigint or safe integer from ${type === "i64" ? "-2^63 to 2^63" : "0 to 2^64"} - 1`,
-        value,
-      );
-    }
+const SCALARS: Record<ScalarType, string> = {
+  f32: "a number",
+  f64: "a number",
+  i32: "a whole number from -2147483648 to 2147483647",
+  u32: "a whole number from 0 to 4294967295",
+  bool: "true or false",
+  i64: "a bigint or safe integer from -2^63 to 2^63 - 1",
+  u64: "a bigint or safe integer from 0 to 2^64 - 1",
+};
+
+/** The value as the device gets it; undefined if it is not one of that type. */
+export function readScalar(type: ScalarType, value: unknown): number | bigint | undefined {
+  if (type === "bool") return typeof value === "boolean" ? Number(value) : undefined;
+  if (type === "i64" || type === "u64") {
+    const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;
+    const wrap = type === "i64" ? BigInt.asIntN : BigInt.asUintN;
+    return typeof whole === "bigint" && wrap(64, whole) === whole ? whole : undefined;
   }
+  if (typeof value !== "number") return undefined;
+  if (type === "f32" || type === "f64") return type === "f32" ? Math.fround(value) : value;
+  const wrapped = type === "i32" ? value | 0 : value >>> 0;
+  return wrapped === value ? wrapped : undefined;
 }
 
 export function isOperand(argument: Argument): argument is Operand {

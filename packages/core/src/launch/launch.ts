@@ -1,36 +1,16 @@
-import type { Awaitable, Entry, Launch, Report } from "../abi/plugin.ts";
-import type { FunctionKernel, LaunchFacts, Partials, Program } from "../abi/program.ts";
+import type { Awaitable, Launch, Report } from "../abi/plugin.ts";
+import type { Partials } from "../abi/program.ts";
 import { drive, isPromise, resultOf, type Steps } from "../awaitable.ts";
 import { hasCode, OffloadError } from "../errors.ts";
-import { type AnyKernel, DEFINITION } from "../kernel.ts";
 import { allocate, awaitVerdict, download, upload } from "../memory/transfer.ts";
 import { submitObserved } from "../queue/observe.ts";
 import { Operation } from "../queue/operation.ts";
-import { messageOf } from "../wording.ts";
-import { type Argument, factsOf, isOperand } from "./arguments.ts";
+import { isOperand } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
-import { exceededLimit } from "./limits.ts";
-import type { Slot } from "./modules.ts";
-import { placeArrays, type Staging } from "./placement.ts";
-import { type Shape, volume } from "./range.ts";
+import { type Plan, planLaunch } from "./plan.ts";
 
 /** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
 const STAGED_BYTES = 64 * 2 ** 20;
-
-/** A launch as the program asked for it. */
-export interface Request {
-  readonly kernel: AnyKernel;
-  readonly shape: Shape;
-  readonly args: readonly Argument[];
-}
-
-interface Plan extends Request, Pick<Entry, "params" | "access" | "program"> {
-  readonly facts: LaunchFacts | undefined;
-  readonly slot: Slot;
-  staging: Staging | undefined;
-  /** Why the device's manifest rules it out. */
-  obstacle: string | undefined;
-}
 
 export class LaunchOperation extends Operation implements Report {
   /** Undefined for an empty launch, and once it has settled. */
@@ -39,31 +19,12 @@ export class LaunchOperation extends Operation implements Report {
   #started = false;
 
   /** With `standsIn`, it runs for a launch that another device could not, and does not fall back in its turn. */
-  plan(kernel: AnyKernel, shape: Shape, args: readonly Argument[], standsIn: boolean): void {
-    const { device } = this.scheduler;
-    const definition = kernel[DEFINITION];
-    const facts = definition.kind === "function" ? factsOf(shape, args) : undefined;
-    const program = definition.kind === "function" ? specialise(definition, facts!) : undefined;
-    if (volume(shape.range) === 0) {
-      this.result = program?.finish?.([]);
+  follow(plan: Plan, standsIn: boolean): void {
+    if (plan.placement === undefined) {
+      this.result = plan.program?.finish?.([]);
       return;
     }
-    const slot = device.modules.slotFor(kernel, program);
-    const { params, access } = slot.entry;
-    const plan: Plan = {
-      kernel,
-      shape,
-      args,
-      params,
-      access,
-      program,
-      facts,
-      slot,
-      staging: undefined,
-      obstacle: undefined,
-    };
-    plan.obstacle = exceededLimit(device.manifest, plan);
-    plan.staging = placeArrays(this, plan, !standsIn);
+    plan.placement.lendTo(this);
     this.#plan = plan;
     this.#standsIn = standsIn;
   }
@@ -75,7 +36,7 @@ export class LaunchOperation extends Operation implements Report {
     const { module } = plan.slot.source;
     const needsSteps =
       module === undefined ||
-      plan.staging !== undefined ||
+      plan.placement!.staging !== undefined ||
       plan.obstacle !== undefined ||
       scheduler.device.session.events.active ||
       (plan.program === undefined ? scheduler.atRisk : plan.program.finishCanThrow === true);
@@ -101,7 +62,8 @@ export class LaunchOperation extends Operation implements Report {
   *#runInSteps(plan: Plan): Steps {
     const { scheduler } = this;
     const { device } = scheduler;
-    const { kernel, program, staging } = plan;
+    const { kernel, program } = plan;
+    const { staging } = plan.placement!;
     try {
       if (plan.obstacle !== undefined) throw new OffloadError("UNSUPPORTED", plan.obstacle);
       const module = yield* resultOf(device.modules.load(kernel, plan.slot));
@@ -128,7 +90,7 @@ export class LaunchOperation extends Operation implements Report {
       if (argument.host !== undefined && argument.host.length !== argument.length) {
         argument.owner.checkAttached(argument.end);
       }
-      argument.span = argument.storage?.span(argument.start, argument.end);
+      argument.span ??= argument.storage?.span(argument.start, argument.end);
     }
     const { range, threads, sharedBytes } = shape;
     return { entry: slot.entry, range, threads, sharedBytes, args, report: this };
@@ -143,10 +105,10 @@ export class LaunchOperation extends Operation implements Report {
   /** `UNSUPPORTED` promises that nothing has happened. */
   *#recover(plan: Plan, error: unknown): Steps {
     if (this.#standsIn || !hasCode(error, "UNSUPPORTED")) throw error;
-    const staged = plan.staging?.uploads.map(({ storage }) => storage) ?? [];
+    const staged = plan.placement!.staging?.uploads.map(({ storage }) => storage) ?? [];
     this.result = yield* fallBack(this.scheduler, plan, staged, error, (scheduler, args) => {
       const standIn = new LaunchOperation(scheduler);
-      standIn.plan(plan.kernel, plan.shape, args, true);
+      standIn.follow(planLaunch(scheduler.device, plan.kernel, plan.shape, args, false), true);
       return standIn;
     });
   }
@@ -188,14 +150,5 @@ export class LaunchOperation extends Operation implements Report {
 
   protected override end(): void {
     this.#plan = undefined;
-  }
-}
-
-function specialise(kernel: FunctionKernel, facts: LaunchFacts): Program {
-  try {
-    return kernel.specialise(facts);
-  } catch (cause) {
-    if (cause instanceof OffloadError) throw cause;
-    throw new OffloadError("COMPILE", `${kernel.name} could not be compiled: ${messageOf(cause)}`, { cause });
   }
 }

@@ -2,6 +2,8 @@ import { type Dim3, type FunctionKernel, MAX_EXTENT, MAX_WORK_ITEMS } from "../a
 import { badArgument, checkCount, checkKeys, isRecord } from "../checks.ts";
 import { OffloadError } from "../errors.ts";
 import type { ImageKernel } from "../images/kernel-from-images.ts";
+import { type AnyKernel, DEFINITION } from "../kernel.ts";
+import { labelOf } from "../wording.ts";
 
 /** The size of a launch. */
 export interface Shape {
@@ -26,36 +28,63 @@ export function readShape(kernel: FunctionKernel | ImageKernel, value: unknown):
   if (items <= MAX_WORK_ITEMS) return shape;
   throw new OffloadError(
     "ARGUMENT",
-    `The launch of ${kernel.name} has ${items} work items, and the most is ${MAX_WORK_ITEMS}. Split it into several ` +
+    `The launch of ${labelOf(kernel)} has ${items} work items, and the most is ${MAX_WORK_ITEMS}. Split it into several ` +
       "launches, or loop inside the kernel.",
   );
 }
 
-function readLoopShape({ name }: FunctionKernel, value: unknown): Shape {
+/** Whether a launch's range gives this shape again. */
+export function isSameShape(shape: Shape, kernel: AnyKernel, value: unknown): boolean {
+  if (typeof value === "number") return value === shape.range[0] && shape.rank === 1 && shape.threads === undefined;
+  const { rank, range, threads, sharedBytes } = readShape(kernel[DEFINITION], value);
+  const sameThreads = threads === shape.threads || isSame(threads!, shape.threads!);
+  return rank === shape.rank && isSame(range, shape.range) && sameThreads && sharedBytes === shape.sharedBytes;
+}
+
+function isSame(a: Dim3, b: Dim3): boolean {
+  return a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+}
+
+function readLoopShape(kernel: FunctionKernel, value: unknown): Shape {
   if (isExtent(value)) return { rank: 1, range: [value + 0, 1, 1], threads: undefined, sharedBytes: 0 };
   if (isExtents(value)) return { rank: value.length, range: toDim3(value), threads: undefined, sharedBytes: 0 };
   if (isRecord(value) && "teams" in value) {
     throw new OffloadError(
       "ARGUMENT",
-      `${name} is a loop kernel, so its range is n, [rows, cols] or [a, b, c]. To launch it with { teams }, ` +
+      `${labelOf(kernel)} is a loop kernel, so its range is n, [rows, cols] or [a, b, c]. To launch it with { teams }, ` +
         "give the kernel the threads option.",
     );
   }
-  throw badArgument(`The range of ${name}`, `a whole number from 0 to ${MAX_EXTENT}, or a list of 1 to 3`, value);
+  throw badRange(
+    `The range of ${labelOf(kernel)}`,
+    `a whole number from 0 to ${MAX_EXTENT}, or a list of 1 to 3`,
+    value,
+  );
 }
 
-function readTeamShape({ name, threads }: FunctionKernel, value: unknown): Shape {
-  if (!isRecord(value)) throw badArgument(`${name} is a team kernel, so its range`, "{ teams: [x, y?, z?] }", value);
+function readTeamShape(kernel: FunctionKernel, value: unknown): Shape {
+  if (!isRecord(value)) {
+    throw badArgument(`${labelOf(kernel)} is a team kernel, so its range`, "{ teams: [x, y?, z?] }", value);
+  }
   const { teams } = checkKeys("The range of a team kernel", value, TEAM_KEYS);
-  if (!isExtents(teams)) throw badArgument(`The teams of ${name}`, EXTENTS, teams);
-  return { rank: teams.length, range: toDim3(teams), threads, sharedBytes: 0 };
+  if (!isExtents(teams)) throw badRange(`The teams of ${labelOf(kernel)}`, EXTENTS, teams);
+  return { rank: teams.length, range: toDim3(teams), threads: kernel.threads, sharedBytes: 0 };
+}
+
+/** Names the way out of the two usual slips. */
+function badRange(what: string, allowed: string, value: unknown): OffloadError {
+  const isFraction = (extent: unknown): boolean => Number.isFinite(extent) && !Number.isInteger(extent);
+  let advice = "";
+  if (isRecord(value)) advice = " The call is run(kernel, range, args), as in run(k, x.length, { x }).";
+  else if ([value].flat().some(isFraction)) advice = " Round it up with Math.ceil.";
+  return new OffloadError("ARGUMENT", badArgument(what, allowed, value).message + advice);
 }
 
 function readImageShape({ name }: ImageKernel, value: unknown): Shape {
   if (!isRecord(value))
     throw badArgument(`The range of ${name}`, "{ teams: [x, y?, z?], threads: [x, y?, z?] }", value);
   const { teams, threads, sharedBytes = 0 } = checkKeys("The range of a kernel from images", value, IMAGE_KEYS);
-  if (!isExtents(teams)) throw badArgument(`The teams of ${name}`, EXTENTS, teams);
+  if (!isExtents(teams)) throw badRange(`The teams of ${name}`, EXTENTS, teams);
   if (!isExtents(threads) || threads.includes(0)) {
     throw badArgument(`The threads of ${name}`, "a list of 1 to 3 whole numbers above 0", threads);
   }

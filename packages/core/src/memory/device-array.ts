@@ -43,6 +43,7 @@ export class Allocation {
   free(): void {
     if (this.freed) return;
     this.freed = true;
+    this.storage.device.layout++;
     forgotten.unregister(this);
     this.storage.release();
   }

@@ -29,9 +29,13 @@ export class Mapping implements HostRange {
 
   /** Makes an operation wait for the upload, and keep the device's copy until it is done. */
   lendTo(operation: Operation): void {
+    this.awaitUpload(operation);
+    if (this.storage !== undefined) operation.hold(this.storage);
+  }
+
+  awaitUpload(operation: Operation): void {
     if (this.creator?.state === "settled") this.creator = undefined;
     if (this.creator !== undefined) operation.dependOn(this.creator, true);
-    if (this.storage !== undefined) operation.hold(this.storage);
   }
 
   noteWriter(operation: Operation): void {
@@ -51,6 +55,8 @@ export class Mapping implements HostRange {
   }
 
   setStorage(storage: Storage | undefined): void {
+    const changed = storage ?? this.storage;
+    if (changed !== undefined) changed.device.layout++;
     storage?.retain();
     this.storage?.release();
     this.storage = storage;
@@ -95,6 +101,7 @@ export class MappingTable {
     }
     mappings.add(mapping);
     this.size++;
+    this.#device.layout++;
   }
 
   /** Sets one of a mapping's counts, and removes it when nothing holds it. */
@@ -112,6 +119,7 @@ export class MappingTable {
     mappings.delete(mapping);
     if (mappings.size === 0) this.#byBuffer.delete(mapping.owner);
     this.size--;
+    this.#device.layout++;
     mapping.present = false;
     this.#log(`unmap ${describeRange(mapping)}`);
     mapping.setStorage(undefined);

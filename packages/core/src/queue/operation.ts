@@ -78,6 +78,15 @@ export abstract class Operation {
     if (storage.initialiser !== undefined) this.dependOn(storage.initialiser, true);
   }
 
+  /** {@link hold} for a list that it may keep as it is, because it holds nothing else. */
+  holdOnly(storages: Storage[]): void {
+    this.#held = storages;
+    for (const storage of storages) {
+      storage.retain();
+      if (storage.initialiser !== undefined) this.dependOn(storage.initialiser, true);
+    }
+  }
+
   keep(storage: Storage): void {
     storage.retain();
     if (this.#held === undefined) this.#held = [storage];

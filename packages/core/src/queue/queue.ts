@@ -5,10 +5,8 @@ import type { ElementType, TypedArray, TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { KernelFromImages } from "../images/kernel-from-images.ts";
 import type { AnyKernel, Arguments } from "../kernel.ts";
-import { definitionOf, readArguments } from "../launch/arguments.ts";
 import { planGlobal } from "../launch/global.ts";
 import { LaunchOperation } from "../launch/launch.ts";
-import { readShape } from "../launch/range.ts";
 import { type Clauses, type MapOptions, readMapCall } from "../memory/clauses.ts";
 import { planCopy, planFill } from "../memory/copy.ts";
 import type { DeviceArray } from "../memory/device-array.ts";
@@ -64,10 +62,7 @@ export class Queue {
     if (scheduler.device.session.closed) return Promise.reject(closedError("run"));
     const launch = new LaunchOperation(scheduler);
     try {
-      if (!scheduler.stopped) {
-        const definition = definitionOf(kernel, "The first argument of run");
-        launch.plan(kernel, readShape(definition, range), readArguments(definition, args, scheduler.device), false);
-      }
+      if (!scheduler.stopped) launch.follow(scheduler.recentPlans.planFor(kernel, range, args), false);
     } catch (error) {
       launch.fail(error);
     }

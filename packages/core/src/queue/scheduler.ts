@@ -1,6 +1,7 @@
 import type { Awaitable } from "../abi/plugin.ts";
 import { isPromise, RESOLVED, Signal } from "../awaitable.ts";
 import type { DeviceState } from "../device/state.ts";
+import { RecentPlans } from "../launch/recent-plans.ts";
 import { type Failure, nextMoment } from "./failure.ts";
 import type { Dependency, Operation } from "./operation.ts";
 import type { WaitLink } from "./ordering.ts";
@@ -45,6 +46,9 @@ export class Scheduler implements TimelineOwner {
   #advancing = false;
   #turnEndIsDue = false;
   #listedAsBusy = false;
+  /** Plans hold the program's arrays, so a queue that has nothing to do keeps them only weakly. */
+  #plans: RecentPlans | undefined;
+  #idlePlans: WeakRef<RecentPlans> | undefined;
   #room: Signal | undefined;
   #drained: Signal | undefined;
 
@@ -63,6 +67,15 @@ export class Scheduler implements TimelineOwner {
     if (this.#size < MAX_IN_FLIGHT) return RESOLVED;
     this.#room ??= new Signal();
     return this.#room.fired;
+  }
+
+  get recentPlans(): RecentPlans {
+    this.#plans ??= this.#idlePlans?.deref();
+    if (this.#plans === undefined) {
+      this.#plans = new RecentPlans(this.device);
+      this.#idlePlans = new WeakRef(this.#plans);
+    }
+    return this.#plans;
   }
 
   /** New work will be rejected, because the program has not received an error yet. */
@@ -297,6 +310,7 @@ export class Scheduler implements TimelineOwner {
   readonly #endTurn = (): void => {
     this.#turnEndIsDue = false;
     this.observedUpTo = this.#settledUpTo;
+    if (this.#size === 0) this.#plans = undefined;
     if (this.#size === 0 || this.timeline === undefined) return;
     this.timeline.mark();
     this.timeline.poll();
