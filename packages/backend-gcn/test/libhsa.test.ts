@@ -77,7 +77,7 @@ describe.runIf(needs("cc", "c++") && needsFiles("/usr/include/hsa/hsa_ext_amd.h"
       ]),
     );
     const offsets = Object.entries(STRUCTURES).flatMap(([table, type]) =>
-      Object.entries(layouts[table]).map(([field, at]) => [
+      Object.entries(Reflect.get(layouts, table)).map(([field, at]) => [
         `offsetof(${type}, ${table === "EVENT" && at > 0 ? "memory_fault." : ""}${field})`,
         at,
       ]),
