@@ -44,6 +44,19 @@ onEveryFlavour((open) => {
     expect([x[0], device.isPresent(x), device.idle]).toEqual([1, false, true]);
   });
 
+  test("an array whose buffer was detached can still be unmapped, though it cannot come back", async () => {
+    const { device } = await open();
+    const arrays = [ints(1, 2).subarray(1), ints(1), ints(1)];
+    await device.enter({ to: arrays.slice(0, 2) });
+    const region = device.data({ tofrom: [arrays[2]] }, () => {
+      structuredClone(0, { transfer: arrays.map(({ buffer }) => buffer) });
+    });
+    await expect(region).rejects.toThrow("detached");
+    await device.exit({ release: [arrays[0]] });
+    await expect(device.exit({ from: [arrays[1]] })).rejects.toThrow("from[0] of exit has a detached buffer");
+    expect(device.stats()).toMatchObject({ mappings: 0, liveBytes: 0 });
+  });
+
   test("the last exit waits for what other queues are writing", async () => {
     const { device } = await open();
     const x = ints(0, 0);

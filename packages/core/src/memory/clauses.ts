@@ -2,7 +2,14 @@ import { badArgument, checkKeys } from "../checks.ts";
 import { elementTypeOf, type TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { DeviceView } from "./device-array.ts";
-import { type HostRange, hostBufferOf, overlapGroups, unusableBuffer } from "./host-buffer.ts";
+import {
+  detachedBufferOf,
+  type HostBuffer,
+  type HostRange,
+  hostBufferOf,
+  overlapGroups,
+  unusableBuffer,
+} from "./host-buffer.ts";
 
 export type Clause = "to" | "from" | "tofrom" | "alloc" | "release" | "delete";
 
@@ -39,6 +46,10 @@ export interface MapItem extends HostRange {
 export interface MapCall extends MapOptions {
   /** None is empty, and no two overlap. */
   readonly items: readonly MapItem[];
+  /** For `exit`, the buffers that were detached while they may have been mapped. Their ranges cannot be told. */
+  readonly detached: readonly HostBuffer[];
+  /** Why some of what was asked for cannot come back. */
+  readonly loss: OffloadError | undefined;
 }
 
 /** Checks a call's arguments, and merges the arrays that repeat or overlap in it. */
@@ -50,16 +61,25 @@ export function readMapCall(name: keyof typeof CLAUSES, clauses: unknown, option
     if (flag !== undefined && typeof flag !== "boolean") throw badArgument(`The option ${key}`, "a boolean", flag);
   }
   const items: MapItem[] = [];
+  const detached: HostBuffer[] = [];
+  let loss: OffloadError | undefined;
   for (const clause of CLAUSES[name]) {
     const list = lists[clause] ?? [];
     if (!Array.isArray(list)) throw badArgument(`The clause ${clause} of ${name}`, "a list of arrays, like [x]", list);
     for (let index = 0; index < list.length; index++) {
-      const item = readItem(list[index], clause, `${clause}[${index}] of ${name}`);
-      if (item.start < item.end) items.push(item);
+      const [array, what] = [list[index], `${clause}[${index}] of ${name}`];
+      const gone = name === "exit" && elementTypeOf(array) && array.length === 0 ? detachedBufferOf(array) : undefined;
+      if (gone === undefined) {
+        const item = readItem(array, clause, what);
+        if (item.start < item.end) items.push(item);
+      } else {
+        detached.push(gone);
+        if (clause === "from") loss ??= unusableBuffer(what, array);
+      }
     }
   }
   const { always, present, snapshot } = flags as MapOptions;
-  return { always, present, snapshot, items: items.length < 2 ? items : merge(items) };
+  return { always, present, snapshot, detached, loss, items: items.length < 2 ? items : merge(items) };
 }
 
 function readItem(value: unknown, clause: Clause, what: string): MapItem {

@@ -63,6 +63,11 @@ export function hostBufferOf(array: TypedArray): HostBuffer | undefined {
   return record;
 }
 
+/** The record of a buffer that has been detached since it was last used. */
+export function detachedBufferOf({ buffer }: TypedArray): HostBuffer | undefined {
+  return isDetached(buffer) ? known.get(buffer) : undefined;
+}
+
 /** The error for an array that {@link hostBufferOf} refused. */
 export function unusableBuffer(what: string, array: TypedArray): OffloadError {
   const problem = isDetached(array.buffer)

@@ -131,7 +131,14 @@ export function planEnter(task: Task, call: MapCall, holder: "data" | "enter"): 
 }
 
 export function planExit(task: Task, call: MapCall): void {
-  leave(task, presentItems(task, call), "enter", call.always);
+  // Nothing can name a detached buffer's ranges again, so one exit deletes them all.
+  const orphans = call.detached.flatMap((buffer) => task.scheduler.device.table.mappingsIn(buffer));
+  const deletions = orphans.map((mapping) => ({
+    item: { ...mapping, what: "A detached array", to: false, from: false, deletes: true },
+    mapping,
+  }));
+  leave(task, [...presentItems(task, call), ...deletions], "enter", call.always);
+  if (call.loss !== undefined) throw call.loss;
 }
 
 /** The end of a `data` region. Its ranges were checked at the start, and nothing else can have unmapped them. */

@@ -125,9 +125,13 @@ export class MappingTable {
     mapping.setStorage(undefined);
   }
 
+  mappingsIn(buffer: HostBuffer): Mapping[] {
+    return this.#byBuffer.get(buffer)?.allOverlapping(0, Number.POSITIVE_INFINITY) ?? [];
+  }
+
   clear(): void {
-    for (const mappings of this.#byBuffer.values()) {
-      for (const mapping of mappings.allOverlapping(0, Number.POSITIVE_INFINITY)) this.remove(mapping);
+    for (const buffer of this.#byBuffer.keys()) {
+      for (const mapping of this.mappingsIn(buffer)) this.remove(mapping);
     }
   }
 
