@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { checkCommand } from "./commands/check.ts";
 import { conformanceCommand } from "./commands/conformance.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { devicesCommand } from "./commands/devices.ts";
@@ -24,7 +25,7 @@ const program = new Command("offload")
   .showHelpAfterError(HINT)
   .exitOverride();
 
-for (const command of [devicesCommand(), demoCommand(), conformanceCommand()]) {
+for (const command of [devicesCommand(), demoCommand(), conformanceCommand(), checkCommand()]) {
   program.addCommand(command.showHelpAfterError(HINT).exitOverride());
 }
 
