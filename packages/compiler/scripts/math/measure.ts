@@ -8,8 +8,8 @@ import { LIBRARY } from "../../src/math/library.ts";
 import { worstError } from "../../test/math/error.ts";
 import { nearQuadrantEdges, type Reals, type RealType, samples } from "../../test/math/samples.ts";
 
-const [count = "4000000", ...named] = process.argv.slice(2);
-const SUSPECTS = 2000;
+const [count = "1000000", ...named] = process.argv.slice(2);
+const SUSPECTS = 1000;
 
 async function evaluate(device: Device, name: MathFunction, type: RealType, x: Reals, y: Reals): Promise<Reals> {
   const call = name === "fmod" ? "x % y" : `Math.${name}(${LIBRARY[name].f32.length === 2 ? "x, y" : "x"})`;

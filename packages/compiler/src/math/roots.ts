@@ -16,6 +16,7 @@ export function roots(real: Real): { cbrt: Unary; hypot: Binary } {
   const large = 2 ** (0.75 * (real.bias + 1));
   const small = 1 / large;
   const cubeRootOfLarge = 2 ** (0.25 * (real.bias + 1));
+  const cubeRootOfSmall = 1 / cubeRootOfLarge;
   // A top word is nearly a linear function of the logarithm; 0.05 centres the error of treating it as one.
   const inverseOfZeroWord = Math.round((4 / 3) * (real.bias - 0.05) * 2 ** real.exponentShift);
 
@@ -25,7 +26,7 @@ export function roots(real: Real): { cbrt: Unary; hypot: Binary } {
       let scale = 1;
       if (!(size > small && size < large)) {
         const ordinary = size > 0 && size < Infinity;
-        scale = ordinary ? (size < 1 ? 1 / cubeRootOfLarge : cubeRootOfLarge) : size;
+        scale = ordinary ? (size < 1 ? cubeRootOfSmall : cubeRootOfLarge) : size;
         size = ordinary ? size * (size < 1 ? large : small) : 1;
       }
       // The inverse root needs no division. The last step starts from a head, whose cube is nearly exact.
@@ -34,7 +35,7 @@ export function roots(real: Real): { cbrt: Unary; hypot: Binary } {
       const root = real.head(size * inverse * inverse);
       return flipSign(scale * improve(root, mulAdd(-root, root * root, size) / size), x);
     },
-    () => [real, small, large, cubeRootOfLarge, inverseOfZeroWord, improve, mulAdd, toInt, flipSign],
+    () => [real, small, large, cubeRootOfSmall, cubeRootOfLarge, inverseOfZeroWord, improve, mulAdd, toInt, flipSign],
   );
 
   const hypot = helper(

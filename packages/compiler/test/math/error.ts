@@ -52,7 +52,8 @@ export interface Worst {
 
 /**
  * The largest error among the results. JavaScript's own `Math` is exact enough to judge f32. For f64 it only picks the
- * suspects, those furthest from it, and they are then measured against decimal arithmetic.
+ * suspects, which are then measured against decimal arithmetic: those furthest from it, and, since its own error may
+ * be what puts them there, as many again of the first that differ at all.
  */
 export function worstError(
   name: MathFunction,
@@ -63,14 +64,14 @@ export function worstError(
   const { x, y, got } = run;
   const errors = Float64Array.from(got, (value, n) => distance(value, javascript(name, x[n]!, y[n]!), type));
   const cutoff = errors.slice().sort().at(-Math.min(suspects, errors.length))!;
-  const furthest: Worst[] = [];
+  const picked: Worst[] = [];
+  let [ties, differing] = [0, 0];
   errors.forEach((error, n) => {
-    if (error > cutoff || (error === cutoff && furthest.length < suspects)) {
-      furthest.push({ error, x: x[n]!, y: y[n]!, got: got[n]! });
-    }
+    const isFar = error > cutoff || (error === cutoff && ties++ < suspects);
+    if (isFar || (error > 0 && differing++ < suspects)) picked.push({ error, x: x[n]!, y: y[n]!, got: got[n]! });
   });
   if (type === "f64" && name !== "fmod") {
-    for (const suspect of furthest.filter(({ error }) => error > 0 && error < Infinity)) {
+    for (const suspect of picked.filter(({ error }) => error > 0 && error < Infinity)) {
       const truth = precise(name, suspect.x, suspect.y);
       suspect.error = big(suspect.got)
         .minus(truth)
@@ -79,5 +80,5 @@ export function worstError(
         .toNumber();
     }
   }
-  return furthest.reduce((worst, suspect) => (suspect.error > worst.error ? suspect : worst));
+  return picked.reduce((worst, suspect) => (suspect.error > worst.error ? suspect : worst));
 }
