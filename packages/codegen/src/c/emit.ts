@@ -12,6 +12,7 @@ import { ENTRY, WORKER } from "./abi.ts";
 import type { Isa } from "./isa.ts";
 import { Prelude } from "./prelude.ts";
 import { atomic, bitsOf, literal } from "./scalars.ts";
+import { Shorts } from "./shorts.ts";
 import { Vectors } from "./vectors.ts";
 
 /** Scratch arrays go on the stack up to this total: there the compiler can keep their elements in registers. */
@@ -28,6 +29,7 @@ class Emitter {
   readonly lines: string[] = [];
   private readonly c: Prelude;
   private readonly vectors: Vectors;
+  private readonly shorts: Shorts;
   private readonly kernel: LaneKernel;
   private depth = 1;
   private stackBytes = 0;
@@ -35,6 +37,7 @@ class Emitter {
   constructor(prelude: Prelude, kernel: LaneKernel) {
     this.c = prelude;
     this.vectors = new Vectors(prelude);
+    this.shorts = new Shorts(prelude, this.vectors.memory, (value) => this.vectors.scalar(value), kernel.body);
     this.kernel = kernel;
     this.line("const int *stopped = worker->stopped;");
     for (const array of kernel.arrays) this.line(this.declare(array));
@@ -90,6 +93,7 @@ class Emitter {
       const values = this.valuesOf(statement);
       if (values) this.define(statement.results[0]!, values);
       else this.effect(statement);
+      for (const line of this.shorts.definitionOf(statement)) this.line(line);
     }
   }
 
@@ -136,7 +140,8 @@ class Emitter {
         break;
       }
       case "store":
-        for (const store of vectors.store(`a${statement.array.id}`, statement)) this.line(`${store};`);
+        for (const store of this.shorts.store(statement) ?? vectors.store(`a${statement.array.id}`, statement))
+          this.line(`${store};`);
         break;
       case "each":
         this.each(statement);

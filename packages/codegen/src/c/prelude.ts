@@ -19,7 +19,8 @@ const SCALARS = {
  * times as long to compile as a kernel does.
  *
  * `vf32` and its like fill one register. A unit is the lanes of one such register of 32 bits, and so two of 64. `mask`
- * covers a unit, and `halfmask` one register of 64 bits. `hf32` is half a register, and `vu8` a unit of bytes.
+ * covers a unit, and `halfmask` one register of 64 bits. `hf32` is half a register, `vu8` a unit of bytes, and
+ * `wu8` two units of them, which widen to one register of `shorts`.
  */
 export class Prelude {
   readonly isa: Isa;
@@ -74,8 +75,13 @@ export class Prelude {
         return `typedef ${type} ${name}; ${vector(name, `v${name}`, size)}`;
       }),
       ["i32", "u32", "f32"].map((name) => vector(name, `h${name}`, bytes / 2)).join("\n"),
-      `${vector("char", "chars16", 16)} ${vector("char", "chars64", 64)}`,
-      `${vector("short", "shorts8", 16)} ${vector("i64", "longs2", 16)}`,
+      ["i8", "u8"].map((name) => vector(name, `w${name}`, bytes / 2)).join("\n"),
+      vector("u16", "shorts", bytes),
+      // The types that x86 builtins insist on.
+      ...[16, 32, 64].map(
+        (size) => `${vector("char", `chars${size}`, size)} ${vector("short", `shorts${size / 2}`, size)}`,
+      ),
+      vector("i64", "longs2", 16),
       `typedef ${inBits ? "u16" : "vi32"} mask; typedef ${inBits ? "u8" : "vi64"} halfmask;`,
       ...this.functions.values(),
     ].join("\n");

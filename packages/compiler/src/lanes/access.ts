@@ -100,7 +100,7 @@ export class Accesses {
 
   private index(array: ArrayRef, index: Value, kind: AccessKind, lanes: number): LaneValue {
     const { b, values } = this;
-    if (kind === "scalar") return values.of(index);
+    if (kind === "scalar") return values.scalarIndex(index);
     const each = (): LaneValue => b.splat(b.convert(values.of(index), "i32"), lanes);
     if (array.space !== "private") return kind === "neighbours" || kind === "strided" ? values.index(index) : each();
     const { pitch, first } = this.layout;

@@ -6,7 +6,7 @@
  * scalar inside a divergent branch, and a variable that is dead after a divergent loop is never blended.
  */
 import type { ArrayRef, Body, Input, Statement, Value, Variable } from "../ir/types.ts";
-import { contains, leaves } from "../ir/walk.ts";
+import { contains, leaves, walk } from "../ir/walk.ts";
 import { assumedShape, type Compute } from "./assumptions.ts";
 import { Ceilings } from "./ceilings.ts";
 import { type Live, Liveness } from "./liveness.ts";
@@ -62,10 +62,11 @@ export class Analysis {
   /** The statements whose shapes hold only in the interior. */
   readonly assumed: Set<Compute> = new Set();
   readonly liveness: Liveness;
-  readonly ceilings: Ceilings;
+  readonly ceilings: Ceilings = new Ceilings();
   private readonly early = new Set<number>();
   private readonly assumes: boolean;
   private readonly escaping = new Map<Statement, Set<number>>();
+  private readonly fresh = new Map<Statement, Map<number, Variable>>();
   private readonly shapes = new Map<number, Shape>();
   private readonly open: Open[] = [];
   private readonly seeds: Seeds | typeof ALONE;
@@ -74,10 +75,11 @@ export class Analysis {
   constructor(body: Body, seeds: Seeds | typeof ALONE, assumes = false) {
     this.seeds = seeds;
     this.assumes = assumes;
-    this.ceilings = new Ceilings(body);
+    walk(body, (statement) => this.ceilings.note(statement));
     this.liveness = new Liveness(body);
     do {
       this.changed = false;
+      this.fresh.clear();
       if (seeds) this.list(body);
     } while (this.changed);
   }
@@ -93,6 +95,11 @@ export class Analysis {
   /** Whether a value is uniform or linear, and can be worked out from the inputs before a step runs. */
   isEarly(value: Value): boolean {
     return value.kind === "constant" || this.early.has(value.id);
+  }
+
+  /** The variables that a construct blends into, though nothing that they held before it matters. */
+  startsAfresh(statement: Statement): Iterable<Variable> {
+    return this.fresh.get(statement)?.values() ?? [];
   }
 
   /** The labels outside a construct to which partial exits inside it go. */
@@ -141,7 +148,11 @@ export class Analysis {
 
   private set(statement: Extract<Statement, { kind: "set" }>): void {
     const { variable } = statement;
-    if (this.open.some(({ parked, live }) => parked && this.liveness.has(live, variable))) this.blends.add(statement);
+    const waiting = this.open.find(({ parked, live }) => parked && this.liveness.has(live, variable))?.statement;
+    if (waiting) this.blends.add(statement);
+    if (waiting && !this.liveness.has(this.liveness.before(waiting), variable)) {
+      this.fresh.set(waiting, (this.fresh.get(waiting) ?? new Map<number, Variable>()).set(variable.id, variable));
+    }
     const given = this.shape(statement.args[0]);
     const before = this.shapes.get(variable.id);
     let shape = before ? join(before, given) : given;

@@ -1,20 +1,19 @@
-import type { Body, Element, Statement, Value } from "../ir/types.ts";
-import { walk } from "../ir/walk.ts";
+import type { Statement, Value } from "../ir/types.ts";
 import { isInteger } from "./shapes.ts";
+import type { LaneElement, LaneStatement } from "./types.ts";
 
 const UNKNOWN = Number.POSITIVE_INFINITY;
-const OF_ELEMENTS: Partial<Record<Element, number>> = { u8: 255, u16: 65535 };
+const OF_ELEMENTS: Partial<Record<LaneElement, number>> = { u8: 255, u16: 65535 };
 
 /** Upper bounds on small integers that are never negative, such as sums of pixels. They hold in active lanes. */
 export class Ceilings {
   private readonly known = new Map<number, number>();
 
-  constructor(body: Body) {
-    walk(body, (statement) => {
-      const [result] = statement.results;
-      const ceiling = result && isInteger(result.type) ? this.ofResult(statement) : UNKNOWN;
-      if (ceiling < 2 ** 31) this.known.set(result!.id, ceiling);
-    });
+  /** To be called for each statement, of either IR, in order. */
+  note(statement: Statement | LaneStatement): void {
+    const [result] = statement.results;
+    const ceiling = result && isInteger(result.type) ? this.ofResult(statement) : UNKNOWN;
+    if (ceiling < 2 ** 31) this.known.set(result!.id, ceiling);
   }
 
   /** `Infinity` unless the value is from 0 to some number below 2^31. */
@@ -23,7 +22,7 @@ export class Ceilings {
     return isInteger(value.type) && value.value >= 0 ? value.value : UNKNOWN;
   }
 
-  private ofResult(statement: Statement): number {
+  private ofResult(statement: Statement | LaneStatement): number {
     if (statement.kind === "load") return OF_ELEMENTS[statement.array.element] ?? UNKNOWN;
     if (statement.kind !== "compute") return UNKNOWN;
     const [a, b, c] = statement.args.map((arg) => this.of(arg)) as [number, number, number];

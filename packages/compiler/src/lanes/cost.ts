@@ -132,7 +132,7 @@ export function isLong(body: Body, loops: Loops): boolean {
 export function needsPoll(loop: Extract<Statement, { kind: "block" | "loop" }>, loops: Loops, lanes: number): boolean {
   const counted = loops.get(loop);
   // A limit that is read from memory is most often the end of a short row.
-  if (lanes === 1 && counted && !counted.trips && !hasLoop(loop.body)) return false;
+  if (lanes === 1 && counted?.isNarrow && !counted.trips && !hasLoop(loop.body)) return false;
   return isLong([loop], loops);
 }
 

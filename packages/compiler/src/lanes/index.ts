@@ -1,4 +1,5 @@
 /** The vectorising pass that the CPU targets share. It is versioned with them, and is not for applications. */
+export { Ceilings } from "./ceilings.ts";
 export { layoutOf, newPartials, planLaunch } from "./plan.ts";
 export { walkLanes } from "./prune.ts";
 export { bytesOfElement } from "./storage.ts";

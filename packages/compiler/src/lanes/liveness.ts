@@ -6,7 +6,7 @@ export type Live = bigint;
 /** Which variables may still be read, at the points where work items wait for each other. */
 export class Liveness {
   private readonly bits = new Map<number, Live>();
-  private readonly starts = new Map<Body, Live>();
+  private readonly starts = new Map<Body | Statement, Live>();
   private readonly ends = new Map<Statement, Live>();
   private readonly labels = new Map<number, Live>();
 
@@ -23,9 +23,9 @@ export class Liveness {
     return this.ends.get(statement)!;
   }
 
-  /** At the start of a list. */
-  before(body: Body): Live {
-    return this.starts.get(body)!;
+  /** At the start of a list, or just before a statement. */
+  before(code: Body | Statement): Live {
+    return this.starts.get(code)!;
   }
 
   private bit({ id }: Variable): Live {
@@ -34,10 +34,15 @@ export class Liveness {
   }
 
   private list(body: Body, atEnd: Live, record: boolean): Live {
-    const live = body.reduceRight((later, statement) => this.statement(statement, later, record), atEnd);
-    // An empty list may be one object in several places.
-    if (record) this.starts.set(body, live | (this.starts.get(body) ?? 0n));
-    return live;
+    const start = (code: Body | Statement, live: Live): Live => {
+      // An empty list may be one object in several places.
+      if (record) this.starts.set(code, live | (this.starts.get(code) ?? 0n));
+      return live;
+    };
+    return start(
+      body,
+      body.reduceRight((later, statement) => start(statement, this.statement(statement, later, record)), atEnd),
+    );
   }
 
   private statement(statement: Statement, later: Live, record: boolean): Live {

@@ -14,6 +14,8 @@ export interface Counted {
   readonly trips: Amount | undefined;
   /** The same, where it is a constant. */
   readonly fixedTrips: number | undefined;
+  /** The counter has 32 bits, so the loop ends within seconds whatever its limit. */
+  readonly isNarrow: boolean;
 }
 
 export type Loops = ReadonlyMap<Statement, Counted>;
@@ -121,6 +123,7 @@ class Finder {
     const between = (from: number, to: number): number => Math.max(0, (to - from) / step + (inclusive ? 1 : 0));
     const [from, to] = [start && this.amountOf(start, 0), this.amountOf(limit, 0)];
     return {
+      isNarrow: counter.type === "i32" || counter.type === "u32",
       trips: from && to && ((launch) => between(from(launch), to(launch))),
       fixedTrips:
         start?.kind === "constant" && limit.kind === "constant" ? between(start.value, limit.value) : undefined,

@@ -1,4 +1,5 @@
 /** One step: a body run once for a vector of work items, with its divergent control flow turned into masks. */
+import { constant } from "../ir/fold.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
 import { leaves } from "../ir/walk.ts";
 import { Accesses, type PrivateLayout } from "./access.ts";
@@ -83,6 +84,10 @@ class Step {
         if (!flow.occupied && (this.needsALane(statement) || isWorthSkipping(body, at, this.analysis, b.target))) {
           b.exitUnless(b.any(flow.mask), end);
           flow = { mask: flow.mask, occupied: true };
+        }
+        // Otherwise the blend would keep the old value, and its register, alive from the start of the launch.
+        for (const variable of this.analysis.startsAfresh(statement)) {
+          this.values.set(variable, constant(variable.type, 0), undefined);
         }
         if (statement.kind === "if") flow = this.branch(statement, flow, owner);
         else if (statement.kind === "block" || statement.kind === "loop") flow = this.labelled(statement, flow);

@@ -27,6 +27,7 @@ export class Values {
   private readonly progress: Progress | undefined;
   private readonly whole = new Map<number, LaneValue>();
   private readonly bases = new Map<number, LaneValue>();
+  private readonly counters = new Map<number, LaneValue>();
   private readonly variables = new Map<number, LaneVariable>();
   private readonly definitions = new Map<number, Compute>();
 
@@ -126,7 +127,15 @@ export class Values {
   }
 
   input({ input, results: [result] }: Extract<Statement, { kind: "input" }>, inputs: Inputs): void {
-    if (!this.advance(result)) this.defineEither(result, inputs(input, result.type));
+    if (this.advance(result)) return;
+    const value = inputs(input, result.type);
+    this.defineEither(result, value);
+    if (this.b.target.wideIndices && value.type === "i64") this.counters.set(result.id, value);
+  }
+
+  /** A uniform index. A work item's own is taken straight from its loop's counter. */
+  scalarIndex(value: Value): LaneValue {
+    return (value.kind === "temp" && this.counters.get(value.id)) || this.of(value);
   }
 
   compute(statement: Compute): void {

@@ -1,0 +1,149 @@
+/**
+ * Integer arithmetic that runs from narrow loads to a narrow store, as an image filter's does, is repeated in lanes of
+ * 16 bits, twice as many to a register. The store takes that result, and the C compiler drops the other if it is unused.
+ */
+import type { Operator } from "@offload-ts/compiler/ir";
+import { Ceilings, type LaneBody, type LaneStatement, type LaneValue, walkLanes } from "@offload-ts/compiler/lanes";
+import type { Memory } from "./memory.ts";
+import type { Prelude } from "./prelude.ts";
+import { bitsOf, SYMBOLS } from "./scalars.ts";
+
+type Access = Extract<LaneStatement, { kind: "load" | "store" }>;
+
+/** How to get a value's low 16 bits: from which others, and by what expression for one register. */
+interface Recipe {
+  readonly from: readonly LaneValue[];
+  expression(operands: readonly string[], register: number): string;
+}
+
+/** The low bits of their results depend only on the low bits of their operands. */
+const MODULAR = new Set<Operator>(["add", "sub", "mul", "and", "or", "xor"]);
+const LIMIT = 2 ** 16;
+
+export class Shorts {
+  private readonly c: Prelude;
+  private readonly memory: Memory;
+  private readonly scalar: (value: LaneValue) => string;
+  private readonly ceilings = new Ceilings();
+  private readonly definitions = new Map<number, LaneStatement>();
+  private readonly recipes = new Map<number, Recipe>();
+  private readonly needed = new Set<number>();
+
+  constructor(prelude: Prelude, memory: Memory, scalar: (value: LaneValue) => string, body: LaneBody) {
+    this.c = prelude;
+    this.memory = memory;
+    this.scalar = scalar;
+    walkLanes(body, (statement) => {
+      const [result] = statement.results;
+      this.ceilings.note(statement);
+      if (this.stores(statement)) this.need(statement.args[1]!);
+      if (!result || result.lanes < 2 * prelude.unit || (result.type !== "i32" && result.type !== "u32")) return;
+      this.definitions.set(result.id, statement);
+      const recipe = this.recipeFor(statement);
+      if (recipe?.from.every((value) => this.has(value))) this.recipes.set(result.id, recipe);
+    });
+  }
+
+  private has(value: LaneValue): boolean {
+    return value.kind === "constant" || this.recipes.has(value.id);
+  }
+
+  private need(value: LaneValue): void {
+    if (value.kind === "constant" || this.needed.has(value.id)) return;
+    this.needed.add(value.id);
+    for (const operand of this.recipes.get(value.id)!.from) this.need(operand);
+  }
+
+  private isPlain(access: Access): boolean {
+    const isMasked = access.args.length > (access.kind === "load" ? 1 : 2);
+    return bitsOf(access.array.element) < 32 && access.args[0].lanes === 1 && !isMasked && !access.stride;
+  }
+
+  private stores(statement: LaneStatement): statement is Extract<Access, { kind: "store" }> {
+    if (statement.kind !== "store" || !this.isPlain(statement)) return false;
+    return statement.args[1].kind === "temp" && this.has(statement.args[1]);
+  }
+
+  private address({ array, args: [index] }: Access, register: number): string {
+    return this.memory.address(`a${array.id}`, this.scalar(index), register * 2 * this.c.unit);
+  }
+
+  private recipeFor(statement: LaneStatement): Recipe | undefined {
+    if (statement.kind === "load" && this.isPlain(statement)) {
+      return {
+        from: [],
+        expression: (_, register) => this.load(statement.array.element, this.address(statement, register)),
+      };
+    }
+    if (statement.kind === "splat") return { from: [], expression: () => this.splat(this.scalar(statement.args[0])) };
+    if (statement.kind !== "compute") return undefined;
+    const { op, args } = statement;
+    const [x, count] = args as [LaneValue, LaneValue];
+    if (op === "convert") return { from: args, expression: ([a]) => a! };
+    if (MODULAR.has(op)) return { from: args, expression: ([a, b]) => `${a} ${SYMBOLS[op]} ${b}` };
+    if ((op !== "shl" && op !== "shr") || count.kind !== "constant" || count.value < 0) return undefined;
+    const keepsAllBits = op === "shl" || this.ceilings.of(x) < LIMIT;
+    if (!keepsAllBits || count.value > 15) return op === "shr" ? this.highProduct(x, count.value) : undefined;
+    return { from: [x], expression: ([a]) => `${a} ${op === "shl" ? "<<" : ">>"} ${count.value}` };
+  }
+
+  /** A product with a constant, shifted down, as small quotients are made. */
+  private highProduct(product: LaneValue, shift: number): Recipe | undefined {
+    const definition = product.kind === "temp" ? this.definitions.get(product.id) : undefined;
+    if (definition?.kind !== "compute" || definition.op !== "mul" || !(this.ceilings.of(product) < 2 ** 31))
+      return undefined;
+    const [x, factor] = definition.args as [LaneValue, LaneValue];
+    const scaled = factor.kind === "constant" ? factor.value * 2 ** Math.max(0, 16 - shift) : LIMIT;
+    if (scaled >= LIMIT || this.ceilings.of(x) >= LIMIT || shift > 31) return undefined;
+    const portable = (): string =>
+      `for (int l = 0; l < ${2 * this.c.unit}; l++) a[l] = (u32)a[l] * b[l] >> 16; return a;`;
+    const high = (a: string): string =>
+      this.c.call("high_shorts", "shorts (shorts a, shorts b)", portable, a, this.splat(`${scaled}`));
+    return { from: [x], expression: ([a]) => `${high(a!)} >> ${Math.max(0, shift - 16)}` };
+  }
+
+  private splat(scalar: string): string {
+    return `((shorts){0} + (u16)${scalar})`;
+  }
+
+  private load(element: string, address: string): string {
+    const isByte = bitsOf(element) === 8;
+    const type = isByte ? `w${element}` : "shorts";
+    const copy = (): string => `${type} r; __builtin_memcpy(&r, p, sizeof r); return r;`;
+    const loaded = this.c.call(`load_${type}`, `${type} (const void *p)`, copy, address);
+    const widen = (): string => "return __builtin_convertvector(a, shorts);";
+    return isByte ? this.c.call(`widen_${element}`, `shorts (${type} a)`, widen, loaded) : loaded;
+  }
+
+  private registers(value: LaneValue): string[] {
+    return Array.from({ length: value.lanes / (2 * this.c.unit) }, (_, at) =>
+      value.kind === "temp" ? `s${value.id}_${at}` : this.splat(`${value.value}`),
+    );
+  }
+
+  /** The lines that give a statement's result in 16 bits, if a store needs that. */
+  definitionOf({ results: [result] }: LaneStatement): string[] {
+    if (!result || !this.needed.has(result.id)) return [];
+    const { from, expression } = this.recipes.get(result.id)!;
+    const operands = from.map((operand) => this.registers(operand));
+    return this.registers(result).map(
+      (name, at) =>
+        `shorts ${name} = ${expression(
+          operands.map((each) => each[at]!),
+          at,
+        )};`,
+    );
+  }
+
+  /** One expression for each register of a store from 16 bits; undefined for any other statement. */
+  store(statement: LaneStatement): string[] | undefined {
+    if (!this.stores(statement)) return undefined;
+    const type = bitsOf(statement.array.element) === 8 ? "wu8" : "shorts";
+    const copy = (): string => "__builtin_memcpy(p, &a, sizeof a);";
+    const narrow = (): string => "return __builtin_convertvector(a, wu8);";
+    return this.registers(statement.args[1]).map((register, at) => {
+      const stored = type === "shorts" ? register : this.c.call("narrow_shorts", "wu8 (shorts a)", narrow, register);
+      return this.c.call(`store_${type}`, `void (void *p, ${type} a)`, copy, this.address(statement, at), stored);
+    });
+  }
+}
