@@ -1,0 +1,81 @@
+import { execFile } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import { afterAll, describe, expect, test } from "vitest";
+import { needs } from "../../../../test-support/tools.ts";
+
+const SCENARIOS = fileURLToPath(new URL("scenarios.mjs", import.meta.url));
+const NATIVE = { id: "cpu:native", last: 1, skipped: [] };
+const folder = fs.mkdtempSync(join(tmpdir(), "offload café; "));
+afterAll(() => fs.rmSync(folder, { recursive: true }));
+
+async function run(scenario, variables = {}, script = SCENARIOS) {
+  const env = { ...process.env, CC: "", OFFLOAD_CACHE_DIR: join(folder, "cache"), ...variables };
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [script, scenario], { env, timeout: 100_000 });
+  expect(stderr).toBe("");
+  return stdout.trim();
+}
+
+const described = async (...args) => JSON.parse(await run("describe", ...args));
+
+function script(name, text) {
+  fs.writeFileSync(join(folder, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+  return join(folder, name);
+}
+
+function onWasmBecause(reason) {
+  return { id: "cpu:wasm", last: 1, skipped: [{ name: "cpu:native", reason: expect.stringMatching(reason) }] };
+}
+
+test.each([
+  ["no compiler", () => ({ PATH: folder }), /no C compiler .* install gcc or clang/],
+  ["a CC that names nothing", () => ({ CC: "no-such-cc -O1" }), /CC is "no-such-cc -O1", which is not a program/],
+  ["a compiler that fails", () => ({ CC: script("broken", "echo no headers >&2; exit 1") }), /no headers.*install/],
+])("with %s, kernels run on wasm and the device list says why", async (_, variables, reason) => {
+  expect(await described(variables())).toEqual(onWasmBecause(reason));
+});
+
+describe.runIf(needs("cc"))("cpu:native", () => {
+  test("without koffi, kernels run on wasm and the device list says what to install", async () => {
+    const outfile = join(folder, "bundle.mjs");
+    await build({ entryPoints: [SCENARIOS], bundle: true, platform: "node", format: "esm", outfile });
+    expect(await described({ NODE_PATH: "" }, outfile)).toEqual(onWasmBecause(/npm install koffi/));
+  });
+
+  test("processes share a cold cache; a warm start runs no compiler; a damaged cache is rebuilt", async () => {
+    const calls = join(folder, "calls");
+    const variables = {
+      CC: script("counting cc", `echo >> '${calls}'; exec cc "$@"`),
+      OFFLOAD_CACHE_DIR: join(folder, "own"),
+    };
+    expect(await Promise.all([1, 2, 3].map(() => described(variables)))).toEqual([NATIVE, NATIVE, NATIVE]);
+    fs.rmSync(calls);
+    expect(await described(variables)).toEqual(NATIVE);
+    expect(fs.existsSync(calls)).toBe(false);
+
+    const entries = join(folder, "own", `kernels-${process.getuid()}`);
+    for (const name of fs.readdirSync(entries)) if (!name.endsWith(".sum")) fs.truncateSync(join(entries, name), 5000);
+    expect(await described(variables)).toEqual(NATIVE);
+    expect(fs.readFileSync(calls, "utf8")).toBe("\n\n");
+  });
+
+  test("a cache that cannot be written is only slower", async () => {
+    expect(await described({ OFFLOAD_CACHE_DIR: join(SCENARIOS, "cache") })).toEqual(NATIVE);
+  });
+
+  test("launches that nobody awaits run to their end, and then the process exits", async () => {
+    expect(await run("pending")).toBe("100");
+  });
+
+  test("process.exit does not wait for a launch", async () => {
+    expect(await run("exit")).toBe("running");
+  });
+
+  test("workers run kernels beside one that never ends, and ending that one harms nobody", async () => {
+    expect(await run("workers")).toBe("1,1,1,1,1");
+  });
+});

@@ -1,0 +1,63 @@
+/** Paths that random kernels seldom reach: arithmetic in 16 bits, and each way to load with a stride. */
+import { arraysIn, Builder, constant } from "@offload-ts/compiler/ir";
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
+import { expect, test } from "vitest";
+import { onEachMachine, reference } from "./harness.ts";
+
+const ITEMS = 2 * 64 + 7;
+
+/** `define` gets the builder, the work item, and a function that adds an array. */
+function launchOf(define) {
+  const b = new Builder();
+  const [params, args] = [[], []];
+  const array = (element, length) => {
+    const param = params.push({ name: "", array: true, type: element }) - 1;
+    args.push(ARRAY_CLASSES[element].from({ length }, (_, at) => (at % 5 ? Math.imul(at, 2654435761) >> 9 : -1)));
+    return { id: b.id(), name: "", space: "global", element, param, group: param, readOnly: false };
+  };
+  define(b, b.input({ what: "index", axis: 0 }, "i32"), array);
+  const ir = { params, rank: 1, reductions: [], body: b.list, arrays: arraysIn(b.list), nextId: b.nextId };
+  return [ir, [ITEMS, 1, 1], args];
+}
+
+const filters = launchOf((b, i, array) => {
+  const taps = (element) => {
+    const image = array(element, ITEMS + 2);
+    return [0, 1, 2].map((tap) => b.load(image, b.op("add", i, tap)));
+  };
+  const [[x, y, z], [signed], [wide]] = ["u8", "i8", "u16"].map(taps);
+  const sum = b.op("add", b.op("add", x, b.op("shl", y, 1)), z);
+  const weighted = b.op("mul", sum, 60);
+  const results = [
+    ...[3, 9, 255].map((divisor) => b.op("div", sum, divisor)),
+    b.op("shr", weighted, 8),
+    b.op("shr", b.op("mul", weighted, 1000), 18),
+    b.op("shr", b.op("add", weighted, wide), 2),
+    b.op("shr", b.op("sub", x, z), 1),
+    b.op("xor", b.op("mul", signed, constant("i32", -77)), wide),
+  ];
+  for (const [at, result] of results.entries()) b.store(array(at % 2 ? "i16" : "u8", ITEMS), i, result);
+});
+
+/** Its arrays end at the last element that is used, so reading past that traps. */
+const strides = launchOf((b, i, array) => {
+  for (const [element, strides] of Object.entries({ u8: [3, 4], i8: [4], u16: [4], i16: [2], f32: [2, 3], f64: [4] })) {
+    for (const stride of strides) {
+      const [from, to] = [0, 1].map(() => array(element, 127 * stride + 1));
+      const index = b.op("mul", i, stride);
+      b.if(b.op("lt", i, 128), () => {
+        const loaded = b.load(from, index);
+        b.store(to, index, element.startsWith("f") ? loaded : b.op("shr", loaded, 3));
+      });
+    }
+  }
+});
+
+onEachMachine(({ execute, number }) => {
+  test.each([
+    ["filters over narrow elements", filters],
+    ["strided accesses", strides],
+  ])("%s agree with the interpreter", (_, launch) => {
+    expect(execute(...launch, { fenceInFront: number % 3 === 0, optimise: "-O1" })).toEqual(reference(...launch));
+  });
+});

@@ -1,0 +1,128 @@
+/** What the pass makes of common kernels. That its results are right is tested where they can run, with the emitters. */
+import { expect, test } from "vitest";
+import { kernel } from "../../src/index.ts";
+import { layoutOf, MAX_CHUNKS, planLaunch, vectorise, walkLanes } from "../../src/lanes/index.ts";
+import { SLOTS } from "../../src/lanes/plan.ts";
+import { compile } from "../support/run.ts";
+
+const TARGET = { vectorBytes: 64, registers: 32, strides: true, streams: true, has: () => true };
+const PARAMS = { x: "f32[]", y: "f32[]", rows: "i32[]", n: "i32" };
+const ARGS = { x: { length: 2 ** 24 }, y: { length: 2 ** 24 }, rows: { length: 2 ** 24 }, n: 1000 };
+
+function build(body, range = 1000, options = {}, args = ARGS) {
+  const { ir } = compile(kernel(PARAMS, body, options), range, args);
+  const extents = range.teams ?? [range].flat();
+  const launch = { range: [0, 1, 2].map((axis) => extents[axis] ?? 1), args: Object.values(args) };
+  const lanes = vectorise(ir, TARGET, layoutOf(ir, TARGET, launch));
+  const statements = [];
+  walkLanes(lanes.body, (statement) => statements.push(statement));
+  const lanesOf = ({ args, results }) => Math.max(1, ...[...args, ...results].map((value) => value.lanes));
+  const widest = statements.filter((statement) => lanesOf(statement) === lanes.schedule.wide);
+  return { ...lanes, launch, statements, widest, plan: planLaunch(lanes, launch) };
+}
+
+function accesses(statements) {
+  return statements.flatMap(({ kind, array, args, stride }) => {
+    if ((kind !== "load" && kind !== "store") || array.space !== "global") return [];
+    const masked = args.length > (kind === "load" ? 1 : 2);
+    return `${masked ? "masked " : ""}${args[0].lanes > 1 ? "scattered " : stride ? "strided " : ""}${kind}`;
+  });
+}
+
+const count = (statements, op) => statements.filter((statement) => (statement.op ?? statement.kind) === op).length;
+
+test("the interior of a guarded, clamped or wrapping kernel has no masks and no gathers", () => {
+  const { widest } = build(({ x, y, n }, { i }) => {
+    if (i > 0 && i < n - 1) y[i] = x[Math.max(i - 2, 0)] + x[(i + 1) % n] + x[3 * i];
+  });
+  expect(new Set(accesses(widest))).toEqual(new Set(["load", "strided load", "store"]));
+});
+
+test("a loop's counter and what it indexes stay scalar under a divergent branch", () => {
+  const { widest, schedule } = build(({ x, y, n }, { i }) => {
+    if (y[i] < 0) return;
+    let sum = 0;
+    for (let k = 0; k < n; k++) sum += Math.sqrt(x[k] * y[i]);
+    y[i] = sum;
+  });
+  expect(accesses(widest).filter((access) => access.includes("scattered"))).toEqual([]);
+  expect(count(widest, "select")).toBe(0);
+  expect(schedule).toMatchObject({ wide: 64, narrow: 16, bounded: true });
+});
+
+test("only variables that are read after a divergent loop are blended", () => {
+  const { widest, schedule } = build(({ x, rows }, { i }) => {
+    let [a, b, steps] = [x[i], x[i], 0];
+    while (a * a + b * b < 4) [a, b, steps] = [a * a - b * b + 0.3, 2 * a * b, (steps + 1) | 0];
+    rows[i] = steps;
+  });
+  expect(count(widest, "select")).toBe(1);
+  expect(schedule.bounded).toBe(false);
+});
+
+test("a costly branch is skipped when no lane takes it, and a cheap one is not tested", () => {
+  const cheap = build(({ x, y }, { i }) => {
+    if (x[i] > 0) y[i] = 1;
+  });
+  const costly = build(({ x, y }, { i }) => {
+    if (x[i] > 0) y[i] = Math.sqrt(1 / Math.sqrt(x[i]));
+  });
+  expect([cheap, costly].map(({ widest }) => count(widest, "any"))).toEqual([0, 1]);
+});
+
+test("kernels that would only gather, or that take locks, run one work item at a time", () => {
+  const sparse = build(({ x, y, rows }, { i }) => {
+    let sum = 0;
+    for (let k = rows[i]; k < rows[i + 1]; k++) sum += x[k] * x[rows[k]];
+    y[i] = sum;
+  });
+  const locking = build(({ rows, y }, { i, atomicExchange }) => {
+    while (atomicExchange(rows, 0, 1)) y[i] = Math.sin(y[i]);
+    atomicExchange(rows, 0, 0);
+  });
+  expect([sparse, locking].map(({ schedule }) => schedule.layout)).toEqual(["scalar", "scalar"]);
+});
+
+test("an array that is only accumulated into gets a copy for each thread, unless the old value is read", () => {
+  const blind = build(({ rows }, { i, atomicAdd }) => void atomicAdd(rows, i & 7, 1));
+  const reading = build(({ rows, y }, { i, atomicAdd }) => void (y[i] = atomicAdd(rows, i & 7, 1)));
+  expect([blind.scratchBytes > 0, reading.scratchBytes > 0]).toEqual([true, false]);
+});
+
+test("short rows are run flat, and arrays past 32-bit indices as scalars", () => {
+  const copy = ({ x, y, n }, { i, j }) => void (y[i * n + j] = x[i * n + j]);
+  expect(build(copy, [1000, 3]).schedule.layout).toBe("flat");
+  expect(build(copy, [3, 1000]).schedule.layout).toBe("rows");
+  expect(build(copy, [3, 1000], {}, { ...ARGS, x: { length: 2 ** 31 } }).schedule.layout).toBe("scalar");
+});
+
+test("only a large output that nothing reads is streamed", () => {
+  const streams = (body, items) => {
+    const built = build(body, items);
+    return planLaunch(built, built.launch, () => 16).slots[SLOTS.streamMask] > 0;
+  };
+  const copy = ({ x, y }, { i }) => void (y[i] = x[i]);
+  const update = ({ x, y }, { i }) => void (y[i] += x[i]);
+  expect([streams(copy, 2 ** 24), streams(copy, 2 ** 20), streams(update, 2 ** 24)]).toEqual([true, false, false]);
+});
+
+test("a launch's cost follows its scalars", () => {
+  const sum = ({ x, n }, { i }) => {
+    for (let k = -n; k <= n; k++) x[i] += k;
+  };
+  const [few, many] = [10, 10_000].map((n) => build(sum, 1000, {}, { ...ARGS, n }).plan.cycles);
+  expect(many / few).toBeGreaterThan(500);
+});
+
+const RANGES = [[1], [17], [2 ** 32 - 1], [1023, 1025], [3, 2 ** 31], [2 ** 31, 17], [4096, 4096, 4096], [5, 7, 3]];
+
+test.each(RANGES.map((range) => [range]))(
+  "the tiles of a range of %j cover it, in a bounded number of chunks",
+  (range) => {
+    const { chunks, slots } = build((_, { i }) => i * 0.5, range, { reduce: "+" }).plan;
+    const [columns, rows, width, height, across] = slots.slice(SLOTS.columns);
+    expect(columns * rows).toBe(range.reduce((product, extent) => product * extent));
+    expect([across, chunks / across]).toEqual([Math.ceil(columns / width), Math.ceil(rows / height)]);
+    expect(chunks).toBeLessThanOrEqual(MAX_CHUNKS);
+  },
+);
