@@ -68,6 +68,9 @@ importers:
 
   apps/examples:
     dependencies:
+      '@offload-ts/mpi':
+        specifier: workspace:^
+        version: link:../../packages/mpi
       offload-ts:
         specifier: workspace:^
         version: link:../../packages/offload-ts
@@ -234,6 +237,9 @@ importers:
         specifier: workspace:^
         version: link:../compiler
     devDependencies:
+      '@offload-ts/backend-gcn-sim':
+        specifier: workspace:^
+        version: link:../backend-gcn-sim
       '@offload-ts/backend-nvptx-sim':
         specifier: workspace:^
         version: link:../backend-nvptx-sim
@@ -265,11 +271,30 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/mpi:
+    dependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+    devDependencies:
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+      offload-ts:
+        specifier: workspace:^
+        version: link:../offload-ts
+
   packages/offload-ts:
     dependencies:
       '@offload-ts/backend-cpu':
         specifier: workspace:^
         version: link:../backend-cpu
+      '@offload-ts/backend-gcn':
+        specifier: workspace:^
+        version: link:../backend-gcn
+      '@offload-ts/backend-gcn-sim':
+        specifier: workspace:^
+        version: link:../backend-gcn-sim
       '@offload-ts/backend-nvptx':
         specifier: workspace:^
         version: link:../backend-nvptx

@@ -4,7 +4,7 @@ import { HIP_CASES } from "./corpus/hip.ts";
 import { OPENCL_CASES } from "./corpus/opencl.ts";
 import { Gpu } from "./support/gpu.ts";
 import { expectAgreement } from "./support/syntax.ts";
-import { compile, PROCESSORS, source, TOOLS } from "./support/toolchain.ts";
+import { compile, PROCESSORS, source, TOOLS, widthOf } from "./support/toolchain.ts";
 
 const LANGUAGES = { "kernels.cl": OPENCL_CASES, "kernels.hip": HIP_CASES };
 const BY_DPP = "-mllvm -amdgpu-atomic-optimizer-strategy=DPP";
@@ -18,13 +18,13 @@ const BUILDS = [
   `gfx1100 -O1 -mwavefrontsize64 ${BY_DPP}`,
 ];
 
-describe.runIf(needs(...TOOLS)).each(process.env.BUILDS?.split(",") ?? BUILDS)("%s", (build) => {
+describe.runIf(needs(...TOOLS)).each(process.env.GCN_BUILDS?.split(",") ?? BUILDS)("%s", (build) => {
   const [target, ...flags] = build.split(" ");
-  const width = target.startsWith("gfx9") || flags.includes("-mwavefrontsize64") ? 64 : 32;
+  const width = widthOf(build);
 
   describe.each(Object.entries(LANGUAGES))("%s", (file, cases) => {
-    let image;
-    let gpus;
+    let image: Uint8Array;
+    let gpus: Gpu[];
     beforeAll(() => {
       image = compile(file, source(`corpus/${file}`), target, flags);
       gpus = [[], "all"].map((check) => new Gpu(target, { check }).load(image));

@@ -1,3 +1,4 @@
+import { createSimulator as createAmdSimulator } from "@offload-ts/backend-gcn-sim";
 import { createSimulator } from "@offload-ts/backend-nvptx-sim";
 import { interpreterPlugin } from "../src/interpreter-plugin.ts";
 
@@ -6,11 +7,16 @@ const SMALL_GPUS = [
   { multiprocessors: 1 },
   { multiprocessors: 1, architecture: "sm_87", integrated: true, pageableAccess: true },
 ];
+const SMALL_AMD_SYSTEMS = [
+  { devices: ["gfx906", "gfx90a:xnack+", "gfx942", "gfx1100"].map((target) => ({ target, computeUnits: 1 })) },
+  { devices: [{ target: "gfx1036", computeUnits: 1, integrated: true }], hostAccessible: true },
+];
 
 /** The plugin, or its short name, that has the device of a selector. */
 export function pluginFor(selector) {
   const [name] = selector.split(":");
   if (name === "interpreter") return interpreterPlugin;
   if (name === "nvptx-sim") return createSimulator({ machine: { version: 1, devices: SMALL_GPUS } });
+  if (name === "gcn-sim") return createAmdSimulator({ machine: { version: 1, systems: SMALL_AMD_SYSTEMS } });
   return name;
 }

@@ -3,6 +3,8 @@ import { afterAll, describe, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { pluginFor } from "./plugins.ts";
 
+const AMD_TOOLS = ["clang-19", "ld.lld-19"];
+
 /**
  * A backend joins the suite and the random comparison with one line here. `programs` is its share of random programs.
  * A `hardware` target is skipped where there is none.
@@ -15,6 +17,10 @@ const TARGETS = [
   { device: "nvptx-sim:sm_90", programs: 50 },
   { device: "nvptx-sim:sm_87", programs: 20 },
   { device: "nvptx", hardware: true, programs: 200 },
+  { device: "gcn-sim:gfx90a", tools: AMD_TOOLS, programs: 10 },
+  { device: "gcn-sim:gfx1036", tools: AMD_TOOLS, programs: 10 },
+  { device: "gcn-sim:gfx1100", tools: AMD_TOOLS, programs: 10 },
+  { device: "gcn", hardware: true, programs: 200 },
 ];
 
 /** Declares a suite for each target. Its runtime has the CPU too, so that a wrong fallback would be seen. */

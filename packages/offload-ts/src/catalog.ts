@@ -4,8 +4,10 @@ import type { Catalog } from "@offload-ts/core/plugin";
 export const CATALOG: Catalog = {
   plugins: {
     nvptx: () => import("@offload-ts/backend-nvptx"),
+    gcn: () => import("@offload-ts/backend-gcn"),
     cpu: () => import("@offload-ts/backend-cpu"),
     "nvptx-sim": () => import("@offload-ts/backend-nvptx-sim"),
+    "gcn-sim": () => import("@offload-ts/backend-gcn-sim"),
   },
-  defaults: ["nvptx", "cpu"],
+  defaults: ["nvptx", "gcn", "cpu"],
 };

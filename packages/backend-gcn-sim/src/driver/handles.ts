@@ -4,6 +4,11 @@ import { fail, hex } from "./statuses.ts";
 /** No handle is ever used twice, even for another kind of thing. Like real ones, they do not fit 32 bits. */
 let lastHandle = 0x5500_0000_0000;
 
+function nextHandle(): Handle {
+  lastHandle += 64;
+  return lastHandle;
+}
+
 export class Handles<T> {
   private readonly live = new Map<Handle, T>();
   private readonly kind: string;
@@ -18,7 +23,7 @@ export class Handles<T> {
     return this.live.size;
   }
 
-  add(item: T, handle: Handle = (lastHandle += 64)): Handle {
+  add(item: T, handle: Handle = nextHandle()): Handle {
     this.live.set(handle, item);
     return handle;
   }

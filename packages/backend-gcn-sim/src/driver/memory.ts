@@ -2,7 +2,8 @@
 import { POOL_ACCESS, SEGMENT_FLAG, STATUS, SVM_ATTRIB } from "@offload-ts/backend-gcn/driver";
 import type { Machine, Place, Region } from "@offload-ts/sim";
 import type { SystemFacts } from "../description.ts";
-import { GARBAGE_BYTE, type Reach } from "../execute/kernel-memory.ts";
+import type { Reach } from "../execute/kernel-memory.ts";
+import { GARBAGE_BYTE } from "../execute/wave.ts";
 import type { LoadedObject } from "../loader/loaded-object.ts";
 import { type Agent, GRANULE, type Pool, poolAccess } from "./agents.ts";
 import { fail, hex } from "./statuses.ts";

@@ -10,8 +10,7 @@ import {
 } from "@offload-ts/backend-gcn/driver";
 import { KernelFault, type Progress, type Region, Stream, type Task } from "@offload-ts/sim";
 import { IllegalInstruction } from "../execute/illegal.ts";
-import { GARBAGE_BYTE } from "../execute/kernel-memory.ts";
-import { PRIVATE_APERTURE, SHARED_APERTURE } from "../execute/wave.ts";
+import { GARBAGE_BYTE, PRIVATE_APERTURE, SHARED_APERTURE } from "../execute/wave.ts";
 import type { Agent } from "./agents.ts";
 import { ticks } from "./attributes.ts";
 import { barrierJob, type Job, KernelJob } from "./jobs.ts";

@@ -5,7 +5,16 @@ import { EXEC, type MemoryInstruction } from "../isa/instruction.ts";
 import { IllegalInstruction, refuse } from "./illegal.ts";
 import { lowOf, uniform } from "./operands.ts";
 import type { Origin } from "./origin.ts";
-import { FLAT_SCRATCH, FLAT_SCRATCH_GFX9, LANES, PRIVATE_APERTURE, rowOf, SHARED_APERTURE, type Wave } from "./wave.ts";
+import {
+  FLAT_SCRATCH,
+  FLAT_SCRATCH_GFX9,
+  LANES,
+  PRIVATE_APERTURE,
+  rowOf,
+  SHARED_APERTURE,
+  VECTORS,
+  type Wave,
+} from "./wave.ts";
 
 /** What the last `Locate` found, from entry 0 on. A lane past the end of a buffer has no region. */
 export const located = {
@@ -24,19 +33,26 @@ export interface Access {
 }
 
 const { lanes, regions, offsets } = located;
+const words = VECTORS;
 
 /** Of a buffer's descriptor. */
 const SWIZZLED = 1 << 31;
 const ADDS_LANE = 1 << 23;
 
+/** The mask that `lanes` lists, and how many it has. Most accesses have the same one as the last. */
+const listed = Int32Array.of(0, 0, 0);
+
 function listLanes({ scalars, width }: Wave): number {
-  let count = 0;
-  for (let half = 0; half < width >> 5; half++) {
-    for (let left = scalars[EXEC + half]!, lane = half << 5; left !== 0; left = (left >>> 1) | 0, lane++) {
-      if (left & 1) lanes[count++] = lane;
-    }
+  const low = scalars[EXEC]!;
+  const high = width === 64 ? scalars[EXEC + 1]! : 0;
+  if (low !== listed[0] || high !== listed[1]) {
+    let count = 0;
+    for (let lane = 0; lane < 64; lane++) if (((lane < 32 ? low : high) >>> lane) & 1) lanes[count++] = lane;
+    listed[0] = low;
+    listed[1] = high;
+    listed[2] = count;
   }
-  return count;
+  return listed[2]!;
 }
 
 function placePrivate(wave: Wave, entry: number, offset: number, { bytes, origin }: Access): void {
@@ -60,55 +76,50 @@ function checkFlatScratch(family: Family, wave: Wave): void {
 }
 
 /** FLAT and GLOBAL: a 64-bit address in each lane, or a scalar one and 32 bits in each lane. */
-function locateWide(family: Family, { space, address, base, offset }: MemoryInstruction, access: Access): Locate {
+function locateWide(wave: Wave, family: Family, instruction: MemoryInstruction, access: Access): number {
+  const { space, address, base, offset } = instruction;
+  const { scalars } = wave;
   const lows = rowOf(address!);
   const highs = rowOf(address! + 1);
-  const generic = space === "flat";
-  return (wave) => {
-    const { words, scalars } = wave;
-    const count = listLanes(wave);
-    const shared = base === undefined ? offset : (scalars[base]! >>> 0) + offset;
-    let region: Region | undefined;
-    let regionHigh = 0;
-    for (let entry = 0; entry < count; entry++) {
-      const lane = lanes[entry]!;
-      const sum = (words[lows + lane]! >>> 0) + shared;
-      const low = sum >>> 0;
-      let high = base === undefined ? words[highs + lane]! : scalars[base + 1]!;
-      if (sum !== low) high = (high + Math.floor(sum / 2 ** 32)) | 0;
-      if (region === undefined || high !== regionHigh) {
-        if (generic && high === PRIVATE_APERTURE) {
-          checkFlatScratch(family, wave);
-          placePrivate(wave, entry, low, access);
-          continue;
-        }
-        region = generic && high === SHARED_APERTURE ? wave.teamMemory : regionAt(wave, lane, high, low, access);
-        regionHigh = high;
+  const count = listLanes(wave);
+  const shared = base === undefined ? offset : (scalars[base]! >>> 0) + offset;
+  const sharedLow = shared | 0;
+  const sharedHigh = (Math.floor(shared / 2 ** 32) + (base === undefined ? 0 : scalars[base + 1]!)) | 0;
+  let region: Region | undefined;
+  let regionHigh = 0;
+  for (let entry = 0; entry < count; entry++) {
+    const lane = lanes[entry]!;
+    const low = (words[lows + lane]! + sharedLow) >>> 0;
+    const high = (sharedHigh + (base === undefined ? words[highs + lane]! : 0) + +(low < sharedLow >>> 0)) | 0;
+    if (region === undefined || high !== regionHigh) {
+      if (space === "flat" && high === PRIVATE_APERTURE) {
+        checkFlatScratch(family, wave);
+        placePrivate(wave, entry, low, access);
+        continue;
       }
-      regions[entry] = region;
-      offsets[entry] = low;
+      region = space === "flat" && high === SHARED_APERTURE ? wave.teamMemory : regionAt(wave, lane, high, low, access);
+      regionHigh = high;
     }
-    return count;
-  };
+    regions[entry] = region;
+    offsets[entry] = low;
+  }
+  return count;
 }
 
-function locateTeam({ address, offset }: MemoryInstruction): Locate {
-  const row = rowOf(address!);
-  return (wave) => {
-    const count = listLanes(wave);
-    for (let entry = 0; entry < count; entry++) {
-      regions[entry] = wave.teamMemory;
-      offsets[entry] = wave.words[row + lanes[entry]!]! + offset;
-    }
-    return count;
-  };
+function locateTeam(wave: Wave, row: number, offset: number): number {
+  const count = listLanes(wave);
+  for (let entry = 0; entry < count; entry++) {
+    regions[entry] = wave.teamMemory;
+    offsets[entry] = words[row + lanes[entry]!]! + offset;
+  }
+  return count;
 }
 
 /** The 32-bit sum of a shared offset and the lane's own, if the instruction has one. */
-function offsetReader({ address }: MemoryInstruction): (wave: Wave, entry: number, shared: number) => number {
-  if (address === undefined) return (_wave, _entry, shared) => shared >>> 0;
+function offsetReader({ address }: MemoryInstruction): (entry: number, shared: number) => number {
+  if (address === undefined) return (_entry, shared) => shared >>> 0;
   const row = rowOf(address);
-  return (wave, entry, shared) => (wave.words[row + lanes[entry]!]! + shared) >>> 0;
+  return (entry, shared) => (words[row + lanes[entry]!]! + shared) >>> 0;
 }
 
 function locateScratch(family: Family, instruction: MemoryInstruction, access: Access): Locate {
@@ -118,7 +129,7 @@ function locateScratch(family: Family, instruction: MemoryInstruction, access: A
     checkFlatScratch(family, wave);
     const count = listLanes(wave);
     const shared = offset + (base === undefined ? 0 : wave.scalars[base]!);
-    for (let entry = 0; entry < count; entry++) placePrivate(wave, entry, offsetOf(wave, entry, shared), access);
+    for (let entry = 0; entry < count; entry++) placePrivate(wave, entry, offsetOf(entry, shared), access);
     return count;
   };
 }
@@ -143,13 +154,13 @@ function locateBuffer(instruction: MemoryInstruction, access: Access): Locate {
         throw new IllegalInstruction("The kernel uses a swizzled buffer that is not its own private memory");
       }
       const shared = frame + instruction.offset;
-      for (let entry = 0; entry < count; entry++) placePrivate(wave, entry, offsetOf(wave, entry, shared), access);
+      for (let entry = 0; entry < count; entry++) placePrivate(wave, entry, offsetOf(entry, shared), access);
       return count;
     }
     if (control >>> 16 !== 0) refuse(`${instruction.name} on a buffer with a stride`);
     const size = scalars[descriptor + 2]! >>> 0;
     for (let entry = 0; entry < count; entry++) {
-      const offset = offsetOf(wave, entry, instruction.offset);
+      const offset = offsetOf(entry, instruction.offset);
       const [high, low] = [Math.floor((start + offset) / 2 ** 32), (start + offset) >>> 0];
       // Families differ on an access that is partly in range, and on whether the scalar offset counts.
       if (offset < size && offset + added + access.bytes > size) refuse(`${instruction.name} across its buffer's end`);
@@ -163,12 +174,12 @@ function locateBuffer(instruction: MemoryInstruction, access: Access): Locate {
 export function locator(family: Family, instruction: MemoryInstruction, access: Access): Locate {
   switch (instruction.space) {
     case "ds":
-      return locateTeam(instruction);
+      return (wave) => locateTeam(wave, rowOf(instruction.address!), instruction.offset);
     case "scratch":
       return locateScratch(family, instruction, access);
     case "buffer":
       return locateBuffer(instruction, access);
     default:
-      return locateWide(family, instruction, access);
+      return (wave) => locateWide(wave, family, instruction, access);
   }
 }

@@ -70,9 +70,7 @@ export function controlStep(
         wave.barrier = origin;
       };
     case "s_endpgm":
-      return (wave) => {
-        wave.state = "ended";
-      };
+      return (wave) => wave.end();
     case "s_trap":
       return immediate === DEBUG_TRAP ? () => {} : trapStep(origin);
     default:

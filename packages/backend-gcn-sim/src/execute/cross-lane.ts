@@ -11,7 +11,7 @@ import {
 } from "../isa/instruction.ts";
 import { refuse } from "./illegal.ts";
 import { lowOf, uniform } from "./operands.ts";
-import { LANES, rowOf, type Step, scalarTarget, TEMPORARY, type Wave } from "./wave.ts";
+import { LANES, rowOf, type Step, scalarTarget, TEMPORARY, VECTORS, type Wave } from "./wave.ts";
 
 /** For a lane, the lane that it reads; -1 if there is none. */
 type Source = (lane: number) => number;
@@ -20,7 +20,7 @@ const NONE = -1;
 const gathered = new Int32Array(LANES);
 
 function reader(operand: Operand, literal: number): (wave: Wave, lane: number) => number {
-  if (operand >= VGPR) return (wave, lane) => wave.words[rowOf(operand) + lane]!;
+  if (operand >= VGPR) return (wave, lane) => VECTORS[rowOf(operand) + lane]!;
   const value = uniform(operand, "i32", literal);
   return (wave) => lowOf(wave, value);
 }
@@ -30,7 +30,7 @@ function gather(target: Operand, compute: (wave: Wave, lane: number) => number):
   const row = rowOf(target);
   return (wave) => {
     for (let lane = 0; lane < wave.width; lane++) if (wave.isActive(lane)) gathered[lane] = compute(wave, lane);
-    for (let lane = 0; lane < wave.width; lane++) if (wave.isActive(lane)) wave.words[row + lane] = gathered[lane]!;
+    for (let lane = 0; lane < wave.width; lane++) if (wave.isActive(lane)) VECTORS[row + lane] = gathered[lane]!;
   };
 }
 
@@ -73,14 +73,14 @@ export function withDpp(family: Family, dpp: Dpp, source: Operand, wide: boolean
   const [from, to] = [rowOf(source), rowOf(DPP_COPY)];
   const { rowMask, bankMask, zeroFill, fetchInactive } = dpp;
   return (wave) => {
-    const { scalars, words } = wave;
+    const { scalars } = wave;
     const [low, high] = [scalars[EXEC]!, scalars[EXEC + 1]!];
     const enabled = [low, high];
     for (let lane = 0; lane < wave.width; lane++) {
       const other = sources[lane]!;
       const valid = other !== NONE && (fetchInactive || wave.isActive(other));
-      words[to + lane] = valid ? words[from + other]! : 0;
-      if (wide) words[to + LANES + lane] = valid ? words[from + LANES + other]! : 0;
+      VECTORS[to + lane] = valid ? VECTORS[from + other]! : 0;
+      if (wide) VECTORS[to + LANES + lane] = valid ? VECTORS[from + LANES + other]! : 0;
       const unmasked = (rowMask >> (lane >> 4)) & (bankMask >> ((lane >> 2) & 3)) & 1;
       if (!(unmasked && (valid || zeroFill))) enabled[lane >> 5]! &= ~(1 << lane);
     }
@@ -99,7 +99,7 @@ function permuteRows({ target, sources, literal, selectHigh }: VectorInstruction
     const selectors = (lane & 8 ? high! : low!)(wave, lane);
     const other = ((lane & ~15) ^ across) | ((selectors >>> (4 * (lane & 7))) & 15);
     if (fetchInactive || wave.isActive(other)) return value!(wave, other);
-    return zeroFill ? 0 : wave.words[rowOf(target) + lane]!;
+    return zeroFill ? 0 : VECTORS[rowOf(target) + lane]!;
   });
 }
 
@@ -115,9 +115,7 @@ export function indexedMove(instruction: VectorInstruction, bySource: boolean, b
     const from = sources[0]! + index;
     for (let lane = 0; lane < wave.width; lane++) {
       if (!wave.isActive(lane)) continue;
-      wave.words[rowOf(to) + lane] = bySource
-        ? wave.words[(exists(from) ? rowOf(from) : 0) + lane]!
-        : plain(wave, lane);
+      VECTORS[rowOf(to) + lane] = bySource ? VECTORS[(exists(from) ? rowOf(from) : 0) + lane]! : plain(wave, lane);
     }
   };
 }
@@ -142,15 +140,14 @@ export function crossLaneStep(name: string, instruction: VectorInstruction): Ste
     case "v_writelane_b32": {
       const [value, lane, row] = [source(0), source(1), rowOf(target)];
       return (wave) => {
-        wave.words[row + (lane(wave, 0) & (wave.width - 1))] = value(wave, 0);
+        VECTORS[row + (lane(wave, 0) & (wave.width - 1))] = value(wave, 0);
       };
     }
     case "v_swap_b32": {
       const [a, b] = [rowOf(target), rowOf(sources[0]!)];
       return (wave) => {
-        const { words } = wave;
         for (let lane = 0; lane < wave.width; lane++) {
-          if (wave.isActive(lane)) [words[a + lane], words[b + lane]] = [words[b + lane]!, words[a + lane]!];
+          if (wave.isActive(lane)) [VECTORS[a + lane], VECTORS[b + lane]] = [VECTORS[b + lane]!, VECTORS[a + lane]!];
         }
       };
     }
@@ -189,11 +186,11 @@ function swizzleSource(pattern: number): Source {
 export function dataShareStep(family: Family, instruction: MemoryInstruction): Step | undefined {
   const { name, target, offset } = instruction;
   const [addresses, data] = [rowOf(instruction.address!), rowOf(instruction.data)];
-  const read = (wave: Wave, row: number, lane: number): number => (wave.isActive(lane) ? wave.words[row + lane]! : 0);
+  const read = (wave: Wave, row: number, lane: number): number => (wave.isActive(lane) ? VECTORS[row + lane]! : 0);
   // From GFX10 on, a wavefront of 64 permutes each half by itself.
   const reach = family.generation === 9 ? 63 : 31;
   const named = (wave: Wave, lane: number): number =>
-    (lane & ~reach) | (((wave.words[addresses + lane]! + offset) >> 2) & reach);
+    (lane & ~reach) | (((VECTORS[addresses + lane]! + offset) >> 2) & reach);
   switch (name) {
     case "ds_swizzle_b32": {
       const source = swizzleSource(offset);
@@ -205,7 +202,7 @@ export function dataShareStep(family: Family, instruction: MemoryInstruction): S
       // Of several lanes that send to one, the highest wins.
       return gather(target, (wave, lane) => {
         for (let sender = wave.width - 1; sender >= 0; sender--) {
-          if (wave.isActive(sender) && named(wave, sender) === lane) return wave.words[data + sender]!;
+          if (wave.isActive(sender) && named(wave, sender) === lane) return VECTORS[data + sender]!;
         }
         return 0;
       });

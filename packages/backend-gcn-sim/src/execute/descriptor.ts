@@ -25,7 +25,8 @@ export interface Descriptor {
   /** From the descriptor to the first instruction. */
   readonly entryDistance: number;
   readonly width: 32 | 64;
-  readonly vectorRegisters: number;
+  readonly registers: number;
+  readonly accumulators: number;
   readonly mode: number;
   readonly userValues: readonly UserValue[];
   /** Words of the arguments that follow those values in registers. */
@@ -59,13 +60,17 @@ export function readDescriptor(family: Family, view: DataView, offset: number): 
     return "it asks for the address of private memory, which this processor sets up by itself";
   }
   const granule = family.accumulators || width === 32 ? 8 : 4;
+  const allocated = (bits(resources, 5, 0) + 1) * granule;
+  // Where there are accumulation registers, they are the later part of the allocation.
+  const registers = Math.min(allocated, family.accumulators ? (bits(word(44), 5, 0) + 1) * 4 : 256);
   return {
     teamBytes: word(0),
     privateBytes: word(4),
     argumentBytes: word(8),
     entryDistance: Number(view.getBigInt64(offset + 16, true)),
     width,
-    vectorRegisters: Math.min((bits(resources, 5, 0) + 1) * granule, 256),
+    registers,
+    accumulators: family.accumulators ? Math.min(allocated - registers, 256) : 0,
     mode:
       bits(resources, 19, 12) |
       (bits(resources, 21) * DX10_CLAMP) |

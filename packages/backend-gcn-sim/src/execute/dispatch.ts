@@ -3,7 +3,7 @@ import { KernelMemory, type Reach } from "./kernel-memory.ts";
 import { Origin } from "./origin.ts";
 import { type Grid, Starter } from "./starter.ts";
 import { Team, type TeamContext } from "./team.ts";
-import { LANES, type Wave } from "./wave.ts";
+import { LANES, VECTORS, type Wave } from "./wave.ts";
 
 /** What a dispatch needs to know of the GPU that it runs on. */
 export interface Processor {
@@ -18,7 +18,8 @@ export interface Processor {
 const MAX_SPIN_BLOCKS = 64;
 
 function stateOf(wave: Wave): number {
-  const registers = checksum(new Uint8Array(wave.words.buffer, 0, wave.registers * LANES * 4));
+  wave.resume();
+  const registers = checksum(new Uint8Array(VECTORS.buffer, 0, wave.registers * LANES * 4));
   const all = checksum(new Uint8Array(wave.scalars.buffer), registers);
   return wave.privateMemory === undefined ? all : checksum(new Uint8Array(wave.privateMemory.buffer!), all);
 }
@@ -126,7 +127,7 @@ export class Dispatch {
       const place = machine.space.find(grid.argumentAddress + 4 * (preloadStart + index), 4);
       return place === undefined ? 0 : new DataView(place.region.buffer!).getInt32(place.offset, true);
     });
-    return { machine, grid, memory, starter: new Starter(grid, memory, preloaded) };
+    return { machine, grid, memory, starter: new Starter(grid, preloaded) };
   }
 
   private runningWaves(): Wave[] {

@@ -1,6 +1,6 @@
 import { type AccessChecker, type Execution, type KernelFault, Region, type Site } from "@offload-ts/sim";
 import type { Origin } from "./origin.ts";
-import type { Wave } from "./wave.ts";
+import { GARBAGE_BYTE, type Wave } from "./wave.ts";
 
 /** The bytes around `offset` that a device may use, or else the reason, as in "is read-only". */
 export type Reach = (region: Region, offset: number, writes: boolean) => readonly [start: number, end: number] | string;
@@ -137,10 +137,6 @@ export class KernelMemory {
     });
   }
 }
-
-/** What memory and registers hold before anything sets them. Zeros would hide the mistake. */
-export const GARBAGE_BYTE = 0xa5;
-export const GARBAGE_WORD = (GARBAGE_BYTE * 0x01010101) | 0;
 
 export function garbageRegion(kind: "team" | "private", bytes: number): Region {
   const region = new Region(kind, `${kind} memory`, new Uint8Array(bytes).fill(GARBAGE_BYTE).buffer);

@@ -11,13 +11,19 @@ import { refuse } from "./illegal.ts";
 import { DENORMAL_INPUTS_32, DENORMAL_RESULTS_32, DX10_CLAMP } from "./mode.ts";
 import { uniform } from "./operands.ts";
 import type { Input, Output, Plan } from "./plan.ts";
-import { LANES, rowOf, type Step, scalarTarget } from "./wave.ts";
+import { LANES, ROW_MASK, rowOf, type Step, scalarTarget, VECTORS } from "./wave.ts";
 
 /** It takes the target, the flags' register, and then each input's register and constant words. */
 type StepMaker = (...numbers: number[]) => Step;
 
 const castWords = new Int32Array(2);
+/** An f64's words are put side by side here a pass ahead, since reading them back at once would stall. */
+const pairWords = new Int32Array(3 * 2 * LANES);
 const TOOLS = {
+  words: VECTORS,
+  floats: new Float32Array(VECTORS.buffer),
+  pairWords,
+  pairs: new Float64Array(pairWords.buffer),
   extra,
   castWords,
   castFloats: new Float32Array(castWords.buffer),
@@ -78,18 +84,20 @@ function vectorValues(input: Input, row: string): string[] {
   return [`${input.negate ? "-" : ""}${input.absolute ? `Math.abs(${value})` : value}`];
 }
 
-/** Lines for before the loop, for each 32 lanes and for each lane, and the names of the arguments that they define. */
+/** Lines for before the loop, for each 32 lanes and for each lane in two passes, and the names of the arguments that they define. */
 interface Reads {
   readonly once: string[];
   readonly eachHalf: string[];
+  readonly ahead: string[];
   readonly eachLane: string[];
   readonly names: string[];
 }
 
 function readInputs({ inputs, scalar }: Plan): Reads {
-  const reads: Reads = { once: [], eachHalf: [], eachLane: [], names: [] };
+  const reads: Reads = { once: [], eachHalf: [], ahead: [], eachLane: [], names: [] };
   inputs.forEach((input, index) => {
     const [register, low, high] = [`register${index}`, `low${index}`, `high${index}`];
+    if (isVector(input)) reads.once.push(`${register} &= ${ROW_MASK};`);
     if (input.type === "lane") {
       reads.names.push("lane");
     } else if (input.type === "bit" && !scalar) {
@@ -97,6 +105,11 @@ function readInputs({ inputs, scalar }: Plan): Reads {
         `const mask${index} = ${register} < 0 ? (half ? ${high} : ${low}) : scalars[${register} + half];`,
       );
       reads.names.push(`(mask${index} >>> lane) & 1`);
+    } else if (input.type === "f64" && isVector(input)) {
+      const pair = `(${index * LANES} + lane)`;
+      const top = withSignChanged(input, `words[${register} + ${LANES} + lane]`, 1 << 31);
+      reads.ahead.push(`pairWords[2 * ${pair}] = words[${register} + lane];`, `pairWords[2 * ${pair} + 1] = ${top};`);
+      reads.names.push(`pairs[${pair}]`);
     } else {
       const values = isVector(input)
         ? vectorValues(input, register)
@@ -154,6 +167,17 @@ function flagOf({ operation, output }: Plan): string | undefined {
   return operation.flag && "extra[1]";
 }
 
+function forActiveLanes(lines: readonly string[]): string[] {
+  if (lines.length === 0) return [];
+  return [
+    "for (let left = active, next = half << 5; left !== 0; left = (left >>> 1) | 0, next = (next + 1) | 0) {",
+    "if ((left & 1) === 0) continue;",
+    `const lane = next & ${LANES - 1};`,
+    ...lines,
+    "}",
+  ];
+}
+
 function bodyOf(plan: Plan): string[] {
   const { output, scalar } = plan;
   const reads = readInputs(plan);
@@ -167,33 +191,34 @@ function bodyOf(plan: Plan): string[] {
   ];
   if (scalar) return ["const { scalars } = wave;", ...reads.once, ...work, flag ? `scalars[flags] = ${flag};` : ""];
   return [
-    "const { scalars, words, floats } = wave;",
+    "const { scalars } = wave;",
+    `target &= ${ROW_MASK};`,
     `const flushesInputs = (wave.mode & ${DENORMAL_INPUTS_32}) === 0;`,
     `const flushesResults = (wave.mode & ${DENORMAL_RESULTS_32}) === 0;`,
     ...reads.once,
     "for (let half = 0, halves = wave.width >> 5; half < halves; half++) {",
     ...reads.eachHalf,
     "let raised = 0;",
-    `for (let left = scalars[${EXEC} + half], lane = half << 5; left !== 0; left = (left >>> 1) | 0, lane++) {`,
-    "if ((left & 1) === 0) continue;",
-    ...reads.eachLane,
-    ...work,
-    flag ? `raised |= ${flag} << lane;` : "",
-    "}",
+    `const active = scalars[${EXEC} + half];`,
+    ...forActiveLanes(reads.ahead),
+    ...forActiveLanes([...reads.eachLane, ...work, flag ? `raised |= ${flag} << lane;` : ""]),
     flag ? "scalars[flags + half] = raised;" : "",
     "}",
   ];
 }
 
 function compile(plan: Plan, shape: string): StepMaker {
-  const parameters = plan.inputs.map((_, index) => `, register${index}, low${index}, high${index}`).join("");
-  // The engine shares what it learns between functions of the same text, which the comment keeps apart.
+  const ofInputs = plan.inputs.map((_, index) => `, register${index}, low${index}, high${index}`).join("");
+  const [name, parameters] = [plan.operation.name.replace(/\W/g, "_"), `target, flags${ofInputs}`];
+  // The engine shares what it learns between functions of the same text, which the comment keeps apart. It takes the
+  // tools for constants only in a function that exists once, so the steps are thin closures around one.
   const text = [
     `// ${shape}`,
     `const { compute, ${Object.keys(TOOLS).join(", ")} } = tools;`,
-    `return (target, flags${parameters}) => function ${plan.operation.name.replace(/\W/g, "_")}(wave) {`,
+    `const ${name} = (wave, ${parameters}) => {`,
     ...bodyOf(plan),
     "};",
+    `return (${parameters}) => (wave) => ${name}(wave, ${parameters});`,
   ].join("\n");
   return new Function("tools", text)({ ...TOOLS, compute: plan.operation.compute });
 }

@@ -9,85 +9,77 @@ import { dataShareStep } from "./cross-lane.ts";
 import { refuse } from "./illegal.ts";
 import type { Origin } from "./origin.ts";
 import { scalarMemoryStep } from "./scalar-memory.ts";
-import { LANES, rowOf, type Step } from "./wave.ts";
+import { LANES, rowOf, type Step, VECTORS, type Wave } from "./wave.ts";
 
 /** One run of bytes that each lane moves. */
 interface Transfer {
   readonly bytes: number;
   readonly signed: boolean;
-  /** For a value in one half of its register, where that half starts. */
-  readonly half: 0 | 16 | undefined;
-  /** Each is where a register starts, and what is added to the address for it. */
-  readonly parts: readonly { readonly row: number; readonly distance: number }[];
+  /** For a value in one half of its register, where that half starts; otherwise -1. */
+  readonly half: number;
+  /** Where its first register starts. */
+  readonly row: number;
+  /** It is added to the located address. */
+  readonly distance: number;
+  readonly origin: Origin;
 }
 
 const CACHE_CONTROL = /^(gl[01]_inv|inv(l2)?|wbl2|wbinvl1(_vol)?|dcache_(inv|wb)(_vol)?|nop)$/;
 const TRANSFER = /^(load|store)(_2addr(_stride64)?)?(_d16(_hi)?)?_([biu])(\d+)$/;
 
 const { lanes, regions, offsets } = located;
+const words = VECTORS;
 const NEXT_ROW = LANES;
 /** What a checked store is about to write, and what a lane past the end of a buffer reads. */
 const staged = new DataView(new ArrayBuffer(16));
 const ZEROS = new DataView(new ArrayBuffer(16));
 
-function loadStep(locate: Locate, { bytes, signed, half, parts }: Transfer, origin: Origin): Step {
-  return (wave) => {
-    const { words, memory } = wave;
-    const count = locate(wave);
-    const checked = memory.checker !== undefined;
-    memory.beginInstruction(wave);
-    for (const { row, distance } of parts) {
-      for (let entry = 0; entry < count; entry++) {
-        const lane = lanes[entry]!;
-        const region = regions[entry];
-        let view: DataView = ZEROS;
-        let at = 0;
-        if (region !== undefined) {
-          at = offsets[entry]! + distance;
-          if (checked || at < region.readStart || at + bytes > region.readEnd)
-            memory.read(wave, lane, region, at, bytes, origin);
-          view = region.view;
-        }
-        if (bytes >= 4) {
-          for (let done = 0, to = row + lane; done < bytes; done += 4, to += NEXT_ROW)
-            words[to] = view.getInt32(at + done, true);
-          continue;
-        }
-        const raw = bytes === 1 ? view.getInt8(at) : view.getInt16(at, true);
-        const value = signed ? raw : raw & (bytes === 1 ? 0xff : 0xffff);
-        words[row + lane] =
-          half === undefined ? value : (words[row + lane]! & ~(0xffff << half)) | ((value & 0xffff) << half);
-      }
+function load(wave: Wave, count: number, { bytes, signed, half, row, distance, origin }: Transfer): void {
+  const { memory } = wave;
+  const checked = memory.checker !== undefined;
+  for (let entry = 0; entry < count; entry++) {
+    const lane = lanes[entry]!;
+    const region = regions[entry];
+    let view: DataView = ZEROS;
+    let at = 0;
+    if (region !== undefined) {
+      at = offsets[entry]! + distance;
+      const slow = checked || at < region.readStart || at + bytes > region.readEnd;
+      if (slow) memory.read(wave, lane, region, at, bytes, origin);
+      view = region.view;
     }
-  };
+    const to = row + lane;
+    if (bytes >= 4) {
+      words[to] = view.getInt32(at, true);
+      for (let word = 1; word < bytes >> 2; word++) words[to + word * NEXT_ROW] = view.getInt32(at + 4 * word, true);
+      continue;
+    }
+    const raw = bytes === 1 ? view.getInt8(at) : view.getInt16(at, true);
+    const value = signed ? raw : raw & (bytes === 1 ? 0xff : 0xffff);
+    words[to] = half < 0 ? value : (words[to]! & ~(0xffff << half)) | ((value & 0xffff) << half);
+  }
 }
 
-function storeStep(locate: Locate, { bytes, half = 0, parts }: Transfer, origin: Origin): Step {
-  return (wave) => {
-    const { words, memory } = wave;
-    const count = locate(wave);
-    const checked = memory.checker !== undefined;
-    memory.beginInstruction(wave);
-    if (count > 0 && regions[0] !== wave.privateMemory) memory.changed = true;
-    for (const { row, distance } of parts) {
-      for (let entry = 0; entry < count; entry++) {
-        const lane = lanes[entry]!;
-        const region = regions[entry];
-        if (region === undefined) continue;
-        const offset = offsets[entry]! + distance;
-        const slow = checked || offset < region.writeStart || offset + bytes > region.writeEnd;
-        const view = slow ? staged : region.view;
-        const at = slow ? 0 : offset;
-        if (bytes === 1) view.setInt8(at, words[row + lane]! >> half);
-        else if (bytes === 2) view.setInt16(at, words[row + lane]! >> half, true);
-        else {
-          for (let done = 0, from = row + lane; done < bytes; done += 4, from += NEXT_ROW)
-            view.setInt32(at + done, words[from]!, true);
-        }
-        if (slow) memory.write(wave, lane, region, offset, bytes, origin, staged);
-      }
-    }
-  };
+function store(wave: Wave, count: number, { bytes, half, row, distance, origin }: Transfer): void {
+  const { memory } = wave;
+  const checked = memory.checker !== undefined;
+  if (count > 0 && regions[0] !== wave.privateMemory) memory.changed = true;
+  for (let entry = 0; entry < count; entry++) {
+    const lane = lanes[entry]!;
+    const region = regions[entry];
+    if (region === undefined) continue;
+    const offset = offsets[entry]! + distance;
+    const slow = checked || offset < region.writeStart || offset + bytes > region.writeEnd;
+    const view = slow ? staged : region.view;
+    const at = slow ? 0 : offset;
+    const from = row + lane;
+    const value = words[from]! >> Math.max(half, 0);
+    if (bytes === 1) view.setInt8(at, value);
+    else if (bytes === 2) view.setInt16(at, value, true);
+    else view.setInt32(at, value, true);
+    for (let word = 1; word < bytes >> 2; word++) view.setInt32(at + 4 * word, words[from + word * NEXT_ROW]!, true);
+    if (slow) memory.write(wave, lane, region, offset, bytes, origin, staged);
+  }
 }
 
 function transferStep(family: Family, instruction: MemoryInstruction, form: RegExpExecArray, origin: Origin): Step {
@@ -96,19 +88,24 @@ function transferStep(family: Family, instruction: MemoryInstruction, form: RegE
   const bytes = Number(size) / 8;
   const { target, data, otherData } = instruction;
   let { offset } = instruction;
-  const parts = [{ row: rowOf(writes ? data : target), distance: 0 }];
+  const half = high ? 16 : d16 ? 0 : -1;
+  const first = { bytes, signed: sign === "i", half, row: rowOf(writes ? data : target), distance: 0, origin };
+  let second: Transfer | undefined;
   if (paired) {
     // The offset's two bytes each count elements.
     const unit = bytes * (strided ? 64 : 1);
-    parts.push({
-      row: rowOf(writes ? otherData : target + bytes / 4),
-      distance: ((offset >> 8) - (offset & 255)) * unit,
-    });
+    const row = rowOf(writes ? otherData : target + bytes / 4);
+    second = { ...first, row, distance: ((offset >> 8) - (offset & 255)) * unit };
     offset = (offset & 255) * unit;
   }
-  const transfer: Transfer = { bytes, signed: sign === "i", half: high ? 16 : d16 ? 0 : undefined, parts };
   const locate = locator(family, { ...instruction, offset }, { origin, bytes, writes });
-  return (writes ? storeStep : loadStep)(locate, transfer, origin);
+  const move = writes ? store : load;
+  return (wave) => {
+    const count = locate(wave);
+    wave.memory.beginInstruction(wave);
+    move(wave, count, first);
+    if (second !== undefined) move(wave, count, second);
+  };
 }
 
 interface Atomic {
@@ -123,7 +120,7 @@ interface Atomic {
 function atomicStep(locate: Locate, { update, wide, value, other, target }: Atomic, origin: Origin): Step {
   const [values, others, results] = [rowOf(value), rowOf(other), target === undefined ? -1 : rowOf(target)];
   return (wave) => {
-    const { words, memory } = wave;
+    const { memory } = wave;
     const { checker } = memory;
     const count = locate(wave);
     const site = origin.site(wide ? 8 : 4);

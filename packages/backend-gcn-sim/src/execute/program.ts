@@ -64,6 +64,7 @@ export class Program implements SiteList {
 
   /** Runs a wavefront until it waits or ends, or has taken about `fuel` steps. */
   run(wave: Wave, fuel: number): void {
+    wave.resume();
     let block = this.blockAt(wave.pc);
     for (let left = fuel; ; ) {
       const { steps, end } = block;

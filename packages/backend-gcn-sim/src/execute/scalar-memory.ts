@@ -2,10 +2,9 @@
 import type { MemoryInstruction } from "../isa/instruction.ts";
 import { regionAt } from "./addresses.ts";
 import { refuse } from "./illegal.ts";
-import { GARBAGE_BYTE } from "./kernel-memory.ts";
 import type { Origin } from "./origin.ts";
 import { clockStep } from "./scalar.ts";
-import { type Step, scalarTarget } from "./wave.ts";
+import { GARBAGE_BYTE, type Step, scalarTarget } from "./wave.ts";
 
 const padded = new Uint8Array(64);
 const paddedView = new DataView(padded.buffer);

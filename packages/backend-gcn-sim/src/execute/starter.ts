@@ -1,9 +1,8 @@
 /** Sets up a wavefront's registers as the hardware does before a kernel's first instruction. */
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { coordinates, volume } from "@offload-ts/sim";
-import { EXEC, SCC } from "../isa/instruction.ts";
+import { EXEC } from "../isa/instruction.ts";
 import type { Descriptor, UserValue } from "./descriptor.ts";
-import { GARBAGE_WORD, type KernelMemory } from "./kernel-memory.ts";
 import { checkedMode } from "./mode.ts";
 import type { Program } from "./program.ts";
 import { FLAT_SCRATCH, LANES, type Wave } from "./wave.ts";
@@ -44,14 +43,13 @@ const wordsOf = (value: number): number[] => [value, Math.floor(value / 2 ** 32)
 
 export class Starter {
   private readonly grid: Grid;
-  private readonly memory: KernelMemory;
   private readonly user: Int32Array;
   private readonly mode: number;
   /** For each shape of team, the first vector registers of each of its wavefronts. */
   private readonly threadIds = new Map<number, Int32Array[]>();
 
   /** `preloaded` is the words of the arguments that the descriptor asks for. */
-  constructor(grid: Grid, memory: KernelMemory, preloaded: readonly number[]) {
+  constructor(grid: Grid, preloaded: readonly number[]) {
     const { userValues, width, mode } = grid.kernel.descriptor;
     const [scratchLow, scratchHigh] = wordsOf(SCRATCH_ADDRESS) as [number, number];
     const values: Record<UserValue, number[]> = {
@@ -64,20 +62,8 @@ export class Starter {
       privateBytes: [grid.privateBytes],
     };
     this.grid = grid;
-    this.memory = memory;
     this.user = Int32Array.from([...userValues.flatMap((name) => values[name]), ...preloaded]);
     this.mode = checkedMode(mode);
-  }
-
-  /** Makes a wavefront this dispatch's, with nothing left in it of another. */
-  adopt(wave: Wave): void {
-    const { descriptor } = this.grid.kernel;
-    wave.width = descriptor.width;
-    wave.registers = descriptor.vectorRegisters;
-    wave.privateBytes = descriptor.usesPrivateMemory ? this.grid.privateBytes : 0;
-    wave.memory = this.memory;
-    wave.scalars.fill(GARBAGE_WORD, 0, SCC);
-    wave.words.fill(GARBAGE_WORD, 0, wave.registers * LANES);
   }
 
   /** Starts the wavefront at `index` in a team of `threads`. */
@@ -97,10 +83,8 @@ export class Starter {
     const lanes = Math.min(volume(threads) - index * width, width);
     scalars[EXEC] = lanes >= 32 ? -1 : ~(-1 << lanes);
     scalars[EXEC + 1] = lanes > 32 ? -1 >>> (64 - lanes) : 0;
-    wave.words.set(this.idsOf(threads)[index]!);
     wave.mode = this.mode;
-    wave.pc = entry + (descriptor.preloadWords > 0 ? PRELOAD_PROLOGUE_BYTES : 0);
-    wave.state = "running";
+    wave.begin(entry + (descriptor.preloadWords > 0 ? PRELOAD_PROLOGUE_BYTES : 0), this.idsOf(threads)[index]!);
   }
 
   private idsOf(threads: Dim3): Int32Array[] {

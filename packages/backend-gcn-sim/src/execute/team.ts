@@ -17,9 +17,6 @@ import { Wave } from "./wave.ts";
 const TURN = 1000;
 /** How many barriers a team passes before the next has its turn. */
 const BARRIERS_IN_TURN = 256;
-/** A wavefront's registers are large, so idle ones are kept for the next dispatch. */
-const spareWaves: Wave[] = [];
-const MAX_SPARE_WAVES = 64;
 
 export interface TeamContext {
   readonly machine: Machine;
@@ -38,16 +35,14 @@ export class Team {
   private readonly context: TeamContext;
 
   constructor(context: TeamContext) {
-    const { grid, starter, machine } = context;
+    const { grid, memory, machine } = context;
     this.context = context;
     this.teamMemory = garbageRegion("team", grid.teamBytes);
     if (machine.checkers.has("uninitialized")) this.teamMemory.states = new Uint8Array(grid.teamBytes);
-    const count = Math.ceil(volume(grid.threads) / grid.kernel.descriptor.width);
-    this.allWaves = Array.from({ length: count }, () => spareWaves.pop() ?? new Wave());
-    for (const wave of this.allWaves) {
-      starter.adopt(wave);
-      wave.teamMemory = this.teamMemory;
-    }
+    const { width, registers, accumulators, usesPrivateMemory } = grid.kernel.descriptor;
+    const privateBytes = usesPrivateMemory ? grid.privateBytes : 0;
+    const setting = { width, registers, accumulators, privateBytes, teamMemory: this.teamMemory, memory };
+    this.allWaves = Array.from({ length: Math.ceil(volume(grid.threads) / width) }, () => new Wave(setting));
   }
 
   start(index: number): void {
@@ -84,10 +79,7 @@ export class Team {
   }
 
   dispose(): void {
-    for (const wave of this.allWaves) {
-      wave.leave();
-      if (spareWaves.length < MAX_SPARE_WAVES) spareWaves.push(wave);
-    }
+    for (const wave of this.waves) wave.end();
   }
 
   /** As on hardware, a barrier does not wait for wavefronts that have ended. */

@@ -8,7 +8,12 @@ const atomicsOf = (Type) => (run) => {
   const number = big ? BigInt : Number;
   const input = wholes(Type, 96, -1000, 1000).map((value) => (big ? value * 0x10000001n : value));
   const cells = tabulate(Type, 40, (at) => number(at % 10 === 4 ? -1 : 5));
-  const rules = [(a, b) => a + b, (a, b) => a - b, (a, b) => (b < a ? b : a), (a, b) => (b > a ? b : a)];
+  const rules = [
+    (a, b) => a + b,
+    (a, b) => a - b,
+    (a, b) => Type.of(a, b).sort()[0],
+    (a, b) => Type.of(a, b).sort()[1],
+  ];
   if (!Type.name.startsWith("Float")) {
     rules.push(
       (a, b) => a & (b | number(~6)),

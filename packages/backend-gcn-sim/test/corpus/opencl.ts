@@ -103,8 +103,14 @@ export const OPENCL_CASES = {
     const first = 2n ** 33n - 30n;
     const peaks = new BigUint64Array(64);
     run(line(64), peaks, first);
-    const peakFrom = (n, peak = n) => (n === 1n ? peak : peakFrom(n % 2n ? 3n * n + 1n : n / 2n, n > peak ? n : peak));
-    expect(peaks).toEqual(peaks.map((_, i) => peakFrom(first + BigInt(i))));
+    const path = (n) => (n === 1n ? [n] : [n, ...path(n % 2n ? 3n * n + 1n : n / 2n)]);
+    expect(peaks).toEqual(
+      peaks.map((_, i) =>
+        BigUint64Array.from(path(first + BigInt(i)))
+          .sort()
+          .at(-1),
+      ),
+    );
   },
 
   half_pairs(run) {

@@ -6,7 +6,7 @@ import { FAMILIES } from "../../src/isa/families.ts";
 import { AGPR, LITERAL, VGPR } from "../../src/isa/instruction.ts";
 import { accessName, operationName } from "../../src/isa/names.ts";
 import { OPERATIONS } from "../../src/semantics/index.ts";
-import { isWide } from "../../src/semantics/operation.ts";
+import { isHalf, isWide } from "../../src/semantics/operation.ts";
 import { disassemble } from "./toolchain.ts";
 
 const REALS = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -103,7 +103,12 @@ function vectorOperands(instruction, family, width) {
   const signature = signatureOf(name);
   const mixed = name.includes("_mix");
   const texts = signature.operands.map((type, index) => {
-    let text = operand(sources[index], type === "bit" ? width / 32 : wordsOf(type), literal);
+    const narrow = isHalf(type) && form !== "packed" && (literal << 16) >> 16 < -16;
+    let text = operand(
+      sources[index],
+      type === "bit" ? width / 32 : wordsOf(type),
+      narrow ? literal & 0xffff : literal,
+    );
     if (((mixed ? instruction.upperNegate : instruction.absolute) >> index) & 1) text = `|${text}|`;
     if ((form !== "packed" || mixed) && (instruction.negate >> index) & 1)
       text = /^[-\d]/.test(text) ? `neg(${text})` : `-${text}`;

@@ -28,7 +28,18 @@ export function compile(name, source, target, flags = []) {
   return inFolder((cwd) => {
     writeFileSync(join(cwd, name), source);
     const language = name.endsWith(".hip") ? forHip : forOthers;
-    run("clang-19", [...language, ...(name.endsWith(".s") ? [] : ["-nogpulib"]), ...flags, name, "-o", "out"], { cwd });
+    run(
+      "clang-19",
+      [
+        ...language,
+        ...(name.endsWith(".s") ? [] : ["-nogpulib", "-fno-crash-diagnostics"]),
+        ...flags,
+        name,
+        "-o",
+        "out",
+      ],
+      { cwd },
+    );
     return new Uint8Array(readFileSync(join(cwd, "out")));
   });
 }
@@ -48,4 +59,9 @@ export function disassemble(image, width) {
 
 export function source(path) {
   return readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
+}
+
+/** The width of the wavefronts that a processor and clang's flags give. */
+export function widthOf(build) {
+  return build.startsWith("gfx9") || build.includes("-mwavefrontsize64") ? 64 : 32;
 }

@@ -1,0 +1,34 @@
+import { type Address, createPlugin } from "@offload-ts/backend-gcn/driver";
+import type { Handles, Plugin } from "@offload-ts/core/plugin";
+import { type Fault, faultSchema, type MigrationCounts, observe, validate } from "@offload-ts/sim";
+import { createComputer, openRuntimes, type SimulatorOptions } from "./computer.ts";
+
+/** A plugin for `createRuntime`, with controls for the machine under it. */
+export type Simulator = Plugin & {
+  /** What managed memory has cost so far. */
+  migration(): MigrationCounts;
+  /** Its count of allocations or launches starts now. */
+  inject(fault: Fault): void;
+  /** Stops the kernels that are running. Their devices are lost. */
+  interrupt(): void;
+};
+
+/**
+ * The `gcn` plugin over simulated HSA runtimes.
+ *
+ * @example
+ * const machine = { version: 1, systems: [{ devices: [{ target: "gfx942:xnack+" }] }] };
+ * const device = (await createRuntime({ plugins: [createSimulator({ machine, check: "all" })] })).device("gcn-sim");
+ */
+export function createSimulator(options?: SimulatorOptions): Simulator {
+  const computer = createComputer(options);
+  const plugin = createPlugin({ name: "gcn-sim", simulated: true, open: () => openRuntimes(computer) });
+  return {
+    ...observe<Handles>(plugin, computer.machine, (span) => (span.memory as Address) + span.offset),
+    migration: () => ({ ...computer.machine.migration }),
+    inject: (fault) => computer.faults.inject(validate(faultSchema, fault, "The fault")),
+    interrupt() {
+      for (const system of computer.running) for (const queue of system.queues.values()) queue.interrupt();
+    },
+  };
+}
