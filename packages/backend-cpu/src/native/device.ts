@@ -32,10 +32,15 @@ interface Module {
 }
 
 const ALIGNMENT = 256;
-/** The kernel is vectorised already. */
-const KERNEL_FLAGS = ["-fno-tree-loop-vectorize", "-funswitch-loops", "-lm"];
 /** Launches that finish at once never reach the event loop, so a long run of them has to make way for it. */
 const MAX_TURN_MILLISECONDS = 10;
+
+/** The kernel is vectorised already. The time to optimise it grows faster than its length, so a long one gets less. */
+function flagsFor(source: string): string[] {
+  const lines = source.split("\n").length;
+  const effort = lines > 50_000 ? ["-O0"] : lines > 6000 ? ["-O1"] : ["-fno-tree-loop-vectorize", "-funswitch-loops"];
+  return [...effort, "-lm"];
+}
 
 export class NativeDevice implements CpuDevice<Memory, Module> {
   private readonly toolchain: Toolchain;
@@ -64,7 +69,7 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
     const build = async (): Promise<Variant> => {
       const kernel = vectorise(ir, this.target, layout);
       const source = emitC(kernel, this.pool.isa);
-      return { kernel, library: await this.toolchain.build(source, KERNEL_FLAGS, (path) => this.pool.load(path)) };
+      return { kernel, library: await this.toolchain.build(source, flagsFor(source), (path) => this.pool.load(path)) };
     };
     if (!variants.has(layout)) {
       const building = build();

@@ -21,6 +21,8 @@ export interface Sweep {
 
 /** A body longer than this gets only the masked step, which halves the time to compile it. */
 const MAX_STATEMENTS_TWICE = 1500;
+/** Past this, compiling vectors would take longer than they are likely to save. */
+const MAX_VECTOR_STATEMENTS = 5000;
 /** Scalar code is often held up by latency, which the costs leave out. */
 const FAVOUR_VECTORS = 1.25;
 
@@ -36,7 +38,7 @@ export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Targe
   const loops = findCountedLoops(body);
   const scalar = { body, loops, analysis: new Analysis(body, ALONE) };
   const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
-  if (!seeds || mayWaitForAnother(body)) return alone;
+  if (!seeds || sizeOf(body) > MAX_VECTOR_STATEMENTS || mayWaitForAnother(body)) return alone;
   const narrow = target.vectorBytes / 4;
   const edge = { body, loops, analysis: new Analysis(body, seeds) };
   // Where a row is only a step or two, too few steps are in its interior.

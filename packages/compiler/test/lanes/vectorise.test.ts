@@ -85,12 +85,16 @@ test("kernels that would only gather, or that take locks, run one work item at a
 
 test("an array that is only accumulated into gets a copy for each thread, unless the old value is read", () => {
   const blind = build(({ rows }, { i, atomicAdd }) => void atomicAdd(rows, i & 7, 1));
-  const reading = build(({ rows, y }, { i, atomicAdd }) => void (y[i] = atomicAdd(rows, i & 7, 1)));
+  const reading = build(({ rows, y }, { i, atomicAdd }) => {
+    y[i] = atomicAdd(rows, i & 7, 1);
+  });
   expect([blind.scratchBytes > 0, reading.scratchBytes > 0]).toEqual([true, false]);
 });
 
 test("short rows are run flat, and arrays past 32-bit indices as scalars", () => {
-  const copy = ({ x, y, n }, { i, j }) => void (y[i * n + j] = x[i * n + j]);
+  const copy = ({ x, y, n }, { i, j }) => {
+    y[i * n + j] = x[i * n + j];
+  };
   expect(build(copy, [1000, 3]).schedule.layout).toBe("flat");
   expect(build(copy, [3, 1000]).schedule.layout).toBe("rows");
   expect(build(copy, [3, 1000], {}, { ...ARGS, x: { length: 2 ** 31 } }).schedule.layout).toBe("scalar");
@@ -101,8 +105,12 @@ test("only a large output that nothing reads is streamed", () => {
     const built = build(body, items);
     return planLaunch(built, built.launch, () => 16).slots[SLOTS.streamMask] > 0;
   };
-  const copy = ({ x, y }, { i }) => void (y[i] = x[i]);
-  const update = ({ x, y }, { i }) => void (y[i] += x[i]);
+  const copy = ({ x, y }, { i }) => {
+    y[i] = x[i];
+  };
+  const update = ({ x, y }, { i }) => {
+    y[i] += x[i];
+  };
   expect([streams(copy, 2 ** 24), streams(copy, 2 ** 20), streams(update, 2 ** 24)]).toEqual([true, false, false]);
 });
 
