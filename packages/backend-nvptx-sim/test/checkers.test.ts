@@ -38,7 +38,13 @@ describe.each(["nvptx-sim:0", "nvptx-sim:1"])("on %s", (selector) => {
 
   it("finds a race between teams, and goes on working", async () => {
     const { device, findings } = await checked(selector);
-    const count = kernel({ total: "u32[]" }, ({ total }, { team }) => void (total[team.x % 2] += 1), { threads: [1] });
+    const count = kernel(
+      { total: "u32[]" },
+      ({ total }, { team }) => {
+        total[team.x % 2] += 1;
+      },
+      { threads: [1] },
+    );
     const total = new Uint32Array(8).subarray(3);
     expect(await failure(device.run(count, { teams: [3] }, { total }))).toMatchObject({ code: "RACE" });
     expect(findings[0]).toMatchObject({
@@ -53,7 +59,13 @@ describe.each(["nvptx-sim:0", "nvptx-sim:1"])("on %s", (selector) => {
 
   it("stops an unchecked kernel at the end of its subarray", async () => {
     const { device, findings } = await checked(selector);
-    const shift = kernel({ x: "i32[]" }, ({ x }, { i }) => void (x[2 * i] = 7), { unchecked: true });
+    const shift = kernel(
+      { x: "i32[]" },
+      ({ x }, { i }) => {
+        x[2 * i] = 7;
+      },
+      { unchecked: true },
+    );
     const whole = new Int32Array(32);
     expect(await failure(device.run(shift, 6, { x: whole.subarray(4, 14) }))).toMatchObject({ code: "BOUNDS" });
     expect(findings).toMatchObject([{ kind: "out-of-bounds", array: "x", index: 10 }]);
@@ -74,7 +86,9 @@ describe("the race checker", () => {
 
   it("finds writes of different values, and a plain read beside atomics", async () => {
     const { device } = await checked();
-    const last = kernel({ x: "i32[]" }, ({ x }, { i }) => void (x[0] = i));
+    const last = kernel({ x: "i32[]" }, ({ x }, { i }) => {
+      x[0] = i;
+    });
     const peek = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i, atomicAdd }) => {
       y[i] = x[0];
       atomicAdd(x, 0, 1);

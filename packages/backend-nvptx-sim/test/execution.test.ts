@@ -56,6 +56,15 @@ describe("control flow", () => {
     expect(await runPtx(device, text, { threads: 5 })).toEqual([10, 0, 11, 0, 12]);
   });
 
+  it("keeps what alloca gives across a call, until the stack is restored", async () => {
+    const { device } = await simulate();
+    const scribble = ".func scribble() { .local .u32 own[8]; st.local.u32 [own], 99; }";
+    const body = `stacksave.u64 %rd3; alloca.u64 %rd1, 20, 16; st.local.u32 [%rd1], 5; call scribble;
+      ld.local.u32 %r1, [%rd1]; stackrestore.u64 %rd3; alloca.u64 %rd2, 4; sub.u64 %rd2, %rd2, %rd1;
+      cvt.u32.u64 %r2, %rd2; st.v2.u32 [out], {%r1, %r2};`;
+    expect(await runPtx(device, moduleOf(body, scribble), { out: new Uint32Array(2) })).toEqual([5, 0]);
+  });
+
   it("has vector registers, and decimal literals", async () => {
     const { device } = await simulate();
     const body = `.reg .v2 .f32 pair; mov.v2.f32 pair, {1.5, -2e1}; mul.f32 pair.x, pair.x, pair.y;

@@ -15,7 +15,7 @@ const ROUNDS = Number(process.env.MUTATIONS ?? 1500);
 
 /** Undefined if the text is accepted, and then all of it must translate to JavaScript that compiles. */
 function refusal(text) {
-  let program;
+  let program: Program;
   try {
     program = new Program(text);
   } catch (error) {

@@ -4,9 +4,11 @@ import { kernel } from "@offload-ts/compiler";
 import { build } from "esbuild";
 import { expect, it, vi } from "vitest";
 import { createSimulator } from "../src/index.ts";
-import { failure, simulate } from "./support/simulate.ts";
+import { failure, moduleOf, runPtx, simulate } from "./support/simulate.ts";
 
-const increment = kernel({ x: "i32[]" }, ({ x }, { i }) => void (x[i] += 1));
+const increment = kernel({ x: "i32[]" }, ({ x }, { i }) => {
+  x[i] += 1;
+});
 
 it("has a discrete card with managed memory, and an integrated one that works in place", async () => {
   const { runtime } = await simulate();
@@ -85,6 +87,14 @@ it("loses one device in the middle of a launch, and leaves the host's array alon
   expect(new Set(x)).toEqual(new Set([1]));
   await runtime.device("nvptx-sim:1").run(increment, x.length, { x });
   expect(new Set(x)).toEqual(new Set([2]));
+});
+
+it("fails the launch, and not the process, when a listener throws", async () => {
+  const { device } = await simulate({ onOutput: () => JSON.parse("") });
+  const declarations = `.extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 values);
+    .global .b8 line[2] = {10, 0};`;
+  const text = moduleOf("cvta.global.u64 %rd1, line; call (%r1), vprintf, (%rd1, 0);", declarations);
+  expect((await failure(runPtx(device, text))).message).toContain("could not go on: SyntaxError");
 });
 
 it("runs with only what a browser has", async () => {

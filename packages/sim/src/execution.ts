@@ -108,7 +108,8 @@ export class Execution {
     if (arrays.length === 0) return [0, size];
     const start = Math.min(...arrays.map((note) => note.address)) - region.address;
     const end = Math.max(...arrays.map((note) => note.address + note.bytes)) - region.address;
-    return [start, Math.min(end, size)];
+    // As small integers where they fit: translated code compares them with every offset.
+    return [start >>> 0, end < size ? end >>> 0 : size];
   }
 
   private refuse(

@@ -56,7 +56,16 @@ export class LaunchTask implements Task {
     try {
       progress = grid.run(this.losesDevice ? start : deadline);
     } catch (error) {
-      if (!(error instanceof KernelFault)) throw error;
+      // This may be a timer's turn, where an exception would end the process.
+      if (!(error instanceof KernelFault)) {
+        grid.fault(
+          STATUS.LAUNCH_FAILED,
+          "trap",
+          [],
+          `the simulator could not go on: ${error}`,
+          "Try a smaller launch.",
+        );
+      }
       context.fail(grid.status);
       return "done";
     }

@@ -93,14 +93,13 @@ export function accessMemory(
   offset = w.temp(space === undefined ? `(${low} & ${region}.offsetMask) >>> 0` : offset);
 
   const site = w.site(access);
-  const { checks } = w.context.linker;
+  // No other thread sees local memory, and unoptimised code copies it about before it is set.
+  const checks = w.context.linker.checks && space !== "local" && space !== "param";
   const misaligned = bytes > 1 ? ` || (${offset} & ${bytes - 1}) !== 0` : "";
   for (const side of [...(reads ? ["read"] : []), ...(writes ? ["write"] : [])]) {
     const outside = `${offset} < ${region}.${side}Start || ${offset} > ${region}.${side}End - ${bytes}`;
     w.emit(`if (${outside}${misaligned}) grid.admit(t, ${low}, ${window}, ${site}, ${side === "write"});`);
-    // An argument that is never set is passed all the same.
-    if (checks && (space !== "param" || writes))
-      w.emit(`grid.checker.${side}(t, ${region}, ${offset}, sites[${site}]);`);
+    if (checks) w.emit(`grid.checker.${side}(t, ${region}, ${offset}, sites[${site}]);`);
   }
   if (reads && access.atomic) w.emit(`t.poll(${region}, ${site});`);
   body({ region, view: w.temp(`${region}.view`), offset });

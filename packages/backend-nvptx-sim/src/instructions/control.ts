@@ -8,6 +8,12 @@ import type { Rule, Rules, Writer } from "../translate/writer.ts";
 /** An argument that is not in a `.param` variable is put in a slot of the caller's frame. */
 export const SPILL_SLOT_BYTES = 8;
 
+export const FRAME_ALIGNMENT = 32;
+
+function frameEnd(w: Writer): string {
+  return `fp + ${w.context.frameBytes} + ${w.int(w.context.allocated, U32)}`;
+}
+
 function codeIndex(w: Writer, operand: Operand): number {
   const meaning = operand.kind === "label" ? meaningOf(operand) : undefined;
   if (meaning?.of !== "code") throw w.error(`${w.name} needs the label of an instruction`);
@@ -83,12 +89,12 @@ const call: Rule = (w) => {
   for (const { operand, address, spilledAs } of args.slice(results.length)) {
     if (spilledAs !== undefined) w.store(operand, spilledAs, "t.local.view", address);
   }
-  const frameEnd = `fp + ${w.context.frameBytes}`;
+  const end = frameEnd(w);
   w.emit(`if (t.saved === 0) t.site = ${w.site()};`);
-  const invocation = `${callee}(${["t", frameEnd, ...args.map(({ address }) => address)].join(", ")})`;
+  const invocation = `${callee}(${["t", end, ...args.map(({ address }) => address)].join(", ")})`;
   // Calls use fuel as loops do, so that recursion can be interrupted too.
   w.flow = { kind: "call", suspends: `(t.saved === 0 && --t.fuel < 0) || ${invocation}`, resumeAt: w.lines.length };
-  w.emit(`t.local.openTo(${frameEnd});`);
+  w.emit(`t.local.openTo(${end});`);
   for (const { operand, address, spilledAs } of args.slice(0, results.length)) {
     if (spilledAs !== undefined) w.load(operand, spilledAs, "t.local.view", address);
   }
@@ -107,6 +113,30 @@ export const CONTROL_RULES: Rules = {
   trap,
   brkpt: trap,
   exit: (w) => stop(w, w.context.fn.isKernel ? "return false;" : "t.exit(); return true;"),
+
+  alloca(w) {
+    const type = w.type(["u32", "u64"]);
+    const [to, size, align] = w.operands(2, 1);
+    if (align !== undefined && (align.kind !== "integer" || align.value > FRAME_ALIGNMENT)) {
+      throw w.error(`the simulator aligns ${w.name} to at most ${FRAME_ALIGNMENT} bytes`);
+    }
+    const { allocated } = w.context;
+    const start = w.temp(frameEnd(w));
+    const bytes = w.temp(`Math.ceil(Number(${w.big(size, type)}) / ${FRAME_ALIGNMENT}) * ${FRAME_ALIGNMENT}`);
+    w.emit(`t.enter(${start}, ${bytes}, ${w.site()});`);
+    w.setInt(allocated, U32, `${w.int(allocated, U32)} + ${bytes}`);
+    w.setWords(to, type, [start, "0"]);
+  },
+
+  stacksave(w) {
+    w.setWords(w.operands(1)[0], w.type(["u32", "u64"]), [w.int(w.context.allocated, U32), "0"]);
+  },
+
+  stackrestore(w) {
+    const { allocated } = w.context;
+    const saved = w.int(w.operands(1)[0], w.type(["u32", "u64"]));
+    w.setInt(allocated, U32, `Math.min(${saved} >>> 0, ${w.int(allocated, U32)})`);
+  },
 
   ret(w) {
     w.flag("uni");

@@ -58,6 +58,11 @@ class ModuleParser {
 
   constructor(text: string) {
     this.tokens = new Tokens(text);
+    const scratch = { name: "the driver's scratch", line: 1, bytes: 512, elementBytes: 1, align: 16, initials: [] };
+    // Cooperative groups find their shared memory through this special register.
+    const reserved: Variable = { kind: "variable", space: "shared", external: false, ...scratch };
+    this.scope.declare("%reserved_smem_offset_1", reserved, 1);
+    this.variables.add(reserved);
   }
 
   parse(): PtxModule {

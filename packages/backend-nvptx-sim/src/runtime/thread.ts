@@ -76,7 +76,6 @@ export class Thread extends ThreadState {
     const end = start + bytes;
     if (end > this.local.view.byteLength) this.growLocal(end, site);
     this.local.openTo(end);
-    this.local.states?.fill(0, start, end);
   }
 
   /** The region that a generic address lies in. */
@@ -119,10 +118,7 @@ export class Thread extends ThreadState {
     const bytes = new Uint8Array(end * 2);
     const grown = new Region("private", "local memory", bytes.buffer);
     bytes.set(new Uint8Array(this.local.view.buffer));
-    if (this.grid.tracksContents) {
-      grown.states = new Uint8Array(bytes.length);
-      grown.states.set(this.local.states ?? []);
-    }
+
     this.local = grown;
   }
 }

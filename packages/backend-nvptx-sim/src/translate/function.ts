@@ -5,7 +5,7 @@
  * A thread that must wait, or whose fuel runs out in a loop, pushes its live registers and returns true, and so does
  * each caller. Called again, each pops its registers and goes on. A thread that never waits pays for none of this.
  */
-import { SPILL_SLOT_BYTES } from "../instructions/control.ts";
+import { FRAME_ALIGNMENT, SPILL_SLOT_BYTES } from "../instructions/control.ts";
 import { ruleFor } from "../instructions/index.ts";
 import { alignUp, type Instruction, type PtxFunction, type Register } from "../ptx/syntax.ts";
 import { PRED, U32 } from "../ptx/types.ts";
@@ -13,8 +13,6 @@ import { type Block, findBlocks, liveRegisters, type Step } from "./blocks.ts";
 import { layOut } from "./layout.ts";
 import { Usage } from "./usage.ts";
 import { type FunctionContext, type Linker, Writer } from "./writer.ts";
-
-const FRAME_ALIGNMENT = 32;
 
 function translateInstruction(instruction: Instruction, context: FunctionContext): Step {
   const w = new Writer(instruction, context);
@@ -47,6 +45,7 @@ export class CheckedFunction {
       linker,
       usage: new Usage(),
       carry: { kind: "register", id: registers.length, name: "CC", type: U32 },
+      allocated: { kind: "register", id: registers.length + 1, name: "alloca", type: U32 },
       spillOffset,
       // A frame is never empty across a call, so that endless recursion overflows the stack.
       frameBytes: alignUp(Math.max(spillOffset + spills * SPILL_SLOT_BYTES, calls ? 1 : 0), FRAME_ALIGNMENT),
@@ -62,12 +61,12 @@ export class CheckedFunction {
   /** The text of a function expression. */
   translate(linker: Linker): string {
     const context = { ...this.context, linker };
-    const { fn, usage, carry } = context;
+    const { fn, usage, carry, allocated } = context;
     const blocks = findBlocks(this.instructions.map((instruction) => translateInstruction(instruction, context)));
     const body = new BodyWriter(blocks, usage);
     const statements = layOut(blocks, body.resumed, (block, jump) => body.write(block, jump));
     const args = fn.isKernel ? [] : [...fn.results, ...fn.params].map((_, position) => `a${position}`);
-    const variables = [...fn.body!.registers, carry].flatMap((register) =>
+    const variables = [...fn.body!.registers, carry, allocated].flatMap((register) =>
       usage.variables(register).map((name) => `${name} = ${register.type === PRED ? "false" : "0"}`),
     );
     return [

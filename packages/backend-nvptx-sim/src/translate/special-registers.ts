@@ -11,7 +11,16 @@ export const SPECIAL_REGISTERS: ReadonlyMap<string, Words> = new Map([
     [`%ctaid.${axis}`, [`t.team.${axis}`]],
     [`%ntid.${axis}`, [`grid.threads${axis.toUpperCase()}`]],
     [`%nctaid.${axis}`, [`grid.teams${axis.toUpperCase()}`]],
+    // In a launch with no clusters, each team is a cluster of one.
+    [`%clusterid.${axis}`, [`t.team.${axis}`]],
+    [`%nclusterid.${axis}`, [`grid.teams${axis.toUpperCase()}`]],
+    [`%cluster_ctaid.${axis}`, ["0"]],
+    [`%cluster_nctaid.${axis}`, ["1"]],
   ]),
+  ["%cluster_ctarank", ["0"]],
+  ["%cluster_nctarank", ["1"]],
+  // The driver sets these only for cooperative launches.
+  ...Array.from({ length: 32 }, (_, index): [string, Words] => [`%envreg${index}`, ["0"]]),
   ["%laneid", ["t.lane"]],
   ["%warpid", ["(t.index >> 5)"]],
   ["%nwarpid", ["64"]],

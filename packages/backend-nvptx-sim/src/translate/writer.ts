@@ -24,6 +24,8 @@ export interface FunctionContext {
   readonly linker: Linker;
   /** The condition code of carry chains. */
   readonly carry: Register;
+  /** How many bytes `alloca` has added to the frame. */
+  readonly allocated: Register;
   /** Where arguments that are in registers are put for a call, from the frame's start. */
   readonly spillOffset: number;
   readonly frameBytes: number;

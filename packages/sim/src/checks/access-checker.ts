@@ -105,7 +105,7 @@ export class AccessChecker {
       if (mirrorOf?.byteLength !== bytes) return [];
       return {
         host: new DataView(mirrorOf.buffer, mirrorOf.byteOffset, bytes),
-        offset: address - region.address,
+        offset: (address - region.address) >>> 0,
         bytes,
       };
     });

@@ -15,7 +15,9 @@ export function findUnset(states: Uint8Array, offset: number, site: Site): numbe
   const { bytes, elementBytes, unusedElements } = site;
   for (let at = offset, element = 0; at < offset + bytes; at += elementBytes, element++) {
     if (states[at] !== UNSET || (unusedElements >> element) & 1) continue;
-    if (states.subarray(at, at + elementBytes).every((state) => state === UNSET)) return at;
+    let unset = 1;
+    while (unset < elementBytes && states[at + unset] === UNSET) unset++;
+    if (unset === elementBytes) return at;
   }
   return -1;
 }
@@ -23,12 +25,13 @@ export function findUnset(states: Uint8Array, offset: number, site: Site): numbe
 /** A byte that was the same on both sides, and that the device has not written since, now differs. */
 export function findStale(region: Region, mirror: Mirror, offset: number, bytes: number): number {
   const { view, states } = region;
+  const { host } = mirror;
   const shift = mirror.offset;
   const end = Math.min(offset + bytes, shift + mirror.bytes);
   let at = Math.max(offset, shift);
-  while (at + 4 <= end && view.getInt32(at, true) === mirror.host.getInt32(at - shift, true)) at += 4;
+  while (at + 4 <= end && view.getInt32(at, true) === host.getInt32(at - shift, true)) at += 4;
   for (; at < end; at++) {
-    if (states![at] === SAME_AS_HOST && view.getUint8(at) !== mirror.host.getUint8(at - shift)) return at;
+    if (states![at] === SAME_AS_HOST && view.getUint8(at) !== host.getUint8(at - shift)) return at;
   }
   return -1;
 }

@@ -28,15 +28,14 @@ export class RaceDetector {
 
   read(thread: ThreadState, shadow: Shadow, offset: number, site: Site): Conflict | undefined {
     const { order } = this;
-    const { shift, cells } = shadow.page(offset, 31 - Math.clz32(site.bytes));
+    const cellBytes = site.unusedElements === 0 ? site.bytes : site.elementBytes;
+    const { shift, cells } = shadow.page(offset, 31 - Math.clz32(cellBytes));
     if (site.atomic && shadow.released !== undefined)
       thread.acquired = join(thread.acquired, shadow.released.get(offset));
     let conflict: Conflict | undefined;
     let cell = ((offset & PAGE_MASK) >> shift) * CELL_WORDS;
     for (let byte = 0; byte < site.bytes; byte += 1 << shift, cell += CELL_WORDS) {
-      if (site.unusedElements !== 0 && 1 << shift <= site.elementBytes) {
-        if ((site.unusedElements >> Math.floor(byte / site.elementBytes)) & 1) continue;
-      }
+      if (site.unusedElements !== 0 && (site.unusedElements >> Math.floor(byte / site.elementBytes)) & 1) continue;
       if (cells[cell + WRITER + 1] !== 0) conflict ??= this.conflict(cells, cell, WRITER, thread, site, offset + byte);
       // A read replaces the first reader only if it follows it, so that two unordered readers are both kept.
       const first = cell + FIRST_READER;

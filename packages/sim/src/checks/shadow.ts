@@ -17,22 +17,24 @@ export interface ShadowPage {
   readonly cells: Int32Array;
 }
 
-/** Cleared pages by shift. Fresh memory from the system costs several times as much as clearing. */
-const spare: Int32Array[][] = [[], [], [], [], []];
-const MAX_SPARE_WORDS = 2 ** 24;
-let spareWords = 0;
+/** Used pages by shift, until the collector wants them. Fresh memory costs several times as much as clearing. */
+let spare: WeakRef<Int32Array[][]> | undefined;
+
+function sparePages(shift: number): Int32Array[] {
+  let lists = spare?.deref();
+  if (lists === undefined) {
+    lists = [[], [], [], [], []];
+    spare = new WeakRef(lists);
+  }
+  return lists[shift]!;
+}
 
 function takeCells(shift: number): Int32Array {
-  const cells = spare[shift]!.pop();
-  if (cells === undefined) return new Int32Array((CELL_WORDS << PAGE_SHIFT) >> shift);
-  spareWords -= cells.length;
-  return cells.fill(0);
+  return sparePages(shift).pop()?.fill(0) ?? new Int32Array((CELL_WORDS << PAGE_SHIFT) >> shift);
 }
 
 function giveBack({ shift, cells }: ShadowPage): void {
-  if (spareWords + cells.length > MAX_SPARE_WORDS) return;
-  spareWords += cells.length;
-  spare[shift]!.push(cells);
+  sparePages(shift).push(cells);
 }
 
 export class Shadow {
