@@ -81,6 +81,10 @@ describe("gives JavaScript's answer for", () => {
       "objects changed by index",
       "const ps = [{ x: 1 }, { x: 3 }], p = ps[i % 2]; p.x += v; ps[0].x++; return { ...p }.x * 3 + ps[0].x + ps[1].x",
     ],
+    [
+      "a library function taken from a sum in a loop",
+      "let s = 0.5; for (let n = 0; n < i; n++) s -= v % 2.5; return s",
+    ],
     ["a real index", "return a[Math.floor(i * 0.75)]"],
     ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
     ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],

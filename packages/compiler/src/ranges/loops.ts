@@ -41,7 +41,13 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
   const roundsByLoop = new Map<Statement, number>();
 
   function isCarried({ loop, gets, early, late }: History): boolean {
-    return loop !== undefined && gets.length === 1 && early.length === 1 && late.length === 1;
+    return (
+      loop !== undefined &&
+      gets.length === 1 &&
+      early.length === 1 &&
+      late.length === 1 &&
+      late[0]!.value.type === "i64"
+    );
   }
 
   function rangeOf(value: Value): Interval {
