@@ -62,6 +62,7 @@ export class Pool {
   private readonly native;
   private readonly client: unknown;
   private readonly watched = new Map<number, Watched>();
+  private readonly printFailures = new WeakMap<Job, unknown>();
   private readonly news = new Uint32Array(NEWS.length + LOG_WORDS);
   private request = new Float64Array(256);
 
@@ -139,22 +140,33 @@ export class Pool {
   }
 
   /** Reports a job's news, and says how it ended, if it has. */
-  private collect(address: number, { launch: { report }, kernel }: Job): boolean | undefined {
+  private collect(address: number, job: Job): boolean | undefined {
+    const { report } = job.launch;
     this.native.collect(address, this.news);
     const [outcome, site, low, high, dropped, logged] = this.news.subarray(0, NEWS.length) as Iterable<number>;
     // Printing may run the user's code, and that may launch.
-    const log = this.news.slice(NEWS.length, NEWS.length + logged!);
-    for (let at = 0; at < log.length; at += 2 + log[at + 1]!)
-      report.log(log[at]!, log.subarray(at + 2, at + 2 + log[at + 1]!));
+    this.print(job, this.news.slice(NEWS.length, NEWS.length + logged!));
     const ending = OUTCOMES[outcome!];
     if (ending === "running") return undefined;
+    if (this.printFailures.has(job)) throw this.printFailures.get(job);
     if (dropped) report.dropped(dropped);
     if (ending === "faulted") report.fault(site!, low!, high!);
     if (ending !== "out of memory") return ending === "complete";
     throw new OffloadError(
       "OUT_OF_MEMORY",
-      `A thread could not get ${kernel.scratchBytes} bytes for a kernel's own arrays.`,
+      `A thread could not get ${job.kernel.scratchBytes} bytes for a kernel's own arrays.`,
     );
+  }
+
+  /** If printing throws, the launch fails, but only once its threads have let go of its arrays. */
+  private print(job: Job, log: Uint32Array): void {
+    try {
+      for (let at = 0; at < log.length; at += 2 + log[at + 1]!) {
+        job.launch.report.log(log[at]!, log.subarray(at + 2, at + 2 + log[at + 1]!));
+      }
+    } catch (error) {
+      this.printFailures.set(job, error);
+    }
   }
 
   private listen(): void {

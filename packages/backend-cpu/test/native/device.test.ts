@@ -52,6 +52,20 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     await Promise.all(launches);
   });
 
+  test("a console that throws fails the launch, but not before the kernel has ended", async () => {
+    const log = vi.spyOn(console, "log").mockImplementation(() => {
+      throw new Error("no console");
+    });
+    const [flag, failed] = [new Int32Array(1), vi.fn()];
+    const launch = device.run(waiting, 1, { flag }).catch(failed);
+    await vi.waitUntil(() => log.mock.calls.length > 0, 60_000);
+    await new Promise((resume) => setImmediate(resume));
+    expect(failed).not.toHaveBeenCalled();
+    flag[0] = 1;
+    await launch;
+    expect(failed.mock.calls[0][0].message).toContain("no console");
+  });
+
   test("a long run of tiny launches lets timers fire", async () => {
     const x = new Float32Array(8);
     await device.run(sum, x.length, { x });
