@@ -1,12 +1,25 @@
-import { type Body, type Input, type KernelIR, type Statement, type Type, walk } from "@offload-ts/compiler/ir";
+import {
+  type Body,
+  bodiesOf,
+  contains,
+  type Input,
+  type KernelIR,
+  type Statement,
+  type Type,
+  walk,
+} from "@offload-ts/compiler/ir";
 import { scalarOp, scalarType } from "../c/scalars.ts";
 import { Locations } from "../gpu/locations.ts";
+import { atomicReadTest } from "../gpu/waiting.ts";
 import { emitAtomic, emitLoad, emitStore } from "./memory.ts";
 import type { Team } from "./team.ts";
 import { operand, type Unit } from "./unit.ts";
 
 export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWords: number): void {
   const locations = new Locations(ir.sources);
+  const readsAtomically = atomicReadTest(ir);
+  /** Inside a loop that may be waiting for another thread. */
+  let waiting = false;
 
   function input(source: Input, type: Type): string {
     if ("axis" in source) {
@@ -55,17 +68,22 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
           statement.yes,
         );
         if (statement.no.length > 0) nested("else", statement.no);
+        leaveIfFailed(statement);
         break;
       case "block":
-      case "loop":
-        nested(statement.kind === "loop" ? "for (;;)" : "", statement.body);
+        nested("", statement.body);
         unit.emit(`end${statement.label}:;`);
+        leaveIfFailed(statement);
+        break;
+      case "loop":
+        emitLoop(statement);
         break;
       case "exit":
         unit.emit(`goto end${statement.label};`);
         break;
       case "fault":
         team.fault(statement.site, args[0]!, args[1]!);
+        unit.emit(waiting ? "failed = 1;" : "return;");
         break;
       case "log":
         team.log(statement.site, args, logLineWords);
@@ -81,6 +99,26 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
     }
   }
 
+  function emitLoop(loop: Statement & { readonly label: number; readonly body: Body }): void {
+    const [outer, polls] = [waiting, team.canFault && contains(loop.body, readsAtomically)];
+    waiting ||= polls || contains(loop.body, ({ kind }) => kind === "barrier");
+    unit.emit("for (;;) {");
+    if (polls) team.stopAfterFault();
+    loop.body.forEach(emit);
+    leaveIfFailed(loop);
+    unit.emit(`} end${loop.label}:;`);
+    waiting = outer;
+  }
+
+  /**
+   * Lanes that leave a loop are held until the rest of their wavefront does. So where the rest may be waiting for one
+   * that faults, its report must stay inside the loop: the `asm` keeps clang from joining it to the way out.
+   */
+  function leaveIfFailed(statement: Statement): void {
+    if (!waiting || !bodiesOf(statement).some((body) => body.at(-1)?.kind === "fault")) return;
+    unit.emit('asm volatile("" : "+v"(failed)); if (failed) return;');
+  }
+
   function nested(head: string, body: Body): void {
     unit.emit(`${head} {`);
     body.forEach(emit);
@@ -92,5 +130,6 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
     if ("variable" in statement) variables.set(statement.variable.id, statement.variable.type);
   });
   for (const [id, type] of variables) unit.emit(`${scalarType(type)} v${id} = 0;`);
+  if (team.canFault) unit.emit("u32 failed = 0;");
   ir.body.forEach(emit);
 }

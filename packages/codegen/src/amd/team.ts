@@ -57,7 +57,7 @@ export class Team {
     if (this.#tellsOthers) this.#unit.emit("if (__hip_atomic_load(&stopped, RELAXED, WORKGROUP)) return;");
   }
 
-  /** The first thread to fault writes the record. */
+  /** The first thread to fault writes the record. The caller then ends the thread. */
   fault(site: number, low: string, high: string): void {
     const unit = this.#unit;
     const body = (): string => {
@@ -70,7 +70,6 @@ export class Team {
       `${unit.call("fault", signature, body, ...places, unit.param({ what: "tag" }, "u32"), `${site}`, low, high)};`,
     );
     if (this.#tellsOthers) unit.emit("__hip_atomic_exchange(&stopped, 1, RELAXED, WORKGROUP);");
-    unit.emit("return;");
   }
 
   /** The counter and the lines are in host memory. The host watches a line's mark, so that is released last. */

@@ -7,9 +7,9 @@ import {
   type Statement,
   type Temp,
   type Value,
-  walk,
 } from "@offload-ts/compiler/ir";
 import type { Locations } from "../gpu/locations.ts";
+import { atomicReadTest } from "../gpu/waiting.ts";
 import { quotientByConstant } from "./division.ts";
 import { Guards } from "./guards.ts";
 import { emitExp } from "./math.ts";
@@ -34,12 +34,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
   const ends = new Map<number, string>();
   const faults: string[] = [];
   const comparisons = new Map<number, Compute>();
-  const used = new Set<number>();
-  walk(ir.body, ({ args }) => {
-    for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
-  });
-  const readsAtomically = (statement: Statement): boolean =>
-    statement.kind === "atomic" && used.has(statement.results[0].id);
+  const readsAtomically = atomicReadTest(ir);
 
   function emitBody(body: Body): void {
     for (const statement of body) {
