@@ -51,9 +51,8 @@ export interface FindingParts extends Omit<Finding, "message"> {
 export function makeFinding({ problem, advice, ...facts }: FindingParts): Finding {
   const lines = [`In kernel ${facts.kernel}, ${problem}.`];
   for (const { action, team, thread, source } of facts.threads) {
-    lines.push(
-      `  thread (${thread.join(", ")}) of team (${team.join(", ")}) ${action} at ${source.file}:${source.line}`,
-    );
+    const place = source.text === undefined ? `${source.file}:${source.line}` : `line ${source.line} of ${source.file}`;
+    lines.push(`  thread (${thread.join(", ")}) of team (${team.join(", ")}) ${action} at ${place}`);
     if (source.text !== undefined) lines.push(`      ${source.text}`);
   }
   return { ...facts, message: [...lines, advice].join("\n") };

@@ -66,10 +66,10 @@ export class Reporter {
     };
   }
 
-  /** True once for each kind and source line, and for a few findings in all. */
-  isNew(kind: FindingKind, site: Site): boolean {
+  /** True once for each kind and set of source lines, and for a few findings in all. */
+  isNew(kind: FindingKind, ...sites: Site[]): boolean {
     if (this.reported.size >= MAX_FINDINGS) return false;
-    const key = `${kind} ${site.line} ${site.file}`;
+    const key = `${kind} ${sites.map(({ line, file }) => `${line} ${file}`).sort()}`;
     return !this.reported.has(key) && Boolean(this.reported.add(key));
   }
 

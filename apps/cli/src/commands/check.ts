@@ -110,7 +110,7 @@ function counted(count: number, noun: string): string {
 
 function describe({ status, kernels, findings }: Outcome, device: string): string {
   const lines = findings.map(
-    ({ kind, message, times }) => `\n${kind}${times > 1 ? ` (${times} times)` : ""}\n${indent(message)}\n`,
+    ({ kind, message, times }) => `${kind}${times > 1 ? ` (${times} times)` : ""}\n${indent(message)}\n`,
   );
   if (kernels.length === 0) {
     lines.push(

@@ -26,9 +26,14 @@ export function elementsOf(w: Writer, operand: Operand, lanes: number): readonly
 function addressWords(w: Writer, operand: Operand, space: Space | undefined): Pair {
   if (operand.kind !== "address" && operand.kind !== "offset") throw w.error(`${w.name} needs an address in brackets`);
   const { base, offset } = operand;
-  if (base === undefined) return splitWords(offset);
+  if (base === undefined) {
+    if (space !== "local") throw w.error("only in .local can an address be a plain number");
+    return splitWords(offset);
+  }
   if (base.kind === "variable") {
-    if ((space ?? base.space) !== base.space) throw w.error(`${quote(base.name)} is not in the .${space} space`);
+    if (space === undefined ? base.space === "param" : space !== base.space) {
+      throw w.error(`${quote(base.name)} is in the .${base.space} space, which ${w.name} does not name`);
+    }
     const [low, high] = w.addressOf(base, offset);
     if (base.space === "global" || base.space === "const") return [low!, high!];
     return [low!, `${WINDOWS[base.place?.in === "kernel" || base.space === "shared" ? base.space : "local"]}`];

@@ -86,7 +86,7 @@ export class BodyParser {
     let inlinedAt: Location | undefined;
     if (tokens.accept(",")) {
       tokens.expect("function_name");
-      tokens.next();
+      tokens.take(tokens.isA("dotted") ? "dotted" : "name", "a label");
       if (tokens.accept("+")) tokens.integer();
       tokens.expect(",");
       tokens.expect("inlined_at");

@@ -91,7 +91,11 @@ function parseInitial(tokens: Tokens, scope: Scope, type: Type): Omit<Initial, "
     return { value: realBits(literal, type.bits) };
   }
   if (type.kind === "real") throw tokens.error(`an integer cannot initialise a .${type.name}`);
-  if (!tokens.accept("(")) return { value: literal.value };
+  if (!tokens.accept("(")) {
+    const { value } = literal;
+    if (value >> BigInt(type.bits) > 0n) throw tokens.error(`${value} does not fit in a .${type.name}`);
+    return { value };
+  }
   const byte = [0n, 1n, 2n, 3n, 4n, 5n, 6n, 7n].find((at) => BigInt.asUintN(64, literal.value) === 0xffn << (8n * at));
   if (byte === undefined) throw tokens.error("a mask must select one byte");
   const masked = startsLiteral(tokens) ? { value: tokens.integer() } : parseSymbolic(tokens, scope);

@@ -74,8 +74,11 @@ export class Tokens {
   }
 
   integer(): bigint {
+    const { line } = this;
     const text = this.take("integer", "an integer").replace(/U$/, "");
-    return BigInt(/^0\d/.test(text) ? `0o${text}` : text);
+    const value = BigInt(/^0\d/.test(text) ? `0o${text}` : text);
+    if (value >= 2n ** 64n) throw new PtxError(line, `${text} does not fit in 64 bits`);
+    return value;
   }
 
   count(what: string, most: number): number {

@@ -46,6 +46,8 @@ export type Flow =
 /** A system call reads its strings byte by byte. */
 const NO_ACCESS: Access = { bytes: 1, elementBytes: 1, unusedElements: 0, atomic: false };
 
+const MAY_DISCARD = ["atom", "setp", "match"];
+
 type Tuple<Count extends number, Items extends Operand[] = []> = Items["length"] extends Count
   ? Items
   : Tuple<Count, [...Items, Operand]>;
@@ -103,6 +105,9 @@ export class Writer extends Values {
     const { operands } = this.instruction;
     if (operands.length < count || operands.length > count + optional) {
       throw this.error(`${this.name} takes ${count} operands, and has ${operands.length}`);
+    }
+    if (operands[0]?.kind === "sink" && !MAY_DISCARD.includes(this.instruction.opcode)) {
+      throw this.error(`${this.name} cannot discard its result`);
     }
     return operands as never;
   }
