@@ -16,6 +16,7 @@ import { formatTargetId, parseTargetId, targetFit } from "./image/target-id.ts";
 import { launchForeign } from "./launch/foreign.ts";
 import { launchGenerated } from "./launch/generated.ts";
 import { allocDevice, allocManaged, allocPinned } from "./memory/host.ts";
+import { copyFromPeer } from "./memory/peer.ts";
 import { addressOf, copyIn, copyOut, fill } from "./memory/transfer.ts";
 import { type CompiledImage, Module } from "./module.ts";
 import { Stream, type StreamEvent } from "./stream.ts";
@@ -72,6 +73,7 @@ export function createPlugin(options: PluginOptions): GcnPlugin {
     copyIn: (_device, to, from, stream) => copyIn(stream, to, from),
     copyOut: (_device, to, from, stream) => copyOut(stream, to, from),
     copy: (_device, to, from, stream) => stream.copy("within", addressOf(to), addressOf(from), to.bytes),
+    copyPeer: (_device, to, peer, from, stream) => copyFromPeer(stream, to, peer.found, from),
     fill: (_device, to, pattern, stream) => fill(stream, to, pattern),
 
     createStream: (device) => new Stream(device),

@@ -1,6 +1,6 @@
 import { type Awaitable, poll } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
-import type { Address } from "./driver/api.ts";
+import type { Address, Handle } from "./driver/api.ts";
 import { BARRIER_DEPENDENCIES } from "./driver/layouts.ts";
 import type { HardwareQueue } from "./hardware-queue.ts";
 import type { Block, Blocks } from "./memory/blocks.ts";
@@ -86,20 +86,21 @@ export class Stream {
     this.#sentPackets = true;
   }
 
-  copy(direction: "in" | "out" | "within", to: Address, from: Address, bytes: number): void {
+  /** `other` is the agent at the far end: by default, the host. */
+  copy(direction: "in" | "out" | "within", to: Address, from: Address, bytes: number, other?: Handle): void {
     const { device } = this;
     const { system, found } = device;
     device.checkAlive();
     if (this.#sentPackets) this.#awaited = [this.#signalledBarrier()];
     this.#sentPackets = false;
-    const [gpu, cpu] = [found.agent, found.host.finePool.owner];
+    const [gpu, far] = [found.agent, other ?? found.host.finePool.owner];
     const [signal, after] = [device.signals.take(), this.#awaited.map(({ handle }) => handle)];
     this.hold(() => device.signals.give(signal));
     const status = system.hsa.hsa_amd_memory_async_copy(
       to,
-      direction === "out" ? cpu : gpu,
+      direction === "out" ? far : gpu,
       from,
-      direction === "in" ? cpu : gpu,
+      direction === "in" ? far : gpu,
       bytes,
       after,
       signal.handle,

@@ -8,13 +8,13 @@ import { statusError } from "./driver/status.ts";
 export class Context {
   readonly found: FoundDevice;
   readonly driver: CudaDriver;
-  readonly #handle: Handle;
+  readonly handle: Handle;
   #lost: OffloadError | undefined;
 
   constructor(found: FoundDevice) {
     this.found = found;
     this.driver = found.driver;
-    this.#handle = this.get("cuDevicePrimaryCtxRetain", (out) => this.driver.cuDevicePrimaryCtxRetain(out, found.id));
+    this.handle = this.get("cuDevicePrimaryCtxRetain", (out) => this.driver.cuDevicePrimaryCtxRetain(out, found.id));
   }
 
   get lost(): boolean {
@@ -24,7 +24,7 @@ export class Context {
   /** Makes it current. Any other code on the thread may have changed that, so call this again after each `await`. */
   enter(): CudaDriver {
     if (this.#lost !== undefined) throw this.#lost;
-    this.check(this.driver.cuCtxSetCurrent(this.#handle), "cuCtxSetCurrent");
+    this.check(this.driver.cuCtxSetCurrent(this.handle), "cuCtxSetCurrent");
     return this.driver;
   }
 
@@ -53,7 +53,7 @@ export class Context {
 
   /** As `dispose`, where nobody could receive the error: in a timer, a finalizer, or after another error. */
   abandon(release: (driver: CudaDriver) => Status): void {
-    this.driver.cuCtxSetCurrent(this.#handle);
+    this.driver.cuCtxSetCurrent(this.handle);
     release(this.driver);
   }
 

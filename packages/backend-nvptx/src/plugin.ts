@@ -16,6 +16,7 @@ import { imageFit } from "./images/fit.ts";
 import { ForeignLauncher } from "./launch/foreign.ts";
 import { GeneratedLauncher } from "./launch/generated.ts";
 import type { Launcher } from "./launch/launcher.ts";
+import { copyFromPeer } from "./memory/peer.ts";
 import { allocManaged, allocPinned } from "./memory/shared.ts";
 import { addressOf, copyIn, copyOut, copyWithin, fill } from "./memory/transfer.ts";
 import { type CompiledImage, Module } from "./module.ts";
@@ -71,6 +72,7 @@ export function createPlugin({ name, simulated, open, maxRegisteredBytes = 2 ** 
     copyIn: (_device, to, from, stream) => copyIn(stream, to, from),
     copyOut: (_device, to, from, stream) => copyOut(stream, to, from),
     copy: (_device, to, from, stream) => copyWithin(stream, addressOf(to), addressOf(from), to.bytes),
+    copyPeer: (_device, to, peer, from, stream) => copyFromPeer(stream, addressOf(to), peer, addressOf(from), to.bytes),
     fill: (_device, to, pattern, stream) => fill(stream, to, pattern),
 
     createStream: (device) => new Stream(device),

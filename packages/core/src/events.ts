@@ -3,7 +3,7 @@ import type { Trace } from "./trace.ts";
 /** What `runtime.subscribe` reports. `device` is a device's `id`. */
 export type RuntimeEvent = { readonly device: string } & (
   | { readonly type: "alloc" | "free"; readonly bytes: number }
-  | { readonly type: "copy"; readonly direction: "to" | "from" | "within"; readonly bytes: number }
+  | { readonly type: "copy"; readonly direction: "to" | "from" | "within" | "between"; readonly bytes: number }
   | { readonly type: "compile"; readonly kernel: string; readonly milliseconds: number }
   | { readonly type: "launch"; readonly kernel: string; readonly range: readonly [number, number, number] }
   | { readonly type: "fallback"; readonly kernel: string; readonly to: string; readonly reason: string }
@@ -17,7 +17,7 @@ export function describeEvent(event: RuntimeEvent): string {
     case "free":
       return `${event.type} ${event.bytes} bytes`;
     case "copy":
-      return `copy ${event.bytes} bytes ${event.direction} the device`;
+      return `copy ${event.bytes} bytes ${event.direction} ${event.direction === "between" ? "devices" : "the device"}`;
     case "compile":
       return `compile ${event.kernel} in ${event.milliseconds.toFixed(1)} ms`;
     case "launch":

@@ -39,7 +39,9 @@ export interface Pool {
 /** Here no GPU reaches another's memory, and the CPU reaches none. */
 export function poolAccess(agent: Agent, pool: Pool): number {
   if (agent === pool.owner) return POOL_ACCESS.ALLOWED_BY_DEFAULT;
-  return pool.owner.gpu === undefined ? POOL_ACCESS.DISALLOWED_BY_DEFAULT : POOL_ACCESS.NEVER_ALLOWED;
+  // Cards reach one another's memory over their bus; an APU has no part in that.
+  const arePeers = agent.gpu?.integrated === false && pool.owner.gpu?.integrated === false;
+  return pool.owner.gpu === undefined || arePeers ? POOL_ACCESS.DISALLOWED_BY_DEFAULT : POOL_ACCESS.NEVER_ALLOWED;
 }
 
 export class Topology {

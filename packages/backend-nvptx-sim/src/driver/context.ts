@@ -28,6 +28,8 @@ export class Context implements Processor {
   readonly heap: Heap;
   readonly streams = new Set<Stream>();
   readonly running = new Set<LaunchTask>();
+  /** Those to which peer access is enabled. */
+  readonly peers = new Set<Context>();
   readonly system: System;
   readonly device: DeviceFacts;
   readonly ordinal: number;

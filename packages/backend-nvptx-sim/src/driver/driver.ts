@@ -231,6 +231,36 @@ export class SimulatedDriver implements CudaDriver {
     return this.copy(stream, bytes, (context) => [context.deviceBytes(to, bytes), context.deviceBytes(from, bytes)]);
   }
 
+  /** Discrete cards reach one another; an integrated device has no peers. */
+  cuDeviceCanAccessPeer(can: Out, device: number, peer: number): Status {
+    return this.onDevice(device, ({ integrated }) => {
+      can[0] = Number(device !== peer && !integrated && this.system.facts.devices[peer]?.integrated === false);
+    });
+  }
+
+  cuCtxEnablePeerAccess(handle: Handle, flags: number): Status {
+    return this.inContext((context) => {
+      const peer = this.contexts.get(handle);
+      demand(flags === 0 && peer !== context && !peer.device.integrated && !context.device.integrated);
+      demand(!context.peers.has(peer), STATUS.PEER_ACCESS_ALREADY_ENABLED);
+      context.peers.add(peer);
+    });
+  }
+
+  cuMemcpyPeerAsync(
+    to: Address,
+    toContext: Handle,
+    from: Address,
+    fromContext: Handle,
+    bytes: number,
+    stream: Handle,
+  ): Status {
+    return this.copy(stream, bytes, () => [
+      this.contexts.get(toContext).deviceBytes(to, bytes),
+      this.contexts.get(fromContext).deviceBytes(from, bytes),
+    ]);
+  }
+
   cuMemsetD8Async(to: Address, value: number, count: number, stream: Handle): Status {
     return this.enqueue(stream, (context) => fillTask(context, to, Uint8Array.of(value), count));
   }

@@ -57,6 +57,17 @@ export interface CudaDriver {
   cuMemcpyHtoDAsync(to: Address, from: Uint8Array, bytes: number, stream: Handle): Status;
   cuMemcpyDtoHAsync(to: Uint8Array, from: Address, bytes: number, stream: Handle): Status;
   cuMemcpyDtoDAsync(to: Address, from: Address, bytes: number, stream: Handle): Status;
+  cuDeviceCanAccessPeer(can: Out, device: number, peer: number): Status;
+  /** Lets the current context reach the peer's allocations. */
+  cuCtxEnablePeerAccess(peer: Handle, flags: number): Status;
+  cuMemcpyPeerAsync(
+    to: Address,
+    toContext: Handle,
+    from: Address,
+    fromContext: Handle,
+    bytes: number,
+    stream: Handle,
+  ): Status;
   cuMemsetD8Async(to: Address, value: number, count: number, stream: Handle): Status;
   cuMemsetD16Async(to: Address, value: number, count: number, stream: Handle): Status;
   cuMemsetD32Async(to: Address, value: number, count: number, stream: Handle): Status;

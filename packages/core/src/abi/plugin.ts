@@ -151,6 +151,17 @@ export interface OptionalSymbols<H extends Handles> {
   allocPinned(device: H["device"], bytes: number): HostAllocation;
   /** Within one device, between spans that do not overlap. Without it, core copies through the host. */
   copy(device: H["device"], to: Span<H["memory"]>, from: Span<H["memory"]>, stream: H["stream"]): Awaitable<void>;
+  /**
+   * From another started device of this plugin to `device`, whose stream it is. `UNSUPPORTED` promises that nothing has
+   * happened; then, as without this symbol, core copies through the host.
+   */
+  copyPeer(
+    device: H["device"],
+    to: Span<H["memory"]>,
+    peer: H["device"],
+    from: Span<H["memory"]>,
+    stream: H["stream"],
+  ): Awaitable<void>;
   /** Repeats a pattern of 1, 2, 4 or 8 bytes. Without it, core uploads. */
   fill(device: H["device"], to: Span<H["memory"]>, pattern: Uint8Array, stream: H["stream"]): Awaitable<void>;
   /** A module's variable. Throws `IMAGE` for an unknown name. Core never frees it. */

@@ -96,6 +96,11 @@ export class Driver {
     return this.#call("copy", (device) => this.plugin.copy!(device, to, from, stream));
   }
 
+  copyPeer(to: Span, peer: Driver, from: Span, stream: unknown): Awaitable<void> {
+    if (peer.lost !== undefined) throw peer.lost;
+    return this.#call("copyPeer", (device) => this.plugin.copyPeer!(device, to, peer.#device, from, stream));
+  }
+
   fill(to: Span, pattern: Uint8Array, stream: unknown): Awaitable<void> {
     return this.#call("fill", (device) => this.plugin.fill!(device, to, pattern, stream));
   }

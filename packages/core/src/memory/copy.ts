@@ -2,7 +2,7 @@
 import type { Steps } from "../awaitable.ts";
 import { badArgument } from "../checks.ts";
 import { ARRAY_CLASSES } from "../elements.ts";
-import { OffloadError } from "../errors.ts";
+import { hasCode, OffloadError } from "../errors.ts";
 import { submitObserved } from "../queue/observe.ts";
 import { perform, Task } from "../queue/operation.ts";
 import type { Scheduler } from "../queue/scheduler.ts";
@@ -70,17 +70,24 @@ function* copyOnHost(queue: Scheduler, to: HostOperand, from: HostOperand): Step
 }
 
 function* copyOnDevices(queue: Scheduler, to: DeviceOperand, from: DeviceOperand): Steps {
-  const { device } = to.owner;
+  const [{ id, driver }, peer] = [to.owner.device, from.owner.device.driver];
   const overlaps = to.owner === from.owner && to.start < from.end && from.start < to.end;
-  if (overlaps || device !== from.owner.device || device.driver.plugin.copy === undefined) {
+  const direction = driver === peer ? "within" : "between";
+  if (overlaps || driver.plugin !== peer.plugin || driver.plugin[driver === peer ? "copy" : "copyPeer"] === undefined) {
     return yield* copyThroughHost(queue, to, from);
   }
-  yield* onDeviceOf(queue, to.owner, function* (scheduler) {
-    yield* awaitVerdict(scheduler);
-    const event = { type: "copy", device: device.id, direction: "within", bytes: to.end - to.start } as const;
-    const [target, source] = [to.owner.span(to.start, to.end), from.owner.span(from.start, from.end)];
-    yield* submitObserved(scheduler, event, (stream) => device.driver.copy(target, source, stream));
-  });
+  try {
+    yield* onDeviceOf(queue, to.owner, function* (scheduler) {
+      yield* awaitVerdict(scheduler);
+      const [target, source] = [to.owner.span(to.start, to.end), from.owner.span(from.start, from.end)];
+      yield* submitObserved(scheduler, { type: "copy", device: id, direction, bytes: target.bytes }, (stream) =>
+        driver === peer ? driver.copy(target, source, stream) : driver.copyPeer(target, peer, source, stream),
+      );
+    });
+  } catch (error) {
+    if (driver === peer || !hasCode(error, "UNSUPPORTED")) throw error;
+    yield* copyThroughHost(queue, to, from);
+  }
 }
 
 function* copyThroughHost(queue: Scheduler, to: DeviceOperand, from: DeviceOperand): Steps {

@@ -14,6 +14,7 @@ const OPTIONAL = [
   "allocManaged",
   "allocPinned",
   "copy",
+  "copyPeer",
   "fill",
   "global",
   "elapsed",
