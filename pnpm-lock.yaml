@@ -41,6 +41,9 @@ importers:
       '@offload-ts/backend-nvptx-sim':
         specifier: workspace:^
         version: link:../../packages/backend-nvptx-sim
+      '@offload-ts/mpi':
+        specifier: workspace:^
+        version: link:../../packages/mpi
       commander:
         specifier: ^14.0.3
         version: 14.0.3

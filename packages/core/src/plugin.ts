@@ -21,6 +21,8 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export { spanOf } from "./memory/device-array.ts";
 export { nextTurn, poll } from "./poll.ts";
+export { type HostWork, runOnHost } from "./queue/host-work.ts";
 export type { Catalog } from "./registry/discover.ts";
 export { createRuntimeFrom } from "./runtime.ts";

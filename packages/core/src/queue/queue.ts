@@ -37,6 +37,11 @@ export class Queue {
     this.#keeper = keeper;
   }
 
+  /** @internal */
+  static schedulerOf(queue: Queue): Scheduler {
+    return queue.#scheduler;
+  }
+
   /** No operation is waiting or running. */
   get idle(): boolean {
     return this.#scheduler.idle;
