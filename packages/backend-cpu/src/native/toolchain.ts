@@ -76,7 +76,7 @@ export class Toolchain {
   /** Builds a shared library, or finds it in the cache, and gives its path to `load`, for use at once. */
   async build<T>(source: string, flags: readonly string[], load: (path: string) => T): Promise<T> {
     const { bytes, path } = await cached(this.host, [this.identity, ...flags, source], () =>
-      this.compile(source, flags),
+      this.compileSomehow(source, flags),
     );
     try {
       if (path !== undefined) return load(path);
@@ -88,6 +88,18 @@ export class Toolchain {
       fs.writeFileSync(copy, bytes);
       return load(copy);
     });
+  }
+
+  /** Optimisers have bugs: gcc 12 crashes on the odd kernel at -O2. The code means the same at any level. */
+  private async compileSomehow(source: string, flags: readonly string[]): Promise<Uint8Array> {
+    for (const level of [[], ["-O1"]]) {
+      try {
+        return await this.compile(source, [...flags, ...level]);
+      } catch (error) {
+        this.host.debug?.(`cpu:native: ${(error as Error).message}`);
+      }
+    }
+    return this.compile(source, [...flags, "-O0"]);
   }
 
   private async compile(source: string, flags: readonly string[]): Promise<Uint8Array> {

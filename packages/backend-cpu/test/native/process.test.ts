@@ -63,6 +63,11 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     expect(fs.readFileSync(calls, "utf8")).toBe("\n\n");
   });
 
+  test("a compiler whose optimiser crashes is tried again with less of it", async () => {
+    const CC = script("fragile", 'case "$*" in *-O1*) exec cc "$@";; esac; echo internal compiler error >&2; exit 4');
+    expect(await described({ CC })).toEqual(NATIVE);
+  });
+
   test("a cache that cannot be written is only slower", async () => {
     expect(await described({ OFFLOAD_CACHE_DIR: join(SCENARIOS, "cache") })).toEqual(NATIVE);
   });
