@@ -20,7 +20,7 @@ const NONE = -1;
 const gathered = new Int32Array(LANES);
 
 function reader(operand: Operand, literal: number): (wave: Wave, lane: number) => number {
-  if (operand >= VGPR) return (wave, lane) => VECTORS[rowOf(operand) + lane]!;
+  if (operand >= VGPR) return (_wave, lane) => VECTORS[rowOf(operand) + lane]!;
   const value = uniform(operand, "i32", literal);
   return (wave) => lowOf(wave, value);
 }
@@ -189,20 +189,19 @@ export function dataShareStep(family: Family, instruction: MemoryInstruction): S
   const read = (wave: Wave, row: number, lane: number): number => (wave.isActive(lane) ? VECTORS[row + lane]! : 0);
   // From GFX10 on, a wavefront of 64 permutes each half by itself.
   const reach = family.generation === 9 ? 63 : 31;
-  const named = (wave: Wave, lane: number): number =>
-    (lane & ~reach) | (((VECTORS[addresses + lane]! + offset) >> 2) & reach);
+  const named = (lane: number): number => (lane & ~reach) | (((VECTORS[addresses + lane]! + offset) >> 2) & reach);
   switch (name) {
     case "ds_swizzle_b32": {
       const source = swizzleSource(offset);
       return gather(target, (wave, lane) => read(wave, addresses, source(lane)));
     }
     case "ds_bpermute_b32":
-      return gather(target, (wave, lane) => read(wave, data, named(wave, lane)));
+      return gather(target, (wave, lane) => read(wave, data, named(lane)));
     case "ds_permute_b32":
       // Of several lanes that send to one, the highest wins.
       return gather(target, (wave, lane) => {
         for (let sender = wave.width - 1; sender >= 0; sender--) {
-          if (wave.isActive(sender) && named(wave, sender) === lane) return VECTORS[data + sender]!;
+          if (wave.isActive(sender) && named(sender) === lane) return VECTORS[data + sender]!;
         }
         return 0;
       });

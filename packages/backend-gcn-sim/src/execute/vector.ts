@@ -15,6 +15,8 @@ const SDWA_PARTS: readonly Part[] = [...[0, 8, 16, 24].map((shift) => ({ shift, 
 const SDWA_RESTS = ["zero", "sign", "keep"] as const;
 /** In GFX11's short forms, this bit of a 16-bit operand's register picks the high half. */
 const HIGH_HALF_BIT = 128;
+/** Their integer operands may be reals, whose signs the modifiers change. */
+const TAKES_REAL_BITS = /^v_(cndmask|cmp_class)_/;
 
 const has = (bits: number, index: number): boolean => ((bits >> index) & 1) === 1;
 
@@ -36,6 +38,13 @@ function inputOf(family: Family, instruction: VectorInstruction, operation: Oper
   const type = operation.operands[index]!;
   const operand = sourceOf(instruction, operation, index);
   const input = { operand, type, absolute: has(instruction.absolute, index), negate: has(instruction.negate, index) };
+  if (
+    (input.absolute || input.negate) &&
+    !type.startsWith("f") &&
+    !(index < 2 && TAKES_REAL_BITS.test(operation.name))
+  ) {
+    refuse(`${instruction.name} with abs or neg on an integer`);
+  }
   const { sdwa } = instruction;
   if (sdwa !== undefined && index < 2) {
     return { ...input, part: SDWA_PARTS[sdwa.sourceParts[index]!], signed: has(sdwa.signExtend, index) };

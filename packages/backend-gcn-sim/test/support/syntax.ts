@@ -16,8 +16,9 @@ const DPP_NAMES = { 320: "row_mirror", 321: "row_half_mirror", 322: "row_bcast:1
 const DPP_WAVE = { 304: "wave_shl:1", 308: "wave_rol:1", 312: "wave_shr:1", 316: "wave_ror:1" };
 const DPP_COUNTED = { 16: "row_shl", 17: "row_shr", 18: "row_ror", 21: "row_share", 22: "row_xmask" };
 
-/** Their immediates are printed as words of their own, and only the mnemonic and the size are compared. */
-const SYMBOLIC = /^s_(wait|delay_alu|sendmsg|[gs]etreg|set_gpr_idx_on)|^ds_swizzle/;
+/** Their immediates are printed as words of their own, or mean nothing here, so only the mnemonic and the size are compared. */
+const SYMBOLIC =
+  /^s_(wait|delay_alu|sendmsg|[gs]etreg|set_gpr_idx_on|version|endpgm|wakeup|icache_inv)|^ds_swizzle|^v_nop/;
 
 function operand(code, words, literal) {
   const range = (file, first) => (words === 1 ? file + first : `${file}[${first}:${first + words - 1}]`);
@@ -35,16 +36,15 @@ const bitList = (bits, count) => `[${Array.from({ length: count }, (_, index) =>
 
 function scalarOperands({ name, target, sources, literal, immediate }) {
   const operation = OPERATIONS.get(operationName(name));
-  if (sources.length === 0)
-    return /^s_(endpgm|barrier|code_end|set_gpr_idx_off)$/.test(name) ? [] : [immediate & 0xffff];
+  if (sources.length === 0) return /^s_(barrier|code_end|set_gpr_idx_off)$/.test(name) ? [] : [immediate & 0xffff];
   const words = name.endsWith("64") ? 2 : 1;
   const targetText = operand(target, operation ? wordsOf(operation.result) : words);
-  if (/^s_\w+k_/.test(name) && !name.startsWith("s_pack")) return [targetText, literal & 0xffff];
+  if (/^s_((c?mov|cmp|add|mul)k|call)_/.test(name)) return [targetText, literal & 0xffff];
   const texts = sources.map((source, index) =>
     operand(source, operation ? wordsOf(operation.operands[index]) : words, literal),
   );
   if (name === "s_getpc_b64") return [targetText];
-  return operation?.result === "bit" || name === "s_setpc_b64" ? texts : [targetText, ...texts];
+  return operation?.result === "bit" || /^s_set(pc|_gpr)/.test(name) ? texts : [targetText, ...texts];
 }
 
 /** The operands that the syntax shows. */
@@ -128,6 +128,7 @@ function memoryOperands(instruction) {
   const { space, target, data, otherData, address, base, scalarOffset, offset, returns } = instruction;
   const name = accessName(instruction.name);
   const size = /\d+$/.exec(name);
+  if (name.startsWith("mem")) return [operand(target, 2)];
   if (size === null || /^(gl|inv|wb)/.test(name)) return [];
   const words = Math.ceil(Number(size[0]) / 32);
   const [loads, stores, paired, compares] = [/^load/, /^store/, /_2addr/, /^cmp/].map((pattern) => pattern.test(name));
@@ -166,7 +167,7 @@ function print(instruction, family, width) {
 
 /** Without punctuation, the encoding's suffix and hints for caches, and with every whole number unsigned and decimal. */
 function plainly(text) {
-  if (SYMBOLIC.test(text)) return text.split(" ")[0];
+  if (SYMBOLIC.test(text)) return text.split(/ |_e64/)[0];
   return text
     .replace(/(_e32|_e64)?(_sdwa|_dpp)?( |$)/, "$3")
     .replace(/, /g, " ")
@@ -176,12 +177,23 @@ function plainly(text) {
     .replace(/^(s_load\S+ \S+ \S+) null/, "$1 0")
     .replace(/ offset:0x0$/, "")
     .replace(/ttmp(\d+)/, (_, index) => `s${108 + Number(index)}`)
-    .replace(/flat_scratch_(lo|hi)/, (_, half) => (half === "lo" ? "s102" : "s103"))
+    .replace(
+      /(flat_scratch|xnack_mask)_(lo|hi)/,
+      (_, pair, half) => `s${(pair[0] === "f" ? 102 : 104) + +(half === "hi")}`,
+    )
+    .replace(/(v\d+)\.l/g, "$1")
     .replace(/0\.15915494\d+/g, "0.15915494")
     .replace("row_newbcast", "row_share")
     .replace(/(?<=[ :(|])(-?)(0x[0-9a-f]+|\d+)(?=[ )|]|$)/g, (_, sign, digits) =>
       Number(BigInt.asUintN(32, BigInt(digits) * (sign ? -1n : 1n))),
     );
+}
+
+/** Both readings of an instruction, if they differ. */
+export function difference(instruction, { text, bytes }, family, width) {
+  const ours = `${plainly(print(instruction, family, width))} (${instruction.bytes} bytes)`;
+  const theirs = `${plainly(text)} (${bytes} bytes)`;
+  return ours === theirs ? undefined : `${ours} is ${theirs}`;
 }
 
 /** Fails if the two disagree on the text or the size of any instruction in a code object. */
@@ -192,11 +204,10 @@ export function expectAgreement(image, target, width) {
   const listing = disassemble(image, width);
   if (listing.length === 0) throw new Error("llvm-objdump listed no instructions");
   const differences = new Map();
-  for (const { address, bytes, text } of listing) {
-    const instruction = decode(family, code, address - segment.address);
-    const ours = `${plainly(print(instruction, family, width))} (${instruction.bytes} bytes)`;
-    const theirs = `${plainly(text)} (${bytes} bytes)`;
-    if (ours !== theirs) differences.set(instruction.name, `${ours} is ${theirs}`);
+  for (const listed of listing) {
+    const instruction = decode(family, code, listed.address - segment.address);
+    const wrong = difference(instruction, listed, family, width);
+    if (wrong) differences.set(instruction.name, wrong);
   }
   expect(differences.size, [...differences.values()].join("\n")).toBe(0);
 }
