@@ -2,7 +2,7 @@ import type { ErrorCode } from "@offload-ts/core";
 import { elementTypeOf, type TypedArray } from "@offload-ts/core/plugin";
 import { cloneArguments, fold, type ReduceOperator, viewLike } from "../harness/plain.ts";
 import { execute } from "./execute.ts";
-import { Oracle, type Value, View } from "./oracle.ts";
+import { Oracle, VARIED, type Value, View } from "./oracle.ts";
 import { type Program, sourceOf } from "./program.ts";
 import { ANYTHING, Real, Undecided } from "./reals.ts";
 import { isRealType } from "./scope.ts";
@@ -86,13 +86,28 @@ function consult(program: Program, oracle: Oracle): Expectation {
   };
 }
 
+/** A constant past 2^53 is a real, like the literal that a minifier makes of it. Other scalars tell it from a uniform value. */
+function mayHaveConstantOverflow(program: Program, { sites }: Oracle, newOracle: () => Oracle): boolean {
+  const anyInDoubt = (): boolean => sites.some(({ overflowed, results }) => overflowed && results.size < VARIED);
+  for (let change = 1; change < VARIED && anyInDoubt(); change++) {
+    const [other, { args }] = [newOracle(), program];
+    consult({ ...program, args: { ...args, w: Number(args.w) ^ change, u: (Number(args.u) ^ change) >>> 0 } }, other);
+    other.sites.forEach(({ results }, site) => {
+      for (const result of results) sites[site]?.results.add(result);
+    });
+  }
+  return anyInDoubt();
+}
+
 /** An overflow whose value is never used need not be reported. It is used if another value changes the outcome. */
 function settle(program: Program): Expectation {
   const real = program.real ?? "f32";
   // Longer programs would only slow the simulators down.
   const mostSteps = 100_000 + 30 * Number(program.args.n);
-  const first = consult(program, new Oracle(real, mostSteps));
+  const oracle = new Oracle(real, mostSteps);
+  const first = consult(program, oracle);
   if (!first.faults.has("OVERFLOW")) return first;
+  if (mayHaveConstantOverflow(program, oracle, () => new Oracle(real, mostSteps))) throw new Undecided();
   const second = consult(program, new Oracle(real, mostSteps, 1));
   const outcome = ({ buffers, results }: Expectation): string =>
     [Object.values(buffers), Object.values(results)].join();

@@ -37,6 +37,9 @@ export class View {
   }
 }
 
+/** An operation with this many results is no constant, even in a function that several calls give literals. */
+export const VARIED = 4;
+
 /**
  * The `o` of a checked program: the contract's number rules and checks. A failed check is noted and the work item goes
  * on, so `faults` holds whichever of a launch's errors a device finds first.
@@ -44,6 +47,8 @@ export class View {
 export class Oracle {
   readonly faults = new Set<ErrorCode>();
   readonly reals: RealArithmetic;
+  /** For each whole operation in the text: a few of its results, and whether any was past 2^53. */
+  readonly sites: { readonly results: Set<number>; overflowed: boolean }[] = [];
   private readonly overflowsTo: number | undefined;
   private stepsLeft: number;
 
@@ -59,11 +64,14 @@ export class Oracle {
   }
 
   /** JavaScript may have rounded 2^53 + 1 down to 2^53, and a remainder by zero may be NaN or an error. */
-  whole(value: number): number {
+  whole(site: number, value: number): number {
     this.step();
+    this.sites[site] ??= { results: new Set(), overflowed: false };
+    if (this.sites[site].results.size < VARIED) this.sites[site].results.add(value);
     if (Number.isNaN(value) || Math.abs(value) === 2 ** 53) throw new Undecided();
     if (Math.abs(value) < 2 ** 53) return value;
     this.faults.add("OVERFLOW");
+    this.sites[site].overflowed = true;
     return this.overflowsTo ?? value;
   }
 

@@ -52,7 +52,8 @@ export function sourceOf(program: Program, reader: "compiler" | "javascript" | "
     if (namesIn(source, [name]).length === 0) continue;
     source = `const ${name} = ${text.includes("=>") ? `helper(${text}, ${uses(text)})` : text};\n${source}`;
   }
-  return source;
+  let sites = 0;
+  return source.replaceAll("o.whole(", (call) => `${call}${sites++}, `);
 }
 
 /** The program and its launch, for a person to read. */
