@@ -14,7 +14,9 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 export function spawnExample(device: string, name: string, args: (string | number)[]) {
   const program = [fileURLToPath(new URL(`../dist/${name}.js`, import.meta.url)), ...args.map(String)];
-  const checker = device === "offload check" ? [CLI, "check", "--", process.execPath] : [];
+  const checker = device.startsWith("offload check")
+    ? [CLI, ...device.split(" ").slice(1), "--", process.execPath]
+    : [];
   const env = { ...process.env, OFFLOAD_DEVICE: checker.length > 0 ? undefined : device, OFFLOAD_CACHE_DIR: folder };
   return spawnSync(process.execPath, [...checker, ...program], {
     cwd: folder,
@@ -24,16 +26,24 @@ export function spawnExample(device: string, name: string, args: (string | numbe
   });
 }
 
+const DEVICES = [
+  { device: "cpu:native", tools: ["cc"] },
+  { device: "cpu:wasm" },
+  { device: "nvptx-sim" },
+  { device: "offload check", shown: "nvptx-sim" },
+  { device: "offload check --device gcn-sim:gfx90a", shown: "gcn-sim", tools: ["clang-19", "ld.lld-19"] },
+];
+
 type Run = (name: string, ...args: (string | number)[]) => string;
 
 /** Defines tests for each device. Their `run` gives an example's output, once it has ended well and warned of nothing. */
 export function onEachDevice(define: (run: Run) => void): void {
-  for (const device of ["cpu:native", "cpu:wasm", "nvptx-sim", "offload check"]) {
-    describe.runIf(device !== "cpu:native" || needs("cc"))(device, () => {
+  for (const { device, shown = device, tools = [] } of DEVICES) {
+    describe.runIf(needs(...tools))(device, () => {
       define((name, ...args) => {
         const { status, stdout, stderr } = spawnExample(device, name, args);
         expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-        expect(stdout).toContain(device === "offload check" ? "nvptx-sim" : device);
+        expect(stdout).toContain(shown);
         return stdout;
       });
     });
