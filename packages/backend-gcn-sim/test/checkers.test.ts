@@ -91,7 +91,7 @@ describe.each(KEPT_TARGETS)("on %s", (target) => {
   });
 
   it("lets the host release a kernel that waits for it, between turns of the event loop", async () => {
-    const gpu = withSmall(target, { machine: { deadlockMs: 60_000 } });
+    const gpu = withSmall(target, { machine: { deadlockMs: 0 } });
     const flag = gpu.pinned(4);
     new Int32Array(flag.buffer)[0] = 0;
     const done = gpu.submit(gpu.dispatchPacket("await", line(64), [flag.address]));

@@ -134,7 +134,10 @@ export class Dispatch {
     return this.resident.flatMap((team) => team.waves.filter((wave) => wave.state === "running"));
   }
 
-  /** Whether every running wavefront comes round to just the state that it is in, and changes no memory on the way. */
+  /**
+   * Whether every running wavefront comes round to just the state that it is in, and on the way changes no memory and
+   * reads none of the host's.
+   */
   private onlySpins(): boolean {
     const spins = (wave: Wave): boolean => {
       const [pc, state] = [wave.pc, stateOf(wave)];
@@ -144,6 +147,11 @@ export class Dispatch {
       }
       return false;
     };
-    return !this.memory.changed && this.runningWaves().every(spins) && !this.memory.changed;
+    const { memory } = this;
+    if (memory.changed) return false;
+    // With every window closed, the loops' own accesses show.
+    memory.execution.pause();
+    memory.seesHost = false;
+    return this.runningWaves().every(spins) && !memory.changed && !memory.seesHost;
   }
 }

@@ -19,6 +19,8 @@ export class KernelMemory {
   readonly regions: readonly Region[];
   /** A store may have changed what other wavefronts read. Whoever asks clears it. */
   changed = false;
+  /** It has opened memory that the host can change while it runs. Whoever asks clears it. */
+  seesHost = false;
   /** The last global address that was let through or refused. */
   lastAddress: number | undefined = undefined;
   private readonly reach: Reach;
@@ -84,6 +86,7 @@ export class KernelMemory {
     if (inside && (offset & (site.bytes - 1)) === 0) return;
     this.lastAddress = region.address === 0 ? undefined : region.address + offset;
     this.execution.admit(wave, region, offset, site, writes);
+    this.seesHost ||= region.hostVisible;
     const reach = this.reach(region, offset, writes);
     if (typeof reach === "string") throw this.refuseElement(wave, region, offset, site, writes, reach);
     const [start, end] = reach;
