@@ -173,6 +173,15 @@ describe("the stale checker", () => {
     expect(await failure(device.exit({ release: [y] }))).toMatchObject({ code: "STALE" });
   });
 
+  it("leaves the error of a region that throws as the only one", async () => {
+    const { device } = await checked();
+    const [x, y] = [floats(8), floats(8)];
+    const body = () => device.run(double, 8, { x, y }).then(() => Promise.reject(new Error("mine")));
+    expect(await failure(device.data({ tofrom: [y] }, body))).toMatchObject({ message: "mine" });
+    await device.run(double, 8, { x, y });
+    expect(y).toEqual(floats(8, 2));
+  });
+
   it("says nothing of scratch arrays or snapshots", async () => {
     const { device, findings } = await checked();
     const sum = kernel({ x: "f32[]" }, ({ x }, { i }) => x[i], { reduce: "+" });

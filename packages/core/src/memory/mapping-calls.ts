@@ -144,6 +144,7 @@ export function planExit(task: Task, call: MapCall): void {
 /** The end of a `data` region. Its ranges were checked at the start, and nothing else can have unmapped them. */
 export function planRegionEnd(task: Task, entries: readonly MappedItem[], call: MapCall, keep: boolean): void {
   const remaining = keep ? entries : entries.map(({ item, mapping }) => ({ item: { ...item, from: false }, mapping }));
+  task.cleansUp = !keep;
   leave(task, remaining, "data", call.always);
 }
 

@@ -27,6 +27,8 @@ export abstract class Operation {
   dependencies: Dependency[] | undefined;
   /** Another queue waits for it, so it should end a batch. */
   awaited = false;
+  /** It unmaps after an error that the program gets anyway, so a failure to free is no second one. */
+  cleansUp = false;
   failure: Failure | undefined;
   result: unknown;
   /** Undefined for core's own work. */
@@ -100,7 +102,7 @@ export abstract class Operation {
       try {
         storage.release();
       } catch (error) {
-        this.fail(error);
+        if (!this.cleansUp) this.fail(error);
       }
     }
     this.#held = undefined;
