@@ -1,7 +1,8 @@
 // Checks that source files import only from lower layers, and only packages that their own package declares.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
+import { manifestIn, packages, published, root } from "./workspace.mjs";
 
 /** From the bottom up. A package may import from the layers before its own. */
 const LAYERS = [
@@ -16,13 +17,8 @@ const LAYERS = [
   ["apps/cli", "apps/bench", "apps/examples", "apps/playground"],
 ];
 
-const root = resolve(import.meta.dirname, "..");
-const folders = ["packages", "apps"]
-  .flatMap((group) => readdirSync(join(root, group)).map((name) => `${group}/${name}`))
-  .filter((folder) => existsSync(join(root, folder, "package.json")));
-const manifests = new Map(
-  folders.map((folder) => [folder, JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"))]),
-);
+const folders = packages.map(({ folder }) => folder);
+const manifests = new Map(packages.map(({ folder, manifest }) => [folder, manifest]));
 const folderNamed = new Map(folders.map((folder) => [manifests.get(folder).name, folder]));
 const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 
@@ -48,7 +44,7 @@ function problemWith(folder, file, specifier) {
 }
 
 const problems = folders.flatMap((folder) => {
-  if (layerOf(folder) < 0) return [`${folder} has no layer: add it to ${relative(root, import.meta.filename)}`];
+  if (layerOf(folder) < 0) return [`${folder} has no layer: add it to scripts/check-imports.mjs`];
   const source = join(root, folder, "src");
   const files = readdirSync(source, { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
   return files.flatMap((name) => {
@@ -59,6 +55,15 @@ const problems = folders.flatMap((folder) => {
     });
   });
 });
+
+// An install from a git URL gets only the root's dependencies.
+const ofRoot = { ...manifestIn(".").dependencies, ...manifestIn(".").optionalDependencies };
+for (const { manifest } of published) {
+  for (const [name, range] of Object.entries({ ...manifest.dependencies, ...manifest.optionalDependencies })) {
+    if (!folderNamed.has(name) && ofRoot[name] !== range)
+      problems.push(`package.json must depend on ${name}@${range}, as ${manifest.name} does`);
+  }
+}
 
 for (const problem of problems) console.error(problem);
 console.log(`Checked the imports of ${folders.length} packages: ${problems.length} problems.`);

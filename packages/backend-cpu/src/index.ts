@@ -103,4 +103,4 @@ const plugin: Plugin<CpuHandles> = {
   launch: (device, module, launch) => device.launch(module, launch),
 };
 
-export default plugin;
+export default plugin as Plugin;

@@ -1,7 +1,8 @@
+import type { Plugin } from "@offload-ts/core/plugin";
 import { openLibhsa } from "./driver/libhsa.ts";
-import { createPlugin, type GcnPlugin } from "./plugin.ts";
+import { createPlugin } from "./plugin.ts";
 
 /** AMD GPUs, through the installed HSA runtime. */
-const plugin: GcnPlugin = createPlugin({ name: "gcn", open: async () => [await openLibhsa()] });
+const plugin: Plugin = createPlugin({ name: "gcn", open: async () => [await openLibhsa()] });
 
 export default plugin;

@@ -26,6 +26,7 @@ export class Runtime {
   readonly #default: Device | undefined;
   #closing: Promise<void> | undefined;
 
+  /** @internal */
   constructor(session: Session, skipped: readonly Skipped[], { device, policy }: Settings) {
     this.#session = session;
     this.devices = Object.freeze(session.devices.map((state) => new Device(state, this)));

@@ -45,6 +45,7 @@ export class World {
   readonly device: Device;
   readonly #own: Rank;
 
+  /** @internal */
   constructor(runtime: Runtime, own: Rank) {
     this.#own = own;
     this.rank = own.rank;
@@ -134,7 +135,8 @@ export class World {
         checkWhole(`The rank given to ${name}`, peer, this.size - 1);
         checkWhole(`The tag given to ${name}`, tag, MAX_TAG);
       },
-      run: ([host]) => transfers[name](this.#own, this.#own.messages, host!, peer, tag),
+      run: ([host]) =>
+        (name === "send" ? transfers.send : transfers.receive)(this.#own, this.#own.messages, host!, peer, tag),
     });
   }
 

@@ -30,6 +30,7 @@ export class Device extends Queue {
   readonly #state: DeviceState;
   readonly #keeper: object;
 
+  /** @internal */
   constructor(state: DeviceState, keeper: object) {
     super(state.newQueue(), keeper);
     this.#keeper = keeper;

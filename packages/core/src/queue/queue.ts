@@ -32,6 +32,7 @@ export class Queue {
   /** The runtime stays open as long as this object lives. */
   readonly #keeper: object;
 
+  /** @internal */
   constructor(scheduler: Scheduler, keeper: object) {
     this.#scheduler = scheduler;
     this.#keeper = keeper;

@@ -1,0 +1,144 @@
+// Installs offload-ts as users would, outside the checkout, and runs it: from packed tarballs, with no optional package
+// or compiler, as three packages composed by hand, and from a git URL (which takes the last commit). Build first.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { transformSync } from "esbuild";
+import { publint } from "publint";
+import { formatMessage } from "publint/utils";
+import { PNPM, published, root } from "./workspace.mjs";
+
+const work = mkdtempSync(join(tmpdir(), "offload install é "));
+// Under `npm run` or pnpm, their settings are in the environment, and would reach the installs.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(config_user_agent|package|lifecycle)/i.test(name)),
+);
+env.OFFLOAD_CACHE_DIR = join(work, "cache");
+
+function run(cwd, [program, ...args], more = {}) {
+  return execFileSync(program, args, { cwd, env: { ...env, ...more }, encoding: "utf8", stdio: "pipe" });
+}
+
+const example = /^```ts\n(.*?)^```/ms.exec(readFileSync(join(root, "README.md"), "utf8"))[1];
+
+/** A new project, with the README's first example in it. */
+function project(name, ...installs) {
+  console.log(`Installing: ${name}`);
+  const folder = join(work, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(folder, "example.ts"), example);
+  writeFileSync(join(folder, "example.js"), transformSync(example, { loader: "ts" }).code);
+  run(folder, ["npm", "install", "--no-audit", "--no-fund", ...installs]);
+  return folder;
+}
+
+function checkExampleAndDemo(folder, device, more) {
+  assert.match(run(folder, [process.execPath, "example.js"], more), new RegExp(`${device}.*1, 3, 5, 7`));
+  assert.match(run(folder, [process.execPath, "node_modules/.bin/offload", "demo"], more), new RegExp(device));
+}
+
+async function pack() {
+  const tarballs = new Map();
+  for (const { folder, manifest } of published) {
+    const tarball = join(work, `${folder.split("/")[1]}.tgz`);
+    run(join(root, folder), [...PNPM, "pack", "--out", tarball]);
+    const { messages, pkg } = await publint({
+      pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer },
+      level: "warning",
+    });
+    assert.deepEqual(
+      messages.map((message) => formatMessage(message, pkg)),
+      [],
+      `publint on ${manifest.name}`,
+    );
+    const files = run(work, ["tar", "-tzf", tarball])
+      .trim()
+      .split("\n")
+      .map((path) => path.split("/")[1]);
+    assert.deepEqual(
+      new Set(files),
+      new Set([...manifest.files, "package.json", "README.md", "LICENSE"]),
+      `the files of ${manifest.name}`,
+    );
+    tarballs.set(manifest.name, tarball);
+  }
+  return tarballs;
+}
+
+/** The tarballs of these packages and of all that they need from the workspace, which no registry has yet. */
+function closure(tarballs, names) {
+  const needed = new Set(names);
+  for (const name of needed) {
+    const { dependencies, peerDependencies } = published.find(({ manifest }) => manifest.name === name).manifest;
+    for (const each of Object.keys({ ...dependencies, ...peerDependencies })) if (tarballs.has(each)) needed.add(each);
+  }
+  return [...needed].map((name) => tarballs.get(name));
+}
+
+try {
+  const tarballs = await pack();
+  const everything = closure(tarballs, ["offload-ts", "@offload-ts/cli"]);
+  const cpu = spawnSync("cc", ["--version"]).error ? "cpu:wasm" : "cpu:native";
+  const onCpu = { OFFLOAD_POLICY: "disabled" };
+
+  const whole = project("tarballs", ...everything);
+  checkExampleAndDemo(whole, cpu, onCpu);
+  const tsc = [
+    join(root, "node_modules/.bin/tsc"),
+    "--noEmit",
+    "--strict",
+    "--noUncheckedIndexedAccess",
+    "--module",
+    "nodenext",
+    "example.ts",
+  ];
+  run(whole, tsc);
+  writeFileSync(
+    join(whole, "example.cjs"),
+    `const { createRuntime, kernel } = require("offload-ts");\n(async () => {${readFileSync(join(whole, "example.js"), "utf8").replace(/^import .*/, "")}})();`,
+  );
+  assert.match(run(whole, ["npx", "-y", "-p", "node@22", "node", "example.cjs"]), /1, 3, 5, 7/);
+
+  const bare = project(
+    "no scripts, optional packages or compiler",
+    "--ignore-scripts",
+    "--omit=optional",
+    ...everything,
+  );
+  mkdirSync(join(bare, "bin"));
+  symlinkSync(process.execPath, join(bare, "bin/node"));
+  const onlyNode = { PATH: join(bare, "bin") };
+  checkExampleAndDemo(bare, "cpu:wasm", onlyNode);
+  assert.match(run(bare, [process.execPath, "node_modules/.bin/offload", "devices"], onlyNode), /cpu:native.*koffi/s);
+
+  const composed = project(
+    "composed",
+    ...closure(tarballs, ["@offload-ts/core", "@offload-ts/compiler", "@offload-ts/backend-cpu"]),
+  );
+  assert.deepEqual(readdirSync(join(composed, "node_modules/@offload-ts")), [
+    "backend-cpu",
+    "codegen",
+    "compiler",
+    "core",
+  ]);
+  const imports =
+    'import cpu from "@offload-ts/backend-cpu"; import { kernel } from "@offload-ts/compiler"; import { createRuntime } from "@offload-ts/core";';
+  const own = readFileSync(join(composed, "example.js"), "utf8")
+    .replace(/^import .*/, imports)
+    .replace("createRuntime()", "createRuntime({ plugins: [cpu] })");
+  assert.match(run(composed, [process.execPath, "--input-type=module", "--eval", own]), /1, 3, 5, 7/);
+
+  const fromGit = project("git", `offload-ts@git+${pathToFileURL(root).href.replace(/\/$/, "")}`);
+  checkExampleAndDemo(fromGit, cpu, onCpu);
+  run(fromGit, tsc);
+  console.log(`${published.length} packages pass publint, and all four installs run.`);
+} catch (error) {
+  console.error(error.stdout ?? "", error.message);
+  process.exitCode = 1;
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}
