@@ -87,6 +87,16 @@ it("reads a copy's source when the stream gets there, and works with nobody aski
   await expect.poll(() => [...to]).toEqual([1, 2, 3, 4]);
 });
 
+it("fills and copies what takes several slices", () => {
+  const { driver, get, stream, pinned, wait } = open();
+  const bytes = 9 * 2 ** 20;
+  const [memory, to] = [get("cuMemAlloc", bytes), pinned(bytes)];
+  driver.cuMemsetD16Async(memory, 0x0201, bytes / 2, stream);
+  driver.cuMemsetD8Async(memory + bytes - 3, 7, 1, stream);
+  driver.cuMemcpyDtoHAsync(to, memory, bytes, stream);
+  expect([wait(), to.indexOf(0), ...to.subarray(-4)]).toEqual([STATUS.SUCCESS, -1, 1, 7, 1, 2]);
+});
+
 it("holds a stream at an event of another, and times events", () => {
   const { driver, get, stream, pinned, record, wait, load, launch } = open();
   const [flag, other] = [pinned(8), get("cuStreamCreate", 1)];

@@ -71,10 +71,6 @@ export class Context implements Processor {
     this.machine.free(region);
   }
 
-  get allocations(): number {
-    return this.regions.size;
-  }
-
   /** Where a copy's device side is. */
   deviceBytes(address: number, bytes: number): Place {
     const place = this.machine.space.find(address, bytes);

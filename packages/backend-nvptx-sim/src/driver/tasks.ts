@@ -4,6 +4,8 @@ import type { Place, Progress, Task } from "@offload-ts/sim";
 import type { Context } from "./context.ts";
 import { demand } from "./statuses.ts";
 
+const PIECE_BYTES = 4 * 2 ** 20;
+
 /** A point in a stream. */
 export class Mark implements Task {
   /** When the stream got there. */
@@ -32,25 +34,36 @@ function isLive({ region, offset }: Place, bytes: number): boolean {
   return offset + bytes <= (region.buffer?.byteLength ?? -1);
 }
 
-export function copyTask(context: Context, to: Place, from: Place, bytes: number): Task {
+function after({ region, offset }: Place, bytes: number): Place {
+  return { region, offset: offset + bytes };
+}
+
+/** Works through `total` bytes a piece at a time, so that a large transfer does not hold the event loop. */
+function inPieces(total: number, work: (done: number, bytes: number) => void): Task {
+  let done = 0;
   return {
     run() {
-      if (isLive(to, bytes) && isLive(from, bytes)) context.machine.copy(to, from, bytes);
-      else context.fail(STATUS.ILLEGAL_ADDRESS);
-      return "done";
+      const bytes = Math.min(total - done, PIECE_BYTES);
+      work(done, bytes);
+      done += bytes;
+      return done < total ? "running" : "done";
     },
   };
 }
 
+export function copyTask(context: Context, to: Place, from: Place, total: number): Task {
+  return inPieces(total, (done, bytes) => {
+    if (isLive(to, total) && isLive(from, total)) context.machine.copy(after(to, done), after(from, done), bytes);
+    else context.fail(STATUS.ILLEGAL_ADDRESS);
+  });
+}
+
 export function fillTask(context: Context, address: Address, element: ArrayBufferView, count: number): Task {
-  const bytes = element.byteLength * count;
-  const to = context.deviceBytes(address, bytes);
+  const total = element.byteLength * count;
+  const to = context.deviceBytes(address, total);
   demand(address % element.byteLength === 0);
-  return {
-    run() {
-      // A real `cuMemFree` would have waited for it, to the same effect.
-      if (isLive(to, bytes)) context.machine.fill(to, new Uint8Array(element.buffer), bytes);
-      return "done";
-    },
-  };
+  return inPieces(total, (done, bytes) => {
+    // A real `cuMemFree` would have waited for it, to the same effect.
+    if (isLive(to, total)) context.machine.fill(after(to, done), new Uint8Array(element.buffer), bytes);
+  });
 }

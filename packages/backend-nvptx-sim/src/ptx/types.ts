@@ -36,7 +36,6 @@ export function resized(type: Type, bits: number): Type {
   return typeNamed(`${type.name[0]}${bits}`);
 }
 
-export const B16 = typeNamed("b16");
 export const B32 = typeNamed("b32");
 export const B64 = typeNamed("b64");
 export const U32 = typeNamed("u32");
