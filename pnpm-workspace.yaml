@@ -2,7 +2,8 @@ packages:
   - packages/*
   - apps/*
 
-# Each of these ships its binary in a platform package, so none needs its install script.
+# Each of these ships its binary ready built, so none needs its install script.
 ignoredBuiltDependencies:
   - esbuild
   - koffi
+  - webgpu

@@ -93,8 +93,8 @@ async function addWorkspacePackage({ folder, manifest }, modules) {
 
 /** Copies what a package depends on, as far as it is installed for this platform. */
 function addDependencies(folder, modules) {
-  const { dependencies, optionalDependencies } = readPackage(folder);
-  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
+  const { dependencies, optionalDependencies, peerDependenciesMeta } = readPackage(folder);
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependenciesMeta })) {
     const target = path.join(modules, name);
     if (fs.existsSync(target) || (LEFT_OUT.includes(name) && !options.with.includes(name))) continue;
     const installed = findInstalled(folder, name);

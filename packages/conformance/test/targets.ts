@@ -1,6 +1,7 @@
 import { createRuntime } from "offload-ts";
 import { afterAll, describe, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
+import { useVulkan } from "../../backend-webgpu/test/support/driver.ts";
 import { pluginFor } from "./plugins.ts";
 
 const AMD_TOOLS = ["clang-19", "ld.lld-19"];
@@ -21,6 +22,7 @@ const TARGETS = [
   { device: "gcn-sim:gfx1036", tools: AMD_TOOLS, programs: 10 },
   { device: "gcn-sim:gfx1100", tools: AMD_TOOLS, programs: 10 },
   { device: "gcn", hardware: true, programs: 200 },
+  ...(useVulkan() ? [{ device: "webgpu", programs: 20 }] : []),
 ];
 
 /** Declares a suite for each target. Its runtime has the CPU too, so that a wrong fallback would be seen. */

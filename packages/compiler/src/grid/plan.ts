@@ -68,6 +68,11 @@ export function planGrid(layout: GridLayout, range: Dim3, residentTeams: number)
   return { teams: [x, y, z], scalars: [...range] };
 }
 
+/** Whether each thread of this launch runs several items. */
+export function runsSideBySide({ scalars }: GridPlan): boolean {
+  return (scalars[GRID_SCALARS.indexOf("itemShift")] ?? 0) > 0;
+}
+
 function planTiles(layout: TileLayout, range: Dim3, residentTeams: number): GridPlan {
   const [extentX, extentY = 1, extentZ = 1] = range.slice(0, layout.rank).reverse() as [number, number?, number?];
   // Several items a thread pay only when there are still threads enough to fill the device, and rows to fill them.

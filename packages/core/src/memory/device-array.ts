@@ -1,4 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import type { Span } from "../abi/plugin.ts";
+import { badArgument } from "../checks.ts";
 import { closedError } from "../device/session.ts";
 import type { DeviceState } from "../device/state.ts";
 import { type ElementType, elementBytes } from "../elements.ts";
@@ -113,4 +115,19 @@ export function allocDeviceArray<Type extends ElementType>(
     storage.initialiser = new Zeroing(storage, bytes, elementBytes(type));
   }
   return new DeviceView(type, length, new Allocation(storage), 0);
+}
+
+/** Where a `DeviceArray` lies, once it has its zeros, for a plugin that lends out its memory. Empty ones lie nowhere. */
+export async function spanOf(array: DeviceArray): Promise<Span | undefined> {
+  if (!(array instanceof DeviceView)) throw badArgument("The array", "a DeviceArray, from device.alloc", array);
+  const allocation = DeviceView.allocationOf(array);
+  const { storage } = allocation;
+  const { initialiser } = storage;
+  allocation.checkUsable("The array");
+  initialiser?.demand();
+  await initialiser?.whenSettled();
+  if (initialiser?.failure !== undefined) throw initialiser.failure.error;
+  allocation.checkUsable("The array");
+  const start = DeviceView.startOf(array);
+  return array.length === 0 ? undefined : storage.span(start, start + array.length * elementBytes(array.type));
 }

@@ -1,0 +1,47 @@
+/// <reference types="@webgpu/types" preserve="true" />
+import type { DeviceArray } from "@offload-ts/core";
+import { OffloadError, type Plugin, spanOf } from "@offload-ts/core/plugin";
+import { openGpu } from "#platform";
+import type { Verdict } from "./device.ts";
+import { borrowDevice, findAdapter } from "./discovery.ts";
+import { Memory } from "./memory/memory.ts";
+import { createPlugin } from "./plugin.ts";
+
+/** The best adapter of `navigator.gpu`, or in Node of the `webgpu` package. */
+const plugin: Plugin = createPlugin(async () => findAdapter(await openGpu()));
+
+export default plugin;
+
+/**
+ * The plugin on a device that the program already has. The device's own limits hold, and closing the runtime does not
+ * destroy it.
+ *
+ * @example
+ * const runtime = await createRuntime({ plugins: [pluginOn(gpuDevice), "cpu"] });
+ */
+export function pluginOn(device: GPUDevice): Plugin {
+  if (typeof device?.createComputePipeline !== "function") {
+    throw new OffloadError("ARGUMENT", "pluginOn takes a GPUDevice, as from await adapter.requestDevice().");
+  }
+  return createPlugin(async () => borrowDevice(device));
+}
+
+/**
+ * Where a `DeviceArray` lies, for drawing from it without a copy. It holds until the array is freed.
+ *
+ * @example
+ * const { buffer, offset, size } = await bufferOf(positions);
+ * pass.setVertexBuffer(0, buffer, offset, size);
+ */
+export async function bufferOf(array: DeviceArray): Promise<Required<GPUBufferBinding>> {
+  const span = await spanOf(array);
+  const memory = span?.memory;
+  if (span === undefined || !(memory instanceof Memory)) {
+    throw new OffloadError("ARGUMENT", "bufferOf takes a DeviceArray of a WebGPU device, with at least one element.");
+  }
+  let verdict: Verdict | undefined;
+  const buffer = await memory.device.whenReady(() => memory.buffer({ expect: (made) => (verdict = made) }));
+  const error = await verdict;
+  if (error !== undefined) throw error;
+  return { buffer, offset: span.offset, size: span.bytes };
+}

@@ -1,0 +1,102 @@
+import type { Span } from "@offload-ts/core/plugin";
+import type { Verdict } from "../device.ts";
+import { roundDown, roundUp } from "../flags.ts";
+import type { Stream } from "../stream.ts";
+import type { Memory } from "./memory.ts";
+import { copyByShader, fillByShader, SHADER_BYTES } from "./shaders.ts";
+
+/** A long copy to or from the host goes in pieces, so that it needs little staging memory and overlaps with itself. */
+const PIECE_BYTES = 4 * 2 ** 20;
+const PIECES_IN_FLIGHT = 4;
+
+function part({ memory, offset }: Span<Memory>, start: number, end: number): Span<Memory> {
+  return { memory, offset: offset + start, bytes: end - start };
+}
+
+function* pieces(bytes: number, most: number): Generator<[start: number, end: number]> {
+  for (let start = 0; start < bytes; start += most) yield [start, Math.min(bytes, start + most)];
+}
+
+/** The whole words that hold a span. */
+function wordsAround({ memory, offset, bytes }: Span<Memory>): Span<Memory> {
+  const first = roundDown(offset, 4);
+  return { memory, offset: first, bytes: roundUp(offset + bytes, 4) - first };
+}
+
+function isWholeWords({ offset, bytes }: Span<Memory>): boolean {
+  return offset % 4 === 0 && bytes % 4 === 0;
+}
+
+async function inPieces(stream: Stream, bytes: number, move: (start: number, end: number) => void): Promise<void> {
+  const events: Verdict[] = [];
+  const oldest = async (): Promise<void> => {
+    const error = await events.shift();
+    if (error === undefined) return;
+    await Promise.all(events);
+    throw error;
+  };
+  for (const [start, end] of pieces(bytes, PIECE_BYTES)) {
+    if (events.length === PIECES_IN_FLIGHT) await oldest();
+    move(start, end);
+    events.push(stream.record());
+  }
+  while (events.length > 0) await oldest();
+}
+
+function write(stream: Stream, to: Span<Memory>, from: Uint8Array): void {
+  const start = Math.min(roundUp(to.offset, 4) - to.offset, to.bytes);
+  const end = start + roundDown(to.bytes - start, 4);
+  if (end > start) {
+    // A write goes straight to the queue, ahead of what is only encoded.
+    stream.submit();
+    const buffer = to.memory.buffer(stream);
+    const words = from.subarray(start, end);
+    // Dawn for Node crashes on a SharedArrayBuffer.
+    const data = words.buffer instanceof ArrayBuffer ? words : new Uint8Array(words);
+    stream.watch("Uploading", ({ queue }) => queue.writeBuffer(buffer, to.offset + start, data));
+  }
+  if (start > 0) fillByShader(stream, part(to, 0, start), from.subarray(0, start));
+  if (end < to.bytes) fillByShader(stream, part(to, end, to.bytes), from.subarray(end));
+}
+
+function read(stream: Stream, to: Uint8Array, from: Span<Memory>): void {
+  const { memory, offset, bytes } = wordsAround(from);
+  stream.read(memory, offset, bytes, (data) => to.set(new Uint8Array(data, from.offset - offset, from.bytes)));
+}
+
+export function copyIn(stream: Stream, to: Span<Memory>, from: Uint8Array): Promise<void> | void {
+  if (to.bytes <= PIECE_BYTES) return write(stream, to, from);
+  return inPieces(stream, to.bytes, (start, end) => write(stream, part(to, start, end), from.subarray(start, end)));
+}
+
+export function copyOut(stream: Stream, to: Uint8Array, from: Span<Memory>): Promise<void> | void {
+  if (from.bytes <= PIECE_BYTES) return read(stream, to, from);
+  return inPieces(stream, from.bytes, (start, end) => read(stream, to.subarray(start, end), part(from, start, end)));
+}
+
+export function copyWithin(stream: Stream, to: Span<Memory>, from: Span<Memory>): void {
+  const isPlain = isWholeWords(to) && isWholeWords(from);
+  if (isPlain && to.memory !== from.memory)
+    return stream.copy(to.memory, to.offset, from.memory, from.offset, to.bytes);
+  for (const [start, end] of pieces(to.bytes, SHADER_BYTES)) {
+    const target = part(to, start, end);
+    let source = part(from, start, end);
+    if (to.memory === from.memory) {
+      // One command cannot both read and write a buffer.
+      const { offset, bytes } = wordsAround(source);
+      const scratch = stream.scratch(bytes);
+      stream.copy(scratch, 0, from.memory, offset, bytes);
+      source = { memory: scratch, offset: source.offset - offset, bytes: source.bytes };
+    }
+    if (isPlain) copyWithin(stream, target, source);
+    else copyByShader(stream, target, source);
+  }
+}
+
+export function fill(stream: Stream, to: Span<Memory>, pattern: Uint8Array): void {
+  if (isWholeWords(to) && pattern.every((byte) => byte === 0)) {
+    stream.encoder().clearBuffer(to.memory.buffer(stream), to.offset, to.bytes);
+    return;
+  }
+  for (const [start, end] of pieces(to.bytes, SHADER_BYTES)) fillByShader(stream, part(to, start, end), pattern);
+}

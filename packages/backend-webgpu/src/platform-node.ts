@@ -1,0 +1,49 @@
+import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+/** Dawn ends the process if this is collected while any of its objects live, so it is kept for good. */
+let dawn: GPU | undefined;
+
+/** A `navigator.gpu` that the program or its runtime provides, or else Dawn. What it throws is the reason to skip. */
+export async function openGpu(): Promise<GPU> {
+  const provided = (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+  if (provided !== undefined) return provided;
+  // Dawn is slow to find that out, and prints its complaints.
+  if (process.platform === "linux" && !hasVulkanDriver()) {
+    throw new Error("No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES.");
+  }
+  const { create } = await importDawn();
+  // Dawn otherwise rounds an adapter's limits down, against fingerprinting.
+  dawn ??= create(["disable-dawn-features=tiered_adapter_limits"]);
+  return dawn;
+}
+
+async function importDawn(): Promise<typeof import("webgpu")> {
+  try {
+    return await import("webgpu");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new Error("Node has no WebGPU of its own. To add it: npm install webgpu", { cause: error });
+  }
+}
+
+/** Looks where the Vulkan loader does. */
+function hasVulkanDriver(): boolean {
+  const { env } = process;
+  if (env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES || env.VK_ADD_DRIVER_FILES) return true;
+  const roots = [
+    env.XDG_CONFIG_HOME || join(homedir(), ".config"),
+    env.XDG_CONFIG_DIRS || "/etc/xdg",
+    "/etc",
+    "/usr/local/etc",
+    env.XDG_DATA_HOME || join(homedir(), ".local/share"),
+    env.XDG_DATA_DIRS || "/usr/local/share:/usr/share",
+    // NixOS builds its loader to look here.
+    "/run/opengl-driver/share",
+  ];
+  return roots
+    .flatMap((list) => list.split(":"))
+    .map((root) => join(root, "vulkan/icd.d"))
+    .some((folder) => existsSync(folder) && readdirSync(folder).some((name) => name.endsWith(".json")));
+}

@@ -1,0 +1,6 @@
+/** The page's or the worker's WebGPU. What it throws is the reason that the plugin is skipped. */
+export async function openGpu(): Promise<GPU> {
+  const gpu = (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+  if (gpu !== undefined) return gpu;
+  throw new Error("There is no navigator.gpu. WebGPU needs a browser that has it, and a page on https or localhost.");
+}

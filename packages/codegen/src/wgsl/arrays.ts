@@ -1,0 +1,123 @@
+/** What a kernel does with each array, and the variables for those that are not parameters. */
+import {
+  type ArrayRef,
+  type Body,
+  type ConstantArray,
+  divergence,
+  type GlobalArray,
+  type KernelIR,
+  type LocalArray,
+  type Statement,
+  typeOfElement,
+  walk,
+} from "@offload-ts/compiler/ir";
+import { elementBytes } from "@offload-ts/core/plugin";
+import { accessors, cellType, type Holder, holderFor } from "./accessors.ts";
+import { type ArrayUse, BINDING, type Operation, type ParamUse } from "./signature.ts";
+import { bitsOfReal } from "./values.ts";
+
+/** A constant that is indexed at run time may be copied for each thread, so longer tables go in a buffer. */
+const LONGEST_CONSTANT = 64;
+
+export type Access = Extract<Statement, { array: ArrayRef }>;
+
+export function operationOf(statement: Access, usesResult: boolean): Operation {
+  if (statement.kind === "load") return statement.results.length > 1 ? "load4" : "load";
+  if (statement.kind === "store") return statement.args.length > 2 ? "store4" : "store";
+  return statement.array.element === "f32" && !usesResult ? "tally" : statement.op;
+}
+
+function storesTo(body: Body, array: GlobalArray): Statement[] {
+  const found: Statement[] = [];
+  walk(body, (statement) => {
+    if (statement.kind === "store" && statement.array.id === array.id) found.push(statement);
+  });
+  return found;
+}
+
+/** WGSL rounds each team variable up to 16 bytes. */
+export function teamBytesOf(words: number): number {
+  return Math.ceil(words / 4) * 16;
+}
+
+export class Arrays {
+  readonly #operations = new Map<number, { readonly array: ArrayRef; readonly operations: Set<Operation> }>();
+
+  /** The name of the function that does this. */
+  use(array: ArrayRef, operation: Operation): string {
+    const known = this.#operations.get(array.id) ?? { array, operations: new Set() };
+    this.#operations.set(array.id, known);
+    known.operations.add(operation);
+    return `${operation}_${array.id}`;
+  }
+
+  /** `original` is the kernel before it was laid over the grid. */
+  params(original: KernelIR, grid: KernelIR): ParamUse[] {
+    let partial: ((statement: Statement) => boolean) | undefined;
+    return this.#in<GlobalArray>("global").map(([array, use]) => {
+      const stores = storesTo(original.body, array);
+      const joined = storesTo(grid.body, array).filter(({ args }) => args.length > 2);
+      // Where every item makes every store, two threads that reach the same run both store its first element.
+      const byAll = (store: Statement): boolean => {
+        partial ??= divergence(original, (input) => input.what === "index").partial;
+        return !partial(store);
+      };
+      return { ...use, param: array.param, ownsRuns: joined.length === stores.length && stores.every(byAll) };
+    });
+  }
+
+  /** Narrow elements get a word each while they fit in `room`, since shared words need atomics. */
+  team(room: number): { declarations: string[]; bytes: number } {
+    const arrays = this.#in<LocalArray>("team");
+    const wordsOf = ({ length, element }: LocalArray, packed: boolean): number =>
+      packed ? Math.ceil((length * elementBytes(element)) / 4) : length;
+    const total = (packed: boolean): number =>
+      arrays.reduce((sum, [array]) => sum + teamBytesOf(wordsOf(array, packed)), 0);
+    const packed = total(false) > room;
+    const declarations = arrays.flatMap(([array, use]) =>
+      declare("workgroup", holderFor(`team${array.id}`, [use], packed, true), wordsOf(array, packed), use),
+    );
+    return { declarations, bytes: total(packed) };
+  }
+
+  private(): string[] {
+    return this.#in<LocalArray>("private").flatMap(([array, use]) => {
+      const packed = array.length > LONGEST_CONSTANT;
+      const words = packed ? Math.ceil((array.length * elementBytes(array.element)) / 4) : array.length;
+      return declare("private", holderFor(`own${array.id}`, [use], packed, false), words, use);
+    });
+  }
+
+  constants(): { declarations: string[]; tables: number[] } {
+    let tables: number[] = [];
+    const declarations = this.#in<ConstantArray>("constant").flatMap(([array, use]) => {
+      const words = array.data.map((value) => (array.element === "f32" ? bitsOfReal(value) : value >>> 0));
+      const inBuffer = words.length > LONGEST_CONSTANT;
+      const name = inBuffer ? "tables" : `table${array.id}`;
+      const holder: Holder = { name, word: "u32", shape: "plain", packed: false, onlyTallied: false };
+      const loads = accessors(
+        { ...use, element: typeOfElement(use.element) as "u32" },
+        holder,
+        `${inBuffer ? tables.length : 0}u`,
+      );
+      if (!inBuffer) return [`const ${name} = array<u32, ${words.length || 1}>(${words.join(", ")});`, ...loads];
+      tables = tables.concat(words);
+      return loads;
+    });
+    if (tables.length > 0) declarations.push(`@group(0) @binding(${BINDING.tables}) var<storage> tables: array<u32>;`);
+    return { declarations, tables };
+  }
+
+  #in<Kind extends ArrayRef>(space: ArrayRef["space"]): [Kind, ArrayUse][] {
+    return [...this.#operations.values()]
+      .filter(({ array }) => array.space === space)
+      .map(({ array, operations }) => [
+        array as Kind,
+        { id: array.id, element: array.element, operations: [...operations] },
+      ]);
+  }
+}
+
+function declare(space: string, holder: Holder, words: number, use: ArrayUse): string[] {
+  return [`var<${space}> ${holder.name}: array<${cellType(holder)}, ${words || 1}>;`, ...accessors(use, holder)];
+}

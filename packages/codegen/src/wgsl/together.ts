@@ -1,0 +1,167 @@
+/**
+ * WGSL refuses a barrier unless it can prove that the whole team reaches it. So a thread that faults cannot simply
+ * stop, and a condition that was read from memory cannot steer the team, even where every thread reads the same.
+ */
+import {
+  type Body,
+  type Builder,
+  bodiesOf,
+  constant,
+  contains,
+  divergence,
+  mapBodies,
+  rewrite,
+  type Statement,
+  type Variable,
+  walk,
+} from "@offload-ts/compiler/ir";
+
+export interface Together {
+  /** Here `fault` only records the failure, and other statements follow it. */
+  readonly body: Body;
+  /** The `if` statements for whose condition the team takes its first thread's word. */
+  readonly votes: ReadonlySet<Statement>;
+  /** A thread may come to a barrier after it has faulted. */
+  readonly stopsAtBarriers: boolean;
+}
+
+/** The statements that the whole team must reach together: barriers, what holds one, and exits that skip one. */
+export function collective(body: Body): Set<Statement> {
+  const found = new Set<Statement>();
+  /** The blocks and loops around the walk, which goes backwards, and whether each has a collective statement ahead. */
+  const open: { readonly label: number; ahead: boolean }[] = [];
+
+  function visit(statement: Statement): boolean {
+    let is = statement.kind === "barrier" || statement.kind === "contribute";
+    if (statement.kind === "exit") {
+      is = open.slice(open.findLastIndex(({ label }) => label === statement.label)).some(({ ahead }) => ahead);
+    } else if (statement.kind === "if") {
+      // Neither side lies ahead of the other.
+      const before = open.at(-1)?.ahead ?? false;
+      for (const side of bodiesOf(statement)) {
+        if (open.length > 0) open.at(-1)!.ahead = before;
+        is = visitList(side) || is;
+      }
+    } else if ("body" in statement) {
+      open.push({ label: statement.label, ahead: statement.kind === "loop" && found.has(statement) });
+      is = visitList(statement.body);
+      open.pop();
+    }
+    if (is) found.add(statement);
+    if (is && open.length > 0) open.at(-1)!.ahead = true;
+    return is;
+  }
+
+  function visitList(list: Body): boolean {
+    return list.reduceRight((any, statement) => visit(statement) || any, false);
+  }
+
+  for (let known = -1; known !== found.size; ) {
+    known = found.size;
+    visitList(body);
+  }
+  return found;
+}
+
+function isFault({ kind }: Statement): boolean {
+  return kind === "fault";
+}
+
+function harmsAfterFault({ kind }: Statement): boolean {
+  return kind === "store" || kind === "atomic" || kind === "log" || kind === "loop";
+}
+
+/** A thread that has faulted goes on to the next barrier, where its whole team stops. On the way it changes nothing. */
+function carryOn(builder: Builder, body: Body, failed: Variable, shared: ReadonlySet<Statement>): Body {
+  function guarded(statement: Statement): void {
+    const [result] = statement.results;
+    const carrier = result && builder.variable(result.type);
+    builder.block((skip) => {
+      if (contains([statement], harmsAfterFault)) builder.if(builder.get(failed), () => builder.exit(skip));
+      if (carrier !== undefined) {
+        const own = builder.temp(carrier.type);
+        builder.emit({ ...statement, results: [own] } as Statement);
+        builder.set(carrier, own);
+        return;
+      }
+      const onFault = (): void => {
+        builder.set(failed, constant("bool", 1));
+        builder.exit(skip);
+      };
+      builder.list.push(...afterEachFault(builder, [statement], onFault));
+    });
+    if (carrier !== undefined) builder.emit({ kind: "get", variable: carrier, args: [], results: [result!] });
+  }
+
+  return builder.collect(() => {
+    for (const statement of body) {
+      if (shared.has(statement)) {
+        builder.emit(mapBodies(statement, (inner) => withBarrier(statement, carryOn(builder, inner, failed, shared))));
+      } else if (contains([statement], (each) => isFault(each) || harmsAfterFault(each))) guarded(statement);
+      else builder.emit(statement);
+    }
+  });
+}
+
+/** A fault may be the only way out of a loop, so each round must pass a barrier. */
+function withBarrier(construct: Statement, body: Body): Body {
+  if (construct.kind !== "loop" || passesBarrier(body)) return body;
+  return [{ kind: "barrier", args: [], results: [] }, ...body];
+}
+
+function passesBarrier(body: Body): boolean {
+  const isOver = (side: Body): boolean => passesBarrier(side) || (side.length === 1 && side[0]!.kind === "exit");
+  return body.some((each) => each.kind === "barrier" || (each.kind === "if" && isOver(each.yes) && isOver(each.no)));
+}
+
+function afterEachFault(builder: Builder, body: Body, emit: () => void): Body {
+  return rewrite(body, (statement) => (isFault(statement) ? [statement, ...builder.collect(emit)] : [statement]));
+}
+
+/** The collective branches on a value that WGSL would not know to be the same for the whole team. */
+function findVotes(builder: Builder, body: Body): Set<Statement> {
+  const shared = collective(body);
+  const votes = new Set<Statement>();
+  if (shared.size === 0) return votes;
+  const doubt = (list: Body): Body =>
+    list.map((statement) => {
+      if (statement.kind === "load") return { ...statement, kind: "atomic" } as unknown as Statement;
+      const copy = mapBodies(statement, doubt);
+      // By vote or by proof, a collective branch goes one way; a temp that nothing defines stands for that.
+      return copy.kind === "if" && shared.has(statement) ? { ...copy, args: [builder.temp("bool")] } : copy;
+    });
+  const { varies } = divergence({ body: doubt(body) }, (input) => input.what === "thread");
+  walk(body, (statement) => {
+    if (statement.kind === "if" && shared.has(statement) && varies(statement.args[0])) votes.add(statement);
+  });
+  return votes;
+}
+
+export function keepTogether(builder: Builder, body: Body): Together {
+  const shared = collective(body);
+  const split = body.findLastIndex((statement) => shared.has(statement)) + 1;
+  const head = body.slice(0, split);
+  const stopsAtBarriers = contains(head, isFault);
+  const whole = builder.collect(() => {
+    if (stopsAtBarriers) {
+      const failed = builder.variable("bool");
+      builder.set(failed, constant("bool", 0));
+      for (const statement of carryOn(builder, head, failed, shared)) builder.emit(statement);
+      builder.block((end) => {
+        builder.if(builder.get(failed), () => builder.exit(end));
+        emitTail(end);
+      });
+    } else {
+      for (const statement of head) builder.emit(statement);
+      builder.block(emitTail);
+    }
+  });
+
+  /** Past the last barrier, a thread is free to stop. */
+  function emitTail(end: number): void {
+    for (const statement of afterEachFault(builder, body.slice(split), () => builder.exit(end)))
+      builder.emit(statement);
+  }
+
+  return { body: whole, votes: findVotes(builder, whole), stopsAtBarriers };
+}
