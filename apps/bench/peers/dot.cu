@@ -15,9 +15,9 @@ __global__ void dot_kernel(int n, const float *__restrict__ x, const float *__re
   if (threadIdx.x == 0) atomicAdd(result, sum);
 }
 
+extern "C" int peer_resident_blocks();
+
 extern "C" void dot(int n, const float *x, const float *y, float *result) {
-  static int multiprocessors = 0;
-  if (multiprocessors == 0) cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
   cudaMemsetAsync(result, 0, sizeof *result);
-  dot_kernel<<<8 * multiprocessors, 256>>>(n, x, y, result);
+  dot_kernel<<<peer_resident_blocks(), 256>>>(n, x, y, result);
 }

@@ -17,3 +17,10 @@ extern "C" const char *peer_finish() {
   if (status == cudaSuccess) status = cudaDeviceSynchronize();
   return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }
+
+// How many blocks of 256 threads fill the GPU.
+extern "C" int peer_resident_blocks() {
+  static int multiprocessors = 0;
+  if (multiprocessors == 0) cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+  return 8 * multiprocessors;
+}

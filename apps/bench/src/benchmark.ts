@@ -3,22 +3,35 @@ import type { Kernel } from "offload-ts";
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint8Array;
 export type Args = Record<string, number | NumberArray>;
 
-/** What a run leaves: the arrays that it wrote, and the value of its reduction. */
+/** `small` is for checking that everything works. A problem that fills a GPU may take a CPU minutes. */
+export type Size = "small" | "cpu" | "gpu";
+
+/** What the outputs hold before a contestant starts. */
+export const POISON = -12345;
+
+/** What a contestant leaves: the arrays that it wrote, and the value of its reduction. */
 export interface Outcome<A extends Args = Args> {
   readonly args: A;
   readonly result: number | undefined;
+  /** How many times it ran. */
+  readonly runs: number;
 }
 
+/** What is wrong with an outcome, if anything is. */
+export type Check<A extends Args = Args> = (outcome: Outcome<A>) => string | undefined;
+
 export interface Problem<A extends Args = Args> {
-  readonly range: number | [number, number] | [number, number, number];
+  readonly range: number | [number, number] | { teams: [number, number] };
   readonly args: A;
-  /** What one run does, in units of which the rate is given for each second, such as 0.8 "GB". */
-  readonly work: { readonly amount: number; readonly unit: string };
+  /** The least that one run can do: the bytes that it moves to and from memory, and its real operations. */
+  readonly bytes: number;
+  readonly flops: number;
 }
 
 /**
- * One kernel, with twins of the same name in `peers/`. Both twins take the range's extents as `int`s and then the
- * parameters, in order. For a kernel that reduces they take one more, a `float *` for the result.
+ * One kernel, with twins in `peers/` whose functions have its name, with `_` for `-`. Both twins take the range's
+ * extents as `int`s and then the parameters, in order. For a kernel that reduces they take one more, a `float *` for
+ * the result.
  */
 export interface Benchmark<A extends Args = Args> {
   readonly name: string;
@@ -26,12 +39,14 @@ export interface Benchmark<A extends Args = Args> {
   readonly params: Readonly<Record<keyof A, string>>;
   readonly kernel: Kernel;
   readonly reduces?: boolean;
-  /** The arrays that a run overwrites, whatever they held. */
+  /** The arrays that a run writes. */
   readonly outputs: readonly (keyof A & string)[];
-  /** On random data. `small` is for checking that everything works. */
-  problem(small: boolean): Problem<A>;
-  /** The same loop in plain JavaScript. Its outcome is the reference for all others. */
-  javascript(problem: Problem<A>): number | undefined;
-  /** What is wrong with an outcome, if anything is. */
-  check(actual: Outcome<A>, expected: Outcome<A>): string | undefined;
+  /** Which of the machine's limits it meets first. */
+  readonly boundBy: "memory" | "arithmetic";
+  /** On random data. */
+  problem(size: Size): Problem<A>;
+  /** The same loop in plain JavaScript. */
+  javascript(args: A): number | undefined;
+  /** Works out the right answer, once, for all contestants. */
+  checker(args: A): Check<A>;
 }

@@ -1,8 +1,17 @@
-/** Uniform in [-1, 1), and new on every run. */
-export function randomReals(length: number): Float32Array {
+import { randomFillSync } from "node:crypto";
+import { type Args, type Benchmark, type Check, type NumberArray, POISON } from "./benchmark.ts";
+
+/** Uniform from `low` to `high`, and new on every run. */
+export function randomReals(length: number, low = -1, high = 1): Float32Array {
   const values = new Float32Array(length);
-  for (let i = 0; i < length; i++) values[i] = 2 * Math.random() - 1;
+  const bits = randomFillSync(new Uint32Array(values.buffer));
+  const scale = (high - low) / 2 ** 24;
+  for (let i = 0; i < length; i++) values[i] = low + scale * (bits[i]! >>> 8);
   return values;
+}
+
+export function randomBytes(length: number): Uint8Array {
+  return randomFillSync(new Uint8Array(length));
 }
 
 /** How many elements are further than `tolerance` from those expected. NaN is far from everything. */
@@ -10,4 +19,23 @@ export function countMisses(actual: ArrayLike<number>, expected: ArrayLike<numbe
   let misses = 0;
   for (let i = 0; i < expected.length; i++) if (!(Math.abs(actual[i]! - expected[i]!) <= tolerance)) misses++;
   return misses;
+}
+
+/** Compares each element of the outputs with plain JavaScript's. A share `excused` of them may differ. */
+export function likeJavaScript<A extends Args>(
+  { outputs, javascript }: Benchmark<A>,
+  args: A,
+  { tolerance = 0, excused = 0 } = {},
+): Check<A> {
+  const blanks = outputs.map((name) => [name, (args[name] as NumberArray).slice().fill(POISON)]);
+  const expected: A = { ...args, ...Object.fromEntries(blanks) };
+  javascript(expected);
+  return (actual) => {
+    for (const name of outputs) {
+      const right = expected[name] as NumberArray;
+      const misses = countMisses(actual.args[name] as NumberArray, right, tolerance);
+      if (misses > excused * right.length) return `${misses} elements of ${name} differ`;
+    }
+    return undefined;
+  };
 }

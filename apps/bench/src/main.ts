@@ -2,21 +2,22 @@ import { availableParallelism, cpus } from "node:os";
 import { Command, Option } from "commander";
 import { createRuntime, type Device, OffloadError, type Runtime } from "offload-ts";
 import { BENCHMARKS } from "./benchmarks/index.ts";
+import { PEERS } from "./contestants/index.ts";
 import type { Effort } from "./measure.ts";
 import { Peers } from "./peers.ts";
 import { race } from "./race.ts";
-import { C, CUDA, JAVASCRIPT, nameOf, Session, type Study } from "./session.ts";
+import { nameOf, Session, type Study } from "./session.ts";
 import { launch } from "./studies/launch.ts";
+import { limits } from "./studies/limits.ts";
 import { overlap } from "./studies/overlap.ts";
 import { simulator } from "./studies/simulator.ts";
 import { upload } from "./studies/upload.ts";
 import { formatRow } from "./table.ts";
 
-const STUDIES: readonly Study[] = [...BENCHMARKS.map(race), launch, upload, overlap, simulator];
+const STUDIES: readonly Study[] = [limits, ...BENCHMARKS.map(race), launch, upload, overlap, simulator];
 /** These are slow, and run only when they are named. */
 const ON_REQUEST: readonly Study[] = [simulator];
-const PEERS: Readonly<Record<string, string>> = { js: JAVASCRIPT, c: C, cuda: CUDA };
-const FULL: Effort = { sampleMilliseconds: 20, samples: 21, totalMilliseconds: 1500 };
+const FULL: Effort = { sampleMilliseconds: 10, samples: 21, totalMilliseconds: 500 };
 const TOKEN: Effort = { sampleMilliseconds: 1, samples: 3, totalMilliseconds: 0 };
 
 interface Options {
@@ -54,7 +55,7 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
   const session = new Session({
     devices,
     peers: new Peers(gpu?.manifest.architecture),
-    wantedPeers: new Set((peer ?? Object.keys(PEERS)).flatMap((name) => PEERS[name] ?? [])),
+    wantedPeers: new Set(PEERS.filter(({ option }) => peer?.includes(option) ?? true).map(({ name }) => name)),
     small,
     effort: small ? TOKEN : FULL,
     onRow: (row) => json || console.log(formatRow(row)),
@@ -73,7 +74,9 @@ const command = new Command("bench")
   .description("Times offload-ts beside plain JavaScript, C with OpenMP and CUDA C++, and checks each result")
   .addOption(new Option("--only <names...>", "run only these").choices(STUDIES.map(({ name }) => name)))
   .option("--device <selectors...>", "run only on these devices")
-  .addOption(new Option("--peer <names...>", "run only these peers").choices([...Object.keys(PEERS), "none"]))
+  .addOption(
+    new Option("--peer <names...>", "run only these peers").choices([...PEERS.map(({ option }) => option), "none"]),
+  )
   .option("--small", "use tiny problems, to see that everything works")
   .option("--json", "print the results as JSON")
   .parse();

@@ -7,20 +7,23 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import koffi from "koffi";
 import type { NumberArray } from "./benchmark.ts";
+import { inTurn, type Repeat } from "./measure.ts";
 
 export type Library = ReturnType<typeof koffi.load>;
 
 /** A peer that cannot run here. That is no failure. */
 export class Absent extends Error {}
 
-const SOURCES = fileURLToPath(new URL("../peers", import.meta.url));
+export const C_FLAGS = ["-O3", "-march=native", "-fopenmp", "-fPIC"];
+
+export const SOURCES = fileURLToPath(new URL("../peers", import.meta.url));
 
 async function build(compiler: string, flags: readonly string[], extension: string): Promise<Library> {
   const sources = (await readdir(SOURCES)).filter((name) => name.endsWith(extension));
   const folder = await mkdtemp(join(tmpdir(), "offload-bench-"));
   try {
     const library = join(folder, "peers.so");
-    await promisify(execFile)(compiler, [...flags, "-shared", "-o", library, ...sources], { cwd: SOURCES });
+    await promisify(execFile)(compiler, [...flags, "-shared", "-o", library, ...sources, "-lm"], { cwd: SOURCES });
     return koffi.load(library);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new Absent(`${compiler} is not on the PATH`);
@@ -54,6 +57,14 @@ export class Cuda {
     return memory;
   }
 
+  /** Queues the runs, and waits for the last. */
+  repeat(submit: () => void): Repeat {
+    return (times) => {
+      inTurn(submit)(times);
+      this.finish();
+    };
+  }
+
   finish(): void {
     const error = this.#finish();
     if (error !== null) throw new Error(`CUDA: ${error}`);
@@ -64,6 +75,7 @@ export class Cuda {
 export class Peers {
   readonly #architecture: string | undefined;
   #c: Promise<Library> | undefined;
+  #cVectorMath: Promise<Library> | undefined;
   #cuda: Promise<Cuda> | undefined;
 
   /** `architecture` is that of the first NVIDIA GPU, if there is one. */
@@ -72,8 +84,14 @@ export class Peers {
   }
 
   c(): Promise<Library> {
-    this.#c ??= build("gcc", ["-O3", "-march=native", "-fopenmp", "-fPIC"], ".c");
+    this.#c ??= build("gcc", C_FLAGS, ".c");
     return this.#c;
+  }
+
+  /** The same C, where `sqrtf`, `expf` and `logf` need not set `errno`, and so may run in vectors. */
+  cVectorMath(): Promise<Library> {
+    this.#cVectorMath ??= build("gcc", [...C_FLAGS, "-fno-math-errno", "-fno-trapping-math"], ".c");
+    return this.#cVectorMath;
   }
 
   async cuda(): Promise<Cuda> {

@@ -1,128 +1,65 @@
 import type { Device } from "offload-ts";
-import type { Args, Benchmark, NumberArray, Outcome, Problem } from "./benchmark.ts";
-import { type Effort, inTurn, measure, queued, type Spread } from "./measure.ts";
-import type { Cuda, Library } from "./peers.ts";
-import { C, CUDA, type Figures, JAVASCRIPT, nameOf, rivalsOf, type Study, withRate } from "./session.ts";
+import { type Benchmark, POISON } from "./benchmark.ts";
+import { type Heat, outputsOf, type Timed } from "./contestants/contestant.ts";
+import { onDevice } from "./contestants/device.ts";
+import { PEERS } from "./contestants/index.ts";
+import { type Figures, nameOf, rivalsOf, type Session, type Study, withRate } from "./session.ts";
+import { limitName } from "./studies/limits.ts";
 
-const C_TYPES: Readonly<Record<string, string>> = { f32: "float", f64: "double", i32: "int", u32: "uint" };
+type Kind = "cpu" | "gpu";
 
-interface Heat {
-  readonly benchmark: Benchmark;
-  readonly problem: Problem;
-  readonly effort: Effort;
-}
-
-/** A contestant leaves its arrays in the problem's. */
-interface Timed {
-  readonly milliseconds: Spread;
-  readonly result: number | undefined;
-}
-
-/** Runs one benchmark on the peers and on every device, on the same data, and checks each outcome. */
+/** Runs one benchmark on the peers and on every device, and checks each outcome. */
 export function race(benchmark: Benchmark): Study {
-  const { name, outputs } = benchmark;
   return {
-    name,
+    name: benchmark.name,
     async run(session) {
-      const { devices, peers, small, effort } = session.settings;
-      const problem = benchmark.problem(small);
-      const heat = { benchmark, problem, effort };
-      const expected = reference(heat);
-
-      async function checked(contestant: () => Promise<Timed>): Promise<Figures> {
-        for (const output of outputs) (problem.args[output] as NumberArray).fill(-12345);
-        const { milliseconds, result } = await contestant();
-        const wrong = benchmark.check({ args: problem.args, result }, expected);
-        if (wrong !== undefined) throw new Error(`Wrong result: ${wrong}`);
-        return withRate(milliseconds, problem.work);
-      }
-
-      await session.addPeer(name, JAVASCRIPT, () => checked(() => inJavaScript(heat)));
-      await session.addPeer(name, C, () => checked(async () => inC(heat, await peers.c())));
-      await session.addPeer(name, CUDA, () => checked(async () => inCuda(heat, await peers.cuda())));
-      for (const device of devices) {
-        await session.add(name, nameOf(device), rivalsOf(device), () => checked(() => onDevice(heat, device)));
-      }
+      await raceOn("cpu", benchmark, session);
+      await raceOn("gpu", benchmark, session);
     },
   };
 }
 
-function reference({ benchmark, problem }: Heat): Outcome {
-  const args: Args = { ...problem.args };
-  for (const output of benchmark.outputs) args[output] = (args[output] as NumberArray).slice();
-  return { args, result: benchmark.javascript({ ...problem, args }) };
-}
-
-async function inJavaScript({ benchmark, problem, effort }: Heat): Promise<Timed> {
-  let result: number | undefined;
-  const run = (): void => {
-    result = benchmark.javascript(problem);
+/** All contestants of one kind get the same data. */
+async function raceOn(kind: Kind, benchmark: Benchmark, session: Session): Promise<void> {
+  const { devices, peers } = session.settings;
+  let judge: Judge | undefined;
+  const checked: Judge = (contestant) => {
+    judge ??= newJudge(kind, benchmark, session);
+    return judge(contestant);
   };
-  return { milliseconds: await measure(inTurn(run), effort), result };
-}
-
-/** A twin, with its arguments: `place` says where it finds each array. */
-function bindTwin(
-  { benchmark, problem }: Heat,
-  library: Library,
-  total: Float32Array,
-  place: (array: NumberArray) => unknown,
-): () => void {
-  const extents = [problem.range].flat();
-  const types = [
-    ...extents.map(() => "int"),
-    ...Object.values(benchmark.params).map((type) => C_TYPES[type] ?? "void *"),
-  ];
-  const values = [...extents, ...Object.keys(benchmark.params).map((param) => problem.args[param]!)];
-  if (benchmark.reduces) {
-    types.push("void *");
-    values.push(total);
+  for (const peer of PEERS.filter((each) => each.kind === kind)) {
+    await session.addPeer(benchmark.name, peer.name, async () => checked(await peer.open(peers)));
   }
-  const twin = library.func(benchmark.name, "void", types);
-  const args = values.map((value) => (typeof value === "number" ? value : place(value)));
-  return () => twin(...args);
-}
-
-async function inC(heat: Heat, library: Library): Promise<Timed> {
-  const total = Float32Array.of(Number.NaN);
-  const run = bindTwin(heat, library, total, (array) => array);
-  return { milliseconds: await measure(inTurn(run), heat.effort), result: total[0] };
-}
-
-async function inCuda(heat: Heat, cuda: Cuda): Promise<Timed> {
-  const total = Float32Array.of(Number.NaN);
-  const copies = new Map<NumberArray, bigint>();
-  try {
-    const place = (array: NumberArray): unknown => copies.set(array, cuda.upload(array)).get(array);
-    const submit = inTurn(bindTwin(heat, cuda.library, total, place));
-    const milliseconds = await measure((times) => {
-      submit(times);
-      cuda.finish();
-    }, heat.effort);
-    for (const array of [total, ...outputsOf(heat)]) {
-      if (copies.has(array)) cuda.copy(array, copies.get(array)!, array.byteLength);
-    }
-    cuda.finish();
-    return { milliseconds, result: total[0] };
-  } finally {
-    for (const memory of copies.values()) cuda.free(memory);
+  for (const device of devices.filter(({ manifest }) => kindOf(manifest) === kind)) {
+    await session.add(benchmark.name, nameOf(device), rivalsOf(device), () =>
+      checked((heat) => onDevice(heat, device)),
+    );
   }
 }
 
-function outputsOf({ benchmark, problem }: Heat): NumberArray[] {
-  return benchmark.outputs.map((output) => problem.args[output] as NumberArray);
+/** A simulator gets a CPU's problems. */
+function kindOf({ kind, simulated }: Device["manifest"]): Kind {
+  return kind === "cpu" || simulated ? "cpu" : "gpu";
 }
 
-/** The arrays are resident, as they are for the CUDA twin. */
-function onDevice(heat: Heat, device: Device): Promise<Timed> {
-  const { benchmark, problem, effort } = heat;
-  const tofrom = outputsOf(heat);
-  const to = Object.values(problem.args).filter((arg): arg is NumberArray => typeof arg !== "number");
-  const launch = (): Promise<unknown> => device.run(benchmark.kernel, problem.range, problem.args as never);
-  return device.data({ to, tofrom }, async () => {
-    const { launches } = device.stats();
-    const result = (await launch()) as number | undefined;
-    if (device.stats().launches === launches) throw new Error("The kernel fell back to another device");
-    return { milliseconds: await measure(queued(launch), effort), result };
-  });
+type Judge = (contestant: (heat: Heat) => Promise<Timed>) => Promise<Figures>;
+
+function newJudge(kind: Kind, benchmark: Benchmark, session: Session): Judge {
+  const { small, effort } = session.settings;
+  const problem = benchmark.problem(small ? "small" : kind);
+  const heat = { benchmark, problem, effort };
+  const check = benchmark.checker(problem.args);
+  const work =
+    benchmark.boundBy === "memory"
+      ? { amount: problem.bytes / 1e9, unit: "GB" }
+      : { amount: problem.flops / 1e9, unit: "Gflop" };
+  const limit = session.find(limitName(benchmark.boundBy), kind)?.rate?.value;
+  return async (contestant) => {
+    for (const output of outputsOf(heat)) output.fill(POISON);
+    const { milliseconds, result, runs } = await contestant(heat);
+    const wrong = check({ args: problem.args, result, runs });
+    if (wrong !== undefined) throw new Error(`Wrong result: ${wrong}`);
+    const figures = withRate(milliseconds, work);
+    return limit === undefined ? figures : { ...figures, shareOfLimit: figures.rate!.value / limit };
+  };
 }

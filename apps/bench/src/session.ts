@@ -4,12 +4,15 @@ import { Absent, type Peers } from "./peers.ts";
 
 export const JAVASCRIPT = "JavaScript";
 export const C = "C with OpenMP";
+export const C_VECTOR_MATH = "C with vector maths";
 export const CUDA = "CUDA C++";
 
 export interface Figures {
   readonly milliseconds: Spread;
   /** At the median. */
   readonly rate?: { readonly value: number; readonly unit: string };
+  /** That rate over the machine's copy bandwidth or peak arithmetic rate. */
+  readonly shareOfLimit?: number;
 }
 
 export type Row = { readonly benchmark: string; readonly contestant: string } & (
@@ -20,7 +23,7 @@ export type Row = { readonly benchmark: string; readonly contestant: string } & 
 export interface Settings {
   readonly devices: readonly Device[];
   readonly peers: Peers;
-  /** Of the three above, those that were asked for. */
+  /** The names of those that were asked for. */
   readonly wantedPeers: ReadonlySet<string>;
   readonly small: boolean;
   readonly effort: Effort;
@@ -52,7 +55,7 @@ export class Session {
     let row: Row;
     try {
       const figures = await run();
-      const rival = rivals.map((name) => this.#find(benchmark, name)).find((found) => found !== undefined);
+      const rival = rivals.map((name) => this.find(benchmark, name)).find((found) => found !== undefined);
       const speedup = rival && rival.milliseconds.median / figures.milliseconds.median;
       const versus = rival && { contestant: rival.contestant, speedup: speedup! };
       row = { benchmark, contestant, status: "ok", ...figures, ...(versus && { versus }) };
@@ -65,10 +68,11 @@ export class Session {
   }
 
   async addPeer(benchmark: string, peer: string, run: () => Promise<Figures>): Promise<void> {
-    if (this.settings.wantedPeers.has(peer)) await this.add(benchmark, peer, [JAVASCRIPT], run);
+    if (this.settings.wantedPeers.has(peer)) await this.add(benchmark, peer, [], run);
   }
 
-  #find(benchmark: string, contestant: string): (Row & Figures) | undefined {
+  /** That row, if it ran. */
+  find(benchmark: string, contestant: string): (Row & Figures) | undefined {
     const row = this.rows.find((other) => other.benchmark === benchmark && other.contestant === contestant);
     return row?.status === "ok" ? row : undefined;
   }
@@ -81,7 +85,8 @@ export function nameOf({ manifest }: Device): string {
 
 /** What one would write by hand for that device. */
 export function rivalsOf({ manifest }: Device): string[] {
-  if (manifest.kind === "gpu") return [CUDA, JAVASCRIPT];
+  if (manifest.simulated) return [JAVASCRIPT];
+  if (manifest.kind === "gpu") return [CUDA];
   return manifest.architecture === "native" ? [C, JAVASCRIPT] : [JAVASCRIPT];
 }
 

@@ -15,7 +15,8 @@ export function formatRow(row: Row): string {
   const { median, low, high } = row.milliseconds;
   const spread = `±${((50 * (high - low)) / median).toFixed(1)}%`;
   const rate = row.rate === undefined ? "" : `${figure(row.rate.value)} ${row.rate.unit}`;
+  const share = row.shareOfLimit === undefined ? "" : `${(100 * row.shareOfLimit).toFixed(0)}% of limit`;
   const versus =
     row.versus === undefined ? "" : `${row.versus.speedup.toFixed(2)}× as fast as ${row.versus.contestant}`;
-  return `${start}${duration(median).padStart(10)} ${spread.padEnd(8)}${rate.padStart(18)}  ${versus}`.trimEnd();
+  return `${start}${duration(median).padStart(10)} ${spread.padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}`.trimEnd();
 }

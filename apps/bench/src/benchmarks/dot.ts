@@ -11,18 +11,20 @@ export const dot: Benchmark<{ x: Float32Array; y: Float32Array }> = {
   kernel: kernel(params, ({ x, y }, { i }) => x[i]! * y[i]!, { reduce: "+" }),
   reduces: true,
   outputs: [],
-  problem(small) {
-    const n = small ? 5003 : 2 ** 26;
-    return { range: n, args: { x: randomReals(n), y: randomReals(n) }, work: { amount: (8 * n) / 1e9, unit: "GB" } };
+  boundBy: "memory",
+  problem(size) {
+    const n = size === "small" ? 5003 : 2 ** 26;
+    return { range: n, args: { x: randomReals(n), y: randomReals(n) }, bytes: 8 * n, flops: 2 * n };
   },
-  javascript({ args: { x, y } }) {
+  javascript({ x, y }) {
     let sum = 0;
     for (let i = 0; i < x.length; i++) sum += x[i]! * y[i]!;
     return sum;
   },
-  check({ result, args }, expected) {
+  checker(args) {
+    const expected = dot.javascript(args)!;
     // The sum of n such terms is near the square root of n in size. This allows for the peers' plain f32 sums.
-    const close = Math.abs(result! - expected.result!) <= 1e-4 * Math.sqrt(args.x.length);
-    return close ? undefined : `${result} is not ${expected.result}`;
+    const tolerance = 1e-4 * Math.sqrt(args.x.length);
+    return ({ result }) => (Math.abs(result! - expected) <= tolerance ? undefined : `${result} is not ${expected}`);
   },
 };

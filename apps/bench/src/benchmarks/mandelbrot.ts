@@ -1,10 +1,13 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
-import { countMisses } from "../data.ts";
+import { likeJavaScript } from "../data.ts";
 
 const params = { steps: "i32[]", width: "i32", left: "f32", top: "f32", pitch: "f32", limit: "i32" } as const;
 
 type View = { steps: Int32Array; width: number; left: number; top: number; pitch: number; limit: number };
+
+const FLOPS_IN_STEP = 8;
+const COARSE_WIDTH = 128;
 
 /** Escape times over the whole Mandelbrot set: bound by arithmetic, with uneven loops. */
 export const mandelbrot: Benchmark<View> = {
@@ -25,8 +28,9 @@ export const mandelbrot: Benchmark<View> = {
     steps[i * width + j] = step;
   }),
   outputs: ["steps"],
-  problem(small) {
-    const width = small ? 70 : 2048;
+  boundBy: "arithmetic",
+  problem(size) {
+    const width = { small: 70, cpu: 1024, gpu: 2048 }[size];
     const [left, top] = [Math.fround(-2 - Math.random() / 100), Math.fround(-1.25 - Math.random() / 100)];
     const args = {
       steps: new Int32Array(width * width),
@@ -36,9 +40,9 @@ export const mandelbrot: Benchmark<View> = {
       pitch: Math.fround(2.5 / width),
       limit: 256,
     };
-    return { range: [width, width], args, work: { amount: (width * width) / 1e6, unit: "Mpixel" } };
+    return { range: [width, width], args, bytes: 4 * width ** 2, flops: FLOPS_IN_STEP * meanSteps(args) * width ** 2 };
   },
-  javascript({ args: { steps, width, left, top, pitch, limit } }) {
+  javascript({ steps, width, left, top, pitch, limit }) {
     for (let i = 0; i < width; i++) {
       for (let j = 0; j < width; j++) {
         const cx = left + j * pitch;
@@ -57,9 +61,13 @@ export const mandelbrot: Benchmark<View> = {
     }
     return undefined;
   },
-  check(actual, expected) {
-    // JavaScript computes in f64, and at the edge of the set the last bit decides.
-    const misses = countMisses(actual.args.steps, expected.args.steps, 0);
-    return misses <= actual.args.steps.length / 100 ? undefined : `${misses} pixels differ`;
-  },
+  // JavaScript computes in f64, and at the edge of the set the last bit decides.
+  checker: (args) => likeJavaScript(mandelbrot, args, { excused: 0.01 }),
 };
+
+/** Estimated from a coarse picture of the same view. */
+function meanSteps(view: View): number {
+  const steps = new Int32Array(COARSE_WIDTH ** 2);
+  mandelbrot.javascript({ ...view, steps, width: COARSE_WIDTH, pitch: (view.pitch * view.width) / COARSE_WIDTH });
+  return steps.reduce((sum, count) => sum + count) / steps.length;
+}

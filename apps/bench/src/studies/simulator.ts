@@ -6,32 +6,22 @@ import { triad } from "../benchmarks/triad.ts";
 import { race } from "../race.ts";
 import { JAVASCRIPT, type Row, Session, type Study } from "../session.ts";
 
-/** The problems are this much smaller along each axis than those for hardware. */
+/** The triad is this much shorter than that for hardware. */
 const SHRINK = 4;
 
 const shortTriad: typeof triad = {
   ...triad,
-  problem(small) {
-    const { args, work } = triad.problem(small);
+  problem(size) {
+    const { args, bytes, flops } = triad.problem(size);
     const n = Math.floor(args.a.length / SHRINK);
     const [a, b, c] = [args.a.slice(0, n), args.b.slice(0, n), args.c.slice(0, n)];
-    return { range: n, args: { ...args, a, b, c }, work: { ...work, amount: (work.amount * n) / args.a.length } };
+    return { range: n, args: { ...args, a, b, c }, bytes: bytes / SHRINK, flops: flops / SHRINK };
   },
 };
 
 const coarseMandelbrot: typeof mandelbrot = {
   ...mandelbrot,
-  problem(small) {
-    const problem = mandelbrot.problem(small);
-    if (small) return problem;
-    const { args, work } = problem;
-    const width = args.width / SHRINK;
-    return {
-      range: [width, width],
-      args: { ...args, steps: new Int32Array(width * width), width, pitch: args.pitch * SHRINK },
-      work: { ...work, amount: work.amount / SHRINK ** 2 },
-    };
-  },
+  problem: (size) => mandelbrot.problem(size === "small" ? size : "cpu"),
 };
 
 /** What simulating a GPU costs beside the plain loop, with the checkers off and with all of them on. */
