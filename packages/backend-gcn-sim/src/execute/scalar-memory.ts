@@ -24,6 +24,7 @@ export function scalarMemoryStep(instruction: MemoryInstruction, name: string, o
   const target = scalarTarget(instruction.target);
   const access = { origin, bytes, writes: false };
   const needed = neededBytes(bytes);
+  const roundedUp = Math.ceil(needed / 4) * 4;
   return (wave) => {
     const { scalars, memory } = wave;
     const sum = (scalars[base!]! >>> 0) + offset + (scalarOffset === undefined ? 0 : scalars[scalarOffset]! >>> 0);
@@ -33,7 +34,10 @@ export function scalarMemoryStep(instruction: MemoryInstruction, name: string, o
     let whole = at >= region.readStart && at + bytes <= region.readEnd;
     if (!whole || memory.checker !== undefined) {
       memory.beginInstruction(wave);
-      memory.read(wave, wave.firstActiveLane(), region, at, needed, origin);
+      const lane = wave.firstActiveLane();
+      memory.admit(wave, lane, region, at, origin.site(1), false);
+      // The checkers are much quicker with whole words.
+      memory.read(wave, lane, region, at, at + roundedUp <= region.readEnd ? roundedUp : needed, origin);
       whole = at + bytes <= region.view.byteLength;
       if (!whole) padded.fill(GARBAGE_BYTE).set(region.slice(at, region.view.byteLength - at));
     }

@@ -120,6 +120,7 @@ export interface HsaRuntime {
   /**
    * In place of C's pointers: a buffer whose byte 0 is at `address`, and which may be longer than `bytes`. `address`
    * is the start of an allocation from a host pool, of an `hsa_queue_t`, or of a queue's ring. `Atomics` work on it.
+   * Ask once, and keep the buffer while the memory is in use: a simulator's bytes live only as long as it does.
    */
   view(address: Address, bytes: number): ArrayBufferLike;
   /** The most bytes that `view` takes. */
