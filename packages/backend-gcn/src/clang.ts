@@ -34,11 +34,22 @@ function findClang(): string | undefined {
   ].find((path) => existsSync(path));
 }
 
+const execute = promisify(execFile);
+const linkers = new Map<string, string>();
+
+/** The lld that this clang would link with. */
+async function linkerOf(clang: string): Promise<string> {
+  if (!linkers.has(clang)) linkers.set(clang, (await execute(clang, ["-print-prog-name=ld.lld"])).stdout.trim());
+  return linkers.get(clang)!;
+}
+
 async function run(clang: string, args: readonly string[], text: string): Promise<Uint8Array> {
   const folder = await mkdtemp(join(tmpdir(), "offload-"));
   try {
     await writeFile(join(folder, "kernel.c"), text);
-    await promisify(execFile)(clang, [...args, "kernel.c", "-o", "kernel.hsaco"], { cwd: folder });
+    // Asked to link as well, clang starts a second copy of itself, which for a small kernel is a quarter of the time.
+    const [linker] = await Promise.all([linkerOf(clang), execute(clang, [...args, "-c", "kernel.c"], { cwd: folder })]);
+    await execute(linker, ["--no-undefined", "-shared", "kernel.o", "-o", "kernel.hsaco"], { cwd: folder });
     return await readFile(join(folder, "kernel.hsaco"));
   } catch (cause) {
     const { stderr, message } = cause as Error & { stderr?: string };
