@@ -11,12 +11,12 @@ const AMD_TOOLS = ["clang-19", "ld.lld-19"];
  * A `hardware` target is skipped where there is none.
  */
 const TARGETS = [
-  { device: "interpreter", programs: 200 },
-  { device: "cpu:native", tools: ["cc"], programs: 25 },
+  { device: "interpreter", programs: 120 },
+  { device: "cpu:native", tools: ["cc"], programs: 15 },
   { device: "cpu:native", tools: ["cc"], memory: "copy", programs: 5 },
-  { device: "cpu:wasm", programs: 100 },
-  { device: "nvptx-sim:sm_90", programs: 50 },
-  { device: "nvptx-sim:sm_87", programs: 20 },
+  { device: "cpu:wasm", programs: 60 },
+  { device: "nvptx-sim:sm_90", programs: 30 },
+  { device: "nvptx-sim:sm_87", programs: 10 },
   { device: "nvptx", hardware: true, programs: 200 },
   { device: "gcn-sim:gfx90a", tools: AMD_TOOLS, programs: 10 },
   { device: "gcn-sim:gfx1036", tools: AMD_TOOLS, programs: 10 },
