@@ -1,0 +1,67 @@
+/** Finds the lines of the editor that an error is about. */
+import type { Node } from "acorn";
+import { full } from "acorn-walk";
+import { OffloadError } from "offload-ts";
+import type { Failure, Place } from "../messages.ts";
+import { FILE_NAME, type Sketch } from "./sketch.ts";
+
+/** A line that a message quotes. `line` and `column` count within the text of one function. */
+interface Quote extends Place {
+  readonly text: string;
+}
+
+/** The compiler's code frame, whose last row before the caret is the line itself. */
+const FRAME = /^ {2}in .*, at (?<line>\d+):(?<column>\d+) of its text\n(?:.*\n)? +\k<line> \| (?<text>.*)\n +\| /gm;
+/** A thread in a simulator's finding. */
+const WITNESS = /^ {2}thread .* at line (?<line>\d+) of .*\n {6}(?<text>.*)/gm;
+
+function quotesIn(message: string): Quote[] {
+  return [...message.matchAll(FRAME), ...message.matchAll(WITNESS)].map(({ groups }) => ({
+    line: Number(groups!.line),
+    column: groups!.column === undefined ? undefined : Number(groups!.column),
+    text: groups!.text!.trim(),
+  }));
+}
+
+function functionsIn({ tree }: Sketch): Node[] {
+  const functions: Node[] = [];
+  full(tree, (node) => {
+    if (node.type.includes("Function")) functions.push(node);
+  });
+  return functions;
+}
+
+/** Where functions that have the quoted text at the quoted line have it. */
+function placesOf(quote: Quote, sketch: Sketch, source: string): Place[] {
+  const codeLines = sketch.code.split("\n");
+  const sourceLines = source.split("\n");
+  return functionsIn(sketch).flatMap(({ start, end, loc }) => {
+    const text = sketch.code.slice(start, end).split("\n")[quote.line - 1];
+    if (!text?.replaceAll("\t", " ").includes(quote.text)) return [];
+    const line = loc!.start.line + quote.line - 1;
+    // Taking the types out of a line moves its columns.
+    if (quote.column === undefined || codeLines[line - 1] !== sourceLines[line - 1]) return [{ line }];
+    return [{ line, column: quote.column + (quote.line === 1 ? loc!.start.column : 0) }];
+  });
+}
+
+/** The innermost call in the sketch. */
+function placeInStack(stack = ""): Place[] {
+  const [, line] = new RegExp(`${FILE_NAME}:(\\d+):\\d+`).exec(stack) ?? [];
+  return line === undefined ? [] : [{ line: Number(line) }];
+}
+
+/** `sketch` is undefined where the source could not be translated. */
+export function failureOf(error: unknown, source: string, sketch: Sketch | undefined): Failure {
+  if (!(error instanceof Error)) return { kind: "Error", message: String(error), places: [] };
+  const { name, message, stack, loc } = error as Error & { loc?: { line: number } };
+  if (sketch === undefined) {
+    return { kind: name, message: message.replace(/ \(\d+:\d+\)$/, ""), places: loc ? [{ line: loc.line }] : [] };
+  }
+  const quoted = quotesIn(message).flatMap((quote) => placesOf(quote, sketch, source));
+  return {
+    kind: error instanceof OffloadError ? error.code : name,
+    message,
+    places: quoted.length > 0 ? quoted : placeInStack(stack),
+  };
+}

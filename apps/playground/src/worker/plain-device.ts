@@ -1,0 +1,97 @@
+/** The other side of the comparison: a stand-in for a device that calls each kernel's body in ordinary loops. */
+import { ARRAY_CLASSES, type ElementType, type LoopRange, type TypedArray } from "@offload-ts/core/plugin";
+import type { Recorded } from "./recorder.ts";
+
+type Combine = (left: number, right: number) => number;
+
+const REDUCTIONS = {
+  "+": [0, (left, right) => left + right],
+  "*": [1, (left, right) => left * right],
+  min: [Infinity, Math.min],
+  max: [-Infinity, Math.max],
+  "&": [-1, (left, right) => left & right],
+  "|": [0, (left, right) => left | right],
+  "^": [0, (left, right) => left ^ right],
+} satisfies Record<string, [identity: number, Combine]>;
+
+function atomic(combine: Combine): (array: TypedArray, index: number, value: number) => number {
+  return (array, index, value) => {
+    const old = array[index]!;
+    array[index] = combine(old, value);
+    return old;
+  };
+}
+
+const ATOMICS = {
+  atomicAdd: atomic(REDUCTIONS["+"][1]),
+  atomicMin: atomic(Math.min),
+  atomicMax: atomic(Math.max),
+  atomicAnd: atomic(REDUCTIONS["&"][1]),
+  atomicOr: atomic(REDUCTIONS["|"][1]),
+  atomicXor: atomic(REDUCTIONS["^"][1]),
+  atomicExchange: atomic((_old, value) => value),
+  atomicCompareExchange: (array: TypedArray, index: number, expected: number, value: number): number =>
+    atomic((old) => (old === expected ? value : old))(array, index, value),
+};
+
+interface Total {
+  add(contribution: unknown): void;
+  result(): unknown;
+}
+
+function totalFor(reduce: NonNullable<Recorded["options"]["reduce"]>): Total {
+  if (typeof reduce === "string") {
+    const [identity, combine] = REDUCTIONS[reduce];
+    let total = identity;
+    return { add: (value) => (total = combine(total, value as number)), result: () => total };
+  }
+  const parts = Object.entries(reduce).map(([key, operator]) => ({ key, total: totalFor(operator) }));
+  return {
+    add(record) {
+      for (const { key, total } of parts) total.add((record as Record<string, number>)[key]);
+    },
+    result: () => Object.fromEntries(parts.map(({ key, total }) => [key, total.result()])),
+  };
+}
+
+function loop({ body, options: { reduce } }: Recorded, range: LoopRange, args: object): unknown {
+  const [endI, endJ = 1, endK = 1] = typeof range === "number" ? [range] : range;
+  const total = reduce && totalFor(reduce);
+  // One object serves every call, so that the time is the body's and not the collector's.
+  const item = { i: 0, j: 0, k: 0, ...ATOMICS };
+  for (item.i = 0; item.i < endI; item.i++) {
+    for (item.j = 0; item.j < endJ; item.j++) {
+      for (item.k = 0; item.k < endK; item.k++) {
+        const contribution = body(args, item);
+        if (total !== undefined && contribution !== undefined) total.add(contribution);
+      }
+    }
+  }
+  return total?.result();
+}
+
+function alloc(type: ElementType, length: number): TypedArray {
+  const free = (): void => {};
+  return Object.assign(new ARRAY_CLASSES[type](length), { type, free, [Symbol.dispose]: free });
+}
+
+/** Every array is where the kernels need it, and every operation is complete when its call returns. */
+export function plainDevice(kernels: ReadonlyMap<object, Recorded>): object {
+  const nothing = async (): Promise<void> => {};
+  const device = {
+    run: async (kernel: object, range: LoopRange, args: object) => loop(kernels.get(kernel)!, range, args),
+    data: async (_clauses: object, region: () => unknown) => region(),
+    copy: async (destination: TypedArray, source: TypedArray) => destination.set(source),
+    fill: async (array: TypedArray, value: number) => void array.fill(value),
+    callback: async (fn: () => unknown) => fn(),
+    queue: (): object => device,
+    alloc,
+    allocShared: alloc,
+    enter: nothing,
+    exit: nothing,
+    update: nothing,
+    waitFor: nothing,
+    finish: nothing,
+  };
+  return device;
+}
