@@ -42,6 +42,10 @@ export function planSideBySide(builder: Builder, ir: KernelIR, accessBytes: numb
   // Uneven loops run in turn, so a thread with several of them only holds up its subgroup for longer.
   if (contains(apart, (statement) => statement.kind === "loop")) return undefined;
 
+  // They may all leave for the same place before they part, but the first to get there would take the others along.
+  const shared = new Set(together.flatMap((statement) => ("body" in statement ? [statement.label] : [])));
+  if (contains(apart, (statement) => statement.kind === "exit" && shared.has(statement.label))) return undefined;
+
   const isOwnAccess = (statement: Statement): boolean =>
     (statement.kind === "load" || statement.kind === "store") &&
     statement.array.space === "global" &&

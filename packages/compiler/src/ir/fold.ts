@@ -37,7 +37,8 @@ function foldIdentity(op: Operator, type: Type, args: readonly Value[]): Value |
     case "add":
       return without(zero);
     case "mul":
-      return without(1) ?? (isReal(type) ? undefined : absorbed(0));
+      // A whole factor must stay even beside a zero, since working it out may overflow.
+      return without(1) ?? (isReal(type) || type === "i64" ? undefined : absorbed(0));
     case "sub":
     case "shl":
     case "shr":

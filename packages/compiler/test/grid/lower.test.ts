@@ -38,6 +38,22 @@ describe("a loop kernel on a grid", () => {
     }
   });
 
+  it("lets all items leave a loop from a round in which they could have parted", () => {
+    const climb = kernel({ x: "i32[]", n: "i32" }, ({ x, n }, { i }) => {
+      let value = x[i];
+      for (let round = 0; ; round++) {
+        if (round > 3) break;
+        if (n > 1 && round > 0) {
+          if (value > 9) continue;
+          value++;
+        }
+        value *= 2;
+      }
+      x[i] = value;
+    });
+    agree(climb, 300, { x: counting(Int32Array, 300), n: 2 });
+  });
+
   it("joins nothing that may be misaligned", () => {
     const args = { x: counting(Float32Array, 301), y: new Float32Array(300) };
     const shifted = kernel({ x: "f32[]", y: "f32[]" }, ({ x, y }, { i }) => {
