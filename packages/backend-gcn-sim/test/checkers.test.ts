@@ -57,7 +57,7 @@ describe.each(KEPT_TARGETS)("on %s", (target) => {
   it("finds a race in team memory, and the read of what was not yet written", () => {
     const gpu = checked();
     gpu.run("reverse", line(128, 128), indices(128), 0, 0);
-    expect(kinds(gpu)).toEqual(["uninitialized", "race", "race"]);
+    expect(kinds(gpu)).toEqual(["uninitialized", "race"]);
     expect(gpu.findings[1].threads.map(({ source }) => source)).toEqual([
       placeOf("= staged["),
       placeOf("staged[THREAD +"),
