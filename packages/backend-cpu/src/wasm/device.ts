@@ -1,17 +1,10 @@
-import { emitWasm, WASM_TARGET } from "@offload-ts/codegen/wasm";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type Layout, layoutOf, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
 import type { Awaitable, Host, HostAllocation, Launch, Program, Span } from "@offload-ts/core/plugin";
 import type { CpuDevice } from "../device.ts";
 import { type Block, Heap } from "./heap.ts";
-import { type Build, Job } from "./job.ts";
+import type { Module } from "./module.ts";
 import type { Platform } from "./platform.ts";
 import { Pool } from "./pool.ts";
-
-interface Module {
-  readonly ir: KernelIR;
-  readonly builds: Map<Layout, Build>;
-}
 
 /**
  * The heap and the workers, which all of a thread's runtimes share: each memory reserves gigabytes of address space,
@@ -23,7 +16,6 @@ export class WasmDevice implements CpuDevice<Block, Module> {
   readonly #heap: Heap;
   readonly #pool: Pool;
   #users = 0;
-  #lastId = 0;
 
   /** Each call is to be matched by one `stop`. */
   static start(platform: Platform, host: Host): WasmDevice {
@@ -46,10 +38,10 @@ export class WasmDevice implements CpuDevice<Block, Module> {
     return this.#pool.stop();
   }
 
-  load(program: Program): Module {
-    const module: Module = { ir: program.ir as KernelIR, builds: new Map() };
-    this.#build(module, "rows");
-    return module;
+  /** The vectoriser and the emitter are imported at need, so that a page that runs on WebGPU never fetches them. */
+  async load(program: Program): Promise<Module> {
+    const { Module } = await import("./module.ts");
+    return new Module(this.#heap, program.ir as KernelIR);
   }
 
   unload(module: Module): void {
@@ -78,21 +70,6 @@ export class WasmDevice implements CpuDevice<Block, Module> {
   }
 
   launch(module: Module, launch: Launch<Block>): Awaitable<void> {
-    const layout = layoutOf(module.ir, WASM_TARGET, launch);
-    const build = module.builds.get(layout) ?? this.#build(module, layout);
-    return this.#pool.run(new Job(this.#heap, build, planLaunch(build.lanes, launch), launch));
-  }
-
-  #build({ ir, builds }: Module, layout: Layout): Build {
-    const heap = this.#heap;
-    const lanes = vectorise(ir, WASM_TARGET, layout);
-    const wasm = emitWasm(lanes, heap.shared);
-    const module = new WebAssembly.Module(wasm.bytes);
-    const run = new WebAssembly.Instance(module, { env: { memory: heap.memory } }).exports.run as Build["run"];
-    const constants = wasm.constants.length > 0 ? heap.alloc(wasm.constants.length) : undefined;
-    if (constants) heap.bytes.set(wasm.constants, constants.address);
-    const build = { id: ++this.#lastId, module, run, lanes, wasm, constants };
-    builds.set(layout, build);
-    return build;
+    return this.#pool.run(module.jobFor(launch));
   }
 }

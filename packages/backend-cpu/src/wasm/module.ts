@@ -1,0 +1,40 @@
+import { emitWasm, WASM_TARGET } from "@offload-ts/codegen/wasm";
+import type { KernelIR } from "@offload-ts/compiler/ir";
+import { type Layout, layoutOf, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
+import type { Launch } from "@offload-ts/core/plugin";
+import type { Block, Heap } from "./heap.ts";
+import { type Build, Job } from "./job.ts";
+
+let lastBuildId = 0;
+
+/** A loaded kernel, with a build for each layout that its launches have needed. */
+export class Module {
+  readonly builds = new Map<Layout, Build>();
+  readonly #heap: Heap;
+  readonly #ir: KernelIR;
+
+  constructor(heap: Heap, ir: KernelIR) {
+    this.#heap = heap;
+    this.#ir = ir;
+    this.#build("rows");
+  }
+
+  jobFor(launch: Launch<Block>): Job {
+    const layout = layoutOf(this.#ir, WASM_TARGET, launch);
+    const build = this.builds.get(layout) ?? this.#build(layout);
+    return new Job(this.#heap, build, planLaunch(build.lanes, launch), launch);
+  }
+
+  #build(layout: Layout): Build {
+    const heap = this.#heap;
+    const lanes = vectorise(this.#ir, WASM_TARGET, layout);
+    const wasm = emitWasm(lanes, heap.shared);
+    const module = new WebAssembly.Module(wasm.bytes);
+    const run = new WebAssembly.Instance(module, { env: { memory: heap.memory } }).exports.run as Build["run"];
+    const constants = wasm.constants.length > 0 ? heap.alloc(wasm.constants.length) : undefined;
+    if (constants) heap.bytes.set(wasm.constants, constants.address);
+    const build = { id: ++lastBuildId, module, run, lanes, wasm, constants };
+    this.builds.set(layout, build);
+    return build;
+  }
+}
