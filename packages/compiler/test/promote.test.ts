@@ -31,13 +31,25 @@ test.each([
     "c",
     true,
   ],
+  [
+    "an element that is read on the way out",
+    "let s = 0; for (let r = 0; ; r++) { if (r >= i) { c[i] = s + a[i]; break } s ^= r + a[i] }",
+    "a",
+    true,
+  ],
+  [
+    "a sum that is changed on the way out",
+    "for (let r = 0; ; r++) { if (r >= i) { c[i] *= 3; break } c[i] += a[r] }",
+    "c",
+    true,
+  ],
   ["a store that may not happen", "for (let r = 0; r < n; r++) if (a[r] > c[i]) c[i] = a[r]", "c", true],
 ])("%s", (_name, text, array, staysInLoop) => {
-  expect(touchesInLoop(text, array)).toBe(staysInLoop);
   const [args, expected] = [fresh(5), fresh(5)];
   for (let i = 0; i < 4; i++) new Function("{ a, c, bytes, n }", "i", text)(expected, i);
   run(fromText(PARAMS, text), 4, args);
   expect(args).toEqual(expected);
+  expect(touchesInLoop(text, array)).toBe(staysInLoop);
 });
 
 test("an element outside its array is an error only if the loop makes a round", () => {

@@ -30,6 +30,27 @@ const NARROW = Object.entries({ i8: "sxb", u8: "zxb", i16: "sxw", u16: "zxw" });
 const CURRENT = 4;
 const NONTEMPORAL = "__builtin_nontemporal_store(a, (vi64 *)p)";
 
+/**
+ * A correctly rounded square root that leaves the divider, which is slow on Intel's processors, free: an estimate
+ * good to 14 bits, a step of Goldschmidt's iteration, and a correction by the exact remainder. `divided` is for vectors
+ * with a magnitude outside 2^-64 to 2^64, where the remainder may not be exact, and for AMD, whose divider is quick.
+ */
+function refinedRoot(divided: string): string {
+  const fused = (a: string, b: string, c: string): string =>
+    `__builtin_ia32_vfmaddps512_mask(${a}, ${b}, ${c}, -1, ${CURRENT})`;
+  return `vi32 doubled = (vi32)((vu32)a + (vu32)a - (63u << 24));
+#ifndef __SSE4A__
+  if (__builtin_expect(!__builtin_ia32_ucmpd512_mask(doubled, (vi32)((vu32){0} + (128u << 24)), 5, -1), 1)) {
+    vf32 estimate = __builtin_ia32_rsqrt14ps512_mask(a, a, -1), root = a * estimate, half = 0.5f * estimate;
+    vf32 error = ${fused("-root", "half", "(vf32){0} + 0.5f")};
+    root = ${fused("root", "error", "root")};
+    half = ${fused("half", "error", "half")};
+    return ${fused(fused("-root", "root", "a"), "half", "root")};
+  }
+#endif
+  return ${divided};`;
+}
+
 function avx512(): Table {
   const table: Table = new Map();
   const add = x86(table);
@@ -40,10 +61,12 @@ function avx512(): Table {
     for (const [op, mode] of ROUNDINGS) add(`${op}_${type}`, `$rndscale${p}_mask(a, ${mode}, a, -1, ${CURRENT})`);
     add(`lesser_${type}`, `$min${p}512_mask(a, b, a, -1, ${CURRENT})`);
     add(`greater_${type}`, `$max${p}512_mask(a, b, a, -1, ${CURRENT})`);
-    add(`sqrt_${type}`, `$sqrt${p}512_mask(a, a, -1, ${CURRENT})`);
     add(`mulAdd_${type}`, `$vfmadd${p}512_mask(a, b, c, -1, ${CURRENT})`);
     add(`select_${type}`, `$blendm${p}_512_mask(b, a, m)`, `$select${p}_512(m, a, b)`);
   }
+  const roots = [`__builtin_ia32_sqrtps512_mask(a, a, -1, ${CURRENT})`, `__builtin_ia32_sqrtps512(a, ${CURRENT})`];
+  table.set("sqrt_f32", roots.map(refinedRoot));
+  add("sqrt_f64", `$sqrtpd512_mask(a, a, -1, ${CURRENT})`);
   for (const [type, sign, size] of ["i32 s d", "u32 u d", "i64 s q"].map((row) => row.split(" "))) {
     const [a, b] = ["a", "b"].map((name) => `(vi${type!.slice(1)})${name}`);
     for (const [op, predicate] of Object.entries({ eq: 0, ne: 4, lt: 1, le: 2 })) {

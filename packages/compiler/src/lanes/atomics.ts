@@ -13,6 +13,11 @@ type Atomic = Extract<Statement, { kind: "atomic" }>;
 type Accumulating = Exclude<AtomicOperator, "exchange" | "compareExchange">;
 
 const MAX_COPY_LENGTH = 2 ** 16;
+/** An update waits for the last one of its element, so work items take turns at this many copies of a short array. */
+export const TURNS = 4;
+const MAX_TURNS_LENGTH = 1024;
+/** Keeps an element's copies from lying a whole number of pages apart, where a processor confuses them. */
+const PADDING = 16;
 
 interface Copy {
   readonly array: GlobalArray;
@@ -20,6 +25,8 @@ interface Copy {
   readonly own: LaneArray;
   /** Whether this launch uses the copy. */
   readonly used: LaneValue;
+  /** The elements from one turn's copy to the next, as an `i32`; 0 if all turns have the same one. */
+  readonly pitch: LaneValue;
 }
 
 function identityOf(op: Accumulating, element: Element): LaneValue {
@@ -62,9 +69,16 @@ export class AtomicUpdates {
     this.storage = storage;
     for (const [array, op] of accumulatedArrays(body)) {
       const used = b.op("le", b.slot(SLOTS.args + array.param, "f64"), b.op("min", workItems, MAX_COPY_LENGTH));
-      const copy = { array, op, used, own: storage.scratch(array.element, MAX_COPY_LENGTH) };
+      const isShort = b.op("le", b.slot(SLOTS.args + array.param, "f64"), MAX_TURNS_LENGTH);
+      const padded = b.op("add", b.slot(SLOTS.args + array.param, "i32"), PADDING);
+      const pitch = b.select(isShort, padded, literal("i32", 0));
+      const copy = { array, op, used, pitch, own: storage.scratch(array.element, MAX_COPY_LENGTH) };
       this.copies.set(array.id, copy);
-      this.forElements(copy, (index) => b.store(copy.own, index, identityOf(op, array.element)));
+      this.forElements(copy, (index) => {
+        for (let turn = 0; turn < TURNS; turn++) {
+          b.store(copy.own, this.placeOf(copy, index, turn), identityOf(op, array.element));
+        }
+      });
     }
   }
 
@@ -76,11 +90,27 @@ export class AtomicUpdates {
     for (const copy of this.copies.values()) {
       const { array, op, own } = copy;
       this.forElements(copy, (index) => {
+        b.if(b.op("ne", copy.pitch, 0), () => {
+          for (let turn = 1; turn < TURNS; turn++) {
+            this.update(op, own, [index, b.load(own, this.placeOf(copy, index, turn))]);
+          }
+        });
         const value = b.load(own, index);
         const touched = b.op("ne", bits(value), bits(identityOf(op, array.element)));
         b.if(touched, () => b.atomic(op, this.storage.of(array), index, value));
       });
     }
+  }
+
+  private placeOf({ pitch }: Copy, index: LaneValue, turn: number): LaneValue {
+    const { b } = this;
+    const type = b.target.wideIndices ? "i64" : "i32";
+    return b.op("add", b.convert(index, type), b.convert(b.op("mul", pitch, turn), type));
+  }
+
+  /** Whether steps gain from taking turns. */
+  get hasCopies(): boolean {
+    return this.copies.size > 0;
   }
 
   private forElements({ array, used }: Copy, build: (index: LaneValue) => void): void {
@@ -89,16 +119,17 @@ export class AtomicUpdates {
   }
 
   /** Gives the old values, unless nothing reads them. */
-  apply({ op, array }: Atomic, operands: readonly LaneValue[], mask: LaneValue): LaneValue | undefined {
+  apply({ op, array }: Atomic, operands: readonly LaneValue[], mask: LaneValue, turn: number): LaneValue | undefined {
     const { b } = this;
     const place = this.storage.of(array);
-    const plainly = (target: LaneArray): LaneValue | undefined =>
-      b.each(mask, operands, (scalars) => this.update(op, target, scalars));
     const atomically = (): LaneValue | undefined =>
       b.each(mask, operands, ([index, value, ...expected]) => b.atomic(op, place, index!, value!, ...expected));
     const copy = this.copies.get(array.id);
-    if (!copy) return array.space === "global" ? atomically() : plainly(place);
-    b.rarely(b.op("not", copy.used), atomically, () => plainly(copy.own));
+    if (!copy && array.space === "global") return atomically();
+    if (!copy) return b.each(mask, operands, (scalars) => this.update(op, place, scalars));
+    b.rarely(b.op("not", copy.used), atomically, () =>
+      b.each(mask, operands, ([index, value]) => this.update(op, copy.own, [this.placeOf(copy, index!, turn), value!])),
+    );
     return undefined;
   }
 

@@ -9,6 +9,9 @@ import type { Surroundings } from "./step.ts";
 import type { Storage } from "./storage.ts";
 import type { LaneValue, Schedule } from "./types.ts";
 
+/** From the first up to, but not including, the second. Both are `i64`. */
+type Bounds = readonly [LaneValue, LaneValue];
+
 /** What loop kernels and team kernels each do in their own way. */
 export interface Form {
   readonly schedule: Schedule;
@@ -16,8 +19,8 @@ export interface Form {
   readonly widths: readonly number[];
   /** How many work items' elements a private array holds. */
   readonly privateCopies: number;
-  /** Emits the work of some columns of a row. The row and the columns' bounds are `i64`. */
-  row(surroundings: Surroundings, row: LaneValue, columns: readonly [LaneValue, LaneValue]): void;
+  /** Emits the work of some columns of the first of these rows, or of the first few, and gives how many that was. */
+  rows(surroundings: Surroundings, rows: Bounds, columns: Bounds): LaneValue;
 }
 
 /** An input that is the same for the whole launch; undefined for the others. */
@@ -42,6 +45,16 @@ export function coordinatesOf(
   return coordinates;
 }
 
+function walkRows(b: LaneBuilder, [from, to]: Bounds, emitRows: (rows: Bounds) => LaneValue): void {
+  const next = b.variable("i64");
+  b.set(next, from);
+  b.loop((label) => {
+    const row = b.get(next);
+    b.exitUnless(b.op("lt", row, to), label);
+    b.set(next, b.op("add", row, emitRows([row, to])));
+  });
+}
+
 export function emitChunks(b: LaneBuilder, storage: Storage, ir: KernelIR, form: Form): void {
   const size = (slot: number): LaneValue => b.slot(slot, "i64");
   const teamSize = (ir.threads ?? []).reduce((product, threads) => product * threads, 1);
@@ -50,17 +63,18 @@ export function emitChunks(b: LaneBuilder, storage: Storage, ir: KernelIR, form:
   b.loop((done) => {
     const chunk = b.claim();
     b.exitUnless(b.op("le", 0, chunk), done);
-    const span = (op: "div" | "rem", length: number, limit: number): [LaneValue, LaneValue] => {
+    const span = (op: "div" | "rem", length: number, limit: number): Bounds => {
       const tile = b.convert(b.op(op, chunk, b.slot(SLOTS.across, "i32")), "i64");
       const from = b.op("mul", tile, size(length));
       return [from, b.op("min", b.op("add", from, size(length)), size(limit))];
     };
     const columns = span("rem", SLOTS.width, SLOTS.columns);
     const { axes, layout } = form.schedule;
-    const oneRow: [LaneValue, LaneValue] = [literal("i64", 0), literal("i64", 1)];
-    const rows = axes.length === 1 || layout === "flat" ? oneRow : span("div", SLOTS.height, SLOTS.rows);
     const reductions = new Reductions(b, ir.reductions, form.widths);
-    b.count(...rows, (row) => form.row({ builder: b, storage, atomics, reductions }, row, columns));
+    const emitRows = (rows: Bounds): LaneValue =>
+      form.rows({ builder: b, storage, atomics, reductions }, rows, columns);
+    if (axes.length === 1 || layout === "flat") emitRows([literal("i64", 0), literal("i64", 1)]);
+    else walkRows(b, span("div", SLOTS.height, SLOTS.rows), emitRows);
     reductions.finish(chunk);
   });
   atomics.merge();

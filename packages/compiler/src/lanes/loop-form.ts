@@ -3,13 +3,34 @@ import type { Input, KernelIR } from "../ir/types.ts";
 import { ALONE, type Seeds } from "./analysis.ts";
 import { literal } from "./builder.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
-import { costOf, isBounded } from "./cost.ts";
+import { costOf, isBounded, sizeOf } from "./cost.ts";
+import { jamRows } from "./jam.ts";
 import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import { bytesOfElement } from "./storage.ts";
 import { findStreaming } from "./streaming.ts";
-import { emitSweep, planSweep } from "./sweep.ts";
-import type { LaneValue, Layout, Target } from "./types.ts";
+import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
+import type { LaneValue, Layout, Sizes, Target } from "./types.ts";
+
+const JAMMED_ROWS = 4;
+/** Jamming makes several times the code, so it is for short bodies, where it leaves at most this share of the cost. */
+const MAX_JAMMED_STATEMENTS = 300;
+const WORTH_JAMMING = 0.7;
+
+function costOfItem({ interior, narrow }: Sweep, rows: number, target: Target): (launch?: Sizes) => number {
+  const stepCost = costOf(interior, narrow, target);
+  return (launch) => (1 + stepCost(launch)) / (narrow * rows);
+}
+
+/** The sweep of several rows at once, if that is much quicker than `single` for each. */
+function planJammed(ir: KernelIR, single: Sweep, seeds: Seeds, target: Target): Sweep | undefined {
+  const body = ir.rank > 1 ? jamRows(ir, ir.rank - 2, JAMMED_ROWS) : undefined;
+  if (!body) return undefined;
+  if (!target.alwaysVectors && sizeOf(body) > MAX_JAMMED_STATEMENTS) return undefined;
+  const jammed = planSweep(body, seeds, target, Number.POSITIVE_INFINITY);
+  const share = costOfItem(jammed, JAMMED_ROWS, target)() / costOfItem(single, 1, target)();
+  return target.alwaysVectors || share <= WORTH_JAMMING ? jammed : undefined;
+}
 
 export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
   const axes = ([0, 1, 2] as const).slice(0, ir.rank);
@@ -27,21 +48,24 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
   const mayStream = target.streams && ir.reductions.length === 0;
   const streaming = mayStream ? findStreaming(ir.body, interior.analysis) : undefined;
   const sweep = { ...planned, interior: { ...interior, streaming } };
-  const layout = narrow === 1 ? "scalar" : wanted;
-  const stepCost = costOf(interior, narrow, target);
+  const jammed = wanted === "rows" ? planJammed(ir, planned, seeds, target) : undefined;
+  const usual = jammed ?? planned;
+  const layout = usual.narrow === 1 ? "scalar" : wanted;
+  const rowsAtOnce = jammed ? JAMMED_ROWS : 1;
   return {
     schedule: {
       layout,
       axes,
-      wide,
-      narrow,
-      cost: (launch) => (1 + stepCost(launch)) / narrow,
+      wide: usual.wide,
+      narrow: usual.narrow,
+      rowsAtOnce,
+      cost: costOfItem(usual, rowsAtOnce, target),
       bounded: isBounded(ir.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
-    widths: [wide, narrow],
+    widths: [wide, narrow, usual.wide, usual.narrow],
     privateCopies: wide,
-    row(surroundings, row, columns) {
+    rows(surroundings, [row, end], columns) {
       const b = surroundings.builder;
       const ofRow = coordinatesOf(b, row, axes.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
       const coordinates = (first: LaneValue, lanes: number): LaneValue[] => {
@@ -49,13 +73,26 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
         const position = b.op("add", b.convert(first, "i32"), b.iota(lanes));
         return coordinatesOf(b, position, axes, (axis) => b.slot(SLOTS.range + axis, "i32"));
       };
-      emitSweep(surroundings, sweep, columns, (first, lanes) => {
-        const index = coordinates(first, lanes);
-        return {
-          privates: { pitch: lanes, first: literal("i32", 0) },
-          inputs: (input, type) => launchInput(b, input, type) ?? index["axis" in input ? input.axis : 0]!,
-        };
-      });
+      const emit = (chosen: Sweep): void =>
+        emitSweep(surroundings, chosen, columns, (first, lanes) => {
+          const index = coordinates(first, lanes);
+          return {
+            privates: { pitch: lanes, first: literal("i32", 0) },
+            inputs: (input, type) => launchInput(b, input, type) ?? index["axis" in input ? input.axis : 0]!,
+          };
+        });
+      if (!jammed) {
+        emit(sweep);
+        return literal("i64", 1);
+      }
+      const leftInPlane = b.op("sub", b.slot(SLOTS.range + fastest - 1, "i64"), ofRow[fastest - 1]!);
+      const areEnough = b.op("le", JAMMED_ROWS, b.op("min", b.op("sub", end, row), leftInPlane));
+      b.if(
+        areEnough,
+        () => emit(jammed),
+        () => emit(sweep),
+      );
+      return b.select(areEnough, literal("i64", JAMMED_ROWS), literal("i64", 1));
     },
   };
 }

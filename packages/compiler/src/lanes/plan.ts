@@ -25,6 +25,8 @@ const WANTED_CHUNKS = 1024;
 const MIN_CHUNK_CYCLES = 8000;
 /** A launch must have this many of the widest steps before its chunks grow to hold one. */
 const MIN_WIDE_STEPS = 32;
+/** Rows that share this much work go in tall, narrow tiles, so that what they share stays in the cache. */
+const MIN_TALL_ITEM_CYCLES = 8;
 /** Vector accesses have 32-bit indices, with room to add constants to them. */
 const MAX_VECTOR_ELEMENTS = 2 ** 31 - 2 ** 20;
 
@@ -34,6 +36,10 @@ const MIN_STREAMED_COLUMNS = 512;
 const LINE_BYTES = 64;
 
 const PARTIALS = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: Float64Array } as const;
+
+function roundUp(amount: number, unit: number): number {
+  return Math.ceil(amount / unit) * unit;
+}
 
 function numberOf(arg: Sizes["args"][number]): number {
   return typeof arg === "object" ? arg.length : Number(arg);
@@ -45,7 +51,7 @@ export function valueOfInput(input: Input): ((launch: Sizes) => number) | undefi
   return input.what === "extent" ? (launch) => launch.range[input.axis] : undefined;
 }
 
-export function layoutOf(ir: KernelIR, target: Target, { range, args }: Sizes): Layout {
+export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target, { range, args }: Sizes): Layout {
   if (args.some((arg) => typeof arg === "object" && arg.length > MAX_VECTOR_ELEMENTS)) return "scalar";
   if (ir.threads || ir.rank === 1) return "rows";
   const columns = range[ir.rank - 1]!;
@@ -55,16 +61,24 @@ export function layoutOf(ir: KernelIR, target: Target, { range, args }: Sizes): 
 }
 
 /** Without `addressOf`, which gives the address of a parameter's array, nothing streams. */
-export function planLaunch({ schedule }: LaneKernel, launch: Sizes, addressOf?: (param: number) => number): Plan {
+export function planLaunch(
+  { schedule }: Pick<LaneKernel, "schedule">,
+  launch: Sizes,
+  addressOf?: (param: number) => number,
+): Plan {
   const { range } = launch;
   const items = range[0] * range[1] * range[2];
   const columns = schedule.layout === "flat" ? items : range[schedule.axes.at(-1)!];
   const rows = items / columns;
   const cost = schedule.cost(launch);
   const wanted = Math.max(items / WANTED_CHUNKS, schedule.bounded ? MIN_CHUNK_CYCLES / cost : 1);
-  const step = items >= MIN_WIDE_STEPS * schedule.wide ? schedule.wide : schedule.narrow;
-  const width = Math.min(columns, Math.ceil(wanted / step) * step);
-  const height = Math.min(rows, Math.ceil(wanted / width));
+  const { rowsAtOnce } = schedule;
+  const step = items >= MIN_WIDE_STEPS * schedule.wide * rowsAtOnce ? schedule.wide : schedule.narrow;
+  const heightFor = (width: number): number => Math.min(rows, roundUp(wanted / width, rowsAtOnce));
+  const isTall = rowsAtOnce > 1 && cost >= MIN_TALL_ITEM_CYCLES;
+  const leastHeight = isTall ? heightFor(step) : Math.min(rows, rowsAtOnce);
+  const width = Math.min(columns, roundUp(wanted / leastHeight, step));
+  const height = heightFor(width);
   const across = Math.ceil(columns / width);
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
   const { param = 0, elementBytes = 0 } = schedule.streamed ?? {};
@@ -81,6 +95,6 @@ export function planLaunch({ schedule }: LaneKernel, launch: Sizes, addressOf?: 
 }
 
 /** Room for a launch's partial results. */
-export function newPartials(kernel: LaneKernel, chunks: number): Partials[] {
+export function newPartials(kernel: Pick<LaneKernel, "partials">, chunks: number): Partials[] {
   return kernel.partials.map((type) => new PARTIALS[type](chunks));
 }

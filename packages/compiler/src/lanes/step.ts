@@ -38,6 +38,8 @@ export interface Items {
   readonly privates: PrivateLayout;
   readonly inputs: Inputs;
   readonly progress: Progress | undefined;
+  /** Which copy of an accumulated array the step updates. */
+  readonly turn: number;
 }
 
 /** The active lanes at a point. */
@@ -201,7 +203,7 @@ class Step {
         this.accesses.store(statement, mask, this.region.streaming?.arrays.has(statement.array.id) ?? false);
         break;
       case "atomic": {
-        const old = this.surroundings.atomics.apply(statement, operands(), mask);
+        const old = this.surroundings.atomics.apply(statement, operands(), mask, this.items.turn);
         if (old) values.define(statement.results[0], old);
         break;
       }

@@ -2,8 +2,9 @@
 import type { Body, Statement } from "../ir/types.ts";
 import { contains, walk } from "../ir/walk.ts";
 import { ALONE, Analysis, type Seeds } from "./analysis.ts";
+import { TURNS } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
-import { costOf, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
+import { costOf, hasLoop, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
 import { findCountedLoops } from "./loops.ts";
 import { Room } from "./room.ts";
 import { emitStep, type Items, type Region, type Surroundings } from "./step.ts";
@@ -23,6 +24,8 @@ export interface Sweep {
 const MAX_STATEMENTS_TWICE = 1500;
 /** Past this, compiling vectors would take longer than they are likely to save. */
 const MAX_VECTOR_STATEMENTS = 5000;
+/** A longer body hides the wait for an accumulated element by itself. */
+const MAX_STATEMENTS_IN_TURNS = 40;
 /** Scalar code is often held up by latency, which the costs leave out. */
 const FAVOUR_VECTORS = 1.25;
 
@@ -65,15 +68,22 @@ export function emitSweep(
   const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.analysis.assumed.size > 0);
   const hasInterior = (count ?? wide) >= wide && sizeOf(edge.body) <= MAX_STATEMENTS_TWICE;
   const polls = isLong(edge.body, edge.loops);
+  const takesTurns =
+    wide === 1 && surroundings.atomics.hasCopies && !hasLoop(edge.body) && sizeOf(edge.body) <= MAX_STATEMENTS_IN_TURNS;
 
-  const step = (region: Region, first: LaneValue, mask: LaneValue, progress?: Progress): void => {
+  const step = (region: Region, first: LaneValue, mask: LaneValue, progress?: Progress, turn = 0): void => {
     if (polls) b.poll();
-    emitStep(surroundings, region, { ...itemsAt(first, mask.lanes), mask, progress });
+    emitStep(surroundings, region, { ...itemsAt(first, mask.lanes), mask, progress, turn });
   };
   const run = (first: LaneValue, items: LaneValue, start: Values): void => {
-    const stepAt = (offset: LaneValue): void =>
-      step(interior, b.op("add", first, offset), literal("bool", 1, wide), { start, offset });
-    b.count(literal("i64", 0), items, stepAt, wide);
+    const stepAt = (offset: LaneValue, turn = 0): void =>
+      step(interior, b.op("add", first, offset), literal("bool", 1, wide), { start, offset }, turn);
+    const round = (offset: LaneValue): void => {
+      for (let turn = 0; turn < TURNS; turn++) stepAt(b.op("add", offset, turn), turn);
+    };
+    const inRounds = takesTurns ? b.op("and", items, -TURNS) : literal("i64", 0);
+    if (takesTurns) b.count(literal("i64", 0), inRounds, round, TURNS);
+    b.count(inRounds, items, stepAt, wide);
   };
   const edgeStep = (first: LaneValue, items: LaneValue): void =>
     step(edge, first, b.op("lt", b.iota(narrow), b.convert(items, "i32")));

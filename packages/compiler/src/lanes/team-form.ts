@@ -82,12 +82,13 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
       axes: AXES,
       wide: 1,
       narrow: 1,
+      rowsAtOnce: 1,
       cost: (launch) => steps * (1 + stepCost(launch)),
       bounded: isBounded(ir.body, whole.edge.loops),
     },
     widths,
     privateCopies,
-    row(surroundings, row, bounds) {
+    rows(surroundings, [row], bounds) {
       const b = surroundings.builder;
       const ofRow = coordinatesOf(b, row, AXES.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
       b.count(...bounds, (column) => {
@@ -95,6 +96,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
         if (phases) emitPhases(surroundings, phases, team);
         else emitPhase(surroundings, whole, team);
       });
+      return literal("i64", 1);
     },
   };
 }

@@ -196,6 +196,8 @@ export interface Schedule {
   /** The work items in the widest step, and in the narrowest; both are 1 for a team kernel. */
   readonly wide: number;
   readonly narrow: number;
+  /** How many rows a step does at once, where there are that many. */
+  readonly rowsAtOnce: number;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
   cost(launch: Sizes): number;
   /** No loop's length is unknown, so `cost` can be trusted. */

@@ -44,7 +44,8 @@ export function exponentials(real: Real): Record<"exp" | "expm1" | "sinh" | "cos
     (x: number, less: number): number => {
       const { excess, k, scale } = factorise(x);
       let y = mulAdd(scale, excess, scale - less);
-      if (!(Math.abs(k) < real.bias)) y = scaleFar(1 + excess, k) - less;
+      // Nearer the end of the range the product may be subnormal, which a WebGPU driver may flush to zero.
+      if (!(Math.abs(k) < real.bias - real.precision)) y = scaleFar(1 + excess, k) - less;
       return y;
     },
     () => [real, factorise, scaleFar, mulAdd],

@@ -91,6 +91,22 @@ test("an array that is only accumulated into gets a copy for each thread, unless
   expect([blind.scratchBytes > 0, reading.scratchBytes > 0]).toEqual([true, false]);
 });
 
+test("rows that go round a loop together load what they share once, in tall tiles", () => {
+  const product = ({ x, y, n }, { i, j }) => {
+    let sum = 0;
+    for (let k = 0; k < n; k++) sum += x[i * n + k] * x[k * n + j];
+    y[i * n + j] = sum;
+  };
+  const triangle = ({ x, y, n }, { i, j }) => {
+    for (let k = 0; k < i; k++) y[i * n + j] += x[k * n + j];
+  };
+  const { schedule, widest, plan } = build(product, [1000, 1000]);
+  // Four rows at once, and then one for those left over.
+  expect([count(widest, "load"), count(widest, "mulAdd")]).toEqual([1 + 1, 4 + 1]);
+  expect(plan.slots.slice(SLOTS.width, SLOTS.height + 1)).toEqual([schedule.wide, 16]);
+  expect(build(triangle, [1000, 1000]).schedule.rowsAtOnce).toBe(1);
+});
+
 test("short rows are run flat, and arrays past 32-bit indices as scalars", () => {
   const copy = ({ x, y, n }, { i, j }) => {
     y[i * n + j] = x[i * n + j];
