@@ -99,12 +99,27 @@ importers:
 
   apps/cli:
     dependencies:
+      '@offload-ts/backend-cpu':
+        specifier: workspace:^
+        version: link:../../packages/backend-cpu
+      '@offload-ts/backend-gcn':
+        specifier: workspace:^
+        version: link:../../packages/backend-gcn
+      '@offload-ts/backend-nvptx':
+        specifier: workspace:^
+        version: link:../../packages/backend-nvptx
       '@offload-ts/backend-nvptx-sim':
         specifier: workspace:^
         version: link:../../packages/backend-nvptx-sim
+      '@offload-ts/backend-webgpu':
+        specifier: workspace:^
+        version: link:../../packages/backend-webgpu
       '@offload-ts/conformance':
         specifier: workspace:^
         version: link:../../packages/conformance
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../../packages/core
       commander:
         specifier: ^14.0.3
         version: 14.0.3

@@ -2,9 +2,12 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { checkCommand } from "./commands/check.ts";
+import { compileCommand } from "./commands/compile.ts";
 import { conformanceCommand } from "./commands/conformance.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { devicesCommand } from "./commands/devices.ts";
+import { inspectCommand } from "./commands/inspect.ts";
+import { profileCommand } from "./commands/profile.ts";
 import { describeError, EXIT, examples } from "./output.ts";
 
 const HINT = "Add --help to see what is allowed.";
@@ -25,14 +28,25 @@ const program = new Command("offload")
   .showHelpAfterError(HINT)
   .exitOverride();
 
-for (const command of [devicesCommand(), demoCommand(), conformanceCommand(), checkCommand()]) {
+const commands = [
+  devicesCommand(),
+  demoCommand(),
+  checkCommand(),
+  profileCommand(),
+  compileCommand(),
+  inspectCommand(),
+  conformanceCommand(),
+];
+for (const command of commands) {
   program.addCommand(command.showHelpAfterError(HINT).exitOverride());
 }
 
 // A reader that has seen enough, such as `head`, is no error.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

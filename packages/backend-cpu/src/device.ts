@@ -1,12 +1,4 @@
-import type {
-  Awaitable,
-  Host,
-  HostAllocation,
-  Launch,
-  ManifestRefinement,
-  Program,
-  Span,
-} from "@offload-ts/core/plugin";
+import type { Awaitable, Host, HostAllocation, Image, Launch, ManifestRefinement, Span } from "@offload-ts/core/plugin";
 
 /** One way to run kernels on the CPU. Finding one either gives this, or throws the reason that it is skipped. */
 export interface CpuDriver {
@@ -17,7 +9,7 @@ export interface CpuDriver {
 
 /** The plugin ABI's symbols for one started device, with the same contracts. There are no streams. */
 export interface CpuDevice<Memory = unknown, Module = unknown> {
-  load(program: Program): Awaitable<Module>;
+  load(image: Image): Awaitable<Module>;
   unload(module: Module): void;
   alloc(bytes: number): Memory;
   free(memory: Memory): void;

@@ -6,7 +6,6 @@ import {
   MAX_EXTENT,
   OffloadError,
   type Plugin,
-  type Program,
   type Span,
 } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
@@ -84,7 +83,7 @@ const plugin: Plugin<CpuHandles> = {
   describe: (driver) => driver.facts,
   start: (driver, host) => driver.start(host),
   stop: (device) => device.stop(),
-  load: (device, image) => device.load(image.data as Program),
+  load: (device, image) => device.load(image),
   unload: (device, module) => device.unload(module),
   alloc: (device, bytes) => device.alloc(bytes),
   free: (device, memory) => device.free(memory),

@@ -4,7 +4,7 @@ import { DEVICE_ATTRIBUTE, FLAG, STATUS } from "./driver/constants.ts";
 import { statusError } from "./driver/status.ts";
 
 /** Generated kernels rely on threads of a warp that are scheduled apart, which came with this generation. */
-const OLDEST_CAPABILITY = 70;
+export const OLDEST_CAPABILITY = 70;
 const OLDEST_DRIVER = 11_000;
 
 export type Attributes = Readonly<Record<keyof typeof DEVICE_ATTRIBUTE, number>>;

@@ -8,12 +8,14 @@ import {
   type Params,
   type TeamRange,
 } from "@offload-ts/core/plugin";
+import { variantsOf } from "./ahead-of-time.ts";
 import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
 import { type Settings, settingsOf } from "./definition.ts";
 import { codeFrame, Problem } from "./diagnostics.ts";
 import { Session } from "./frontend/context.ts";
 import { lowerKernel } from "./frontend/lower.ts";
 import type { Uses } from "./frontend/uses.ts";
+import type { Narrowed } from "./ranges/narrow.ts";
 import type { Reduce } from "./reductions.ts";
 import { specialiser } from "./variants.ts";
 
@@ -36,10 +38,11 @@ export interface KernelOptions<
 }
 
 /** Reads the body once. A body outside the language gives a function that throws each time. */
-function compile(settings: Settings): FunctionKernel["specialise"] {
+function compile(settings: Settings): () => Narrowed {
   const session = new Session(settings.real, settings.checked);
   try {
-    return specialiser(lowerKernel(session, settings), settings.checked);
+    const wide = lowerKernel(session, settings);
+    return () => wide;
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const { name, place } = settings;
@@ -71,6 +74,11 @@ export function kernel<const P extends Params, const R extends Reduce | undefine
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
   const settings = settingsOf(params, body, options, new Error().stack);
+  let read: (() => Narrowed) | undefined;
+  const wide = (): Narrowed => {
+    read ??= compile(settings);
+    return read();
+  };
   let specialise: FunctionKernel["specialise"] | undefined;
   const definition: FunctionKernel = {
     kind: "function",
@@ -78,9 +86,10 @@ export function kernel(params: unknown, body: unknown, options: unknown = {}): K
     params: settings.params,
     threads: settings.threads,
     specialise(facts) {
-      specialise ??= compile(settings);
+      specialise ??= specialiser(wide(), settings.checked);
       return specialise(facts);
     },
+    variants: () => variantsOf(wide(), settings.checked),
   };
   return Object.freeze({ name: settings.name, [DEFINITION]: definition });
 }

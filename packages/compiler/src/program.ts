@@ -1,4 +1,11 @@
-import { type Access, elementBytes, type LaunchFacts, OffloadError, type Program } from "@offload-ts/core/plugin";
+import {
+  type Access,
+  elementBytes,
+  type LaunchFacts,
+  type Program,
+  type ProgramDescription,
+  programFrom,
+} from "@offload-ts/core/plugin";
 import { codeFrame } from "./diagnostics.ts";
 import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
 import { contains, walk } from "./ir/walk.ts";
@@ -7,8 +14,6 @@ import { promoteElements } from "./passes/promote.ts";
 import { simplify } from "./passes/simplify.ts";
 import { type Narrowed, narrow } from "./ranges/narrow.ts";
 import type { Plan } from "./ranges/plan.ts";
-import { finisher } from "./reductions.ts";
-import { render } from "./sites.ts";
 
 function accessOf(body: Body, params: KernelIR["params"]): Access[] {
   const access = params.map((): Access => "none");
@@ -20,8 +25,12 @@ function accessOf(body: Body, params: KernelIR["params"]): Access[] {
   return access;
 }
 
-/** Finishes a kernel for the launches that share a plan, and the rank, aliases and alignment of `facts`. */
-export function makeProgram(wide: Narrowed, plan: Plan, { rank, aliases, aligned }: LaunchFacts): Program {
+/** Finishes a kernel for the launches that share a plan, a rank, aliases and alignment. */
+export function finishKernel(
+  wide: Narrowed,
+  plan: Plan,
+  { rank, aliases, aligned }: Pick<LaunchFacts, "rank" | "aliases" | "aligned">,
+): { ir: KernelIR; description: ProgramDescription } {
   const groupOf = (param: number): number => aliases?.[param] ?? param;
   const written = accessOf(wide.ir.body, wide.ir.params).flatMap((access, param) =>
     access === "readwrite" ? [groupOf(param)] : [],
@@ -36,27 +45,24 @@ export function makeProgram(wide: Narrowed, plan: Plan, { rank, aliases, aligned
   const ir = fuse(promoted === simple ? simple : simplify(promoted));
 
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
-  return {
-    ir,
+  const description: ProgramDescription = {
     access: accessOf(ir.body, ir.params),
     usesF64: contains(ir.body, ({ args, results }) => [...args, ...results].some(({ type }) => type === "f64")),
     teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),
     canFault: contains(ir.body, ({ kind }) => kind === "fault"),
-    explainFault(index, low, high, facts) {
-      const site = sites[index];
-      if (!site?.code)
-        return new OffloadError(
-          "PLUGIN",
-          `The device reported fault ${index}, which kernel "${ir.name}" does not have.`,
-        );
-      const text = render(site, [low, high], facts.values);
-      return new OffloadError(
-        site.code,
-        `Kernel "${ir.name}"${site.code === "THROWN" ? " threw" : ""}: ${text}${codeFrame(ir.sources, site.at)}`,
-      );
-    },
-    formatLog: (index, words) => render(sites[index]!, words),
-    finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
-    finish: outputs.length > 0 ? finisher(ir.name, outputs) : undefined,
+    sites: sites.map(({ code, parts, at }) => ({
+      code,
+      parts,
+      get place(): string {
+        return code ? codeFrame(ir.sources, at) : "";
+      },
+    })),
+    outputs,
   };
+  return { ir, description };
+}
+
+export function makeProgram(wide: Narrowed, plan: Plan, facts: LaunchFacts): Program {
+  const { ir, description } = finishKernel(wide, plan, facts);
+  return programFrom(ir.name, description, { ir });
 }

@@ -1,11 +1,10 @@
 /** The text behind `fault` and `log` statements: a device reports only a site's number and some 32-bit words. */
-import type { OffloadError } from "@offload-ts/core/plugin";
+import type { OffloadError, SitePart as Part } from "@offload-ts/core/plugin";
 import type { Builder } from "./ir/builder.ts";
 import { constant } from "./ir/fold.ts";
 import type { ArrayRef, Position, Type, Value } from "./ir/types.ts";
 
-/** Text, a value that is read from the words, or the length of an array parameter. */
-export type Part = string | { readonly value: Type } | { readonly lengthOf: number };
+export type { Part };
 
 export interface Site {
   /** Undefined for a log line. */
@@ -41,27 +40,4 @@ export function wordsOf(builder: Builder, value: Value): Value[] {
     default:
       return [builder.convert(value, "u32")];
   }
-}
-
-const READERS: Record<Type, (view: DataView, at: number) => unknown> = {
-  bool: (view, at) => view.getUint32(at, true) !== 0,
-  i32: (view, at) => view.getInt32(at, true),
-  u32: (view, at) => view.getUint32(at, true),
-  i64: (view, at) => view.getBigInt64(at, true),
-  f32: (view, at) => view.getFloat32(at, true),
-  f64: (view, at) => view.getFloat64(at, true),
-};
-
-/** `values` are those of the launch's facts. */
-export function render(site: Site, words: ArrayLike<number>, values: readonly number[] = []): string {
-  const view = new DataView(Uint32Array.from(words).buffer);
-  let at = 0;
-  const show = (part: Part): unknown => {
-    if (typeof part === "string") return part;
-    if ("lengthOf" in part) return values[part.lengthOf];
-    const value = READERS[part.value](view, at);
-    at += part.value.endsWith("64") ? 8 : 4;
-    return value;
-  };
-  return site.parts.map(show).join("");
 }

@@ -28,7 +28,7 @@ function covers(ranges: readonly Interval[], values: readonly number[]): boolean
   return true;
 }
 
-function limitsOf({ array, type }: Param): Interval {
+export function limitsOf({ array, type }: Param): Interval {
   return array ? interval(0, WHOLE.hi) : RANGE_OF[type === "u64" ? "i64" : type];
 }
 

@@ -1,4 +1,5 @@
 export type { Manifest } from "./abi/manifest.ts";
+export { type Bundle, loadBundle } from "./bundle/load-bundle.ts";
 export type { Device, DeviceStats } from "./device/device.ts";
 export type { ElementType, TypedArray } from "./elements.ts";
 export { type ErrorCode, OffloadError } from "./errors.ts";

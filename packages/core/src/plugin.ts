@@ -1,6 +1,9 @@
 export type { Manifest, ManifestInput, ManifestRefinement } from "./abi/manifest.ts";
 export * from "./abi/plugin.ts";
 export * from "./abi/program.ts";
+export { isBundle } from "./bundle/container.ts";
+export { type BundledImage, type BundledKernel, readBundle, writeBundle } from "./bundle/contents.ts";
+export type { EntrySummary, Generated, ImageSummary } from "./bundle/tools.ts";
 export {
   ARRAY_CLASSES,
   type ElementType,
@@ -12,6 +15,8 @@ export {
 export { OffloadError } from "./errors.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
 export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";
+export { imageFor } from "./images/image-for.ts";
+export { readImages } from "./images/recognise.ts";
 export {
   DEFINITION,
   type Extents,
@@ -23,6 +28,8 @@ export {
 } from "./kernel.ts";
 export { spanOf } from "./memory/device-array.ts";
 export { nextTurn, poll } from "./poll.ts";
+export { programFrom } from "./program/description.ts";
+export { LOW_BITS, partsOf } from "./program/totals.ts";
 export { type HostWork, runOnHost } from "./queue/host-work.ts";
 export type { Catalog } from "./registry/discover.ts";
 export { createRuntimeFrom } from "./runtime.ts";

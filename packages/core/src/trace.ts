@@ -22,11 +22,12 @@ export class Trace {
   #separator = "";
   #pending: string[] = [];
 
-  /** All of a thread's runtimes share a trace. A worker thread adds its number to the file's name. */
+  /** All of a thread's runtimes share a trace. `%p` stands for the process's id, and a worker thread adds its number. */
   static async open(path: string): Promise<Trace> {
     const fs = await importAtRunTime<FileSystem>("node:fs");
     const { threadId } = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
-    const ownPath = threadId === 0 ? path : path.replace(/(\.json)?$/, `.${threadId}$1`);
+    const ofProcess = path.replaceAll("%p", String(nodeProcess?.pid));
+    const ownPath = threadId === 0 ? ofProcess : ofProcess.replace(/(\.json)?$/, `.${threadId}$1`);
     try {
       if (!traces.has(ownPath)) traces.set(ownPath, new Trace(fs, ownPath));
     } catch (cause) {
@@ -61,6 +62,20 @@ export class Trace {
       ts: start * 1000,
       dur: duration * 1000,
       args: { ...event, clock },
+    });
+  }
+
+  /** An instant on the host's row. */
+  mark(device: string, category: string, name: string, args: object): void {
+    const pid = this.#processOf(device, HOST_ROW);
+    this.#add({
+      ph: "i",
+      name,
+      cat: category,
+      pid,
+      tid: HOST_ROW,
+      ts: performance.now() * 1000,
+      args: { device, ...args },
     });
   }
 

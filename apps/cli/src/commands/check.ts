@@ -1,15 +1,12 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Finding } from "@offload-ts/backend-nvptx-sim";
 import { Command, Option } from "commander";
-import { OffloadError } from "offload-ts";
-import { EXIT, examples, indent, printJson } from "../output.ts";
+import { describeStatus, runChild, type Status } from "../child.ts";
+import { counted, EXIT, examples, indent, printJson } from "../output.ts";
 
 const CHECKERS = ["race", "uninitialized", "barrier", "stale", "leak"];
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 interface Options {
   readonly device: string;
@@ -24,7 +21,7 @@ interface LogEntry {
 }
 
 interface Outcome {
-  readonly status: number | NodeJS.Signals;
+  readonly status: Status;
   readonly kernels: string[];
   readonly findings: (Finding & { times: number })[];
 }
@@ -47,7 +44,12 @@ async function check(program: string, args: string[], options: Options): Promise
   try {
     const log = join(folder, "findings.jsonl");
     await writeFile(log, "");
-    const status = await run(program, args, options, log);
+    const variables = {
+      OFFLOAD_DEVICE: options.device,
+      OFFLOAD_CHECK: options.only?.join(",") ?? "all",
+      OFFLOAD_CHECK_LOG: log,
+    };
+    const status = await runChild(program, args, { command: "check", variables, json: options.json });
     const outcome = { status, ...summarise(await readFile(log, "utf8")) };
     if (options.json) printJson(outcome);
     else console.log(describe(outcome, options.device));
@@ -55,32 +57,6 @@ async function check(program: string, args: string[], options: Options): Promise
     process.exitCode = clean ? EXIT.ok : EXIT.failed;
   } finally {
     await rm(folder, { recursive: true });
-  }
-}
-
-async function run(program: string, args: string[], options: Options, log: string): Promise<Outcome["status"]> {
-  const child = spawn(program, args, {
-    stdio: ["inherit", options.json ? process.stderr : "inherit", "inherit"],
-    env: {
-      ...process.env,
-      OFFLOAD_DEVICE: options.device,
-      OFFLOAD_CHECK: options.only?.join(",") ?? "all",
-      OFFLOAD_CHECK_LOG: log,
-    },
-  });
-  // A program that is interrupted still gets its report.
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
-  for (const signal of SIGNALS) process.on(signal, forward);
-  try {
-    const [code, signal] = await once(child, "exit");
-    return code ?? signal;
-  } catch (cause) {
-    const message = `${JSON.stringify(program)} could not be started (${(cause as Error).message}).`;
-    throw new OffloadError("ARGUMENT", `${message} Give a whole command, as in: offload check -- node app.js`, {
-      cause,
-    });
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, forward);
   }
 }
 
@@ -104,10 +80,6 @@ function summarise(log: string): Omit<Outcome, "status"> {
   return { kernels: [...new Set(entries.flatMap((entry) => entry.launched ?? []))], findings: [...findings.values()] };
 }
 
-function counted(count: number, noun: string): string {
-  return `${count === 0 ? "no" : count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 function describe({ status, kernels, findings }: Outcome, device: string): string {
   const lines = findings.map(
     ({ kind, message, times }) => `${kind}${times > 1 ? ` (${times} times)` : ""}\n${indent(message)}\n`,
@@ -117,7 +89,6 @@ function describe({ status, kernels, findings }: Outcome, device: string): strin
       `offload check: no kernel ran on ${device}, so nothing was checked. The program must use the default device.`,
     );
   } else lines.push(`offload check: ${counted(findings.length, "finding")} in ${counted(kernels.length, "kernel")}.`);
-  if (status !== 0)
-    lines.push(`The program ended with ${typeof status === "number" ? `exit code ${status}` : status}.`);
+  if (status !== 0) lines.push(describeStatus(status));
   return lines.join("\n");
 }

@@ -9,7 +9,14 @@ import {
   type Target,
   vectorise,
 } from "@offload-ts/compiler/lanes";
-import { type Awaitable, type Launch, OffloadError, type Program, type Span } from "@offload-ts/core/plugin";
+import {
+  type Awaitable,
+  type Image,
+  type Launch,
+  OffloadError,
+  type Program,
+  type Span,
+} from "@offload-ts/core/plugin";
 import type { CpuDevice } from "../device.ts";
 import type { Library, Pool } from "./pool.ts";
 import type { Toolchain } from "./toolchain.ts";
@@ -55,8 +62,8 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
     this.target = targetOf(pool.isa);
   }
 
-  async load(program: Program): Promise<Module> {
-    const module: Module = { ir: program.ir as KernelIR, variants: new Map() };
+  async load(image: Image): Promise<Module> {
+    const module: Module = { ir: (image.data as Program).ir as KernelIR, variants: new Map() };
     await this.variant(module, "rows");
     return module;
   }

@@ -1,5 +1,4 @@
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Awaitable, Host, HostAllocation, Launch, Program, Span } from "@offload-ts/core/plugin";
+import type { Awaitable, Host, HostAllocation, Image, Launch, Span } from "@offload-ts/core/plugin";
 import type { CpuDevice } from "../device.ts";
 import { type Block, Heap } from "./heap.ts";
 import type { Module } from "./module.ts";
@@ -39,9 +38,9 @@ export class WasmDevice implements CpuDevice<Block, Module> {
   }
 
   /** The vectoriser and the emitter are imported at need, so that a page that runs on WebGPU never fetches them. */
-  async load(program: Program): Promise<Module> {
+  async load(image: Image): Promise<Module> {
     const { Module } = await import("./module.ts");
-    return new Module(this.#heap, program.ir as KernelIR);
+    return new Module(this.#heap, image);
   }
 
   unload(module: Module): void {

@@ -24,6 +24,7 @@ export function driverOn(platform: Platform): CpuDriver {
     facts: {
       architecture: "wasm",
       description: `WebAssembly SIMD, ${how}${threads === 0 ? " (the page is not cross-origin isolated)" : ""}`,
+      imageFormats: ["ir", "wasm"],
       subgroupWidth: 4,
       // Growth detaches every view of a memory that is not shared, so there the user's arrays cannot live in it.
       memory: { integrated: true, pageableAccess: false, managed: threads > 0, pinned: false },

@@ -1,13 +1,12 @@
-import { FRAME, JOB, LOG_RECORDS, type WasmKernel } from "@offload-ts/codegen/wasm";
-import { type LaneKernel, newPartials, type Plan } from "@offload-ts/compiler/lanes";
+import { FRAME, JOB, LOG_RECORDS } from "@offload-ts/codegen/wasm";
+import { newPartials, type Plan } from "@offload-ts/compiler/lanes";
 import { type ArrayArgument, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import type { Compiled } from "./code.ts";
 import type { Block, Heap } from "./heap.ts";
 import { FUEL, type Shareable } from "./worker.ts";
 
 /** A kernel in one layout, ready to run. */
-export interface Build extends Shareable {
-  readonly lanes: LaneKernel;
-  readonly wasm: WasmKernel;
+export interface Build extends Shareable, Compiled {
   readonly constants: Block | undefined;
   /** The module's export, instantiated for the calling thread. */
   readonly run: (frame: number, fuel: number) => number;

@@ -1,7 +1,8 @@
-import { emitWasm, WASM_TARGET } from "@offload-ts/codegen/wasm";
+import { WASM_TARGET } from "@offload-ts/codegen/wasm";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type Layout, layoutOf, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
-import type { Launch } from "@offload-ts/core/plugin";
+import { type Layout, layoutOf, planLaunch } from "@offload-ts/compiler/lanes";
+import type { Image, Launch, Program } from "@offload-ts/core/plugin";
+import { type Code, codeOfImage, codeOfIr } from "./code.ts";
 import type { Block, Heap } from "./heap.ts";
 import { type Build, Job } from "./job.ts";
 
@@ -11,24 +12,23 @@ let lastBuildId = 0;
 export class Module {
   readonly builds = new Map<Layout, Build>();
   readonly #heap: Heap;
-  readonly #ir: KernelIR;
+  readonly #code: Code;
 
-  constructor(heap: Heap, ir: KernelIR) {
+  constructor(heap: Heap, image: Image) {
     this.#heap = heap;
-    this.#ir = ir;
+    this.#code = image.format === "ir" ? codeOfIr((image.data as Program).ir as KernelIR) : codeOfImage(image);
     this.#build("rows");
   }
 
   jobFor(launch: Launch<Block>): Job {
-    const layout = layoutOf(this.#ir, WASM_TARGET, launch);
+    const layout = layoutOf(this.#code, WASM_TARGET, launch);
     const build = this.builds.get(layout) ?? this.#build(layout);
     return new Job(this.#heap, build, planLaunch(build.lanes, launch), launch);
   }
 
   #build(layout: Layout): Build {
     const heap = this.#heap;
-    const lanes = vectorise(this.#ir, WASM_TARGET, layout);
-    const wasm = emitWasm(lanes, heap.shared);
+    const { lanes, wasm } = this.#code.compile(layout, heap.shared);
     const module = new WebAssembly.Module(wasm.bytes);
     const run = new WebAssembly.Instance(module, { env: { memory: heap.memory } }).exports.run as Build["run"];
     const constants = wasm.constants.length > 0 ? heap.alloc(wasm.constants.length) : undefined;

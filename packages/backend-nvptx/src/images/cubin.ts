@@ -1,4 +1,4 @@
-import { type Contents, type EntryParam, OffloadError } from "@offload-ts/core/plugin";
+import { type Contents, type EntryParam, type EntrySummary, OffloadError } from "@offload-ts/core/plugin";
 
 const SECTION_TYPE = { symbols: 2, noBits: 8 } as const;
 const SYMBOL_BYTES = 24;
@@ -7,12 +7,19 @@ const SYMBOL_TYPE = { object: 1, function: 2 } as const;
 const IS_ENTRY = 0x10;
 /** The records of a `.nv.info.<entry>` section: those of this format are followed by a payload. */
 const FORMAT_WITH_PAYLOAD = 4;
-const ATTRIBUTE = { param: 0x17, wideParam: 0x45 } as const;
+const ATTRIBUTE = { param: 0x17, wideParam: 0x45, registers: 0x2f, stack: 0x12 } as const;
+
+export type Resources = Omit<EntrySummary, "name" | "params">;
+
+export interface Cubin extends Contents {
+  readonly resources: ReadonlyMap<string, Resources>;
+}
 
 interface Section {
   readonly nameOffset: number;
   readonly type: number;
   readonly link: number;
+  readonly bytes: number;
   readonly data: DataView;
 }
 
@@ -20,7 +27,7 @@ interface Section {
  * Reads the entries and variables of a cubin. The driver takes an image without its length, so this is also what
  * stops it from reading past the end of one that was cut short.
  */
-export function readCubin(image: Uint8Array): Contents {
+export function readCubin(image: Uint8Array): Cubin {
   try {
     return readElf(image);
   } catch (cause) {
@@ -30,7 +37,7 @@ export function readCubin(image: Uint8Array): Contents {
   }
 }
 
-function readElf(image: Uint8Array): Contents {
+function readElf(image: Uint8Array): Cubin {
   const part = (offset: bigint | number, bytes: bigint | number): DataView => {
     if (Number(offset) + Number(bytes) > image.length) throw new RangeError("A part lies past the end of the file");
     return new DataView(image.buffer, image.byteOffset + Number(offset), Number(bytes));
@@ -42,7 +49,13 @@ function readElf(image: Uint8Array): Contents {
     const type = row.getUint32(4, true);
     const data =
       type === SECTION_TYPE.noBits ? part(0, 0) : part(row.getBigUint64(24, true), row.getBigUint64(32, true));
-    return { nameOffset: row.getUint32(0, true), type, link: row.getUint32(40, true), data };
+    return {
+      nameOffset: row.getUint32(0, true),
+      type,
+      link: row.getUint32(40, true),
+      bytes: Number(row.getBigUint64(32, true)),
+      data,
+    };
   });
   const sectionNames = sections[header.getUint16(62, true)]!;
   const byName = new Map(sections.map((section) => [stringAt(sectionNames, section.nameOffset), section]));
@@ -50,15 +63,22 @@ function readElf(image: Uint8Array): Contents {
   const symbols = sections.find(({ type }) => type === SECTION_TYPE.symbols)!;
   const entries = new Map<string, EntryParam[]>();
   const variables: string[] = [];
+  const resources = new Map<string, Resources>();
+  const figures = readFigures(byName.get(".nv.info")?.data ?? part(0, 0));
   for (let at = 0; at < symbols.data.byteLength; at += SYMBOL_BYTES) {
     const name = stringAt(sections[symbols.link]!, symbols.data.getUint32(at, true));
     const type = symbols.data.getUint8(at + 4) & 0xf;
     if (type === SYMBOL_TYPE.object && !name.startsWith(".")) variables.push(name);
     if (type === SYMBOL_TYPE.function && symbols.data.getUint8(at + 5) & IS_ENTRY) {
       entries.set(name, readParams(byName.get(`.nv.info.${name}`)!.data));
+      resources.set(name, {
+        teamMemoryBytes: byName.get(`.nv.shared.${name}`)?.bytes ?? 0,
+        privateBytes: figures.get(`${ATTRIBUTE.stack} ${at / SYMBOL_BYTES}`),
+        registers: figures.get(`${ATTRIBUTE.registers} ${at / SYMBOL_BYTES}`),
+      });
     }
   }
-  return { entries, variables };
+  return { entries, variables, resources };
 }
 
 function stringAt({ data }: Section, offset: number): string {
@@ -66,17 +86,31 @@ function stringAt({ data }: Section, offset: number): string {
   return new TextDecoder().decode(rest.slice(0, rest.indexOf(0)));
 }
 
+function* recordsOf(info: DataView): Generator<[attribute: number, payload: number]> {
+  for (let at = 0; at < info.byteLength; ) {
+    yield [info.getUint8(at + 1), at + 4];
+    at += 4 + (info.getUint8(at) === FORMAT_WITH_PAYLOAD ? info.getUint16(at + 2, true) : 0);
+  }
+}
+
+/** By attribute and the number of an entry's symbol. */
+function readFigures(info: DataView): Map<string, number> {
+  const figures = new Map<string, number>();
+  for (const [attribute, payload] of recordsOf(info)) {
+    if (attribute !== ATTRIBUTE.registers && attribute !== ATTRIBUTE.stack) continue;
+    figures.set(`${attribute} ${info.getUint32(payload, true)}`, info.getUint32(payload + 4, true));
+  }
+  return figures;
+}
+
 function readParams(info: DataView): EntryParam[] {
   const params: EntryParam[] = [];
-  for (let at = 0; at < info.byteLength; ) {
-    const attribute = info.getUint8(at + 1);
-    const payload = at + 4;
+  for (const [attribute, payload] of recordsOf(info)) {
     if (attribute === ATTRIBUTE.param || attribute === ATTRIBUTE.wideParam) {
       const packed = info.getUint32(payload + 8, true);
       const bytes = attribute === ATTRIBUTE.param ? packed >>> 18 : packed & 0xffff;
       params[info.getUint16(payload + 4, true)] = { offset: info.getUint16(payload + 6, true), bytes, kind: "bits" };
     }
-    at = payload + (info.getUint8(at) === FORMAT_WITH_PAYLOAD ? info.getUint16(at + 2, true) : 0);
   }
   return params;
 }

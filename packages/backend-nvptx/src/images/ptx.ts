@@ -1,4 +1,5 @@
 import type { Contents, EntryParam } from "@offload-ts/core/plugin";
+import type { Resources } from "./cubin.ts";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const ENTRY = /\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?/g;
@@ -29,4 +30,30 @@ function readParams(list: string): EntryParam[] {
       end = offset + bytes;
       return { offset, bytes, kind: KINDS[letter]! };
     });
+}
+
+/** The team size that each entry allows, and the arrays that it declares. Registers are the driver's choice. */
+export function readPtxResources(text: string): Map<string, Resources> {
+  const pieces = text.replace(STRINGS_AND_COMMENTS, " ").split(/\.(?=(?:entry|func)\s)/);
+  const resources = new Map<string, Resources>();
+  for (const piece of pieces) {
+    const name = /^entry\s+([\w$%]+)/.exec(piece)?.[1];
+    if (name === undefined) continue;
+    const threads = /\.(?:max|req)ntid\s+(\d+(?:\s*,\s*\d+)*)/.exec(piece)?.[1];
+    resources.set(name, {
+      maxThreads: threads?.split(",").reduce((product, extent) => product * Number(extent), 1),
+      teamMemoryBytes: declaredBytes(piece, "shared"),
+      privateBytes: declaredBytes(piece, "local"),
+    });
+  }
+  return resources;
+}
+
+/** Undefined for none, since the entry may use what the module declares. */
+function declaredBytes(code: string, space: string): number | undefined {
+  const declaration = String.raw`(?<![\w.])\.${space}\s+(?:\.align\s+\d+\s+)?\.[usfb](\d+)\s+[\w$%]+\s*(?:\[(\d+)\]\s*)?;`;
+  const sizes = [...code.matchAll(new RegExp(declaration, "g"))].map(
+    ([, bits, count = 1]) => (Number(bits) / 8) * Number(count),
+  );
+  return sizes.length === 0 ? undefined : sizes.reduce((sum, bytes) => sum + bytes);
 }

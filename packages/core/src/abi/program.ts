@@ -1,5 +1,6 @@
 import type { ElementType } from "../elements.ts";
-import type { OffloadError } from "../errors.ts";
+import type { ErrorCode, OffloadError } from "../errors.ts";
+import type { Image } from "./plugin.ts";
 
 export type Dim3 = readonly [number, number, number];
 
@@ -41,6 +42,8 @@ export type Partials = Float32Array | Float64Array | Int32Array | BigInt64Array;
 export interface Program {
   /** Opaque to core. Backends read it as a `KernelIR` of `@offload-ts/compiler/ir`. */
   readonly ir: unknown;
+  /** A program from a bundle has these in place of `ir`. Core loads the one that fits, and does not call `compile`. */
+  readonly images?: readonly Image[];
   /** One for each parameter; "none" for scalars. */
   readonly access: readonly Access[];
   readonly usesF64: boolean;
@@ -61,6 +64,56 @@ export interface Program {
   readonly finishCanThrow?: boolean;
 }
 
+export type WordType = "bool" | "i32" | "u32" | "i64" | "f32" | "f64";
+
+/** Text, a value that is read from the words that the device reports, or the length of an array parameter. */
+export type SitePart = string | { readonly value: WordType } | { readonly lengthOf: number };
+
+/** A check, a `throw` or a `console.log`. */
+export interface Site {
+  /** Undefined for a log line. */
+  readonly code?: ErrorCode | undefined;
+  readonly parts: readonly SitePart[];
+  /** The lines of source that end a fault's message. */
+  readonly place: string;
+}
+
+/** One number that a launch resolves to. */
+export interface Output {
+  /** Its key in a record. */
+  readonly name?: string | undefined;
+  readonly op: "add" | "mul" | "min" | "max" | "and" | "or" | "xor";
+  readonly type: "i32" | "i64" | "f32" | "f64";
+  /** A whole sum that could wrap 64 bits is kept as two, of the high and of the low bits. */
+  readonly split?: boolean | undefined;
+  /** The result might pass 2^53. */
+  readonly canOverflow?: boolean | undefined;
+}
+
+/** All of a program but its code, as plain data. */
+export interface ProgramDescription extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "canFault"> {
+  readonly sites: readonly Site[];
+  readonly outputs: readonly Output[];
+}
+
+/** The launches that one variant is right for. */
+export interface LaunchFamily {
+  /** The largest extents, and the longest array. */
+  readonly range: Dim3;
+  readonly length: number;
+  /** No two arrays overlap. */
+  readonly distinct: boolean;
+  /** As in {@link LaunchFacts}. */
+  readonly aligned: boolean;
+}
+
+/** A kernel that is specialised ahead of time. */
+export interface Variant {
+  readonly launches: LaunchFamily;
+  readonly description: ProgramDescription;
+  readonly ir: unknown;
+}
+
 /** What the compiler gives core for a kernel that was written as a function. */
 export interface FunctionKernel {
   readonly kind: "function";
@@ -70,4 +123,6 @@ export interface FunctionKernel {
   readonly threads: Dim3 | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
+  /** Variants that together cover every launch, the quickest first. A kernel from a bundle has none to give. */
+  variants?(): readonly Variant[];
 }

@@ -53,3 +53,13 @@ export class Bytes {
     );
   }
 }
+
+/** A copy of a buffer or of a view's bytes; undefined for any other value. */
+export function copyOf(source: unknown, what: string): Bytes | undefined {
+  const isBuffer = Object.prototype.toString.call(source) === "[object ArrayBuffer]";
+  if (!isBuffer && !ArrayBuffer.isView(source)) return undefined;
+  const content = source as ArrayBuffer | ArrayBufferView;
+  if (content.byteLength === 0) throw badImage(what, "is empty");
+  const view = ArrayBuffer.isView(content) ? content : new Uint8Array(content);
+  return new Bytes(new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice(), what);
+}

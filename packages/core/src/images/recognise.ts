@@ -1,6 +1,7 @@
 import type { Image } from "../abi/plugin.ts";
+import { OWN_BUNDLE_MAGIC } from "../bundle/container.ts";
 import { badArgument, checkKeys, isRecord } from "../checks.ts";
-import { Bytes, badImage } from "./bytes.ts";
+import { type Bytes, badImage, copyOf } from "./bytes.ts";
 import { readElf } from "./elf.ts";
 import { BUNDLE_MAGIC, bundleEntries } from "./offload-bundle.ts";
 
@@ -11,6 +12,7 @@ const ELF_MAGIC = "\x7fELF";
 
 /** Files that people have to hand and that we do not read, with the way to one that we do. */
 const NEAR_MISSES = {
+  [OWN_BUNDLE_MAGIC]: "is a bundle from offload compile, which knows its kernels' parameters. Give it to loadBundle",
   CCOB: "is a compressed offload bundle. Build it with --no-offload-compress",
   "\x50\xed\x55\xba": "is a CUDA fat binary. Build with nvcc -ptx, or with -cubin for each target",
   "BC\xc0\xde": "is LLVM bitcode. Build it into a code object or PTX, without -fgpu-rdc or -emit-llvm",
@@ -27,15 +29,6 @@ export function readImages(source: unknown, what: string): Image[] {
   if (bytes !== undefined) return [readFile(bytes)];
   if (isRecord(source) && "format" in source) return readLabelled(source, what);
   throw badArgument(what, "a file's text or bytes, or { format, data }", source);
-}
-
-function copyOf(source: unknown, what: string): Bytes | undefined {
-  const isBuffer = Object.prototype.toString.call(source) === "[object ArrayBuffer]";
-  if (!isBuffer && !ArrayBuffer.isView(source)) return undefined;
-  const content = source as ArrayBuffer | ArrayBufferView;
-  if (content.byteLength === 0) throw badImage(what, "is empty");
-  const view = ArrayBuffer.isView(content) ? content : new Uint8Array(content);
-  return new Bytes(new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice(), what);
 }
 
 function readFile(file: Bytes): Image {
@@ -62,7 +55,7 @@ function readText(source: string, what: string): Image {
   const data = tidy(source);
   const header = ptxHeader(data);
   if (header !== undefined) return { format: "ptx", ...header, data };
-  if (data.startsWith(ELF_MAGIC) || data.startsWith(BUNDLE_MAGIC)) {
+  if (data.startsWith(ELF_MAGIC) || data.startsWith(BUNDLE_MAGIC) || data.startsWith(OWN_BUNDLE_MAGIC.slice(1), 1)) {
     throw badImage(what, "is a binary file that was read as text. Read it without an encoding");
   }
   throw badImage(

@@ -1,7 +1,6 @@
 import type { Image } from "../abi/plugin.ts";
 import type { DeviceState } from "../device/state.ts";
 import { OffloadError } from "../errors.ts";
-import type { ImageKernel } from "./kernel-from-images.ts";
 
 /** A refusal, so the CPU may stand in; where it cannot, the program gets `IMAGE`. */
 export class NoFittingImage extends OffloadError {
@@ -15,16 +14,22 @@ function describeImage({ format, target }: Image): string {
 }
 
 /** The most specific image that the device can run; the first of equals. */
-export function chooseImage({ id, manifest, driver, session }: DeviceState, kernel: ImageKernel): Image {
-  const { images } = kernel.imageSet;
+export function bestImage({ manifest, driver }: DeviceState, images: readonly Image[]): Image | undefined {
   let best: { readonly image: Image; readonly fit: number } | undefined;
   for (const image of images) {
     const fit = manifest.imageFormats.includes(image.format) ? driver.canRun(image) : undefined;
     if (fit !== undefined && (best === undefined || fit > best.fit)) best = { image, fit };
   }
+  return best?.image;
+}
+
+/** As `bestImage`, for the kernel `name`, but it throws where none fits. */
+export function chooseImage(device: DeviceState, name: string, images: readonly Image[]): Image {
+  const { id, manifest, session } = device;
+  const best = bestImage(device, images);
   if (best !== undefined) {
-    session.events.debug?.(`${id}: ${kernel.name} takes its ${describeImage(best.image)}`);
-    return best.image;
+    session.events.debug?.(`${id}: ${name} takes its ${describeImage(best)}`);
+    return best;
   }
   const formats = manifest.imageFormats.filter((format) => format !== "ir");
   throw new NoFittingImage(

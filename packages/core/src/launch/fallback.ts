@@ -1,4 +1,4 @@
-import type { Access } from "../abi/program.ts";
+import type { Access, Program } from "../abi/program.ts";
 import type { Steps } from "../awaitable.ts";
 import type { DeviceState } from "../device/state.ts";
 import { hasCode, OffloadError } from "../errors.ts";
@@ -13,9 +13,11 @@ import { type Operation, perform } from "../queue/operation.ts";
 import type { Scheduler } from "../queue/scheduler.ts";
 import { sentence } from "../wording.ts";
 import { type Argument, isOperand } from "./arguments.ts";
+import { imagesOf } from "./modules.ts";
 
 interface Refused {
   readonly kernel: AnyKernel;
+  readonly program: Program | undefined;
   readonly args: readonly Argument[];
   readonly access: readonly Access[];
 }
@@ -35,7 +37,7 @@ export function* fallBack(
 ): Steps<unknown> {
   const { device } = queue;
   const reason = sentence(refusal.message);
-  const cpus = candidates(device, launch.kernel, refusal);
+  const cpus = candidates(device, launch, refusal);
   const { args, fetched, returned } = moveToHost(launch, staged);
   yield queue.drain();
   yield* download(queue, fetched);
@@ -45,13 +47,13 @@ export function* fallBack(
     const standIn = planOn(cpu.sideQueue(), args.map(fresh));
     try {
       const result = yield* perform(standIn);
-      announce(device, cpu, launch.kernel, reason);
+      announce(device, cpu, launch, reason);
       yield* upload(queue, returned);
       return result;
     } catch (error) {
       if (standIn.failure === undefined) throw error;
       if (!hasCode(error, "UNSUPPORTED")) {
-        announce(device, cpu, launch.kernel, reason);
+        announce(device, cpu, launch, reason);
         throw error;
       }
       refusals.push(`Nor can ${cpu.id}: ${sentence(error.message)}`);
@@ -61,21 +63,19 @@ export function* fallBack(
 }
 
 /** The CPU devices to try, in order; throws where there is none. */
-function candidates(device: DeviceState, kernel: AnyKernel, refusal: OffloadError): DeviceState[] {
+function candidates(device: DeviceState, { kernel, program }: Refused, refusal: OffloadError): DeviceState[] {
   const { policy, devices } = device.session;
-  const definition = kernel[DEFINITION];
+  const images = imagesOf(kernel, program);
   const cpus = devices.filter(
     (other) => other !== device && other.manifest.kind === "cpu" && !other.manifest.simulated,
   );
   const able = cpus.filter(
-    ({ manifest }) =>
-      definition.kind === "function" ||
-      definition.imageSet.images.some(({ format }) => manifest.imageFormats.includes(format)),
+    ({ manifest }) => images === undefined || images.some(({ format }) => manifest.imageFormats.includes(format)),
   );
   if (policy !== "mandatory" && able.length > 0) return able;
   let advice = "";
   if (able.length > 0) advice = 'The policy is "mandatory", so it does not fall back to the CPU.';
-  else if (definition.kind === "function" && device.manifest.kind !== "cpu") {
+  else if (images === undefined && device.manifest.kind !== "cpu") {
     advice = 'There is no CPU device to fall back to: add "cpu" to the plugins, or see why it is in runtime.skipped.';
   }
   throw cannotRun(device, kernel, refusal, advice);
@@ -87,9 +87,11 @@ function cannotRun(device: DeviceState, kernel: AnyKernel, refusal: OffloadError
   return new OffloadError(code, message.trimEnd(), { cause: refusal });
 }
 
-function announce(device: DeviceState, cpu: DeviceState, kernel: AnyKernel, reason: string): void {
+function announce(device: DeviceState, cpu: DeviceState, { kernel, program }: Refused, reason: string): void {
   const { name } = kernel[DEFINITION];
   device.session.events.emit({ type: "fallback", device: device.id, kernel: name, to: cpu.id, reason });
+  // A bundle's code for the CPU is WebAssembly, whichever CPU device was asked.
+  if (device.manifest.kind === "cpu" && program?.images !== undefined) return;
   const devices = warned.get(kernel) ?? new WeakSet();
   if (devices.has(device)) return;
   warned.set(kernel, devices.add(device));

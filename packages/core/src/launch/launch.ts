@@ -8,6 +8,7 @@ import { Operation } from "../queue/operation.ts";
 import { isOperand } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
 import { type Plan, planLaunch } from "./plan.ts";
+import { touchedBytes, traceStaging } from "./trace-details.ts";
 
 /** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
 const STAGED_BYTES = 64 * 2 ** 20;
@@ -71,17 +72,20 @@ export class LaunchOperation extends Operation implements Report {
         if ((scheduler.timeline?.keptBytes ?? 0) > STAGED_BYTES) yield scheduler.drain();
         for (const { storage } of staging.uploads) yield* allocate(scheduler, storage);
         yield* upload(scheduler, staging.uploads);
+        traceStaging(scheduler, plan, "to");
       }
       if (program === undefined) yield* awaitVerdict(scheduler);
       const launch = this.#launchOf(plan);
       const event = { type: "launch", device: device.id, kernel: launch.entry.name, range: [...launch.range] } as const;
-      yield* submitObserved(scheduler, event, (stream) => device.driver.launch(module.handle, launch, stream));
+      const details = device.session.events.trace && { bytes: touchedBytes(plan) };
+      yield* submitObserved(scheduler, event, (stream) => device.driver.launch(module.handle, launch, stream), details);
     } catch (error) {
       return yield* this.#recover(plan, error);
     }
     this.#launched(plan);
     if (program?.finishCanThrow) yield scheduler.drain();
     if (staging !== undefined) yield* download(scheduler, staging.downloads);
+    traceStaging(scheduler, plan, "from");
   }
 
   #launchOf({ slot, shape, args }: Plan): Launch {

@@ -27,6 +27,12 @@ interface Source {
   refusal: OffloadError | undefined;
 }
 
+/** The code that was built beforehand, elsewhere or for a bundle; undefined for a kernel that is compiled here. */
+export function imagesOf(kernel: AnyKernel, program: Program | undefined): readonly Image[] | undefined {
+  const definition = kernel[DEFINITION];
+  return definition.kind === "images" ? definition.imageSet.images : program!.images;
+}
+
 /** Compiles and loads each kernel once for a device, and unloads it when the kernel is collected. */
 export class Modules {
   readonly #device: DeviceState;
@@ -78,8 +84,10 @@ export class Modules {
     const definition = kernel[DEFINITION];
     const started = performance.now();
     try {
-      const image =
-        definition.kind === "images" ? chooseImage(this.#device, definition) : yield* resultOf(this.#compile(program!));
+      const images = imagesOf(kernel, program);
+      const image = images
+        ? chooseImage(this.#device, definition.name, images)
+        : yield* resultOf(this.#compile(program!));
       source.module = { handle: yield driver.load(image), globals: new Map() };
     } catch (error) {
       if (hasCode(error, "UNSUPPORTED")) source.refusal = error;

@@ -10,16 +10,16 @@ type Work = (stream: unknown) => Awaitable<void>;
 /** When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. */
 const traceEnds = new WeakMap<Scheduler, number>();
 
-/** Submits a copy or a launch, tells the listeners, and times it for the trace. */
-export function* submitObserved(scheduler: Scheduler, event: RuntimeEvent, work: Work): Steps {
+/** Submits a copy or a launch, tells the listeners, and times it for the trace, which also gets `details`. */
+export function* submitObserved(scheduler: Scheduler, event: RuntimeEvent, work: Work, details?: object): Steps {
   const { timeline } = scheduler;
   const { events } = scheduler.device.session;
   if (events.trace !== undefined && timeline !== undefined) {
-    yield* submitBetweenEvents(scheduler, timeline, events.trace, event, work);
+    yield* submitBetweenEvents(scheduler, timeline, events.trace, { ...event, ...details }, work);
   } else {
     const start = events.trace === undefined ? 0 : performance.now();
     yield work(timeline?.use());
-    events.trace?.span(event, scheduler.number, start, performance.now() - start, "host");
+    events.trace?.span({ ...event, ...details }, scheduler.number, start, performance.now() - start, "host");
   }
   if (events.active) events.emit(event);
 }

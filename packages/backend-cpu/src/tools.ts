@@ -1,0 +1,43 @@
+/** For the command line. It is versioned with it, and is not for applications. */
+import type { KernelIR } from "@offload-ts/compiler/ir";
+import type { Layout, Schedule } from "@offload-ts/compiler/lanes";
+import type { Generated, Variant } from "@offload-ts/core/plugin";
+import { codeOfIr, type Signature, type StoredBuild } from "./wasm/code.ts";
+
+/** Longer arrays may need the layout "scalar". */
+const ALWAYS_VECTOR_ELEMENTS = 2 ** 30;
+
+export function compileFor(variant: Variant): Generated {
+  const ir = variant.ir as KernelIR;
+  const code = codeOfIr(ir);
+  const layouts: Layout[] = ["rows"];
+  if (ir.rank > 1 && !ir.threads) layouts.push("flat");
+  if (variant.launches.length > ALWAYS_VECTOR_ELEMENTS) layouts.push("scalar");
+
+  let data: number[] = [];
+  const builds = layouts.map((layout): StoredBuild => {
+    const { lanes, wasm } = code.compile(layout, true);
+    const { bytes, constants, ...rest } = wasm;
+    const unshared = code.compile(layout, false).wasm.bytes;
+    const offset = data.length;
+    data = data.concat([...bytes], [...constants]);
+    return {
+      ...rest,
+      offset,
+      moduleBytes: bytes.length,
+      constantBytes: constants.length,
+      limitsAt: bytes.findIndex((byte, at) => byte !== unshared[at]),
+      partials: lanes.partials,
+      schedule: { ...fixCost(ir, lanes.schedule), layout },
+    };
+  });
+  const signature: Signature = { threads: ir.threads, rank: ir.rank, builds };
+  return { text: undefined, build: () => ({ format: "wasm", data: Uint8Array.from(data), signature }) };
+}
+
+/** A cost that follows the launch's sizes cannot be stored, so it counts as unknown. */
+function fixCost({ params }: KernelIR, schedule: Schedule): StoredBuild["schedule"] {
+  const costAt = (size: number): number => schedule.cost({ range: [size, size, size], args: params.map(() => size) });
+  const cost = costAt(32);
+  return { ...schedule, cost, bounded: schedule.bounded && cost === costAt(1024) };
+}

@@ -1,0 +1,64 @@
+/** A kernel's WebAssembly: made from its IR as launches need it, or read from a bundle. */
+import { emitWasm, WASM_TARGET, type WasmKernel } from "@offload-ts/codegen/wasm";
+import type { KernelIR } from "@offload-ts/compiler/ir";
+import { type LaneKernel, type Layout, type Schedule, vectorise } from "@offload-ts/compiler/lanes";
+import type { Image } from "@offload-ts/core/plugin";
+
+export interface Compiled {
+  readonly lanes: Pick<LaneKernel, "partials" | "schedule">;
+  readonly wasm: WasmKernel;
+}
+
+export interface Code extends Pick<KernelIR, "threads" | "rank"> {
+  /** For a memory that is `shared` or not. */
+  compile(layout: Layout, shared: boolean): Compiled;
+}
+
+/** One layout's module in an image's bytes, followed by its constants. */
+export interface StoredBuild extends Omit<WasmKernel, "bytes" | "constants"> {
+  readonly offset: number;
+  readonly moduleBytes: number;
+  readonly constantBytes: number;
+  /** The module imports a shared memory. This is where it says so. */
+  readonly limitsAt: number;
+  readonly partials: LaneKernel["partials"];
+  readonly schedule: Omit<Schedule, "cost"> & { readonly cost: number };
+}
+
+export interface Signature extends Pick<KernelIR, "threads" | "rank"> {
+  /** The first is for the layout "rows". */
+  readonly builds: readonly StoredBuild[];
+}
+
+const SHARED_FLAG = 2;
+
+export function codeOfIr(ir: KernelIR): Code {
+  return {
+    threads: ir.threads,
+    rank: ir.rank,
+    compile(layout, shared) {
+      const lanes = vectorise(ir, WASM_TARGET, layout);
+      return { lanes, wasm: emitWasm(lanes, shared) };
+    },
+  };
+}
+
+export function codeOfImage(image: Image): Code {
+  const { data, signature } = image as Image & { readonly data: Uint8Array; readonly signature: Signature };
+  const { threads, rank, builds } = signature;
+  return {
+    threads,
+    rank,
+    compile(layout, shared) {
+      const stored = builds.find(({ schedule }) => schedule.layout === layout) ?? builds[0]!;
+      const { offset, moduleBytes, constantBytes, limitsAt, partials, schedule, ...wasm } = stored;
+      const bytes = data.slice(offset, offset + moduleBytes);
+      if (!shared) bytes[limitsAt]! &= ~SHARED_FLAG;
+      const constants = data.subarray(offset + moduleBytes, offset + moduleBytes + constantBytes);
+      return {
+        lanes: { partials, schedule: { ...schedule, cost: () => schedule.cost } },
+        wasm: { ...wasm, bytes, constants },
+      };
+    },
+  };
+}

@@ -1,0 +1,63 @@
+/** For the command line. It is versioned with it, and is not for applications. */
+import { emitAmd } from "@offload-ts/codegen/amd";
+import type { KernelIR } from "@offload-ts/compiler/ir";
+import {
+  AMD_PROCESSORS,
+  type Generated,
+  type Image,
+  type ImageSummary,
+  OffloadError,
+  type Variant,
+} from "@offload-ts/core/plugin";
+import { buildCodeObject } from "#clang";
+import { readCodeObject } from "./image/code-object.ts";
+import { SYMBOL_TYPE } from "./image/elf.ts";
+import { readKernels } from "./image/metadata.ts";
+import { formatTargetId, parseTargetId } from "./image/target-id.ts";
+import { isSupplied } from "./launch/hidden.ts";
+
+/** Generic targets need a later code object version than the one that is built. */
+const PROCESSORS = Object.values(AMD_PROCESSORS).filter((name) => /^gfx(9|1\d)\w\w$/.test(name));
+
+export function compileFor({ ir }: Variant, wanted: string): Generated {
+  const id = parseTargetId(wanted);
+  if (id === undefined || !PROCESSORS.includes(id.processor)) {
+    throw new OffloadError(
+      "ARGUMENT",
+      `An AMD target is one of ${PROCESSORS.toSorted().join(", ")}, perhaps with features as in gfx90a:xnack+, but is "${wanted}".`,
+    );
+  }
+  const target = formatTargetId(id);
+  const { text, flags, signature } = emitAmd(ir as KernelIR, { waveSize: target.startsWith("gfx9") ? 64 : 32 });
+  return {
+    text,
+    build: async (host) => ({
+      format: "hsaco",
+      target,
+      data: await buildCodeObject(host, text, flags, target),
+      signature,
+    }),
+  };
+}
+
+export function summarise({ data }: Image): ImageSummary {
+  const { metadata, dynamicSymbols } = readCodeObject(data as Uint8Array);
+  return {
+    entries: readKernels(metadata).map((kernel) => ({
+      name: kernel[".name"],
+      params: kernel[".args"]
+        .filter((arg) => !isSupplied(arg))
+        .map(
+          (arg) => arg[".type_name"] ?? (arg[".value_kind"] === "global_buffer" ? "pointer" : `b${arg[".size"] * 8}`),
+        ),
+      maxThreads: kernel[".max_flat_workgroup_size"],
+      teamMemoryBytes: kernel[".group_segment_fixed_size"],
+      privateBytes: kernel[".private_segment_fixed_size"],
+      registers: kernel[".vgpr_count"],
+      scalarRegisters: kernel[".sgpr_count"],
+    })),
+    variables: dynamicSymbols
+      .filter(({ name, type }) => type === SYMBOL_TYPE.OBJECT && !name.endsWith(".kd"))
+      .map(({ name }) => name),
+  };
+}

@@ -1,0 +1,26 @@
+/** For the command line. It is versioned with it, and is not for applications. */
+import { emitWgsl } from "@offload-ts/codegen/wgsl";
+import type { KernelIR } from "@offload-ts/compiler/ir";
+import type { Generated, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
+import { reflect } from "./launch/reflect.ts";
+
+/** What every device has. A kernel that declares more gets what it asks for, and is checked when it is loaded. */
+const LEAST_TEAM_BYTES = 16384;
+
+/** It uses no optional feature, so that it runs on any adapter. */
+export function compileFor({ ir, description }: Variant): Generated {
+  const teamMemoryBytes = Math.ceil((description.teamMemoryBytes + 1) / LEAST_TEAM_BYTES) * LEAST_TEAM_BYTES;
+  const { text, signature } = emitWgsl(ir as KernelIR, { teamMemoryBytes, subgroups: false });
+  return { text, build: () => ({ format: "wgsl", data: text, signature }) };
+}
+
+export function summarise({ data }: Image): ImageSummary {
+  const entries = [...reflect(data as string)].map(([name, { resources, threads }]) => ({
+    name,
+    params: resources
+      .toSorted((a, b) => (a.group ?? 0) - (b.group ?? 0) || (a.binding ?? 0) - (b.binding ?? 0))
+      .map((resource) => `${resource.name}: ${resource.type}`),
+    maxThreads: threads.every((extent) => typeof extent === "number") ? threads.reduce((a, b) => a * b, 1) : undefined,
+  }));
+  return { entries, variables: [] };
+}

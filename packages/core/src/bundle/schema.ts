@@ -1,0 +1,57 @@
+import * as z from "zod/mini";
+import { ELEMENT_TYPES } from "../checks.ts";
+
+/** The index of a bundle of version 1. It is made at need, since most programs load no bundle. */
+export function indexSchema() {
+  const size = z.int().check(z.nonnegative());
+  const extents = z.tuple([size, size, size]);
+  const param = z.union([
+    z.object({ name: z.string(), array: z.literal(false), type: z.enum(["f32", "f64", "i32", "u32", "bool"]) }),
+    z.object({ name: z.string(), array: z.literal(true), type: z.enum(ELEMENT_TYPES) }),
+  ]);
+  const part = z.union([
+    z.string(),
+    z.object({ value: z.enum(["bool", "i32", "u32", "i64", "f32", "f64"]) }),
+    z.object({ lengthOf: size }),
+  ]);
+  const site = z.object({
+    code: z.optional(z.enum(["BOUNDS", "OVERFLOW", "THROWN", "UNINITIALIZED"])),
+    parts: z.array(part),
+    place: z.string(),
+  });
+  const output = z.object({
+    name: z.optional(z.string()),
+    op: z.enum(["add", "mul", "min", "max", "and", "or", "xor"]),
+    type: z.enum(["i32", "i64", "f32", "f64"]),
+    split: z.optional(z.boolean()),
+    canOverflow: z.optional(z.boolean()),
+  });
+  const variant = z.object({
+    launches: z.object({ range: extents, length: size, distinct: z.boolean(), aligned: z.boolean() }),
+    description: z.object({
+      access: z.array(z.enum(["none", "read", "readwrite"])),
+      usesF64: z.boolean(),
+      teamMemoryBytes: size,
+      canFault: z.boolean(),
+      sites: z.array(site),
+      outputs: z.array(output),
+    }),
+    images: z.array(
+      z.object({
+        format: z.enum(["ptx", "hsaco", "wgsl", "wasm"]),
+        target: z.optional(z.string()),
+        offset: size,
+        bytes: size,
+        signature: z.looseObject({}),
+      }),
+    ),
+  });
+  const kernel = z.object({
+    exportName: z.string(),
+    name: z.string(),
+    params: z.array(param),
+    threads: z.optional(extents),
+    variants: z.array(variant).check(z.minLength(1)),
+  });
+  return z.object({ kernels: z.array(kernel) });
+}

@@ -1,0 +1,32 @@
+/** A program as plain data. The compiler makes it, and a bundle stores it. */
+import type { Image } from "../abi/plugin.ts";
+import type { Program, ProgramDescription } from "../abi/program.ts";
+import { OffloadError } from "../errors.ts";
+import { render } from "./sites.ts";
+import { finisher } from "./totals.ts";
+
+/** The program of the kernel `name`, whose code is either IR or images that were built ahead of time. */
+export function programFrom(
+  name: string,
+  { sites, outputs, ...facts }: ProgramDescription,
+  code: { readonly ir: unknown; readonly images?: readonly Image[] },
+): Program {
+  return {
+    ...facts,
+    ...code,
+    explainFault(index, low, high, { values }) {
+      const site = sites[index];
+      if (!site?.code) {
+        return new OffloadError("PLUGIN", `The device reported fault ${index}, which kernel "${name}" does not have.`);
+      }
+      const text = render(site, [low, high], values);
+      return new OffloadError(
+        site.code,
+        `Kernel "${name}"${site.code === "THROWN" ? " threw" : ""}: ${text}${site.place}`,
+      );
+    },
+    formatLog: (index, words) => render(sites[index]!, words),
+    finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
+    finish: outputs.length > 0 ? finisher(name, outputs) : undefined,
+  };
+}

@@ -1,0 +1,95 @@
+/** The partial results that a device makes for a reduction, and how the host finishes them. */
+import type { Output, Partials } from "../abi/program.ts";
+import { OffloadError } from "../errors.ts";
+
+type Reduction = Pick<Output, "op" | "type"> & { readonly identity: number };
+
+const MAX_WHOLE = 2 ** 53;
+const NONE = new BigInt64Array(0);
+/** Where a split sum is cut. */
+export const LOW_BITS = 26;
+/** Stands for an infinity among whole numbers. */
+const BEYOND_WHOLE = 2 ** 62;
+
+const IDENTITIES = {
+  add: 0,
+  mul: 1,
+  min: Number.POSITIVE_INFINITY,
+  max: Number.NEGATIVE_INFINITY,
+  and: -1,
+  or: 0,
+  xor: 0,
+};
+
+/** The reductions that a device makes for an output. Beside a whole product goes a rough one, to show wrapping. */
+export function partsOf({ op, type, split }: Output): Reduction[] {
+  const identity = type === "i64" ? Math.max(Math.min(IDENTITIES[op], BEYOND_WHOLE), -BEYOND_WHOLE) : IDENTITIES[op];
+  const own: Reduction = { op, type, identity };
+  if (type === "i64" && op === "mul") return [own, { ...own, type: "f32" }];
+  return split ? [own, own] : [own];
+}
+
+const COMBINE: Record<Reduction["op"], (a: number, b: number) => number> = {
+  add: (a, b) => a + b,
+  mul: (a, b) => a * b,
+  min: Math.min,
+  max: Math.max,
+  and: (a, b) => a & b,
+  or: (a, b) => a | b,
+  xor: (a, b) => a ^ b,
+};
+
+function pairwise(op: Reduction["op"], list: ArrayLike<number | bigint>, start = 0, end = list.length): number {
+  if (end - start > 8) {
+    const middle = (start + end) >>> 1;
+    return COMBINE[op](pairwise(op, list, start, middle), pairwise(op, list, middle, end));
+  }
+  let total = IDENTITIES[op];
+  for (let at = start; at < end; at++) total = COMBINE[op](total, Number(list[at]));
+  return total;
+}
+
+/** Undefined if it is past 2^53. */
+function exactTotal({ op, split }: Output, [first = NONE, second = NONE]: readonly Partials[]): number | undefined {
+  const sum = (list: Iterable<unknown>): bigint => [...(list as Iterable<bigint>)].reduce((a, b) => a + b, 0n);
+  let total: bigint;
+  if (op === "add") {
+    total = split ? (sum(first) << BigInt(LOW_BITS)) + sum(second) : sum(first);
+  } else {
+    if (Math.abs(pairwise("mul", second)) > 2 ** 60) return undefined;
+    total = [...(first as Iterable<bigint>)].reduce((a, b) => BigInt.asIntN(64, a * b), 1n);
+  }
+  return total > MAX_WHOLE || total < -MAX_WHOLE ? undefined : Number(total);
+}
+
+function total(kernel: string, output: Output, parts: readonly Partials[]): number {
+  const { op, type, name } = output;
+  if (type !== "i64" || op === "min" || op === "max") {
+    const result = pairwise(op, parts[0] ?? NONE);
+    return type === "i64" && Math.abs(result) === BEYOND_WHOLE ? IDENTITIES[op] : result;
+  }
+  const exact = exactTotal(output, parts);
+  if (exact !== undefined) return exact;
+  throw new OffloadError(
+    "OVERFLOW",
+    `Kernel "${kernel}": the reduction${name === undefined ? "" : ` \`${name}\``} of whole numbers passed 2^53, where ` +
+      "JavaScript stops being exact. Return a real number, as with Math.fround, or wrap with Math.imul and reduce by `^`.",
+  );
+}
+
+export function finisher(
+  kernel: string,
+  outputs: readonly Output[],
+): (partials: readonly Partials[]) => number | Record<string, number> {
+  const counts = outputs.map((output) => partsOf(output).length);
+  return (partials) => {
+    let next = 0;
+    const totals = outputs.map((output, at) => {
+      next += counts[at]!;
+      return total(kernel, output, partials.slice(next - counts[at]!, next));
+    });
+    return outputs[0]!.name === undefined
+      ? totals[0]!
+      : Object.fromEntries(outputs.map(({ name }, at) => [name, totals[at]]));
+  };
+}
