@@ -29,8 +29,10 @@ export class Device {
   /** Fault records, partial results, log lines and fill patterns. */
   readonly scratch: Blocks;
   readonly #options: Required<QueueOptions>;
-  #queues: HardwareQueue[] = [];
+  readonly #queues: HardwareQueue[] = [];
   #lost: OffloadError | undefined;
+  #halted = false;
+  #hadMemoryFault = false;
 
   constructor(found: FoundDevice, runtime: Host, { hardwareQueues = 4, queuePackets = 1024 }: QueueOptions) {
     const { host } = found;
@@ -54,8 +56,10 @@ export class Device {
   leastBusyQueue(): HardwareQueue {
     const [least] = this.#queues.toSorted((a, b) => a.streams - b.streams);
     if (least && (least.streams === 0 || this.#queues.length >= this.#options.hardwareQueues)) return least;
-    const onError = (status: Status): void =>
+    const onError = (status: Status): void => {
+      this.system.noteError();
       this.lose(`A queue failed with ${describeStatus(this.system.hsa, status)}`);
+    };
     const queue = new HardwareQueue(this.found, this.#options.queuePackets, onError);
     this.#queues.push(queue);
     this.runtime.debug?.(`hsa: made hardware queue ${this.#queues.length - 1} on ${this.found.target.processor}`);
@@ -76,12 +80,18 @@ export class Device {
   /** Stops all packets before it throws, so that their memory can be given back. */
   checkAlive(): void {
     if (this.#lost === undefined) return;
-    this.#destroyQueues();
+    if (!this.#halted) for (const queue of this.#queues) queue.halt();
+    this.#halted = true;
     throw this.#lost;
   }
 
-  stop(): void {
-    this.#destroyQueues();
+  async stop(): Promise<void> {
+    await this.system.quiet();
+    for (const queue of this.#queues.splice(0)) {
+      // The runtime drops the handler of a queue that had a memory fault, and destroying it waits for that handler.
+      if (this.#hadMemoryFault) queue.halt();
+      else queue.destroy();
+    }
     this.signals.destroyAll();
     this.kernargs.freeAll();
     this.scratch.freeAll();
@@ -89,11 +99,8 @@ export class Device {
     this.system.release();
   }
 
-  #destroyQueues(): void {
-    for (const queue of this.#queues.splice(0)) queue.destroy();
-  }
-
   #memoryFault({ address, reasons }: MemoryFault): void {
+    this.#hadMemoryFault = true;
     const status = describeStatus(this.system.hsa, STATUS.MEMORY_FAULT);
     this.lose(
       `The GPU faulted at address 0x${address.toString(16)} (reasons 0x${reasons.toString(16)}), with ${status}`,

@@ -84,8 +84,13 @@ export class HardwareQueue {
     this.#sent = 0;
   }
 
-  destroy(): void {
+  /** No packet runs after this. */
+  halt(): void {
     this.#backlog = [];
+    this.#system.hsa.hsa_queue_inactivate(this.address);
+  }
+
+  destroy(): void {
     this.#system.hsa.hsa_queue_destroy(this.address);
   }
 }

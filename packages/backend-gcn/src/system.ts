@@ -6,6 +6,9 @@ import { nameOfStatus, statusError } from "./driver/status.ts";
 /** Room for any attribute: the longest is a name of 64 characters. */
 const INFO_BYTES = 64;
 
+/** Long enough for the runtime's thread to go from one report of an error to the next. */
+const QUIET_MILLISECONDS = 20;
+
 /** One initialised HSA runtime. It ends when the last device and the last pinned array let go of it. */
 export class System {
   /** By agent: who hears of its memory faults. */
@@ -13,6 +16,7 @@ export class System {
   #hsa: HsaRuntime | undefined;
   #holds = 0;
   #listens = false;
+  #errors = 0;
 
   /** Throws `NO_DEVICE`; no other call follows a failed start. */
   constructor(hsa: HsaRuntime) {
@@ -44,10 +48,28 @@ export class System {
     hsa?.hsa_shut_down();
   }
 
+  /** To be called for each error that the runtime's thread reports. */
+  noteError(): void {
+    this.#errors++;
+  }
+
+  /**
+   * Settles once errors have stopped coming. The runtime's thread waits for the event loop to take each one, so a call
+   * that waits for that thread meanwhile would never return.
+   */
+  async quiet(): Promise<void> {
+    for (let seen = 0; seen < this.#errors; ) {
+      seen = this.#errors;
+      // A timer may be due before the loop has looked for a report, so one is not enough.
+      for (let turn = 0; turn < 2; turn++) await new Promise((resume) => setTimeout(resume, QUIET_MILLISECONDS));
+    }
+  }
+
   /** Without a handler, the runtime aborts the process at a kernel's bad access. */
   listenForFaults(): void {
     if (this.#listens) return;
     const handler = (fault: MemoryFault): Status => {
+      this.noteError();
       const listener = this.faultListeners.get(fault.agent);
       listener?.(fault);
       return listener ? STATUS.SUCCESS : STATUS.ERROR;

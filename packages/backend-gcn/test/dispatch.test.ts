@@ -23,6 +23,15 @@ test("copies of one array that overlap in time share a lock", async () => {
   expect(named("hsa_amd_memory_unlock")).toHaveLength(addresses.length);
 });
 
+test("an array that is pinned in one system is locked for a copy in another", async () => {
+  const { runtime } = await machine([{ devices: [{ target: "gfx1100" }] }, { devices: [{ target: "gfx1030" }] }]);
+  const [first, second] = runtime.devices;
+  const [there, back] = [second.alloc("i32", 2), new Int32Array(2)];
+  second.copy(there, first.allocShared("i32", 2).fill(7));
+  await second.copy(back, there);
+  expect([...back]).toEqual([7, 7]);
+});
+
 test("a fill of many pages reaches its end and no further", async () => {
   const { device } = await machine();
   const [array, back] = [device.alloc("f64", 3001), new Float64Array(3001)];

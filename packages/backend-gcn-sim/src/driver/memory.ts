@@ -136,14 +136,15 @@ export class Memory {
 
   reach(agent: Agent, region: Region, offset: number, writes: boolean): ReturnType<Reach> {
     const whole = [0, region.bytes] as const;
-    if (region.kind === "host") {
+    const allocation = this.allocations.get(region);
+    // What another system has pinned is ordinary memory to this one.
+    if (region.kind === "host" || (region.kind === "pinned" && allocation === undefined && !region.freed)) {
       if (this.facts.hostAccessible && (agent.gpu?.integrated || agent.gpu?.target.xnack)) return whole;
       const [widest] = (this.openings.get(region) ?? [])
         .filter(({ start, end, agents }) => offset >= start && offset < end && agents.includes(agent))
         .sort((a, b) => b.end - a.end);
       return widest ? [widest.start, widest.end] : "is in host memory that is neither locked nor opened to this GPU";
     }
-    const allocation = this.allocations.get(region);
     if (!allocation?.agents.includes(agent)) return "is in memory that is not open to this GPU";
     if (allocation.code === undefined || !writes) return whole;
     return allocation.code.segmentAt(offset, SEGMENT_FLAG.WRITE) ?? "is read-only";

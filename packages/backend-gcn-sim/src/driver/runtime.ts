@@ -212,6 +212,7 @@ export function simulatedRuntime(system: System): HsaRuntime {
         const queue = new Queue(system, { agent, packets, type, onError });
         address[0] = queues.add(queue, queue.address);
       }),
+    hsa_queue_inactivate: (queue) => call(() => queues.get(queue).halt()),
     hsa_queue_destroy: (queue) => call(() => queues.take(queue).destroy()),
     hsa_queue_load_read_index_scacquire: (address) =>
       unfailing(() => {

@@ -31,7 +31,7 @@ export interface MemoryFault {
  * `hsa_signal_load_scacquire` and `hsa_queue_load_read_index_scacquire`: a simulator does its work in those calls.
  */
 export interface HsaRuntime {
-  /** Counted: the runtime ends at the last `hsa_shut_down`. */
+  /** Counted: the runtime ends at the last `hsa_shut_down`, which waits for the thread that calls handlers. */
   hsa_init(): Status;
   hsa_shut_down(): Status;
   hsa_status_string(status: Status, text: Out<string>): Status;
@@ -90,7 +90,9 @@ export interface HsaRuntime {
     groupSegmentBytes: number,
     queue: Out,
   ): Status;
-  /** Abandons the queue's unfinished packets. */
+  /** Abandons the queue's unfinished packets, and runs no more. It does not wait for any handler. */
+  hsa_queue_inactivate(queue: Address): Status;
+  /** Abandons the queue's unfinished packets. It waits for the thread that calls the error and fault handlers. */
   hsa_queue_destroy(queue: Address): Status;
   hsa_queue_load_read_index_scacquire(queue: Address): number;
   /** Returns the index before the addition. */

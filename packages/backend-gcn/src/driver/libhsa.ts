@@ -40,6 +40,7 @@ export const PROTOTYPES = [
   "int64 hsa_signal_load_scacquire(uint64)",
   "void hsa_signal_store_screlease(uint64, int64)",
   "int hsa_queue_create(uint64, uint32, uint32, void *, void *, uint32, uint32, _Out_ uint64 *)",
+  "int hsa_queue_inactivate(uint64)",
   "int hsa_queue_destroy(uint64)",
   "uint64 hsa_queue_load_read_index_scacquire(uint64)",
   "uint64 hsa_queue_add_write_index_relaxed(uint64, uint64)",

@@ -27,6 +27,8 @@ const kernelSchema = z.object({
   ".group_segment_fixed_size": size,
   ".private_segment_fixed_size": size,
   ".max_flat_workgroup_size": size,
+  ".vgpr_count": z.optional(size),
+  ".sgpr_count": z.optional(size),
   ".reqd_workgroup_size": z.optional(z.tuple([size, size, size])),
   ".uses_dynamic_stack": z._default(z.boolean(), false),
 });

@@ -1,7 +1,7 @@
-/** Host memory that GPUs reach. */
+/** Allocates device memory, and host memory that GPUs reach. */
 import { type HostAllocation, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { FoundDevice, HostFacts } from "../discovery.ts";
-import type { Address } from "../driver/api.ts";
+import type { Address, Handle } from "../driver/api.ts";
 import { STATUS, SVM_ATTRIB } from "../driver/constants.ts";
 import type { System } from "../system.ts";
 import type { Pool } from "./pools.ts";
@@ -9,8 +9,13 @@ import type { Pool } from "./pools.ts";
 /** The SVM attributes go by pages of the host, which are no larger than this. */
 const PAGE_BYTES = 65536;
 
-/** The buffers over pinned memory, which need no lock for a copy. */
-export const pinnedBuffers = new WeakSet<ArrayBufferLike>();
+/** The pool of each buffer over pinned memory. Runtimes of one process share their pools; simulated systems do not. */
+const poolOfBuffer = new WeakMap<ArrayBufferLike, Handle>();
+
+/** Whether these GPUs reach a buffer with no lock. */
+export function isPinned({ finePool }: HostFacts, buffer: ArrayBufferLike): boolean {
+  return poolOfBuffer.get(buffer) === finePool.handle;
+}
 
 export function allocDevice({ host: { system }, pool }: FoundDevice, bytes: number): Address {
   return system.get(`Allocating ${bytes} bytes on the GPU`, (hsa, out) =>
@@ -40,7 +45,7 @@ export function allocPinned({ host }: FoundDevice, bytes: number): HostAllocatio
   const address = allocHost(host, host.finePool, bytes);
   const buffer = system.hsa.view(address, bytes);
   new Uint8Array(buffer).fill(0);
-  pinnedBuffers.add(buffer);
+  poolOfBuffer.set(buffer, host.finePool.handle);
   // The memory ends with the runtime, and the array must outlive the device.
   system.hold();
   return { buffer, byteOffset: 0, release: releaser(system, address) };

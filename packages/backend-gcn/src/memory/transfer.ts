@@ -1,7 +1,7 @@
 import type { Span } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream } from "../stream.ts";
-import { pinnedBuffers } from "./host.ts";
+import { isPinned } from "./host.ts";
 import { lock, unlock } from "./locks.ts";
 
 const PATTERN_BYTES = 4096;
@@ -18,7 +18,7 @@ function eachRun(
 ): void {
   const { host } = stream.device.found;
   const start = host.system.hsa.addressOf(array);
-  if (pinnedBuffers.has(array.buffer)) {
+  if (isPinned(host, array.buffer)) {
     copy(start, 0, array.length);
     return;
   }
