@@ -1,4 +1,5 @@
 import { type Awaitable, OffloadError } from "@offload-ts/core/plugin";
+import { destroyAtExit } from "#platform";
 import type { Found, Limits } from "./discovery.ts";
 import { USAGE } from "./flags.ts";
 import { Memory } from "./memory/memory.ts";
@@ -20,10 +21,12 @@ export function messageOf(cause: unknown): string {
 export class Device {
   readonly found: Found;
   readonly limits: Limits;
+  readonly uploads: StagingPool = new StagingPool(USAGE.MAP_WRITE | USAGE.COPY_SRC);
   readonly downloads: StagingPool = new StagingPool(USAGE.MAP_READ | USAGE.COPY_DST);
   /** What stands for an empty array, since a binding cannot be empty. */
   readonly nothing: Memory;
   #gpu: GPUDevice | undefined;
+  #destroy: (() => void) | undefined;
   #lost: OffloadError | undefined;
   readonly #ready: Promise<void>;
 
@@ -34,6 +37,7 @@ export class Device {
     this.#ready = found.open().then(
       (gpu) => {
         this.#gpu = gpu;
+        if (!found.isBorrowed) this.#destroy = destroyAtExit(gpu);
         void gpu.lost.then(({ reason, message }) => this.#lose(`was lost (${reason}): ${message}`));
       },
       (cause) => this.#lose(`could not be started: ${messageOf(cause)}`),
@@ -82,9 +86,10 @@ export class Device {
 
   async stop(): Promise<void> {
     await this.#ready;
+    this.uploads.clear();
     this.downloads.clear();
     this.nothing.free();
-    if (!this.found.isBorrowed) this.#gpu?.destroy();
+    this.#destroy?.();
   }
 
   #lose(what: string): void {

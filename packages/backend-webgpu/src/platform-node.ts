@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isMainThread } from "node:worker_threads";
 
 /** Dawn ends the process if this is collected while any of its objects live, so it is kept for good. */
 let dawn: GPU | undefined;
@@ -9,6 +10,9 @@ let dawn: GPU | undefined;
 export async function openGpu(): Promise<GPU> {
   const provided = (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
   if (provided !== undefined) return provided;
+  if (!isMainThread) {
+    throw new Error("Dawn aborts the process if a worker thread is ended in a launch, so it is not loaded in one.");
+  }
   // Dawn is slow to find that out, and prints its complaints.
   if (process.platform === "linux" && !hasVulkanDriver()) {
     throw new Error("No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES.");
@@ -46,4 +50,24 @@ function hasVulkanDriver(): boolean {
     .flatMap((list) => list.split(":"))
     .map((root) => join(root, "vulkan/icd.d"))
     .some((folder) => existsSync(folder) && readdirSync(folder).some((name) => name.endsWith(".json")));
+}
+
+/** Dawn maps a buffer in place, while its `writeBuffer` makes and clears new staging memory for each long upload. */
+export const MAPS_IN_PLACE: boolean = true;
+
+const running = new Set<GPUDevice>();
+
+function destroyAll(): void {
+  for (const device of running) device.destroy();
+}
+
+/** A driver can crash if `process.exit` unloads it in the middle of its work. Returns how to destroy the device sooner. */
+export function destroyAtExit(device: GPUDevice): () => void {
+  if (running.size === 0) process.on("exit", destroyAll);
+  running.add(device);
+  return () => {
+    running.delete(device);
+    if (running.size === 0) process.off("exit", destroyAll);
+    device.destroy();
+  };
 }

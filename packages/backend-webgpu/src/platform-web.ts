@@ -4,3 +4,11 @@ export async function openGpu(): Promise<GPU> {
   if (gpu !== undefined) return gpu;
   throw new Error("There is no navigator.gpu. WebGPU needs a browser that has it, and a page on https or localhost.");
 }
+
+/** A browser copies what is written to a mapped buffer once more, so `writeBuffer` is the shorter way. */
+export const MAPS_IN_PLACE: boolean = false;
+
+/** A page's devices end with it. Returns how to destroy this one sooner. */
+export function destroyAtExit(device: GPUDevice): () => void {
+  return () => device.destroy();
+}

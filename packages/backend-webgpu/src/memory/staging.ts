@@ -23,7 +23,10 @@ export class StagingPool {
   }
 
   give(memory: Memory): void {
-    if (this.#spareBytes + memory.bytes > KEPT_BYTES) return memory.free();
+    if (this.#spareBytes + memory.bytes > KEPT_BYTES) {
+      memory.free();
+      return;
+    }
     const spare = this.#spare.get(memory.bytes) ?? [];
     spare.push(memory);
     this.#spare.set(memory.bytes, spare);

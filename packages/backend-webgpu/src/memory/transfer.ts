@@ -1,6 +1,7 @@
-import type { Span } from "@offload-ts/core/plugin";
+import type { Awaitable, Span } from "@offload-ts/core/plugin";
+import { MAPS_IN_PLACE } from "#platform";
 import type { Verdict } from "../device.ts";
-import { roundDown, roundUp } from "../flags.ts";
+import { MAP_MODE, roundDown, roundUp } from "../flags.ts";
 import type { Stream } from "../stream.ts";
 import type { Memory } from "./memory.ts";
 import { copyByShader, fillByShader, SHADER_BYTES } from "./shaders.ts";
@@ -27,36 +28,67 @@ function isWholeWords({ offset, bytes }: Span<Memory>): boolean {
   return offset % 4 === 0 && bytes % 4 === 0;
 }
 
-async function inPieces(stream: Stream, bytes: number, move: (start: number, end: number) => void): Promise<void> {
+async function inPieces(
+  stream: Stream,
+  bytes: number,
+  move: (start: number, end: number, turn: number) => Awaitable<void>,
+): Promise<void> {
   const events: Verdict[] = [];
   const oldest = async (): Promise<void> => {
     const error = await events.shift();
-    if (error === undefined) return;
-    await Promise.all(events);
-    throw error;
+    if (error !== undefined) throw error;
   };
-  for (const [start, end] of pieces(bytes, PIECE_BYTES)) {
-    if (events.length === PIECES_IN_FLIGHT) await oldest();
-    move(start, end);
-    events.push(stream.record());
+  try {
+    for (const [start, end] of pieces(bytes, PIECE_BYTES)) {
+      if (events.length === PIECES_IN_FLIGHT) await oldest();
+      await move(start, end, (start / PIECE_BYTES) % PIECES_IN_FLIGHT);
+      events.push(stream.record());
+    }
+    while (events.length > 0) await oldest();
+  } finally {
+    await Promise.all(events);
   }
-  while (events.length > 0) await oldest();
+}
+
+/** Writes the odd bytes at both ends, and returns the whole words between them, which are left to write. */
+function writeEdges(stream: Stream, to: Span<Memory>, from: Uint8Array): [to: Span<Memory>, from: Uint8Array] {
+  const start = Math.min(roundUp(to.offset, 4) - to.offset, to.bytes);
+  const end = start + roundDown(to.bytes - start, 4);
+  if (start > 0) fillByShader(stream, part(to, 0, start), from.subarray(0, start));
+  if (end < to.bytes) fillByShader(stream, part(to, end, to.bytes), from.subarray(end));
+  return [part(to, start, end), from.subarray(start, end)];
 }
 
 function write(stream: Stream, to: Span<Memory>, from: Uint8Array): void {
-  const start = Math.min(roundUp(to.offset, 4) - to.offset, to.bytes);
-  const end = start + roundDown(to.bytes - start, 4);
-  if (end > start) {
-    // A write goes straight to the queue, ahead of what is only encoded.
-    stream.submit();
-    const buffer = to.memory.buffer(stream);
-    const words = from.subarray(start, end);
-    // Dawn for Node crashes on a SharedArrayBuffer.
-    const data = words.buffer instanceof ArrayBuffer ? words : new Uint8Array(words);
-    stream.watch("Uploading", ({ queue }) => queue.writeBuffer(buffer, to.offset + start, data));
+  if (to.bytes === 0) return;
+  // A write goes straight to the queue, ahead of what is only encoded.
+  stream.submit();
+  const buffer = to.memory.buffer(stream);
+  // Dawn for Node crashes on a SharedArrayBuffer.
+  const data = from.buffer instanceof ArrayBuffer ? from : new Uint8Array(from);
+  stream.watch("Uploading", ({ queue }) => queue.writeBuffer(buffer, to.offset, data));
+}
+
+async function writeByMapping(stream: Stream, to: Span<Memory>, from: Uint8Array): Promise<void> {
+  const { device } = stream;
+  const ring = Array.from({ length: PIECES_IN_FLIGHT }, () => device.uploads.take(device, PIECE_BYTES));
+  try {
+    await inPieces(stream, to.bytes, async (start, end, turn) => {
+      const buffer = ring[turn]!.buffer(stream);
+      try {
+        await stream.watch("Uploading", () => buffer.mapAsync(MAP_MODE.WRITE));
+      } catch (cause) {
+        throw (await stream.record()) ?? (await device.explain("Uploading", cause));
+      }
+      new Uint8Array(buffer.getMappedRange()).set(from.subarray(start, end));
+      buffer.unmap();
+      stream.copy(to.memory, to.offset + start, ring[turn]!, 0, end - start);
+    });
+  } catch (error) {
+    for (const staging of ring) staging.free();
+    throw error;
   }
-  if (start > 0) fillByShader(stream, part(to, 0, start), from.subarray(0, start));
-  if (end < to.bytes) fillByShader(stream, part(to, end, to.bytes), from.subarray(end));
+  for (const staging of ring) device.uploads.give(staging);
 }
 
 function read(stream: Stream, to: Uint8Array, from: Span<Memory>): void {
@@ -64,8 +96,10 @@ function read(stream: Stream, to: Uint8Array, from: Span<Memory>): void {
   stream.read(memory, offset, bytes, (data) => to.set(new Uint8Array(data, from.offset - offset, from.bytes)));
 }
 
-export function copyIn(stream: Stream, to: Span<Memory>, from: Uint8Array): Promise<void> | void {
+export function copyIn(stream: Stream, whole: Span<Memory>, bytes: Uint8Array): Promise<void> | void {
+  const [to, from] = writeEdges(stream, whole, bytes);
   if (to.bytes <= PIECE_BYTES) return write(stream, to, from);
+  if (MAPS_IN_PLACE) return writeByMapping(stream, to, from);
   return inPieces(stream, to.bytes, (start, end) => write(stream, part(to, start, end), from.subarray(start, end)));
 }
 
@@ -76,8 +110,10 @@ export function copyOut(stream: Stream, to: Uint8Array, from: Span<Memory>): Pro
 
 export function copyWithin(stream: Stream, to: Span<Memory>, from: Span<Memory>): void {
   const isPlain = isWholeWords(to) && isWholeWords(from);
-  if (isPlain && to.memory !== from.memory)
-    return stream.copy(to.memory, to.offset, from.memory, from.offset, to.bytes);
+  if (isPlain && to.memory !== from.memory) {
+    stream.copy(to.memory, to.offset, from.memory, from.offset, to.bytes);
+    return;
+  }
   for (const [start, end] of pieces(to.bytes, SHADER_BYTES)) {
     const target = part(to, start, end);
     let source = part(from, start, end);

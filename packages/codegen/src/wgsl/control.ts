@@ -1,6 +1,7 @@
 import type { Body, Statement } from "@offload-ts/compiler/ir";
-import { asCounted } from "./counted.ts";
+import { asCounted, type Counted } from "./counted.ts";
 import { operation } from "./operators.ts";
+import type { Together } from "./together.ts";
 import { operand } from "./values.ts";
 
 /** A block or loop that is being written. */
@@ -33,13 +34,13 @@ export class Control {
   /** The deepest nesting of braces so far. */
   deepest = 0;
   readonly #steps: Steps;
-  readonly #votes: ReadonlySet<Statement>;
+  readonly #together: Together;
   readonly #open: Construct[] = [];
   #depth = 1;
 
-  constructor(steps: Steps, votes: ReadonlySet<Statement>) {
+  constructor(steps: Steps, together: Together) {
     this.#steps = steps;
-    this.#votes = votes;
+    this.#together = together;
   }
 
   /** Returns whether the end of the list can be reached. With `isLast`, the shader ends there. */
@@ -61,17 +62,29 @@ export class Control {
   }
 
   #statement(statement: Statement, isLast: boolean): boolean {
-    if (statement.kind === "if") return this.#if(statement, isLast);
+    const stops = this.#together.stops.has(statement);
+    if (statement.kind === "if") {
+      if (stops) this.#stopIfFailed();
+      return this.#if(statement, isLast);
+    }
     if ("body" in statement) return this.#labelled(statement, isLast);
     if (statement.kind === "exit") this.#exit(statement.label);
     else for (const line of this.#steps.step(statement)) this.#line(line);
+    if (stops) this.#stopIfFailed();
     return statement.kind !== "exit";
+  }
+
+  /** It is a barrier too. With a `return` inside, WGSL would not take threads to meet again after a construct. */
+  #stopIfFailed(): void {
+    this.#line("if (workgroupUniformLoad(&failed) != 0u) {");
+    this.#nested([{ kind: "exit", label: this.#together.root, args: [], results: [] }], false);
+    this.#line("}");
   }
 
   #if(statement: Statement & { kind: "if" }, isLast: boolean): boolean {
     const { yes, no } = statement;
     const own = operand(statement.args[0]);
-    const [lines, condition] = this.#votes.has(statement) ? this.#steps.vote(own) : [[], own];
+    const [lines, condition] = this.#together.votes.has(statement) ? this.#steps.vote(own) : [[], own];
     for (const line of lines) this.#line(line);
     const [first, second] = yes.length === 0 ? [no, yes] : [yes, no];
     this.#line(`if (${yes.length === 0 ? "!" : ""}${condition}) {`);
@@ -85,7 +98,10 @@ export class Control {
   #exit(label: number): void {
     const at = this.#open.findLastIndex((construct) => construct.label === label);
     const target = this.#open[at]!;
-    if (target.isLast) return this.#line("return;");
+    if (target.isLast) {
+      this.#line("return;");
+      return;
+    }
     const inner = this.#open.slice(at + 1);
     for (const construct of inner) construct.passing.add(target);
     for (const construct of [target, ...inner]) construct.broken = true;
@@ -118,19 +134,30 @@ export class Control {
   }
 
   #loop(construct: Construct, body: Body): boolean {
-    const counted = asCounted(construct.label, body, this.#votes);
+    const counted = asCounted(construct.label, body, this.#together.votes);
+    if (counted !== undefined) return this.#counted(counted);
     const start = this.lines.length;
-    if (counted === undefined) this.#line("loop {");
-    else {
-      const { variable, counter, op, bound } = counted;
-      const name = operand(counter);
-      const test = operation(op, counter.type, [name, operand(bound)]);
-      this.#line(`for (var ${name} = v${variable.id}; ${test}; ${name}++) {`);
-    }
-    this.#nested(counted?.body ?? body, false);
+    this.#line("loop {");
+    this.#nested(body, false);
     this.#line("}");
     // A loop that plainly never ends is refused.
-    if (counted === undefined && !construct.broken) this.lines[start] += " if (params.zero != 0u) { break; }";
+    if (!construct.broken) this.lines[start] += " if (params.zero != 0u) { break; }";
+    return true;
+  }
+
+  #counted({ variable, counter, op, bound, round, lastRound }: Counted): boolean {
+    const [name, outer] = [operand(counter), `v${variable.id}`];
+    const goesOn = (value: string): string => operation(op, counter.type, [value, operand(bound)]);
+    this.#line(`for (var ${name} = ${outer}; ${goesOn(name)}; ${name}++) {`);
+    this.#nested(
+      round.filter(({ results }) => results[0] !== counter),
+      false,
+    );
+    this.#line("}");
+    if (lastRound.length === 0) return true;
+    this.#line(`if (!(${goesOn(outer)})) {`);
+    this.#nested(lastRound, false);
+    this.#line("}");
     return true;
   }
 }

@@ -17,12 +17,12 @@ fn is_nan(x: f32) -> bool {
 
 fn min_real(a: f32, b: f32) -> f32 {
   let either = bitcast<f32>(bitcast<u32>(a) | bitcast<u32>(b));
-  return select(select(select(b, a, a < b), either, a == b), a, is_nan(a));
+  return select(select(min(a, b), either, a == b), special(0x7fc00000u), is_nan(a) | is_nan(b));
 }
 
 fn max_real(a: f32, b: f32) -> f32 {
   let both = bitcast<f32>(bitcast<u32>(a) & bitcast<u32>(b));
-  return select(select(select(b, a, b < a), both, a == b), a, is_nan(a));
+  return select(select(max(a, b), both, a == b), special(0x7fc00000u), is_nan(a) | is_nan(b));
 }
 
 // One step of Newton's method. It rounds correctly where fma rounds once, and would only do harm elsewhere.
@@ -101,16 +101,16 @@ fn shr_wide(a: vec2u, count: u32) -> vec2u {
 }
 
 fn bit_length(a: vec2u) -> u32 {
-  return select(64u - countLeadingZeros(a.y), 32u - countLeadingZeros(a.x), a.y == 0u);
+  return select(64u, 32u, a.y == 0u) - countLeadingZeros(select(a.y, a.x, a.y == 0u));
 }
 
 // The quotient and the remainder of two magnitudes, a bit at a time.
 fn long_division(a: vec2u, b: vec2u) -> vec4u {
-  if ((a.y | b.y) == 0u) { return vec4u(a.x / b.x, 0u, a.x % b.x, 0u); }
-  let steps = i32(bit_length(a)) - i32(bit_length(b)) + 1;
+  let short = (a.y | b.y) == 0u;
+  let steps = select(i32(bit_length(a)) - i32(bit_length(b)) + 1, 0, short);
   var part = shl_wide(b, u32(steps - 1));
-  var quotient = vec2u();
-  var rest = a;
+  var quotient = vec2u(select(0u, a.x / b.x, short), 0u);
+  var rest = vec2u(a.x - quotient.x * b.x, a.y);
   for (var done = 0; done < steps; done++) {
     let fits = select((part.y < rest.y), (part.x <= rest.x), part.y == rest.y);
     rest = select(rest, sub_wide(rest, part), fits);

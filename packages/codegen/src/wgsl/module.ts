@@ -12,14 +12,16 @@ import {
 } from "@offload-ts/compiler/ir";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { longestLogLine } from "../gpu/signature.ts";
+import { atomicReadTest } from "../gpu/waiting.ts";
 import { teamBytesOf } from "./arrays.ts";
 import { declareArrays } from "./bindings.ts";
 import { Control } from "./control.ts";
 import { libraryFor } from "./library.ts";
 import { reducer, scratchWords, usesSubgroups } from "./reductions.ts";
 import { BINDING, ENTRY_NAME, MAX_TEAMS, type WgslKernel } from "./signature.ts";
-import { FAULT_CLAIM, Statements, usedTemps } from "./statements.ts";
+import { FAULT_CLAIM, Statements } from "./statements.ts";
 import { collective, keepTogether } from "./together.ts";
+import { unrollLoops } from "./unroll.ts";
 import { typeName } from "./values.ts";
 
 export interface WgslTarget {
@@ -66,22 +68,25 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
   const expanded = expandMath(kernel);
-  const { ir, layout } = toGrid(expanded, GRID);
-  const { threads, reductions, params } = ir;
+  const { ir: grid, layout } = toGrid(expanded, GRID);
+  const { threads, reductions } = grid;
+  const ir = unrollLoops(grid);
   const builder = new Builder(ir.nextId);
   const canFault = contains(ir.body, isFault);
-  const { body, votes, stopsAtBarriers } = keepTogether(builder, canFault ? endWaits(builder, ir.body) : ir.body);
+  const together = keepTogether(builder, canFault ? { ...ir, body: endWaits(builder, ir) } : ir);
+  const { body, stops } = together;
+  const stopsAtBarriers = stops.size > 0;
   const logLineWords = longestLogLine(ir);
   const reports = canFault || reductions.length > 0 || logLineWords > 0;
   const subgroups = target.subgroups && reductions.some(usesSubgroups);
   const inParts = layout.kind === "teams";
   const ordersGlobals = barriersOrderGlobals(ir.body);
 
-  const statements = new Statements(body, { params, inParts, stopsAtBarriers, ordersGlobals, subgroups, logLineWords });
+  const statements = new Statements({ ...ir, body }, { inParts, stops, ordersGlobals, subgroups, logLineWords });
   const isStopped = "(status.stopped != 0u)";
   const [poll, stopped] = reports && collective(body).size > 0 ? statements.vote(isStopped) : [[], isStopped];
-  const control = new Control(statements, votes);
-  control.list(body, true);
+  const control = new Control(statements, together);
+  control.list(body, !stopsAtBarriers);
   if (control.deepest > MAX_DEPTH) {
     throw unsupported(ir, `nests ${control.deepest} levels deep in WGSL, which allows ${MAX_DEPTH}. Flatten it`);
   }
@@ -129,7 +134,7 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
     .join("\n\n")
     .concat("\n");
 
-  const arrays = statements.arrays.params(expanded, ir);
+  const arrays = statements.arrays.params(expanded, grid);
   return {
     text: head + declareArrays(arrays, { buffers: arrays.map((_, at) => at), fourItems: false }),
     signature: {
@@ -154,10 +159,9 @@ function unsupported({ name }: KernelIR, problem: string): OffloadError {
 }
 
 /** A loop that reads atomically may be waiting for a thread that has faulted, so it faults too, unreported. */
-function endWaits(builder: Builder, body: Body): Body {
-  const used = usedTemps(body);
-  const reads = (statement: Statement): boolean => statement.kind === "atomic" && used.has(statement.results[0].id);
-  return rewrite(body, (statement) => {
+function endWaits(builder: Builder, ir: KernelIR): Body {
+  const reads = atomicReadTest(ir);
+  return rewrite(ir.body, (statement) => {
     if (statement.kind !== "loop" || !contains(statement.body, reads)) return [statement];
     const poll = builder.collect(() => {
       const claimed = builder.load(FAULT_CLAIM, { kind: "constant", type: "u32", value: 0 });

@@ -1,15 +1,5 @@
-import {
-  type Body,
-  type GlobalArray,
-  type Input,
-  type KernelIR,
-  type Statement,
-  type Temp,
-  type Type,
-  type Value,
-  type Variable,
-  walk,
-} from "@offload-ts/compiler/ir";
+import type { GlobalArray, Input, KernelIR, Statement, Temp, Type, Value, Variable } from "@offload-ts/compiler/ir";
+import { atomicReadTest } from "../gpu/waiting.ts";
 import { type Access, Arrays, operationOf } from "./arrays.ts";
 import { fragileSums } from "./cancellation.ts";
 import type { Steps } from "./control.ts";
@@ -24,24 +14,14 @@ export const FAULT_CLAIM: GlobalArray = {
 };
 
 export interface Surroundings {
-  /** The grid's own scalars follow the user's parameters. */
-  readonly params: KernelIR["params"];
   /** The launch may be dispatched in parts. */
   readonly inParts: boolean;
-  /** A thread may come to a barrier after it has faulted. */
-  readonly stopsAtBarriers: boolean;
+  /** These barriers are made by the test for a fault. */
+  readonly stops: ReadonlySet<Statement>;
   /** A barrier must order accesses to global arrays too. */
   readonly ordersGlobals: boolean;
   readonly subgroups: boolean;
   readonly logLineWords: number;
-}
-
-export function usedTemps(body: Body): Set<number> {
-  const used = new Set<number>();
-  walk(body, ({ args }) => {
-    for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
-  });
-  return used;
 }
 
 /** Writes the statements that are not control flow, and keeps track of what they need declared. */
@@ -52,13 +32,15 @@ export class Statements implements Steps {
   readonly slots = new Map<string, Slot>([["zero", { what: "zero" }]]);
   hasVoted = false;
   readonly #surroundings: Surroundings;
-  readonly #used: ReadonlySet<number>;
+  readonly #params: KernelIR["params"];
+  readonly #isRead: (atomic: Statement) => boolean;
   readonly #fragile: ReadonlySet<number>;
 
-  constructor(body: Body, surroundings: Surroundings) {
+  constructor(ir: KernelIR, surroundings: Surroundings) {
     this.#surroundings = surroundings;
-    this.#used = usedTemps(body);
-    this.#fragile = fragileSums(body);
+    this.#params = ir.params;
+    this.#isRead = atomicReadTest(ir);
+    this.#fragile = fragileSums(ir.body);
   }
 
   /** The expression for a word of the parameter block. */
@@ -70,9 +52,7 @@ export class Statements implements Steps {
 
   vote(condition: string): [string[], string] {
     this.hasVoted = true;
-    const lines = [`if (local == 0u) { vote = u32(${condition}); }`];
-    if (this.#surroundings.stopsAtBarriers) lines.push(this.#stopIfFailed());
-    return [lines, "(workgroupUniformLoad(&vote) != 0u)"];
+    return [[`if (local == 0u) { vote = u32(${condition}); }`], "(workgroupUniformLoad(&vote) != 0u)"];
   }
 
   step(statement: Statement): readonly string[] {
@@ -96,10 +76,10 @@ export class Statements implements Steps {
       case "log":
         return this.#log(statement.site, statement.args);
       case "barrier": {
-        const { ordersGlobals, stopsAtBarriers } = this.#surroundings;
+        const { ordersGlobals, stops } = this.#surroundings;
         return [
           ...(ordersGlobals ? ["storageBarrier();"] : []),
-          stopsAtBarriers ? this.#stopIfFailed() : "workgroupBarrier();",
+          ...(stops.has(statement) ? [] : ["workgroupBarrier();"]),
         ];
       }
       case "contribute": {
@@ -113,11 +93,6 @@ export class Statements implements Steps {
     }
   }
 
-  /** It is a barrier too. */
-  #stopIfFailed(): string {
-    return "if (workgroupUniformLoad(&failed) != 0u) { return; }";
-  }
-
   #variable(variable: Variable): string {
     this.variables.set(variable.id, variable);
     return `v${variable.id}`;
@@ -125,7 +100,7 @@ export class Statements implements Steps {
 
   #compute({ op, args, results: [result] }: Statement & { kind: "compute" }): string[] {
     const last = args.at(-1)!;
-    const operands = args.map(operand);
+    const operands = args.map((arg, at) => (invitesFolding(op, args, at) ? `opaque(${operand(arg)})` : operand(arg)));
     const lines: string[] = [];
     // WGSL refuses a constant expression that overflows or divides by zero, even in a branch that never runs.
     if (last.kind === "constant" && (args.every(({ kind }) => kind === "constant") || isRefused(op, last.value))) {
@@ -149,7 +124,7 @@ export class Statements implements Steps {
   #param(what: "scalar" | "length", param: number, type: Type): string {
     const word = this.slot({ what, param });
     if (what === "length" && type === "i64") return `vec2u(${word}, ${this.slot({ what: "lengthHigh", param })})`;
-    const declared = what === "length" ? "u32" : (this.#surroundings.params[param]!.type as Type);
+    const declared = what === "length" ? "u32" : (this.#params[param]!.type as Type);
     if (declared === "bool") return conversion(word, "u32", type);
     return conversion(bitcast(word, "u32", declared), declared, type);
   }
@@ -159,7 +134,7 @@ export class Statements implements Steps {
     const [result] = results as readonly Temp[];
     if (array === FAULT_CLAIM) return [define(result!, "atomicLoad(&status.claim)")];
     if (array.space === "global") this.slot({ what: "offset", param: array.param });
-    const kind = operationOf(statement, result !== undefined && this.#used.has(result.id));
+    const kind = operationOf(statement, this.#isRead(statement));
     const values = args.slice(1).map(operand);
     const operands = [wordOf(args[0]), ...(kind === "store4" ? [`vec4(${values.join(", ")})`] : values)];
     const call = `${this.arrays.use(array, kind)}(${operands.join(", ")})`;
@@ -188,6 +163,14 @@ export class Statements implements Steps {
 
 function define(result: Temp, text: string): string {
   return `let t${result.id}: ${typeName(result.type)} = ${text};`;
+}
+
+/** Drivers take `x * 0`, `x + 0`, `x - x` and `x / x` for what they are with ordinary numbers. */
+function invitesFolding(op: string, args: readonly Value[], at: number): boolean {
+  const arg = args[at]!;
+  if (arg.type !== "f32" || !["add", "sub", "mul", "div", "mulAdd"].includes(op)) return false;
+  if (arg.kind === "constant") return Object.is(arg.value, 0);
+  return (op === "sub" || op === "div") && at === 1 && operand(arg) === operand(args[0]!);
 }
 
 function isRefused(op: string, right: number): boolean {

@@ -9,20 +9,23 @@ import {
   constant,
   contains,
   divergence,
+  type KernelIR,
   mapBodies,
   rewrite,
   type Statement,
   type Variable,
   walk,
 } from "@offload-ts/compiler/ir";
+import { atomicReadTest } from "../gpu/waiting.ts";
 
 export interface Together {
   /** Here `fault` only records the failure, and other statements follow it. */
   readonly body: Body;
   /** The `if` statements for whose condition the team takes its first thread's word. */
   readonly votes: ReadonlySet<Statement>;
-  /** A thread may come to a barrier after it has faulted. */
-  readonly stopsAtBarriers: boolean;
+  /** The barriers and votes at which a thread may have faulted. If one has, the team leaves the block `root`. */
+  readonly stops: ReadonlySet<Statement>;
+  readonly root: number;
 }
 
 /** The statements that the whole team must reach together: barriers, what holds one, and exits that skip one. */
@@ -71,34 +74,48 @@ function harmsAfterFault({ kind }: Statement): boolean {
   return kind === "store" || kind === "atomic" || kind === "log" || kind === "loop";
 }
 
+interface Carrying {
+  /** Set in a thread that has faulted. */
+  readonly failed: Variable;
+  readonly shared: ReadonlySet<Statement>;
+  readonly isRead: (atomic: Statement) => boolean;
+}
+
 /** A thread that has faulted goes on to the next barrier, where its whole team stops. On the way it changes nothing. */
-function carryOn(builder: Builder, body: Body, failed: Variable, shared: ReadonlySet<Statement>): Body {
+function carryOn(builder: Builder, body: Body, plan: Carrying): Body {
+  const { failed, shared, isRead } = plan;
+  const markFailed = (): void => builder.set(failed, constant("bool", 1));
+  const emitAll = (list: Body): void => list.forEach(builder.emit, builder);
+  const unlessFailed = (emit: () => void): void => builder.if(builder.get(failed), () => {}, emit);
+
   function guarded(statement: Statement): void {
     const [result] = statement.results;
-    const carrier = result && builder.variable(result.type);
-    builder.block((skip) => {
-      if (contains([statement], harmsAfterFault)) builder.if(builder.get(failed), () => builder.exit(skip));
-      if (carrier !== undefined) {
-        const own = builder.temp(carrier.type);
+    if (result !== undefined && isRead(statement)) {
+      const [carrier, own] = [builder.variable(result.type), builder.temp(result.type)];
+      unlessFailed(() => {
         builder.emit({ ...statement, results: [own] } as Statement);
         builder.set(carrier, own);
-        return;
-      }
-      const onFault = (): void => {
-        builder.set(failed, constant("bool", 1));
-        builder.exit(skip);
-      };
-      builder.list.push(...afterEachFault(builder, [statement], onFault));
-    });
-    if (carrier !== undefined) builder.emit({ kind: "get", variable: carrier, args: [], results: [result!] });
+      });
+      builder.emit({ kind: "get", variable: carrier, args: [], results: [result] });
+    } else if (contains([statement], isFault)) {
+      builder.block((skip) => {
+        const leave = (): void => {
+          markFailed();
+          builder.exit(skip);
+        };
+        unlessFailed(() => emitAll(afterEachFault(builder, [statement], leave)));
+      });
+    } else {
+      unlessFailed(() => builder.emit(statement));
+    }
   }
 
   return builder.collect(() => {
     for (const statement of body) {
       if (shared.has(statement)) {
-        builder.emit(mapBodies(statement, (inner) => withBarrier(statement, carryOn(builder, inner, failed, shared))));
-      } else if (contains([statement], (each) => isFault(each) || harmsAfterFault(each))) guarded(statement);
-      else builder.emit(statement);
+        builder.emit(mapBodies(statement, (inner) => withBarrier(statement, carryOn(builder, inner, plan))));
+      } else if (contains([statement], harmsAfterFault)) guarded(statement);
+      else emitAll(afterEachFault(builder, [statement], markFailed));
     }
   });
 }
@@ -137,7 +154,19 @@ function findVotes(builder: Builder, body: Body): Set<Statement> {
   return votes;
 }
 
-export function keepTogether(builder: Builder, body: Body): Together {
+/** All barriers but those that follow another with no fault between. */
+function findStops(body: Body, stops: Set<Statement>): Set<Statement> {
+  let isClear = false;
+  for (const statement of body) {
+    if (statement.kind === "barrier" && !isClear) stops.add(statement);
+    isClear = statement.kind === "barrier" || (isClear && !contains([statement], isFault));
+    for (const inner of bodiesOf(statement)) findStops(inner, stops);
+  }
+  return stops;
+}
+
+export function keepTogether(builder: Builder, ir: KernelIR): Together {
+  const { body } = ir;
   const shared = collective(body);
   const split = body.findLastIndex((statement) => shared.has(statement)) + 1;
   const head = body.slice(0, split);
@@ -146,7 +175,8 @@ export function keepTogether(builder: Builder, body: Body): Together {
     if (stopsAtBarriers) {
       const failed = builder.variable("bool");
       builder.set(failed, constant("bool", 0));
-      for (const statement of carryOn(builder, head, failed, shared)) builder.emit(statement);
+      for (const statement of carryOn(builder, head, { failed, shared, isRead: atomicReadTest(ir) }))
+        builder.emit(statement);
       builder.block((end) => {
         builder.if(builder.get(failed), () => builder.exit(end));
         emitTail(end);
@@ -163,5 +193,8 @@ export function keepTogether(builder: Builder, body: Body): Together {
       builder.emit(statement);
   }
 
-  return { body: whole, votes: findVotes(builder, whole), stopsAtBarriers };
+  const [votes, root] = [findVotes(builder, whole), builder.id()];
+  if (!stopsAtBarriers) return { body: whole, votes, stops: new Set(), root };
+  const block: Statement = { kind: "block", label: root, body: whole, args: [], results: [] };
+  return { body: [block], votes, stops: findStops(whole, new Set(votes)), root };
 }

@@ -1,0 +1,50 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { describe, expect, test } from "vitest";
+import { useVulkan } from "./support/driver.ts";
+
+const START = `
+const { kernel } = await import("@offload-ts/compiler");
+const { createRuntime } = await import("@offload-ts/core");
+const runtime = await createRuntime({ plugins: [await import("@offload-ts/backend-webgpu")] });
+const total = kernel({}, (_, { i }) => i, { reduce: "+" });
+`;
+
+/** What a program prints. It must end by itself, with status 0 and nothing on stderr. */
+async function outputOf(program, env = process.env) {
+  const args = ["--expose-gc", "--input-type=module", "--eval", program];
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env, timeout: 100_000 });
+  expect(stderr).toBe("");
+  return stdout.trim();
+}
+
+test.runIf(process.platform === "linux")("scanning prints nothing, with or without a driver", async () => {
+  const said = await outputOf(`${START} console.log(runtime.skipped[0]?.reason ?? "found");`, {});
+  expect(said).toMatch(/^found$|No Vulkan driver is installed/);
+});
+
+describe.runIf(useVulkan())("a program ends by itself", () => {
+  test.each([
+    ["with a device that it never used", "console.log(runtime.devices.length * 45);"],
+    ["after a collection", `const sum = await runtime.device("webgpu").run(total, 10, {}); gc(); console.log(sum);`],
+    ["after close", `console.log(await runtime.device("webgpu").run(total, 10, {})); await runtime.close(); gc();`],
+    [
+      "with launches pending",
+      `for (let n = 1; n <= 100; n++) runtime.device("webgpu").run(total, n, {}).then((sum) => n === 10 && console.log(sum));`,
+    ],
+    [
+      "by process.exit in a launch",
+      `const device = runtime.device("webgpu"); console.log(await device.run(total, 10, {})); device.run(total, 1e5, {}); setImmediate(() => process.exit());`,
+    ],
+  ])("%s", async (_, rest) => {
+    expect(await outputOf(START + rest)).toBe("45");
+  });
+
+  test("in a worker thread Dawn is left out, with the reason", async () => {
+    const work = `${START} (await import("node:worker_threads")).parentPort.postMessage(runtime.skipped[0].reason);`;
+    const program = `
+      import { Worker } from "node:worker_threads";
+      new Worker(${JSON.stringify(work)}, { eval: true }).on("message", console.log);`;
+    expect(await outputOf(program)).toContain("worker thread");
+  });
+});
