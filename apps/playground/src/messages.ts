@@ -8,6 +8,8 @@ export interface RunRequest {
   readonly device: DeviceName;
   /** The picture's width and height. */
   readonly size: number;
+  /** False for a sample as it comes, which is known to end. */
+  readonly isEdited: boolean;
 }
 
 export type Request = RunRequest | { readonly type: "survey" };
@@ -30,6 +32,8 @@ export interface Listing extends Record<Language, string> {
 export interface Place {
   readonly line: number;
   readonly column?: number | undefined;
+  /** What happened here, where a failure lists several findings. */
+  readonly summary?: string | undefined;
 }
 
 export interface Failure {

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { launchChromium, type Site, serve } from "./support/browser.ts";
 
@@ -43,12 +43,11 @@ describe.runIf(needs("chromium"))("the playground", () => {
   let page: Page;
   const pageErrors = [];
 
-  async function open(address, prepare = () => {}) {
+  async function open(address) {
     await page?.close();
     page = await browser.newPage();
     page.setDefaultTimeout(100_000);
     page.on("pageerror", (error) => pageErrors.push(error));
-    await page.addInitScript(prepare);
     await page.goto(address);
     await page.selectOption("#size", String(SIZE));
   }
@@ -147,6 +146,15 @@ describe.runIf(needs("chromium"))("the playground", () => {
     expect(Object.keys(await marks())).toEqual(["3"]);
   });
 
+  test("keeps an endless kernel from WebGPU, where nothing could stop it", async () => {
+    await start(sketchWith("while (pixels[3] > 0) pixels[at] ^= 1;"), "WebGPU");
+    await page.locator("#status", { hasText: "Checking on the CPU" }).waitFor();
+    await page.waitForTimeout(1500);
+    expect(await page.innerText("#status")).toContain("Checking on the CPU");
+    await page.getByRole("button", { name: "Stop" }).click();
+    expect(await run(sketchWith(""), "WebGPU")).toBe("done");
+  });
+
   test("stops an endless loop, keeps it over a reload without running it, and resets", async () => {
     await start('console.log("looping"); for (;;) {}', "WebAssembly");
     await page.locator("#log", { hasText: "looping" }).waitFor();
@@ -175,6 +183,17 @@ describe.runIf(needs("chromium"))("the playground", () => {
         expect(await page.innerText("#ratio-detail"), name).toMatch(/^the same picture|^0\.\d+%/);
       }
     }
+  });
+
+  test("says why WebGPU cannot be chosen in a browser without it", async () => {
+    const without = await launchChromium({ webgpu: false });
+    onTestFinished(() => without.close());
+    const bare = await without.newPage();
+    await bare.goto(site.plain);
+    const choice = bare.locator("label:has(:disabled)");
+    expect(await choice.innerText({ timeout: 100_000 })).toBe("WebGPU");
+    expect(await choice.getAttribute("title")).toMatch(/no adapter|no navigator\.gpu/);
+    expect(await bare.getByRole("radio", { name: "WebAssembly" }).isChecked()).toBe(true);
   });
 
   test("shows the race that the team sample promises", async () => {

@@ -14,7 +14,7 @@ const COLOURS = HighlightStyle.define([
 
 const THEME = EditorView.theme(
   {
-    "&": { height: "100%", fontSize: "var(--code-size)" },
+    "&": { height: "100%", fontSize: "13px" },
     "&.cm-focused": { outline: "none" },
     ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
     ".cm-content": { padding: "12px 0", caretColor: "var(--accent)" },

@@ -34,6 +34,7 @@ export class Editor {
   /** Starts a new undo history. */
   open(doc: string): void {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+    this.#view.scrollDOM.scrollTo(0, 0);
   }
 
   /** An edit that can be undone. */
@@ -47,7 +48,7 @@ export class Editor {
       (place): Diagnostic => ({
         ...this.#rangeOf(place),
         severity: "error",
-        message: failure!.message.split("\n")[0]!,
+        message: place.summary ?? failure!.message.split("\n")[0]!,
       }),
     );
     const effects = diagnostics.slice(0, 1).map(({ from }) => EditorView.scrollIntoView(from, { yMargin: 60 }));

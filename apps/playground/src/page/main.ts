@@ -45,7 +45,8 @@ function run(): void {
   editor.mark();
   listings.set([]);
   setStatus("running", "Running");
-  stopJob = startJob({ type: "run", source, device: device.value as DeviceName, size: Number(size.value) }, (reply) => {
+  const choices = { device: device.value as DeviceName, size: Number(size.value), isEdited: isEdited() };
+  stopJob = startJob({ type: "run", source, ...choices }, (reply) => {
     report.add(reply);
     follow(reply, source);
   });

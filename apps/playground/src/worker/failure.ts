@@ -15,12 +15,19 @@ const FRAME = /^ {2}in .*, at (?<line>\d+):(?<column>\d+) of its text\n(?:.*\n)?
 /** A thread in a simulator's finding. */
 const WITNESS = /^ {2}thread .* at line (?<line>\d+) of .*\n {6}(?<text>.*)/gm;
 
-function quotesIn(message: string): Quote[] {
-  return [...message.matchAll(FRAME), ...message.matchAll(WITNESS)].map(({ groups }) => ({
+function quotesOf(pattern: RegExp, text: string): Quote[] {
+  return [...text.matchAll(pattern)].map(({ groups }) => ({
     line: Number(groups!.line),
     column: groups!.column === undefined ? undefined : Number(groups!.column),
     text: groups!.text!.trim(),
   }));
+}
+
+function quotesIn(message: string): Quote[] {
+  const witnesses = message
+    .split("\n\n")
+    .flatMap((finding) => quotesOf(WITNESS, finding).map((quote) => ({ ...quote, summary: finding.split("\n")[0] })));
+  return [...quotesOf(FRAME, message), ...witnesses];
 }
 
 function functionsIn({ tree }: Sketch): Node[] {
@@ -35,12 +42,13 @@ function functionsIn({ tree }: Sketch): Node[] {
 function placesOf(quote: Quote, sketch: Sketch, source: string): Place[] {
   const codeLines = sketch.code.split("\n");
   const sourceLines = source.split("\n");
-  return functionsIn(sketch).flatMap(({ start, end, loc }) => {
+  return functionsIn(sketch).flatMap(({ start, end, loc }): Place[] => {
     const text = sketch.code.slice(start, end).split("\n")[quote.line - 1];
     if (!text?.replaceAll("\t", " ").includes(quote.text)) return [];
     const line = loc!.start.line + quote.line - 1;
     // Taking the types out of a line moves its columns.
-    if (quote.column === undefined || codeLines[line - 1] !== sourceLines[line - 1]) return [{ line }];
+    if (quote.column === undefined || codeLines[line - 1] !== sourceLines[line - 1])
+      return [{ line, summary: quote.summary }];
     return [{ line, column: quote.column + (quote.line === 1 ? loc!.start.column : 0) }];
   });
 }

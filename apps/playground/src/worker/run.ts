@@ -1,5 +1,6 @@
 /** One run: draw on the device, list the code, time the device, then time plain JavaScript and compare the pictures. */
-import type { Device } from "offload-ts";
+import type { Device, Manifest } from "offload-ts";
+import * as offload from "offload-ts";
 import type { Reply, RunRequest, Timing } from "../messages.ts";
 import { forwardConsole } from "./console.ts";
 import { runtimeFor } from "./devices.ts";
@@ -14,6 +15,7 @@ type Send = (reply: Reply) => void;
 /** A drawing is repeated until one of these is reached. */
 const TIMING_MILLISECONDS = 500;
 const MAX_RUNS = 20;
+const REHEARSAL_SIZE = 128;
 /** Kernels round to f32 where JavaScript has f64, so channels this close count as equal. */
 const CHANNEL_TOLERANCE = 2;
 
@@ -63,8 +65,32 @@ async function compare(draw: Draw, { kernels }: Recorder, picture: ImageData, se
   }
 }
 
-async function perform(sketch: Sketch, { device: name, size }: RunRequest, send: Send): Promise<void> {
-  const silence = forwardConsole(send);
+/**
+ * Nothing can stop a shader, and while one runs the browser may draw no page. So a sketch first has to end on the CPU,
+ * where ending the worker ends it.
+ */
+async function rehearse(sketch: Sketch): Promise<void> {
+  try {
+    const draw = await evaluate(sketch, { ...offload });
+    await drawOnce(draw, (await runtimeFor("wasm")).device(), REHEARSAL_SIZE);
+  } catch {
+    // It ended. If the error is more than a matter of size, the real run reports it.
+  }
+}
+
+function describe({ name, description, architecture, simulated }: Manifest): string {
+  if (name !== "webgpu") return description;
+  return [description, architecture, simulated && "a software adapter, not a GPU"].filter(Boolean).join(", ");
+}
+
+async function perform(sketch: Sketch, { device: name, size, isEdited }: RunRequest, send: Send): Promise<void> {
+  const forwarding = forwardConsole(send);
+  if (name === "webgpu" && isEdited) {
+    send({ type: "status", text: "Checking on the CPU that it ends" });
+    await rehearse(sketch);
+    send({ type: "status", text: "Running" });
+  }
+  forwarding.isOn = true;
   const recorder = new Recorder();
   const draw = await evaluate(sketch, recorder.library);
   const runtime = await runtimeFor(name);
@@ -77,12 +103,11 @@ async function perform(sketch: Sketch, { device: name, size }: RunRequest, send:
   let first: Drawing;
   try {
     first = await drawOnce(draw, device, size);
-    const { description, architecture } = device.manifest;
-    send({ type: "picture", ...first, device: [description || architecture, ...fellBack].join("; ") });
+    send({ type: "picture", ...first, device: [describe(device.manifest), ...fellBack].join("; ") });
   } finally {
     send({ type: "listings", listings: listingsOf(recorder.kernels.values()) });
   }
-  silence();
+  forwarding.isOn = false;
 
   if (name === "simulator") {
     send({ type: "note", text: "The simulator checks for races and unset memory. Its time says nothing of a GPU's." });

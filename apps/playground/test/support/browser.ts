@@ -8,9 +8,9 @@ const QUIET = ["--disable-quic", "--no-first-run", "--disable-background-network
 const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
 /** Headless Chromium. Without a GPU, its WebGPU adapter is SwiftShader. */
-export function launchChromium() {
+export function launchChromium({ webgpu = true } = {}) {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: [...QUIET, "--enable-unsafe-webgpu"] });
+  return chromium.launch({ executablePath, args: [...QUIET, webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"] });
 }
 
 export type Site = Awaited<ReturnType<typeof serve>>;
