@@ -11,10 +11,22 @@ import { launch } from "./studies/launch.ts";
 import { limits } from "./studies/limits.ts";
 import { overlap } from "./studies/overlap.ts";
 import { simulator } from "./studies/simulator.ts";
+import { startUp } from "./studies/start-up.ts";
 import { upload } from "./studies/upload.ts";
-import { formatRow } from "./table.ts";
+import { webgpu } from "./studies/webgpu.ts";
+import { formatRow, formatVerdict } from "./table.ts";
+import { judge } from "./targets.ts";
 
-const STUDIES: readonly Study[] = [limits, ...BENCHMARKS.map(race), launch, upload, overlap, simulator];
+const STUDIES: readonly Study[] = [
+  limits,
+  ...BENCHMARKS.map(race),
+  launch,
+  upload,
+  overlap,
+  startUp,
+  webgpu,
+  simulator,
+];
 /** These are slow, and run only when they are named. */
 const ON_REQUEST: readonly Study[] = [simulator];
 const FULL: Effort = { sampleMilliseconds: 10, samples: 21, totalMilliseconds: 500 };
@@ -66,7 +78,9 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
   }
   await Promise.all(runtimes.map((runtime) => runtime.close()));
 
-  if (json) console.log(JSON.stringify({ machine, small, rows: session.rows }, null, 2));
+  const verdicts = small ? [] : judge(session.rows, machine.cores);
+  if (json) console.log(JSON.stringify({ machine, small, rows: session.rows, verdicts }, null, 2));
+  else console.log(["", ...verdicts.map(formatVerdict)].join("\n"));
   if (session.rows.some(({ status }) => status === "failed")) process.exitCode = 1;
 }
 

@@ -21,14 +21,14 @@ export function race(benchmark: Benchmark): Study {
 
 /** All contestants of one kind get the same data. */
 async function raceOn(kind: Kind, benchmark: Benchmark, session: Session): Promise<void> {
-  const { devices, peers } = session.settings;
+  const { devices } = session.settings;
   let judge: Judge | undefined;
   const checked: Judge = (contestant) => {
     judge ??= newJudge(kind, benchmark, session);
     return judge(contestant);
   };
   for (const peer of PEERS.filter((each) => each.kind === kind)) {
-    await session.addPeer(benchmark.name, peer.name, async () => checked(await peer.open(peers)));
+    await session.addPeer(benchmark.name, peer.name, async () => checked(await peer.open(session.settings)));
   }
   for (const device of devices.filter(({ manifest }) => kindOf(manifest) === kind)) {
     await session.add(benchmark.name, nameOf(device), rivalsOf(device), () =>

@@ -1,4 +1,5 @@
 import type { Row } from "./session.ts";
+import type { Verdict } from "./targets.ts";
 
 function figure(value: number): string {
   return value.toLocaleString("en-US", { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
@@ -19,4 +20,9 @@ export function formatRow(row: Row): string {
   const versus =
     row.versus === undefined ? "" : `${row.versus.speedup.toFixed(2)}× as fast as ${row.versus.contestant}`;
   return `${start}${duration(median).padStart(10)} ${spread.padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}`.trimEnd();
+}
+
+export function formatVerdict({ subject, value, at, target }: Verdict): string {
+  const verdict = target === undefined ? "" : `${target.met ? "met" : "MISSED"}: ${target.text}`;
+  return `${subject.padEnd(66)}${value.toFixed(2).padStart(7)} ${(at ?? "").padEnd(18)}${verdict}`.trimEnd();
 }

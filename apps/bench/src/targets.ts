@@ -1,0 +1,135 @@
+/** The project's targets for speed, as ratios between the rows of one run. */
+import { BENCHMARKS } from "./benchmarks/index.ts";
+import { CUPY, GPU_JS_ON_WASM, GPU_JS_ON_WEBGPU, JAX_JS_ON_WASM, TYPEGPU } from "./contestants/index.ts";
+import { C, C_VECTOR_MATH, CUDA, JAVASCRIPT, type Row } from "./session.ts";
+import { BARE_NODE, COMPILES, FIRST_RESULT, FORMATS, GCC } from "./studies/start-up.ts";
+
+export interface Verdict {
+  readonly subject: string;
+  readonly value: number;
+  /** The benchmark that gave the value, or how many did. */
+  readonly at?: string;
+  readonly target?: { readonly text: string; readonly met: boolean };
+}
+
+type Bound = { readonly least?: number; readonly most?: number };
+
+export const NATIVE = "cpu:native";
+export const WASM = "cpu:wasm";
+export const NVPTX = "nvptx:";
+export const WEBGPU = "webgpu:";
+
+/** The targets for a CPU are for two cores, but for one, which is for this many. */
+const MANY_CORES = 16;
+
+/** A name that ends in a colon stands for a plugin's first device. */
+function find(rows: readonly Row[], benchmark: string, name: string): (Row & { status: "ok" }) | undefined {
+  const matches = (contestant: string): boolean =>
+    name.endsWith(":") ? contestant.startsWith(name) : contestant === name;
+  const row = rows.find((each) => each.benchmark === benchmark && matches(each.contestant));
+  return row?.status === "ok" ? row : undefined;
+}
+
+/** How many times as fast as `rival` that contestant was, if both ran. */
+export function speedup(
+  rows: readonly Row[],
+  benchmark: string,
+  contestant: string,
+  rival: string,
+): number | undefined {
+  const [own, other] = [find(rows, benchmark, contestant), find(rows, benchmark, rival)];
+  return own && other && other.milliseconds.median / own.milliseconds.median;
+}
+
+export function geometricMean(values: readonly number[]): number {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+}
+
+function verdict(subject: string, value: number | undefined, { least, most }: Bound, at?: string): Verdict[] {
+  if (value === undefined) return [];
+  const plain = { subject, value, ...(at !== undefined && { at }) };
+  if (least !== undefined) return [{ ...plain, target: { text: `at least ${least}`, met: value >= least } }];
+  if (most !== undefined) return [{ ...plain, target: { text: `at most ${most}`, met: value <= most } }];
+  return [plain];
+}
+
+/** The geometric mean and the lowest of the speed-ups, over the kernels that both ran. */
+function across(rows: readonly Row[], contestant: string, rival: string, mean?: number, lowest?: number): Verdict[] {
+  const ratios = BENCHMARKS.flatMap(({ name }) => {
+    const ratio = speedup(rows, name, contestant, rival);
+    return ratio === undefined ? [] : [{ name, ratio }];
+  });
+  const [worst] = ratios.toSorted((a, b) => a.ratio - b.ratio);
+  if (worst === undefined) return [];
+  const subject = [contestant, rival].map((name) => name.replace(/:$/, "")).join(" against ");
+  const atLeast = (least: number | undefined): Bound => (least === undefined ? {} : { least });
+  const average = geometricMean(ratios.map(({ ratio }) => ratio));
+  return [
+    ...verdict(
+      `${subject}, geometric mean`,
+      average,
+      atLeast(mean),
+      `${ratios.length} of ${BENCHMARKS.length} kernels`,
+    ),
+    ...verdict(`${subject}, lowest`, worst.ratio, atLeast(lowest), worst.name),
+  ];
+}
+
+function onCpu(rows: readonly Row[], cores: number): Verdict[] {
+  const onTwo = (bound: number): number | undefined => (cores === 2 ? bound : undefined);
+  return [
+    ...across(rows, NATIVE, C, cores >= MANY_CORES ? 1.2 : onTwo(1.5), onTwo(0.9)),
+    ...across(rows, NATIVE, C_VECTOR_MATH),
+    ...across(rows, WASM, JAVASCRIPT, onTwo(3)),
+    ...across(rows, WASM, GPU_JS_ON_WASM, onTwo(1)),
+    ...across(rows, WASM, JAX_JS_ON_WASM, onTwo(1)),
+  ];
+}
+
+function onGpu(rows: readonly Row[]): Verdict[] {
+  const faster = (benchmark: string, least: number): Verdict[] =>
+    verdict(`nvptx against ${CUDA}`, speedup(rows, benchmark, NVPTX, CUDA), { least }, benchmark);
+  const slower = (benchmark: string, most: number): Verdict[] =>
+    verdict(`nvptx's time over that of ${CUDA}`, speedup(rows, benchmark, CUDA, NVPTX), { most }, benchmark);
+  const share = (benchmark: string): Verdict[] =>
+    verdict(
+      "nvptx's share of the copy bandwidth",
+      find(rows, benchmark, NVPTX)?.shareOfLimit,
+      { least: 0.9 },
+      benchmark,
+    );
+  return [
+    across(rows, NVPTX, CUDA, 1, 0.85),
+    faster("triad", 1.07),
+    share("triad"),
+    share("dot"),
+    across(rows, NVPTX, CUPY),
+    slower("launch, queued", 1.25),
+    slower("launch, awaited", 2),
+    faster("upload, first", 1),
+    faster("upload, repeated", 4),
+    across(rows, WEBGPU, NVPTX, 0.8),
+    across(rows, WEBGPU, GPU_JS_ON_WEBGPU, 1),
+    across(rows, WEBGPU, TYPEGPU, 1),
+  ].flat();
+}
+
+function atStart(rows: readonly Row[]): Verdict[] {
+  const compiles = Object.values(COMPILES).flatMap((benchmark) =>
+    FORMATS.flatMap((format) =>
+      verdict(
+        `the time to ${format} over that of ${GCC}`,
+        speedup(rows, benchmark, GCC, format),
+        { most: 0.2 },
+        benchmark,
+      ),
+    ),
+  );
+  const first = speedup(rows, FIRST_RESULT, BARE_NODE, "cpu");
+  return [...compiles, ...verdict(`the time to a first result over that of ${BARE_NODE}`, first, { most: 5 })];
+}
+
+/** A target whose rows did not run has no verdict. */
+export function judge(rows: readonly Row[], cores: number): Verdict[] {
+  return [...onCpu(rows, cores), ...onGpu(rows), ...atStart(rows)];
+}
