@@ -74,7 +74,7 @@ describe.runIf(useVulkan())("loop kernels", () => {
       let [k, sum] = [x[0], 1];
       for (; k <= i && sum < 300; k++) {
         if (x[k] === 5 && i % 2 === 0) break;
-        sum += sum + k;
+        sum = 2 * sum + k;
       }
       y[i] = 100 * sum + k;
     };

@@ -76,7 +76,9 @@ describe.runIf(useVulkan())("on the program's own device", () => {
     const seen = new Int32Array(3);
     await device.copy(seen, tail);
     expect([...seen]).toEqual([1, 1, 0]);
-    const move = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }) => void (y[0] = x[0]));
+    const move = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }) => {
+      y[0] = x[0];
+    });
     await expect(device.run(move, 1, { x: tail, y: head })).rejects.toMatchObject(failure("UNSUPPORTED", "134217728"));
     expect(() => device.alloc("f32", 2 ** 27)).toThrow(expect.objectContaining(failure("OUT_OF_MEMORY", "268435456")));
   });

@@ -99,6 +99,8 @@ function promoteIn(b: Builder, loop: Loop): Body {
   const kept: { load: Load; variable: Variable; stored: boolean }[] = [];
   for (const load of certain) {
     if (load.kind !== "load" || kept.some((other) => sameElement(load, other.load))) continue;
+    // The test's own arm runs even where no round is made, and the variable has no value there.
+    if (contains([test], (each) => sameElement(each, load))) continue;
     const stored =
       certain.some((each) => each.kind === "store" && sameElement(each, load)) &&
       !head.some((each) => sameElement(each, load));
