@@ -2,15 +2,15 @@
  * Atomics run lane by lane. Those on a team's array need no lock, since one thread runs the whole team. A small array
  * that the kernel only accumulates into, such as a histogram, gets a copy for each thread, merged when it is done.
  */
+import { typeOfElement } from "../ir/builder.ts";
 import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
-import { walk } from "../ir/walk.ts";
+import { type Accumulating, accumulatedArrays, identityOf } from "../passes/accumulated.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { SLOTS } from "./plan.ts";
 import type { Storage } from "./storage.ts";
 import type { LaneArray, LaneValue } from "./types.ts";
 
 type Atomic = Extract<Statement, { kind: "atomic" }>;
-type Accumulating = Exclude<AtomicOperator, "exchange" | "compareExchange">;
 
 const MAX_COPY_LENGTH = 2 ** 16;
 /** An update waits for the last one of its element, so work items take turns at this many copies of a short array. */
@@ -29,32 +29,8 @@ interface Copy {
   readonly pitch: LaneValue;
 }
 
-function identityOf(op: Accumulating, element: Element): LaneValue {
-  if (element === "f32" || element === "f64") return literal(element, -0);
-  const [type, least, ones] =
-    element === "u32" ? (["u32", 0, 2 ** 32 - 1] as const) : (["i32", -(2 ** 31), -1] as const);
-  return literal(type, { add: 0, or: 0, xor: 0, and: ones, min: least + 2 ** 32 - 1, max: least }[op]);
-}
-
-/** The arrays that only one kind of atomic touches, with its result unused, and that nothing else overlaps. */
-export function accumulatedArrays(body: Body): Map<GlobalArray, Accumulating> {
-  const used = new Set<number>();
-  const groups = new Map<number, Statement[]>();
-  walk(body, (statement) => {
-    for (const arg of statement.args) if (arg.kind === "temp") used.add(arg.id);
-    if (!("array" in statement) || statement.array.space !== "global") return;
-    if (!groups.has(statement.array.group)) groups.set(statement.array.group, []);
-    groups.get(statement.array.group)!.push(statement);
-  });
-  const found = new Map<GlobalArray, Accumulating>();
-  for (const accesses of groups.values()) {
-    const { array, op } = accesses[0] as Atomic;
-    const accumulates = (each: Statement): boolean =>
-      each.kind === "atomic" && each.op === op && each.array.id === array.id && !used.has(each.results[0].id);
-    if (op !== "exchange" && op !== "compareExchange" && accesses.every(accumulates))
-      found.set(array as GlobalArray, op);
-  }
-  return found;
+function identity(op: Accumulating, element: Element): LaneValue {
+  return literal(typeOfElement(element), identityOf(op, element));
 }
 
 export class AtomicUpdates {
@@ -76,7 +52,7 @@ export class AtomicUpdates {
       this.copies.set(array.id, copy);
       this.forElements(copy, (index) => {
         for (let turn = 0; turn < TURNS; turn++) {
-          b.store(copy.own, this.placeOf(copy, index, turn), identityOf(op, array.element));
+          b.store(copy.own, this.placeOf(copy, index, turn), identity(op, array.element));
         }
       });
     }
@@ -96,7 +72,7 @@ export class AtomicUpdates {
           }
         });
         const value = b.load(own, index);
-        const touched = b.op("ne", bits(value), bits(identityOf(op, array.element)));
+        const touched = b.op("ne", bits(value), bits(identity(op, array.element)));
         b.if(touched, () => b.atomic(op, this.storage.of(array), index, value));
       });
     }
