@@ -139,12 +139,30 @@ importers:
         specifier: ^7.0.0
         version: 7.0.0
     devDependencies:
+      '@offload-ts/backend-cpu':
+        specifier: workspace:^
+        version: link:../../packages/backend-cpu
+      '@offload-ts/backend-gcn':
+        specifier: workspace:^
+        version: link:../../packages/backend-gcn
+      '@offload-ts/backend-gcn-sim':
+        specifier: workspace:^
+        version: link:../../packages/backend-gcn-sim
       '@offload-ts/backend-nvptx-sim':
         specifier: workspace:^
         version: link:../../packages/backend-nvptx-sim
       '@offload-ts/cli':
         specifier: workspace:^
         version: link:../cli
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../../packages/compiler
+      '@offload-ts/conformance':
+        specifier: workspace:^
+        version: link:../../packages/conformance
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../../packages/core
       '@types/pngjs':
         specifier: ^6.0.5
         version: 6.0.5

@@ -28,6 +28,7 @@ test("the package exports these values, and no others", () => {
     "helper",
     "kernel",
     "kernelFromImages",
+    "loadBundle",
   ]);
 });
 

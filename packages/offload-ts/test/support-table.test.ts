@@ -1,4 +1,4 @@
-// docs/support.md is this test's snapshot: `npx vitest run -u test/support-table.test.ts` rewrites it.
+// docs/support.md is this test's snapshot: `npx vitest run test/support-table.test.ts -u` rewrites it.
 import { expect, test } from "vitest";
 import { CATALOG } from "../src/catalog.ts";
 import { createRuntime } from "../src/index.ts";
