@@ -1,8 +1,10 @@
 /** Each backend's part in `compile` and `inspect`. It is imported only when a command needs it. */
-import type { Generated, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
+import type { Generate, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
+import { OffloadError } from "offload-ts";
 
 interface Tools {
-  compileFor(variant: Variant, target: string): Generated;
+  /** Throws `ARGUMENT` for a target that it does not know. */
+  generatorFor(target: string): Generate;
   summarise?(image: Image): ImageSummary;
 }
 
@@ -19,8 +21,16 @@ const BACKENDS: readonly Backend[] = [
   { targets: /^wasm$/, formats: ["wasm"], tools: () => import("@offload-ts/backend-cpu/tools") },
 ];
 
-export function backendFor(target: string): Backend | undefined {
-  return BACKENDS.find(({ targets }) => targets.test(target));
+export const TARGETS = "sm_70 or later, an AMD processor such as gfx90a, wgsl or wasm";
+
+export async function generatorsFor(wanted: readonly string[]): Promise<Map<string, Generate>> {
+  const generators = new Map<string, Generate>();
+  for (const target of wanted) {
+    const backend = BACKENDS.find(({ targets }) => targets.test(target));
+    if (backend === undefined) throw new OffloadError("ARGUMENT", `A target is ${TARGETS}, but is "${target}".`);
+    generators.set(target, (await backend.tools()).generatorFor(target));
+  }
+  return generators;
 }
 
 /** Undefined for WebAssembly, which declares nothing of its kernel. */

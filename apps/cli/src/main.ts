@@ -48,11 +48,19 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-program.parseAsync().catch((error: unknown) => {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     return;
   }
   console.error(`offload: ${describeError(error)}`);
   process.exitCode = EXIT.failed;
-});
+}
+
+/** A module that `compile` imported, or a plugin, may have left a timer or a server running. */
+function exitOnceWritten(): void {
+  const leave = (): boolean => process.stderr.write("", () => process.stdout.write("", () => process.exit()));
+  setTimeout(leave, 1000).unref();
+}
+
+void program.parseAsync().catch(fail).then(exitOnceWritten);

@@ -56,12 +56,3 @@ export function progress(text: string): void {
   const { stderr } = process;
   if (stderr.isTTY) stderr.write(`\r\x1b[K${printable(text).slice(0, (stderr.columns || 80) - 1)}`);
 }
-
-/** Gives a failure of the file system the words of the command that met it. */
-export async function withFile<Result>(doing: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (cause) {
-    throw new OffloadError("ARGUMENT", `Could not ${doing}: ${(cause as Error).message}`, { cause });
-  }
-}

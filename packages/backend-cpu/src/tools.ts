@@ -1,13 +1,17 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import type { Layout, Schedule } from "@offload-ts/compiler/lanes";
-import type { Generated, Variant } from "@offload-ts/core/plugin";
+import type { Generate, Generated, Variant } from "@offload-ts/core/plugin";
 import { codeOfIr, type Signature, type StoredBuild } from "./wasm/code.ts";
 
 /** Longer arrays may need the layout "scalar". */
 const ALWAYS_VECTOR_ELEMENTS = 2 ** 30;
 
-export function compileFor(variant: Variant): Generated {
+export function generatorFor(): Generate {
+  return generate;
+}
+
+function generate(variant: Variant): Generated {
   const ir = variant.ir as KernelIR;
   const code = codeOfIr(ir);
   const layouts: Layout[] = ["rows"];

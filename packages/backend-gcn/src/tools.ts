@@ -1,14 +1,7 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitAmd } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import {
-  AMD_PROCESSORS,
-  type Generated,
-  type Image,
-  type ImageSummary,
-  OffloadError,
-  type Variant,
-} from "@offload-ts/core/plugin";
+import { AMD_PROCESSORS, type Generate, type Image, type ImageSummary, OffloadError } from "@offload-ts/core/plugin";
 import { buildCodeObject } from "#clang";
 import { readCodeObject } from "./image/code-object.ts";
 import { SYMBOL_TYPE } from "./image/elf.ts";
@@ -19,7 +12,7 @@ import { isSupplied } from "./launch/hidden.ts";
 /** Generic targets need a later code object version than the one that is built. */
 const PROCESSORS = Object.values(AMD_PROCESSORS).filter((name) => /^gfx(9|1\d)\w\w$/.test(name));
 
-export function compileFor({ ir }: Variant, wanted: string): Generated {
+export function generatorFor(wanted: string): Generate {
   const id = parseTargetId(wanted);
   if (id === undefined || !PROCESSORS.includes(id.processor)) {
     throw new OffloadError(
@@ -28,15 +21,17 @@ export function compileFor({ ir }: Variant, wanted: string): Generated {
     );
   }
   const target = formatTargetId(id);
-  const { text, flags, signature } = emitAmd(ir as KernelIR, { waveSize: target.startsWith("gfx9") ? 64 : 32 });
-  return {
-    text,
-    build: async (host) => ({
-      format: "hsaco",
-      target,
-      data: await buildCodeObject(host, text, flags, target),
-      signature,
-    }),
+  return ({ ir }) => {
+    const { text, flags, signature } = emitAmd(ir as KernelIR, { waveSize: target.startsWith("gfx9") ? 64 : 32 });
+    return {
+      text,
+      build: async (host) => ({
+        format: "hsaco",
+        target,
+        data: await buildCodeObject(host, text, flags, target),
+        signature,
+      }),
+    };
   };
 }
 

@@ -1,14 +1,7 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitPtx } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import {
-  type EntryParam,
-  type Generated,
-  type Image,
-  type ImageSummary,
-  OffloadError,
-  type Variant,
-} from "@offload-ts/core/plugin";
+import { type EntryParam, type Generate, type Image, type ImageSummary, OffloadError } from "@offload-ts/core/plugin";
 import { OLDEST_CAPABILITY } from "./discovery.ts";
 import { readCubin } from "./images/cubin.ts";
 import { readPtx, readPtxResources } from "./images/ptx.ts";
@@ -16,13 +9,15 @@ import { readPtx, readPtxResources } from "./images/ptx.ts";
 /** The most that any GPU has. A launch is checked against the limit of its own device. */
 const TEAM_MEMORY_BYTES = 227 * 1024;
 
-export function compileFor({ ir }: Variant, wanted: string): Generated {
+export function generatorFor(wanted: string): Generate {
   const capability = Number(/^sm_(\d{2,3})[af]?$/.exec(wanted)?.[1] ?? 0);
   if (capability < OLDEST_CAPABILITY) {
     throw new OffloadError("ARGUMENT", `An NVIDIA target is sm_${OLDEST_CAPABILITY} or later, but is "${wanted}".`);
   }
-  const { text, target, signature } = emitPtx(ir as KernelIR, { capability, teamMemoryBytes: TEAM_MEMORY_BYTES });
-  return { text, build: () => ({ format: "ptx", target, data: text, signature }) };
+  return ({ ir }) => {
+    const { text, target, signature } = emitPtx(ir as KernelIR, { capability, teamMemoryBytes: TEAM_MEMORY_BYTES });
+    return { text, build: () => ({ format: "ptx", target, data: text, signature }) };
+  };
 }
 
 export function summarise({ format, data }: Image): ImageSummary {

@@ -1,14 +1,18 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Generated, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
+import type { Generate, Generated, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
 import { reflect } from "./launch/reflect.ts";
 
 /** What every device has. A kernel that declares more gets what it asks for, and is checked when it is loaded. */
 const LEAST_TEAM_BYTES = 16384;
 
+export function generatorFor(): Generate {
+  return generate;
+}
+
 /** It uses no optional feature, so that it runs on any adapter. */
-export function compileFor({ ir, description }: Variant): Generated {
+function generate({ ir, description }: Variant): Generated {
   const teamMemoryBytes = Math.ceil((description.teamMemoryBytes + 1) / LEAST_TEAM_BYTES) * LEAST_TEAM_BYTES;
   const { text, signature } = emitWgsl(ir as KernelIR, { teamMemoryBytes, subgroups: false });
   return { text, build: () => ({ format: "wgsl", data: text, signature }) };

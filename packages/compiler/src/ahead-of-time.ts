@@ -3,7 +3,7 @@ import { type Dim3, type LaunchFamily, MAX_EXTENT, type Variant } from "@offload
 import type { KernelIR } from "./ir/types.ts";
 import { walk } from "./ir/walk.ts";
 import { finishKernel } from "./program.ts";
-import { interval, WHOLE } from "./ranges/interval.ts";
+import { interval } from "./ranges/interval.ts";
 import type { Narrowed } from "./ranges/narrow.ts";
 import { plan } from "./ranges/plan.ts";
 import { limitsOf } from "./variants.ts";
@@ -45,6 +45,6 @@ export function variantsOf(wide: Narrowed, checked: boolean): Variant[] {
   return [
     variantFor(rank, { range, length: USUAL_SIZE, distinct: true, aligned: true }),
     variantFor(rank, { range, length: USUAL_SIZE, ...anywhere }),
-    variantFor(3, { range: [MAX_EXTENT, MAX_EXTENT, MAX_EXTENT], length: WHOLE.hi, ...anywhere }),
+    variantFor(3, { range: [MAX_EXTENT, MAX_EXTENT, MAX_EXTENT], length: Number.MAX_SAFE_INTEGER, ...anywhere }),
   ];
 }

@@ -1,3 +1,4 @@
+import { crc32 } from "./crc32.ts";
 import { OffloadError } from "./errors.ts";
 import type { RuntimeEvent } from "./events.ts";
 import { importAtRunTime, nodeProcess } from "./platform.ts";
@@ -7,6 +8,8 @@ type FileSystem = typeof import("node:fs");
 
 /** Events are written in groups of this many, so that a long run needs no more memory than a short one. */
 const GROUP = 1000;
+/** They wait no longer than this, so that a program that is killed loses few. */
+const FLUSH_MILLISECONDS = 50;
 const END = "\n]}\n";
 /** The row of what happens on the host; queues count from 1. */
 const HOST_ROW = 0;
@@ -15,6 +18,8 @@ const traces = new Map<string, Trace>();
 
 /** A Chrome trace file, with a process for each device and a thread for each queue. It is valid after every write. */
 export class Trace {
+  /** zlib's is many times as fast as ours, but came with Node 20.15. */
+  readonly checksum: typeof crc32;
   readonly #fs: FileSystem;
   readonly #file: number;
   readonly #devices = new Map<string, { readonly pid: number; readonly rows: Set<number> }>();
@@ -26,10 +31,11 @@ export class Trace {
   static async open(path: string): Promise<Trace> {
     const fs = await importAtRunTime<FileSystem>("node:fs");
     const { threadId } = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
+    const zlib = await importAtRunTime<{ crc32?: typeof crc32 }>("node:zlib");
     const ofProcess = path.replaceAll("%p", String(nodeProcess?.pid));
     const ownPath = threadId === 0 ? ofProcess : ofProcess.replace(/(\.json)?$/, `.${threadId}$1`);
     try {
-      if (!traces.has(ownPath)) traces.set(ownPath, new Trace(fs, ownPath));
+      if (!traces.has(ownPath)) traces.set(ownPath, new Trace(fs, ownPath, zlib.crc32 ?? crc32));
     } catch (cause) {
       const message = `OFFLOAD_TRACE must name a file that can be written: ${messageOf(cause)}`;
       throw new OffloadError("ARGUMENT", message, { cause });
@@ -37,11 +43,13 @@ export class Trace {
     return traces.get(ownPath)!;
   }
 
-  private constructor(fs: FileSystem, path: string) {
+  private constructor(fs: FileSystem, path: string, checksum: typeof crc32) {
+    this.checksum = checksum;
     this.#fs = fs;
     this.#file = fs.openSync(path, "w");
     this.#position = fs.writeSync(this.#file, `{"traceEvents":[${END}`) - END.length;
     nodeProcess?.on("exit", () => this.flush());
+    setInterval(() => this.flush(), FLUSH_MILLISECONDS).unref();
   }
 
   /** Copies and launches come through {@link span} instead, once their time is known. */
@@ -59,8 +67,8 @@ export class Trace {
       cat: event.type,
       pid: this.#processOf(event.device, queue),
       tid: queue,
-      ts: start * 1000,
-      dur: duration * 1000,
+      ts: microseconds(start),
+      dur: microseconds(duration),
       args: { ...event, clock },
     });
   }
@@ -74,7 +82,7 @@ export class Trace {
       cat: category,
       pid,
       tid: HOST_ROW,
-      ts: performance.now() * 1000,
+      ts: microseconds(performance.now()),
       args: { device, ...args },
     });
   }
@@ -100,7 +108,8 @@ export class Trace {
     if (known === undefined) {
       known = { pid: this.#devices.size + 1, rows: new Set() };
       this.#devices.set(device, known);
-      this.#add({ ph: "M", name: "process_name", pid: known.pid, args: { name: device } });
+      const { timeOrigin } = performance;
+      this.#add({ ph: "M", name: "process_name", pid: known.pid, args: { name: device, timeOrigin } });
     }
     if (!known.rows.has(tid)) {
       known.rows.add(tid);
@@ -109,6 +118,11 @@ export class Trace {
     }
     return known.pid;
   }
+}
+
+/** To the nanosecond, which is what viewers keep. */
+function microseconds(milliseconds: number): number {
+  return Math.round(milliseconds * 1e6) / 1000;
 }
 
 function nameOf(event: RuntimeEvent): string {

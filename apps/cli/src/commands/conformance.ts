@@ -1,7 +1,7 @@
 import { type CaseResult, runConformance } from "@offload-ts/conformance";
 import { Command } from "commander";
 import type { Runtime } from "offload-ts";
-import { EXIT, examples, indent, printJson } from "../output.ts";
+import { EXIT, examples, indent, printJson, progress } from "../output.ts";
 import { title, withRuntime } from "../runtime.ts";
 
 interface Options {
@@ -35,7 +35,8 @@ async function run(runtime: Runtime, { device: selector, plugin, filter, json }:
   const pluginsFirst = plugin !== undefined && selector === undefined ? runtime.devices[0] : undefined;
   const device = pluginsFirst ?? runtime.device(selector);
   if (!json) console.log(`${title(device)}\n`);
-  const report = await runConformance(runtime, device, { filter, onResult: json ? undefined : printResult });
+  const report = await runConformance(runtime, device, { filter, onResult: json ? showProgress : printResult });
+  progress("");
 
   if (json) printJson({ device: device.id, ...report });
   else console.log(`\n${report.passed} passed, ${report.failed} failed, ${report.skipped} skipped`);
@@ -45,6 +46,10 @@ async function run(runtime: Runtime, { device: selector, plugin, filter, json }:
 }
 
 const LABELS = { passed: "ok  ", failed: "FAIL", skipped: "skip" } as const;
+
+function showProgress({ topic, name }: CaseResult): void {
+  progress(`${topic}: ${name}`);
+}
 
 function printResult({ topic, name, status, reason }: CaseResult): void {
   console.log(`${LABELS[status]}  ${topic}: ${name}`);

@@ -8,11 +8,13 @@ import {
   isBundle,
   readBundle,
   readImages,
+  UnknownImage,
 } from "@offload-ts/core/plugin";
 import { Command } from "commander";
 import { OffloadError, type Runtime } from "offload-ts";
 import { labelOf, labelOfVariant, summarise } from "../backends.ts";
-import { counted, examples, formatBytes, indent, printable, printJson, withFile } from "../output.ts";
+import { withFile } from "../files.ts";
+import { counted, examples, formatBytes, indent, printable, printJson } from "../output.ts";
 import { withRuntime } from "../runtime.ts";
 
 type Resources = Omit<EntrySummary, "name" | "params">;
@@ -21,11 +23,13 @@ interface ImageReport extends Pick<Image, "format" | "target"> {
   readonly bytes: number;
 }
 
-/** The image that a device would take; null where none fits. */
 interface DeviceReport {
   readonly id: string;
   readonly architecture: string;
+  /** The image that it would take; null where none fits. */
   readonly takes: string | null;
+  /** The CPU device to which its launches would go instead. */
+  readonly fallback: string | null;
 }
 
 interface KernelReport {
@@ -77,12 +81,13 @@ async function imagesIn(file: Uint8Array, path: string): Promise<Image[]> {
   try {
     return readImages(file, path);
   } catch (error) {
+    if (!(error instanceof UnknownImage)) throw error;
     const wgsl = readImages({ format: "wgsl", data: file }, path);
     if ((await summarise(wgsl[0]!))!.entries.length > 0) return wgsl;
-    if (!(error as Error).message.includes("is not PTX")) throw error;
     throw new OffloadError(
       "IMAGE",
-      `${path} is not a bundle from offload compile, PTX, a cubin, an AMD code object, a clang offload bundle, or WGSL in UTF-8 with a @compute entry.`,
+      `${path} is not a bundle from offload compile, PTX, a cubin, an AMD code object, a clang offload ` +
+        "bundle, or WGSL in UTF-8 with a @compute entry.",
     );
   }
 }
@@ -92,9 +97,15 @@ function reportImage({ format, target, data }: Image): ImageReport {
 }
 
 function reportDevices(runtime: Runtime, images: readonly Image[]): DeviceReport[] {
+  const cpu = runtime.devices.find((device) => device.manifest.kind === "cpu" && imageFor(device, images));
   return runtime.devices.map((device) => {
     const image = imageFor(device, images);
-    return { id: device.id, architecture: device.manifest.architecture, takes: image ? labelOf(image) : null };
+    return {
+      id: device.id,
+      architecture: device.manifest.architecture,
+      takes: image ? labelOf(image) : null,
+      fallback: image || cpu === undefined ? null : cpu.id,
+    };
   });
 }
 
@@ -146,9 +157,10 @@ function describeImage(image: ImageReport & Resources): string {
 }
 
 function describeDevices(devices: readonly DeviceReport[]): string[] {
-  const lines = devices.map(({ id, architecture, takes }) =>
-    indent(`${id} (${architecture}): ${takes === null ? "no image fits" : `runs the ${takes}`}`),
-  );
+  const lines = devices.map(({ id, architecture, takes, fallback }) => {
+    const otherwise = fallback === null ? "no image fits" : `hands it to ${fallback}`;
+    return indent(`${id} (${architecture}): ${takes === null ? otherwise : `runs the ${takes}`}`);
+  });
   return [`Devices here${devices.length === 0 ? ": none" : ""}`, ...lines];
 }
 

@@ -1,9 +1,11 @@
-import { mkdtemp, open, rm } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { describeStatus, runChild } from "../child.ts";
-import { EXIT, examples, printable, printJson, withFile } from "../output.ts";
+import { checkOutput, saveOutput } from "../files.ts";
+import { EXIT, examples, printable, printJson } from "../output.ts";
 import { describeProfile } from "../profile/report.ts";
 import { Tally } from "../profile/tally.ts";
 import { joinTraces } from "../profile/traces.ts";
@@ -31,20 +33,20 @@ export function profileCommand(): Command {
 }
 
 async function profile(program: string, args: string[], { device, output, json }: Options): Promise<void> {
-  // A long run should not end in finding that its trace cannot be kept. An earlier trace stays until there is a new one.
-  await withFile(`write ${output}`, async () => (await open(output, "a")).close());
+  await checkOutput(output, [program, ...args]);
   const folder = await mkdtemp(join(tmpdir(), "offload-profile-"));
   try {
     const variables = { OFFLOAD_TRACE: join(folder, "%p.json"), ...(device && { OFFLOAD_DEVICE: device }) };
     const status = await runChild(program, args, { command: "profile", variables, json });
     const tally = new Tally();
-    const file = await open(output, "w");
-    await joinTraces(folder, file, (event) => tally.add(event)).finally(() => file.close());
+    const joined = await joinTraces(folder, (event) => tally.add(event));
 
     const { profile } = tally;
     const isEmpty = profile.kernels.length + profile.copies.length === 0;
+    // An earlier trace stays until there is a new one.
+    if (!isEmpty) await saveOutput(output, createReadStream(joined));
     if (status !== 0 || isEmpty) process.exitCode = EXIT.failed;
-    if (json) return printJson({ status, trace: output, ...profile });
+    if (json) return printJson({ status, trace: isEmpty ? null : output, ...profile });
     const sections = isEmpty
       ? ["offload profile: the program made no launch and no copy."]
       : [...describeProfile(profile), `The trace is ${output}. Open it in Perfetto, at https://ui.perfetto.dev.`];

@@ -1,9 +1,10 @@
 /** The outside of a bundle: a header, an index in JSON, and the bytes of the images. docs/bundles.md defines it. */
+import { crc32 } from "../crc32.ts";
 import { type Bytes, badImage } from "../images/bytes.ts";
 
 /** The first byte and the line ending show a file that was handled as text. */
-export const OWN_BUNDLE_MAGIC = "\x89OFFLOAD\r\n\x1a\n";
-export const BUNDLE_VERSION = 1;
+const OWN_BUNDLE_MAGIC = "\x89OFFLOAD\r\n\x1a\n";
+const BUNDLE_VERSION = 1;
 
 const HEADER = { version: 12, checksum: 16, indexBytes: 20, imageBytes: 24, end: 28 } as const;
 const MAX_INDEX_BYTES = 2 ** 26;
@@ -12,18 +13,6 @@ const MAX_IMAGE_BYTES = 2 ** 30;
 export interface Sections {
   readonly index: Uint8Array;
   readonly images: Uint8Array;
-}
-
-/** CRC-32, as in zlib. A browser has no checksum that returns without a promise. */
-function checksumOf(bytes: Uint8Array): number {
-  const table = Int32Array.from({ length: 256 }, (_, byte) => {
-    let entry = byte;
-    for (let bit = 0; bit < 8; bit++) entry = entry & 1 ? 0xedb88320 ^ (entry >>> 1) : entry >>> 1;
-    return entry;
-  });
-  let sum = -1;
-  for (let at = 0; at < bytes.length; at++) sum = table[(sum ^ bytes[at]!) & 0xff]! ^ (sum >>> 8);
-  return ~sum >>> 0;
 }
 
 function checkLimits(what: string, indexBytes: number, imageBytes: number): void {
@@ -36,8 +25,8 @@ function checkLimits(what: string, indexBytes: number, imageBytes: number): void
 }
 
 /** Whether the file is meant as a bundle, even one whose first bytes were changed as text. */
-export function isBundle(file: Uint8Array): boolean {
-  return /^\P{ASCII}OFFLOAD/u.test(new TextDecoder().decode(file.subarray(0, 16)));
+export function isBundle(file: Uint8Array | string): boolean {
+  return /^\P{ASCII}OFFLOAD/u.test(typeof file === "string" ? file : new TextDecoder().decode(file.subarray(0, 16)));
 }
 
 export function pack({ index, images }: Sections): Uint8Array {
@@ -50,7 +39,7 @@ export function pack({ index, images }: Sections): Uint8Array {
   view.setUint32(HEADER.imageBytes, images.length, true);
   file.set(index, HEADER.end);
   file.set(images, HEADER.end + index.length);
-  view.setUint32(HEADER.checksum, checksumOf(file.subarray(HEADER.indexBytes)), true);
+  view.setUint32(HEADER.checksum, crc32(file.subarray(HEADER.indexBytes)), true);
   return file;
 }
 
@@ -69,14 +58,14 @@ export function unpack(file: Bytes): Sections {
   if (version !== BUNDLE_VERSION) {
     throw badImage(
       what,
-      `has format version ${version}, and this offload-ts reads version ${BUNDLE_VERSION}. Upgrade offload-ts, or ` +
-        "build it again with this one's offload compile",
+      `has format version ${version}, and this offload-ts reads up to version ${BUNDLE_VERSION}. Upgrade offload-ts, ` +
+        "or build the bundle again with this one's offload compile",
     );
   }
   const [indexBytes, imageBytes] = [file.u32(HEADER.indexBytes), file.u32(HEADER.imageBytes)];
   checkLimits(what, indexBytes, imageBytes);
   const images = file.part(HEADER.end + indexBytes, imageBytes);
-  if (checksumOf(data.subarray(HEADER.indexBytes)) !== file.u32(HEADER.checksum)) {
+  if (crc32(data.subarray(HEADER.indexBytes)) !== file.u32(HEADER.checksum)) {
     throw badImage(what, "is damaged: its checksum does not match. Copy or build it again");
   }
   return { index: file.part(HEADER.end, indexBytes), images };

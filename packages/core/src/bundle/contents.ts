@@ -29,10 +29,14 @@ export function writeBundle(kernels: readonly BundledKernel[]): Uint8Array {
   let end = 0;
   const store = ({ format, target, data, signature }: BundledImage): object => {
     const code = typeof data === "string" ? encoder.encode(data) : data;
-    const offset = end;
-    pieces.push({ offset, code });
-    end += code.length;
-    return { format, target, offset, bytes: code.length, signature };
+    // Variants often come to the same code, which is stored once.
+    let piece = pieces.find((other) => isSame(other.code, code));
+    if (piece === undefined) {
+      piece = { offset: end, code };
+      pieces.push(piece);
+      end += code.length;
+    }
+    return { format, target, offset: piece.offset, bytes: code.length, signature };
   };
   const stored = kernels.map(({ variants, ...kernel }) => ({
     ...kernel,
@@ -44,7 +48,24 @@ export function writeBundle(kernels: readonly BundledKernel[]): Uint8Array {
   }));
   const images = new Uint8Array(end);
   for (const { offset, code } of pieces) images.set(code, offset);
-  return pack({ index: encoder.encode(JSON.stringify({ kernels: stored })), images });
+  const file = pack({ index: encoder.encode(JSON.stringify({ kernels: stored }, requirePlain)), images });
+  // What the format cannot hold is to be found now, not by whoever loads it.
+  readBundle(file, "The new bundle");
+  return file;
+}
+
+function isSame(a: Uint8Array, b: Uint8Array): boolean {
+  return a.length === b.length && a.every((byte, at) => byte === b[at]);
+}
+
+/** JSON would change these values without a word. */
+function requirePlain(key: string, value: unknown): unknown {
+  const isLost =
+    typeof value === "object"
+      ? value !== null && !Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype
+      : typeof value === "function" || (typeof value === "number" && !Number.isFinite(value));
+  if (isLost) throw badImage("The new bundle", `cannot hold its value of ${JSON.stringify(key)}, which is not JSON`);
+  return value;
 }
 
 /** Throws `IMAGE`, naming the file as `what`. The images are views of `data`. */
@@ -52,8 +73,9 @@ export function readBundle(data: Uint8Array, what: string): BundledKernel[] {
   const sections = unpack(new Bytes(data, what));
   const code = new Bytes(sections.images, `The code of ${what}`);
   const index = indexSchema().safeParse(parseJson(sections.index, what));
-  if (!index.success)
-    throw badImage(what, `has a bad value at ${JSON.stringify(index.error.issues[0]!.path.join("/"))}`);
+  if (!index.success) {
+    throw badImage(what, `has a bad value at ${JSON.stringify(index.error.issues[0]!.path.join("/"))}. Build it again`);
+  }
   return index.data.kernels.map((kernel) => ({
     ...kernel,
     variants: kernel.variants.map((variant) => {

@@ -1,9 +1,9 @@
-import type { FunctionKernel, LaunchFacts, LaunchFamily, Param } from "../abi/program.ts";
+import type { FunctionKernel } from "../abi/program.ts";
 import { badArgument } from "../checks.ts";
-import { badImage, copyOf } from "../images/bytes.ts";
+import { copyOf } from "../images/bytes.ts";
 import { DEFINITION, type Kernel } from "../kernel.ts";
-import { programFrom } from "../program/description.ts";
-import { type BundledKernel, readBundle } from "./contents.ts";
+import { readBundle } from "./contents.ts";
+import { definitionFrom } from "./definition.ts";
 
 /** The exports of a module that a bundle holds: its kernels that were written as functions. */
 export type Bundle<Module> = {
@@ -28,33 +28,9 @@ export function loadBundle<Module = UntypedModule>(bytes: Uint8Array | ArrayBuff
   if (file === undefined) {
     throw badArgument("The argument of loadBundle", "a file's bytes, from readFile(path) with no encoding", bytes);
   }
-  const kernels = readBundle(file.data, file.what).map((kernel) => [kernel.exportName, kernelOf(kernel)]);
+  const kernels = readBundle(file.data, file.what).map((kernel) => [
+    kernel.exportName,
+    Object.freeze({ name: kernel.name, [DEFINITION]: definitionFrom(kernel) }),
+  ]);
   return Object.freeze(Object.fromEntries(kernels));
-}
-
-function kernelOf({ name, params, threads, variants }: BundledKernel): Kernel {
-  const programs = variants.map(({ description, images }) => programFrom(name, description, { ir: undefined, images }));
-  const definition: FunctionKernel = {
-    kind: "function",
-    name,
-    params,
-    threads,
-    specialise(facts) {
-      for (let at = 0; at < variants.length; at++) {
-        if (covers(variants[at]!.launches, params, facts)) return programs[at]!;
-      }
-      throw badImage("The bundle", `has no variant of ${JSON.stringify(name)} for this launch. Build it again`);
-    },
-  };
-  return Object.freeze({ name, [DEFINITION]: definition });
-}
-
-function covers(
-  family: LaunchFamily,
-  params: readonly Param[],
-  { range, values, aliases, aligned }: LaunchFacts,
-): boolean {
-  if ((family.aligned && !aligned) || (family.distinct && aliases !== undefined)) return false;
-  if (range[0] > family.range[0] || range[1] > family.range[1] || range[2] > family.range[2]) return false;
-  return params.every(({ array }, at) => !array || values[at]! <= family.length);
 }

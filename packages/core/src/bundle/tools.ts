@@ -1,5 +1,6 @@
 /** What a backend's `tools` entry gives the command line. It needs no device. */
 import type { Awaitable, Host } from "../abi/plugin.ts";
+import type { Variant } from "../abi/program.ts";
 import type { BundledImage } from "./contents.ts";
 
 /** One variant's code for one target. */
@@ -8,6 +9,9 @@ export interface Generated {
   readonly text: string | undefined;
   build(host: Pick<Host, "cacheDir" | "debug">): Awaitable<BundledImage>;
 }
+
+/** Throws `UNSUPPORTED` for a kernel that the target cannot run. */
+export type Generate = (variant: Variant) => Generated;
 
 /** A kernel in an image. A figure that the image does not hold is undefined. */
 export interface EntrySummary {

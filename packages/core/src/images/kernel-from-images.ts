@@ -1,5 +1,7 @@
 import type { Image } from "../abi/plugin.ts";
-import type { Access, Param, ScalarType } from "../abi/program.ts";
+import type { Access, FunctionKernel, Param, ScalarType } from "../abi/program.ts";
+import { type BundleEntry, bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
+import type { BundledKernel } from "../bundle/contents.ts";
 import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord } from "../checks.ts";
 import type { ElementType } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
@@ -23,11 +25,11 @@ export interface ImageKernel {
 }
 
 export interface KernelFromImages<P = ImageParams> extends AnyKernel<P, ImageRange, void> {
-  readonly [DEFINITION]: ImageKernel;
+  readonly [DEFINITION]: ImageKernel | FunctionKernel;
 }
 
 export interface ImageKernelOptions<P extends ImageParams> {
-  /** The entry's symbol in the images. */
+  /** The entry's symbol in the images, or its export name in a bundle. */
   readonly entry: string;
   /** In the entry's order. */
   readonly params: P;
@@ -55,7 +57,10 @@ export function kernelFromImages<const P extends ImageParams>(options: ImageKern
   if (typeof name !== "string" || name === "") throw badArgument("entry", "the kernel's symbol in the images", name);
   const params = readParams(given.params);
   const access = readAccess(params, given.access ?? {});
-  const definition: ImageKernel = { kind: "images", name, params, access, imageSet: readImageSet(given.images) };
+  const bundled = readBundles(given.images);
+  const definition: ImageKernel | BundleEntry = bundled
+    ? bundleEntry(bundled, name, params)
+    : { kind: "images", name, params, access, imageSet: readImageSet(given.images) };
   return Object.freeze({ name, [DEFINITION]: definition });
 }
 
@@ -76,6 +81,21 @@ function readAccess(params: readonly Param[], access: unknown): Access[] {
   const given = new Map(Object.entries(checkKeys("access", access, arrays)));
   return params.map(({ name, array }) =>
     array ? checkChoice(`access.${name}`, given.get(name) ?? "readwrite", ["read", "readwrite"] as const) : "none",
+  );
+}
+
+/** Undefined unless the images are bundles from `offload compile`. */
+function readBundles(images: unknown): readonly BundledKernel[] | undefined {
+  const sibling = (images as AnyKernel | undefined)?.[DEFINITION];
+  if (sibling !== undefined && isBundleEntry(sibling)) return sibling.siblings;
+  if (!Array.isArray(images)) return undefined;
+  const bundles = Array.from(images, (source, index) => kernelsIn(source, `images[${index}]`));
+  if (bundles.every((kernels) => kernels === undefined)) return undefined;
+  if (!bundles.includes(undefined)) return bundles.flatMap((kernels) => kernels!);
+  throw new OffloadError(
+    "IMAGE",
+    `images[${bundles.findIndex(Boolean)}] is a bundle from offload compile, and images[${bundles.indexOf(undefined)}] ` +
+      "is not. The two kinds are called in different ways, so make a kernel of each.",
   );
 }
 

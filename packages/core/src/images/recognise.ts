@@ -1,6 +1,7 @@
 import type { Image } from "../abi/plugin.ts";
-import { OWN_BUNDLE_MAGIC } from "../bundle/container.ts";
+import { isBundle } from "../bundle/container.ts";
 import { badArgument, checkKeys, isRecord } from "../checks.ts";
+import { OffloadError } from "../errors.ts";
 import { type Bytes, badImage, copyOf } from "./bytes.ts";
 import { readElf } from "./elf.ts";
 import { BUNDLE_MAGIC, bundleEntries } from "./offload-bundle.ts";
@@ -8,11 +9,21 @@ import { BUNDLE_MAGIC, bundleEntries } from "./offload-bundle.ts";
 /** A file's text or bytes; with a `format` where its content does not tell. */
 export type ImageSource = string | Uint8Array | ArrayBuffer | Image;
 
+/** The content is of no kind that tells its own format. */
+export class UnknownImage extends OffloadError {
+  constructor(what: string) {
+    super(
+      "IMAGE",
+      `${what} is not PTX (which begins with .version), a cubin, an AMD code object, a clang offload bundle or one of ` +
+        `ours. Pass a file's contents, not its name, and give any other kind as { format: "wgsl", data }.`,
+    );
+  }
+}
+
 const ELF_MAGIC = "\x7fELF";
 
 /** Files that people have to hand and that we do not read, with the way to one that we do. */
 const NEAR_MISSES = {
-  [OWN_BUNDLE_MAGIC]: "is a bundle from offload compile, which knows its kernels' parameters. Give it to loadBundle",
   CCOB: "is a compressed offload bundle. Build it with --no-offload-compress",
   "\x50\xed\x55\xba": "is a CUDA fat binary. Build with nvcc -ptx, or with -cubin for each target",
   "BC\xc0\xde": "is LLVM bitcode. Build it into a code object or PTX, without -fgpu-rdc or -emit-llvm",
@@ -55,14 +66,10 @@ function readText(source: string, what: string): Image {
   const data = tidy(source);
   const header = ptxHeader(data);
   if (header !== undefined) return { format: "ptx", ...header, data };
-  if (data.startsWith(ELF_MAGIC) || data.startsWith(BUNDLE_MAGIC) || data.startsWith(OWN_BUNDLE_MAGIC.slice(1), 1)) {
+  if (data.startsWith(ELF_MAGIC) || data.startsWith(BUNDLE_MAGIC) || isBundle(data)) {
     throw badImage(what, "is a binary file that was read as text. Read it without an encoding");
   }
-  throw badImage(
-    what,
-    "is not PTX (which begins with .version), a cubin, an AMD code object or a clang offload bundle. Pass a file's " +
-      'contents, not its name, and give any other kind as { format: "wgsl", data }',
-  );
+  throw new UnknownImage(what);
 }
 
 /** PTX begins with `.version` and `.target`, among comments. */

@@ -72,13 +72,21 @@ function candidates(device: DeviceState, { kernel, program }: Refused, refusal: 
   const able = cpus.filter(
     ({ manifest }) => images === undefined || images.some(({ format }) => manifest.imageFormats.includes(format)),
   );
-  if (policy !== "mandatory" && able.length > 0) return able;
+  if ((policy !== "mandatory" || staysOnCpu(device, program)) && able.length > 0) return able;
   let advice = "";
   if (able.length > 0) advice = 'The policy is "mandatory", so it does not fall back to the CPU.';
   else if (images === undefined && device.manifest.kind !== "cpu") {
     advice = 'There is no CPU device to fall back to: add "cpu" to the plugins, or see why it is in runtime.skipped.';
   }
+  if (able.length === 0 && program?.images?.every(({ format }) => format !== "wasm")) {
+    advice = "To run on the CPU, a bundle needs the target wasm.";
+  }
   throw cannotRun(device, kernel, refusal, advice);
+}
+
+/** A bundle's code for the CPU is WebAssembly, whichever CPU device was asked. That is no reason to warn or refuse. */
+function staysOnCpu(device: DeviceState, program: Program | undefined): boolean {
+  return device.manifest.kind === "cpu" && program?.images !== undefined;
 }
 
 function cannotRun(device: DeviceState, kernel: AnyKernel, refusal: OffloadError, advice: string): OffloadError {
@@ -90,8 +98,7 @@ function cannotRun(device: DeviceState, kernel: AnyKernel, refusal: OffloadError
 function announce(device: DeviceState, cpu: DeviceState, { kernel, program }: Refused, reason: string): void {
   const { name } = kernel[DEFINITION];
   device.session.events.emit({ type: "fallback", device: device.id, kernel: name, to: cpu.id, reason });
-  // A bundle's code for the CPU is WebAssembly, whichever CPU device was asked.
-  if (device.manifest.kind === "cpu" && program?.images !== undefined) return;
+  if (staysOnCpu(device, program)) return;
   const devices = warned.get(kernel) ?? new WeakSet();
   if (devices.has(device)) return;
   warned.set(kernel, devices.add(device));

@@ -16,7 +16,7 @@ export function planGlobal(task: Task, kernel: AnyKernel, name: unknown, type: u
   if (definition.kind !== "images") {
     throw new OffloadError(
       "ARGUMENT",
-      `${definition.name} has no module variables: only kernelFromImages makes those.`,
+      `${definition.name} has no module variables: only a kernel that was compiled elsewhere has those.`,
     );
   }
   if (typeof name !== "string") throw badArgument("The name given to global", "a string", name);

@@ -72,7 +72,7 @@ export class LaunchOperation extends Operation implements Report {
         if ((scheduler.timeline?.keptBytes ?? 0) > STAGED_BYTES) yield scheduler.drain();
         for (const { storage } of staging.uploads) yield* allocate(scheduler, storage);
         yield* upload(scheduler, staging.uploads);
-        traceStaging(scheduler, plan, "to");
+        if (!this.#standsIn) traceStaging(scheduler, plan, "to");
       }
       if (program === undefined) yield* awaitVerdict(scheduler);
       const launch = this.#launchOf(plan);
@@ -85,7 +85,7 @@ export class LaunchOperation extends Operation implements Report {
     this.#launched(plan);
     if (program?.finishCanThrow) yield scheduler.drain();
     if (staging !== undefined) yield* download(scheduler, staging.downloads);
-    traceStaging(scheduler, plan, "from");
+    if (!this.#standsIn) traceStaging(scheduler, plan, "from");
   }
 
   #launchOf({ slot, shape, args }: Plan): Launch {

@@ -1,4 +1,5 @@
 import { type Dim3, type FunctionKernel, MAX_EXTENT, MAX_WORK_ITEMS } from "../abi/program.ts";
+import { isBundleEntry } from "../bundle/as-images.ts";
 import { badArgument, checkCount, checkKeys, isRecord } from "../checks.ts";
 import { OffloadError } from "../errors.ts";
 import type { ImageKernel } from "../images/kernel-from-images.ts";
@@ -23,7 +24,8 @@ export function volume(extents: Dim3): number {
 
 export function readShape(kernel: FunctionKernel | ImageKernel, value: unknown): Shape {
   if (kernel.kind === "images") return readImageShape(kernel, value);
-  const shape = kernel.threads === undefined ? readLoopShape(kernel, value) : readTeamShape(kernel, value);
+  const own = isBundleEntry(kernel) && isRecord(value) && "threads" in value ? ownRange(kernel, value) : value;
+  const shape = kernel.threads === undefined ? readLoopShape(kernel, own) : readTeamShape(kernel, own);
   const items = volume(shape.range) * (shape.threads === undefined ? 1 : volume(shape.threads));
   if (items <= MAX_WORK_ITEMS) return shape;
   throw new OffloadError(
@@ -80,7 +82,19 @@ function badRange(what: string, allowed: string, value: unknown): OffloadError {
   return new OffloadError("ARGUMENT", badArgument(what, allowed, value).message + advice);
 }
 
-function readImageShape({ name }: ImageKernel, value: unknown): Shape {
+/** What `{ teams, threads }` means for a kernel in a bundle. A loop kernel gets a work item for each thread. */
+function ownRange(kernel: FunctionKernel, value: unknown): unknown {
+  const { rank, range, threads, sharedBytes } = readImageShape(kernel, value);
+  if (sharedBytes > 0) throw badArgument("sharedBytes", "0, since a bundle holds its team memory", sharedBytes);
+  if (kernel.threads === undefined) {
+    const items = range.map((teams, axis) => teams * threads![axis]!);
+    return items.slice(0, Math.max(1, items.findLastIndex((extent) => extent !== 1) + 1));
+  }
+  if (isSame(threads!, kernel.threads)) return { teams: range.slice(0, rank) };
+  throw badArgument(`The threads of ${kernel.name}`, `[${kernel.threads.join(", ")}], as it was compiled`, threads);
+}
+
+function readImageShape({ name }: { readonly name: string }, value: unknown): Shape {
   if (!isRecord(value))
     throw badArgument(`The range of ${name}`, "{ teams: [x, y?, z?], threads: [x, y?, z?] }", value);
   const { teams, threads, sharedBytes = 0 } = checkKeys("The range of a kernel from images", value, IMAGE_KEYS);

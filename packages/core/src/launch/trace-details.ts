@@ -1,11 +1,10 @@
 /** What a trace says of a launch beyond its event, for `offload profile`. */
 import type { HostRange } from "../memory/host-buffer.ts";
+import { pieces } from "../memory/transfer.ts";
 import type { Scheduler } from "../queue/scheduler.ts";
+import type { Trace } from "../trace.ts";
 import { isOperand } from "./arguments.ts";
 import type { Plan } from "./plan.ts";
-
-/** A longer array is sampled, so that tracing stays cheap beside its copy. */
-const DIGEST_BYTES = 2 ** 16;
 
 const bufferNumbers = new WeakMap<object, number>();
 let buffers = 0;
@@ -18,7 +17,10 @@ export function touchedBytes({ args, access }: Plan): number {
   );
 }
 
-/** Notes the arrays that were copied for this launch alone, while the host holds what was copied. */
+/**
+ * Notes the arrays that were copied for this launch alone, while the host holds what was copied. It is not for a
+ * launch that stands in for another, whose copies no `data` region would save.
+ */
 export function traceStaging({ device }: Scheduler, plan: Plan, direction: "to" | "from"): void {
   const { trace } = device.session.events;
   const staging = plan.placement?.staging;
@@ -37,16 +39,14 @@ export function traceStaging({ device }: Scheduler, plan: Plan, direction: "to" 
       array: `${bufferNumbers.get(owner)}:${start}`,
       direction,
       bytes: end - start,
-      digest: digestOf(host),
+      digest: digestOf(trace, host),
     });
   }
 }
 
-/** FNV-1a. The stride is odd, so the samples fall on every byte of an element. */
-function digestOf({ owner, start, end }: HostRange): number {
-  const bytes = owner.bytes(start, Math.min(end, start + 2 ** 30));
-  const stride = Math.ceil(bytes.length / DIGEST_BYTES) | 1;
-  let digest = 0x811c9dc5;
-  for (let at = 0; at < bytes.length; at += stride) digest = Math.imul(digest ^ bytes[at]!, 0x01000193);
-  return digest >>> 0;
+/** Every byte counts: the host may have changed only one element. */
+function digestOf(trace: Trace, host: HostRange): number {
+  let digest = 0;
+  for (const { start, end } of pieces(host)) digest = trace.checksum(host.owner.bytes(start, end), digest);
+  return digest;
 }

@@ -9,6 +9,8 @@ type Work = (stream: unknown) => Awaitable<void>;
 
 /** When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. */
 const traceEnds = new WeakMap<Scheduler, number>();
+/** A viewer drops a span that overlaps the one before it, if only by rounding. */
+const GAP_MILLISECONDS = 5e-6;
 
 /** Submits a copy or a launch, tells the listeners, and times it for the trace, which also gets `details`. */
 export function* submitObserved(scheduler: Scheduler, event: RuntimeEvent, work: Work, details?: object): Steps {
@@ -41,7 +43,7 @@ function* submitBetweenEvents(
       const start = Math.max(submittedAt, traceEnds.get(scheduler) ?? 0);
       const measured = scheduler.device.driver.elapsed(before.event, after.event);
       const duration = measured ?? performance.now() - start;
-      traceEnds.set(scheduler, start + duration);
+      traceEnds.set(scheduler, start + duration + GAP_MILLISECONDS);
       trace.span(event, scheduler.number, start, duration, measured === undefined ? "host" : "device");
       timeline.release(before);
     });

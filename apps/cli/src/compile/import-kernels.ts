@@ -1,0 +1,61 @@
+/** Finds the kernels that a user's module exports. */
+import { stat } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { DEFINITION, type FunctionKernel } from "@offload-ts/core/plugin";
+import { OffloadError } from "offload-ts";
+import { withFile } from "../files.ts";
+
+type Exports = Record<string, unknown>;
+
+function definitionOf(value: unknown): FunctionKernel | undefined {
+  return Object(value)[DEFINITION];
+}
+
+export async function importKernels(path: string): Promise<Map<string, FunctionKernel>> {
+  const stats = await withFile(`read ${path}`, () => stat(path));
+  if (!stats.isFile())
+    throw new OffloadError("ARGUMENT", `${path} is not a file. Name the module that has the kernels.`);
+  const { default: main, "module.exports": _, ...named } = await importQuietly(path);
+  // CommonJS exports arrive as the default.
+  const exported = { ...(definitionOf(main) ? { default: main } : typeof main === "object" && main), ...named };
+  const kernels = new Map<string, FunctionKernel>();
+  for (const [name, value] of Object.entries(exported)) {
+    const definition = definitionOf(value);
+    if (definition?.variants !== undefined) kernels.set(name, definition);
+    else if (definition !== undefined) console.error(`offload: ${name} is left out, since it is already compiled`);
+  }
+  if (kernels.size > 0) return kernels;
+  throw new OffloadError("ARGUMENT", `${path} exports no kernel. Write, for one: export const saxpy = kernel(...)`);
+}
+
+/** What the module prints as it loads goes to standard error, since standard output may be code or JSON. */
+async function importQuietly(path: string): Promise<Exports> {
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    const isTypeScript = /\.[cm]?tsx?$/.test(path);
+    return await (isTypeScript ? importTypeScript(path) : import(pathToFileURL(path).href));
+  } catch (cause) {
+    if (cause instanceof OffloadError) throw cause;
+    const needsTypes = (cause as NodeJS.ErrnoException | undefined)?.code === "ERR_UNKNOWN_FILE_EXTENSION";
+    const advice = needsTypes ? " For TypeScript, install tsx beside it, or use Node 22.18 or later." : "";
+    throw new OffloadError("ARGUMENT", `${path} could not be imported (${cause}).${advice}`, { cause });
+  } finally {
+    process.stdout.write = write;
+  }
+}
+
+/** Through the project's own tsx, which reads more than Node does; without one, Node has to. */
+async function importTypeScript(path: string): Promise<Exports> {
+  const url = pathToFileURL(path).href;
+  const require = createRequire(resolve(path));
+  try {
+    require.resolve("tsx");
+  } catch {
+    return import(url);
+  }
+  await import(pathToFileURL(require.resolve("tsx")).href);
+  return import(url);
+}

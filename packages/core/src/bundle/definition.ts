@@ -1,0 +1,31 @@
+import type { FunctionKernel, LaunchFacts, LaunchFamily, Param } from "../abi/program.ts";
+import { badImage } from "../images/bytes.ts";
+import { programFrom } from "../program/description.ts";
+import type { BundledKernel } from "./contents.ts";
+
+/** A kernel that chooses among its stored variants where another would call the compiler. */
+export function definitionFrom({ name, params, threads, variants }: BundledKernel): FunctionKernel {
+  const programs = variants.map(({ description, images }) => programFrom(name, description, { ir: undefined, images }));
+  return {
+    kind: "function",
+    name,
+    params,
+    threads,
+    specialise(facts) {
+      for (let at = 0; at < variants.length; at++) {
+        if (covers(variants[at]!.launches, params, facts)) return programs[at]!;
+      }
+      throw badImage("The bundle", `has no variant of ${JSON.stringify(name)} for this launch. Build it again`);
+    },
+  };
+}
+
+function covers(
+  family: LaunchFamily,
+  params: readonly Param[],
+  { range, values, aliases, aligned }: LaunchFacts,
+): boolean {
+  if ((family.aligned && !aligned) || (family.distinct && aliases !== undefined)) return false;
+  if (range[0] > family.range[0] || range[1] > family.range[1] || range[2] > family.range[2]) return false;
+  return params.every(({ array }, at) => !array || values[at]! <= family.length);
+}
