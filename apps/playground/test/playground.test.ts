@@ -138,6 +138,10 @@ describe.runIf(needs("chromium"))("the playground", () => {
     expect(await marks()).toEqual({ 9: marked });
   });
 
+  test("names a kernel after its line in the editor", async () => {
+    expect(await run(sketchWith("return unknown;"))).toContain('Kernel "line 13": `unknown`');
+  });
+
   test("keeps the user's text as text, and marks a line that throws", async () => {
     const markup = "<b id='made'>bold</b>";
     expect(await run(`console.log("${markup}");\n\nthrow new Error("${markup}");`)).toContain(markup);

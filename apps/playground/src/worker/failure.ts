@@ -3,7 +3,7 @@ import type { Node } from "acorn";
 import { full } from "acorn-walk";
 import { OffloadError } from "offload-ts";
 import type { Failure, Place } from "../messages.ts";
-import { FILE_NAME, type Sketch } from "./sketch.ts";
+import { lineIn, type Sketch } from "./sketch.ts";
 
 /** A line that a message quotes. `line` and `column` count within the text of one function. */
 interface Quote extends Place {
@@ -14,6 +14,8 @@ interface Quote extends Place {
 const FRAME = /^ {2}in .*, at (?<line>\d+):(?<column>\d+) of its text\n(?:.*\n)? +\k<line> \| (?<text>.*)\n +\| /gm;
 /** A thread in a simulator's finding. */
 const WITNESS = /^ {2}thread .* at line (?<line>\d+) of .*\n {6}(?<text>.*)/gm;
+/** The library says where a kernel was made, and here that is in the playground's own code. */
+const OWN_PLACE = /(?<=^Kernel ".*") \(\S+:\d+\)/;
 
 function quotesOf(pattern: RegExp, text: string): Quote[] {
   return [...text.matchAll(pattern)].map(({ groups }) => ({
@@ -53,12 +55,6 @@ function placesOf(quote: Quote, sketch: Sketch, source: string): Place[] {
   });
 }
 
-/** The innermost call in the sketch. */
-function placeInStack(stack = ""): Place[] {
-  const [, line] = new RegExp(`${FILE_NAME}:(\\d+):\\d+`).exec(stack) ?? [];
-  return line === undefined ? [] : [{ line: Number(line) }];
-}
-
 /** `sketch` is undefined where the source could not be translated. */
 export function failureOf(error: unknown, source: string, sketch: Sketch | undefined): Failure {
   if (!(error instanceof Error)) return { kind: "Error", message: String(error), places: [] };
@@ -67,9 +63,10 @@ export function failureOf(error: unknown, source: string, sketch: Sketch | undef
     return { kind: name, message: message.replace(/ \(\d+:\d+\)$/, ""), places: loc ? [{ line: loc.line }] : [] };
   }
   const quoted = quotesIn(message).flatMap((quote) => placesOf(quote, sketch, source));
+  const line = lineIn(stack);
   return {
     kind: error instanceof OffloadError ? error.code : name,
-    message,
-    places: quoted.length > 0 ? quoted : placeInStack(stack),
+    message: message.replace(OWN_PLACE, ""),
+    places: quoted.length > 0 || line === undefined ? quoted : [{ line }],
   };
 }

@@ -1,5 +1,6 @@
 import { DEFINITION, type FunctionKernel, type Kernel, type Program } from "@offload-ts/core/plugin";
 import * as offload from "offload-ts";
+import { lineIn } from "./sketch.ts";
 
 export type Body = (args: object, item: object) => unknown;
 
@@ -19,7 +20,7 @@ export class Recorder {
 
   #kernel(params: offload.Params, body: Body, options: offload.KernelOptions<undefined, undefined> = {}): Kernel {
     // The library names a kernel after the place that made it, which would be this file.
-    const name = options.name || body?.name || `#${this.kernels.size + 1}`;
+    const name = options.name || body?.name || `line ${lineIn(new Error().stack) ?? "?"}`;
     const definition = offload.kernel(params, body, { ...options, name })[DEFINITION];
     const recorded: Recorded = { name, body, options };
     const specialise: FunctionKernel["specialise"] = (facts) => {

@@ -3,7 +3,13 @@ import { type Program, parse } from "acorn";
 import { transform } from "sucrase";
 
 /** The sketch's name in stack traces. */
-export const FILE_NAME = "sketch.ts";
+const FILE_NAME = "sketch.ts";
+
+/** The line of the innermost call in the sketch. */
+export function lineIn(stack = ""): number | undefined {
+  const [, line] = new RegExp(`${FILE_NAME}:(\\d+):\\d+`).exec(stack) ?? [];
+  return line === undefined ? undefined : Number(line);
+}
 
 export type Draw = (device: unknown, image: ImageData) => unknown;
 
