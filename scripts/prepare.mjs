@@ -26,8 +26,9 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
     }
   }
 
-  for (const extension of ["js", "d.ts"])
-    writeFileSync(join(dist, `index.${extension}`), 'export * from "./node_modules/offload-ts/dist/index.js";\n');
+  for (const name of ["index", "webgpu"])
+    for (const extension of ["js", "d.ts"])
+      writeFileSync(join(dist, `${name}.${extension}`), `export * from "./node_modules/offload-ts/dist/${name}.js";\n`);
   for (const extension of ["js", "d.ts"])
     writeFileSync(join(dist, `mpi.${extension}`), 'export * from "@offload-ts/mpi";\n');
   writeFileSync(

@@ -1,0 +1,1 @@
+export { bufferOf, pluginOn } from "@offload-ts/backend-webgpu";
