@@ -9,7 +9,7 @@ import { kernel } from "@offload-ts/compiler";
 import { createRuntime, kernelFromImages } from "@offload-ts/core";
 
 const THREADS = 256;
-const SAMPLES = Math.ceil(Number(process.argv[2] ?? 2 ** 20) / THREADS) * THREADS;
+const SAMPLES = Math.ceil(Number(process.argv[2] ?? 2 ** 19) / THREADS) * THREADS;
 const SMALLEST_NORMAL = 2 ** -126;
 const PARAMS = { a: "f32[]", b: "f32[]", y: "f32[]" } as const;
 

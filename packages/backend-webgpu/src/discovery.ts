@@ -15,8 +15,8 @@ const RAISED = [
   "maxComputeWorkgroupsPerDimension",
 ] as const;
 
-/** For shaders that were written elsewhere, as well as our own. */
-const WANTED_FEATURES: readonly GPUFeatureName[] = ["subgroups", "shader-f16"];
+/** `shader-f16` is for shaders that were written elsewhere. */
+const WANTED_FEATURES: readonly GPUFeatureName[] = ["subgroups", "shader-f16", "timestamp-query"];
 
 /** Shaders index with 32 bits. */
 const MAX_BINDING_BYTES = 2 ** 32 - 256;

@@ -9,6 +9,7 @@ export const USAGE = {
   UNIFORM: 0x40,
   STORAGE: 0x80,
   INDIRECT: 0x100,
+  QUERY_RESOLVE: 0x200,
 } as const;
 
 export const MAP_MODE = { READ: 0x1, WRITE: 0x2 } as const;

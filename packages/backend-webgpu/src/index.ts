@@ -4,7 +4,6 @@ import { OffloadError, type Plugin, spanOf } from "@offload-ts/core/plugin";
 import { openGpu } from "#platform";
 import type { Verdict } from "./device.ts";
 import { borrowDevice, findAdapter } from "./discovery.ts";
-import { Memory } from "./memory/memory.ts";
 import { createPlugin } from "./plugin.ts";
 
 /** The best adapter of `navigator.gpu`, or in Node of the `webgpu` package. */
@@ -35,6 +34,7 @@ export function pluginOn(device: GPUDevice): Plugin {
  */
 export async function bufferOf(array: DeviceArray): Promise<Required<GPUBufferBinding>> {
   const span = await spanOf(array);
+  const { Memory } = await import("./parts.ts");
   const memory = span?.memory;
   if (span === undefined || !(memory instanceof Memory)) {
     throw new OffloadError("ARGUMENT", "bufferOf takes a DeviceArray of a WebGPU device, with at least one element.");

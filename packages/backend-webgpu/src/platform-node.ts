@@ -18,8 +18,8 @@ export async function openGpu(): Promise<GPU> {
     throw new Error("No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES.");
   }
   const { create } = await importDawn();
-  // Dawn otherwise rounds an adapter's limits down, against fingerprinting.
-  dawn ??= create(["disable-dawn-features=tiered_adapter_limits"]);
+  // Dawn otherwise rounds an adapter's limits and its timestamps, against fingerprinting.
+  dawn ??= create(["disable-dawn-features=tiered_adapter_limits,timestamp_quantization"]);
   return dawn;
 }
 

@@ -1,13 +1,13 @@
 import type { Signature } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { ABI_VERSION, type Image, type Plugin } from "@offload-ts/core/plugin";
-import { Device, type Verdict } from "./device.ts";
+import { ABI_VERSION, type Image, OffloadError, type Plugin } from "@offload-ts/core/plugin";
+import type { Device, Verdict } from "./device.ts";
 import { describe, type Found, MANIFEST } from "./discovery.ts";
 import type { ForeignModule } from "./launch/foreign.ts";
 import type { GeneratedModule } from "./launch/generated.ts";
-import { Memory } from "./memory/memory.ts";
-import { copyIn, copyOut, copyWithin, fill } from "./memory/transfer.ts";
-import { Stream } from "./stream.ts";
+import type { Memory } from "./memory/memory.ts";
+import type { Reading } from "./stopwatch.ts";
+import type { Stream } from "./stream.ts";
 
 /** What `compile` gives: WGSL, with the way to call it. */
 interface CompiledImage extends Image {
@@ -20,37 +20,43 @@ interface Handles {
   memory: Memory;
   module: GeneratedModule | ForeignModule;
   stream: Stream;
-  /** Wrapped, since it is a promise. */
-  event: { readonly done: Verdict };
+  event: { readonly reading: Reading | undefined; readonly done: Verdict };
 }
 
 /** The whole plugin ABI over one adapter or device. */
 export function createPlugin(find: () => Promise<Found>): Plugin {
+  let parts: typeof import("./parts.ts");
   const plugin: Plugin<Handles> = {
     abiVersion: ABI_VERSION,
     manifest: MANIFEST,
-    scan: async () => [await find()],
+    scan: async () => {
+      const found = await find();
+      parts = await import("./parts.ts");
+      return [found];
+    },
     describe,
-    start: (found) => new Device(found),
+    start: (found) => new parts.Device(found),
     stop: (device) => device.stop(),
 
     compile: ({ found }, program) => compile(found, program.ir as KernelIR),
     load: (device, image) => device.whenReady(() => load(device, image)),
     unload: (_device, module) => module.unload(),
-    launch: (device, module, launch, stream) =>
-      device.isReady ? module.launch(launch, stream) : device.whenReady(() => module.launch(launch, stream)),
+    launch: (device, module, launch, stream) => {
+      stream.stopwatch?.start();
+      return device.isReady ? module.launch(launch, stream) : device.whenReady(() => module.launch(launch, stream));
+    },
 
-    alloc: (device, bytes) => new Memory(device, bytes),
+    alloc: (device, bytes) => new parts.Memory(device, bytes),
     free: (_device, memory) => memory.free(),
-    copyIn: (device, to, from, stream) => device.whenReady(() => copyIn(stream, to, from)),
-    copyOut: (device, to, from, stream) => device.whenReady(() => copyOut(stream, to, from)),
-    copy: (device, to, from, stream) => device.whenReady(() => copyWithin(stream, to, from)),
-    fill: (device, to, pattern, stream) => device.whenReady(() => fill(stream, to, pattern)),
+    copyIn: (device, to, from, stream) => device.whenReady(() => parts.copyIn(stream, to, from)),
+    copyOut: (device, to, from, stream) => device.whenReady(() => parts.copyOut(stream, to, from)),
+    copy: (device, to, from, stream) => device.whenReady(() => parts.copyWithin(stream, to, from)),
+    fill: (device, to, pattern, stream) => device.whenReady(() => parts.fill(stream, to, pattern)),
 
-    createStream: (device) => new Stream(device),
+    createStream: (device) => new parts.Stream(device),
     destroyStream: (_device, stream) => stream.destroy(),
     recover: (_device, stream) => stream.status.recover(),
-    record: (_device, stream) => ({ done: stream.record() }),
+    record: (_device, stream, timed) => ({ reading: timed ? stream.lap() : undefined, done: stream.record() }),
     wait: async (_device, { done }) => {
       const error = await done;
       if (error !== undefined) throw error;
@@ -58,6 +64,10 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
     // A recorded event has been submitted, and the device has one queue.
     streamWait: () => {},
     releaseEvent: () => {},
+    elapsed: (_device, _from, { reading }) => {
+      if (reading?.milliseconds !== undefined) return reading.milliseconds;
+      throw new OffloadError("UNSUPPORTED", 'WebGPU times only launches, and needs the feature "timestamp-query".');
+    },
   };
   return plugin as unknown as Plugin;
 }

@@ -3,6 +3,7 @@ import type { Device, Verdict } from "./device.ts";
 import { BINDING_ALIGNMENT, MAP_MODE, roundUp, USAGE } from "./flags.ts";
 import { Memory, type Witness } from "./memory/memory.ts";
 import { Status } from "./status.ts";
+import { type Reading, Stopwatch } from "./stopwatch.ts";
 
 /** The parameters of one submit. It is also the largest uniform binding that every device has. */
 export const PARAM_BYTES = 65536;
@@ -23,6 +24,8 @@ export class Stream implements Witness {
   readonly status: Status;
   /** A dispatch finds its parameter block at a dynamic offset in this. */
   readonly params: Memory;
+  /** There is one from the first timed event on, if the device has timestamps. */
+  stopwatch: Stopwatch | undefined;
   #scratch: Memory | undefined;
   #encoder: GPUCommandEncoder | undefined;
   #pass: GPUComputePassEncoder | undefined;
@@ -47,6 +50,7 @@ export class Stream implements Witness {
 
   destroy(): void {
     for (const memory of [this.params, this.status.memory, this.#scratch]) memory?.free();
+    this.stopwatch?.destroy();
   }
 
   expect(verdict: Verdict): void {
@@ -92,7 +96,7 @@ export class Stream implements Witness {
   /** With `block`, the group's one dynamic offset leads to a copy of it. Each call to WebGPU counts, so none is repeated. */
   dispatch(pipeline: GPUComputePipeline, group: GPUBindGroup, block: Uint32Array | undefined, teams: Dim3): void {
     const moved = block !== undefined && this.#place(block);
-    this.#pass ??= this.encoder().beginComputePass();
+    this.#pass ??= this.encoder().beginComputePass(this.stopwatch?.nextPass());
     const pass = this.#pass;
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     if (block === undefined) pass.setBindGroup(0, group);
@@ -121,6 +125,12 @@ export class Stream implements Witness {
       queue.submit([encoder.finish()]);
     });
     for (const memory of this.#spent.splice(0)) memory.free();
+  }
+
+  /** The time of the launches since the last call, which the event that must follow fills in. */
+  lap(): Reading | undefined {
+    if (this.device.isReady && this.device.gpu.features.has("timestamp-query")) this.stopwatch ??= new Stopwatch(this);
+    return this.stopwatch?.stop();
   }
 
   /** An event: it settles when the work so far is complete and has made its reports, with the first error if any. */

@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { promisify } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { useVulkan } from "./support/driver.ts";
 
 const START = `
@@ -47,4 +50,20 @@ describe.runIf(useVulkan())("a program ends by itself", () => {
       new Worker(${JSON.stringify(work)}, { eval: true }).on("message", console.log);`;
     expect(await outputOf(program)).toContain("worker thread");
   });
+});
+
+test.runIf(useVulkan())("a trace has the device's time for each launch, and the host's for copies", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "offload-trace-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const OFFLOAD_TRACE = join(folder, "trace.json");
+  const program = `${START}
+    const count = kernel({ y: "u8[]" }, ({ y }, { i }) => { y[i] += 1; });
+    const [device, y] = [runtime.device("webgpu"), new Uint8Array(5)];
+    await Promise.all([device.run(count, 5, { y }), device.run(count, 5, { y })]);
+    console.log(y.join(), await device.run(total, 10, {}));`;
+  expect(await outputOf(program, { ...process.env, OFFLOAD_TRACE })).toBe("2,2,2,2,2 45");
+  const { traceEvents } = JSON.parse(readFileSync(OFFLOAD_TRACE, "utf8"));
+  const [launches, copies] = ["launch", "copy"].map((kind) => traceEvents.filter(({ cat }) => cat === kind));
+  expect(launches.map(({ args, dur }) => [args.clock, dur > 0])).toEqual(Array(3).fill(["device", true]));
+  expect(new Set(copies.map(({ args }) => args.clock))).toEqual(new Set(["host"]));
 });
