@@ -36,6 +36,20 @@ export function elementTypeOf(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? TYPES_BY_TAG.get((value as TypedArray)[Symbol.toStringTag]) : undefined;
 }
 
+const BUILT_IN: object = Object.getPrototypeOf(Uint8Array.prototype);
+
+/** A subclass may give `length` a meaning of its own, as a vector's does. */
+export function lengthOf(array: TypedArray): number {
+  return Reflect.get(BUILT_IN, "length", array);
+}
+
+/** The same elements, with nothing that a subclass has changed. The buffer must not be detached. */
+export function plainView(array: TypedArray, type: ElementType): TypedArray {
+  const Class = ARRAY_CLASSES[type];
+  if (Object.getPrototypeOf(array) === Class.prototype) return array;
+  return new Class(Reflect.get(BUILT_IN, "buffer", array), Reflect.get(BUILT_IN, "byteOffset", array), lengthOf(array));
+}
+
 export function elementBytes(type: ElementType): number {
   return ARRAY_CLASSES[type].BYTES_PER_ELEMENT;
 }

@@ -63,8 +63,14 @@ export class Runtime {
       throw this.#noDevice(`There is no default device.${advice && ` ${rule} is never the default.`}${advice}`);
     }
     const device = this.devices[select(this.#session.devices, checkSelector("A selector", selector))];
-    if (device === undefined) throw this.#noDevice(`No device matches ${describeValue(selector)}.`);
-    return device;
+    if (device !== undefined) return device;
+    const plugin = String(selector).split(":")[0]!;
+    const asked = [...this.devices.map(({ manifest }) => manifest), ...this.skipped];
+    const isUnknown = typeof selector === "string" && !asked.some(({ name }) => name.split(":")[0] === plugin);
+    const advice = isUnknown
+      ? ` To load a plugin named ${describeValue(plugin)}, give it in the option device or plugins.`
+      : "";
+    throw this.#noDevice(`No device matches ${describeValue(selector)}.${advice}`);
   }
 
   /** Reports every alloc, free, copy, compile, launch and fallback. Returns the function that ends the reports. */

@@ -14,6 +14,20 @@ onEveryFlavour((open) => {
     expect(device.stats()).toEqual({ launches: 1, bytesToDevice: 16, bytesFromDevice: 8, mappings: 0, liveBytes: 0 });
   });
 
+  test("a subclass's own idea of length does not reach the device", async () => {
+    class Vector extends Int32Array {
+      get length() {
+        return Math.hypot(...this);
+      }
+    }
+    const { device } = await open();
+    const x = new Vector([30, 40]);
+    await device.run(add, 2, { x, by: 1 });
+    expect([...x]).toEqual([31, 41]);
+    await device.copy(x, ints(5, 12));
+    expect(await device.data({ to: [x] }, () => device.run(sum, 2, { x }))).toBe(17);
+  });
+
   test("a reduction is the launch's value, and an empty launch gives its identity", async () => {
     const { device } = await open();
     expect(await device.run(sum, 3, { x: ints(1, 2, 3) })).toBe(6);

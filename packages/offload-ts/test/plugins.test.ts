@@ -98,3 +98,9 @@ test.each(["native", "wasm"])("a kernel falls back to the first CPU, which may b
   warn.mockRestore();
   await runtime.close();
 });
+
+test("a selector for a plugin that was not loaded says how to load it", async () => {
+  const runtime = await library.createRuntime({ plugins: ["cpu"] });
+  expect(() => runtime.device("gcn-sim:gfx90a")).toThrow('a plugin named "gcn-sim", give it in the option device');
+  expect(() => runtime.device("cpu:9")).toThrow(/^No device matches "cpu:9".\n/);
+});

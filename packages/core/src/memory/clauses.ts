@@ -1,15 +1,9 @@
 import { badArgument, checkKeys } from "../checks.ts";
-import { elementTypeOf, type TypedArray } from "../elements.ts";
+import { elementTypeOf, lengthOf, type TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { DeviceView } from "./device-array.ts";
-import {
-  detachedBufferOf,
-  type HostBuffer,
-  type HostRange,
-  hostBufferOf,
-  overlapGroups,
-  unusableBuffer,
-} from "./host-buffer.ts";
+import { detachedBufferOf, type HostBuffer, type HostRange, overlapGroups, unusableBuffer } from "./host-buffer.ts";
+import { hostOperand } from "./operand.ts";
 
 export type Clause = "to" | "from" | "tofrom" | "alloc" | "release" | "delete";
 
@@ -68,7 +62,8 @@ export function readMapCall(name: keyof typeof CLAUSES, clauses: unknown, option
     if (!Array.isArray(list)) throw badArgument(`The clause ${clause} of ${name}`, "a list of arrays, like [x]", list);
     for (let index = 0; index < list.length; index++) {
       const [array, what] = [list[index], `${clause}[${index}] of ${name}`];
-      const gone = name === "exit" && elementTypeOf(array) && array.length === 0 ? detachedBufferOf(array) : undefined;
+      const gone =
+        name === "exit" && elementTypeOf(array) && lengthOf(array) === 0 ? detachedBufferOf(array) : undefined;
       if (gone === undefined) {
         const item = readItem(array, clause, what);
         if (item.start < item.end) items.push(item);
@@ -86,14 +81,13 @@ function readItem(value: unknown, clause: Clause, what: string): MapItem {
   if (value instanceof DeviceView) {
     throw new OffloadError("ARGUMENT", `${what} is a DeviceArray, which needs no mapping. Move its data with copy.`);
   }
-  if (elementTypeOf(value) === undefined) throw badArgument(what, "a typed array that kernels can take", value);
-  const array = value as TypedArray;
-  const owner = hostBufferOf(array);
-  if (owner === undefined) throw unusableBuffer(what, array);
+  const type = elementTypeOf(value);
+  if (type === undefined) throw badArgument(what, "a typed array that kernels can take", value);
+  const { owner, start, end } = hostOperand(value as TypedArray, type, what);
   return {
     owner,
-    start: array.byteOffset,
-    end: array.byteOffset + array.byteLength,
+    start,
+    end,
     what,
     to: clause === "to" || clause === "tofrom",
     from: clause === "from" || clause === "tofrom",

@@ -1,5 +1,5 @@
 import type { DeviceState } from "../device/state.ts";
-import type { TypedArray } from "../elements.ts";
+import { lengthOf, type TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { ByteRange } from "./range-set.ts";
 import type { Storage } from "./storage.ts";
@@ -53,7 +53,7 @@ const known = new WeakMap<ArrayBufferLike, HostBuffer>();
 /** Undefined for a buffer that is detached or can change its size. */
 export function hostBufferOf(array: TypedArray): HostBuffer | undefined {
   const { buffer } = array;
-  if (array.length === 0 && isDetached(buffer)) return undefined;
+  if (lengthOf(array) === 0 && isDetached(buffer)) return undefined;
   let record = known.get(buffer);
   if (record === undefined) {
     if (isResizable(buffer)) return undefined;

@@ -1,5 +1,5 @@
 import type { ArrayArgument, Span } from "../abi/plugin.ts";
-import { type ElementType, elementBytes, elementTypeOf, type TypedArray } from "../elements.ts";
+import { type ElementType, elementBytes, elementTypeOf, plainView, type TypedArray } from "../elements.ts";
 import { type Allocation, DeviceView } from "./device-array.ts";
 import { type HostBuffer, hostBufferOf, unusableBuffer } from "./host-buffer.ts";
 import type { Storage } from "./storage.ts";
@@ -42,9 +42,10 @@ export function operandOf(value: unknown, what: string): Operand | undefined {
   return { length, span: undefined, host: undefined, type: value.type, owner, start, end, storage: owner, allocation };
 }
 
-export function hostOperand(host: TypedArray, type: ElementType, what: string): HostOperand {
-  const owner = hostBufferOf(host);
-  if (owner === undefined) throw unusableBuffer(what, host);
+export function hostOperand(array: TypedArray, type: ElementType, what: string): HostOperand {
+  const owner = hostBufferOf(array);
+  if (owner === undefined) throw unusableBuffer(what, array);
+  const host = plainView(array, type);
   const { length, byteOffset: start } = host;
   const end = start + host.byteLength;
   return { length, span: undefined, host, type, owner, start, end, storage: undefined, allocation: undefined };
