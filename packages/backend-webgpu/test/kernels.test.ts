@@ -85,6 +85,15 @@ describe.runIf(useVulkan())("loop kernels", () => {
     expect(y).toEqual(wanted);
   });
 
+  test("a constant divisor is not replaced by its rounded reciprocal", async () => {
+    const divide = kernel({ y: "f32[]" }, ({ y }, { i }) => {
+      y[i] /= 41;
+    });
+    const y = series(Float32Array, 200, (at) => 41 * at);
+    await t.device.run(divide, y.length, { y });
+    expect(y).toEqual(series(Float32Array, 200, (at) => at));
+  });
+
   test("constants that WGSL would refuse at compile time", async () => {
     const edges = kernel({ x: "f32[]" }, ({ x }) => {
       x[1] = x[0] / 0;

@@ -33,10 +33,11 @@ fn refine(rough: f32, excess: f32, slope: f32) -> f32 {
   return select(rough, better, (abs(better) < select(0f, 3.4e38f, fused)) & (excess != 0f));
 }
 
-// WGSL lets a quotient or a root be some units off, even 6 / 3.
+// WGSL lets a quotient or a root be some units off, even 6 / 3. A known divisor would become a rounded reciprocal.
 fn divide_real(a: f32, b: f32) -> f32 {
-  let rough = opaque(a / b);
-  return refine(rough, fma(rough, b, -a), 1f / b);
+  let divisor = opaque(b);
+  let rough = opaque(a / divisor);
+  return refine(rough, fma(rough, b, -a), 1f / divisor);
 }
 
 fn root_real(x: f32) -> f32 {

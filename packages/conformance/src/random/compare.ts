@@ -49,15 +49,15 @@ export function kernelOf(program: Program): object {
   return made;
 }
 
-function needsOf({ real, options: { threads } }: Program): Need[] {
+function needsOf({ real, options: { threads } }: Program, { metSubnormal }: Expectation): Need[] {
   const [x, y, z] = threads ?? [1];
-  return [compiler, team(x, y, z), ...(real ? [ieee] : []), ...(real === "f64" ? [f64] : [])];
+  return [compiler, team(x, y, z), ...(metSubnormal ? [ieee] : []), ...(real === "f64" ? [f64] : [])];
 }
 
 export function deviceSubject(runtime: Runtime, device: Device): Subject {
   return {
     name: `${device.manifest.name}:${device.manifest.architecture}`,
-    lacks: (program) => missingFrom(device, needsOf(program)),
+    lacks: (program, expectation) => missingFrom(device, needsOf(program, expectation)),
     async run(program, args) {
       let fallback: string | undefined;
       const unsubscribe = runtime.subscribe((event) => {

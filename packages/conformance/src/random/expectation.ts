@@ -12,6 +12,8 @@ export interface Expectation {
   /** It may reject with one of these. */
   readonly faults: ReadonlySet<ErrorCode>;
   readonly mustFail: boolean;
+  /** A device that flushes such numbers to zero may differ. */
+  readonly metSubnormal: boolean;
   /** For each array, the elements of its whole buffer. */
   readonly buffers: Readonly<Record<string, ArrayLike<Value>>>;
   /** For each reduction; a lone one has the key "". */
@@ -78,11 +80,13 @@ function consult(program: Program, oracle: Oracle): Expectation {
   const operators = Object.entries(typeof reduce === "string" ? { "": reduce } : reduce);
   const field = (key: string): Value[] => returned.map((value) => (key ? Reflect.get(value as object, key) : value));
   const views = Object.entries(args).filter((entry): entry is [string, View] => entry[1] instanceof View);
+  const results = Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)]));
   return {
     faults,
     mustFail: faults.has("BOUNDS") || faults.has("THROWN"),
+    metSubnormal: oracle.reals.metSubnormal,
     buffers: Object.fromEntries(views.map(([name, view]) => [name, view.cells])),
-    results: Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)])),
+    results,
   };
 }
 

@@ -96,7 +96,10 @@ export class Oracle {
 
   /** A quotient's terms may be converted before the division, or its value after it. */
   real(value: Value): Real {
-    if (value instanceof Real) return value;
+    if (value instanceof Real) {
+      this.reals.note(value.low);
+      return value;
+    }
     if (typeof value === "number") return this.reals.fromWhole(value);
     const early = this.reals.divide(this.real(value.dividend), this.real(value.divisor));
     return early === ANYTHING ? early : hull(early.low, early.high, this.reals.round(value.dividend / value.divisor));

@@ -59,11 +59,21 @@ function isShort(value: number): boolean {
 /** Interval arithmetic in one real type. Rounding is monotonic, so the ends of a result come from the operands' ends. */
 export class RealArithmetic {
   readonly type: RealType;
-  readonly round: (value: number) => number;
+  /** Whether an operand or a result was below the normal range of f32. */
+  metSubnormal = false;
 
   constructor(type: RealType) {
     this.type = type;
-    this.round = rounder(type);
+  }
+
+  round(value: number): number {
+    const rounded = this.type === "f32" ? Math.fround(value) : value;
+    this.note(rounded);
+    return rounded;
+  }
+
+  note(value: number): void {
+    if (value !== 0 && Math.abs(value) < 2 ** -126) this.metSubnormal = true;
   }
 
   /** A device's whole numbers need not have a negative zero. */
