@@ -2,6 +2,7 @@
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { DEPTH, ownAtomic } from "./effects.ts";
 import { call, recent, value, wholeWithin } from "./expressions.ts";
+import { declareReplaceable } from "./records.ts";
 import { bitsOf, freshName, INTEGER_TYPES, isRealType, type Scope } from "./scope.ts";
 import { placeholders, statement, type Tree, type ValueKind } from "./tree.ts";
 
@@ -87,6 +88,7 @@ export function declaration(scope: Scope): Tree {
   return scope.plan.choices.weighted([
     [10, () => declareVariable(scope)],
     [1.5, () => declareRecord(scope)],
+    [1.2, () => declareReplaceable(scope)],
     [1.2, () => declareTypedArray(scope)],
     [1, () => declareArrayLiteral(scope)],
     [scope.functions.some(({ returns }) => returns === "object") && 6, () => declareFromCall(scope)],

@@ -1,5 +1,6 @@
 /** Statements that change a variable or an array. */
 import {
+  anyOutput,
   condition,
   divisor,
   indexInto,
@@ -27,6 +28,7 @@ function assignWhole(scope: Scope, { name, bits }: Variable): Tree {
     [4, () => statement(`${name} = $0;`, wholeWithin(scope, DEPTH, bits))],
     [4, () => compound(choices.pick(["+", "-"]), wholeWithin(scope, DEPTH, bits - 1))],
     [bits >= 32 && 2, () => compound(choices.pick(["&", "|", "^", "<<", ">>", ">>>"]), wholeValue(scope, DEPTH))],
+    [0.5, () => statement(`${name} ${choices.pick(["||", "&&"])}= $0;`, wholeWithin(scope, 1, bits))],
     [0.5, () => compound("%", divisor(scope, 1))],
     [hazard === "overflow" ? 3 : 0.3, () => compound("*", wholeWithin(scope, 1, hazard === "overflow" ? 20 : 2))],
     [1, () => statement(choices.pick([`${name}++;`, `${name}--;`]))],
@@ -51,14 +53,14 @@ export function assignment(scope: Scope, variable: Variable): Tree {
   );
 }
 
-function storeTo(scope: Scope, name: string, index: Tree, kind: "whole" | "real"): Tree {
+function storeTo(scope: Scope, name: string, index: Tree, kind: "whole" | "real", updates = false): Tree {
   const { choices, real } = scope.plan;
   const plainly = (stored: Tree): Tree => statement([`${name}[$0] = $1;`, `o.store(${name}, $0, $1);`], index, stored);
   const compound = (operator: string, checked: string, operand: Tree): Tree =>
     statement([`${name}[$0] ${operator}= $1;`, `o.update(${name}, $0, (old) => ${checked});`], index, operand);
   const operator = choices.pick(kind === "whole" ? ["+", "-", "^", "|"] : ["+", "-", "*"]);
   return choices.weighted([
-    [6, () => plainly(value(scope, kind, DEPTH + 1))],
+    [updates ? 0.5 : 6, () => plainly(value(scope, kind, DEPTH + 1))],
     [1, () => plainly(quotient(scope, DEPTH))],
     [real !== undefined && 1, () => plainly(value(scope, kind === "whole" ? "real" : "whole", DEPTH))],
     [kind === "whole" && 3, () => compound(operator, `o.whole(old ${operator} $1)`, wholeWithin(scope, DEPTH, 50))],
@@ -67,8 +69,9 @@ function storeTo(scope: Scope, name: string, index: Tree, kind: "whole" | "real"
 }
 
 export function storeOutput(scope: Scope): Tree {
-  const output = scope.plan.choices.pick(scope.outputs);
-  return storeTo(scope, output.name, slotOf(scope, output, 1), isRealType(output.type) ? "real" : "whole");
+  const output = anyOutput(scope, scope.outputs);
+  const kind = isRealType(output.type) ? "real" : "whole";
+  return storeTo(scope, output.name, slotOf(scope, output, 1), kind, output === scope.focus?.output);
 }
 
 export function storePrivate(scope: Scope): Tree {

@@ -77,8 +77,13 @@ export function indexInto(scope: Scope, array: ArrayName, depth: number): Tree {
   ]);
 }
 
+export function anyOutput({ plan: { choices }, focus }: Scope, outputs: readonly Output[]): Output {
+  return focus && outputs.includes(focus.output) && choices.chance(0.8) ? focus.output : choices.pick(outputs);
+}
+
 export function slotOf(scope: Scope, output: Output, depth: number): Tree {
   const { choices, hazard } = scope.plan;
+  if (scope.focus?.output === output && choices.chance(0.9)) return fixed(output.slot, fixed(`${scope.focus.which}`));
   const which = choices.chance(0.8) ? fixed(`${choices.between(0, 3)}`) : fixed("($0 & 3)", wholeValue(scope, depth));
   const slot = fixed(output.slot, which);
   if (hazard !== "bounds" || choices.chance(0.9)) return slot;
@@ -86,14 +91,14 @@ export function slotOf(scope: Scope, output: Output, depth: number): Tree {
   return fixed(`$0 ? ${astray} : $1`, condition(scope, depth), slot);
 }
 
-function load(scope: Scope, kind: "whole" | "real", depth: number): Tree {
+export function load(scope: Scope, kind: "whole" | "real", depth: number): Tree {
   const { choices } = scope.plan;
   const outputs = scope.outputs.filter(({ type }) => isRealType(type) === (kind === "real"));
   const arrays = scope.arrays.filter((array) => array.kind === kind);
   const element = (name: string, index: Tree, bits: number): Tree =>
     tree(kind, [`${name}[$0]`, `o.load(${name}, $0)`], [index], bits);
-  if (outputs.length > 0 && choices.chance(scope.plan.regular ? 0.06 : 0.2)) {
-    const output = choices.pick(outputs);
+  if (outputs.length > 0 && choices.chance(scope.focus ? 0.5 : scope.plan.regular ? 0.06 : 0.2)) {
+    const output = anyOutput(scope, outputs);
     return element(output.name, slotOf(scope, output, depth), bitsOf(output.type));
   }
   if (arrays.length === 0) return named(recent(scope, variablesOf(scope, kind)));

@@ -111,7 +111,7 @@ function draft(plan: Plan, scale: number): Program {
   const { params, values, inputs, outputs, accumulators } = launch;
 
   const empty = { variables: [], arrays: [], functions: [], outputs: [], accumulators: [], indices: [], jumps: [] };
-  const outside: Scope = { ...empty, plan, leave: undefined, depth: 0 };
+  const outside: Scope = { ...empty, plan, records: [], focus: undefined, leave: undefined, depth: 0 };
   const outer = outerValues(outside);
   const scope = nested(outside, { outputs, accumulators, depth: 0 });
   scope.arrays.push(...inputs);

@@ -32,6 +32,11 @@ export interface Output {
   readonly slot: string;
 }
 
+export interface Focus {
+  readonly output: Output;
+  readonly which: number;
+}
+
 /** An array that all work items change by one commutative operation, and none reads. */
 export interface Accumulator {
   readonly name: string;
@@ -69,11 +74,15 @@ export interface Scope {
   readonly variables: Variable[];
   readonly arrays: ArrayName[];
   readonly functions: Callable[];
+  /** Variables that hold `{ a, b: [_, _] }` of whole numbers, or nothing. */
+  readonly records: string[];
   /** Both are empty outside the kernel's body. Inside it, `id` numbers the work items. */
   readonly outputs: readonly Output[];
   readonly accumulators: readonly Accumulator[];
   /** Indices that a guard or a loop's bounds keep in range, as the compiler should be able to prove. */
   readonly indices: readonly { readonly array: string; readonly index: string }[];
+  /** One of the work item's own elements, to which the statements of a loop keep returning. */
+  readonly focus: Focus | undefined;
   /** The `break` and `continue` statements that may stand here. */
   readonly jumps: readonly string[];
   /** Undefined where a barrier is still to come. */
@@ -82,12 +91,13 @@ export interface Scope {
 }
 
 export function nested(scope: Scope, changes: Partial<Scope> = {}): Scope {
-  const { variables, arrays, functions, depth } = scope;
+  const { variables, arrays, functions, records, depth } = scope;
   return {
     ...scope,
     variables: [...variables],
     arrays: [...arrays],
     functions: [...functions],
+    records: [...records],
     depth: depth + 1,
     ...changes,
   };

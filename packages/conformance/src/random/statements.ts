@@ -1,8 +1,10 @@
-/** Control flow and functions. Every loop has a counter that nothing else changes. */
+/** Branches and functions, and the choice of a statement. */
 import { declaration, numberKind, RESULT_BITS, valueWithin } from "./declarations.ts";
 import { accumulate, assignment, DEPTH, observation, storeOutput, storePrivate } from "./effects.ts";
 import { condition, recent, wholeValue } from "./expressions.ts";
+import { loop } from "./loops.ts";
 import { interior } from "./positions.ts";
+import { replaceRecord } from "./records.ts";
 import { type Callable, freshName, nested, onGrid, type Scope, type Variable } from "./scope.ts";
 import { block, fixed, statement, type Tree } from "./tree.ts";
 
@@ -22,6 +24,14 @@ export function statements(scope: Scope, count: number): Tree[] {
 
 function body(scope: Scope, changes?: Partial<Scope>): Tree {
   return block(statements(nested(scope, changes), scope.plan.choices.between(1, 4)));
+}
+
+/** A way out, often after statements of its own, which run even where a loop makes no round. */
+export function exitArm(scope: Scope, exit: (at: Scope) => Tree): Tree {
+  const { choices } = scope.plan;
+  if (scope.depth > MAX_DEPTH || choices.chance(0.5)) return exit(scope);
+  const arm = nested(scope);
+  return block([...(scope.focus && choices.chance(0.7) ? [storeOutput(arm)] : statements(arm, 1)), exit(arm)]);
 }
 
 function branch(scope: Scope): Tree {
@@ -56,57 +66,6 @@ function edgeTest(scope: Scope): Tree {
   return scope.plan.choices.chance(0.5)
     ? statement(`if (${test}) $0`, yes)
     : statement(`if (${test}) $0 else $1`, yes, body(scope));
-}
-
-function loop(scope: Scope): Tree {
-  const { choices } = scope.plan;
-  const [k, label] = [freshName(scope, "k"), freshName(scope, "loop")];
-  const labelled = choices.chance(0.35);
-  const prefix = labelled ? `${label}: ` : "";
-  const jumps = [...scope.jumps, "break;", "continue;", ...(labelled ? [`break ${label};`, `continue ${label};`] : [])];
-  const inside = (counter: Partial<Variable> = {}, indices: Scope["indices"] = []): Tree =>
-    body(scope, {
-      jumps,
-      indices: [...scope.indices, ...indices],
-      variables: [...scope.variables, { name: k, kind: "whole", bits: 4, mutable: false, ...counter }],
-    });
-  const bound = (): Tree =>
-    choices.chance(scope.plan.regular ? 0.8 : 0.35)
-      ? fixed(choices.pick(["0", "1", "2", "3", "4", "5", "(w & 7)", "(w & 3)"]))
-      : fixed("($0 & 7)", wholeValue(scope, 1));
-  const short = scope.arrays.filter(
-    ({ role, name }) => role !== "input" && name !== "list" && !name.startsWith("common"),
-  );
-  const overArray = (): Tree => {
-    const { name, kind, bits } = recent(scope, short);
-    return statement(`${prefix}for (const ${k} of ${name}) $0`, inside({ kind, bits }));
-  };
-  const overIndices = (): Tree => {
-    const { name: array } = recent(scope, short);
-    const header = choices.pick([`0; ${k} < ${array}.length; ${k}++`, `${array}.length - 1; ${k} >= 0; ${k}--`]);
-    return statement(`${prefix}for (let ${k} = ${header}) $0`, inside({}, [{ array, index: k }]));
-  };
-  const overWindow = (): Tree => {
-    const [header, index] = choices.pick([
-      [`0; ${k} ${choices.pick(["<", "<=", "!=="])} s`, `id + ${k}`],
-      [`id; ${k} <= id + s`, k],
-    ]);
-    const indices = scope.arrays.filter(({ role }) => role === "input").map(({ name }) => ({ array: name, index }));
-    return statement(`${prefix}for (let ${k} = ${header}; ${k}++) $0`, inside({ bits: 11 }, indices));
-  };
-  const counted = (spelling: string): Tree =>
-    statement(`let ${k} = 0;\n${prefix}${spelling}`, condition(scope, 1), inside());
-  return choices.weighted([
-    [5, () => statement(`${prefix}for (let ${k} = 0; ${k} < $0; ${k}++) $1`, bound(), inside())],
-    [1, () => statement(`${prefix}for (let ${k} = $0; ${k} >= -1; ${k} -= 2) $1`, bound(), inside())],
-    [1, () => statement(`${prefix}for (let ${k} = $0; ${k} <= $1; ++${k}) $2`, bound(), bound(), inside())],
-    [1.5, () => counted(`while ($0 && ${k}++ < 5) $1`)],
-    [1.5, () => counted(`do $1 while (++${k} < 4 && $0);`)],
-    [1, () => counted(`for (;;) {\nif (${k}++ > 3 || $0) break;\n$1\n}`)],
-    [short.length > 0 && 2, overArray],
-    [short.length > 0 && 2, overIndices],
-    [scope.outputs.length > 0 && 2, overWindow],
-  ]);
 }
 
 function choice(scope: Scope): Tree {
@@ -158,10 +117,12 @@ function anyStatement(scope: Scope): Tree {
   const mutable = scope.variables.filter((variable) => variable.mutable);
   const wholes = mutable.filter(({ kind, bits }) => kind === "whole" && bits === 32);
   const mayNest = scope.depth < MAX_DEPTH && plan.statementsLeft > 1;
-  const sometimes = (exit: Tree): Tree => statement("if ($0) $1", condition(scope, DEPTH), exit);
+  const sometimes = (exit: (at: Scope) => Tree): Tree =>
+    statement("if ($0) $1", condition(scope, DEPTH), exitArm(scope, exit));
   return choices.weighted([
     [scope.depth === 0 ? 6 : 3, () => declaration(scope)],
     [mutable.length > 0 && 6, () => assignment(scope, recent(scope, mutable))],
+    [scope.records.length > 0 && 2, () => replaceRecord(scope)],
     [wholes.length > 1 && 0.4, () => swap(scope, wholes)],
     [outputs.length > 0 && 3, () => storeOutput(scope)],
     [scope.arrays.some(({ role }) => role === "private") && 3, () => storePrivate(scope)],
@@ -169,12 +130,12 @@ function anyStatement(scope: Scope): Tree {
     [mayNest && 3.5, () => branch(scope)],
     [onGrid(scope) && scope.depth < 2 && 4, () => edgeTest(scope)],
     [mayNest && 1, () => guard(scope)],
-    [mayNest && 3.5, () => loop(scope)],
+    [mayNest && 4.5, () => loop(scope)],
     [mayNest && 0.8, () => choice(scope)],
     [mayNest && 0.5, () => labelledBlock(scope)],
     [mayNest && scope.depth < 2 && 1, () => closure(scope)],
-    [jumps.length > 0 && 3.5, () => sometimes(fixed(recent(scope, jumps)))],
-    [leave !== undefined && (scope.depth > 0 ? 1 : 0.3), () => sometimes(leave!(scope))],
-    [plan.hazard === "throw" && 1.5, () => sometimes(fixed('throw new Error("planned");'))],
+    [jumps.length > 0 && 3.5, () => sometimes(() => fixed(recent(scope, jumps)))],
+    [leave !== undefined && (scope.depth > 0 ? 1 : 0.3), () => sometimes(leave!)],
+    [plan.hazard === "throw" && 1.5, () => sometimes(() => fixed('throw new Error("planned");'))],
   ]);
 }
