@@ -17,13 +17,21 @@ export function boundsSite(array: ArrayRef, index: Type, at: Position | undefine
   return indexSite(array.name, array.space === "global" ? { lengthOf: array.param } : String(array.length), index, at);
 }
 
+const INDEX_ADVICE = "An index must be a whole number from 0 to the length less 1: check the range and the index.";
+
 export function indexSite(name: string, length: Part, index: Type, at: Position | undefined): Site {
-  const advice = ". An index must be a whole number from 0 to the length less 1: check the range and the index.";
-  return {
-    code: "BOUNDS",
-    parts: ["index ", { value: index }, ` is outside \`${name}\`, whose length is `, length, advice],
-    at,
-  };
+  const parts = ["index ", { value: index }, ` is outside \`${name}\`, whose length is `, length, `. ${INDEX_ADVICE}`];
+  return { code: "BOUNDS", parts, at };
+}
+
+/** Past this, rounding may have led an f32 index to a neighbour of the element that was meant. */
+export const F32_INDEX_LIMIT = 2 ** 24;
+
+export function inexactIndexSite({ name }: ArrayRef, at: Position | undefined): Site {
+  const why =
+    ` into \`${name}\` is an f32 of 2^24 or more, where those stop being exact. Make its parts whole, as in ` +
+    '`(y | 0) * width + (x | 0)`, or set `real: "f64"`.';
+  return { code: "BOUNDS", parts: ["index ", { value: "f32" }, why], at };
 }
 
 /** The words that carry a value to the host. */

@@ -46,6 +46,16 @@ describe("COMPILE names the way out for", () => {
     ["a string", "x[i] = 'a' + i", /no strings as values/],
     ["Math.random", "x[i] = Math.random()", /Math\.imul/],
     ["an array method", "x[i] = [1, 2].map((v) => v)[0]", /no `map`\. Write a loop/],
+    ["a stack", "const todo = []; todo.push(i)", /no `push`.*greatest length/],
+    ["a character", "x[i] = '0'.charCodeAt(0)", /character codes/],
+    ["another console method", "console.error(i)", /Use `console\.log`/],
+    ["the environment", "x[i] = process.env.GAIN", /no `process`.*parameter/],
+    ["a name from another case", "switch (i) { case 0: const t = n; case 1: x[i] = t }", /before the switch/],
+    [
+      "a field that may not be there yet",
+      "const p = {}; if (i) p.u = 2; x[i] = { u: 1, ...p }.u",
+      /where the object is made/,
+    ],
     ["allocation", "const m = new Map()", /cannot allocate/],
     ["a length that is not constant", "const t = new Float32Array(n)", /constant.*parameter/],
     ["try", "try { x[i] = 1 } catch {}", /around `device\.run`/],
@@ -97,6 +107,16 @@ describe("COMPILE names the way out for", () => {
     const x = new Float32Array(3);
     run(make(), 3, { x, n: 0 });
     expect([...x]).toEqual([0, 2, 4]);
+  });
+
+  test.each([
+    [({ x }, { i }) => (x[i] = n), /first argument, as in `\(\{ n \}, item\) =>`/],
+    [({ x }, { i }) => atomicAdd(x, i, 1), /second argument, as in `\(args, \{ atomicAdd \}\) =>`/],
+    [({ x, i }) => (x[i] = 1), /no `i`.*the second is the work item/],
+    [(x, { i }) => (x[i] = 1), /first argument has the kernel's parameters, which are \{ x, n \}/],
+    [({ x }, { index }) => (x[index] = 1), /the work item has i, j, k, atomicAdd/],
+  ])("arguments that are taken wrongly: %s", (body, message) => {
+    expect(failure(kernel(PARAMS, body), 4, ARGS).message).toMatch(message);
   });
 
   test("a bound function", () => {

@@ -1,6 +1,7 @@
 /** The front end's own corners, against the same text run as JavaScript. The conformance suite has the rest. */
 import { describe, expect, test } from "vitest";
-import { failure, run } from "./support/run.ts";
+import { walk } from "../src/ir/index.ts";
+import { compile, failure, run } from "./support/run.ts";
 import { fromText } from "./support/text.ts";
 
 const PARAMS = { a: "i32[]", out: "f64[]" };
@@ -85,6 +86,16 @@ describe("gives JavaScript's answer for", () => {
       "a library function taken from a sum in a loop",
       "let s = 0.5; for (let n = 0; n < i; n++) s -= v % 2.5; return s",
     ],
+    ["false for a miss", "const hit = v > 1 && { at: { t: v } }; return hit ? hit.at.t : hit.at === undefined"],
+    ["a spread of what may be missing", "return { u: 1, ...(v > 2 && { u: 2 }), ...(v < 0 ? { u: 3 } : null) }.u"],
+    [
+      "the rest of what has been tested",
+      "const p = v > 0 ? { t: 1, pair: [v, 4] } : null; if (!p) return 0; const { t, ...o } = p; return Math.min(...(v > 2 ? o.pair : [t, t]))",
+    ],
+    ["a field chosen by name", "const p = { x: 1, y: v }; p[i % 2 ? 'x' : 'y'] += 3; return p.x * 5 + p.y"],
+    ["an optional method", "const p = { n: v, own() { return this.n } }; return p.own?.() + (p.other?.() ?? 1)"],
+    ["a closure in a loop's first clause", "let s = 0; for (let n = 1, f = () => n; n < i; n++) s += f(); return s"],
+    ["a quotient's sign after a branch", "const q = i % 2 ? v / 3 : 1 / -7; return -q + 3 * Math.abs(q)"],
     ["a real index", "return a[Math.floor(i * 0.75)]"],
     ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
     ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],
@@ -104,6 +115,9 @@ describe("fails at run time for", () => {
   test.each([
     ["a fractional index", "out[i] = a[i / 2]", "BOUNDS", /index 0.5 is outside `a`, whose length is 12/],
     ["a negative index", "out[i] = a[a[2]]", "BOUNDS", /index -1 is outside `a`/],
+    ["null as an index", "out[i] = a[i ? i : null]", "BOUNDS", /index NaN is outside `a`/],
+    ["false as an index", "out[i] = a[i > 0 && i]", "BOUNDS", /index NaN is outside `a`/],
+    ["a spread of null", "out[i] = Math.max(...(i ? [i, 3] : null))", "THROWN", /TypeError: the value is null/],
     ["an element that is never used", "const unused = a[i + 1]", "BOUNDS", /index 12 /],
     [
       "a private array",
@@ -123,6 +137,44 @@ describe("fails at run time for", () => {
   });
 });
 
+describe("an f32 index", () => {
+  const params = { image: "u8[]", at: "f32[]" };
+  const args = (row) => ({ image: new Uint8Array(2 ** 24 + 4096), at: Float32Array.of(row) });
+  const sample = fromText(params, "image[Math.floor(at[0]) * 4096 + 1] = 7");
+
+  test("is refused where it may have been rounded to a neighbour", () => {
+    expect(failure(sample, 1, args(4096.5))).toMatchObject({
+      code: "BOUNDS",
+      message: expect.stringMatching(/2\^24.*\| 0/),
+    });
+  });
+
+  test("is right below that, and so is the way out above it", () => {
+    const [below, above] = [args(4095.5), args(4096.5)];
+    run(sample, 1, below);
+    run(fromText(params, "image[(at[0] | 0) * 4096 + 1] = 7"), 1, above);
+    expect([below.image.indexOf(7), above.image.indexOf(7)]).toEqual([4095 * 4096 + 1, 4096 * 4096 + 1]);
+  });
+});
+
+describe("leaves no work to run time for", () => {
+  const count = (text, op) => {
+    let found = 0;
+    const { ir } = compile(fromText(PARAMS, text), INPUT.length, { a: INPUT, out: INPUT });
+    walk(ir.body, (statement) => (found += Number(statement.op === op)));
+    return found;
+  };
+
+  test("a choice between constant ratios", () => {
+    expect(count("out[i] = (a[i] > 0 ? 1 / 9 : a[i] < -5 ? 4 / 9 : 1) * 0.5", "div")).toBe(0);
+  });
+
+  test("finding a row of constants", () => {
+    const palette = JSON.stringify(Array.from({ length: 64 }, (_, at) => [at, at / 8, at % 3 > 0]));
+    expect(count(`const [r, g, on] = ${palette}[a[i] & 63]; if (on) out[i] = r + g`, "select")).toBe(0);
+  });
+});
+
 test("console.log prints what JavaScript would", () => {
   const lines = [];
   const text = "console.log('%d of', i, a[10] * 4, { half: i / 2, pair: [i > 0, 3] }, i ? 'late' : 'early')";
@@ -131,6 +183,12 @@ test("console.log prints what JavaScript would", () => {
     "0 of -8589934592 { half: 0, pair: [ false, 3 ] } early",
     "1 of -8589934592 { half: 0.5, pair: [ true, 3 ] } late",
   ]);
+});
+
+test("console.log prints a division by zero", () => {
+  const lines = [];
+  run(fromText(PARAMS, "console.log(7 % i, Math.floor(-7 / i))"), 2, { a: INPUT, out: new Float64Array(0) }, lines);
+  expect(lines).toEqual(["NaN -Infinity", "0 -7"]);
 });
 
 describe("a reduction of whole numbers", () => {

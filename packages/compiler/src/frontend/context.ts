@@ -47,6 +47,8 @@ export class Context {
   readonly identities = new Map<string, Val>();
   /** The objects that may be the one of this key. */
   readonly aliases = new Map<string, Struct[]>();
+  /** The names of fields that some object got after it was made. On other paths they are there, but undefined. */
+  readonly addedFields = new Set<string>();
   /** Orders the births of slots and objects. */
   clock = 0;
   /** The clock when the innermost loop began. */

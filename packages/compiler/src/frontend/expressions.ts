@@ -12,6 +12,7 @@ import type {
 } from "acorn";
 import { constant } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
+import { insteadOfGlobal } from "./advice.ts";
 import { isCoverageCounter, keptName } from "./build-tools.ts";
 import { call, newClosure } from "./calls.ts";
 import type { Context } from "./context.ts";
@@ -19,30 +20,19 @@ import { block, branch, dispatch, jump, settle, type Target } from "./flow.ts";
 import { builtinFor, globalNamed } from "./globals.ts";
 import { elementsOf, getMember } from "./members.ts";
 import { numeric, someOption, truth } from "./numbers.ts";
-import { fieldsOf, newStruct, newTuple } from "./objects.ts";
+import { copiedFields, newStruct, newTuple } from "./objects.ts";
 import { binary, concatenate, negate } from "./operators.ts";
 import { bind, keyOf, labelOf, placeOf } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
-import { bool, describe, isBoolean, isNullish, isNumeric, isString, known, UNDEFINED, type Val } from "./values.ts";
-
-/** Names that listing would not help, with what does. */
-const ABSENT: Readonly<Record<string, string>> = {
-  Atomics: "Use the work item's `atomicAdd` and its like.",
-  parseInt: "Use `Math.trunc`.",
-  parseFloat: "A number needs no parsing.",
-  arguments: "Use a rest parameter, as in `(...values) =>`.",
-  Date: "Pass the time as a parameter.",
-  performance: "Pass the time as a parameter.",
-  BigInt: "Whole numbers are exact up to 2^53.",
-};
+import { bool, isBoolean, isNullish, isNumeric, isString, known, UNDEFINED, type Val } from "./values.ts";
 
 export function readName(cx: Context, scope: Scope, name: string): Val {
   const binding = scope.find(name);
   if (binding) return cx.read(binding.slot);
   // `__pow` is what esbuild makes of `**` for older targets.
   const global = scope.unit.lists(name) ? undefined : name === "__pow" ? builtinFor(Math.pow) : globalNamed(name);
-  if (!global && !scope.unit.lists(name) && Object.hasOwn(ABSENT, name))
-    cx.fail(`A kernel has no \`${name}\`. ${ABSENT[name]}`);
+  const advice = global || scope.unit.lists(name) ? undefined : insteadOfGlobal(name);
+  if (advice) cx.fail(`A kernel has no \`${name}\`. ${advice}`);
   const val = global ?? scope.unit.outer(cx, name);
   return val.kind === "unusable" ? cx.fail(val.why) : val;
 }
@@ -58,20 +48,26 @@ function evaluateList(cx: Context, scope: Scope, nodes: readonly (AnyNode | null
   });
 }
 
-function objectLiteral(cx: Context, scope: Scope, node: ObjectExpression): Val {
-  const fields = node.properties.flatMap((property): [string, Val][] => {
+/** A spread of one of several kinds of object finishes the literal once for each. */
+function objectLiteral(
+  cx: Context,
+  scope: Scope,
+  properties: ObjectExpression["properties"],
+  earlier: Iterable<[string, Val]> = [],
+): Val {
+  const fields = new Map(earlier);
+  for (const [at, property] of properties.entries()) {
     if (property.type === "SpreadElement") {
-      const source = settle(cx, evaluate(cx, scope, property.argument));
-      return source.kind === "struct"
-        ? fieldsOf(cx, source)
-        : cx.fail(`\`...\` needs an object here, but this is ${describe(source)}.`);
+      return dispatch(cx, settle(cx, evaluate(cx, scope, property.argument)), (source) =>
+        objectLiteral(cx, scope, properties.slice(at + 1), [...fields, ...copiedFields(cx, source, fields)]),
+      );
     }
     const key = keyOf(cx, scope, property);
     if (property.kind !== "init" || key.kind !== "known")
       cx.fail("An object in a kernel has plain fields with constant names, and no getters or setters.");
-    return [[String(key.value), evaluate(cx, scope, property.value)]];
-  });
-  return newStruct(cx, false, new Map(fields));
+    fields.set(String(key.value), evaluate(cx, scope, property.value));
+  }
+  return newStruct(cx, false, fields);
 }
 
 function typeName(val: Val): string {
@@ -138,10 +134,14 @@ function assignment(cx: Context, scope: Scope, { operator, left, right }: Assign
   return assign(binary(cx, op as BinaryOperator, place.get(), evaluate(cx, scope, right)));
 }
 
+function leaveIfNullish(cx: Context, val: Val, chain: Target): void {
+  branch(cx, nullish(cx, val), () => jump(cx, chain));
+}
+
 /** The operand of `.`, `[]` or `()`. After `?.`, a missing one leaves the whole chain. */
 function link(cx: Context, scope: Scope, node: AnyNode, optional: boolean, chain: Target | undefined): Val {
   const val = evaluate(cx, scope, node, chain);
-  if (optional) branch(cx, nullish(cx, val), () => jump(cx, chain!));
+  if (optional) leaveIfNullish(cx, val, chain!);
   return val;
 }
 
@@ -156,11 +156,13 @@ function callExpression(cx: Context, scope: Scope, node: CallExpression, chain: 
   if (kept?.kind === "closure") return kept;
   const { callee } = node;
   const label = labelOf(scope, callee);
-  if (callee.type !== "MemberExpression" || node.optional) {
+  if (callee.type !== "MemberExpression") {
     return call(cx, link(cx, scope, callee, node.optional, chain), label, evaluateList(cx, scope, node.arguments));
   }
   const self = link(cx, scope, callee.object, callee.optional, chain);
-  return call(cx, memberOf(cx, scope, callee, self), label, evaluateList(cx, scope, node.arguments), self);
+  const method = memberOf(cx, scope, callee, self);
+  if (node.optional) leaveIfNullish(cx, method, chain!);
+  return call(cx, method, label, evaluateList(cx, scope, node.arguments), self);
 }
 
 function construct(cx: Context, scope: Scope, node: NewExpression): Val {
@@ -195,7 +197,7 @@ function evaluateNode(cx: Context, scope: Scope, node: AnyNode, chain: Target | 
     case "ArrayExpression":
       return newTuple(cx, evaluateList(cx, scope, node.elements));
     case "ObjectExpression":
-      return objectLiteral(cx, scope, node);
+      return objectLiteral(cx, scope, node.properties);
     case "FunctionExpression":
     case "ArrowFunctionExpression":
       return newClosure(cx, scope, node);

@@ -8,13 +8,14 @@ import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
 import {
   CURRENT,
+  columnsOf,
   flatten,
   joinShapes,
   picks,
   type Reader,
   rebuild,
   type Shape,
-  selectAll,
+  selecting,
   shapeOf,
   typesOf,
   widen,
@@ -217,25 +218,35 @@ export function widenCarried(cx: Context): void {
 /** Applies `use` to whichever option of a union is chosen; to any other value, directly. */
 export function dispatch(cx: Context, val: Val, use: (option: Val, chosen: boolean) => Val): Val {
   if (val.kind !== "union") return use(val, false);
-  const from = (at: number): Val => {
-    const here = (): Val => use(val.options[at]!, true);
-    return at === val.options.length - 1 ? here() : branch(cx, picks(cx, val.selector, at), here, () => from(at + 1));
+  const { selector, options } = val;
+  // Halving keeps the branches of a large union shallow.
+  const among = (from: number, to: number): Val => {
+    if (to - from === 1) return use(options[from]!, true);
+    const middle = (from + to) >> 1;
+    const isBelow = middle === from + 1 ? picks(cx, selector, from) : cx.b.op("lt", selector, middle);
+    return branch(
+      cx,
+      isBelow,
+      () => among(from, middle),
+      () => among(middle, to),
+    );
   };
-  return from(0);
+  return among(0, options.length);
 }
 
-/** The value whose condition holds, else the first, with no branch. At most one condition holds. */
-export function pick(cx: Context, vals: readonly Val[], condition: (at: number) => Value): Val {
+/** One of several values, with no branch. `choose` gets each IR value of theirs in turn, and gives the chosen one's. */
+export function pickBy(cx: Context, vals: readonly Val[], choose: (candidates: readonly Value[]) => Value): Val {
   if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
   const shape = vals.map((val) => shapeOf(cx, val, CURRENT)).reduce(joinShapes);
   cx.spend(vals.length);
-  const values = selectAll(
-    cx,
-    vals.map((val) => flatten(cx, val, shape, CURRENT)),
-    condition,
-  );
+  const values = columnsOf(vals.map((val) => flatten(cx, val, shape, CURRENT))).map(choose);
   let at = 0;
   return rebuild(cx, shape, () => values[at++]!);
+}
+
+/** The value whose condition holds, else the first. At most one condition holds. */
+export function pick(cx: Context, vals: readonly Val[], condition: (at: number) => Value): Val {
+  return pickBy(cx, vals, selecting(cx, condition));
 }
 
 /** A union of like objects as one object, for what needs all its fields at once. */

@@ -1,12 +1,14 @@
 /** The global names that a kernel may use without listing them. */
 import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
+import { INSTEAD_OF_RANDOM } from "./advice.ts";
 import type { Context } from "./context.ts";
+import { dispatch } from "./flow.ts";
 import { numberBuiltins } from "./math-builtins.ts";
 import { elementsOf } from "./members.ts";
 import { constantLength, fill, newArray, store } from "./memory.ts";
 import { log } from "./messages.ts";
 import { numeric, truth } from "./numbers.ts";
-import { checkTupleLength, fieldsOf, newTuple, setField } from "./objects.ts";
+import { checkTupleLength, copiedFields, newTuple, setField } from "./objects.ts";
 import { type Builtin, bool, isKnownNumber, known, UNDEFINED, type Val } from "./values.ts";
 
 type Call = NonNullable<Builtin["call"]>;
@@ -21,13 +23,8 @@ function methods(owner: string, calls: Readonly<Record<string, Call>>): NonNulla
 
 /** The constants of `Math` or `Number`, and those of its functions that kernels have. */
 function numberMembers(owner: object): NonNullable<Builtin["member"]> {
-  return (cx, name) => {
+  return (_cx, name) => {
     const value: unknown = Reflect.get(owner, name);
-    if (owner === Math && name === "random") {
-      cx.fail(
-        "A kernel has no `Math.random`. Hash the index and a seed with `Math.imul`, or pass an array of random numbers.",
-      );
-    }
     return typeof value === "number" && /^[A-Z]/.test(name) ? known(value) : builtinFor(value);
   };
 }
@@ -63,12 +60,14 @@ const newPlainArray: Call = (cx, args) => {
 
 /** What older build targets make of an object spread. */
 const assign: Call = (cx, [target, ...sources]) => {
+  if (target?.kind !== "struct") return cx.fail("In a kernel, `Object.assign` writes only to an object.");
   for (const source of sources) {
-    if (target?.kind !== "struct" || source.kind !== "struct")
-      return cx.fail("In a kernel, `Object.assign` takes only objects.");
-    for (const [name, val] of fieldsOf(cx, source)) setField(cx, target, name, val);
+    dispatch(cx, source, (option) => {
+      for (const [name, val] of copiedFields(cx, option, target.fields)) setField(cx, target, name, val);
+      return UNDEFINED;
+    });
   }
-  return target ?? UNDEFINED;
+  return target;
 };
 
 function makeBuiltins(): Map<unknown, Builtin> {
@@ -81,6 +80,7 @@ function makeBuiltins(): Map<unknown, Builtin> {
     ...numberBuiltins(),
     ...classes,
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
+    [Math.random, method("Math.random", (cx) => cx.fail(`A kernel has no \`Math.random\`. ${INSTEAD_OF_RANDOM}`))],
     [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
     [Boolean, method("Boolean", (cx, [arg = UNDEFINED]) => bool(truth(cx, arg)))],
     [Array, { kind: "builtin", key: "Array", call: newPlainArray, construct: newPlainArray }],

@@ -19,7 +19,7 @@ import { importFunction } from "./outer.ts";
 import { contributeResult } from "./result.ts";
 import { type AnyFunction, type Uses, usesOf } from "./uses.ts";
 import type { Closure } from "./values.ts";
-import { argumentsObject, workItem } from "./work-item.ts";
+import { argumentsObject, whereGiven, workItem } from "./work-item.ts";
 
 export interface Definition {
   readonly name: string;
@@ -75,7 +75,11 @@ export function lowerWith(
 }
 
 export function lowerKernel(session: Session, { name, params, body, uses, reduce, threads }: Definition): Narrowed {
-  const advice = (names: string): string => `Add it to the kernel's options:\n\n    uses: () => [${names}]`;
+  const advice = (names: string, missing: string): string => {
+    const listing = `to the kernel's options:\n\n    uses: () => [${names}]`;
+    const given = whereGiven(missing, params);
+    return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
+  };
   let closure: Closure | undefined;
   const lowered = lowerWith(session, { name, params, threads }, (cx) => {
     closure ??= importFunction(cx, body, "the body", uses ?? usesOf(body), advice);

@@ -47,7 +47,10 @@ function extreme(op: "min" | "max"): Lowering {
 }
 
 const abs: Lowering = (cx, x) => {
-  if (x.kind === "quotient") return { ...x, top: cx.b.op("abs", x.top), bottom: cx.b.op("abs", x.bottom) };
+  if (x.kind === "quotient") {
+    const [top, bottom] = [cx.b.op("abs", x.top), cx.b.op("abs", x.bottom)];
+    return { ...x, top, bottom, real: x.real && cx.b.op("abs", x.real) };
+  }
   return areWhole(x) ? whole(cx, cx.b.op("abs", toWhole(cx, x))) : real(cx.b.op("abs", toReal(cx, x)));
 };
 

@@ -1,18 +1,48 @@
 /** `a.b` and `a[b]`, on every kind of value. */
+import { insteadOfArrayMember, insteadOfMember } from "./advice.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath, settle } from "./flow.ts";
 import { fill, lengthOf, load, store } from "./memory.ts";
-import { fieldsOf, getElement, getField, setElement, setField } from "./objects.ts";
-import { describe, isKnownNumber, isNullish, known, type Memory, type Struct, UNDEFINED, type Val } from "./values.ts";
+import { fieldsOf, getField, setField } from "./objects.ts";
+import { getElement, setElement } from "./tuples.ts";
+import {
+  describe,
+  isBoolean,
+  isKnownNumber,
+  isNullish,
+  isNumeric,
+  known,
+  type Memory,
+  type Struct,
+  UNDEFINED,
+  type Val,
+} from "./values.ts";
 
 /** Where a union may be undefined or null, JavaScript throws only if it is. */
 export function throwIfNullish(cx: Context, val: Val, chosen: boolean, action: string): void {
   if (!isNullish(val)) return;
   if (!chosen) cx.fail(`This is ${describe(val)}, so the kernel cannot ${action}.`);
+  throwTypeError(cx, val, action);
+}
+
+function throwTypeError(cx: Context, val: Val, action: string): never {
   cx.b.fault(
     cx.site({ code: "THROWN", parts: [`TypeError: the value is ${describe(val)}, so the kernel cannot ${action}.`] }),
   );
-  endPath();
+  return endPath();
+}
+
+/** Whether this option of a union stands for "no object", as `false` or `-1` does where a search finds nothing. */
+function isMiss(object: Val, option: Val): boolean {
+  const hasObject =
+    object.kind === "union" && object.options.some(({ kind }) => kind === "struct" || kind === "memory");
+  return hasObject && (isNullish(option) || isBoolean(option) || isNumeric(option));
+}
+
+/** The object or array that a value must be by now. Where it stands for none, the launch fails. */
+export function present(cx: Context, object: Val, action: string): Val {
+  const val = settle(cx, object);
+  return dispatch(cx, val, (option) => (isMiss(val, option) ? throwTypeError(cx, option, action) : option));
 }
 
 function stringOf(key: Val): string | undefined {
@@ -30,22 +60,16 @@ function indexOf(key: Val): Val {
   return digits === undefined ? key : known(Number(digits));
 }
 
-function fieldName(cx: Context, key: Val): string {
+function fieldName(cx: Context, struct: Struct, key: Val): string {
   if (key.kind === "known") return String(key.value);
-  return cx.fail("An object's field must be named by a constant. Use an array to choose by a number.");
-}
-
-function adviceFor(name: string): string {
-  if (["subarray", "slice", "buffer", "byteOffset"].includes(name)) return "Pass the array and an offset into it.";
-  return name in Float32Array.prototype || name in Array.prototype
-    ? "Write a loop over its elements."
-    : "Check the spelling.";
+  const hint = struct.advice ? `Here, ${struct.advice}.` : "Use an array to choose by a number.";
+  return cx.fail(`This is an object, whose fields must be named by constants. ${hint}`);
 }
 
 function arrayMember(cx: Context, array: Memory | Struct, name: string): Val {
   if (name === "length") return array.kind === "memory" ? lengthOf(cx, array) : known(array.fields.size);
   if (name !== "fill")
-    cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. ${adviceFor(name)}`);
+    cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. ${insteadOfArrayMember(name)}`);
   const call = (inner: Context, args: readonly Val[]): Val => {
     if (args.length !== 1) inner.fail("In a kernel, `fill` takes only the value. Write a loop to fill a part.");
     if (array.kind === "memory") fill(inner, array, args[0]!);
@@ -58,7 +82,7 @@ function arrayMember(cx: Context, array: Memory | Struct, name: string): Val {
 /** `label` is what the user called the object, for messages. */
 export function getMember(cx: Context, object: Val, label: string, keys: Val): Val {
   const get = (val: Val, key: Val): Val => {
-    if (val.kind === "struct" && !val.tuple) return getField(cx, val, fieldName(cx, key));
+    if (val.kind === "struct" && !val.tuple) return getField(cx, val, fieldName(cx, val, key));
     const name = nameOf(key);
     if (val.kind === "struct" || val.kind === "memory") {
       if (name !== undefined) return arrayMember(cx, val, name);
@@ -71,20 +95,29 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
         `\`${label}\` is ${describe(val)}, which has no elements. An array parameter has a type such as "f32[]".`,
       );
     return cx.fail(
-      `\`${label}.${name}\` is not available in a kernel${val.kind === "builtin" ? "" : `: \`${label}\` is ${describe(val)}`}. Write it out with operators and \`Math\`.`,
+      `\`${label}.${name}\` is not available in a kernel${val.kind === "builtin" ? "" : `: \`${label}\` is ${describe(val)}`}. ${insteadOfMember(val, name)}`,
     );
   };
   return dispatch(cx, object, (val, chosen) => {
     throwIfNullish(cx, val, chosen, `read from \`${label}\``);
+    if (isMiss(object, val)) return UNDEFINED;
     return val.kind === "struct" && !val.tuple ? dispatch(cx, keys, (key) => get(val, key)) : get(val, keys);
+  });
+}
+
+function setNamed(cx: Context, struct: Struct, keys: Val, value: Val): void {
+  dispatch(cx, keys, (key) => {
+    setField(cx, struct, fieldName(cx, struct, key), value);
+    return UNDEFINED;
   });
 }
 
 export function setMember(cx: Context, object: Val, label: string, key: Val, value: Val): void {
   dispatch(cx, object, (val, chosen) => {
     throwIfNullish(cx, val, chosen, `write to \`${label}\``);
+    if (isMiss(object, val)) throwTypeError(cx, val, `write to \`${label}\``);
     const isElement = nameOf(key) === undefined;
-    if (val.kind === "struct" && !val.tuple) setField(cx, val, fieldName(cx, key), value);
+    if (val.kind === "struct" && !val.tuple) setNamed(cx, val, key, value);
     else if (val.kind === "struct" && isElement) setElement(cx, val, label, indexOf(key), value);
     else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value);
     else
@@ -97,7 +130,7 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
 
 /** All the elements of an array whose length is constant, for spreading and destructuring. */
 export function elementsOf(cx: Context, given: Val): Val[] {
-  const val = settle(cx, given);
+  const val = present(cx, given, "spread it");
   if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => element);
   const length = val.kind === "memory" ? lengthOf(cx, val) : undefined;
   if (!isKnownNumber(length))

@@ -4,18 +4,21 @@ import { typeOfElement } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import type { AtomicOperator, Element, Type, Value } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
-import { boundsSite, type Site, wordsOf } from "../sites.ts";
+import { boundsSite, F32_INDEX_LIMIT, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { numeric, toClampedByte, toInt32, toReal, toWhole, whole } from "./numbers.ts";
 import {
   describe,
   isBoolean,
   isKnownNumber,
+  isNullish,
   known,
   type Memory,
   type Numeric,
+  REAL,
   rankOf,
   real,
+  UNDEFINED,
   type Val,
   WHOLE,
 } from "./values.ts";
@@ -29,7 +32,9 @@ function elementFor(cx: Context, type: ElementType): Element {
 export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site): Value {
   const { b } = cx;
   if (isBoolean(val)) cx.fail("An index must be a number, but this is a boolean. Write `+(…)` to get 0 or 1.");
-  const number = numeric(cx, val);
+  // As an index, `null` and `false` are no more numbers than `undefined` is.
+  const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
+  const number = numeric(cx, val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : val);
   const x = toReal(cx, number);
   const reject = (bad: Value): void => cx.check(bad, siteFor(x.type), () => wordsOf(b, x));
   if (number.kind === "whole") {
@@ -48,7 +53,16 @@ export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site): V
 }
 
 function indexInto(cx: Context, { array }: Memory, index: Val): Value {
-  return toIndex(cx, index, (type) => boundsSite(array, type, cx.b.at));
+  const { b } = cx;
+  const at = toIndex(cx, index, (type) => boundsSite(array, type, b.at));
+  if (cx.real === "f32" && rankOf(index) === REAL && array.space === "global") {
+    // Range analysis drops this check for every array that is too short to need it.
+    const length = b.input({ what: "length", param: array.param }, "i64");
+    const isLarge = b.op("and", b.op("lt", F32_INDEX_LIMIT, length), b.op("le", F32_INDEX_LIMIT, at));
+    const isInexact = b.op("and", isLarge, b.op("lt", at, length));
+    cx.check(isInexact, inexactIndexSite(array, b.at), () => wordsOf(b, b.convert(at, "f32")));
+  }
+  return at;
 }
 
 function fromElement(cx: Context, value: Value): Numeric {
@@ -134,8 +148,13 @@ const MAX_UNROLLED_FILL = 32;
 export function fill(cx: Context, memory: Memory, val: Val): void {
   const { b } = cx;
   const { array } = memory;
-  if (array.space !== "private")
-    cx.fail("`fill` works only on an array that the work item made. Write a loop, or use `device.fill`.");
+  if (array.space !== "private") {
+    const advice =
+      array.space === "team"
+        ? "Let each thread write its own elements, then call `barrier()`"
+        : "Write a loop, or use `device.fill`";
+    cx.fail(`\`fill\` works only on an array that the work item made for itself. ${advice}.`);
+  }
   const value = toElement(cx, memory, val);
   if (array.length <= MAX_UNROLLED_FILL) {
     for (let at = 0; at < array.length; at++) b.store(array, constant("i64", at), value);

@@ -4,9 +4,9 @@ import { type Part, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath } from "./flow.ts";
 import { elementsOf } from "./members.ts";
-import { toReal, toWhole } from "./numbers.ts";
+import { toReal } from "./numbers.ts";
 import { fieldsOf } from "./objects.ts";
-import { describe, isNumeric, known, UNDEFINED, type Val } from "./values.ts";
+import { describe, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
 
 function separated(groups: readonly Val[][], separator: string): Val[] {
   return groups.flatMap((group, at) => (at === 0 ? group : [known(separator), ...group]));
@@ -14,6 +14,10 @@ function separated(groups: readonly Val[][], separator: string): Val[] {
 
 /** A value as a run of constants, numbers and unions. */
 function spell(cx: Context, val: Val, depth = 0): Val[] {
+  if (val.kind === "whole" && val.unless) {
+    const { when, real: exceptional } = val.unless;
+    return [{ kind: "union", selector: when, options: [{ kind: "whole", value: val.value }, real(exceptional)] }];
+  }
   if (val.kind === "text") return val.parts.flatMap((part) => spell(cx, part, depth));
   if ((val.kind !== "struct" && val.kind !== "memory") || depth > 2) return [val];
   const isArray = val.kind === "memory" || val.tuple;
@@ -33,7 +37,7 @@ function emit(cx: Context, vals: readonly Val[], send: (parts: Part[], words: Va
   const parts = vals.map((val): Part => {
     if (val.kind === "known") return String(val.value);
     if (val.kind !== "bool" && !isNumeric(val)) return `[${describe(val)}]`;
-    const value = val.kind === "bool" ? val.value : val.kind === "whole" ? toWhole(cx, val) : toReal(cx, val);
+    const value = val.kind === "bool" || val.kind === "whole" ? val.value : toReal(cx, val);
     words.push(...wordsOf(cx.b, value));
     return { value: value.type };
   });

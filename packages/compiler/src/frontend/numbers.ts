@@ -26,14 +26,16 @@ export function whole(cx: Context, value: Value): Numeric {
   return value.kind === "constant" ? known(value.value) : { kind: "whole", value: cx.b.convert(value, "i64") };
 }
 
-function unionToNumber(cx: Context, { selector, options }: Union): Numeric {
+function unionToNumber(cx: Context, union: Union): Numeric {
+  const { selector, options } = union;
   const numbers = options.map((option) => (isNullish(option) ? known(0) : numeric(cx, option)));
   const number = pick(cx, numbers, (at) => picks(cx, selector, at)) as Numeric;
-  const missing = options.findIndex((option) => option.kind === "known" && option.value === undefined);
-  if (missing < 0) return number;
-  const [when, nan] = [picks(cx, selector, missing), constant(cx.real, Number.NaN)];
+  const isUndefined = (option: Val): boolean => option.kind === "known" && option.value === undefined;
+  if (!options.some(isUndefined)) return number;
+  const when = someOption(cx, union, (option) => (isUndefined(option) ? TRUE : FALSE));
+  const nan = constant(cx.real, Number.NaN);
   if (number.kind === "quotient")
-    return { ...number, top: cx.b.select(when, 0, number.top), bottom: cx.b.select(when, 0, number.bottom) };
+    return { kind: "quotient", top: cx.b.select(when, 0, number.top), bottom: cx.b.select(when, 0, number.bottom) };
   if (rankOf(number) !== WHOLE) return real(cx.b.select(when, nan, toReal(cx, number)));
   const message = "a whole number was used while it was undefined. Give it a value on every path.";
   return { kind: "whole", value: toWhole(cx, number), unless: { when, real: nan, code: "UNINITIALIZED", message } };
@@ -73,6 +75,7 @@ export function toReal(cx: Context, val: Val, type: RealType = cx.real): Value {
       return cx.b.convert(number.value, type);
     case "quotient": {
       const wider = type === "f64" ? type : cx.real;
+      if (number.real?.type === wider) return cx.b.convert(number.real, type);
       return cx.b.convert(cx.b.op("div", cx.b.convert(number.top, wider), cx.b.convert(number.bottom, wider)), type);
     }
     case "whole": {

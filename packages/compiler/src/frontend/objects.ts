@@ -1,24 +1,18 @@
 /** Objects and plain arrays. Each field is a slot, so they cost nothing at run time. */
-import type { ElementType } from "@offload-ts/core/plugin";
-import type { Type, Value } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
-import { indexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
-import { pick } from "./flow.ts";
-import { load, newTable, toIndex } from "./memory.ts";
-import { whole } from "./numbers.ts";
 import {
+  describe,
   FROZEN,
   FROZEN_ORIGINS,
+  isBoolean,
   isKnownNumber,
-  type Known,
-  type Memory,
-  rankOf,
+  isNullish,
+  isNumeric,
   type Struct,
   UNDEFINED,
   unusable,
   type Val,
-  WHOLE,
 } from "./values.ts";
 
 export function newStruct(
@@ -69,6 +63,21 @@ export function fieldsOf(cx: Context, struct: Struct): [string, Val][] {
   return [...struct.fields].map(([name, slot]) => [name, cx.read(slot)]);
 }
 
+/** The fields that `...source` or `Object.assign` copies over those of `target`. */
+export function copiedFields(cx: Context, source: Val, target: ReadonlyMap<string, unknown>): [string, Val][] {
+  if (isNullish(source) || isBoolean(source) || isNumeric(source)) return [];
+  if (source.kind !== "struct") cx.fail(`Fields are copied from an object, but this is ${describe(source)}.`);
+  const fields = fieldsOf(cx, source);
+  for (const [name, val] of fields) {
+    const mayBeAbsent = cx.addedFields.has(name) && (val.kind === "union" ? val.options : [val]).some(isNullish);
+    if (mayBeAbsent && target.has(name))
+      cx.fail(
+        `A kernel cannot tell whether this object has \`${name}\` yet. Give it a value where the object is made.`,
+      );
+  }
+  return fields;
+}
+
 export function getField(cx: Context, struct: Struct, name: string): Val {
   const slot = struct.fields.get(name);
   if (slot) return cx.read(slot);
@@ -80,7 +89,8 @@ export function getField(cx: Context, struct: Struct, name: string): Val {
 
 const STALE_COPY = unusable(
   "This object may also go by another name, and was changed under that name after a branch or loop chose between " +
-    "objects. Copy it first, as in `{ ...point }`, or make a new object instead of changing one.",
+    "objects. Copy it first, as in `{ ...point }`, or make a new object instead of changing one. For buffers that " +
+    "are swapped, or a matrix whose rows are, use typed arrays.",
 );
 
 export function setField(cx: Context, struct: Struct, name: string, val: Val): void {
@@ -96,6 +106,7 @@ export function setField(cx: Context, struct: Struct, name: string, val: Val): v
         `\`${name}\` cannot be added here: in a kernel, an object or array keeps its size. Give it a value where it is made.`,
       );
     }
+    cx.addedFields.add(name);
     struct.fields.set(name, cx.slot(`${struct.key}.${name}`, UNDEFINED, struct.born));
   }
   cx.write(struct.fields.get(name)!, val);
@@ -103,74 +114,5 @@ export function setField(cx: Context, struct: Struct, name: string, val: Val): v
   for (const other of others) {
     const slot = other.fields.get(name);
     if (slot && slot.value !== STALE_COPY) cx.write(slot, STALE_COPY);
-  }
-}
-
-/** The index as an `i64`, checked against the tuple's length. */
-function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value {
-  const { b } = cx;
-  const site = (type: Type): Site => indexSite(name, String(tuple.fields.size), type, b.at);
-  const at = toIndex(cx, index, site);
-  cx.check(b.op("or", b.op("lt", at, 0), b.op("le", tuple.fields.size, at)), site("i64"), () => wordsOf(b, at));
-  return at;
-}
-
-function tableType(cx: Context, numbers: readonly Known<number>[]): ElementType | undefined {
-  if (numbers.some((number) => rankOf(number) !== WHOLE)) return cx.real;
-  if (numbers.every(({ value }) => value === (value | 0))) return "i32";
-  return numbers.every(({ value }) => value === value >>> 0) ? "u32" : undefined;
-}
-
-/** A table with the same numbers, if the elements are constants that one can hold. */
-function asTable(cx: Context, name: string, elements: readonly Val[]): Memory | undefined {
-  const type = elements.every(isKnownNumber) ? tableType(cx, elements) : undefined;
-  if (!type) return undefined;
-  const values = (elements as Known<number>[]).map(({ value }) => value);
-  const identity = `${type} ${values.map((value) => (Object.is(value, -0) ? "-0" : value))}`;
-  const { imports } = cx.session;
-  if (!imports.has(identity)) imports.set(identity, newTable(cx, name, type, values));
-  return imports.get(identity) as Memory;
-}
-
-const MAX_UNCOPIED = 32;
-
-/** `name` is what the user called the tuple. */
-export function getElement(cx: Context, tuple: Struct, name: string, index: Val): Val {
-  if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
-  const at = tupleIndex(cx, tuple, name, index);
-  const elements = fieldsOf(cx, tuple).map(([, val]) => val);
-  const table = asTable(cx, name, elements);
-  if (table) return load(cx, table, whole(cx, at));
-  checkTupleLength(cx, elements.length);
-  // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
-  if (
-    elements.length > 1 &&
-    elements.length <= MAX_UNCOPIED &&
-    elements.every((each) => each.kind === "struct" && !each.origins.has(FROZEN))
-  ) {
-    return { kind: "union", selector: cx.b.convert(at, "i32"), options: elements };
-  }
-  const val = pick(cx, elements, (each) => cx.b.op("eq", at, each));
-  return val.kind === "unusable" ? cx.fail(val.why) : val;
-}
-
-export function setElement(cx: Context, tuple: Struct, name: string, index: Val, val: Val): void {
-  if (isKnownNumber(index) && tuple.fields.has(String(index.value))) {
-    setField(cx, tuple, String(index.value), val);
-    return;
-  }
-  if (tuple.fields.size === 0)
-    cx.fail(
-      `\`${name}\` is empty, and an array cannot grow in a kernel. Make it with a constant length, as in \`new Float32Array(9)\`.`,
-    );
-  checkTupleLength(cx, tuple.fields.size);
-  const at = tupleIndex(cx, tuple, name, index);
-  for (const [field, old] of fieldsOf(cx, tuple)) {
-    setField(
-      cx,
-      tuple,
-      field,
-      pick(cx, [old, val], () => cx.b.op("eq", at, Number(field))),
-    );
   }
 }

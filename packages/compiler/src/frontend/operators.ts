@@ -183,7 +183,7 @@ export function negate(cx: Context, val: Val): Numeric {
     case "known":
       return { ...folded(-number.value, [number]), ratio: number.ratio && [-number.ratio[0], number.ratio[1]] };
     case "quotient":
-      return { ...number, top: cx.b.op("neg", number.top) };
+      return { ...number, top: cx.b.op("neg", number.top), real: number.real && cx.b.op("neg", number.real) };
     case "real":
       return real(cx.b.op("neg", number.value));
     case "whole":

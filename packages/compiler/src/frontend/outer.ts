@@ -15,6 +15,7 @@ import {
   type Primitive,
   type Slot,
   type Struct,
+  UNDEFINED,
   unusable,
   type Val,
   WHOLE,
@@ -58,7 +59,7 @@ export function importFunction(
   fn: AnyFunction,
   name: string,
   uses: Uses | undefined,
-  advice: (names: string) => string,
+  advice: (names: string, missing: string) => string,
 ): Closure {
   const { text, node, shift } = parseFunction(cx, fn, name);
   const index = cx.session.sources.push({ name, text }) - 1;
@@ -80,7 +81,7 @@ export function importFunction(
     outer: (reading, outer) => lookUp(reading, listing, "", outer),
     unlisted: (outer) => {
       const listed = [...listing].filter(([, entry]) => !(entry instanceof Map)).map(([each]) => each);
-      return `\`${outer}\` is not defined in ${name}, nor listed as one of its outer names. ${advice([...listed, outer].join(", "))}`;
+      return `\`${outer}\` is not defined in ${name}, nor listed as one of its outer names. ${advice([...listed, outer].join(", "), outer)}`;
     },
   };
   return { kind: "closure", key: `function ${index}`, node, scope: new Scope(unit) };
@@ -145,12 +146,13 @@ function importObject(cx: Context, value: object, name: string): Val {
 
 function cannotUse(name: string, what: string): Val {
   return unusable(
-    `\`${name}\` is ${what}. A kernel can use outer functions, numbers and booleans, and typed arrays, arrays and plain objects of them.`,
+    `\`${name}\` is ${what}. A kernel can use outer functions, numbers and booleans, and typed arrays, arrays and plain objects of them. Pass other data, and a \`DeviceArray\`, as an array parameter.`,
   );
 }
 
 export function importValue(cx: Context, value: unknown, name: string): Val {
   if (typeof value === "bigint" || typeof value === "symbol") return cannotUse(name, `a ${typeof value}`);
+  if (value === undefined) return { ...UNDEFINED, why: `\`${name}\` had no value at the first launch` };
   if (Object(value) !== value) return known(value as Primitive);
   const { imports, lasting } = cx.session;
   const val = builtinFor(value) ?? imports.get(value) ?? importObject(cx, value as object, name);

@@ -11,8 +11,8 @@ import type {
 import { constant } from "../ir/fold.ts";
 import type { Context } from "./context.ts";
 import { evaluate, readName } from "./expressions.ts";
-import { branch, settle } from "./flow.ts";
-import { elementsOf, getMember, setMember } from "./members.ts";
+import { branch } from "./flow.ts";
+import { elementsOf, getMember, present, setMember } from "./members.ts";
 import { nameArray } from "./memory.ts";
 import { someOption } from "./numbers.ts";
 import { fieldsOf, getField, newStruct, newTuple } from "./objects.ts";
@@ -95,7 +95,7 @@ function bindObject(cx: Context, scope: Scope, pattern: ObjectPattern, val: Val,
         bind(cx, scope, property.value, getMember(cx, val, "the destructured value", key), mode);
         return;
       }
-      const source = settle(cx, val);
+      const source = present(cx, val, "destructure it");
       if (source.kind !== "struct") cx.fail(`\`...\` needs an object here, but this is ${describe(source)}.`);
       const rest = fieldsOf(cx, source).filter(([name]) => !taken.has(name));
       bind(cx, scope, property.argument, newStruct(cx, false, rest), mode);

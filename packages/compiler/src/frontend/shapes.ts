@@ -135,7 +135,8 @@ export function picks(cx: Context, selector: Value, option: number): Value {
 
 function typesOfForm(cx: Context, form: Form): Type[] {
   if (form.kind === "struct") return [...form.fields.values()].flatMap((shape) => typesOf(cx, shape));
-  if (form.kind === "number") return form.rank === REAL ? [cx.real] : form.rank === QUOTIENT ? ["i64", "i64"] : ["i64"];
+  if (form.kind === "number")
+    return form.rank === REAL ? [cx.real] : form.rank === QUOTIENT ? ["i64", "i64", cx.real] : ["i64"];
   return form.kind === "bool" ? ["bool"] : [];
 }
 
@@ -145,9 +146,14 @@ export function typesOf(cx: Context, shape: Shape): Type[] {
 
 function flattenNumber(cx: Context, val: Numeric, rank: Rank): Value[] {
   if (rank === REAL) return [toReal(cx, val)];
-  if (val.kind === "quotient") return [val.top, val.bottom];
-  if (val.kind === "known" && val.ratio) return val.ratio.map((part) => constant("i64", part));
-  return rank === WHOLE ? [toWhole(cx, val)] : [toWhole(cx, val), constant("i64", 1)];
+  if (rank === WHOLE) return [toWhole(cx, val)];
+  const terms =
+    val.kind === "quotient"
+      ? [val.top, val.bottom]
+      : val.kind === "known" && val.ratio
+        ? val.ratio.map((part) => constant("i64", part))
+        : [toWhole(cx, val), constant("i64", 1)];
+  return [...terms, toReal(cx, val)];
 }
 
 function tagOf(val: Val): string {
@@ -156,23 +162,26 @@ function tagOf(val: Val): string {
   return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
 }
 
-/** The list whose condition holds, else the first. */
-export function selectAll(cx: Context, lists: readonly Value[][], condition: (at: number) => Value): Value[] {
-  return lists.reduce((rest, own, at) => {
-    const chosen = condition(at);
-    return own.map((value, part) => cx.b.select(chosen, value, rest[part]!));
-  });
+export function columnsOf(rows: readonly Value[][]): Value[][] {
+  return rows[0]!.map((_, column) => rows.map((row) => row[column]!));
+}
+
+/** Chooses the candidate whose condition holds, else the first. Each condition is worked out once. */
+export function selecting(cx: Context, condition: (at: number) => Value): (candidates: readonly Value[]) => Value {
+  const conditions: Value[] = [];
+  return (candidates) =>
+    candidates.reduce((rest, own, at) => {
+      conditions[at] ??= condition(at);
+      return cx.b.select(conditions[at], own, rest);
+    });
 }
 
 /** The IR values for `val`, in the order of `typesOf`. The shape must cover it. */
 export function flatten(cx: Context, val: Val, shape: Shape, read: Reader): Value[] {
   if (isUnusable(shape)) return [];
   if (val.kind === "union") {
-    return selectAll(
-      cx,
-      val.options.map((option) => flatten(cx, option, shape, read)),
-      (at) => picks(cx, val.selector, at),
-    );
+    const rows = val.options.map((option) => flatten(cx, option, shape, read));
+    return columnsOf(rows).map(selecting(cx, (at) => picks(cx, val.selector, at)));
   }
   const tag = tagOf(val);
   const values = shape.flatMap((form): Value[] => {
@@ -211,7 +220,7 @@ export function rebuild(cx: Context, shape: Shape, next: () => Value): Val {
       const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
       return newStruct(cx, form.tuple, fields, form.origins);
     }
-    if (form.rank === QUOTIENT) return { kind: "quotient", top: next(), bottom: next() };
+    if (form.rank === QUOTIENT) return { kind: "quotient", top: next(), bottom: next(), real: next() };
     return form.rank === REAL ? real(next()) : { kind: "whole", value: next() };
   });
   if (!selector) return options[0]!;

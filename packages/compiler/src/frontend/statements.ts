@@ -32,20 +32,25 @@ function withJump(jumps: Jumps, kind: "break" | "continue", labels: readonly str
   return { ...jumps, [kind]: new Map([...jumps[kind], ...labels.map((label): [string, Target] => [label, target])]) };
 }
 
+function lexicalNames(node: AnyNode | null | undefined): string[] {
+  return node?.type === "VariableDeclaration" && node.kind !== "var"
+    ? node.declarations.flatMap(({ id }) => namesIn(id))
+    : [];
+}
+
 /** Declares what a list of statements declares for its own block. */
 function hoist(cx: Context, scope: Scope, nodes: readonly (AnyNode | null | undefined)[]): void {
   for (const node of nodes) {
     if (node?.type === "FunctionDeclaration") declare(cx, scope, node.id!.name, newClosure(cx, scope, node));
-    if (node?.type !== "VariableDeclaration" || node.kind === "var") continue;
-    for (const name of node.declarations.flatMap(({ id }) => namesIn(id))) {
+    const isConstant = node?.type === "VariableDeclaration" && node.kind !== "let";
+    for (const name of lexicalNames(node))
       declare(
         cx,
         scope,
         name,
         unusable(`\`${name}\` is used before its declaration. Move the declaration up.`),
-        node.kind !== "let",
+        isConstant,
       );
-    }
   }
 }
 
@@ -95,16 +100,22 @@ function conditionalLoop(
   labels: readonly string[],
 ): void {
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
-  outer.nested((scope) => {
-    hoist(cx, scope, [init]);
-    if (init?.type === "VariableDeclaration") declaration(cx, scope, init);
-    else if (init) evaluate(cx, scope, init);
+  const rounds = (scope: Scope): void =>
     loop(cx, (end) => {
       const test = (): void => leaveUnless(cx, node.test ? evaluate(cx, scope, node.test) : known(true), end);
       if (node.type !== "DoWhileStatement") test();
       round(cx, scope, node.body, jumps, labels, end);
       if (node.type === "DoWhileStatement") test();
       if (update) evaluate(cx, scope, update);
+    });
+  outer.nested((first) => {
+    hoist(cx, first, [init]);
+    if (init?.type === "VariableDeclaration") declaration(cx, first, init);
+    else if (init) evaluate(cx, first, init);
+    // The rounds work on copies of the variables, which a function made in the first clause does not see.
+    first.nested((scope) => {
+      for (const [name, { slot, constant }] of first.names) declare(cx, scope, name, slot.value, constant);
+      rounds(scope);
     });
   });
 }
@@ -161,6 +172,11 @@ function switchStatement(cx: Context, outer: Scope, { discriminant, cases }: Swi
       for (const [at, { consequent }] of cases.entries()) {
         const reached = fallback >= 0 && at === cases.length - 1 ? TRUE : truth(cx, binary(cx, "<=", first, known(at)));
         branch(cx, reached, () => runAll(cx, scope, consequent, withJump(jumps, "break", [""], end)));
+        if (reached.kind === "constant") continue;
+        for (const name of consequent.flatMap(lexicalNames)) {
+          const why = `\`${name}\` is declared in an earlier case, which may not have run. Declare it before the switch.`;
+          cx.initialise(scope.find(name)!.slot, unusable(why));
+        }
       }
       return UNDEFINED;
     });

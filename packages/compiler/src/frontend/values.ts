@@ -49,6 +49,8 @@ export interface Quotient {
   readonly kind: "quotient";
   readonly top: Value;
   readonly bottom: Value;
+  /** Its value in the kernel's real type, where each path to a join has worked that out, perhaps from constants. */
+  readonly real?: Value;
 }
 
 export interface Real {

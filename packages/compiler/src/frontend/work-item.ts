@@ -24,12 +24,17 @@ export function argumentsObject(cx: Context, params: readonly Param[]): Val {
     cx,
     Object.fromEntries(params.map((param, at) => [param.name, parameter(cx, param, at)])),
   );
-  struct.advice = `add it to the kernel's parameters, which are { ${params.map(({ name }) => name).join(", ")} }`;
+  const names = params.map(({ name }) => name).join(", ");
+  struct.advice = `the first argument has the kernel's parameters, which are { ${names} }, and the second is the work item`;
   return struct;
 }
 
+function atomicName(op: AtomicOperator): string {
+  return `atomic${op[0]!.toUpperCase()}${op.slice(1)}`;
+}
+
 function atomicFunction(op: AtomicOperator): [string, Builtin] {
-  const key = `atomic${op[0]!.toUpperCase()}${op.slice(1)}`;
+  const key = atomicName(op);
   const usage = op === "compareExchange" ? ["array", "index", "expected", "value"] : ["array", "index", "value"];
   const call = (cx: Context, args: readonly Val[]): Val => {
     if (args.length !== usage.length)
@@ -56,6 +61,18 @@ function barrier(cx: Context): Val {
 const AXES = [0, 1, 2] as const;
 const ATOMICS: readonly AtomicOperator[] = ["add", "min", "max", "and", "or", "xor", "exchange", "compareExchange"];
 
+const LOOP_NAMES = ["i", "j", "k"];
+const TEAM_NAMES = ["team", "thread", "teams", "threads", "shared", "barrier"];
+
+/** How to get at a name that a body was given, but did not take from its arguments. */
+export function whereGiven(name: string, params: readonly Param[]): string | undefined {
+  if (params.some((param) => param.name === name))
+    return `To use the parameter, take it from the first argument, as in \`({ ${name} }, item) =>\`.`;
+  return [...LOOP_NAMES, ...TEAM_NAMES, ...ATOMICS.map(atomicName)].includes(name)
+    ? `To use the work item's, take it from the second argument, as in \`(args, { ${name} }) =>\`.`
+    : undefined;
+}
+
 export function workItem(cx: Context, threads: Dim3 | undefined): Val {
   const input = (what: Extract<Input, { axis: unknown }>["what"], axis: 0 | 1 | 2): Val =>
     whole(cx, cx.b.input({ what, axis }, "i64"));
@@ -63,21 +80,29 @@ export function workItem(cx: Context, threads: Dim3 | undefined): Val {
     Object.fromEntries(AXES.map((axis) => [names[axis], value(axis)]));
   const absent = (names: readonly string[], why: string): Record<string, Val> =>
     Object.fromEntries(names.map((name) => [name, unusable(`\`${name}\` ${why}`)]));
-  const atomics = Object.fromEntries(ATOMICS.map(atomicFunction));
+  const item = (own: Record<string, Val>, others: Record<string, Val>): Val => {
+    const fields = { ...own, ...Object.fromEntries(ATOMICS.map(atomicFunction)) };
+    const struct = frozenStruct(cx, { ...fields, ...others });
+    struct.advice = `the work item has ${Object.keys(fields).join(", ")}`;
+    return struct;
+  };
   if (!threads) {
     const why = "belongs to team kernels. Give the kernel the option `threads`, as in `{ threads: [256] }`.";
-    const team = absent(["team", "thread", "teams", "threads", "shared", "barrier"], why);
-    return frozenStruct(cx, { ...named("ijk", (axis) => input("index", axis)), ...team, ...atomics });
+    return item(
+      named("ijk", (axis) => input("index", axis)),
+      absent(TEAM_NAMES, why),
+    );
   }
   const vector = (value: (axis: 0 | 1 | 2) => Val): Val => frozenStruct(cx, named("xyz", value));
-  return frozenStruct(cx, {
-    team: vector((axis) => input("team", axis)),
-    thread: vector((axis) => (threads[axis] === 1 ? known(0) : input("thread", axis))),
-    teams: vector((axis) => input("extent", axis)),
-    threads: vector((axis) => known(threads[axis])),
-    shared: { kind: "builtin", key: "shared", call: shared },
-    barrier: { kind: "builtin", key: "barrier", call: barrier },
-    ...absent(["i", "j", "k"], "belongs to loop kernels. In a team kernel, use `team.x * threads.x + thread.x`."),
-    ...atomics,
-  });
+  return item(
+    {
+      team: vector((axis) => input("team", axis)),
+      thread: vector((axis) => (threads[axis] === 1 ? known(0) : input("thread", axis))),
+      teams: vector((axis) => input("extent", axis)),
+      threads: vector((axis) => known(threads[axis])),
+      shared: { kind: "builtin", key: "shared", call: shared },
+      barrier: { kind: "builtin", key: "barrier", call: barrier },
+    },
+    absent(LOOP_NAMES, "belongs to loop kernels. In a team kernel, use `team.x * threads.x + thread.x`."),
+  );
 }

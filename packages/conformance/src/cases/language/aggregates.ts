@@ -1,3 +1,4 @@
+import { helper } from "@offload-ts/compiler";
 import { test, topic } from "../../harness/case.ts";
 import { f32s, i32s, scattered } from "../../harness/data.ts";
 import { compiler } from "../../harness/needs.ts";
@@ -6,6 +7,15 @@ import { kernel } from "../../harness/trial.ts";
 const operands = { a: i32s(67, scattered(-20, 300)), b: i32s(67, (i) => i % 5), out: "f32" } as const;
 
 type Vector = { x: number; y: number };
+
+const PALETTE = Array.from({ length: 9 }, (_, at) => ({
+  level: at * 1000 - 7,
+  weight: at / 8,
+  lit: at % 3 === 0,
+  kind: ["glass", "metal", "matte"][at % 3],
+  edges: Array.from({ length: 1 + (at % 4) }, (_, edge) => at + edge),
+}));
+const WIDE_ROWS = Array.from({ length: 3 }, (_, row) => Array.from({ length: 20 }, (_, column) => row * column));
 
 export const aggregates = topic(
   "arrays and objects",
@@ -100,6 +110,33 @@ export const aggregates = topic(
         same[0] = 9;
         put(pair[0]);
       })),
+
+    test("a search gives an object, or null or false for a miss", (t) =>
+      t.evaluates(operands, (put, a, b) => {
+        const intersect = (centre: number): false | Vector => Math.abs(a - centre) < 60 && { x: a - centre, y: centre };
+        let nearest: Vector | null = null;
+        for (let k = 0; k < b; k++) {
+          const hit = intersect(k * 70);
+          if (hit && (!nearest || hit.x < nearest.x)) nearest = { ...hit, y: hit.y + 0.5 };
+        }
+        put(nearest ? nearest.y : -1);
+        put({ x: 9, ...nearest }.x);
+      })),
+
+    test("constant rows and records are looked up by a run-time index", (t) =>
+      t.evaluates(
+        operands,
+        helper(
+          (put: (result: number) => void, a: number, b: number) => {
+            const { level, weight, lit, kind, edges } = PALETTE[(a + 20) % PALETTE.length];
+            put(lit ? level : weight);
+            put(kind === "metal" ? Math.floor(weight * 3) : edges.length);
+            put(edges[b % edges.length]);
+            put(WIDE_ROWS[(a + 20) % WIDE_ROWS.length][b]);
+          },
+          () => [PALETTE, WIDE_ROWS],
+        ),
+      )),
 
     test("tuples and every kind of destructuring", (t) =>
       t.evaluates(operands, (put, a, b) => {

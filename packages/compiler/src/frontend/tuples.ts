@@ -1,0 +1,104 @@
+/** Plain arrays under an index that is known only at run time. */
+import type { ElementType } from "@offload-ts/core/plugin";
+import type { Constant, Type, Value } from "../ir/types.ts";
+import { indexSite, type Site, wordsOf } from "../sites.ts";
+import type { Context } from "./context.ts";
+import { pick, pickBy } from "./flow.ts";
+import { load, newTable, toIndex } from "./memory.ts";
+import { whole } from "./numbers.ts";
+import { checkTupleLength, fieldsOf, getField, setField } from "./objects.ts";
+import { selecting } from "./shapes.ts";
+import { FROZEN, isKnownNumber, type Memory, rankOf, type Struct, type Val, WHOLE } from "./values.ts";
+
+/** The index as an `i64`, checked against the tuple's length. */
+function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value {
+  const { b } = cx;
+  const site = (type: Type): Site => indexSite(name, String(tuple.fields.size), type, b.at);
+  const at = toIndex(cx, index, site);
+  cx.check(b.op("or", b.op("lt", at, 0), b.op("le", tuple.fields.size, at)), site("i64"), () => wordsOf(b, at));
+  return at;
+}
+
+function integerType(values: readonly number[]): ElementType | undefined {
+  if (values.every((value) => value === (value | 0))) return "i32";
+  return values.every((value) => value === value >>> 0) ? "u32" : undefined;
+}
+
+/** A table of these numbers, if one can hold them. */
+function tableOf(cx: Context, name: string, values: readonly number[], areWhole: boolean): Memory | undefined {
+  const type = areWhole ? integerType(values) : cx.real;
+  if (!type) return undefined;
+  const identity = `${type} ${values.map((value) => (Object.is(value, -0) ? "-0" : value))}`;
+  const { imports } = cx.session;
+  if (!imports.has(identity)) imports.set(identity, newTable(cx, name, type, values));
+  return imports.get(identity) as Memory;
+}
+
+/** Among this many constants, selects cost no more than a load. */
+const MAX_SELECTED = 4;
+
+/** One field of all the elements, at an index: from a table where it is constant, as in a palette. */
+function fieldAt(cx: Context, name: string, at: Value): (column: readonly Value[]) => Value {
+  const { b } = cx;
+  const select = selecting(cx, (each) => b.op("eq", at, each));
+  return (column) => {
+    const { type } = column[0]!;
+    const values = column.filter((value): value is Constant => value.kind === "constant").map(({ value }) => value);
+    const isTable = values.length === column.length && values.length > MAX_SELECTED && new Set(values).size > 1;
+    const table = isTable ? tableOf(cx, name, values, type !== cx.real) : undefined;
+    if (!table) return select(column);
+    const loaded = b.load(table.array, at);
+    return type === "bool" ? b.op("ne", loaded, 0) : b.convert(loaded, type);
+  };
+}
+
+const MAX_UNCOPIED = 32;
+
+/** `name` is what the user called the tuple. */
+export function getElement(cx: Context, tuple: Struct, name: string, index: Val): Val {
+  if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
+  const at = tupleIndex(cx, tuple, name, index);
+  const elements = fieldsOf(cx, tuple).map(([, val]) => val);
+  const areWhole = elements.every((element) => rankOf(element) === WHOLE);
+  const table =
+    elements.every(isKnownNumber) &&
+    tableOf(
+      cx,
+      name,
+      elements.map(({ value }) => value),
+      areWhole,
+    );
+  if (table) return load(cx, table, whole(cx, at));
+  checkTupleLength(cx, elements.length);
+  // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
+  if (
+    elements.length > 1 &&
+    elements.length <= MAX_UNCOPIED &&
+    elements.every((each) => each.kind === "struct" && !each.origins.has(FROZEN))
+  ) {
+    return { kind: "union", selector: cx.b.convert(at, "i32"), options: elements };
+  }
+  const val = pickBy(cx, elements, fieldAt(cx, name, at));
+  return val.kind === "unusable" ? cx.fail(val.why) : val;
+}
+
+export function setElement(cx: Context, tuple: Struct, name: string, index: Val, val: Val): void {
+  if (isKnownNumber(index) && tuple.fields.has(String(index.value))) {
+    setField(cx, tuple, String(index.value), val);
+    return;
+  }
+  if (tuple.fields.size === 0)
+    cx.fail(
+      `\`${name}\` is empty, and an array cannot grow in a kernel. Make it with a constant length, as in \`new Float32Array(9)\`.`,
+    );
+  checkTupleLength(cx, tuple.fields.size);
+  const at = tupleIndex(cx, tuple, name, index);
+  for (const [field, old] of fieldsOf(cx, tuple)) {
+    setField(
+      cx,
+      tuple,
+      field,
+      pick(cx, [old, val], () => cx.b.op("eq", at, Number(field))),
+    );
+  }
+}
