@@ -113,6 +113,13 @@ class Emitter {
         return [vectors.any(statement.args[0])];
       case "first":
         return [`${vectors.parts(statement.args[0])[0]}[0]`];
+      case "reverse": {
+        const [vector] = statement.args;
+        return vectors
+          .parts(vector)
+          .map((part) => vectors.registers.reverse(vector.type, part))
+          .reverse();
+      }
       case "slot":
         return [`worker->slots[${statement.slot}]`];
       case "get":
@@ -142,6 +149,10 @@ class Emitter {
       case "store":
         for (const store of this.shorts.store(statement) ?? vectors.store(`a${statement.array.id}`, statement))
           this.line(`${store};`);
+        break;
+      case "loadRecords":
+      case "storeRecords":
+        for (const line of vectors.moveRecords(`a${statement.array.id}`, statement)) this.line(line);
         break;
       case "each":
         this.each(statement);

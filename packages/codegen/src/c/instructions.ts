@@ -51,6 +51,19 @@ function refinedRoot(divided: string): string {
   return ${divided};`;
 }
 
+/** Statements that end in the value of a register made of 16 bytes from each of `p0` and so on. */
+function joinedPieces(count: number, insert: (sofar: string, piece: string, at: number) => string): string {
+  const inserts = Array.from(
+    { length: count - 1 },
+    (_, k) => `r = ${insert("r", `*(const piece *)p${k + 1}`, k + 1)};`,
+  );
+  return `vf32 r; __asm__("vmovups %1, %x0" : "=v"(r) : "m"(*(const piece *)p0)); ${inserts.join(" ")} r;`;
+}
+
+function splitPieces(count: number, extract: (at: number) => string): string {
+  return Array.from({ length: count }, (_, at) => `*(piece *)p${at} = ${extract(at)};`).join(" ");
+}
+
 function avx512(): Table {
   const table: Table = new Map();
   const add = x86(table);
@@ -130,6 +143,11 @@ function avx512(): Table {
     add(`scatter_${bits}`, `$scattersiv${count}${mode}(p, m, at, (vi${bits})a, ${scale})`);
   }
   add("store_streaming", "$movntdq512(p, a)", NONTEMPORAL);
+  add(
+    "load_pieces",
+    `({ ${joinedPieces(4, (sofar, piece, at) => `$insertf32x4_mask(${sofar}, ${piece}, ${at}, r, -1)`)} })`,
+  );
+  add("store_pieces", `({ ${splitPieces(4, (at) => `$extractf32x4_mask(a, ${at}, (piece){0}, -1)`)} })`);
   add("store_quarters", "$storedquqi512_mask(p, (chars64)a, 0x1111111111111111)");
   add("bits_32", "m");
   add("bits_64", "m");
@@ -176,6 +194,8 @@ function sseOrAvx2(wide: "" | "256"): Table {
   const words = wide ? "shorts16" : "shorts8";
   add("high_shorts", `(shorts)$pmulhuw${packed}((${words})a, (${words})b)`);
   if (!wide) return table;
+  add("load_pieces", `({ ${joinedPieces(2, (sofar, piece, at) => `$vinsertf128_ps256(${sofar}, ${piece}, ${at})`)} })`);
+  add("store_pieces", `({ ${splitPieces(2, (at) => `$vextractf128_ps256(a, ${at})`)} })`);
   add("convert_f32_f64", "$cvtps2pd256(a)");
   add("convert_i32_f64", "$cvtdq2pd256(a)");
   add("convert_i32_i64", "$pmovsxdq256(a)");

@@ -74,7 +74,7 @@ export class Memory {
     return this.c.call(`store_${bits}`, signature, some, address, `(vu${bits})${stored}`, mask);
   }
 
-  private truncate(bits: number, value: string): string {
+  truncate(bits: number, value: string): string {
     // gcc narrows lane by lane unless each step only halves the size.
     const halved = "__builtin_convertvector(a, vu16)";
     const body = (): string => `return ${bits === 16 ? halved : `__builtin_convertvector(${halved}, vu8)`};`;

@@ -82,6 +82,7 @@ export class Prelude {
         (size) => `${vector("char", `chars${size}`, size)} ${vector("short", `shorts${size / 2}`, size)}`,
       ),
       vector("i64", "longs2", 16),
+      "typedef f32 piece __attribute__((vector_size(16), aligned(1)));",
       `typedef ${inBits ? "u16" : "vi32"} mask; typedef ${inBits ? "u8" : "vi64"} halfmask;`,
       ...this.functions.values(),
     ].join("\n");

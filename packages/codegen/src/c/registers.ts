@@ -56,6 +56,17 @@ export class Registers {
  `;
   }
 
+  reverse(type: Type, x: string): string {
+    const count = this.lanesOf(type);
+    const lanes = upTo(count, (lane) => count - 1 - lane);
+    return this.define(
+      "reverse",
+      type,
+      [x],
+      () => `v${type} b = a; ${this.shuffle(`v${type}`, `v${type}`, lanes, count)} return r;`,
+    );
+  }
+
   /** The mask for the lower or upper register of a unit of 64 bits. */
   halfOfMask(mask: string, upper: boolean): string {
     const { unit } = this.c;

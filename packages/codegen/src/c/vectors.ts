@@ -3,6 +3,7 @@ import type { Operator } from "@offload-ts/compiler/ir";
 import type { LaneElement, LaneStatement, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
 import { Memory } from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
+import { Records } from "./records.ts";
 import { Registers } from "./registers.ts";
 import { bitsOf, isReal, literal, scalarOp, scalarType } from "./scalars.ts";
 import { Strided } from "./strided.ts";
@@ -21,6 +22,7 @@ export class Vectors {
   readonly registers: Registers;
   readonly memory: Memory;
   private readonly strided: Strided;
+  private readonly records: Records;
   private readonly c: Prelude;
 
   constructor(prelude: Prelude) {
@@ -28,6 +30,7 @@ export class Vectors {
     this.registers = new Registers(prelude);
     this.memory = new Memory(prelude, this.registers);
     this.strided = new Strided(prelude, this.registers, this.memory);
+    this.records = new Records(prelude, this.registers, this.memory);
   }
 
   typeOf({ type, lanes }: Typed): string {
@@ -126,6 +129,24 @@ export class Vectors {
     const addresses = this.addresses(name, this.scalar(index), result, stride);
     if (stride) return strided.load(element, addresses, stride, masks);
     return addresses.map((address, at) => memory.load(element, address, masks?.[at]));
+  }
+
+  /** The lines that load or store records, a register of each field at a time. */
+  moveRecords(
+    name: string,
+    { kind, array: { element }, args: [index, ...stored], results }: Of<"loadRecords" | "storeRecords">,
+  ): string[] {
+    const fields = kind === "loadRecords" ? results : stored;
+    const parts = fields.map((field) => this.parts(field));
+    const places =
+      index.lanes > 1
+        ? this.matching(index, element).map((indices) => ({ address: name, indices }))
+        : this.addresses(name, this.scalar(index), fields[0]!, fields.length).map((address) => ({ address }));
+    return places.map((place, at) => {
+      const registers = parts.map((part) => part[at]!);
+      if (kind === "storeRecords") return `${this.records.store(element, place, registers)};`;
+      return `${this.typeOf(fields[0]!)} ${registers.join(", ")}; ${this.records.load(element, place, registers)};`;
+    });
   }
 
   store(name: string, { array: { element }, args: [index, value, mask], stride, streams }: Of<"store">): string[] {

@@ -7,12 +7,13 @@ import { analyse, endsEarly } from "./liveness.ts";
 import { count, Locals, lanesPerPart } from "./locals.ts";
 import { atomic, load, store } from "./memory.ts";
 import { encodeModule } from "./module.ts";
+import { loadRecords, storeRecords } from "./records.ts";
 import { scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
-import { anyLane, laneOf, shape, splat, vectorOperator } from "./vector.ts";
+import { anyLane, laneOf, reversed, shape, splat, vectorOperator } from "./vector.ts";
 
 /** The engine decides how many registers there are; x86 gives the fewest. */
-export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, has: () => true };
+export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, readsPastEnds: true, has: () => true };
 
 /** A module for a kernel that was vectorised for {@link WASM_TARGET}. It imports a memory that is `shared` or not. */
 export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
@@ -43,6 +44,8 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
         return assign(() => anyLane(locals, statement.args[0]));
       case "first":
         return assign(() => laneOf(locals, statement.args[0], 0));
+      case "reverse":
+        return assign((part) => reversed(locals, statement.args[0], part));
       case "slot":
         return assign(() => job.slot(statement.slot));
       case "get":
@@ -54,6 +57,12 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "store": {
         const [index, value, mask] = statement.args;
         return store(locals, job.placeOf(statement.array), index, value, mask);
+      }
+      case "loadRecords":
+        return loadRecords(locals, job.placeOf(statement.array), statement.args[0], statement.results);
+      case "storeRecords": {
+        const [index, ...fields] = statement.args;
+        return storeRecords(locals, job.placeOf(statement.array), index, fields);
       }
       case "atomic":
         return atomic(locals, job.placeOf(statement.array), statement.op, statement.results[0], statement.args);

@@ -13,7 +13,7 @@ export interface Place {
   readonly offset: number;
 }
 
-function narrowSign(element: LaneElement): string {
+export function narrowSign(element: LaneElement): string {
   return element.startsWith("i") ? "_s" : "_u";
 }
 
@@ -22,7 +22,7 @@ function shiftFor(place: Place): Code {
 }
 
 /** The arithmetic wraps, which is what makes it right above 2 GiB. */
-function addressOf(locals: Locals, place: Place, index: LaneValue): Code {
+export function addressOf(locals: Locals, place: Place, index: LaneValue): Code {
   const position = scalarOperator("convert", index.type, "i32", [locals.read(index)]);
   return op("i32.add", place.base, op("i32.shl", position, shiftFor(place)));
 }
@@ -33,7 +33,7 @@ function safeAddressOf(locals: Locals, place: Place, index: LaneValue, mask: Lan
   return mask ? select(anyLane(locals, mask), address, place.base) : address;
 }
 
-function addressesOf(place: Place, indices: Code): Code {
+export function addressesOf(place: Place, indices: Code): Code {
   return op("i32x4.add", op("i32x4.splat", place.base), op("i32x4.shl", indices, shiftFor(place)));
 }
 

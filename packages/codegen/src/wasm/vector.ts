@@ -10,7 +10,7 @@ export function shape(type: Type): string {
 }
 
 /** Picks four 32-bit words from the eight of two vectors. */
-function pickWords(words: readonly number[], a: Code, b: Code): Code {
+export function pickWords(words: readonly number[], a: Code, b: Code): Code {
   const bytes = words.flatMap((word) => [4 * word, 4 * word + 1, 4 * word + 2, 4 * word + 3]);
   return shuffle(bytes, a, b);
 }
@@ -28,6 +28,11 @@ export function laneOf(locals: Locals, value: LaneValue, lane: number): Code {
   if (value.kind === "constant" || value.lanes === 1) return locals.read({ ...value, lanes: 1 });
   const each = lanesPerPart(value.type);
   return laneOp(`${shape(value.type)}.extract_lane`, lane % each, locals.read(value, Math.floor(lane / each)));
+}
+
+export function reversed(locals: Locals, vector: LaneValue, part: number): Code {
+  const opposite = locals.read(vector, partsOf(vector).length - 1 - part);
+  return pickWords(lanesPerPart(vector.type) === 4 ? [3, 2, 1, 0] : [2, 3, 0, 1], opposite, opposite);
 }
 
 export function anyLane(locals: Locals, mask: LaneValue): Code {

@@ -53,6 +53,12 @@ export function reference(ir, range, given, fused = false) {
   return { ...outcome, news: outcome.news.sort() };
 }
 
+/** An outcome with its whole partials added up. */
+export const summed = (outcome) => ({
+  ...outcome,
+  partials: outcome.partials.map((list) => list.reduce((a, b) => a + b, 0n)),
+});
+
 /** A suite for each machine. `execute` runs a launch there, on copies of its arrays. */
 export function onEachMachine(define) {
   const features = process.platform === "linux" ? readFileSync("/proc/cpuinfo", "utf8") : "";

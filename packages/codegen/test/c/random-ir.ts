@@ -18,7 +18,7 @@ const TEAMS = [
 ];
 const RANGES = [[1], [700], [2100], [5, 333], [90, 3], [3, 1, 150], [7, 9, 2], [2, 1100]];
 
-function seeded(seed) {
+export function seeded(seed) {
   let state = Math.imul(seed + 1, 0x9e3779b1) | 1;
   return (below) => {
     state ^= state << 13;
@@ -101,7 +101,7 @@ export function randomKernel(seed) {
     ];
     const branches = [
       () => b.op(pick(["add", "add", "sub", "mul", "min", "max", "xor"]), operand(), operand()),
-      () => b.op(pick(["div", "rem"]), operand(), pick([scalars[1], int(3), int(300)])),
+      () => b.op(pick(["div", "rem"]), operand(), pick([scalars[1], int(3), int(8), int(300)])),
       () => b.op(pick(["and", "shr", "shl"]), operand(), pick([1, 8, 31])),
       () => b.op("and", operand(), 511),
       () => b.select(condition(scope, depth - 1), operand(), operand()),

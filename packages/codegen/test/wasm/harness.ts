@@ -1,4 +1,5 @@
-import { emitWasm, FRAME, JOB } from "../../src/wasm/index.ts";
+import { layoutOf, newPartials, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
+import { emitWasm, FRAME, JOB, WASM_TARGET } from "../../src/wasm/index.ts";
 
 let nextId = 0;
 
@@ -77,4 +78,31 @@ export function execute(lanes, arrays, data, { fuel = 1e9, scratchBytes = 0 } = 
   let calls = 1;
   while (run(FRAME_AT, fuel)) calls++;
   return { results: views.map((view) => [...view]), calls, bytes: wasm.bytes.length };
+}
+
+/** Runs a kernel's IR on copies of its arrays. The outcome has the form of the C harness's. */
+export function launch(ir, range, given, fuel) {
+  const target = { ...WASM_TARGET, alwaysVectors: true };
+  const kernel = vectorise(ir, target, layoutOf(ir, target, { range, args: given }));
+  const wasm = emitWasm(kernel, true);
+  const { chunks, slots } = planLaunch(kernel, { range, args: given });
+  const own = new WebAssembly.Memory({ initial: 32, maximum: 65536, shared: true });
+  const view = new DataView(own.buffer);
+  let free = FRAME_AT + wasm.frameBytes;
+  const place = (array) => {
+    const placed = new array.constructor(own.buffer, free, array.length);
+    placed.set(array);
+    free += 8 * Math.ceil(array.byteLength / 8);
+    return placed;
+  };
+  const args = given.map((arg) => (typeof arg === "number" ? arg : place(arg)));
+  const partials = newPartials(kernel, chunks).map(place);
+  const arrays = [...wasm.params.map((param) => args[param]), ...partials];
+  view.setUint32(FRAME_AT + FRAME.job, JOB_AT, true);
+  view.setUint32(JOB_AT + JOB.chunks, chunks, true);
+  for (const [at, { byteOffset }] of arrays.entries()) view.setUint32(JOB_AT + JOB.cells + 8 * at, byteOffset, true);
+  for (const [at, slot] of slots.entries()) view.setFloat64(JOB_AT + JOB.cells + 8 * (arrays.length + at), slot, true);
+  const { run } = new WebAssembly.Instance(new WebAssembly.Module(wasm.bytes), { env: { memory: own } }).exports;
+  while (run(FRAME_AT, fuel));
+  return { args, partials, news: view.getUint32(JOB_AT + JOB.faultSite) ? ["fault"] : [] };
 }

@@ -12,7 +12,7 @@ type Load = Extract<Statement, { kind: "load" }>;
 type Store = Extract<Statement, { kind: "store" }>;
 
 /** "tested" is a gather or scatter that a test at run time will most often turn into something better. */
-export type AccessKind = "scalar" | "neighbours" | "strided" | "tested" | "scattered";
+export type AccessKind = "scalar" | "neighbours" | "reversed" | "strided" | "tested" | "scattered";
 
 export function kindOfAccess(statement: Load | Store, analysis: Analysis, target: Target): AccessKind {
   const index = analysis.shape(statement.args[0]);
@@ -20,6 +20,7 @@ export function kindOfAccess(statement: Load | Store, analysis: Analysis, target
   const isLoad = statement.kind === "load";
   if (isUniform(index) && (isLoad || analysis.isUniform(statement.args[1]!))) return "scalar";
   if (index.exact && index.stride === 1) return "neighbours";
+  if (index.exact && index.stride === -1) return "reversed";
   if (index.exact) return target.strides && index.stride > 1 && index.stride <= MAX_STRIDE ? "strided" : "scattered";
   return index.stride === 1 || (index.stride === 0 && isLoad) ? "tested" : "scattered";
 }
@@ -57,6 +58,7 @@ export class Accesses {
     const index = this.index(statement.array, statement.args[0], kind, mask.lanes);
     if (kind === "scalar") return b.load(array, index);
     if (kind === "neighbours" && statement.array.space === "private") return b.load(array, index, allOf(mask));
+    if (kind === "reversed" && isAll(mask)) return b.reverse(b.load(array, this.lastLane(statement), mask));
     const shape = this.analysis.shape(statement.args[0]);
     if (kind !== "tested") return b.load(array, index, mask, kind === "strided" ? { stride: shape.stride } : {});
     const loaded = b.variable(statement.results[0]!.type, mask.lanes);
@@ -76,6 +78,8 @@ export class Accesses {
     const value = this.values.of(statement.args[1]!);
     if (kind === "scalar") {
       b.store(array, index, value);
+    } else if (kind === "reversed" && isAll(mask)) {
+      b.store(array, this.lastLane(statement), b.reverse(value), mask);
     } else if (kind === "strided") {
       b.store(array, index, value, mask, { stride: this.analysis.shape(statement.args[0]).stride });
     } else if (mayStream && isAll(mask)) {
@@ -106,6 +110,11 @@ export class Accesses {
     const { pitch, first } = this.layout;
     if (kind === "neighbours") return b.op("add", b.op("mul", values.base(index), pitch), first);
     return b.op("add", b.op("mul", each(), pitch), values.spread(first, 1));
+  }
+
+  /** The lowest index of an access that runs backward. */
+  private lastLane({ args: [index] }: Load | Store): LaneValue {
+    return this.b.op("sub", this.values.base(index), this.values.lanes - 1);
   }
 
   /** Whether any active lane of an index is not where its guessed stride would put it. */

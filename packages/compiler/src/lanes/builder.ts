@@ -19,7 +19,9 @@ type Operand = LaneValue | number;
 
 /** What tells a pure statement from others with the same operands. */
 type Head =
-  { kind: "splat" | "iota" | "any" | "first" } | { kind: "compute"; op: Operator } | { kind: "slot"; slot: number };
+  | { kind: "splat" | "iota" | "any" | "first" | "reverse" }
+  | { kind: "compute"; op: Operator }
+  | { kind: "slot"; slot: number };
 
 /** A statement list under construction. */
 interface Frame {
@@ -169,6 +171,11 @@ export class LaneBuilder {
     return vector.lanes === 1 ? vector : this.pure({ kind: "first" }, vector.type, 1, [vector]);
   }
 
+  reverse(vector: LaneValue): LaneValue {
+    if (vector.kind === "constant" || vector.lanes === 1) return vector;
+    return this.pure({ kind: "reverse" }, vector.type, vector.lanes, [vector]);
+  }
+
   slot(slot: number, type: Type): LaneValue {
     const value = this.pure({ kind: "slot", slot }, "f64", 1, []);
     return type === "bool" ? this.op("ne", value, 0) : this.convert(value, type);
@@ -190,6 +197,12 @@ export class LaneBuilder {
     const result = this.temp(typeOf(array.element), mask.lanes);
     this.emit({ kind: "load", array, ...manner, args: isAll(mask) ? [index] : [index, mask], results: [result] });
     return result;
+  }
+
+  loadRecords(array: LaneArray, index: LaneValue, fields: number, lanes: number): LaneTemp[] {
+    const results = Array.from({ length: fields }, () => this.temp(typeOf(array.element), lanes));
+    this.emit({ kind: "loadRecords", array, args: [index], results });
+    return results;
   }
 
   store(

@@ -7,7 +7,9 @@ import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import { kindOfAccess } from "./access.ts";
 import { type Analysis, isDoomed } from "./analysis.ts";
+import { placesOf } from "./division.ts";
 import type { Loops } from "./loops.ts";
+import type { Run } from "./records.ts";
 import type { Region } from "./step.ts";
 import type { Sizes, Target } from "./types.ts";
 
@@ -18,6 +20,7 @@ const VECTOR_OP = 0.6;
 const VECTOR_ACCESS = 1;
 /** For each lane. */
 const GATHER = 1.6;
+const SPREAD_FIELD = 0.2;
 const LANE_BY_LANE = 1.5;
 const ATOMIC = 2;
 /** A division or a square root, in ordinary operators. */
@@ -35,6 +38,8 @@ const UNPOLLED_STATEMENTS = 20_000;
 /** The most statements in all the copies of a body, which bounds the time to compile it. */
 const UNROLLED_STATEMENTS = 800;
 
+const MAX_STREAMS = 8;
+
 function registersOf(type: Type): number {
   return type === "i64" || type === "f64" ? 2 : 1;
 }
@@ -46,7 +51,10 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
   switch (statement.kind) {
     case "compute": {
       const [result] = statement.results;
-      const slow = statement.op === "div" || statement.op === "rem" || statement.op === "sqrt";
+      const divides = statement.op === "div" || statement.op === "rem";
+      if (divides && placesOf(statement.args[1]!) !== undefined)
+        return 3 * (lanes > 1 ? VECTOR_OP * registers : SCALAR_OP);
+      const slow = divides || statement.op === "sqrt";
       const scalar = (types.some(isReal) ? VECTOR_OP : SCALAR_OP) * (slow ? SLOW_OP : 1);
       if (analysis.shape(result).exact) return scalar;
       if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + scalar);
@@ -57,6 +65,7 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
     case "store": {
       const kind = lanes === 1 ? "scalar" : kindOfAccess(statement, analysis, target);
       if (kind === "scalar") return SCALAR_ACCESS;
+      if (kind === "reversed") return (VECTOR_ACCESS + VECTOR_OP) * registers;
       if (kind === "scattered" || (kind === "strided" && statement.kind === "store")) return GATHER * lanes;
       return VECTOR_ACCESS * registers + (kind === "neighbours" ? 0 : 4 * VECTOR_OP);
     }
@@ -76,19 +85,25 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
 }
 
 /** The cycles for a step. Without a launch, loops that only a launch can measure get a guess. */
-export function costOf({ body, analysis, loops }: Region, lanes: number, target: Target): (launch?: Sizes) => number {
-  const ofList = (list: Body): ((launch?: Sizes) => number) => {
+export function costOf(
+  { body, analysis, loops, records }: Region,
+  lanes: number,
+  target: Target,
+): (launch?: Sizes) => number {
+  const ofList = (list: Body, run?: Run): ((launch?: Sizes) => number) => {
     let fixed = 0;
     const repeated: ((launch?: Sizes) => number)[] = [];
     const add = (statement: Statement): void => {
-      fixed += ownCost(statement, analysis, lanes, target);
+      const record = run?.records.get(statement) ?? records.members.get(statement)?.record;
+      if (record) fixed += VECTOR_ACCESS + (record.packed ? 2 * VECTOR_OP : SPREAD_FIELD * lanes);
+      else fixed += ownCost(statement, analysis, lanes, target);
       if (statement.kind !== "loop") {
         for (const inner of bodiesOf(statement)) if (!isDoomed(inner) || hasLoop(inner)) inner.forEach(add);
         return;
       }
       const { trips, fixedTrips = GUESSED_TRIPS } = loops.get(statement) ?? {};
       const waiting = analysis.partialLabels.has(statement.label) ? UNEVEN_LOOP : 1;
-      const trip = ofList(statement.body);
+      const trip = ofList(statement.body, records.runs.get(statement));
       repeated.push((launch) => (1 + (launch && trips ? trips(launch) : fixedTrips)) * waiting * trip(launch));
     };
     list.forEach(add);
@@ -168,7 +183,7 @@ export function sizeOf(body: Body): number {
  * How many vectors a step should have in flight. A processor overlaps short steps by itself, but not the trips of a
  * loop or the additions of a sum, each of which waits for the one before.
  */
-export function vectorsInFlight({ body, analysis }: Region, target: Target): number {
+export function vectorsInFlight({ body, analysis, records }: Region, target: Target): number {
   let held = 0;
   let waits = false;
   let doubles = 1;
@@ -180,5 +195,7 @@ export function vectorsInFlight({ body, analysis }: Region, target: Target): num
   const size = sizeOf(body);
   const fits = (vectors: number): boolean =>
     vectors * (held + 2 * doubles) <= target.registers && vectors * size * doubles <= UNROLLED_STATEMENTS;
+  // Each lane of a run is a stream of its own through memory, and a processor follows only so many.
+  if (records.runs.size > 0) return Math.max(1, MAX_STREAMS / (target.vectorBytes / 4));
   return (waits ? [4, 2] : [2]).find(fits) ?? 1;
 }

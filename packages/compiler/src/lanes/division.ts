@@ -1,3 +1,4 @@
+import type { Value } from "../ir/types.ts";
 import type { LaneBuilder } from "./builder.ts";
 import type { LaneValue } from "./types.ts";
 
@@ -15,6 +16,13 @@ function smallMagic(divisor: number, ceiling: number): { multiplier: number; shi
     if (isExact && multiplier * ceiling < 2 ** 31) return { multiplier, shift };
   }
   return undefined;
+}
+
+/** The exponent of a divisor that is a constant power of two. */
+export function placesOf(divisor: Value): number | undefined {
+  if (divisor.kind !== "constant" || !(divisor.value > 0)) return undefined;
+  const places = Math.round(Math.log2(divisor.value));
+  return 2 ** places === divisor.value ? places : undefined;
 }
 
 function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, ceiling: number): LaneValue {
@@ -38,6 +46,14 @@ export function divide(
 ): LaneValue {
   const { type } = dividend;
   if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
+  const places = placesOf(divisor);
+  if (places !== undefined) {
+    // A shift rounds down, so a negative dividend is first raised.
+    const isSigned = type !== "u32" && !Number.isFinite(ceiling);
+    const bias = isSigned ? b.op("and", b.op("shr", dividend, type === "i64" ? 63 : 31), 2 ** places - 1) : 0;
+    const quotient = b.op("shr", b.op("add", dividend, bias), places);
+    return op === "div" ? quotient : b.op("sub", dividend, b.op("shl", quotient, places));
+  }
   if (type === "i64") return b.laneByLane(op, type, [dividend, divisor]);
   const quotient = quotientOf(b, dividend, divisor, ceiling);
   return op === "div" ? quotient : b.op("sub", dividend, b.op("mul", quotient, divisor));

@@ -12,12 +12,15 @@ function hinders(statement: Statement): boolean {
   return "array" in statement && statement.array.space === "private";
 }
 
-/** The work of `rows` values of an index, from the work item's own up. Undefined unless they can share a loop. */
-export function jamRows({ body, nextId }: KernelIR, axis: number, rows: number): Body | undefined {
-  if (!contains(body, ({ kind }) => kind === "loop") || contains(body, hinders)) return undefined;
+/**
+ * The work of `rows` values of an index, from the work item's own up. Undefined unless they can share a loop, or the
+ * body `scatters`, when their elements may turn out to be neighbours.
+ */
+export function jamRows({ body, nextId }: KernelIR, axis: number, rows: number, scatters: boolean): Body | undefined {
+  if (!(scatters || contains(body, ({ kind }) => kind === "loop")) || contains(body, hinders)) return undefined;
   const jam = new Jam(body, axis, rows, nextId);
   const sharesALoop = contains(body, (statement) => statement.kind === "loop" && !jam.repeated.has(statement));
-  return sharesALoop ? jam.list(body) : undefined;
+  return sharesALoop || scatters ? jam.list(body) : undefined;
 }
 
 class Jam {

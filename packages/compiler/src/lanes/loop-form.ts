@@ -1,5 +1,6 @@
 /** A loop kernel: the lanes are neighbouring work items. */
 import type { Input, KernelIR } from "../ir/types.ts";
+import { contains } from "../ir/walk.ts";
 import { ALONE, type Seeds } from "./analysis.ts";
 import { literal } from "./builder.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
@@ -9,6 +10,7 @@ import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import { bytesOfElement } from "./storage.ts";
 import { findStreaming } from "./streaming.ts";
+import { Sums } from "./sums.ts";
 import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
 import type { LaneValue, Layout, Sizes, Target } from "./types.ts";
 
@@ -22,9 +24,24 @@ function costOfItem({ interior, narrow }: Sweep, rows: number, target: Target): 
   return (launch) => (1 + stepCost(launch)) / (narrow * rows);
 }
 
+/** Whether some index goes up by one from each row to the next. */
+function runsDown({ body, rank }: KernelIR): boolean {
+  const sums = new Sums(body);
+  const isRow = (id: number): boolean => {
+    const definition = sums.definitionOf({ kind: "temp", id, type: "i32" });
+    return definition?.kind === "input" && definition.input.what === "index" && definition.input.axis === rank - 2;
+  };
+  return contains(body, (each) => {
+    if (each.kind !== "load" && each.kind !== "store") return false;
+    const { terms } = sums.of(each.args[0]);
+    return terms.size > 1 && [...terms].some(([id, factor]) => factor === 1 && isRow(id));
+  });
+}
+
 /** The sweep of several rows at once, if that is much quicker than `single` for each. */
 function planJammed(ir: KernelIR, single: Sweep, seeds: Seeds, target: Target): Sweep | undefined {
-  const body = ir.rank > 1 ? jamRows(ir, ir.rank - 2, JAMMED_ROWS) : undefined;
+  if (ir.rank === 1 || (!target.alwaysVectors && sizeOf(ir.body) > MAX_JAMMED_STATEMENTS)) return undefined;
+  const body = jamRows(ir, ir.rank - 2, JAMMED_ROWS, runsDown(ir));
   if (!body) return undefined;
   if (!target.alwaysVectors && sizeOf(body) > MAX_JAMMED_STATEMENTS) return undefined;
   const jammed = planSweep(body, seeds, target, Number.POSITIVE_INFINITY);
@@ -59,6 +76,7 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
       wide: usual.wide,
       narrow: usual.narrow,
       rowsAtOnce,
+      runsDown: jammed !== undefined && runsDown(ir),
       cost: costOfItem(usual, rowsAtOnce, target),
       bounded: isBounded(ir.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },

@@ -75,7 +75,7 @@ export function planLaunch(
   const { rowsAtOnce } = schedule;
   const step = items >= MIN_WIDE_STEPS * schedule.wide * rowsAtOnce ? schedule.wide : schedule.narrow;
   const heightFor = (width: number): number => Math.min(rows, roundUp(wanted / width, rowsAtOnce));
-  const isTall = rowsAtOnce > 1 && cost >= MIN_TALL_ITEM_CYCLES;
+  const isTall = rowsAtOnce > 1 && (schedule.runsDown || cost >= MIN_TALL_ITEM_CYCLES);
   const leastHeight = isTall ? heightFor(step) : Math.min(rows, rowsAtOnce);
   const width = Math.min(columns, roundUp(wanted / leastHeight, step));
   const height = heightFor(width);

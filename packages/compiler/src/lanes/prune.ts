@@ -14,7 +14,17 @@ export function walkLanes(body: LaneBody, visit: (statement: LaneStatement) => v
   }
 }
 
-const EFFECTS = new Set<LaneStatement["kind"]>(["store", "atomic", "loop", "exit", "claim", "poll", "fault", "log"]);
+const EFFECTS = new Set<LaneStatement["kind"]>([
+  "store",
+  "storeRecords",
+  "atomic",
+  "loop",
+  "exit",
+  "claim",
+  "poll",
+  "fault",
+  "log",
+]);
 
 /** The statements that have an effect, those that they depend on, and those that enclose any of these. */
 function findNeeded(body: LaneBody): { needed: Set<LaneStatement>; used: Set<number> } {

@@ -1,18 +1,20 @@
 /** One step: a body run once for a vector of work items, with its divergent control flow turned into masks. */
 import { constant } from "../ir/fold.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
-import { leaves } from "../ir/walk.ts";
+import { contains, leaves } from "../ir/walk.ts";
 import { Accesses, type PrivateLayout } from "./access.ts";
 import { type Analysis, type If, isDoomed, sidesOf } from "./analysis.ts";
 import type { AtomicUpdates } from "./atomics.ts";
-import type { LaneBuilder } from "./builder.ts";
-import { isWorthSkipping, needsPoll } from "./cost.ts";
+import { isAll, type LaneBuilder } from "./builder.ts";
+import { isWorthSkipping, needsPoll, sizeOf } from "./cost.ts";
 import type { Loops } from "./loops.ts";
 import { Proofs } from "./proofs.ts";
+import { RecordAccesses } from "./record-access.ts";
+import type { Member, Records, Run } from "./records.ts";
 import type { Reductions } from "./reductions.ts";
 import type { Storage } from "./storage.ts";
 import type { Streaming } from "./streaming.ts";
-import type { LaneValue, LaneVariable } from "./types.ts";
+import { type LaneValue, type LaneVariable, SPREAD_FIELDS } from "./types.ts";
 import { type Inputs, type Progress, Values } from "./values.ts";
 
 /** What all the steps of a kernel share. */
@@ -28,6 +30,7 @@ export interface Region {
   readonly body: Body;
   readonly analysis: Analysis;
   readonly loops: Loops;
+  readonly records: Records;
   readonly streaming?: Streaming | undefined;
 }
 
@@ -51,6 +54,9 @@ interface Flow {
 
 type Labelled = Extract<Statement, { kind: "block" | "loop" }>;
 
+/** The longest side of a branch that is worth emitting both with a mask and without. */
+const MAX_STATEMENTS_TWICE = 100;
+
 export function emitStep(surroundings: Surroundings, region: Region, items: Items): void {
   new Step(surroundings, region, items).list(region.body, { mask: items.mask, occupied: true });
 }
@@ -63,6 +69,9 @@ class Step {
   private readonly items: Items;
   private readonly values: Values;
   private readonly accesses: Accesses;
+  private readonly records: RecordAccesses;
+  /** The run that is being emitted, and which of its trips. */
+  private running: { readonly run: Run; readonly trip: number } | undefined;
   private readonly labels = new Map<number, number>();
   /** For each label with partial exits, the lanes that have not yet taken one. */
   private readonly remaining = new Map<number, LaneVariable>();
@@ -75,6 +84,7 @@ class Step {
     this.items = items;
     this.values = new Values(this.b, this.analysis, items.mask.lanes, items.progress);
     this.accesses = new Accesses(this.b, this.analysis, this.values, surroundings.storage, items.privates);
+    this.records = new RecordAccesses(this.b, this.values, surroundings.storage);
   }
 
   /** `owner` is the label of the block or loop whose own list this is. */
@@ -87,15 +97,44 @@ class Step {
           b.exitUnless(b.any(flow.mask), end);
           flow = { mask: flow.mask, occupied: true };
         }
-        // Otherwise the blend would keep the old value, and its register, alive from the start of the launch.
-        for (const variable of this.analysis.startsAfresh(statement)) {
-          this.values.set(variable, constant(variable.type, 0), undefined);
-        }
-        if (statement.kind === "if") flow = this.branch(statement, flow, owner);
-        else if (statement.kind === "block" || statement.kind === "loop") flow = this.labelled(statement, flow);
-        else this.simple(statement, flow.mask);
+        flow = this.statement(statement, flow, owner);
       });
     });
+  }
+
+  private statement(statement: Statement, flow: Flow, owner?: number): Flow {
+    // Otherwise the blend would keep the old value, and its register, alive from the start of the launch.
+    for (const variable of this.analysis.startsAfresh(statement)) {
+      this.values.set(variable, constant(variable.type, 0), undefined);
+    }
+    if (statement.kind === "if") return this.branch(statement, flow, owner);
+    if (statement.kind === "block" || statement.kind === "loop") return this.labelled(statement, flow);
+    this.simple(statement, flow.mask);
+    return flow;
+  }
+
+  /** The trips of a loop that can be made several at a time. The loop itself follows, and makes the rest. */
+  private run(run: Run, flow: Flow, polls: boolean): void {
+    const { b, values } = this;
+    b.loop((label) => {
+      const end = b.op("sub", b.convert(values.of(run.limit), "i64"), SPREAD_FIELDS - 1);
+      b.exitUnless(b.op("lt", b.convert(values.peek(run.counter), "i64"), end), label);
+      if (polls) b.poll();
+      for (let trip = 0; trip < SPREAD_FIELDS; trip++) {
+        this.running = { run, trip };
+        for (const statement of run.trip) this.statement(statement, flow);
+        values.forget(run.trip);
+      }
+      this.running = undefined;
+    });
+  }
+
+  private memberOf(access: Statement): Member | undefined {
+    const { run, trip = 0 } = this.running ?? {};
+    const record = run?.records.get(access);
+    return record
+      ? { record, field: trip, isLast: trip === SPREAD_FIELDS - 1 }
+      : this.region.records.members.get(access);
   }
 
   /** Whether running the statement for no lane at all would do harm. */
@@ -115,6 +154,9 @@ class Step {
   private labelled(statement: Labelled, flow: Flow): Flow {
     const { b } = this;
     const escapes = this.analysis.escapes(statement);
+    const polls = statement.kind === "loop" && needsPoll(statement, this.region.loops, flow.mask.lanes);
+    const run = this.region.records.runs.get(statement);
+    if (run) this.run(run, flow, polls);
     const remaining = this.analysis.partialLabels.has(statement.label) && b.variable("bool", flow.mask.lanes);
     if (remaining) {
       this.remaining.set(statement.label, remaining);
@@ -129,7 +171,7 @@ class Step {
           escapes,
         );
         if (!occupied) b.exitUnless(b.any(mask), label);
-        if (needsPoll(statement, this.region.loops, mask.lanes)) b.poll();
+        if (polls) b.poll();
         inside = { mask, occupied: true };
       }
       this.list(statement.body, inside, statement.label);
@@ -158,6 +200,42 @@ class Step {
       this.list(second, flow);
       return this.without(flow, escapes);
     }
+    const sure = isAll(flow.mask) ? this.sureSide(statement) : undefined;
+    if (!sure) return this.split(statement, [toFirst, toSecond], flow, owner);
+    b.if(
+      sure.test,
+      () => this.list(sure.side, flow),
+      () => {
+        this.values.forget(sure.side);
+        this.split(statement, [toFirst, toSecond], flow, owner);
+      },
+    );
+    return flow;
+  }
+
+  /**
+   * The side of a branch that touches memory, and a scalar test that all lanes take it, if there is such a test. It
+   * spares a guard inside a loop, as a convolution has for the edges of its image, from masking every trip.
+   */
+  private sureSide(statement: If): { side: Body; test: LaneValue } | undefined {
+    const sides = [statement.yes, statement.no].filter((side) => contains(side, (each) => "array" in each));
+    const [side] = sides;
+    if (!side || sides.length > 1 || sizeOf(side) > MAX_STATEMENTS_TWICE) return undefined;
+    if (contains([statement], ({ kind }) => kind === "exit")) return undefined;
+    const test = new Proofs(this.b, this.analysis, this.values).surely(statement.args[0], side === statement.yes);
+    return test.kind === "constant" ? undefined : { side, test };
+  }
+
+  /** Runs both sides of a branch in turn, each for its own lanes. */
+  private split(
+    statement: If,
+    [toFirst, toSecond]: readonly [LaneValue, LaneValue],
+    flow: Flow,
+    owner: number | undefined,
+  ): Flow {
+    const { b } = this;
+    const { first, second } = sidesOf(statement);
+    const escapes = this.analysis.escapes(statement);
     const taken = { mask: b.op("and", flow.mask, toFirst), occupied: false };
     const others = { mask: b.op("and", flow.mask, toSecond), occupied: false };
     const last = first.at(-1);
@@ -196,12 +274,18 @@ class Step {
       case "set":
         values.set(statement.variable, statement.args[0], this.analysis.blends.has(statement) ? mask : undefined);
         break;
-      case "load":
-        values.define(statement.results[0]!, this.accesses.load(statement, mask));
+      case "load": {
+        const member = this.memberOf(statement);
+        const loaded = member ? this.records.load(statement, member, mask) : this.accesses.load(statement, mask);
+        values.define(statement.results[0]!, loaded);
         break;
-      case "store":
-        this.accesses.store(statement, mask, this.region.streaming?.arrays.has(statement.array.id) ?? false);
+      }
+      case "store": {
+        const member = this.memberOf(statement);
+        if (member) this.records.store(statement, member, mask);
+        else this.accesses.store(statement, mask, this.region.streaming?.arrays.has(statement.array.id) ?? false);
         break;
+      }
       case "atomic": {
         const old = this.surroundings.atomics.apply(statement, operands(), mask, this.items.turn);
         if (old) values.define(statement.results[0], old);

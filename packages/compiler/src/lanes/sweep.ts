@@ -6,6 +6,7 @@ import { TURNS } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { costOf, hasLoop, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
 import { findCountedLoops } from "./loops.ts";
+import { findRecords, NO_RECORDS } from "./records.ts";
 import { Room } from "./room.ts";
 import { emitStep, type Items, type Region, type Surroundings } from "./step.ts";
 import { itemsToAlign } from "./streaming.ts";
@@ -39,13 +40,19 @@ function mayWaitForAnother(body: Body): boolean {
 /** Chooses between vectors and scalars for a region of which at most `most` work items lie side by side. */
 export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Target, most: number): Sweep {
   const loops = findCountedLoops(body);
-  const scalar = { body, loops, analysis: new Analysis(body, ALONE) };
+  const scalar = { body, loops, records: NO_RECORDS, analysis: new Analysis(body, ALONE) };
   const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
   if (!seeds || sizeOf(body) > MAX_VECTOR_STATEMENTS || mayWaitForAnother(body)) return alone;
   const narrow = target.vectorBytes / 4;
-  const edge = { body, loops, analysis: new Analysis(body, seeds) };
+  const regionOf = (analysis: Analysis): Region => ({
+    body,
+    loops,
+    analysis,
+    records: findRecords(body, analysis, target),
+  });
+  const edge = regionOf(new Analysis(body, seeds));
   // Where a row is only a step or two, too few steps are in its interior.
-  const interior = most > 2 * narrow ? { body, loops, analysis: new Analysis(body, seeds, true) } : edge;
+  const interior = most > 2 * narrow ? regionOf(new Analysis(body, seeds, true)) : edge;
   const scalarCost = costOf(scalar, 1, target)() * Math.min(narrow, most);
   if (!target.alwaysVectors && costOf(interior, narrow, target)() > scalarCost * FAVOUR_VECTORS) return alone;
   let wide = narrow * vectorsInFlight(interior, target);

@@ -23,6 +23,8 @@ export interface Target {
   /** The emitter takes accesses with a `stride`, and stores that are marked `streams`. */
   readonly strides?: boolean;
   readonly streams?: boolean;
+  /** An unmasked load may run a few elements past the end of its array. */
+  readonly readsPastEnds?: boolean;
   /** Addresses have 64 bits, so the index of an access to neighbours may be an `i64`, which saves extending it. */
   readonly wideIndices?: boolean;
   /** Use vectors even where scalars would be quicker. For tests, which would otherwise seldom reach gathers. */
@@ -94,6 +96,8 @@ export interface Manner {
 }
 
 export const MAX_STRIDE = 4;
+/** The fields of a record that may lie anywhere. */
+export const SPREAD_FIELDS = 4;
 
 export type LaneStatement =
   /**
@@ -109,6 +113,8 @@ export type LaneStatement =
   | Shape<"any", readonly [mask: LaneValue], One>
   /** Lane 0 of a vector of numbers. */
   | Shape<"first", readonly [LaneValue], One>
+  /** A vector of numbers, with its lanes in the opposite order. */
+  | Shape<"reverse", readonly [LaneValue], One>
   /** An entry of the plan's `slots`, as a scalar `f64`. */
   | (Shape<"slot", None, One> & { readonly slot: number })
   | (Shape<"get", None, One> & { readonly variable: LaneVariable })
@@ -128,6 +134,15 @@ export type LaneStatement =
   | (Shape<"store", readonly [index: LaneValue, value: LaneValue, ...Mask], None> & {
       readonly array: LaneArray;
     } & Manner)
+  /**
+   * Every lane moves a record of neighbouring elements, with one vector for each field.
+   *
+   * - A scalar index: the records follow one another from there, and have from 2 to {@link MAX_STRIDE} fields. Unless
+   *   the target has `strides`, a record of elements under 32 bits fills exactly 32.
+   * - A vector index, of `i32`: where each record starts. It has {@link SPREAD_FIELDS} fields, not of 16 bits.
+   */
+  | (Shape<"loadRecords", readonly [index: LaneValue], readonly LaneTemp[]> & { readonly array: LaneArray })
+  | (Shape<"storeRecords", readonly [index: LaneValue, ...fields: LaneValue[]], None> & { readonly array: LaneArray })
   /** Scalar, on a global array; otherwise as in the kernel IR. */
   | (Shape<"atomic", readonly [index: LaneValue, value: LaneValue, ...expected: LaneValue[]], One> & {
       readonly op: AtomicOperator;
@@ -198,6 +213,8 @@ export interface Schedule {
   readonly narrow: number;
   /** How many rows a step does at once, where there are that many. */
   readonly rowsAtOnce: number;
+  /** Neighbouring rows touch neighbouring elements, as in a transposition. */
+  readonly runsDown?: boolean;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
   cost(launch: Sizes): number;
   /** No loop's length is unknown, so `cost` can be trusted. */

@@ -1,5 +1,7 @@
 /** The kernel's values as lane values: scalars where they are uniform, a first lane where they are linear. */
-import type { Input, Statement, Temp, Type, Value, Variable } from "../ir/types.ts";
+
+import type { Body, Input, Statement, Temp, Type, Value, Variable } from "../ir/types.ts";
+import { walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Compute } from "./assumptions.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
@@ -104,6 +106,18 @@ export class Values {
     const clamps = statement.op === "min" || statement.op === "max" || statement.op === "select";
     if (!clamps || !this.analysis.assumed.has(statement)) return undefined;
     return statement.args.find((arg) => !this.analysis.isUniform(arg));
+  }
+
+  /** Lets statements be emitted once more. */
+  forget(body: Body): void {
+    walk(body, ({ results }) => {
+      for (const { id } of results) for (const known of [this.whole, this.bases, this.counters]) known.delete(id);
+    });
+  }
+
+  /** What a uniform variable holds now. */
+  peek(variable: Variable): LaneValue {
+    return this.b.get(this.variable(variable));
   }
 
   define(result: Temp, value: LaneValue): void {

@@ -107,6 +107,47 @@ test("rows that go round a loop together load what they share once, in tall tile
   expect(build(triangle, [1000, 1000]).schedule.rowsAtOnce).toBe(1);
 });
 
+test("the fields of a record, a row in a loop, and a transposition need no gathers in the interior", () => {
+  const moves = (body, range) => {
+    const { widest } = build(body, range);
+    return [count(widest, "loadRecords"), count(widest, "storeRecords")];
+  };
+  const points = ({ x, y }, { i }) => {
+    for (let axis = 0; axis < 3; axis++) y[3 * i + axis] += x[3 * i + axis];
+  };
+  const prefixSums = ({ x, y, n }, { i }) => {
+    let sum = 0;
+    for (let k = 0; k < n; k++) y[i * n + k] = sum += x[i * n + k];
+  };
+  const transposition = ({ x, y, n }, { i, j }) => {
+    y[j * n + i] = x[i * n + j];
+  };
+  const recurrence = ({ y, n }, { i }) => {
+    for (let k = 1; k < n; k++) y[i * n + k] += y[i * n + k - 1];
+  };
+  expect(moves(points)).toEqual([2, 1]);
+  // A masked step of the same width repeats them.
+  expect(moves(prefixSums)).toEqual([2, 2]);
+  expect(moves(transposition, [1000, 1000])).toEqual([0, 1]);
+  expect(moves(recurrence)).toEqual([0, 0]);
+});
+
+test("an array that is read backward is reversed in registers", () => {
+  const { widest } = build(({ x, y, n }, { i }) => {
+    y[i] += x[n - 1 - i];
+  });
+  expect([accesses(widest), count(widest, "reverse")]).toEqual([["load", "load", "store"], 1]);
+});
+
+test("a guard inside a loop has an unmasked side", () => {
+  const { widest } = build(({ x, y, n }, { i }) => {
+    let sum = 0;
+    for (let k = -n; k <= n; k++) if (i + k >= 0 && i + k < n) sum += x[i + k];
+    y[i] += sum;
+  });
+  expect(accesses(widest)).toEqual(["load", "masked load", "load", "store"]);
+});
+
 test("short rows are run flat, and arrays past 32-bit indices as scalars", () => {
   const copy = ({ x, y, n }, { i, j }) => {
     y[i * n + j] = x[i * n + j];

@@ -1,0 +1,99 @@
+/**
+ * Seeded kernels in which each work item has a row of its own in each array, and reads and writes it in any order:
+ * field by field, or in loops. Rows end where their arrays do, so a fence catches an access that reaches too far.
+ */
+import { arraysIn, Builder, constant, simplify } from "@offload-ts/compiler/ir";
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
+import { seeded } from "./random-ir.ts";
+
+const ELEMENTS = ["i32", "u32", "f32", "f64", "u8", "i8", "i16", "u16"];
+const RANGES = [[150], [128], [2100], [9, 70], [8, 64]];
+
+export function randomRecords(seed) {
+  const below = seeded(seed);
+  const pick = (list) => list[below(list.length)];
+  const b = new Builder();
+  const int = (value) => constant("i32", value);
+  const extents = pick(RANGES);
+  const range = [0, 1, 2].map((axis) => extents[axis] ?? 1);
+  const items = range[0] * range[1];
+  const [params, args] = [[], []];
+  const scalar = (value) => {
+    args.push(value);
+    return b.input({ what: "scalar", param: params.push({ name: "", array: false, type: "i32" }) - 1 }, "i32");
+  };
+  const [i, j = int(0)] = extents.map((_, axis) => b.input({ what: "index", axis }, "i32"));
+  const item = b.op("add", b.op("mul", i, scalar(range[1])), j);
+  const transposed = b.op("add", b.op("mul", j, scalar(range[0])), i);
+  const rows = [0, 1, 2].map(() => {
+    const [element, length] = [pick(ELEMENTS), pick([1, 1, 2, 3, 4, 4, 8, 11])];
+    const param = params.push({ name: "", array: true, type: element }) - 1;
+    args.push(ARRAY_CLASSES[element].from({ length: items * length }, () => below(600) - 200));
+    const owner = length > 1 ? item : pick([transposed, b.op("sub", items - 1, item)]);
+    const start = b.op("mul", owner, below(4) ? length : scalar(length));
+    return { length, start, array: { id: b.id(), name: "", space: "global", element, param, group: param } };
+  });
+
+  const hash = b.variable("i32");
+  const mix = (value) => b.set(hash, b.op("add", b.op("mul", b.get(hash), 31), b.convert(value, "i32")));
+  const load = ({ array, start }, offset) => mix(b.load(array, b.op("add", start, offset)));
+  const store = ({ array, start }, offset) => {
+    mix(int(1));
+    const type = /32|64/.test(array.element) ? array.element : "i32";
+    b.store(array, b.op("add", offset, start), b.convert(b.op("shr", b.get(hash), 2), type));
+  };
+  const sometimes = (build) => b.if(b.op("ne", b.op("and", b.get(hash), pick([1, 63])), 0), build);
+
+  function fields(row) {
+    const order = Array.from({ length: row.length }, (_, at) => [below(3), at]).sort(([x], [y]) => x - y);
+    const accesses = pick([[load], [store], [load, store], [store, load]]);
+    for (const [, offset] of order) {
+      if (below(12)) for (const access of accesses) access(row, int(offset));
+      if (below(10) === 0) pick([load, store])(row, pick([int(below(row.length)), scalar(below(row.length))]));
+      if (below(20) === 0) sometimes(() => pick([load, store])(row, int(below(row.length))));
+    }
+  }
+
+  function loop(row) {
+    const counter = b.variable("i32");
+    const limit = scalar(row.length - below(2));
+    const other = pick(rows.filter(({ length }) => length >= row.length));
+    b.set(counter, int(below(3)));
+    b.loop((label) => {
+      const k = b.get(counter);
+      b.if(
+        b.op("lt", k, limit),
+        () => {},
+        () => b.exit(label),
+      );
+      for (const access of pick([[load], [store], [load, store], [store, load]])) access(row, k);
+      const extras = [
+        () => pick([load, store])(other, k),
+        () => pick([load, store])(row, int(below(row.length))),
+        () =>
+          b.if(
+            b.op("lt", b.op("add", extents[1] ? j : i, k), 60),
+            () => load(other, k),
+            () => mix(k),
+          ),
+        () => mix(b.op(pick(["div", "rem"]), b.convert(b.get(hash), pick(["i32", "u32", "i64"])), pick([2, 1024]))),
+      ];
+      if (below(3)) pick(extras)();
+      b.set(counter, b.op("add", k, 1));
+    });
+  }
+
+  b.set(hash, item);
+  for (let count = 1 + below(3); count--; ) {
+    const row = pick(rows);
+    const build = () => (row.length >= 4 && below(2) ? loop : fields)(row);
+    if (below(4)) build();
+    else sometimes(build);
+  }
+  b.contribute(0, b.convert(b.get(hash), "i64"));
+
+  const reductions = [{ op: "add", type: "i64", identity: 0 }];
+  const ir = { name: "", params, rank: extents.length, aligned: false, sources: [], reductions };
+  const whole = { ...ir, body: b.list, arrays: arraysIn(b.list), nextId: b.nextId };
+  return { ir: below(3) ? simplify(whole) : whole, range, args };
+}

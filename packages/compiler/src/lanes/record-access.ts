@@ -1,0 +1,83 @@
+/** Emits the accesses that are fields of records. A step with idle lanes makes them one by one after all. */
+import { typeOfElement } from "../ir/builder.ts";
+import { isAll, type LaneBuilder } from "./builder.ts";
+import type { Access, Member, RecordShape } from "./records.ts";
+import type { Storage } from "./storage.ts";
+import type { LaneValue, Manner } from "./types.ts";
+import type { Values } from "./values.ts";
+
+export class RecordAccesses {
+  private readonly b: LaneBuilder;
+  private readonly values: Values;
+  private readonly storage: Storage;
+  /** The fields that are loaded already, or not yet stored. */
+  private readonly held = new Map<RecordShape, LaneValue[]>();
+
+  constructor(builder: LaneBuilder, values: Values, storage: Storage) {
+    this.b = builder;
+    this.values = values;
+    this.storage = storage;
+  }
+
+  load(access: Access, member: Member, mask: LaneValue): LaneValue {
+    const fields = this.held.get(member.record) ?? this.loadFields(access, member, mask);
+    if (member.isLast) this.held.delete(member.record);
+    else this.held.set(member.record, fields);
+    return fields[member.field]!;
+  }
+
+  private loadFields(access: Access, member: Member, mask: LaneValue): LaneValue[] {
+    const { b } = this;
+    const [array, start] = [this.storage.of(access.array), this.start(access, member, mask.lanes)];
+    const whole = (): LaneValue[] => b.loadRecords(array, start, member.record.fields, mask.lanes);
+    if (isAll(mask)) return whole();
+    const type = typeOfElement(access.array.element);
+    const fields = Array.from({ length: member.record.fields }, () => b.variable(type, mask.lanes));
+    const assign = (loaded: readonly LaneValue[]): void => {
+      for (const [at, variable] of fields.entries()) b.set(variable, loaded[at]!);
+    };
+    const one = (field: number): LaneValue => {
+      const [index, manner] = this.placeOf(start, member.record, field, mask.lanes);
+      return b.load(array, index, mask, manner);
+    };
+    b.if(
+      b.any(b.op("not", mask)),
+      () => assign(fields.map((_, field) => one(field))),
+      () => assign(whole()),
+    );
+    return fields.map((variable) => b.get(variable));
+  }
+
+  store(access: Access, member: Member, mask: LaneValue): void {
+    const { b } = this;
+    const fields = this.held.get(member.record) ?? [];
+    fields[member.field] = b.splat(this.values.of(access.args[1]!), mask.lanes);
+    this.held.set(member.record, fields);
+    if (!member.isLast) return;
+    this.held.delete(member.record);
+    const [array, start] = [this.storage.of(access.array), this.start(access, member, mask.lanes)];
+    const one = (value: LaneValue, field: number): void => {
+      const [index, manner] = this.placeOf(start, member.record, field, mask.lanes);
+      b.store(array, index, value, mask, manner);
+    };
+    b.if(
+      b.any(b.op("not", mask)),
+      () => fields.forEach(one),
+      () => b.emit({ kind: "storeRecords", array, args: [start, ...fields], results: [] }),
+    );
+  }
+
+  /** The index of the first field: that of lane 0 if the records are packed, and otherwise every lane's. */
+  private start({ args: [index] }: Access, { record, field }: Member, lanes: number): LaneValue {
+    const { b, values } = this;
+    return b.op("sub", record.packed ? values.index(index) : b.splat(b.convert(values.of(index), "i32"), lanes), field);
+  }
+
+  private placeOf(start: LaneValue, record: RecordShape, field: number, lanes: number): [LaneValue, Manner] {
+    const { b } = this;
+    const index = b.op("add", start, field);
+    if (!record.packed) return [index, {}];
+    if (b.target.strides) return [index, { stride: record.fields }];
+    return [b.splat(this.values.spread(index, record.fields), lanes), {}];
+  }
+}

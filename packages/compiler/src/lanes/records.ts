@@ -1,0 +1,202 @@
+/**
+ * Lanes that are far apart in memory often each touch a few neighbouring elements: the fields of a point, the channels
+ * of a pixel, or a row in successive trips of a loop. Such a record is moved whole, and transposed in registers, which
+ * is several times as quick as a gather or scatter for each field. Nothing is reordered within a work item's arithmetic.
+ */
+import type { ArrayRef, Body, Statement, Value, Variable } from "../ir/types.ts";
+import { bodiesOf, contains, walk } from "../ir/walk.ts";
+import type { Analysis } from "./analysis.ts";
+import { continuesWhile } from "./loops.ts";
+import { bytesOfElement } from "./storage.ts";
+import { keyOfTerms, Sums } from "./sums.ts";
+import { MAX_STRIDE, SPREAD_FIELDS, type Target } from "./types.ts";
+
+export type Access = Extract<Statement, { kind: "load" | "store" }>;
+type Loop = Extract<Statement, { kind: "block" | "loop" }>;
+
+export interface RecordShape {
+  readonly fields: number;
+  /** Each lane's record follows the last one's. Otherwise they may be anywhere. */
+  readonly packed: boolean;
+}
+
+/** An access's part in a record, which is loaded at its first access, or stored at its last. */
+export interface Member {
+  /** The same object for all its members. */
+  readonly record: RecordShape;
+  readonly field: number;
+  readonly isLast: boolean;
+}
+
+/** A loop that can make {@link SPREAD_FIELDS} trips at a time, while its counter is that far below its limit. */
+export interface Run {
+  readonly counter: Variable;
+  readonly limit: Value;
+  /** The body, without its test. */
+  readonly trip: Body;
+  /** The accesses that move on by one element in each trip. */
+  readonly records: ReadonlyMap<Statement, RecordShape>;
+}
+
+export interface Records {
+  readonly members: ReadonlyMap<Statement, Member>;
+  readonly runs: ReadonlyMap<Statement, Run>;
+}
+
+export const NO_RECORDS: Records = { members: new Map(), runs: new Map() };
+
+/** A run repeats its body, so this bounds the time to compile it. */
+const MAX_TRIP_STATEMENTS = 120;
+
+/** Accesses of one kind, a constant apart, that nothing between them keeps from being made at once. */
+interface Group {
+  readonly key: string;
+  readonly accesses: { readonly access: Access; readonly offset: number }[];
+  /** The offsets that have been stored to since the group began. */
+  readonly stored: Set<number>;
+}
+
+function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
+  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
+}
+
+function endsOrLeaves({ kind }: Statement): boolean {
+  return kind === "exit" || kind === "fault";
+}
+
+function isAccess(statement: Statement): statement is Access {
+  return statement.kind === "load" || statement.kind === "store";
+}
+
+function shapeOfRecord(access: Access, analysis: Analysis, target: Target): RecordShape | undefined {
+  const { stride, exact } = analysis.shape(access.args[0]);
+  const bytes = bytesOfElement(access.array.element);
+  if (access.array.space === "private" || stride === 0 || stride === 1) return undefined;
+  if (exact && stride > 1 && stride <= MAX_STRIDE) {
+    return target.strides || bytes >= 4 || bytes * stride === 4 ? { fields: stride, packed: true } : undefined;
+  }
+  return bytes === 2 ? undefined : { fields: SPREAD_FIELDS, packed: false };
+}
+
+export function findRecords(body: Body, analysis: Analysis, target: Target): Records {
+  const mayJoin = (each: Statement): boolean => isAccess(each) && shapeOfRecord(each, analysis, target) !== undefined;
+  return contains(body, mayJoin) ? new Finder(body, analysis, target) : NO_RECORDS;
+}
+
+class Finder implements Records {
+  readonly members = new Map<Statement, Member>();
+  readonly runs = new Map<Statement, Run>();
+  private readonly sums: Sums;
+  private readonly analysis: Analysis;
+  private readonly target: Target;
+
+  constructor(body: Body, analysis: Analysis, target: Target) {
+    this.sums = new Sums(body);
+    this.analysis = analysis;
+    this.target = target;
+    this.list(body);
+  }
+
+  private list(body: Body): void {
+    const open = new Set<Group>();
+    const close = (hinders: (group: Group, first: Access) => boolean): void => {
+      for (const group of open) {
+        if (hinders(group, group.accesses[0]!.access) && open.delete(group)) this.cut(group);
+      }
+    };
+    for (const statement of body) {
+      if (!isAccess(statement)) {
+        for (const inner of bodiesOf(statement)) this.list(inner);
+        if (statement.kind === "loop") this.findRun(statement);
+        close((_, { array }) =>
+          contains([statement], (each) => endsOrLeaves(each) || ("array" in each && mayOverlap(each.array, array))),
+        );
+        continue;
+      }
+      const sum = this.sums.of(statement.args[0]);
+      const [key, offset] = [`${statement.array.id} ${keyOfTerms(sum)}`, sum.constant];
+      close((group, first) => {
+        if (!mayOverlap(first.array, statement.array)) return false;
+        if (group.key !== key) return first.kind === "store" || statement.kind === "store";
+        return group.stored.has(offset);
+      });
+      let own = [...open].find((group) => group.key === key && group.accesses[0]!.access.kind === statement.kind);
+      if (!own && shapeOfRecord(statement, this.analysis, this.target)) {
+        own = { key, accesses: [], stored: new Set() };
+        open.add(own);
+      }
+      own?.accesses.push({ access: statement, offset });
+      if (statement.kind === "store") for (const group of open) if (group.key === key) group.stored.add(offset);
+    }
+    close(() => true);
+  }
+
+  /** Cuts a group into records, from its lowest offset up. */
+  private cut({ accesses }: Group): void {
+    const offsets = [...new Set(accesses.map(({ offset }) => offset))].sort((a, b) => a - b);
+    const first = accesses[0]!.access;
+    let end = Number.NEGATIVE_INFINITY;
+    for (const start of offsets) {
+      if (start < end) continue;
+      const record = shapeOfRecord(first, this.analysis, this.target)!;
+      const inside = accesses.filter(({ offset }) => offset >= start && offset < start + record.fields);
+      const isWhole = new Set(inside.map(({ offset }) => offset)).size === record.fields;
+      if (!isWhole && !(record.packed && first.kind === "load" && this.target.readsPastEnds)) continue;
+      end = start + record.fields;
+      inside.forEach(({ access, offset }, at) => {
+        this.members.set(access, { record, field: offset - start, isLast: at === inside.length - 1 });
+      });
+    }
+  }
+
+  private findRun(loop: Loop): void {
+    const at = loop.body.findIndex((statement) => continuesWhile(statement, loop.label) === true);
+    const test = at < 0 ? undefined : this.sums.definitionOf(loop.body[at]!.args[0]!);
+    if (test?.kind !== "compute" || test.op !== "lt" || !this.analysis.isUniform(test.results[0])) return;
+    const [count, limit] = test.args as [Value, Value];
+    const trip = loop.body.toSpliced(at, 1);
+    const all: Statement[] = [];
+    walk(trip, (statement) => all.push(statement));
+    if (all.length > MAX_TRIP_STATEMENTS || all.some((each) => endsOrLeaves(each) || each.kind === "loop")) return;
+
+    const changing = new Set(all.flatMap(({ results }) => results.map(({ id }) => id)));
+    const counter = this.counterOf(count, trip, all);
+    if (!counter || count.kind !== "temp" || (limit.kind === "temp" && changing.has(limit.id))) return;
+    const movesOn = ({ args: [index] }: Access): boolean => {
+      const { terms } = this.sums.of(index);
+      return terms.get(count.id) === 1 && [...terms.keys()].every((id) => id === count.id || !changing.has(id));
+    };
+    const records = new Map<Statement, RecordShape>();
+    for (const access of trip.filter(isAccess)) {
+      const record = shapeOfRecord(access, this.analysis, this.target);
+      if (!record || record.fields !== SPREAD_FIELDS || this.members.has(access)) continue;
+      if (movesOn(access) && this.keepsOrder(access, trip, all)) records.set(access, record);
+    }
+    if (records.size > 0) this.runs.set(loop, { counter, limit, trip, records });
+  }
+
+  /** The variable of 32 bits that `count` is read from, if each trip then adds 1 to it. */
+  private counterOf(count: Value, trip: Body, all: Body): Variable | undefined {
+    const get = this.sums.definitionOf(count);
+    if (get?.kind !== "get" || count.type === "i64" || !trip.includes(get)) return undefined;
+    const [set, ...others] = all.filter((each) => each.kind === "set" && each.variable.id === get.variable.id);
+    if (!set || others.length > 0 || trip.indexOf(set) < trip.indexOf(get)) return undefined;
+    const { terms, constant } = this.sums.of(set.args[0]!);
+    return constant === 1 && terms.size === 1 && terms.get(get.results[0].id) === 1 ? get.variable : undefined;
+  }
+
+  /** Nothing in the loop writes to the array, or else each trip has one element of it, and ends by storing that. */
+  private keepsOrder(access: Access, trip: Body, all: Body): boolean {
+    const touching = all.filter((each) => "array" in each && mayOverlap(each.array, access.array));
+    if (touching.every(({ kind }) => kind === "load")) return true;
+    const placeOf = ({ array, args: [index] }: Access): string =>
+      `${array.id} ${keyOfTerms(this.sums.of(index))} ${this.sums.of(index).constant}`;
+    return touching.every(
+      (each) =>
+        isAccess(each) &&
+        trip.includes(each) &&
+        placeOf(each) === placeOf(access) &&
+        (each.kind === "load" || each === touching.at(-1)),
+    );
+  }
+}
