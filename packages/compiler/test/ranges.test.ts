@@ -49,6 +49,9 @@ describe("a kernel that fits its arrays keeps no check and no 64-bit arithmetic"
       1000,
       "let lo = 0, hi = x.length; while (lo < hi) { const mid = (lo + hi) >> 1; if (x[mid] < i) lo = mid + 1; else hi = mid } y[i] = lo",
     ],
+    ["a count behind `&&`", 1000, "let c = 0, s = x[i]; while (s < 4 && c++ < w) s += x[c]; y[i] = c"],
+    ["a count behind `||`", 1000, "let c = 0; for (;;) if (x[i] < y[i]++ || c++ > w) break; keys[i] = c"],
+    ["a remainder of any i32", 1000, "y[i] = keys[i] % 3"],
     ["a table", 1000, "y[i] = x[[3, 999, 7][i % 3]]"],
   ];
   test.each(provable)("%s", (_name, range, text) => {

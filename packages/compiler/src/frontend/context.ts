@@ -45,8 +45,8 @@ export class Context {
   readonly slots = new Map<string, Slot>();
   /** Objects, arrays and functions, by key. */
   readonly identities = new Map<string, Val>();
-  /** The objects that may be the one of this key. */
-  readonly aliases = new Map<string, Struct[]>();
+  /** The objects that were made where paths join, each of which stands for one of its origins. */
+  readonly copies: Struct[] = [];
   /** The names of fields that some object got after it was made. On other paths they are there, but undefined. */
   readonly addedFields = new Set<string>();
   /** Orders the births of slots and objects. */

@@ -31,10 +31,7 @@ export function newStruct(
     origins: origins ?? new Set([key]),
   };
   for (const [name, val] of fields) struct.fields.set(name, cx.slot(`${key}.${name}`, val));
-  for (const origin of struct.origins) {
-    if (!cx.aliases.has(origin)) cx.aliases.set(origin, []);
-    cx.aliases.get(origin)!.push(struct);
-  }
+  if (origins && origins !== FROZEN_ORIGINS) cx.copies.push(struct);
   return cx.register(struct);
 }
 
@@ -87,6 +84,18 @@ export function getField(cx: Context, struct: Struct, name: string): Val {
   return { ...UNDEFINED, why: `there is no \`${name}\`: ${struct.advice ?? has}` };
 }
 
+export function shareOrigin(a: Struct, b: Struct): boolean {
+  if (a.origins.size > b.origins.size) return shareOrigin(b, a);
+  for (const origin of a.origins) if (b.origins.has(origin)) return true;
+  return false;
+}
+
+/** The other objects that may be this one. */
+function aliasesOf(cx: Context, struct: Struct): Struct[] {
+  const originals = [...struct.origins].map((key) => cx.identities.get(key)).filter((val) => val?.kind === "struct");
+  return [...originals, ...cx.copies.filter((copy) => shareOrigin(copy, struct))].filter((other) => other !== struct);
+}
+
 const STALE_COPY = unusable(
   "This object may also go by another name, and was changed under that name after a branch or loop chose between " +
     "objects. Copy it first, as in `{ ...point }`, or make a new object instead of changing one. For buffers that " +
@@ -99,7 +108,7 @@ export function setField(cx: Context, struct: Struct, name: string, val: Val): v
       `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Copy it first, write to an array parameter, or use \`reduce\`.`,
     );
   }
-  const others = [...struct.origins].flatMap((origin) => cx.aliases.get(origin)!).filter((other) => other !== struct);
+  const others = aliasesOf(cx, struct);
   if (!struct.fields.has(name)) {
     if (struct.tuple || struct.born < cx.loopStart || others.length > 0) {
       cx.fail(

@@ -4,6 +4,7 @@ import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { divide, numeric, roundQuotient, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
+import { shareOrigin } from "./objects.ts";
 import {
   bool,
   FROZEN_ORIGINS,
@@ -109,7 +110,7 @@ function order(cx: Context, op: "eq" | "lt" | "le", left: Numeric, right: Numeri
 
 function mayBeSame(a: Struct, b: Struct): boolean {
   const isCopy = (struct: Struct): boolean => !struct.origins.has(struct.key) && struct.origins !== FROZEN_ORIGINS;
-  return (isCopy(a) || isCopy(b)) && [...a.origins].some((origin) => b.origins.has(origin));
+  return (isCopy(a) || isCopy(b)) && shareOrigin(a, b);
 }
 
 function equal(cx: Context, left: Val, right: Val, loose: boolean): Value {

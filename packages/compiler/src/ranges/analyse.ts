@@ -49,11 +49,12 @@ function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
 
 /**
  * `a && b` and its like reach the IR as a variable set on both sides of an `if`, which is a select in all but name.
+ * So does `k` in `a && k++ < n`, whose range then follows from the outcome of the whole.
  * Only sides that go on count: one that leaves is a way out of a block, which may have others.
  */
 function selectsAfter(statement: Statement & { kind: "if" }, into: Map<number, Definition>): void {
   for (const yes of statement.yes) {
-    if (yes.kind !== "set" || yes.variable.type !== "bool") continue;
+    if (yes.kind !== "set" || (yes.variable.type !== "bool" && yes.variable.type !== "i64")) continue;
     const no = statement.no.findLast((each) => each.kind === "set" && each.variable.id === yes.variable.id);
     if (no) into.set(yes.variable.id, { op: "select", args: [statement.args[0], yes.args[0], no.args[0]!] });
   }

@@ -67,7 +67,8 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
     // Unsigned division is the cheaper, and so is a shift with no sign to copy.
     const unsigned = (op === "div" || op === "rem" || op === "shr") && within(all, RANGE_OF.u32);
     // The least integer has no opposite, so its remainder by -1 is unspecified too.
-    return { type: unsigned ? "u32" : typeFor(op === "rem" ? hull(all, interval(-all.lo)) : all) };
+    const mayNegate = op === "rem" && within(interval(-1), args[1]!);
+    return { type: unsigned ? "u32" : typeFor(mayNegate ? hull(all, interval(-all.lo)) : all) };
   }
 
   function decide(statement: Statement, args: readonly Interval[]): Decision {
