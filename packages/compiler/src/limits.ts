@@ -10,7 +10,7 @@ export const LIMITS = {
   syntaxDepth: 600,
   /** Bytes of typed arrays in one work item. */
   privateBytes: 16_384,
-  /** Elements of a plain array that is made in a kernel, or that holds objects and is indexed by a value that is not constant. */
+  /** Elements of a plain array that is made in a kernel, or indexed at run time, unless all are constant numbers. */
   tupleLength: 256,
   /** Elements of one array in `uses`. */
   tableLength: 65_536,

@@ -51,11 +51,6 @@ describe("COMPILE names the way out for", () => {
     ["another console method", "console.error(i)", /Use `console\.log`/],
     ["the environment", "x[i] = process.env.GAIN", /no `process`.*parameter/],
     ["a name from another case", "switch (i) { case 0: const t = n; case 1: x[i] = t }", /before the switch/],
-    [
-      "a field that may not be there yet",
-      "const p = {}; if (i) p.u = 2; x[i] = { u: 1, ...p }.u",
-      /where the object is made/,
-    ],
     ["allocation", "const m = new Map()", /cannot allocate/],
     ["a length that is not constant", "const t = new Float32Array(n)", /constant.*parameter/],
     ["try", "try { x[i] = 1 } catch {}", /around `device\.run`/],

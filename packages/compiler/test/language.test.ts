@@ -92,6 +92,10 @@ describe("gives JavaScript's answer for", () => {
       "the rest of what has been tested",
       "const p = v > 0 ? { t: 1, pair: [v, 4] } : null; if (!p) return 0; const { t, ...o } = p; return Math.min(...(v > 2 ? o.pair : [t, t]))",
     ],
+    [
+      "a copy of a field that may not be there yet",
+      "const p = {}; if (v > 0) p.u = v > 5 ? undefined : 2; return ({ u: 1, ...{ ...p } }.u ?? 7) + 10 * (Object.assign({ u: 3 }, { u: p.u }).u ?? 4)",
+    ],
     ["a field chosen by name", "const p = { x: 1, y: v }; p[i % 2 ? 'x' : 'y'] += 3; return p.x * 5 + p.y"],
     ["an optional method", "const p = { n: v, own() { return this.n } }; return p.own?.() + (p.other?.() ?? 1)"],
     ["a closure in a loop's first clause", "let s = 0; for (let n = 1, f = () => n; n < i; n++) s += f(); return s"],

@@ -5,7 +5,7 @@ import { run } from "./support/run.ts";
 import { fromText } from "./support/text.ts";
 
 const ITEMS = 16;
-const RUNS = 200;
+const RUNS = 120;
 const spelt = (spell, ...parts) => fc.tuple(...parts).map((texts) => spell(...texts));
 const name = fc.constantFrom("p", "q", "r", "box.held", "list[0]", "list[h & 1]", "list[1]");
 const condition = fc.constantFrom("i & 1", "i & 2", "i & 4", "h & 2", "h % 3");

@@ -47,8 +47,6 @@ export class Context {
   readonly identities = new Map<string, Val>();
   /** The objects that were made where paths join, each of which stands for one of its origins. */
   readonly copies: Struct[] = [];
-  /** The names of fields that some object got after it was made. On other paths they are there, but undefined. */
-  readonly addedFields = new Set<string>();
   /** Orders the births of slots and objects. */
   clock = 0;
   /** The clock when the innermost loop began. */

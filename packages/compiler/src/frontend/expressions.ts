@@ -59,7 +59,10 @@ function objectLiteral(
   for (const [at, property] of properties.entries()) {
     if (property.type === "SpreadElement") {
       return dispatch(cx, settle(cx, evaluate(cx, scope, property.argument)), (source) =>
-        objectLiteral(cx, scope, properties.slice(at + 1), [...fields, ...copiedFields(cx, source, fields)]),
+        objectLiteral(cx, scope, properties.slice(at + 1), [
+          ...fields,
+          ...copiedFields(cx, source, (name) => fields.get(name)),
+        ]),
       );
     }
     const key = keyOf(cx, scope, property);

@@ -20,7 +20,7 @@ import {
   typesOf,
   widen,
 } from "./shapes.ts";
-import { type Slot, UNDEFINED, type Val } from "./values.ts";
+import { ABSENT, type Slot, UNDEFINED, type Val } from "./values.ts";
 
 /** A path that arrives at a join. */
 interface Edge {
@@ -81,7 +81,8 @@ export function jump(cx: Context, target: Target, result: Val = UNDEFINED): neve
 }
 
 function same(a: Val, b: Val): boolean {
-  return a === b || (a.kind === "known" && b.kind === "known" && Object.is(a.value, b.value) && a.real === b.real);
+  if (a === b || a === ABSENT || b === ABSENT) return a === b;
+  return a.kind === "known" && b.kind === "known" && Object.is(a.value, b.value) && a.real === b.real;
 }
 
 function variablesFor(cx: Context, shape: Shape): Variable[] {

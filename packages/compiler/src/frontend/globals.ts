@@ -61,9 +61,13 @@ const newPlainArray: Call = (cx, args) => {
 /** What older build targets make of an object spread. */
 const assign: Call = (cx, [target, ...sources]) => {
   if (target?.kind !== "struct") return cx.fail("In a kernel, `Object.assign` writes only to an object.");
+  const earlier = (name: string): Val | undefined => {
+    const slot = target.fields.get(name);
+    return slot && cx.read(slot);
+  };
   for (const source of sources) {
     dispatch(cx, source, (option) => {
-      for (const [name, val] of copiedFields(cx, option, target.fields)) setField(cx, target, name, val);
+      for (const [name, val] of copiedFields(cx, option, earlier)) setField(cx, target, name, val);
       return UNDEFINED;
     });
   }

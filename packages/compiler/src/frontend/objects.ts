@@ -1,7 +1,9 @@
 /** Objects and plain arrays. Each field is a slot, so they cost nothing at run time. */
 import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
+import { dispatch } from "./flow.ts";
 import {
+  ABSENT,
   describe,
   FROZEN,
   FROZEN_ORIGINS,
@@ -60,24 +62,21 @@ export function fieldsOf(cx: Context, struct: Struct): [string, Val][] {
   return [...struct.fields].map(([name, slot]) => [name, cx.read(slot)]);
 }
 
-/** The fields that `...source` or `Object.assign` copies over those of `target`. */
-export function copiedFields(cx: Context, source: Val, target: ReadonlyMap<string, unknown>): [string, Val][] {
+/** The fields that `...source` or `Object.assign` copies. `earlier` gives what the target holds under a name. */
+export function copiedFields(cx: Context, source: Val, earlier: (name: string) => Val | undefined): [string, Val][] {
   if (isNullish(source) || isBoolean(source) || isNumeric(source)) return [];
   if (source.kind !== "struct") cx.fail(`Fields are copied from an object, but this is ${describe(source)}.`);
-  const fields = fieldsOf(cx, source);
-  for (const [name, val] of fields) {
-    const mayBeAbsent = cx.addedFields.has(name) && (val.kind === "union" ? val.options : [val]).some(isNullish);
-    if (mayBeAbsent && target.has(name))
-      cx.fail(
-        `A kernel cannot tell whether this object has \`${name}\` yet. Give it a value where the object is made.`,
-      );
-  }
-  return fields;
+  return fieldsOf(cx, source).map(([name, val]) => [name, ifAbsent(cx, val, () => earlier(name) ?? ABSENT)]);
+}
+
+function ifAbsent(cx: Context, val: Val, instead: () => Val): Val {
+  if (val.kind !== "union" || !val.options.includes(ABSENT)) return val === ABSENT ? instead() : val;
+  return dispatch(cx, val, (option) => (option === ABSENT ? instead() : option));
 }
 
 export function getField(cx: Context, struct: Struct, name: string): Val {
   const slot = struct.fields.get(name);
-  if (slot) return cx.read(slot);
+  if (slot) return ifAbsent(cx, cx.read(slot), () => UNDEFINED);
   const has = struct.tuple
     ? `the array has ${struct.fields.size} elements`
     : `the object has ${[...struct.fields.keys()].join(", ") || "no fields"}`;
@@ -115,8 +114,7 @@ export function setField(cx: Context, struct: Struct, name: string, val: Val): v
         `\`${name}\` cannot be added here: in a kernel, an object or array keeps its size. Give it a value where it is made.`,
       );
     }
-    cx.addedFields.add(name);
-    struct.fields.set(name, cx.slot(`${struct.key}.${name}`, UNDEFINED, struct.born));
+    struct.fields.set(name, cx.slot(`${struct.key}.${name}`, ABSENT, struct.born));
   }
   cx.write(struct.fields.get(name)!, val);
   // Copies made at joins do not see the write, so they must not be read.

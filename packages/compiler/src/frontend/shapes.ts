@@ -5,6 +5,7 @@ import type { Context } from "./context.ts";
 import { toReal, toWhole, truth } from "./numbers.ts";
 import { newStruct } from "./objects.ts";
 import {
+  ABSENT,
   bool,
   FROZEN_ORIGINS,
   isBoolean,
@@ -49,6 +50,7 @@ const MAX_STRUCT_DEPTH = 16;
 const MAX_COPIED_FIELDS = 16;
 
 function fixed(val: Val): Shape {
+  if (val === ABSENT) return [{ kind: "fixed", tag: "absent", val }];
   const name = "key" in val ? val.key : val.kind === "known" ? `${typeof val.value} ${val.value}` : "";
   return [{ kind: "fixed", tag: `${val.kind} ${name}`, val }];
 }

@@ -147,6 +147,9 @@ export function known<T extends Primitive>(value: T): Known<T> {
 
 export const UNDEFINED = known(undefined);
 
+/** What a field holds on the paths where it has not been added yet. It is read as undefined, but never copied. */
+export const ABSENT: Known = { kind: "known", value: undefined };
+
 export function bool(value: Value): Val {
   return value.kind === "constant" ? known(value.value !== 0) : { kind: "bool", value };
 }
