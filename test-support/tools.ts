@@ -1,12 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { noteMissingTool } from "./skips.ts";
 
 function noneMissing(missing: readonly string[]): boolean {
-  if (missing.length === 0) return true;
-  const reason = `${missing.join(" and ")} not found`;
-  if (process.env.CI) throw new Error(`CI must not skip this suite: ${reason}`);
-  console.warn(`Skipped a suite: ${reason}`);
-  return false;
+  if (missing.length > 0) noteMissingTool(`${missing.join(" and ")} not found`);
+  return missing.length === 0;
 }
 
 /**

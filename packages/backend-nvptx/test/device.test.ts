@@ -1,4 +1,5 @@
 import { describe, it } from "vitest";
+import { noteSkip } from "../../../test-support/skips.ts";
 import { needs } from "../../../test-support/tools.ts";
 import { openLibcuda } from "../src/driver/libcuda.ts";
 import real from "../src/index.ts";
@@ -9,6 +10,8 @@ const hasGpu = await openLibcuda().then(
   (driver) => driver.cuInit(0) === 0,
   () => false,
 );
+
+if (!hasGpu) noteSkip("there is no NVIDIA GPU");
 
 function declare(checks, makePlugin) {
   for (const check of checks) {

@@ -1,5 +1,6 @@
 import { createRuntime } from "offload-ts";
 import { afterAll, describe, test } from "vitest";
+import { noteSkip } from "../../../test-support/skips.ts";
 import { needs } from "../../../test-support/tools.ts";
 import { useVulkan } from "../../backend-webgpu/test/support/driver.ts";
 import { pluginFor } from "./plugins.ts";
@@ -32,9 +33,11 @@ export async function describeTargets(declare) {
     const [plugin] = device.split(":");
     const runtime = await createRuntime({ plugins: [...new Set([pluginFor(device), "cpu"])], memory });
     const absence = hardware && runtime.skipped.find((skipped) => skipped.name === plugin);
-    describe.runIf(needs(...tools))(name, () => {
+    if (absence) noteSkip(absence.reason);
+    const canRun = needs(...tools) && !absence;
+    describe(name, () => {
       afterAll(() => runtime.close());
-      if (absence) test("has a device", ({ skip }) => skip(absence.reason));
+      if (!canRun) test.skip("has its device and tools");
       else declare(runtime, runtime.device(device), programs);
     });
   }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { noteMissingTool } from "../../../../test-support/skips.ts";
 
 const SWIFTSHADER = "/usr/lib/chromium/vk_swiftshader_icd.json";
 
@@ -12,8 +13,6 @@ export function useVulkan() {
     process.env.VK_ICD_FILENAMES = SWIFTSHADER;
     return true;
   }
-  const reason = `${SWIFTSHADER} not found: install chromium-common and libvulkan1, or set VK_DRIVER_FILES`;
-  if (process.env.CI) throw new Error(`CI must not skip this suite: ${reason}`);
-  console.warn(`Skipped a suite: ${reason}`);
+  noteMissingTool(`${SWIFTSHADER} not found: install chromium-common and libvulkan1, or set VK_DRIVER_FILES`);
   return false;
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { interpret } from "@offload-ts/compiler/ir";
 import { layoutOf, newPartials, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
 import { afterAll, describe } from "vitest";
+import { noteSkip } from "../../../../test-support/skips.ts";
 import { needs } from "../../../../test-support/tools.ts";
 import { emitC, FLAGS, targetOf, WORKER } from "../../src/c/index.ts";
 
@@ -64,7 +65,7 @@ export function onEachMachine(define) {
   const features = process.platform === "linux" ? readFileSync("/proc/cpuinfo", "utf8") : "";
   MACHINES.forEach(({ cc, isa, flags, feature, runner = [] }, number) => {
     const canRun = features !== "" && (!feature || features.includes(` ${feature}`));
-    if (!canRun) console.warn(`Skipped a suite: this is not Linux on a processor with ${isa}`);
+    if (!canRun) noteSkip(`this is not Linux on a processor with ${isa}`);
     describe.runIf(canRun && needs(cc, ...(runner.length ? [CROSS, runner[0]] : [])))(`${cc} for ${isa}`, () => {
       let folder: string | undefined;
       afterAll(() => folder && rmSync(folder, { recursive: true }));
