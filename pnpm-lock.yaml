@@ -126,6 +126,10 @@ importers:
       offload-ts:
         specifier: workspace:^
         version: link:../../packages/offload-ts
+    devDependencies:
+      '@offload-ts/backend-gcn-sim':
+        specifier: workspace:^
+        version: link:../../packages/backend-gcn-sim
 
   apps/examples:
     dependencies:

@@ -10,10 +10,16 @@ const IDLE = "./idle-plugin.js";
 const NO_COMPILER = { PATH: "", CC: "", OFFLOAD_PLUGINS: "cpu" };
 
 describe("the command line", () => {
-  test.each([[[]], [["devices"]], [["demo"]], [["conformance"]]])("%j --help ends with examples", (command) => {
-    const { status, stdout } = offload([...command, "--help"]);
-    expect(status).toBe(0);
-    expect(stdout).toMatch(new RegExp(`Examples:\n {2}offload ${command}`));
+  test("every command's --help ends with examples", () => {
+    const commands = [...offload(["--help"]).stdout.matchAll(/^ {2}(?!help|offload)([a-z]+) /gm)].map(([, name]) => [
+      name,
+    ]);
+    expect(commands.flat()).toEqual(["devices", "demo", "check", "profile", "compile", "inspect", "conformance"]);
+    for (const command of [[], ...commands]) {
+      const { status, stdout } = offload([...command, "--help"]);
+      expect(status).toBe(0);
+      expect(stdout).toMatch(new RegExp(`Examples:\n {2}offload ${command}`));
+    }
   });
 
   test("--version", () => {

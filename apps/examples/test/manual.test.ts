@@ -65,6 +65,15 @@ function buildScale() {
   execFileSync("ptxas", ["-arch=sm_90", "scale.ptx", "-o", "scale.sm_90.cubin"], { cwd: folder });
 }
 
+/** Follows the page's own steps. */
+function buildBundle() {
+  const page = readFileSync(join(ROOT, "docs/bundles.md"), "utf8");
+  writeFileSync(join(folder, "kernels.js"), /^```js\n(.*?)^```/ms.exec(page)[1]);
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  const args = /^npx offload (.*)/m.exec(page)[1].split(" ");
+  execFileSync(process.execPath, [join(ROOT, "apps/cli/dist/main.js"), ...args], { cwd: folder });
+}
+
 function copyPlugin() {
   writeFileSync(join(folder, "my-plugin.js"), readFileSync(join(ROOT, "packages/offload-ts/examples/tiny-plugin.js")));
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
@@ -80,6 +89,7 @@ const BY_CHOICE = { OFFLOAD_DEVICE: "" };
 const PAGES = {
   "README.md": { prints: "y[999_999]", is: "1999999" },
   "docs/amd-simulator.md": { prints: "device.id, device.memory.mode", is: "gcn-sim:1 managed", env: BY_CHOICE },
+  "docs/bundles.md": { prints: "y[1023]", is: "2", needs: "clang-19", prepare: buildBundle },
   "docs/data-and-queues.md": { prints: "y[0], y[16], device.stats().mappings", is: "200005 200004 0" },
   "docs/debugging.md": {
     prints: "await device.run(reverse, { teams: [1] }, { x }).catch((error) => error.code)",

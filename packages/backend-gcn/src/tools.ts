@@ -1,7 +1,8 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitAmd } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { AMD_PROCESSORS, type Generate, type Image, type ImageSummary, OffloadError } from "@offload-ts/core/plugin";
+import { AMD_PROCESSORS, type Image, OffloadError } from "@offload-ts/core/plugin";
+import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { buildCodeObject } from "#clang";
 import { readCodeObject } from "./image/code-object.ts";
 import { SYMBOL_TYPE } from "./image/elf.ts";

@@ -1,7 +1,8 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Generate, Generated, Image, ImageSummary, Variant } from "@offload-ts/core/plugin";
+import type { Image, Variant } from "@offload-ts/core/plugin";
+import type { Generate, Generated, ImageSummary } from "@offload-ts/core/tools";
 import { reflect } from "./launch/reflect.ts";
 
 /** What every device has. A kernel that declares more gets what it asks for, and is checked when it is loaded. */

@@ -4,7 +4,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const { metafile } = await build({
-  entryPoints: ["src/index.ts", "src/plugin.ts", "src/disk-cache.ts"],
+  entryPoints: ["src/index.ts", "src/plugin.ts", "src/tools.ts", "src/disk-cache.ts"],
   outdir: "dist",
   chunkNames: "shared-[hash]",
   bundle: true,

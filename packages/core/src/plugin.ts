@@ -1,9 +1,6 @@
 export type { Manifest, ManifestInput, ManifestRefinement } from "./abi/manifest.ts";
 export * from "./abi/plugin.ts";
 export * from "./abi/program.ts";
-export { isBundle } from "./bundle/container.ts";
-export { type BundledImage, type BundledKernel, readBundle, writeBundle } from "./bundle/contents.ts";
-export type { EntrySummary, Generate, Generated, ImageSummary } from "./bundle/tools.ts";
 export {
   ARRAY_CLASSES,
   type ElementType,
@@ -15,8 +12,6 @@ export {
 export { OffloadError } from "./errors.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
 export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";
-export { imageFor } from "./images/image-for.ts";
-export { readImages, UnknownImage } from "./images/recognise.ts";
 export {
   DEFINITION,
   type Extents,

@@ -13,6 +13,8 @@ const FLUSH_MILLISECONDS = 50;
 const END = "\n]}\n";
 /** The row of what happens on the host; queues count from 1. */
 const HOST_ROW = 0;
+/** Compilations overlap, and a viewer drops spans that do so in one row. Theirs count from here, far past any queue. */
+const FIRST_COMPILE_ROW = 2 ** 30;
 
 const traces = new Map<string, Trace>();
 
@@ -23,6 +25,8 @@ export class Trace {
   readonly #fs: FileSystem;
   readonly #file: number;
   readonly #devices = new Map<string, { readonly pid: number; readonly rows: Set<number> }>();
+  /** When the last span of each such row ends. */
+  readonly #compileEnds: number[] = [];
   #position: number;
   #separator = "";
   #pending: string[] = [];
@@ -55,8 +59,16 @@ export class Trace {
   /** Copies and launches come through {@link span} instead, once their time is known. */
   note(event: RuntimeEvent): void {
     if (event.type === "copy" || event.type === "launch") return;
-    const milliseconds = event.type === "compile" ? event.milliseconds : 0;
-    this.span(event, HOST_ROW, performance.now() - milliseconds, milliseconds, "host");
+    const now = performance.now();
+    if (event.type !== "compile") {
+      this.span(event, HOST_ROW, now, 0, "host");
+      return;
+    }
+    const start = now - event.milliseconds;
+    const free = this.#compileEnds.findIndex((end) => end < start);
+    const row = free < 0 ? this.#compileEnds.length : free;
+    this.#compileEnds[row] = now;
+    this.span(event, FIRST_COMPILE_ROW + row, start, event.milliseconds, "host");
   }
 
   /** `clock` says who measured the duration. Times are in milliseconds. */
@@ -113,7 +125,7 @@ export class Trace {
     }
     if (!known.rows.has(tid)) {
       known.rows.add(tid);
-      const name = tid === HOST_ROW ? "host" : `queue ${tid}`;
+      const name = tid === HOST_ROW ? "host" : tid >= FIRST_COMPILE_ROW ? "compiling" : `queue ${tid}`;
       this.#add({ ph: "M", name: "thread_name", pid: known.pid, tid, args: { name } });
     }
     return known.pid;

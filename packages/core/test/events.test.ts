@@ -54,7 +54,12 @@ onEveryFlavour((open) => {
       { name: "check", tid: 2, ...timing },
     ]);
     expect(spans).toHaveLength(1104);
-    expect(traceEvents).toContainEqual({ ph: "M", name: "process_name", pid: 1, args: { name: "fake:0" } });
+    expect(traceEvents).toContainEqual({
+      ph: "M",
+      name: "process_name",
+      pid: 1,
+      args: { name: "fake:0", timeOrigin: performance.timeOrigin },
+    });
   });
 });
 

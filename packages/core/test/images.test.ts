@@ -44,6 +44,7 @@ describe("recognition", () => {
     ["an ArrayBuffer", new TextEncoder().encode(PTX).buffer],
     ["text with a byte-order mark and a NUL", `\ufeff${PTX}\0`],
     ["bytes with a byte-order mark and a NUL", Buffer.from(`\ufeff${PTX}\0`)],
+    ["text whose lines end in CR", PTX.replaceAll("\n", "\r")],
     ["labelled bytes", { format: "ptx", data: Buffer.from(PTX) }],
   ])("PTX as %s", (_, source) => {
     expect(readImages(source, "it")).toEqual([{ format: "ptx", target: "sm_70", data: PTX }]);

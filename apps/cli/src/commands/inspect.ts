@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
+import type { Image } from "@offload-ts/core/plugin";
 import {
   type BundledKernel,
   type EntrySummary,
-  type Image,
   type ImageSummary,
   imageFor,
   isBundle,
   readBundle,
   readImages,
   UnknownImage,
-} from "@offload-ts/core/plugin";
+} from "@offload-ts/core/tools";
 import { Command } from "commander";
 import { OffloadError, type Runtime } from "offload-ts";
 import { labelOf, labelOfVariant, summarise } from "../backends.ts";

@@ -1,13 +1,12 @@
 /** From kernels to their code for each target, and from that to a bundle. */
+import type { FunctionKernel, Variant } from "@offload-ts/core/plugin";
 import {
   type BundledImage,
   type BundledKernel,
-  type FunctionKernel,
   type Generate,
   type Generated,
-  type Variant,
   writeBundle,
-} from "@offload-ts/core/plugin";
+} from "@offload-ts/core/tools";
 import { OffloadError } from "offload-ts";
 import { labelOf } from "../backends.ts";
 import { progress } from "../output.ts";

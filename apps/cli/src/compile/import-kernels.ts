@@ -32,15 +32,15 @@ export async function importKernels(path: string): Promise<Map<string, FunctionK
 
 /** What the module prints as it loads goes to standard error, since standard output may be code or JSON. */
 async function importQuietly(path: string): Promise<Exports> {
+  const isTypeScript = /\.[cm]?tsx?$/.test(path);
   const { write } = process.stdout;
   process.stdout.write = process.stderr.write.bind(process.stderr);
   try {
-    const isTypeScript = /\.[cm]?tsx?$/.test(path);
     return await (isTypeScript ? importTypeScript(path) : import(pathToFileURL(path).href));
   } catch (cause) {
     if (cause instanceof OffloadError) throw cause;
     const needsTypes = (cause as NodeJS.ErrnoException | undefined)?.code === "ERR_UNKNOWN_FILE_EXTENSION";
-    const advice = needsTypes ? " For TypeScript, install tsx beside it, or use Node 22.18 or later." : "";
+    const advice = isTypeScript && needsTypes ? " Install tsx in its project, or use Node 22.18 or later." : "";
     throw new OffloadError("ARGUMENT", `${path} could not be imported (${cause}).${advice}`, { cause });
   } finally {
     process.stdout.write = write;
@@ -57,5 +57,5 @@ async function importTypeScript(path: string): Promise<Exports> {
     return import(url);
   }
   await import(pathToFileURL(require.resolve("tsx")).href);
-  return import(url);
+  return path.endsWith(".cts") ? require(resolve(path)) : import(url);
 }

@@ -1,4 +1,4 @@
-// The source of version-1.offload. Between them these use every part of each target's calling convention.
+// The source of the stored bundles. Between them these use every part of each target's calling convention.
 import { kernel } from "offload-ts";
 
 const WEIGHTS = new Float32Array([1, 2, 4]);
@@ -23,7 +23,7 @@ export const survey = kernel(
 );
 
 export const reverse = kernel(
-  { x: "i32[]" },
+  { x: "i16[]" },
   ({ x }, { team, thread, shared, barrier }) => {
     const tile = shared("i32", 8);
     tile[thread.x] = x[team.x * 8 + thread.x];
@@ -31,4 +31,22 @@ export const reverse = kernel(
     x[team.x * 8 + thread.x] = tile[7 - thread.x];
   },
   { name: "reverse", threads: [8] },
+);
+
+export const cubes = kernel(
+  { x: "i32[]", calls: "u32[]" },
+  ({ x, calls }, { team, thread, atomicAdd }) => {
+    const value = x[team.x * 2 + thread.x];
+    atomicAdd(calls, 0, 1);
+    return value * value * value;
+  },
+  { name: "cubes", threads: [2], reduce: "+" },
+);
+
+export const nudge = kernel(
+  { by: "f64", x: "f64[]" },
+  ({ by, x }, { i }) => {
+    x[i] += by;
+  },
+  { name: "nudge" },
 );

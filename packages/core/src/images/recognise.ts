@@ -55,11 +55,11 @@ function decode(file: Bytes): string {
   throw badImage(file.what, `has ${file.data.length} bytes, and the most for text is ${MAX_TEXT_BYTES}`);
 }
 
-/** Editors add a byte-order mark, and NVRTC a final NUL. */
+/** Editors add a byte-order mark, and NVRTC a final NUL. A lone CR would not end a comment in PTX. */
 function tidy(text: string): string {
   let end = text.length;
   while (text[end - 1] === "\0") end--;
-  return text.slice(text.startsWith("\ufeff") ? 1 : 0, end);
+  return text.slice(text.startsWith("\ufeff") ? 1 : 0, end).replace(/\r(?!\n)/g, "\n");
 }
 
 function readText(source: string, what: string): Image {

@@ -7,8 +7,11 @@ import type { Timeline } from "./timeline.ts";
 
 type Work = (stream: unknown) => Awaitable<void>;
 
-/** When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. */
-const traceEnds = new WeakMap<Scheduler, number>();
+/**
+ * When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. Where two
+ * clocks take turns, the end that was `drawn` may be later than the moment at which the host had `seen` it.
+ */
+const traceEnds = new WeakMap<Scheduler, { readonly drawn: number; readonly seen: number }>();
 /** A viewer drops a span that overlaps the one before it, if only by rounding. */
 const GAP_MILLISECONDS = 5e-6;
 
@@ -40,10 +43,11 @@ function* submitBetweenEvents(
     const after = timeline.stamp();
     before.users++;
     after.checks.push(() => {
-      const start = Math.max(submittedAt, traceEnds.get(scheduler) ?? 0);
+      const { drawn = 0, seen = 0 } = traceEnds.get(scheduler) ?? {};
+      const [start, now] = [Math.max(submittedAt, drawn), performance.now()];
       const measured = scheduler.device.driver.elapsed(before.event, after.event);
-      const duration = measured ?? performance.now() - start;
-      traceEnds.set(scheduler, start + duration + GAP_MILLISECONDS);
+      const duration = measured ?? now - Math.max(submittedAt, seen);
+      traceEnds.set(scheduler, { drawn: start + duration + GAP_MILLISECONDS, seen: now });
       trace.span(event, scheduler.number, start, duration, measured === undefined ? "host" : "device");
       timeline.release(before);
     });

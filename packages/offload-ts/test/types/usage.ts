@@ -1,5 +1,13 @@
 /** Compiled against the built declarations, never run. A line marked as an error must be one. */
-import { createRuntime, type Device, type DeviceArray, kernel, kernelFromImages, OffloadError } from "offload-ts";
+import {
+  createRuntime,
+  type Device,
+  type DeviceArray,
+  kernel,
+  kernelFromImages,
+  loadBundle,
+  OffloadError,
+} from "offload-ts";
 
 type Equal<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function typeOf<Actual>(value: Actual): { is<Expected>(proof: Equal<Actual, Expected>): void };
@@ -101,6 +109,11 @@ device.run(scale, { teams: [1] }, { x, n: 4 });
 kernelFromImages({ entry: "scale", params: { x: "f32[]", n: "u64" }, access: { n: "read" }, images: [""] });
 // @ts-expect-error only images have variables
 device.global(saxpy, "counter", "u32");
+
+// A bundle has the kernels of its source, with their types.
+const bundle = loadBundle<{ saxpy: typeof saxpy; scale: typeof scale; size: number }>(new Uint8Array());
+typeOf(bundle).is<{ readonly saxpy: typeof saxpy }>(true);
+await device.run(loadBundle(new ArrayBuffer(0)).saxpy!, 4, { a: 2, x, y });
 
 // Declarations can be written for all of these.
 export { saxpy, scale, span, teams };
