@@ -65,6 +65,7 @@ describe("gives JavaScript's answer for", () => {
       "each rounding of a quotient",
       "return Math.round(v / 2) + Math.ceil(v / -4) * 3 + Math.trunc(v / 3) * 5 + Math.floor(-7 / (i + 1))",
     ],
+    ["rounding a quotient whose divisor is near 2^53", "return Math.round((v * 4099) / (2 ** 53 - 9 + (v & 7)))"],
     ["dividing by zero", "return i % 2 ? Math.floor(7 / v) + 0.5 : (v % (i - 2)) * 1.5"],
     ["dividing by zero into bits", "return ((9 / v) | 0) + ((9 % v) | 0)"],
     ["a real as bits", "return ((v * 3500.5) | 0) + ((v * -123456789.25) >>> 0)"],

@@ -192,7 +192,7 @@ export function roundQuotient(cx: Context, quotient: Quotient, rounding: Roundin
     const floor = b.op("sub", truncated, one(below));
     if (rounding === "floor") return floor;
     const size = b.op("abs", divisor);
-    const down = b.select(below, b.op("add", rest, size), rest);
+    const down = b.op("add", rest, b.select(below, size, 0));
     const up = b.op("sub", size, down);
     const tieGoesUp = rounding === "round" ? TRUE : b.op("ne", b.op("and", b.convert(floor, "i32"), 1), 0);
     return b.op("add", floor, one(b.select(tieGoesUp, b.op("le", up, down), b.op("lt", up, down))));

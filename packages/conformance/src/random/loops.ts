@@ -74,7 +74,7 @@ export function loop(outer: Scope): Tree {
   return choices.weighted([
     [5, () => statement(`${prefix}for (let ${k} = 0; ${k} < $0; ${k}++) $1`, bound(scope), inside())],
     [3, stepped],
-    [1.5, leftAtTop],
+    [scope.focus ? 9 : 1.5, leftAtTop],
     [1.5, () => counted(`while ($0 && ${k}++ < 5) $1`)],
     [1.5, () => counted(`do $1 while (++${k} < 4 && $0);`)],
     [1, () => counted(`for (;;) {\nif (${k}++ > 3 || $0) $2\n$1\n}`)],

@@ -29,7 +29,7 @@ function body(scope: Scope, changes?: Partial<Scope>): Tree {
 /** A way out, often after statements of its own, which run even where a loop makes no round. */
 export function exitArm(scope: Scope, exit: (at: Scope) => Tree): Tree {
   const { choices } = scope.plan;
-  if (scope.depth > MAX_DEPTH || choices.chance(0.5)) return exit(scope);
+  if (scope.depth > MAX_DEPTH || choices.chance(scope.focus ? 0.25 : 0.5)) return exit(scope);
   const arm = nested(scope);
   return block([...(scope.focus && choices.chance(0.7) ? [storeOutput(arm)] : statements(arm, 1)), exit(arm)]);
 }
@@ -130,7 +130,7 @@ function anyStatement(scope: Scope): Tree {
     [mayNest && 3.5, () => branch(scope)],
     [onGrid(scope) && scope.depth < 2 && 4, () => edgeTest(scope)],
     [mayNest && 1, () => guard(scope)],
-    [mayNest && 4.5, () => loop(scope)],
+    [(mayNest || scope.depth === 0) && 5, () => loop(scope)],
     [mayNest && 0.8, () => choice(scope)],
     [mayNest && 0.5, () => labelledBlock(scope)],
     [mayNest && scope.depth < 2 && 1, () => closure(scope)],
