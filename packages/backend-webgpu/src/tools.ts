@@ -1,9 +1,9 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Image, Variant } from "@offload-ts/core/plugin";
+import { type Image, OffloadError, type Variant } from "@offload-ts/core/plugin";
 import type { Generate, Generated, ImageSummary } from "@offload-ts/core/tools";
-import { reflect } from "./launch/reflect.ts";
+import { type ComputeEntry, reflect } from "./launch/reflect.ts";
 
 /** What every device has. A kernel that declares more gets what it asks for, and is checked when it is loaded. */
 const LEAST_TEAM_BYTES = 16384;
@@ -20,7 +20,7 @@ function generate({ ir, description }: Variant): Generated {
 }
 
 export function summarise({ data }: Image): ImageSummary {
-  const entries = [...reflect(data as string)].map(([name, { resources, threads }]) => ({
+  const entries = [...entriesOf(data as string)].map(([name, { resources, threads }]) => ({
     name,
     params: resources
       .toSorted((a, b) => (a.group ?? 0) - (b.group ?? 0) || (a.binding ?? 0) - (b.binding ?? 0))
@@ -28,4 +28,15 @@ export function summarise({ data }: Image): ImageSummary {
     maxThreads: threads.every((extent) => typeof extent === "number") ? threads.reduce((a, b) => a * b, 1) : undefined,
   }));
   return { entries, variables: [] };
+}
+
+/** No driver has checked this text, as one has before a launch. */
+function entriesOf(text: string): Map<string, ComputeEntry> {
+  try {
+    return reflect(text);
+  } catch (cause) {
+    throw new OffloadError("IMAGE", "The WGSL has a malformed declaration. Load it on WebGPU to learn where.", {
+      cause,
+    });
+  }
 }

@@ -9,6 +9,12 @@ import { withFile } from "../files.ts";
 
 type Exports = Record<string, unknown>;
 
+/** By the code of Node's error. */
+const TYPESCRIPT_ADVICE: Readonly<Record<string, string>> = {
+  ERR_UNKNOWN_FILE_EXTENSION: " Install tsx in its project, or use Node 22.18 or later.",
+  ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX: " Install tsx in its project.",
+};
+
 function definitionOf(value: unknown): FunctionKernel | undefined {
   return Object(value)[DEFINITION];
 }
@@ -39,8 +45,7 @@ async function importQuietly(path: string): Promise<Exports> {
     return await (isTypeScript ? importTypeScript(path) : import(pathToFileURL(path).href));
   } catch (cause) {
     if (cause instanceof OffloadError) throw cause;
-    const needsTypes = (cause as NodeJS.ErrnoException | undefined)?.code === "ERR_UNKNOWN_FILE_EXTENSION";
-    const advice = isTypeScript && needsTypes ? " Install tsx in its project, or use Node 22.18 or later." : "";
+    const advice = isTypeScript ? (TYPESCRIPT_ADVICE[Object(cause).code] ?? "") : "";
     throw new OffloadError("ARGUMENT", `${path} could not be imported (${cause}).${advice}`, { cause });
   } finally {
     process.stdout.write = write;
