@@ -7,8 +7,9 @@ export type WasmType = "i32" | "i64" | "f32" | "f64" | "v128";
 export type Label = object | number;
 
 /** Bytes, and the marks from which `assemble` works out the depth of each branch. */
-export type Code =
-  number | readonly Code[] | { readonly mark: "open" | "target"; readonly label: Label } | { readonly mark: "close" };
+export type Code = number | readonly Code[] | Mark;
+
+type Mark = { readonly mark: "open" | "target"; readonly label: Label } | { readonly mark: "close" };
 
 const NO_RESULT = 0x40;
 const UNNAMED: Label = {};
@@ -38,12 +39,14 @@ export function access(name: string, offset: number, ...operands: Code[]): Code 
   return [operands, opcode(name), name.includes("atomic") ? atomicAlignment : 0, unsigned(offset)];
 }
 
+const [GET, SET] = [opcode("local.get")[0]!, opcode("local.set")[0]!];
+
 export function get(local: number): Code {
-  return [opcode("local.get"), unsigned(local)];
+  return [GET, local < 0x80 ? local : unsigned(local)];
 }
 
 export function set(local: number, value: Code): Code {
-  return [value, opcode("local.set"), unsigned(local)];
+  return [value, SET, local < 0x80 ? local : unsigned(local)];
 }
 
 /** As `cond ? yes : no`, but both sides are worked out. */
@@ -96,13 +99,16 @@ export function branchIf(label: Label, condition: Code): Code {
 export function assemble(code: Code): number[] {
   const bytes: number[] = [];
   const labels: Label[] = [];
-  const write = (item: Code): void => {
-    if (typeof item === "number") bytes.push(item);
-    else if (!("mark" in item)) for (let k = 0; k < item.length; k++) write(item[k]!);
-    else if (item.mark === "open") labels.push(item.label);
-    else if (item.mark === "close") labels.pop();
-    else write(unsigned(labels.length - 1 - labels.lastIndexOf(item.label)));
+  const write = (items: readonly Code[]): void => {
+    for (let k = 0; k < items.length; k++) {
+      const item = items[k] as number | Code[] | Mark;
+      if (typeof item === "number") bytes.push(item);
+      else if (Array.isArray(item)) write(item);
+      else if (item.mark === "open") labels.push(item.label);
+      else if (item.mark === "close") labels.pop();
+      else write(unsigned(labels.length - 1 - labels.lastIndexOf(item.label)));
+    }
   };
-  write(code);
+  write([code]);
   return bytes;
 }

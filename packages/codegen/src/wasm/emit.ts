@@ -1,15 +1,16 @@
-import type { LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
+import type { LaneArray, LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
 import { block, branch, type Code, laneOp, loop, when } from "./code.ts";
 import { type Each, rollLongEaches } from "./each.ts";
 import { FINISH, JobCode } from "./job.ts";
 import { FRAME, roundUp, type WasmKernel } from "./layout.ts";
 import { analyse, endsEarly } from "./liveness.ts";
 import { count, Locals, lanesPerPart } from "./locals.ts";
-import { atomic, load, store } from "./memory.ts";
+import { atomic, displace, load, loadSplat, type Place, store } from "./memory.ts";
 import { encodeModule } from "./module.ts";
 import { loadRecords, storeRecords } from "./records.ts";
 import { scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
+import { type Tuning, tune } from "./tune.ts";
 import { anyLane, laneOf, reversed, shape, splat, vectorOperator } from "./vector.ts";
 
 /** The engine decides how many registers there are; x86 gives the fewest. */
@@ -17,7 +18,7 @@ export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, readsPastEn
 
 /** A module for a kernel that was vectorised for {@link WASM_TARGET}. It imports a memory that is `shared` or not. */
 export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
-  const kernel = rollLongEaches(source);
+  const kernel = rollLongEaches(tune(source));
   const liveness = analyse(kernel.body);
   const locals = new Locals(liveness, roundUp(FRAME.scratch + kernel.scratchBytes, 16));
   const job = new JobCode(kernel, locals);
@@ -25,6 +26,10 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
 
   function list(body: LaneBody, parent?: LaneStatement): Code {
     return suspension.list(body, parent, emit);
+  }
+
+  function placeOf({ array, displacement = 0 }: { readonly array: LaneArray } & Tuning): Place {
+    return displace(job.placeOf(array), displacement);
   }
 
   function emit(statement: LaneStatement): Code {
@@ -53,10 +58,11 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "set":
         return locals.write(statement.variable, (part) => locals.read(statement.args[0], part));
       case "load":
-        return load(locals, job.placeOf(statement.array), statement.results[0], statement.args[0], statement.args[1]);
+        if ((statement as Tuning).splats) return loadSplat(locals, placeOf(statement), statement.results[0], statement.args[0]);
+        return load(locals, placeOf(statement), statement.results[0], statement.args[0], statement.args[1]);
       case "store": {
         const [index, value, mask] = statement.args;
-        return store(locals, job.placeOf(statement.array), index, value, mask);
+        return store(locals, placeOf(statement), index, value, mask);
       }
       case "loadRecords":
         return loadRecords(locals, job.placeOf(statement.array), statement.args[0], statement.results);

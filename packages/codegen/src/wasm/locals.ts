@@ -27,14 +27,15 @@ export function lanesPerPart(type: Type): number {
 }
 
 /** The numbers of the parts, each a `v128` or a scalar, over which a value is spread. */
-export function partsOf(value: { readonly type: Type; readonly lanes: number }): number[] {
+export function partsOf(value: { readonly type: Type; readonly lanes: number }): readonly number[] {
   return count(Math.ceil(value.lanes / lanesPerPart(value.type)));
 }
 
-export function count(length: number): number[] {
-  const numbers = [];
-  for (let k = 0; k < length; k++) numbers.push(k);
-  return numbers;
+const counts: (readonly number[])[] = [];
+
+export function count(length: number): readonly number[] {
+  counts[length] ??= Array.from({ length }, (_, k) => k);
+  return counts[length];
 }
 
 /** The function's locals. Names share them where they can: an engine's work at each branch grows with their number. */

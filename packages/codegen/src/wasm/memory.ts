@@ -13,6 +13,17 @@ export interface Place {
   readonly offset: number;
 }
 
+/** Arrays lie at least this far from the start of the memory. */
+const MARGIN = 256;
+
+/** An instruction's offset is added without wrapping, so it takes only what cannot leave the rest negative. */
+export function displace(place: Place, elements: number): Place {
+  if (elements === 0) return place;
+  const bytes = Math.imul(elements, bytesOfElement(place.element));
+  const [near, far] = [bytes & (MARGIN - 1), bytes & -MARGIN];
+  return { ...place, base: far ? op("i32.add", place.base, i32(far)) : place.base, offset: place.offset + near };
+}
+
 export function narrowSign(element: LaneElement): string {
   return element.startsWith("i") ? "_s" : "_u";
 }
@@ -53,6 +64,12 @@ export function load(locals: Locals, place: Place, result: LaneTemp, index: Lane
     return op(`i32x4.extend_low_i16x8${sign}`, read(`v128.load8x8${sign}`, 4 * part));
   };
   return [set(address, safeAddressOf(locals, place, index, mask)), locals.write(result, loadPart)];
+}
+
+export function loadSplat(locals: Locals, place: Place, result: LaneTemp, index: LaneValue): Code {
+  const name = `v128.load${8 * bytesOfElement(place.element)}_splat`;
+  const first = access(name, place.offset, addressOf(locals, place, index));
+  return locals.write(result, (part) => (part === 0 ? first : locals.read(result)));
 }
 
 /** Inactive lanes read element 0. */

@@ -10,9 +10,17 @@ export function bodiesOf(statement: Statement): readonly Body[] {
 
 /** Visits every statement in the order of the text, each before those inside it. */
 export function walk(body: Body, visit: (statement: Statement) => void): void {
-  for (const statement of body) {
+  // Every pass is made of these walks, and runs before the engine has optimised it, when iterators are slow.
+  for (let at = 0; at < body.length; at++) {
+    const statement = body[at]!;
     visit(statement);
-    for (const inner of bodiesOf(statement)) walk(inner, visit);
+    const { kind } = statement;
+    if (kind === "if") {
+      walk(statement.yes, visit);
+      walk(statement.no, visit);
+    } else if (kind === "block" || kind === "loop") {
+      walk(statement.body, visit);
+    }
   }
 }
 

@@ -27,8 +27,8 @@ type Head =
 interface Frame {
   readonly kind: "plain" | "loop" | "rare";
   readonly list: LaneStatement[];
-  /** The pure results that the list has so far. */
-  readonly known: Map<string, LaneTemp>;
+  /** Those of the pure results that the list has so far. */
+  readonly keys: string[];
 }
 
 export function literal(type: Type, value: number, lanes = 1): LaneConstant {
@@ -54,7 +54,9 @@ function typeOf(element: LaneElement): Type {
  */
 export class LaneBuilder {
   readonly target: Target;
-  private readonly frames: Frame[] = [{ kind: "plain", list: [], known: new Map() }];
+  private readonly frames: Frame[] = [{ kind: "plain", list: [], keys: [] }];
+  /** The pure results of all open frames. */
+  private readonly known = new Map<string, LaneTemp>();
   /** The frame that defines each temp. */
   private readonly depths = new Map<number, number>();
   private nextId = 0;
@@ -86,30 +88,35 @@ export class LaneBuilder {
   }
 
   private collect(kind: Frame["kind"], build: () => void): LaneBody {
-    this.frames.push({ kind, list: [], known: new Map() });
+    this.frames.push({ kind, list: [], keys: [] });
     build();
-    return this.frames.pop()!.list;
+    const { list, keys } = this.frames.pop()!;
+    for (const key of keys) this.known.delete(key);
+    return list;
   }
 
   /** The frame just outside the outermost loop in which the operands do not change. Rare work stays where it is. */
   private homeOf(args: readonly LaneValue[]): number {
-    const lowest = Math.max(
-      0,
-      this.frames.findLastIndex((frame) => frame.kind === "rare"),
-      ...args.map((arg) => (arg.kind === "temp" ? this.depths.get(arg.id)! : 0)),
-    );
-    const loop = this.frames.findIndex((frame, depth) => depth > lowest && frame.kind === "loop");
-    return (loop < 0 ? this.frames.length : loop) - 1;
+    const { frames } = this;
+    let lowest = 0;
+    for (const arg of args) if (arg.kind === "temp") lowest = Math.max(lowest, this.depths.get(arg.id)!);
+    let home = frames.length - 1;
+    for (let depth = home; depth > lowest && frames[depth]!.kind !== "rare"; depth--) {
+      if (frames[depth]!.kind === "loop") home = depth - 1;
+    }
+    return home;
   }
 
   private pure(head: Head, type: Type, lanes: number, args: readonly LaneValue[]): LaneTemp {
-    const key = `${Object.values(head)} ${type}x${lanes} ${args.map(keyOf)}`;
-    const known = this.frames.find((frame) => frame.known.has(key))?.known.get(key);
+    let key = `${head.kind === "compute" ? head.op : head.kind === "slot" ? head.slot : head.kind} ${type}x${lanes}`;
+    for (const arg of args) key += ` ${keyOf(arg)}`;
+    const known = this.known.get(key);
     if (known) return known;
     const depth = this.homeOf(args);
     const result = this.temp(type, lanes, depth);
     this.frames[depth]!.list.push({ ...head, args, results: [result] } as LaneStatement);
-    this.frames[depth]!.known.set(key, result);
+    this.frames[depth]!.keys.push(key);
+    this.known.set(key, result);
     return result;
   }
 

@@ -38,6 +38,8 @@ const UNPOLLED_STATEMENTS = 20_000;
 /** The most statements in all the copies of a body, which bounds the time to compile it. */
 const UNROLLED_STATEMENTS = 800;
 
+/** A step that loads this many values for all its lanes is better wide. */
+const WORTH_SHARING = 8;
 const MAX_STREAMS = 8;
 
 function registersOf(type: Type): number {
@@ -58,6 +60,9 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
       const scalar = (types.some(isReal) ? VECTOR_OP : SCALAR_OP) * (slow ? SLOW_OP : 1);
       if (analysis.shape(result).exact) return scalar;
       if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + scalar);
+      // Only the widest instruction sets convert between reals and 64-bit integers.
+      const converts = statement.op === "convert" && types.includes("i64") && types.some(isReal);
+      if (converts && target.vectorBytes < 64) return lanes * LANE_BY_LANE;
       const multiplies = statement.op === "mul" && result.type === "i64";
       return VECTOR_OP * registers * (slow ? SLOW_OP : multiplies ? 3 : 1);
     }
@@ -187,9 +192,11 @@ export function vectorsInFlight({ body, analysis, records }: Region, target: Tar
   let held = 0;
   let waits = false;
   let doubles = 1;
+  let sharedLoads = 0;
   walk(body, (statement) => {
     if (statement.kind === "loop") held = Math.max(held, heldThrough(statement.body, analysis));
     if (statement.results.some((result) => result.type === "f64" && !analysis.isUniform(result))) doubles = 2;
+    if (statement.kind === "load" && analysis.isUniform(statement.results[0]!)) sharedLoads++;
     waits ||= statement.kind === "loop" || statement.kind === "contribute";
   });
   const size = sizeOf(body);
@@ -197,5 +204,5 @@ export function vectorsInFlight({ body, analysis, records }: Region, target: Tar
     vectors * (held + 2 * doubles) <= target.registers && vectors * size * doubles <= UNROLLED_STATEMENTS;
   // Each lane of a run is a stream of its own through memory, and a processor follows only so many.
   if (records.runs.size > 0) return Math.max(1, MAX_STREAMS / (target.vectorBytes / 4));
-  return (waits ? [4, 2] : [2]).find(fits) ?? 1;
+  return (waits || sharedLoads >= WORTH_SHARING ? [4, 2] : [2]).find(fits) ?? 1;
 }

@@ -5,6 +5,7 @@
 import { constant } from "../ir/fold.ts";
 import type { Body, KernelIR, Statement, Temp, Value } from "../ir/types.ts";
 import { bodiesOf, contains, mapArgs, mapBodies } from "../ir/walk.ts";
+import { sizeOf } from "./cost.ts";
 
 /** Rows take turns statement by statement, so they could not share a private array, or wait for one another. */
 function hinders(statement: Statement): boolean {
@@ -14,13 +15,14 @@ function hinders(statement: Statement): boolean {
 
 /**
  * The work of `rows` values of an index, from the work item's own up. Undefined unless they can share a loop, or the
- * body `scatters`, when their elements may turn out to be neighbours.
+ * body `scatters`, when their elements may turn out to be neighbours; or if it would have more than `most` statements.
  */
-export function jamRows({ body, nextId }: KernelIR, axis: number, rows: number, scatters: boolean): Body | undefined {
+export function jamRows({ body, nextId }: KernelIR, axis: number, rows: number, scatters: boolean, most: number): Body | undefined {
   if (!(scatters || contains(body, ({ kind }) => kind === "loop")) || contains(body, hinders)) return undefined;
   const jam = new Jam(body, axis, rows, nextId);
   const sharesALoop = contains(body, (statement) => statement.kind === "loop" && !jam.repeated.has(statement));
-  return sharesALoop || scatters ? jam.list(body) : undefined;
+  const size = sizeOf(body) + (rows - 1) * jam.repeated.size;
+  return (sharesALoop || scatters) && size <= most ? jam.list(body) : undefined;
 }
 
 class Jam {
@@ -49,19 +51,22 @@ class Jam {
 
   private mark(body: Body, inRepeated: boolean): void {
     for (const statement of body) {
-      const written = statement.results.map(({ id }) => id);
-      if (statement.kind === "set") written.push(statement.variable.id);
-      if ("label" in statement) written.push(statement.label);
-      const read = statement.args.flatMap((arg: Value) => (arg.kind === "temp" ? arg.id : []));
-      if (statement.kind === "get") read.push(statement.variable.id);
-      const differs = this.isRowIndex(statement) || [...read, ...written].some((id) => this.own.has(id));
-      const repeats = inRepeated || differs || statement.kind === "contribute";
+      if (this.repeated.has(statement)) continue;
+      const repeats = inRepeated || statement.kind === "contribute" || this.differs(statement);
       if (repeats) {
         this.repeated.add(statement);
-        for (const id of written) this.own.add(id);
+        for (const { id } of statement.results) this.own.add(id);
+        if (statement.kind === "set") this.own.add(statement.variable.id);
+        if ("label" in statement) this.own.add(statement.label);
       }
       for (const inner of bodiesOf(statement)) this.mark(inner, repeats);
     }
+  }
+
+  private differs(statement: Statement): boolean {
+    if (statement.args.some((arg: Value) => arg.kind === "temp" && this.own.has(arg.id))) return true;
+    if ("variable" in statement) return this.own.has(statement.variable.id);
+    return "label" in statement ? this.own.has(statement.label) : this.isRowIndex(statement);
   }
 
   list(body: Body): Body {

@@ -40,10 +40,10 @@ function runsDown({ body, rank }: KernelIR): boolean {
 
 /** The sweep of several rows at once, if that is much quicker than `single` for each. */
 function planJammed(ir: KernelIR, single: Sweep, seeds: Seeds, target: Target): Sweep | undefined {
-  if (ir.rank === 1 || (!target.alwaysVectors && sizeOf(ir.body) > MAX_JAMMED_STATEMENTS)) return undefined;
-  const body = jamRows(ir, ir.rank - 2, JAMMED_ROWS, runsDown(ir));
+  const most = target.alwaysVectors ? Number.POSITIVE_INFINITY : MAX_JAMMED_STATEMENTS;
+  if (ir.rank === 1 || sizeOf(ir.body) > most) return undefined;
+  const body = jamRows(ir, ir.rank - 2, JAMMED_ROWS, runsDown(ir), most);
   if (!body) return undefined;
-  if (!target.alwaysVectors && sizeOf(body) > MAX_JAMMED_STATEMENTS) return undefined;
   const jammed = planSweep(body, seeds, target, Number.POSITIVE_INFINITY);
   const share = costOfItem(jammed, JAMMED_ROWS, target)() / costOfItem(single, 1, target)();
   return target.alwaysVectors || share <= WORTH_JAMMING ? jammed : undefined;

@@ -1,16 +1,20 @@
 /** Removes what the lowering made in case it was needed: unused values and variables, and blocks with no exit. */
 import type { LaneBody, LaneStatement, LaneValue } from "./types.ts";
 
-function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
-  if (statement.kind === "if") return [statement.yes, statement.no];
-  return "body" in statement ? [statement.body] : [];
-}
+type Visit = (statement: LaneStatement, parent: LaneStatement | undefined) => void;
 
 /** Visits every statement in the order of the text, each before those inside it. */
-export function walkLanes(body: LaneBody, visit: (statement: LaneStatement) => void): void {
-  for (const statement of body) {
-    visit(statement);
-    for (const inner of bodiesOf(statement)) walkLanes(inner, visit);
+export function walkLanes(body: LaneBody, visit: Visit, parent?: LaneStatement): void {
+  for (let at = 0; at < body.length; at++) {
+    const statement = body[at]!;
+    visit(statement, parent);
+    const { kind } = statement;
+    if (kind === "if") {
+      walkLanes(statement.yes, visit, statement);
+      walkLanes(statement.no, visit, statement);
+    } else if (kind === "block" || kind === "loop" || kind === "each") {
+      walkLanes(statement.body, visit, statement);
+    }
   }
 }
 
@@ -32,8 +36,8 @@ function findNeeded(body: LaneBody): { needed: Set<LaneStatement>; used: Set<num
   /** What each temp or variable takes its value from. */
   const sources = new Map<number, LaneStatement[]>();
   const pending: LaneStatement[] = [];
-  walkLanes(body, (statement) => {
-    for (const inner of bodiesOf(statement).flat()) parents.set(inner, statement);
+  walkLanes(body, (statement, parent) => {
+    if (parent) parents.set(statement, parent);
     for (const { id } of statement.kind === "set" ? [statement.variable] : statement.results) {
       if (!sources.has(id)) sources.set(id, []);
       sources.get(id)!.push(statement);
@@ -48,7 +52,7 @@ function findNeeded(body: LaneBody): { needed: Set<LaneStatement>; used: Set<num
   for (let statement = pending.pop(); statement; statement = pending.pop()) {
     if (needed.has(statement)) continue;
     needed.add(statement);
-    const operands: readonly LaneValue[] = [...statement.args, ...(statement.kind === "each" ? statement.yields : [])];
+    const operands: readonly LaneValue[] = statement.kind === "each" ? [...statement.args, ...statement.yields] : statement.args;
     for (const operand of operands) if (operand.kind === "temp") use(operand.id);
     if (statement.kind === "get") use(statement.variable.id);
     if (statement.kind === "exit") used.add(statement.label);
