@@ -8,7 +8,7 @@ import { count, Locals, lanesPerPart } from "./locals.ts";
 import { atomic, displace, load, loadSplat, type Place, store } from "./memory.ts";
 import { encodeModule } from "./module.ts";
 import { loadRecords, storeRecords } from "./records.ts";
-import { scalarOperator } from "./scalar.ts";
+import { divideSafely, scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
 import { type Tuning, tune } from "./tune.ts";
 import { anyLane, laneOf, reversed, shape, splat, vectorOperator } from "./vector.ts";
@@ -39,6 +39,8 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
         const { op, args, results } = statement;
         if (results[0].lanes > 1) return assign((part) => vectorOperator(locals, op, args, results[0], part));
         const operands = args.map((value) => locals.read(value));
+        const divisor = op === "div" || op === "rem" ? args[1] : undefined;
+        if (divisor?.kind === "constant" && divisor.value > 0) return assign(() => divideSafely(op, divisor.type, operands));
         return assign(() => scalarOperator(op, args.at(-1)!.type, results[0].type, operands));
       }
       case "splat":

@@ -17,6 +17,11 @@ function convert(from: Type, to: Type, value: Code): Code {
   return op(to === "i64" ? `i64.extend_i32${sign(from)}` : "i32.wrap_i64", value);
 }
 
+/** For a divisor that is known to be positive. If it is a constant, the engine multiplies instead. */
+export function divideSafely(operator: Operator, type: Type, operands: readonly Code[]): Code {
+  return op(`${scalarType(type)}.${operator}${sign(type)}`, operands);
+}
+
 /** The instructions trap on a divisor of 0, and signed division may on -1, so those get 1 instead. */
 function divide(operator: "div" | "rem", type: Type, a: Code, b: Code): Code {
   const t = scalarType(type);

@@ -45,7 +45,8 @@ function anchor(body: LaneBody, offset: number): LaneBody {
       waiting.delete(arg as LaneTemp);
     }
     if (statement.kind === "load" || statement.kind === "loadRecords") {
-      let total = statement.results.length * registersOf(statement.results[0]!);
+      const size = (statement as Tuning).splats ? 1 : registersOf(statement.results[0]!);
+      let total = statement.results.length * size;
       for (const each of waiting.values()) total += each;
       for (const [value, loaded] of total > MAX_WAITING ? waiting : []) {
         if (value.type === "bool" || loaded <= registersOf(value)) continue;
@@ -56,7 +57,7 @@ function anchor(body: LaneBody, offset: number): LaneBody {
         result.push({ kind: "store", array, args: [index, value], results: [] });
         waiting.delete(value);
       }
-      for (const loaded of statement.results) if (registersOf(loaded)) waiting.set(loaded, registersOf(loaded));
+      for (const loaded of statement.results) if (size > 0) waiting.set(loaded, size);
     } else if (statement.kind === "compute" || statement.kind === "splat") {
       if (registers > 0) waiting.set(statement.results[0], registers);
     } else if (statement.kind === "if" || "body" in statement) {

@@ -45,7 +45,6 @@ export function divide(
   ceiling = Number.POSITIVE_INFINITY,
 ): LaneValue {
   const { type } = dividend;
-  if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
   const places = placesOf(divisor);
   if (places !== undefined) {
     // A shift rounds down, so a negative dividend is first raised.
@@ -54,6 +53,7 @@ export function divide(
     const quotient = b.op("shr", b.op("add", dividend, bias), places);
     return op === "div" ? quotient : b.op("sub", dividend, b.op("shl", quotient, places));
   }
+  if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
   if (type === "i64") return b.laneByLane(op, type, [dividend, divisor]);
   const quotient = quotientOf(b, dividend, divisor, ceiling);
   return op === "div" ? quotient : b.op("sub", dividend, b.op("mul", quotient, divisor));
