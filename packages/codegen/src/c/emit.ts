@@ -18,6 +18,9 @@ import { Vectors } from "./vectors.ts";
 /** Scratch arrays go on the stack up to this total: there the compiler can keep their elements in registers. */
 const STACK_BYTES = 32 * 1024;
 
+/** An update of memory this short costs less than the loop around it. */
+const MAX_UNROLLED_EACH = 8;
+
 /** The C for a kernel that was vectorised for `targetOf(isa)`. Nothing that the user wrote appears in it. */
 export function emitC(kernel: LaneKernel, isa: Isa): string {
   const prelude = new Prelude(isa);
@@ -208,6 +211,8 @@ class Emitter {
     });
     const isAll = mask.kind === "constant" && mask.value === 1;
     const head = isAll ? `int l = 0; l < ${lanes}; l++` : `u64 left = ${vectors.bits(mask)}; left; left &= left - 1`;
+    if (isAll && body.some(({ kind }) => kind === "store") && body.length <= MAX_UNROLLED_EACH)
+      this.line("#pragma GCC unroll 8");
     this.nested(`for (${head}) `, () => {
       if (!isAll) this.line("int l = __builtin_ctzll(left);");
       for (const param of params) this.define(param, [`lanes${param.id}[l]`]);

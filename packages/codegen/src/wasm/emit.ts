@@ -40,7 +40,8 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
         if (results[0].lanes > 1) return assign((part) => vectorOperator(locals, op, args, results[0], part));
         const operands = args.map((value) => locals.read(value));
         const divisor = op === "div" || op === "rem" ? args[1] : undefined;
-        if (divisor?.kind === "constant" && divisor.value > 0) return assign(() => divideSafely(op, divisor.type, operands));
+        if (divisor?.kind === "constant" && divisor.value > 0)
+          return assign(() => divideSafely(op, divisor.type, operands));
         return assign(() => scalarOperator(op, args.at(-1)!.type, results[0].type, operands));
       }
       case "splat":
@@ -60,7 +61,8 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "set":
         return locals.write(statement.variable, (part) => locals.read(statement.args[0], part));
       case "load":
-        if ((statement as Tuning).splats) return loadSplat(locals, placeOf(statement), statement.results[0], statement.args[0]);
+        if ((statement as Tuning).splats)
+          return loadSplat(locals, placeOf(statement), statement.results[0], statement.args[0]);
         return load(locals, placeOf(statement), statement.results[0], statement.args[0], statement.args[1]);
       case "store": {
         const [index, value, mask] = statement.args;

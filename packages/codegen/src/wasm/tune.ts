@@ -90,7 +90,9 @@ export function tune(kernel: LaneKernel): LaneKernel {
   function displaced(access: LaneStatement, operands: number): LaneStatement {
     const [index, ...others] = access.args as readonly [LaneValue, ...LaneValue[]];
     const [base, constant] = (access.args.length === operands && index.lanes === 1 && operandsOf(index, "add")) || [];
-    return constant?.kind === "constant" ? ({ ...access, args: [base, ...others], displacement: constant.value } as LaneStatement & Tuning) : access;
+    return constant?.kind === "constant"
+      ? ({ ...access, args: [base, ...others], displacement: constant.value } as LaneStatement & Tuning)
+      : access;
   }
 
   /** Nothing is fused here, and a negation takes a constant from memory. */

@@ -56,13 +56,18 @@ export function randomRecords(seed) {
 
   function loop(row) {
     const counter = b.variable("i32");
-    const limit = scalar(row.length - below(2));
+    const shorter = pick([int(0), int(1), b.op("and", b.op("shr", item, pick([0, 6])), 3)]);
+    // It counts from 0, or along the array itself.
+    const base = below(3) ? int(0) : row.start;
+    const test = pick(["lt", "le"]);
+    const limit = b.op("add", base, b.op("sub", scalar(row.length - (test === "le" ? 1 : 0)), shorter));
     const other = pick(rows.filter(({ length }) => length >= row.length));
-    b.set(counter, int(below(3)));
+    b.set(counter, b.op("add", base, below(3)));
     b.loop((label) => {
-      const k = b.get(counter);
+      const count = b.get(counter);
+      const k = b.op("sub", count, base);
       b.if(
-        b.op("lt", k, limit),
+        b.op(test, count, limit),
         () => {},
         () => b.exit(label),
       );
@@ -77,9 +82,14 @@ export function randomRecords(seed) {
             () => mix(k),
           ),
         () => mix(b.op(pick(["div", "rem"]), b.convert(b.get(hash), pick(["i32", "u32", "i64"])), pick([2, 1024]))),
+        () => {
+          const wide = b.op("shl", b.convert(b.get(hash), "i64"), pick([0, 19, 20, 21, 30]));
+          const divisor = b.convert(pick([scalar(-7), b.op("or", b.get(hash), 5), b.op("add", item, 3)]), "i64");
+          mix(b.op(pick(["div", "rem"]), b.op("add", wide, b.convert(k, "i64")), divisor));
+        },
       ];
       if (below(3)) pick(extras)();
-      b.set(counter, b.op("add", k, 1));
+      b.set(counter, b.op("add", count, 1));
     });
   }
 

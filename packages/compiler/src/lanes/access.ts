@@ -84,7 +84,7 @@ export class Accesses {
       b.store(array, index, value, mask, { stride: this.analysis.shape(statement.args[0]).stride });
     } else if (mayStream && isAll(mask)) {
       b.if(
-        b.op("ne", b.slot(SLOTS.streamMask, "i32"), 0),
+        b.op("lt", b.slot(SLOTS.streamSkew, "i32"), 0),
         () => b.store(array, index, value, mask, { streams: true }),
         () => b.store(array, index, value, mask),
       );

@@ -3,7 +3,7 @@
  * flight, which branches are worth skipping, and how a launch is cut up. No result depends on them.
  */
 import { isReal } from "../ir/operators.ts";
-import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
+import type { Body, Operator, Statement, Type, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import { kindOfAccess } from "./access.ts";
 import { type Analysis, isDoomed } from "./analysis.ts";
@@ -25,11 +25,16 @@ const LANE_BY_LANE = 1.5;
 const ATOMIC = 2;
 /** A division or a square root, in ordinary operators. */
 const SLOW_OP = 10;
+/** For 32 bits. Its latency is seldom hidden. */
+const SCALAR_DIVISION = 6;
 /** A scalar branch's share of being mispredicted. */
 const BRANCH = 2;
 /** Lanes wait for the longest trip count among them. */
 const UNEVEN_LOOP = 1.4;
 const GUESSED_TRIPS = 32;
+
+/** Only the widest instruction sets have these, or convert between reals and 64-bit integers. */
+const EMULATED_ON_I64 = new Set<Operator>(["mul", "abs", "min", "max", "shr"]);
 
 /** Divergent code that costs less than this runs even for no lane, which is quicker than testing. */
 const WORTH_SKIPPING = 10;
@@ -46,6 +51,11 @@ function registersOf(type: Type): number {
   return type === "i64" || type === "f64" ? 2 : 1;
 }
 
+function isSlowDivision(statement: Statement): boolean {
+  if (statement.kind !== "compute" || (statement.op !== "div" && statement.op !== "rem")) return false;
+  return !isReal(statement.results[0].type) && statement.args[1]!.kind !== "constant";
+}
+
 /** What one statement costs for all lanes, without those inside it. */
 function ownCost(statement: Statement, analysis: Analysis, lanes: number, target: Target): number {
   const types = [...statement.args, ...statement.results].map(({ type }) => type);
@@ -58,13 +68,15 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
         return 3 * (lanes > 1 ? VECTOR_OP * registers : SCALAR_OP);
       const slow = divides || statement.op === "sqrt";
       const scalar = (types.some(isReal) ? VECTOR_OP : SCALAR_OP) * (slow ? SLOW_OP : 1);
+      if (divides && lanes === 1 && !isReal(result.type)) return SCALAR_DIVISION * registers;
       if (analysis.shape(result).exact) return scalar;
-      if (slow && result.type === "i64") return lanes * (LANE_BY_LANE + scalar);
-      // Only the widest instruction sets convert between reals and 64-bit integers.
-      const converts = statement.op === "convert" && types.includes("i64") && types.some(isReal);
-      if (converts && target.vectorBytes < 64) return lanes * LANE_BY_LANE;
-      const multiplies = statement.op === "mul" && result.type === "i64";
-      return VECTOR_OP * registers * (slow ? SLOW_OP : multiplies ? 3 : 1);
+      // Integers are divided as doubles.
+      if (divides && !isReal(result.type)) return VECTOR_OP * 2 * (SLOW_OP + (result.type === "i64" ? 12 : 3));
+      if (types.includes("i64") && target.vectorBytes < 64) {
+        if (statement.op === "convert" && types.some(isReal)) return lanes * LANE_BY_LANE;
+        if (EMULATED_ON_I64.has(statement.op)) return VECTOR_OP * registers * 6;
+      }
+      return VECTOR_OP * registers * (slow ? SLOW_OP : 1);
     }
     case "load":
     case "store": {
@@ -76,7 +88,7 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
     }
     case "atomic":
     case "log":
-      return lanes * (ATOMIC + (lanes > 1 ? LANE_BY_LANE : 0));
+      return lanes * (ATOMIC + (lanes > 1 ? 2 * LANE_BY_LANE : 0));
     case "contribute":
       return lanes > 1 ? VECTOR_OP * registers : 3;
     case "set":
@@ -191,9 +203,16 @@ export function sizeOf(body: Body): number {
 export function vectorsInFlight({ body, analysis, records }: Region, target: Target): number {
   let held = 0;
   let waits = false;
+  let isUnevenAndSlow = false;
   let doubles = 1;
   let sharedLoads = 0;
   walk(body, (statement) => {
+    if (statement.kind === "loop" && analysis.partialLabels.has(statement.label)) {
+      isUnevenAndSlow ||= contains(
+        statement.body,
+        (each) => isSlowDivision(each) && !analysis.isUniform(each.results[0]!),
+      );
+    }
     if (statement.kind === "loop") held = Math.max(held, heldThrough(statement.body, analysis));
     if (statement.results.some((result) => result.type === "f64" && !analysis.isUniform(result))) doubles = 2;
     if (statement.kind === "load" && analysis.isUniform(statement.results[0]!)) sharedLoads++;
@@ -202,6 +221,8 @@ export function vectorsInFlight({ body, analysis, records }: Region, target: Tar
   const size = sizeOf(body);
   const fits = (vectors: number): boolean =>
     vectors * (held + 2 * doubles) <= target.registers && vectors * size * doubles <= UNROLLED_STATEMENTS;
+  // More lanes would only wait longer for the last of them, at a divider that is busy already.
+  if (isUnevenAndSlow) return 1;
   // Each lane of a run is a stream of its own through memory, and a processor follows only so many.
   if (records.runs.size > 0) return Math.max(1, MAX_STREAMS / (target.vectorBytes / 4));
   return (waits || sharedLoads >= WORTH_SHARING ? [4, 2] : [2]).find(fits) ?? 1;

@@ -8,6 +8,10 @@ import type { LaneValue } from "./types.ts";
  */
 const JUST_ABOVE_ONE = 1 + 2 ** -40;
 
+/** Near this double, neighbouring bit patterns are neighbouring whole numbers. */
+const BIAS = 1.5 * 2 ** 52;
+const BIAS_BITS = 0x4338 * 2 ** 48;
+
 /** A multiplier and a shift that divide every number up to `ceiling` without overflow, if there are any. */
 function smallMagic(divisor: number, ceiling: number): { multiplier: number; shift: number } | undefined {
   for (let shift = 0; shift < 31; shift++) {
@@ -33,6 +37,25 @@ function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, cei
   return b.convert(real, dividend.type);
 }
 
+/** Whole numbers nearly always lie within 2^51, where doubles divide them exactly, and convert by an addition. */
+function wideQuotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue): LaneValue {
+  const quotient = b.variable("i64", Math.max(dividend.lanes, divisor.lanes));
+  const raised = b.op("or", b.op("add", dividend, 2 ** 51), b.op("add", divisor, 2 ** 51));
+  const real = (whole: LaneValue): LaneValue =>
+    whole.lanes === 1
+      ? b.convert(whole, "f64")
+      : b.op("sub", b.compute("bitcast", "f64", [b.op("add", whole, BIAS_BITS)]), BIAS);
+  b.rarely(
+    b.any(b.op("ne", b.op("and", raised, -(2 ** 52)), 0)),
+    () => b.set(quotient, b.laneByLane("div", "i64", [dividend, divisor])),
+    () => {
+      const biased = b.op("add", b.op("trunc", b.op("div", real(dividend), real(divisor))), BIAS);
+      b.set(quotient, b.op("sub", b.compute("bitcast", "i64", [biased]), BIAS_BITS));
+    },
+  );
+  return b.get(quotient);
+}
+
 /**
  * Integer `div` or `rem`. No processor has them on vectors, but doubles divide 32-bit integers exactly. A finite
  * `ceiling` says that the dividend is from 0 to that.
@@ -54,7 +77,6 @@ export function divide(
     return op === "div" ? quotient : b.op("sub", dividend, b.op("shl", quotient, places));
   }
   if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
-  if (type === "i64") return b.laneByLane(op, type, [dividend, divisor]);
-  const quotient = quotientOf(b, dividend, divisor, ceiling);
+  const quotient = type === "i64" ? wideQuotientOf(b, dividend, divisor) : quotientOf(b, dividend, divisor, ceiling);
   return op === "div" ? quotient : b.op("sub", dividend, b.op("mul", quotient, divisor));
 }

@@ -17,7 +17,13 @@ function hinders(statement: Statement): boolean {
  * The work of `rows` values of an index, from the work item's own up. Undefined unless they can share a loop, or the
  * body `scatters`, when their elements may turn out to be neighbours; or if it would have more than `most` statements.
  */
-export function jamRows({ body, nextId }: KernelIR, axis: number, rows: number, scatters: boolean, most: number): Body | undefined {
+export function jamRows(
+  { body, nextId }: KernelIR,
+  axis: number,
+  rows: number,
+  scatters: boolean,
+  most: number,
+): Body | undefined {
   if (!(scatters || contains(body, ({ kind }) => kind === "loop")) || contains(body, hinders)) return undefined;
   const jam = new Jam(body, axis, rows, nextId);
   const sharesALoop = contains(body, (statement) => statement.kind === "loop" && !jam.repeated.has(statement));

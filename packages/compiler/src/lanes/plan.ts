@@ -5,7 +5,8 @@ import type { LaneKernel, Layout, Plan, Sizes, Target } from "./types.ts";
 
 /**
  * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
- * cache line when its index plus `streamSkew` has none of the bits of `streamMask`, which is 0 if nothing streams.
+ * cache line when its index plus `streamSkew` has none of the bits of `streamMask`, which is 0 if steps are not
+ * aligned. The skew is negative if the output goes around the caches.
  */
 export const SLOTS = {
   range: 0,
@@ -33,6 +34,8 @@ const MAX_VECTOR_ELEMENTS = 2 ** 31 - 2 ** 20;
 /** An output this large would push everything else out of the caches, and most of itself. */
 const MIN_STREAMED_BYTES = 32 * 2 ** 20;
 const MIN_STREAMED_COLUMNS = 512;
+/** Aligning leaves a few masked steps at the ends of a run. */
+const MIN_ALIGNED_STEPS = 32;
 const LINE_BYTES = 64;
 
 const PARTIALS = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: Float64Array } as const;
@@ -60,7 +63,7 @@ export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target,
   return columns < lanes && items >= 4 * lanes && items <= MAX_VECTOR_ELEMENTS ? "flat" : "rows";
 }
 
-/** Without `addressOf`, which gives the address of a parameter's array, nothing streams. */
+/** Without `addressOf`, which gives the address of a parameter's array, nothing is aligned or streamed. */
 export function planLaunch(
   { schedule }: Pick<LaneKernel, "schedule">,
   launch: Sizes,
@@ -83,9 +86,10 @@ export function planLaunch(
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
   const { param = 0, elementBytes = 0 } = schedule.streamed ?? {};
   const written = elementBytes && Math.min(items, numberOf(launch.args[param]!)) * elementBytes;
-  if (addressOf && written >= MIN_STREAMED_BYTES && columns >= MIN_STREAMED_COLUMNS) {
+  const streams = written >= MIN_STREAMED_BYTES && columns >= MIN_STREAMED_COLUMNS;
+  if (addressOf && written && (streams || width >= MIN_ALIGNED_STEPS * schedule.wide)) {
     slots[SLOTS.streamMask] = LINE_BYTES / elementBytes - 1;
-    slots[SLOTS.streamSkew] = (addressOf(param) % LINE_BYTES) / elementBytes;
+    slots[SLOTS.streamSkew] = ((addressOf(param) % LINE_BYTES) - (streams ? LINE_BYTES : 0)) / elementBytes;
   }
   for (const arg of launch.args) slots.push(numberOf(arg));
   // A step costs the same however few of its lanes have work.

@@ -52,7 +52,8 @@ function findNeeded(body: LaneBody): { needed: Set<LaneStatement>; used: Set<num
   for (let statement = pending.pop(); statement; statement = pending.pop()) {
     if (needed.has(statement)) continue;
     needed.add(statement);
-    const operands: readonly LaneValue[] = statement.kind === "each" ? [...statement.args, ...statement.yields] : statement.args;
+    const operands: readonly LaneValue[] =
+      statement.kind === "each" ? [...statement.args, ...statement.yields] : statement.args;
     for (const operand of operands) if (operand.kind === "temp") use(operand.id);
     if (statement.kind === "get") use(statement.variable.id);
     if (statement.kind === "exit") used.add(statement.label);

@@ -1,6 +1,6 @@
-/** Emits the accesses that are fields of records. A step with idle lanes makes them one by one after all. */
+/** Emits the accesses that are fields of records. Where idle lanes forbid that, they are made one by one after all. */
 import { typeOfElement } from "../ir/builder.ts";
-import { isAll, type LaneBuilder } from "./builder.ts";
+import { isAll, type LaneBuilder, literal } from "./builder.ts";
 import type { Access, Member, RecordShape } from "./records.ts";
 import type { Storage } from "./storage.ts";
 import type { LaneValue, Manner } from "./types.ts";
@@ -29,16 +29,21 @@ export class RecordAccesses {
   private loadFields(access: Access, member: Member, mask: LaneValue): LaneValue[] {
     const { b } = this;
     const [array, start] = [this.storage.of(access.array), this.start(access, member, mask.lanes)];
-    const whole = (): LaneValue[] => b.loadRecords(array, start, member.record.fields, mask.lanes);
+    const { record } = member;
+    const whole = (from = start): LaneValue[] => b.loadRecords(array, from, record.fields, mask.lanes);
+    const one = (field: number): LaneValue => {
+      const [index, manner] = this.placeOf(start, record, field, mask.lanes);
+      return b.load(array, index, mask, manner);
+    };
+    if (record.only)
+      return Array.from({ length: record.fields }, (_, field) => one(record.only!.has(field) ? field : 0));
+    // Some lane is active, so the array is long enough for the others to read a record at its start.
+    if (!record.packed) return whole(b.select(mask, start, literal("i32", 0)));
     if (isAll(mask)) return whole();
     const type = typeOfElement(access.array.element);
     const fields = Array.from({ length: member.record.fields }, () => b.variable(type, mask.lanes));
     const assign = (loaded: readonly LaneValue[]): void => {
       for (const [at, variable] of fields.entries()) b.set(variable, loaded[at]!);
-    };
-    const one = (field: number): LaneValue => {
-      const [index, manner] = this.placeOf(start, member.record, field, mask.lanes);
-      return b.load(array, index, mask, manner);
     };
     b.if(
       b.any(b.op("not", mask)),

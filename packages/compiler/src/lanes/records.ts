@@ -7,6 +7,7 @@ import type { ArrayRef, Body, Statement, Value, Variable } from "../ir/types.ts"
 import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 import { continuesWhile } from "./loops.ts";
+import { isInteger } from "./shapes.ts";
 import { bytesOfElement } from "./storage.ts";
 import { keyOfTerms, Sums } from "./sums.ts";
 import { MAX_STRIDE, SPREAD_FIELDS, type Target } from "./types.ts";
@@ -18,6 +19,8 @@ export interface RecordShape {
   readonly fields: number;
   /** Each lane's record follows the last one's. Otherwise they may be anywhere. */
   readonly packed: boolean;
+  /** The fields that may be loaded, if not all may. They are loaded one by one, but still ahead of any store. */
+  readonly only?: ReadonlySet<number>;
 }
 
 /** An access's part in a record, which is loaded at its first access, or stored at its last. */
@@ -28,7 +31,7 @@ export interface Member {
   readonly isLast: boolean;
 }
 
-/** A loop that can make {@link SPREAD_FIELDS} trips at a time, while its counter is that far below its limit. */
+/** A loop that can make {@link SPREAD_FIELDS} trips at a time, while every lane's counter is that far below its limit. */
 export interface Run {
   readonly counter: Variable;
   readonly limit: Value;
@@ -47,6 +50,7 @@ export const NO_RECORDS: Records = { members: new Map(), runs: new Map() };
 
 /** A run repeats its body, so this bounds the time to compile it. */
 const MAX_TRIP_STATEMENTS = 120;
+const MAX_LIMIT_DEPTH = 6;
 
 /** Accesses of one kind, a constant apart, that nothing between them keeps from being made at once. */
 interface Group {
@@ -138,10 +142,12 @@ class Finder implements Records {
     let end = Number.NEGATIVE_INFINITY;
     for (const start of offsets) {
       if (start < end) continue;
-      const record = shapeOfRecord(first, this.analysis, this.target)!;
-      const inside = accesses.filter(({ offset }) => offset >= start && offset < start + record.fields);
-      const isWhole = new Set(inside.map(({ offset }) => offset)).size === record.fields;
-      if (!isWhole && !(record.packed && first.kind === "load" && this.target.readsPastEnds)) continue;
+      const shape = shapeOfRecord(first, this.analysis, this.target)!;
+      const inside = accesses.filter(({ offset }) => offset >= start && offset < start + shape.fields);
+      const only = new Set(inside.map(({ offset }) => offset - start));
+      const isWhole = only.size === shape.fields;
+      if (!isWhole && !(shape.packed && first.kind === "load")) continue;
+      const record = isWhole || this.target.readsPastEnds ? shape : { ...shape, only };
       end = start + record.fields;
       inside.forEach(({ access, offset }, at) => {
         this.members.set(access, { record, field: offset - start, isLast: at === inside.length - 1 });
@@ -152,8 +158,10 @@ class Finder implements Records {
   private findRun(loop: Loop): void {
     const at = loop.body.findIndex((statement) => continuesWhile(statement, loop.label) === true);
     const test = at < 0 ? undefined : this.sums.definitionOf(loop.body[at]!.args[0]!);
-    if (test?.kind !== "compute" || test.op !== "lt" || !this.analysis.isUniform(test.results[0])) return;
+    if (test?.kind !== "compute" || (test.op !== "lt" && test.op !== "le")) return;
     const [count, limit] = test.args as [Value, Value];
+    // Rows whose ends are read from memory are most often short and uneven.
+    if (!this.analysis.isUniform(test.results[0]) && !this.isFromInputs(limit, 0)) return;
     const trip = loop.body.toSpliced(at, 1);
     const all: Statement[] = [];
     walk(trip, (statement) => all.push(statement));
@@ -161,7 +169,13 @@ class Finder implements Records {
 
     const changing = new Set(all.flatMap(({ results }) => results.map(({ id }) => id)));
     const counter = this.counterOf(count, trip, all);
-    if (!counter || count.kind !== "temp" || (limit.kind === "temp" && changing.has(limit.id))) return;
+    if (
+      !counter ||
+      !isInteger(count.type) ||
+      count.kind !== "temp" ||
+      (limit.kind === "temp" && changing.has(limit.id))
+    )
+      return;
     const movesOn = ({ args: [index] }: Access): boolean => {
       const { terms } = this.sums.of(index);
       return terms.get(count.id) === 1 && [...terms.keys()].every((id) => id === count.id || !changing.has(id));
@@ -173,6 +187,16 @@ class Finder implements Records {
       if (movesOn(access) && this.keepsOrder(access, trip, all)) records.set(access, record);
     }
     if (records.size > 0) this.runs.set(loop, { counter, limit, trip, records });
+  }
+
+  private isFromInputs(value: Value, depth: number): boolean {
+    const definition = this.sums.definitionOf(value);
+    if (!definition || definition.kind === "input" || this.analysis.isUniform(value)) return true;
+    return (
+      definition.kind === "compute" &&
+      depth < MAX_LIMIT_DEPTH &&
+      definition.args.every((arg) => this.isFromInputs(arg, depth + 1))
+    );
   }
 
   /** The variable of 32 bits that `count` is read from, if each trip then adds 1 to it. */

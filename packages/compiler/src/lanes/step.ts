@@ -117,8 +117,10 @@ class Step {
   private run(run: Run, flow: Flow, polls: boolean): void {
     const { b, values } = this;
     b.loop((label) => {
-      const end = b.op("sub", b.convert(values.of(run.limit), "i64"), SPREAD_FIELDS - 1);
-      b.exitUnless(b.op("lt", b.convert(values.peek(run.counter), "i64"), end), label);
+      const [count, limit] = [values.peek(run.counter), values.of(run.limit)];
+      const left = b.convert(b.op("sub", limit, count), "u32");
+      const isNearEnd = b.op("or", b.op("le", limit, count), b.op("lt", left, SPREAD_FIELDS));
+      b.if(isNearEnd.lanes === 1 ? isNearEnd : b.any(b.op("and", flow.mask, isNearEnd)), () => b.exit(label));
       if (polls) b.poll();
       for (let trip = 0; trip < SPREAD_FIELDS; trip++) {
         this.running = { run, trip };
@@ -139,6 +141,7 @@ class Step {
 
   /** Whether running the statement for no lane at all would do harm. */
   private needsALane(statement: Statement): boolean {
+    if (statement.kind === "load" && this.memberOf(statement)?.record.packed === false) return true;
     if (statement.kind === "load" || statement.kind === "store") return this.accesses.needsALane(statement);
     return statement.kind === "loop" || statement.kind === "fault";
   }

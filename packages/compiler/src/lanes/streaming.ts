@@ -1,8 +1,9 @@
 /**
- * An output too large for the caches is written around them, which saves reading each line before overwriting it. That
- * takes whole, aligned lines, so in such a launch a masked step first brings the main output to the start of one.
+ * A vector that straddles two cache lines costs two accesses, so in a long row a masked step first brings the main
+ * output to the start of a line. Large arrays most often share their place in a line, and so the inputs follow. An output
+ * too large for the caches is then written around them, which saves reading each line before overwriting it.
  */
-import type { Body, GlobalArray, Statement, Value } from "../ir/types.ts";
+import type { Body, GlobalArray, Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
@@ -19,24 +20,23 @@ export interface Streaming {
   readonly index: Value;
 }
 
-/** Finds the arrays that nothing reads, and that one statement fills, element after element. */
+/** Finds the stores that go element after element. An array may be streamed if nothing else touches it. */
 export function findStreaming(body: Body, analysis: Analysis): Streaming | undefined {
-  const accesses = new Map<number, Statement | undefined>();
+  const accesses = new Map<number, number>();
+  const stores: Omit<Streaming, "arrays">[] = [];
   walk(body, (statement) => {
     if (!("array" in statement) || statement.array.space !== "global") return;
-    accesses.set(statement.array.group, accesses.has(statement.array.group) ? undefined : statement);
+    const [main, [index]] = [statement.array, statement.args];
+    accesses.set(main.group, (accesses.get(main.group) ?? 0) + 1);
+    if (statement.kind !== "store" || bytesOfElement(main.element) < 4) return;
+    if (analysis.isEarly(index) && analysis.shape(index).stride === 1) stores.push({ main, index });
   });
-  const fills = [...accesses.values()].flatMap((access) => {
-    if (access?.kind !== "store" || bytesOfElement(access.array.element) < 4) return [];
-    const [index] = access.args;
-    return analysis.isEarly(index) && analysis.shape(index).stride === 1
-      ? { main: access.array as GlobalArray, index }
-      : [];
-  });
-  return fills[0] && { ...fills[0], arrays: new Set(fills.map(({ main }) => main.id)) };
+  const fills = stores.filter(({ main }) => accesses.get(main.group) === 1);
+  const chosen = fills[0] ?? stores[0];
+  return chosen && { ...chosen, arrays: new Set(fills.map(({ main }) => main.id)) };
 }
 
-/** The work items, as an `i64`, until the main output starts a cache line; 0 if this launch does not stream. */
+/** The work items, as an `i64`, until the main output starts a cache line; 0 if this launch does not align. */
 export function itemsToAlign(b: LaneBuilder, streaming: Streaming | undefined, start: Values): LaneValue {
   if (!streaming) return literal("i64", 0);
   const position = b.op("add", start.base(streaming.index), b.slot(SLOTS.streamSkew, "i32"));

@@ -19,7 +19,11 @@ function scaled({ terms, constant }: Sum, factor: number): Sum {
 
 function added(x: Sum, y: Sum): Sum {
   const terms = new Map(x.terms);
-  for (const [id, factor] of y.terms) terms.set(id, ((terms.get(id) ?? 0) + factor) | 0);
+  for (const [id, factor] of y.terms) {
+    const sum = ((terms.get(id) ?? 0) + factor) | 0;
+    if (sum === 0) terms.delete(id);
+    else terms.set(id, sum);
+  }
   return { terms, constant: (x.constant + y.constant) | 0 };
 }
 

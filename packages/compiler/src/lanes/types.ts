@@ -219,7 +219,7 @@ export interface Schedule {
   cost(launch: Sizes): number;
   /** No loop's length is unknown, so `cost` can be trusted. */
   readonly bounded: boolean;
-  /** The output that steps are aligned to, when it is large enough to stream. */
+  /** The output that steps are aligned to. */
   readonly streamed?: { readonly param: number; readonly elementBytes: number } | undefined;
 }
 

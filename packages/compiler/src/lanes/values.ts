@@ -115,9 +115,10 @@ export class Values {
     });
   }
 
-  /** What a uniform variable holds now. */
+  /** What a variable holds now, as {@link of} would give it. */
   peek(variable: Variable): LaneValue {
-    return this.b.get(this.variable(variable));
+    const [held, shape] = [this.b.get(this.variable(variable)), this.analysis.shape(variable)];
+    return isLinear(shape) ? this.spread(held, shape.stride, variable.type) : held;
   }
 
   define(result: Temp, value: LaneValue): void {

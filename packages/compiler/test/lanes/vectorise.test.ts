@@ -160,7 +160,8 @@ test("short rows are run flat, and arrays past 32-bit indices as scalars", () =>
 test("only a large output that nothing reads is streamed", () => {
   const streams = (body, items) => {
     const built = build(body, items);
-    return planLaunch(built, built.launch, () => 16).slots[SLOTS.streamMask] > 0;
+    const isAble = built.widest.some((statement) => statement.streams);
+    return isAble && planLaunch(built, built.launch, () => 16).slots[SLOTS.streamSkew] < 0;
   };
   const copy = ({ x, y }, { i }) => {
     y[i] = x[i];
@@ -169,6 +170,20 @@ test("only a large output that nothing reads is streamed", () => {
     y[i] += x[i];
   };
   expect([streams(copy, 2 ** 24), streams(copy, 2 ** 20), streams(update, 2 ** 24)]).toEqual([true, false, false]);
+});
+
+test("long rows are aligned to their output, unless the order of a reduction would depend on that", () => {
+  const update = ({ x, y, n }, { i, j }) => {
+    y[i * n + j] += x[j];
+  };
+  const summing = ({ x, y, n }, { i, j }) => (y[i * n + j] += x[j]);
+  const alignment = (range, options) => {
+    const built = build(options ? summing : update, range, options);
+    return planLaunch(built, built.launch, () => 16).slots.slice(SLOTS.streamMask, SLOTS.streamSkew + 1);
+  };
+  expect(alignment([100, 4000])).toEqual([15, 4]);
+  expect(alignment([1000, 100])).toEqual([0, 0]);
+  expect(alignment([100, 4000], { reduce: "+" })).toEqual([0, 0]);
 });
 
 test("a launch's cost follows its scalars", () => {
