@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { transformSync } from "esbuild";
 import { afterAll, describe, expect, test } from "vitest";
+import { useVulkan } from "../../../packages/backend-webgpu/test/support/driver.ts";
 import { mpirun } from "../../../test-support/mpi.ts";
 import { needs } from "../../../test-support/tools.ts";
 
@@ -122,6 +123,12 @@ const PAGES = {
   },
   "docs/unified-memory.md": { prints: "y[0]", is: "3" },
   "docs/wasm.md": { prints: "device.stats().launches, device.stats().bytesToDevice", is: "1 0" },
+  "docs/webgpu.md": {
+    prints: "device.id, x[1023]",
+    is: "webgpu:0 3",
+    env: { OFFLOAD_DEVICE: "webgpu" },
+    runs: useVulkan(),
+  },
   "packages/backend-gcn/README.md": { prints: "devices.length + skipped.length > 0", is: "true", env: BY_CHOICE },
   "packages/conformance/README.md": {
     prints: 'results.some((each) => each.status === "passed"), results.some((each) => each.status === "failed")',
@@ -135,7 +142,7 @@ const PAGES = {
 };
 
 for (const [path, page] of Object.entries(PAGES)) {
-  describe.runIf(page.needs === undefined || needs(page.needs))(path, () => {
+  describe.runIf(page.runs ?? (page.needs === undefined || needs(page.needs)))(path, () => {
     test("its examples run", () => {
       page.prepare?.();
       expect(run(path, page)).toBe(page.is);

@@ -10,7 +10,7 @@ import { createRuntime, kernelFromImages } from "@offload-ts/core";
 
 const THREADS = 256;
 const SAMPLES = Math.ceil(Number(process.argv[2] ?? 2 ** 19) / THREADS) * THREADS;
-const SMALLEST_NORMAL = 2 ** -126;
+const EXPONENT_BITS = 0x7f800000;
 const PARAMS = { a: "f32[]", b: "f32[]", y: "f32[]" } as const;
 
 const UNARY = "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log log2 sqrt".split(" ");
@@ -37,6 +37,8 @@ const SPECIAL_CASES: readonly (readonly [string, number, number])[] = [
   ["Number.isNaN(a + b) ? 1 : 0", NaN, 1],
   ["a !== b ? 1 : 0", NaN, 1],
   ["!(a < b) ? 1 : 0", NaN, 1],
+  ["a < b ? a : b", 1, NaN],
+  ["Math.atan2(a, b)", NaN, 1],
   ["a * b", 1e-30, 1e-10],
   ["a + b", 1e-40, 1e-40],
   ["a + b - a", 2 ** 25, 1],
@@ -83,28 +85,26 @@ async function inWgsl(formula: string, a: Float32Array, b: Float32Array): Promis
 
 /** In units in the last place, over the results that are normal numbers. */
 function worstError(actual: Float32Array, exact: Float64Array): string {
-  const worst = exact.reduce((most, value, at) => {
-    const size = Math.abs(Math.fround(value));
-    if (!(size >= SMALLEST_NORMAL && size < Infinity)) return most;
-    const error = Math.abs(actual[at]! - value) / 2 ** (Math.floor(Math.log2(size)) - 23);
-    return Math.max(most, Number.isNaN(error) ? Infinity : error);
-  }, 0);
+  const exponents = new Uint32Array(new Float32Array(exact).buffer).map((bits) => bits & EXPONENT_BITS);
+  const powers = new Float32Array(exponents.buffer);
+  let worst = 0;
+  for (let at = 0; at < exact.length; at++) {
+    if (powers[at] === 0 || powers[at] === Infinity) continue;
+    const error = (Math.abs(actual[at]! - exact[at]!) / powers[at]!) * 2 ** 23;
+    worst = Math.max(worst, Number.isNaN(error) ? Infinity : error);
+  }
   return worst < 1000 ? worst.toFixed(2) : worst.toExponential(0);
 }
 
-const plain = (formula: string) => new Function("a", "b", `return ${formula};`) as (a: number, b: number) => number;
 const [a, b] = [operands(20261), operands(77003)];
-const errors: Record<string, object> = {};
-for (const [formula, builtIn] of FORMULAS) {
-  const exactly = plain(formula);
-  const exact = Float64Array.from(a, (value, at) => exactly(value, b[at]!));
-  errors[formula] = {
-    kernel: worstError(await inKernel(formula, a, b), exact),
-    ...(builtIn && { WGSL: worstError(await inWgsl(builtIn, a, b), exact) }),
-  };
-}
 console.log(`${device.manifest.description}: the worst error in ${SAMPLES} samples, in units in the last place`);
-console.table(errors);
+for (const [formula, builtIn] of FORMULAS) {
+  const exactly = new Function("a", "b", `return ${formula};`) as (a: number, b: number) => number;
+  const exact = new Float64Array(a).map((value, at) => exactly(value, b[at]!));
+  const own = worstError(await inKernel(formula, a, b), exact);
+  const wgsl = builtIn ? `WGSL ${worstError(await inWgsl(builtIn, a, b), exact)}` : "";
+  console.log(`${formula.padEnd(18)} kernel ${own.padEnd(8)} ${wgsl}`);
+}
 
 const specials = [];
 for (const [formula, left, right] of SPECIAL_CASES) {

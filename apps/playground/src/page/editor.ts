@@ -20,7 +20,6 @@ export class Editor {
       indentOnInput(),
       bracketMatching(),
       highlightActiveLine(),
-      EditorView.lineWrapping,
       // The page runs the sketch on Mod-Enter, which would otherwise insert a line.
       keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap, indentWithTab]),
       EditorView.updateListener.of(({ docChanged }) => docChanged && onEdit(this.text)),
