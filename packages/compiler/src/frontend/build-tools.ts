@@ -25,7 +25,7 @@ export function keptName(node: CallExpression, isDeclared: (name: string) => boo
 }
 
 /** The text of a string literal, which minifiers may spell as a template. */
-export function stringIn(node: AnyNode): string | undefined {
+function stringIn(node: AnyNode): string | undefined {
   if (node.type === "TemplateLiteral" && node.expressions.length === 0)
     return node.quasis[0]!.value.cooked ?? undefined;
   return node.type === "Literal" && typeof node.value === "string" ? node.value : undefined;

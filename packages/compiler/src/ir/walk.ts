@@ -60,3 +60,7 @@ export function arraysIn(body: Body): ArrayRef[] {
   });
   return [...arrays.values()].sort((a, b) => a.id - b.id);
 }
+
+export function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
+  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
+}

@@ -3,8 +3,8 @@
  * of a pixel, or a row in successive trips of a loop. Such a record is moved whole, and transposed in registers, which
  * is several times as quick as a gather or scatter for each field. Nothing is reordered within a work item's arithmetic.
  */
-import type { ArrayRef, Body, Statement, Value, Variable } from "../ir/types.ts";
-import { bodiesOf, contains, walk } from "../ir/walk.ts";
+import type { Body, Statement, Value, Variable } from "../ir/types.ts";
+import { bodiesOf, contains, mayOverlap, walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 import { continuesWhile } from "./loops.ts";
 import { isInteger } from "./shapes.ts";
@@ -58,10 +58,6 @@ interface Group {
   readonly accesses: { readonly access: Access; readonly offset: number }[];
   /** The offsets that have been stored to since the group began. */
   readonly stored: Set<number>;
-}
-
-function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
-  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
 }
 
 function endsOrLeaves({ kind }: Statement): boolean {
@@ -126,7 +122,9 @@ class Finder implements Records {
       });
       let own = [...open].find((group) => group.key === key && group.accesses[0]!.access.kind === statement.kind);
       if (!own && shapeOfRecord(statement, this.analysis, this.target)) {
-        own = { key, accesses: [], stored: new Set() };
+        // Stores that are still held back will not be in the record that a load reads now.
+        const held = statement.kind === "load" ? [...open].find((group) => group.key === key)?.stored : undefined;
+        own = { key, accesses: [], stored: new Set(held) };
         open.add(own);
       }
       own?.accesses.push({ access: statement, offset });

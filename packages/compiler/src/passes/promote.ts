@@ -6,15 +6,11 @@
 import { Builder } from "../ir/builder.ts";
 import { constant, sameValue } from "../ir/fold.ts";
 import type { ArrayRef, Body, KernelIR, Statement, Value, Variable } from "../ir/types.ts";
-import { contains, leaves, mapArgs, rewrite, walk } from "../ir/walk.ts";
+import { contains, leaves, mapArgs, mayOverlap, rewrite, walk } from "../ir/walk.ts";
 
 type Loop = Statement & { kind: "loop" | "block" };
 type Load = Statement & { kind: "load" };
 type Access = Statement & { array: ArrayRef };
-
-function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
-  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
-}
 
 /** What the pass needs to know of one loop. */
 class Survey {

@@ -15,7 +15,7 @@ import {
   wholeWithin,
 } from "./expressions.ts";
 import { type Accumulator, isRealType, type Scope, type Variable } from "./scope.ts";
-import { fixed, type Spelling, statement, type Tree, whole } from "./tree.ts";
+import { block, fixed, type Spelling, statement, type Tree, whole } from "./tree.ts";
 
 /** How deep the expressions of a statement go. */
 export const DEPTH = 2;
@@ -74,6 +74,24 @@ export function storeOutput(scope: Scope): Tree {
   return storeTo(scope, output.name, slotOf(scope, output, 1), kind, output === scope.focus?.output);
 }
 
+/** Short stores to all four of a work item's elements, in any order, that read the others: as on a pixel or a point. */
+export function storeRecord(scope: Scope): Tree {
+  const { choices } = scope.plan;
+  const { name, type, slot } = choices.pick(scope.outputs);
+  const field = (which: number): Tree => fixed(slot, fixed(`${which}`));
+  const order = [0, 1, 2, 3];
+  for (let extra = choices.between(0, 2); extra > 0; extra--) order.push(choices.between(0, 3));
+  const stores = order
+    .map((which) => ({ which, rank: choices.fraction() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ which }) => {
+      const other = fixed([`${name}[$0]`, `o.load(${name}, $0)`], field(choices.between(0, 3)));
+      const stored = choices.chance(0.6) ? other : value(scope, isRealType(type) ? "real" : "whole", 0);
+      return statement([`${name}[$0] = $1;`, `o.store(${name}, $0, $1);`], field(which), stored);
+    });
+  return block(stores);
+}
+
 export function storePrivate(scope: Scope): Tree {
   const array = recent(
     scope,
@@ -108,7 +126,7 @@ export function observation(scope: Scope, variable: Variable): Tree {
   );
 }
 
-export function atomicCall(name: string, array: string, ...operands: Tree[]): Tree {
+function atomicCall(name: string, array: string, ...operands: Tree[]): Tree {
   const list = operands.map((_, index) => `$${index}`).join(", ");
   return whole(32, [`${name}(${array}, ${list})`, `o.atomic("${name}", ${array}, ${list})`], ...operands);
 }

@@ -238,7 +238,7 @@ export function quotient(scope: Scope, depth: number): Tree {
   ]);
 }
 
-export function realBinary(operator: string, left: Tree, right: Tree): Tree {
+function realBinary(operator: string, left: Tree, right: Tree): Tree {
   const plain = /\w/.test(operator) ? `Math.${operator}($0, $1)` : `($0 ${operator} $1)`;
   return real([plain, `o.binary("${operator}", $0, $1)`], left, right);
 }

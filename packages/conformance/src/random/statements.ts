@@ -1,6 +1,6 @@
 /** Branches and functions, and the choice of a statement. */
 import { declaration, numberKind, RESULT_BITS, valueWithin } from "./declarations.ts";
-import { accumulate, assignment, DEPTH, observation, storeOutput, storePrivate } from "./effects.ts";
+import { accumulate, assignment, DEPTH, observation, storeOutput, storePrivate, storeRecord } from "./effects.ts";
 import { condition, recent, wholeValue } from "./expressions.ts";
 import { loop } from "./loops.ts";
 import { interior } from "./positions.ts";
@@ -125,6 +125,7 @@ function anyStatement(scope: Scope): Tree {
     [scope.records.length > 0 && 2, () => replaceRecord(scope)],
     [wholes.length > 1 && 0.4, () => swap(scope, wholes)],
     [outputs.length > 0 && 3, () => storeOutput(scope)],
+    [outputs.length > 0 && (plan.regular ? 4 : 0.7), () => storeRecord(scope)],
     [scope.arrays.some(({ role }) => role === "private") && 3, () => storePrivate(scope)],
     [accumulators.length > 0 && 2.5, () => accumulate(scope, choices.pick(accumulators))],
     [mayNest && 3.5, () => branch(scope)],

@@ -26,6 +26,18 @@ export const aliasing = topic(
       await t.agrees(twice, 100, { x: long.subarray(0, 100), o: long.subarray(100, 200) });
     }),
 
+    test("a field of a record is read back after its neighbours are changed", (t) =>
+      t.agrees(
+        kernel({ points: "f32[]", y: "f32[]" }, ({ points, y }, { i }) => {
+          points[3 * i + 1] = i;
+          points[3 * i] += 1;
+          points[3 * i + 2] += 5;
+          y[i] = points[3 * i + 1];
+        }),
+        203,
+        { points: f32s(3 * 203, scattered(-99, 99)), y: f32s(203) },
+      )),
+
     test("one array is both input and output", async ({ device }) => {
       const both = i32s([2]);
       const times4 = kernel({ inp: "i32[]", out: "i32[]" }, ({ inp, out }) => void (out[0] = inp[0] * 4));
