@@ -95,6 +95,19 @@ describe.runIf(useVulkan())("on the program's own device", () => {
     expect(await readDirectly(await bufferOf(y))).toEqual([129, 129, 129, 129]);
   });
 
+  test("a loop with a 64-bit division is not unrolled, which could stall the driver's compiler", async () => {
+    const spy = vi.fn((descriptor) => descriptor);
+    tamper("createShaderModule", spy);
+    const power = kernel({ y: "i32[]", rounds: "i32" }, ({ y, rounds }, { i }) => {
+      for (let round = 0; round < rounds; round++) y[i] = (y[i] * 16807) % 2147483647;
+    });
+    const y = Int32Array.of(1);
+    await device.run(power, 1, { y, rounds: 5 });
+    expect(y[0]).toBe(1144108930);
+    // Four items a thread, and one for the edge of the range.
+    expect(spy.mock.lastCall[0].code.match(/= rem_wide\(/g).length).toBeLessThanOrEqual(5);
+  });
+
   test.each([
     ["a failed compile", "createShaderModule", ({ code }) => ({ code: `${code} nonsense` }), "nonsense"],
     [

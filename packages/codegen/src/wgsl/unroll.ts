@@ -30,6 +30,12 @@ function sizeOf(body: Body): number {
   return size;
 }
 
+/** Its code dwarfs the loop's own. A 64-bit division is an inner loop too, and many copies of one can stall a driver. */
+function isHeavy(statement: Statement): boolean {
+  if (statement.kind !== "compute") return ["barrier", "atomic", "log", "loop"].includes(statement.kind);
+  return (statement.op === "div" || statement.op === "rem") && statement.results[0].type === "i64";
+}
+
 /** A copy with fresh ids, whose exits from the loop lead to `end`. */
 function copyRound(builder: Builder, round: Body, loop: number, end: number): Body {
   const ids = new Map([[loop, end]]);
@@ -105,9 +111,7 @@ export function unrollLoops(ir: KernelIR): KernelIR {
   }
 
   function emitLoop(loop: Loop): void {
-    // Code for a barrier, an atomic, a log line or an inner loop dwarfs the loop's own.
-    const isLight = !contains(loop.body, ({ kind }) => ["barrier", "atomic", "log", "loop"].includes(kind));
-    const counted = isLight ? asCounted(loop.label, loop.body) : undefined;
+    const counted = contains(loop.body, isHeavy) ? undefined : asCounted(loop.label, loop.body);
     const rounds = counted && knownRounds(builder.list, counted);
     const size = sizeOf(loop.body);
     if (counted !== undefined && rounds !== undefined && afford(rounds * size)) {
