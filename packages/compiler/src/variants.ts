@@ -3,6 +3,8 @@
  * have been tested before the launch; launches that lead to the same decisions share one program.
  */
 import { type LaunchFacts, MAX_EXTENT, type Param, type Program } from "@offload-ts/core/plugin";
+import { PITCH_MULTIPLE } from "./ir/types.ts";
+import { pitchesOf } from "./passes/pitches.ts";
 import { makeProgram } from "./program.ts";
 import type { Box } from "./ranges/analyse.ts";
 import { type Interval, interval, meet, RANGE_OF, WHOLE } from "./ranges/interval.ts";
@@ -93,12 +95,15 @@ class Family {
 
 export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFacts) => Program {
   const families = new Map<string | number, Family>();
+  const pitches = pitchesOf(wide.ir);
   return (facts) => {
-    const shape = facts.rank * 2 + Number(facts.aligned);
+    let rowsAligned = facts.aligned;
+    for (const param of pitches) rowsAligned &&= facts.values[param]! % PITCH_MULTIPLE === 0;
+    const shape = facts.rank * 4 + Number(facts.aligned) + Number(rowsAligned);
     const key = facts.aliases ? `${shape} ${facts.aliases}` : shape;
     let family = families.get(key);
     if (!family) {
-      family = new Family(wide, checked);
+      family = new Family(rowsAligned ? { ...wide, ir: { ...wide.ir, multiples: pitches } } : wide, checked);
       families.set(key, family);
     }
     return family.choose(facts);

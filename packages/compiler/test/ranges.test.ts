@@ -30,6 +30,7 @@ describe("a kernel that fits its arrays keeps no check and no 64-bit arithmetic"
     ["a wrap", 1000, "y[i] = x[(i + 7) % x.length]"],
     ["a loop", 25, "for (let c = 0; c < w; c++) y[i] += x[i * w + c]"],
     ["a loop downwards", 25, "for (let c = w - 1; c >= 0; c--) y[i] += x[i * w + c]"],
+    ["a loop in steps", 25, "for (let c = 0; c < w; c += 8) y[i] += x[i * w + c + 7]"],
     ["a half", 500, "for (let c = 0; c < x.length / 2; c++) y[2 * c + 1] = 1"],
     ["for…of", 1000, "let s = 0; for (const b of bytes) s += b; y[i] = s"],
     [

@@ -12,7 +12,7 @@ import {
   walk,
 } from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
-import { accessors, cellType, type Holder, holderFor } from "./accessors.ts";
+import { accessors, cellType, type Holder, holderFor, isNarrow } from "./accessors.ts";
 import { type ArrayUse, BINDING, type Operation, type ParamUse } from "./signature.ts";
 import { bitsOfReal } from "./values.ts";
 
@@ -43,6 +43,22 @@ export function teamBytesOf(words: number): number {
 export class Arrays {
   readonly #operations = new Map<number, { readonly array: ArrayRef; readonly operations: Set<Operation> }>();
 
+  readonly #atomic = new Set<number>();
+
+  constructor(body: Body) {
+    walk(body, (statement) => statement.kind === "atomic" && this.#atomic.add(statement.array.id));
+  }
+
+  /**
+   * The element of a team's array, where that is a plain word. WebGPU clamps each index that it cannot prove in range,
+   * and it proves nothing across a call.
+   */
+  cell(array: ArrayRef, index: string): string | undefined {
+    if (array.space !== "team" || isNarrow(array.element) || this.#atomic.has(array.id)) return undefined;
+    this.#operations.set(array.id, { array, operations: new Set() });
+    return `team${array.id}[${index}]`;
+  }
+
   /** The name of the function that does this. */
   use(array: ArrayRef, operation: Operation): string {
     const known = this.#operations.get(array.id) ?? { array, operations: new Set() };
@@ -52,11 +68,11 @@ export class Arrays {
   }
 
   /** `original` is the kernel before it was laid over the grid. */
-  params(original: KernelIR, grid: KernelIR): ParamUse[] {
+  params(original: KernelIR, joinedAccesses: ReadonlySet<Statement>): ParamUse[] {
     let partial: ((statement: Statement) => boolean) | undefined;
     return this.#in<GlobalArray>("global").map(([array, use]) => {
       const stores = storesTo(original.body, array);
-      const joined = storesTo(grid.body, array).filter(({ args }) => args.length > 2);
+      const joined = storesTo([...joinedAccesses], array);
       // Where every item makes every store, two threads that reach the same run both store its first element.
       const byAll = (store: Statement): boolean => {
         partial ??= divergence(original, (input) => input.what === "index").partial;

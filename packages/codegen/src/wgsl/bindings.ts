@@ -5,10 +5,11 @@
 import { accessors, cellType, holderFor, isNarrow } from "./accessors.ts";
 import { BINDING, isWritten, type ParamUse, type WgslKernel } from "./signature.ts";
 
+/** Each binding must be a multiple of 16 bytes long. */
 export interface Placement {
   /** For each of the signature's arrays, its buffer: numbered from 0, with no gaps. */
   readonly buffers: readonly number[];
-  /** The launch runs four items a thread. Bindings must then be a multiple of 16 bytes long. */
+  /** The launch runs four items a thread. */
   readonly fourItems: boolean;
 }
 
@@ -16,7 +17,7 @@ export function declareArrays(arrays: readonly ParamUse[], { buffers, fourItems 
   const parts = [...new Set(buffers)].flatMap((buffer) => {
     const held = arrays.filter((_, at) => buffers[at] === buffer);
     // A store to part of a vector or of a word may write all of it.
-    const racing = !fourItems || held.some((array) => !array.ownsRuns);
+    const racing = held.some(isWritten) && (!fourItems || held.some((array) => !array.ownsRuns));
     const joins = held.some(
       ({ element, operations }) => !isNarrow(element) && operations.some((op) => op.endsWith("4")),
     );

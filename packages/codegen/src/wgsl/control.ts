@@ -1,5 +1,5 @@
+import { asCounted, type Counted } from "@offload-ts/compiler/grid";
 import type { Body, Statement } from "@offload-ts/compiler/ir";
-import { asCounted, type Counted } from "./counted.ts";
 import { operation } from "./operators.ts";
 import type { Together } from "./together.ts";
 import { operand } from "./values.ts";
@@ -145,6 +145,10 @@ export class Control {
     return true;
   }
 
+  /**
+   * Browsers and Dawn add a 64-bit countdown to each loop that they cannot prove to end, which costs a tight loop much
+   * and keeps the driver from unrolling it. They recognise only a `for` statement that counts by one.
+   */
   #counted({ variable, counter, op, bound, round, lastRound }: Counted): boolean {
     const [name, outer] = [operand(counter), `v${variable.id}`];
     const goesOn = (value: string): string => operation(op, counter.type, [value, operand(bound)]);

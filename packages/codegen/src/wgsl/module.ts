@@ -21,7 +21,6 @@ import { reducer, scratchWords, usesSubgroups } from "./reductions.ts";
 import { BINDING, ENTRY_NAME, MAX_TEAMS, type WgslKernel } from "./signature.ts";
 import { FAULT_CLAIM, Statements } from "./statements.ts";
 import { collective, keepTogether } from "./together.ts";
-import { unrollLoops } from "./unroll.ts";
 import { typeName } from "./values.ts";
 
 export interface WgslTarget {
@@ -31,7 +30,13 @@ export interface WgslTarget {
   readonly subgroups: boolean;
 }
 
-const GRID = { threads: 256, subgroupWidth: 32, maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS], accessBytes: 16 } as const;
+const GRID = {
+  threads: 256,
+  subgroupWidth: 32,
+  maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
+  accessBytes: 16,
+  unrollsArithmetic: true,
+} as const;
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
 const MAX_DEPTH = 62;
@@ -68,9 +73,8 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
   const expanded = expandMath(kernel);
-  const { ir: grid, layout } = toGrid(expanded, GRID);
-  const { threads, reductions } = grid;
-  const ir = unrollLoops(grid);
+  const { ir, layout, joined } = toGrid(expanded, GRID);
+  const { threads, reductions } = ir;
   const builder = new Builder(ir.nextId);
   const canFault = contains(ir.body, isFault);
   const together = keepTogether(builder, canFault ? { ...ir, body: endWaits(builder, ir) } : ir);
@@ -134,7 +138,7 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
     .join("\n\n")
     .concat("\n");
 
-  const arrays = statements.arrays.params(expanded, grid);
+  const arrays = statements.arrays.params(expanded, joined);
   return {
     text: head + declareArrays(arrays, { buffers: arrays.map((_, at) => at), fourItems: false }),
     signature: {

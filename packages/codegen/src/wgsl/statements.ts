@@ -26,7 +26,7 @@ export interface Surroundings {
 
 /** Writes the statements that are not control flow, and keeps track of what they need declared. */
 export class Statements implements Steps {
-  readonly arrays = new Arrays();
+  readonly arrays: Arrays;
   readonly variables = new Map<number, Variable>();
   /** By the name of their member of the parameter block. */
   readonly slots = new Map<string, Slot>([["zero", { what: "zero" }]]);
@@ -38,6 +38,7 @@ export class Statements implements Steps {
 
   constructor(ir: KernelIR, surroundings: Surroundings) {
     this.#surroundings = surroundings;
+    this.arrays = new Arrays(ir.body);
     this.#params = ir.params;
     this.#isRead = atomicReadTest(ir);
     this.#fragile = fragileSums(ir.body);
@@ -136,6 +137,8 @@ export class Statements implements Steps {
     if (array.space === "global") this.slot({ what: "offset", param: array.param });
     const kind = operationOf(statement, this.#isRead(statement));
     const values = args.slice(1).map(operand);
+    const cell = this.arrays.cell(array, wordOf(args[0]));
+    if (cell !== undefined) return [result === undefined ? `${cell} = ${values[0]};` : define(result, cell)];
     const operands = [wordOf(args[0]), ...(kind === "store4" ? [`vec4(${values.join(", ")})`] : values)];
     const call = `${this.arrays.use(array, kind)}(${operands.join(", ")})`;
     if (result === undefined || kind === "tally") return [`${call};`];

@@ -1,5 +1,5 @@
 import { isReal } from "../ir/operators.ts";
-import type { Body, Input, Statement, Value } from "../ir/types.ts";
+import { type Input, type KernelIR, type Operator, PITCH_MULTIPLE, type Statement, type Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import type { Divergence } from "../passes/divergence.ts";
 
@@ -7,21 +7,27 @@ import type { Divergence } from "../passes/divergence.ts";
 export interface Runs {
   /** It goes up by one from each item to the next. */
   steps(index: Value): boolean;
+  /** It mostly does, as an index does that is clamped or wraps around. */
+  follows(index: Value): boolean;
   /** For the first item it is a multiple of the number of items. */
   aligned(index: Value): boolean;
 }
 
+const FOLLOWING: readonly Operator[] = ["convert", "add", "sub", "min", "max", "select", "rem", "and", "abs"];
+
 /** `items` is a power of two, so both facts survive wrapping. */
 export function alignedRuns(
-  body: Body,
+  { body, multiples = [] }: Pick<KernelIR, "body" | "multiples">,
   { varies }: Divergence,
   isItem: (input: Input) => boolean,
   items: number,
 ): Runs {
   const stepping = new Set<number>();
+  const following = new Set<number>();
   /** A power of two, at most `items`, that divides the first item's value. */
   const factors = new Map<number, number>();
   const steps = (value: Value): boolean => value.kind === "temp" && stepping.has(value.id);
+  const follows = (value: Value): boolean => value.kind === "temp" && following.has(value.id);
 
   function factor(value: Value): number {
     if (value.kind === "temp") return factors.get(value.id) ?? 1;
@@ -31,7 +37,11 @@ export function alignedRuns(
   }
 
   function learn(statement: Statement): { steps?: boolean; factor?: number } {
-    if (statement.kind === "input") return isItem(statement.input) ? { steps: true, factor: items } : {};
+    if (statement.kind === "input") {
+      const { input } = statement;
+      if (input.what === "scalar" && multiples.includes(input.param)) return { factor: PITCH_MULTIPLE };
+      return isItem(input) ? { steps: true, factor: items } : {};
+    }
     if (statement.kind !== "compute" || statement.args.some((arg) => isReal(arg.type))) return {};
     const [a, b] = statement.args as readonly [Value, Value];
     switch (statement.op) {
@@ -55,7 +65,9 @@ export function alignedRuns(
     if (result === undefined || isReal(result.type)) return;
     const facts = learn(statement);
     if (facts.steps) stepping.add(result.id);
+    const keeps = statement.kind === "compute" && FOLLOWING.includes(statement.op) && statement.args.some(follows);
+    if (facts.steps || keeps) following.add(result.id);
     if (facts.factor !== undefined) factors.set(result.id, facts.factor);
   });
-  return { steps, aligned: (index) => factor(index) >= items };
+  return { steps, follows, aligned: (index) => factor(index) >= items };
 }

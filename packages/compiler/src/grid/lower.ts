@@ -1,12 +1,17 @@
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
-import type { KernelIR } from "../ir/types.ts";
-import { simplify } from "../passes/simplify.ts";
+import type { Body, KernelIR, Statement } from "../ir/types.ts";
+import { simplifyCopies } from "../passes/simplify.ts";
 import { accumulate } from "./accumulate.ts";
+import { loadEarly } from "./early-loads.ts";
 import { foldTeams } from "./fold-teams.ts";
+import { joinAccesses } from "./join.ts";
 import { GRID_SCALARS, type GridLayout, type TileLayout } from "./plan.ts";
 import { planSideBySide } from "./side-by-side-plan.ts";
+import { shareSums } from "./sums.ts";
+import { planTeamCopies, useTeamCopies } from "./team-copies.ts";
 import { tile } from "./tile.ts";
+import { unrollLoops } from "./unroll.ts";
 
 /** What the pass needs to know of a GPU. */
 export interface GridTarget {
@@ -18,6 +23,8 @@ export interface GridTarget {
   readonly maxTeams: Dim3;
   /** The widest load or store, up to 16; 0 to join none. */
   readonly accessBytes: number;
+  /** Loops that load nothing are unrolled too, since the next compiler does badly on them. */
+  readonly unrollsArithmetic?: boolean;
 }
 
 export interface GridKernel {
@@ -28,28 +35,46 @@ export interface GridKernel {
    */
   readonly ir: KernelIR & { readonly threads: Dim3 };
   readonly layout: GridLayout;
+  /** The accesses that items side by side make as one. Each stands for one of the given kernel's. */
+  readonly joined: ReadonlySet<Statement>;
 }
 
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. Call `expandMath` first. */
-export function toGrid(ir: KernelIR, target: GridTarget): GridKernel {
-  const reduces = ir.reductions.length > 0;
-  if (ir.threads !== undefined && !reduces) return { ir: { ...ir, threads: ir.threads }, layout: { kind: "teams" } };
+export function toGrid(kernel: KernelIR, target: GridTarget): GridKernel {
+  const { ir: laid, layout, threads, joined } = layOut(kernel, target);
+  const { ir: unrolled, grouped } = unrollLoops(laid, target.unrollsArithmetic === true);
+  const simple = unrolled === kernel ? kernel : simplifyCopies(shareSums(unrolled));
+  const ir = joinAccesses(loadEarly(simple, grouped), target.accessBytes);
+  return { ir: { ...ir, threads }, layout, joined };
+}
+
+function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "ir"> & { ir: KernelIR; threads: Dim3 } {
+  const joined = new Set<Statement>();
+  if (ir.threads !== undefined && ir.reductions.length === 0) {
+    return { ir, threads: ir.threads, layout: { kind: "teams" }, joined };
+  }
 
   const builder = new Builder(ir.nextId);
   let layout: GridLayout = { kind: "folded" };
+  let body: Body;
   if (ir.threads !== undefined) {
-    foldTeams(builder, ir);
+    body = builder.collect(() => foldTeams(builder, ir));
   } else {
     const together = planSideBySide(builder, ir, target.accessBytes);
+    const copies = planTeamCopies(builder, ir.body);
     const { threads, subgroupWidth, maxTeams } = target;
     const items = together?.items ?? 1;
-    layout = { kind: "tiles", rank: ir.rank, threads, items, reduces, subgroupWidth, maxTeams } satisfies TileLayout;
-    tile(builder, ir, layout, together);
+    const reduces = ir.reductions.length > 0 || copies.length > 0;
+    const tiles: TileLayout = { kind: "tiles", rank: ir.rank, threads, items, reduces, subgroupWidth, maxTeams };
+    const tiled = builder.collect(() => tile(builder, ir, tiles, together));
+    body = useTeamCopies(builder, tiled, copies, threads);
+    layout = tiles;
+    for (const access of together?.joined ?? []) joined.add(access);
   }
 
   const added = GRID_SCALARS.slice(0, layout.kind === "folded" ? 3 : undefined);
   const params = [...ir.params, ...added.map((name): Param => ({ name, array: false, type: "u32" }))];
   const threads = ir.threads ?? [target.threads, 1, 1];
-  const body = accumulate(builder, builder.list, ir.reductions);
-  return { ir: { ...simplify({ ...ir, params, threads, rank: 3, body, nextId: builder.nextId }), threads }, layout };
+  body = accumulate(builder, body, ir.reductions);
+  return { ir: { ...ir, params, threads, rank: 3, body, nextId: builder.nextId }, threads, layout, joined };
 }

@@ -16,7 +16,7 @@ export interface TileLayout {
   readonly threads: number;
   /** The most work items that a thread runs side by side: a power of two. */
   readonly items: number;
-  /** Each team takes many tiles, so that there are few partial results. */
+  /** Each team takes many tiles, so that there are few partial results, or few private copies to merge. */
   readonly reduces: boolean;
   readonly subgroupWidth: number;
   readonly maxTeams: Dim3;

@@ -50,12 +50,16 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
     const runStart = builder.op("add", origin, builder.op("shl", builder.op("sub", laneX, inRun), itemShift));
     const first = builder.op("add", runStart, inRun);
     const itemAt = (item: Value): Value => builder.op("add", first, builder.op("mul", item, step));
-    const xs = Array.from({ length: plan.items }, (_, item) => itemAt(constant("u32", item)));
+    const last = itemAt(constant("u32", plan.items - 1));
     builder.block((done) => {
       builder.block((giveUp) => {
-        const few = builder.op("or", builder.op("eq", itemShift, 0), builder.op("le", scalars.extentX, xs.at(-1)!));
+        const few = builder.op("or", builder.op("eq", itemShift, 0), builder.op("le", scalars.extentX, last));
         builder.if(few, () => builder.exit(giveUp));
-        const copiers = xs.map((x) => new Copier(builder, inputsAt([x, ...slower])));
+        // The mask changes nothing, but shows later passes where the items start.
+        const start = plan.adjacent ? builder.op("and", first, 2 ** 32 - plan.items) : first;
+        const copierFor = (item: number): Copier =>
+          new Copier(builder, inputsAt([builder.op("add", start, item * step), ...slower]));
+        const copiers = Array.from({ length: plan.items }, (_, item) => copierFor(item));
         builder.block(() => emitSideBySide(builder, ir, plan, copiers, giveUp));
         builder.exit(done);
       });

@@ -228,6 +228,9 @@ export interface Source {
   readonly text: string;
 }
 
+/** Rows whose length is a multiple of this all start where a wide access can. */
+export const PITCH_MULTIPLE = 4;
+
 export interface KernelIR {
   /** For messages. It is never safe to print as code, and neither are the names of `params`. */
   readonly name: string;
@@ -238,6 +241,8 @@ export interface KernelIR {
   readonly rank: 1 | 2 | 3;
   /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */
   readonly aligned: boolean;
+  /** The scalar parameters that are known to be multiples of {@link PITCH_MULTIPLE}. */
+  readonly multiples?: readonly number[];
   /** The arrays that `body` touches. */
   readonly arrays: readonly ArrayRef[];
   readonly reductions: readonly Reduction[];

@@ -17,3 +17,9 @@ export function simplify(ir: KernelIR): KernelIR {
   const done = tidy(hoistFromLoops(share(branchesToSelects(straight))));
   return { ...done, arrays: arraysIn(done.body) };
 }
+
+/** For copies of code that is already simple, where constants and what the copies share are all that is new. */
+export function simplifyCopies(ir: KernelIR): KernelIR {
+  const done = tidy(hoistFromLoops(removeBlocks(tidy(ir))));
+  return { ...done, arrays: arraysIn(done.body) };
+}

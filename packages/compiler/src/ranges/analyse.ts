@@ -4,6 +4,7 @@ import type { ArrayRef, Body, Input, KernelIR, Statement, Value } from "../ir/ty
 import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
 import { type Definition, Knowledge } from "./knowledge.ts";
 import { type History, hullOf, loopBounds } from "./loops.ts";
+import { findStrides } from "./strides.ts";
 
 /** A family of launches. */
 export interface Box {
@@ -67,8 +68,13 @@ interface Pass {
 }
 
 /** One walk. `carried` is the assumption of what comes around each loop, by variable id. */
-function pass(ir: KernelIR, box: Box, checked: boolean, carried: (id: number) => Interval | undefined): Pass {
-  const known = new Knowledge();
+function pass(
+  ir: KernelIR,
+  box: Box,
+  checked: boolean,
+  known: Knowledge,
+  carried: (id: number) => Interval | undefined,
+): Pass {
   const histories = new Map<number, History>();
   const operands = new Map<Statement, readonly Interval[]>();
   const selects = new Map<number, Definition>();
@@ -153,7 +159,8 @@ function widen(old: Interval, next: Interval): Interval {
 
 export function analyse(ir: KernelIR, box: Box, checked: boolean): Ranges {
   const carried = new Map<number, Interval>();
-  const run = (): Pass => pass(ir, box, checked, (id) => carried.get(id));
+  const strides = findStrides(ir.body);
+  const run = (): Pass => pass(ir, box, checked, new Knowledge(strides), (id) => carried.get(id));
   let last = run();
 
   // First grow the assumptions until they cover what they lead to.

@@ -2,6 +2,7 @@
 import { isReal } from "../ir/operators.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
+import { onStride, type Stride } from "./strides.ts";
 
 export interface Definition {
   readonly op: Operator;
@@ -27,6 +28,11 @@ export class Knowledge {
   /** Counts refinements, so that a range is worked out again only if something was learnt since its definition. */
   private epoch = 0;
   private readonly epochs: number[] = [];
+  private readonly strides: ReadonlyMap<number, Stride>;
+
+  constructor(strides: ReadonlyMap<number, Stride>) {
+    this.strides = strides;
+  }
 
   define(temp: Temp, range: Interval, definition?: Definition): void {
     this.ranges[temp.id] = range;
@@ -68,7 +74,7 @@ export class Knowledge {
   /** Assumes that the value lies in the range. False if it cannot. */
   restrict(value: Value, range: Interval, depth = MAX_DEPTH): boolean {
     const before = this.rangeOf(value);
-    const after = meet(before, range);
+    const after = onStride(meet(before, range), value.kind === "temp" ? this.strides.get(value.id) : undefined);
     if (!after) return false;
     if (value.kind === "constant" || within(before, after)) return true;
     this.trail.push({ id: value.id, old: this.refined.get(value.id) });

@@ -122,6 +122,101 @@ describe("a loop kernel on a grid", () => {
   });
 });
 
+describe("wide accesses", () => {
+  const blur = kernel({ u: "f32[]", v: "f32[]", n: "i32" }, ({ u, v, n }, { i, j }) => {
+    if (j === 0 || j === n - 1) return;
+    v[i * n + j] = u[i * n + j - 1] + u[i * n + j] + u[i * n + j + 1];
+  });
+
+  it("reach along rows only while those are a multiple of 4 long", () => {
+    for (const [n, widest] of [
+      [64, 4],
+      [66, 1],
+      [68, 4],
+    ]) {
+      expect(agree(blur, [9, n], { u: counting(Float32Array, 9 * n), v: new Float32Array(9 * n), n }).widest).toBe(
+        widest,
+      );
+    }
+  });
+
+  it("join the channels of a pixel, in place", () => {
+    const shift = kernel({ p: "u8[]" }, ({ p }, { i }) => {
+      p[4 * i] = p[4 * i + 1];
+      p[4 * i + 1] = p[4 * i + 2];
+      p[4 * i + 2] = p[4 * i + 3];
+      p[4 * i + 3] = 255;
+    });
+    expect(agree(shift, 70, { p: counting(Uint8Array, 280) }).widest).toBe(4);
+    expect(agree(shift, 70, { p: counting(Uint8Array, 280) }, { aligned: false }).widest).toBe(1);
+  });
+
+  it("keep the order of accesses that may meet", () => {
+    const chain = kernel({ p: "i32[]", at: "i32" }, ({ p, at }, { i }) => {
+      p[4 * i] = p[4 * i + 3] + 1;
+      p[4 * i + 1] = p[4 * i] + 1;
+      p[4 * i + 2] = p[4 * i + at] + p[4 * i + 2];
+      p[4 * i + 3] = p[4 * i + 1] + p[4 * i + 2];
+      p[4 * i] = 7;
+    });
+    for (const at of [0, 1, 2, 3]) agree(chain, 70, { p: counting(Int32Array, 280), at });
+  });
+
+  it("join the rounds of a loop, and leave the last ones single", () => {
+    const sum = kernel({ x: "i32[]", y: "i32[]", n: "i32" }, ({ x, y, n }, { i }) => {
+      let total = i;
+      for (let k = 0; k < n; k++) total = (Math.imul(total, 3) + x[k]) | 0;
+      y[3 * i] = total;
+    });
+    for (const n of [7, 8, 19])
+      expect(agree(sum, 9, { x: counting(Int32Array, n), y: new Int32Array(27), n }).widest).toBe(4);
+  });
+});
+
+describe("a loop whose loads go first", () => {
+  const rows = kernel({ y: "i32[]", starts: "i32[]", at: "i32[]", x: "i32[]" }, ({ y, starts, at, x }, { i }) => {
+    let sum = 0;
+    for (let k = starts[i]; k < starts[i + 1]; k++) {
+      if (at[k] < 0) break;
+      sum = (sum + x[at[k]]) | 0;
+    }
+    y[i] = sum;
+  });
+  const args = {
+    y: new Int32Array(5),
+    starts: Int32Array.of(0, 0, 3, 11, 30, 31),
+    at: counting(Int32Array, 31),
+    x: counting(Int32Array, 23),
+  };
+
+  it("ends with each row, and at a break before a bad index", () => {
+    expect(agree(rows, 5, args).grid.faulted).toBe(false);
+    expect(agree(rows, 5, { ...args, at: args.at.with(13, -1).with(14, 999) }).grid.faulted).toBe(false);
+  });
+
+  it("keeps the check of every round", () => {
+    for (const bad of [0, 10, 14, 29])
+      expect(agree(rows, 5, { ...args, at: args.at.with(bad, 23) }).grid.faulted).toBe(true);
+    expect(agree(rows, 5, { ...args, starts: args.starts.with(5, 32) }).grid.faulted).toBe(true);
+  });
+});
+
+describe("an array that is only accumulated into", () => {
+  it("is counted in team memory, and past that in place", () => {
+    const tally = kernel(
+      { bins: "u32[]", least: "i32[]", x: "i32[]", bytes: "u8[]" },
+      (args, { i, atomicAdd, atomicMin }) => {
+        atomicAdd(args.bins, args.x[i] * 100, 2);
+        atomicMin(args.least, args.bytes[i], i - 50);
+      },
+    );
+    const [x, bytes] = [counting(Int32Array, 300), counting(Uint8Array, 300)];
+    const args = { bins: counting(Uint32Array, 2300), least: new Int32Array(23).fill(-40), x, bytes };
+    expect(agree(tally, 300, args).teamArrays).toEqual([1024, 256]);
+    expect(agree(tally, 300, { ...args, least: new Int32Array(22) }).grid.faulted).toBe(true);
+  });
+});
+
 describe("reductions on a grid", () => {
   const sum = kernel({ x: "f32[]" }, ({ x }, { i }) => x[i], { reduce: "+" });
   const total = (x) => bothWays(sum, x.length, { x }, { residentTeams: 1 }).grid.result;

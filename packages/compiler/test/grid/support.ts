@@ -41,6 +41,7 @@ export function bothWays(made, launchRange, args, { target = TINY, residentTeams
     plain: run(program, expanded, range, values, []),
     grid: run(program, ir, teams, values, scalars),
     items: layout.items,
+    teamArrays: ir.arrays.filter(({ space }) => space === "team").map(({ length }) => length),
     widest: Math.max(...widths),
   };
 }

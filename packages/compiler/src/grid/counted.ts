@@ -1,13 +1,6 @@
-import {
-  type Body,
-  constant,
-  contains,
-  type Statement,
-  type Temp,
-  type Value,
-  type Variable,
-  walk,
-} from "@offload-ts/compiler/ir";
+import { constant } from "../ir/fold.ts";
+import type { Body, Statement, Temp, Value, Variable } from "../ir/types.ts";
+import { contains, walk } from "../ir/walk.ts";
 
 /** A loop that counts up by one, and ends at the latest when its counter reaches a bound. */
 export interface Counted {
@@ -23,10 +16,7 @@ export interface Counted {
   readonly lastRound: Body;
 }
 
-/**
- * Browsers and Dawn add a 64-bit countdown to each loop that they cannot prove to end, which costs a tight loop much
- * and keeps the driver from unrolling it. They recognise only a `for` statement that counts by one.
- */
+/** A test among `votes` is decided by the team, and so bounds nothing. */
 export function asCounted(label: number, body: Body, votes?: ReadonlySet<Statement>): Counted | undefined {
   const at = body.findIndex(({ kind }) => kind !== "get" && kind !== "set" && kind !== "compute");
   const test = body[at];
