@@ -85,9 +85,11 @@ async function addWorkspacePackage({ folder, manifest }, modules) {
     outdir: path.join(target, "dist"),
     plugins: [keepImports],
   });
+  // The benchmark's peers travel where they are installed, and share the one copy of each large package.
+  const filter = (file) => !LEFT_OUT.some((name) => file.endsWith(path.join("node_modules", name)));
   for (const name of ["package.json", ...(manifest.files ?? [])]) {
     const from = path.join(folder, name);
-    if (name !== "dist" && fs.existsSync(from)) fs.cpSync(from, path.join(target, name), { recursive: true });
+    if (name !== "dist" && fs.existsSync(from)) fs.cpSync(from, path.join(target, name), { recursive: true, filter });
   }
 }
 

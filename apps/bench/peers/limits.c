@@ -2,12 +2,29 @@
 #include <omp.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+
+// Streaming stores do not read the lines that they replace. memcpy uses them only past a size of its own choosing.
+static void copy_part(char *to, const char *from, size_t bytes) {
+  size_t at = -(size_t)to % 64 < bytes ? -(size_t)to % 64 : bytes;
+  memcpy(to, from, at);
+  for (; at + 64 <= bytes; at += 64)
+    for (size_t part = at; part < at + 64; part += 16)
+      _mm_stream_si128((__m128i *)(to + part), _mm_loadu_si128((const __m128i *)(from + part)));
+  _mm_sfence();
+  memcpy(to + at, from + at, bytes - at);
+}
+#else
+#define copy_part memcpy
+#endif
+
 void limit_copy(char *to, const char *from, size_t bytes) {
 #pragma omp parallel
   {
     size_t part = omp_get_thread_num(), parts = omp_get_num_threads();
     size_t start = bytes * part / parts, end = bytes * (part + 1) / parts;
-    memcpy(to + start, from + start, end - start);
+    copy_part(to + start, from + start, end - start);
   }
 }
 

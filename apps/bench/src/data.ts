@@ -14,10 +14,19 @@ export function randomBytes(length: number): Uint8Array {
   return randomFillSync(new Uint8Array(length));
 }
 
+/** Arrays are compared in pieces of one type, since a loop that has seen many types is ten times slower. */
+const PIECE = 4096;
+const [found, wanted] = [new Float64Array(PIECE), new Float64Array(PIECE)];
+
 /** How many elements are further than `tolerance` from those expected. NaN is far from everything. */
-export function countMisses(actual: ArrayLike<number>, expected: ArrayLike<number>, tolerance: number): number {
+export function countMisses(actual: NumberArray, expected: NumberArray, tolerance: number): number {
   let misses = 0;
-  for (let i = 0; i < expected.length; i++) if (!(Math.abs(actual[i]! - expected[i]!) <= tolerance)) misses++;
+  for (let start = 0; start < expected.length; start += PIECE) {
+    const piece = expected.subarray(start, start + PIECE);
+    found.fill(Number.NaN).set(actual.subarray(start, start + PIECE));
+    wanted.set(piece);
+    for (let i = 0, end = piece.length; i < end; i++) if (!(Math.abs(found[i]! - wanted[i]!) <= tolerance)) misses++;
+  }
   return misses;
 }
 

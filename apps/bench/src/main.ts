@@ -1,4 +1,3 @@
-import { availableParallelism, cpus } from "node:os";
 import { Command, Option } from "commander";
 import { createRuntime, type Device, OffloadError, type Runtime } from "offload-ts";
 import { BENCHMARKS } from "./benchmarks/index.ts";
@@ -6,7 +5,8 @@ import { PEERS } from "./contestants/index.ts";
 import type { Effort } from "./measure.ts";
 import { Peers } from "./peers.ts";
 import { race } from "./race.ts";
-import { nameOf, Session, type Study } from "./session.ts";
+import { describeMachine, describeRun, type Run } from "./run.ts";
+import { Session, type Study } from "./session.ts";
 import { launch } from "./studies/launch.ts";
 import { limits } from "./studies/limits.ts";
 import { overlap } from "./studies/overlap.ts";
@@ -29,7 +29,8 @@ const STUDIES: readonly Study[] = [
 ];
 /** These are slow, and run only when they are named. */
 const ON_REQUEST: readonly Study[] = [simulator];
-const FULL: Effort = { sampleMilliseconds: 10, samples: 21, totalMilliseconds: 500 };
+const KERNELS = "kernels";
+const FULL: Effort = { sampleMilliseconds: 20, samples: 21, totalMilliseconds: 400 };
 const TOKEN: Effort = { sampleMilliseconds: 1, samples: 3, totalMilliseconds: 0 };
 
 interface Options {
@@ -53,16 +54,10 @@ async function openDevices(selectors: readonly string[] | undefined): Promise<[R
 async function main({ only, device, peer, small = false, json }: Options): Promise<void> {
   const [runtimes, devices] = await openDevices(device);
   const gpu = runtimes.flatMap((runtime) => runtime.devices).find(({ manifest }) => manifest.name === "nvptx");
-  const machine = {
-    processor: cpus()[0]?.model,
-    cores: availableParallelism(),
-    node: process.version,
-    devices: devices.map((each) => ({ name: nameOf(each), description: each.manifest.description })),
-  };
-  if (!json) {
-    console.log(`${machine.processor}, ${machine.cores} cores, Node ${machine.node}`);
-    for (const { name, description } of machine.devices) console.log(`${name}: ${description}`);
-  }
+  const machine = describeMachine(devices);
+  // With `--json`, the table still shows how far the run has got.
+  const show = json ? console.error : console.log;
+  show(describeRun(machine));
 
   const session = new Session({
     devices,
@@ -70,23 +65,26 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
     wantedPeers: new Set(PEERS.filter(({ option }) => peer?.includes(option) ?? true).map(({ name }) => name)),
     small,
     effort: small ? TOKEN : FULL,
-    onRow: (row) => json || console.log(formatRow(row)),
+    onRow: (row) => show(formatRow(row)),
   });
-  for (const study of STUDIES.filter((each) => only?.includes(each.name) ?? !ON_REQUEST.includes(each))) {
-    if (!json) console.log();
+  const named = only?.flatMap((name) => (name === KERNELS ? BENCHMARKS.map((each) => each.name) : [name]));
+  for (const study of STUDIES.filter((each) => named?.includes(each.name) ?? !ON_REQUEST.includes(each))) {
+    show();
     await study.run(session);
   }
   await Promise.all(runtimes.map((runtime) => runtime.close()));
 
   const verdicts = small ? [] : judge(session.rows, machine.cores);
-  if (json) console.log(JSON.stringify({ machine, small, rows: session.rows, verdicts }, null, 2));
-  else console.log(["", ...verdicts.map(formatVerdict)].join("\n"));
+  show(["", ...verdicts.map(formatVerdict)].join("\n"));
+  const run: Run = { arguments: process.argv.slice(2), machine, small, rows: session.rows, verdicts };
+  if (json)
+    console.log(JSON.stringify(run, (_, value) => (typeof value === "number" ? Number(value.toPrecision(5)) : value)));
   if (session.rows.some(({ status }) => status === "failed")) process.exitCode = 1;
 }
 
 const command = new Command("bench")
   .description("Times offload-ts beside plain JavaScript, C with OpenMP and CUDA C++, and checks each result")
-  .addOption(new Option("--only <names...>", "run only these").choices(STUDIES.map(({ name }) => name)))
+  .addOption(new Option("--only <names...>", "run only these").choices([KERNELS, ...STUDIES.map(({ name }) => name)]))
   .option("--device <selectors...>", "run only on these devices")
   .addOption(
     new Option("--peer <names...>", "run only these peers").choices([...PEERS.map(({ option }) => option), "none"]),

@@ -53,7 +53,7 @@ function newJudge(kind: Kind, benchmark: Benchmark, session: Session): Judge {
     benchmark.boundBy === "memory"
       ? { amount: problem.bytes / 1e9, unit: "GB" }
       : { amount: problem.flops / 1e9, unit: "Gflop" };
-  const limit = session.find(limitName(benchmark.boundBy), kind)?.rate?.value;
+  const limit = small ? undefined : session.find(limitName(benchmark.boundBy), kind)?.rate?.value;
   return async (contestant) => {
     for (const output of outputsOf(heat)) output.fill(POISON);
     const { milliseconds, result, runs } = await contestant(heat);

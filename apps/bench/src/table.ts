@@ -1,25 +1,30 @@
+import type { Spread } from "./measure.ts";
 import type { Row } from "./session.ts";
 import type { Verdict } from "./targets.ts";
 
-function figure(value: number): string {
+export function figure(value: number): string {
   return value.toLocaleString("en-US", { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
 }
 
-function duration(milliseconds: number): string {
+export function duration(milliseconds: number): string {
   return milliseconds < 1 ? `${figure(1000 * milliseconds)} µs` : `${figure(milliseconds)} ms`;
 }
 
-/** One line of the table. The spread is half the distance between the quartiles, as a share of the median. */
+/** Half the distance between the quartiles, as a share of the median. */
+export function spread({ median, low, high }: Spread): string {
+  const percent = (50 * (high - low)) / median;
+  return `±${percent.toFixed(percent < 0.95 ? 1 : 0)}%`;
+}
+
+/** One line of the table. */
 export function formatRow(row: Row): string {
   const start = `${row.benchmark.padEnd(24)} ${row.contestant.padEnd(29)} `;
   if (row.status !== "ok") return `${start}${row.status}: ${row.reason}`;
-  const { median, low, high } = row.milliseconds;
-  const spread = `±${((50 * (high - low)) / median).toFixed(1)}%`;
   const rate = row.rate === undefined ? "" : `${figure(row.rate.value)} ${row.rate.unit}`;
   const share = row.shareOfLimit === undefined ? "" : `${(100 * row.shareOfLimit).toFixed(0)}% of limit`;
   const versus =
     row.versus === undefined ? "" : `${row.versus.speedup.toFixed(2)}× as fast as ${row.versus.contestant}`;
-  return `${start}${duration(median).padStart(10)} ${spread.padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}`.trimEnd();
+  return `${start}${duration(row.milliseconds.median).padStart(10)} ${spread(row.milliseconds).padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}`.trimEnd();
 }
 
 export function formatVerdict({ subject, value, at, target }: Verdict): string {

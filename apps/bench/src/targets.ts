@@ -23,7 +23,7 @@ export const WEBGPU = "webgpu:";
 const MANY_CORES = 16;
 
 /** A name that ends in a colon stands for a plugin's first device. */
-function find(rows: readonly Row[], benchmark: string, name: string): (Row & { status: "ok" }) | undefined {
+export function find(rows: readonly Row[], benchmark: string, name: string): (Row & { status: "ok" }) | undefined {
   const matches = (contestant: string): boolean =>
     name.endsWith(":") ? contestant.startsWith(name) : contestant === name;
   const row = rows.find((each) => each.benchmark === benchmark && matches(each.contestant));

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { createRuntime, kernel } from "offload-ts";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
+import { BENCHMARKS } from "../src/benchmarks/index.ts";
 import { triad } from "../src/benchmarks/triad.ts";
 import { spreadOf } from "../src/measure.ts";
 import { Peers } from "../src/peers.ts";
@@ -12,6 +13,8 @@ import { JAVASCRIPT, Session } from "../src/session.ts";
 import { formatRow } from "../src/table.ts";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
+
+const NAMES = BENCHMARKS.map(({ name }) => name);
 
 const bench = (args, env = process.env) => promisify(execFile)(process.execPath, [MAIN, "--small", ...args], { env });
 
@@ -42,7 +45,7 @@ it("fails a contestant that leaves an element unwritten, though an earlier one w
   await runtime.close();
   expect(session.rows.map(formatRow)).toEqual([
     expect.stringMatching(/^triad +JavaScript .* GB\/s$/),
-    expect.stringMatching(/cpu:wasm +failed: Wrong result: 1 elements differ/),
+    expect.stringMatching(/cpu:wasm +failed: Wrong result: 1 elements of a differ/),
   ]);
 });
 
@@ -50,17 +53,20 @@ describe("the command", () => {
   it("runs every study on a simulated GPU", async () => {
     const rows = await statuses(["--device", "nvptx-sim", "--peer", "none"]);
     expect(rows.filter((row) => !row.endsWith("| ok"))).toEqual([]);
-    expect(new Set(rows.map((row) => /^\w+/.exec(row)[0]))).toEqual(
-      new Set(["triad", "dot", "mandelbrot", "launch", "upload", "overlap"]),
+    expect(new Set(rows.map((row) => /^[\w-]+/.exec(row)[0]))).toEqual(
+      new Set([...NAMES, "launch", "upload", "overlap"]),
     );
   });
 
   it("reports a peer whose compiler is missing as absent", async () => {
-    expect(await statuses(["--only", "dot", "--device", "cpu:wasm"], { PATH: "" })).toEqual([
+    expect(
+      await statuses(["--only", "dot", "--device", "cpu:wasm", "--peer", "js", "c", "cuda", "cupy"], { PATH: "" }),
+    ).toEqual([
       "dot | JavaScript | ok",
       "dot | C with OpenMP | absent",
-      "dot | CUDA C++ | absent",
       "dot | cpu:wasm | ok",
+      "dot | CUDA C++ | absent",
+      "dot | CuPy | absent",
     ]);
   });
 
@@ -70,12 +76,22 @@ describe("the command", () => {
   });
 
   it.runIf(needs("gcc"))("checks the C twins", async () => {
-    const rows = await statuses(["--only", "triad", "dot", "mandelbrot", "--device", "cpu:wasm", "--peer", "c"]);
-    expect(rows.filter((row) => row.endsWith("C with OpenMP | ok"))).toHaveLength(3);
+    const rows = await statuses([
+      "--only",
+      "limits",
+      "kernels",
+      "--device",
+      "cpu:wasm",
+      "--peer",
+      "js",
+      "c",
+      "c-vector-math",
+    ]);
+    expect(rows.filter((row) => row.endsWith("| ok"))).toHaveLength(2 + 4 * NAMES.length);
   });
 });
 
 it.runIf(needs("nvcc"))("builds the CUDA twins", async () => {
   const { library } = await new Peers("sm_90").cuda();
-  for (const name of ["triad", "dot", "mandelbrot", "launch"]) expect(library.func(name, "void", [])).toBeDefined();
+  for (const name of [...NAMES, "launch"]) expect(library.func(name.replaceAll("-", "_"), "void", [])).toBeDefined();
 });

@@ -6,7 +6,10 @@ async function entry(mode, { inputs, outputs, shape, constants = {}, functions =
   const gpu = new library.GPU({ mode });
   const create = (body, output) =>
     gpu.createKernel(body, { output, constants, functions, loopMaxIterations: loops, asyncMode: true, pipeline: true });
-  const resident = (array) => create("function (array) { return array[this.thread.x]; }", [array.length])(array);
+  const resident = (input) =>
+    ArrayBuffer.isView(input)
+      ? create("function (array) { return array[this.thread.x]; }", [input.length])(input)
+      : create("function (array) { return array[this.thread.y][this.thread.x]; }", [...input.size].slice(0, 2))(input);
   const args = mode === "webgpu" ? await Promise.all(inputs.map(resident)) : inputs;
   const kernels = outputs.map(([, body]) => create(body, shape));
   let results;
@@ -74,8 +77,8 @@ const N_BODY = `function (x, y, z, mass) {
   return [ax, ay, az];
 }`;
 
-// Whole arithmetic is exact only while it stays within an index.
-const cell = (down, across) => `grid[(this.thread.y + ${down}) * this.constants.n + this.thread.x + ${across}]`;
+// Large grids have two indices, since one past 2^24 would be rounded to an f32.
+const cell = (down, across) => `grid[this.thread.y + ${down}][this.thread.x + ${across}]`;
 const STENCIL = `function (grid) {
   return 0.2 * (${cell(1, 1)} + ${cell(1, 0)} + ${cell(1, 2)} + ${cell(0, 1)} + ${cell(2, 1)});
 }`;
@@ -99,7 +102,7 @@ const BLUR = `function (image) {
   for (let down = -1; down <= 1; down++) {
     const row = Math.min(Math.max(this.thread.y + down, 0), this.constants.height - 1);
     for (let across = -1; across <= 1; across++) {
-      sum += image[row * this.constants.width + Math.min(Math.max(this.thread.x + across, 0), this.constants.width - 1)];
+      sum += image[row][Math.min(Math.max(this.thread.x + across, 0), this.constants.width - 1)];
     }
   }
   return Math.floor((sum + 0.5) / 9);
@@ -133,10 +136,9 @@ export function twins(mode) {
       }),
     stencil: ({ next, grid, n }) =>
       entry(mode, {
-        inputs: [grid],
+        inputs: [library.input(grid, [n, n])],
         outputs: [[next, STENCIL]],
         shape: [n - 2, n - 2],
-        constants: { n },
         store(rows) {
           for (const [i, row] of rows.entries()) next.set(row, (i + 1) * n + 1);
         },
@@ -147,13 +149,13 @@ export function twins(mode) {
       entry(mode, { inputs: [starts, columns, values, x], outputs: [[y, SPARSE]], shape: [y.length] }),
     blur: ({ blurred, image, ...constants }) =>
       entry(mode, {
-        inputs: [image],
+        inputs: [library.input(image, [constants.width, constants.height])],
         outputs: [[blurred, BLUR]],
         shape: [constants.width, constants.height],
         constants,
       }),
   };
-  // A GPU's problems for these have indices past 2^24, which gpu.js would keep in an f32.
-  const { sparse: _sparse, blur: _blur, ...exact } = all;
+  // A GPU's sparse matrix has indices past 2^24, which gpu.js would keep in an f32.
+  const { sparse: _sparse, ...exact } = all;
   return mode === "webgpu" ? exact : all;
 }

@@ -54,10 +54,13 @@ export const nBody: Benchmark<Bodies> = {
     const chosen = Array.from({ length: CHECKED_BODIES }, () => Math.floor(Math.random() * n));
     const expected = new Float32Array(3 * n);
     for (const i of chosen) attract({ ...args, pull: expected }, i);
-    const ofChosen = (pull: Float32Array): number[] => chosen.flatMap((i) => [...pull.subarray(3 * i, 3 * i + 3)]);
+    const ofChosen = (pull: Float32Array): Float32Array =>
+      Float32Array.from(chosen.flatMap((i) => [...pull.subarray(3 * i, 3 * i + 3)]));
     return ({ args: { pull, mass } }) => {
-      const net = [0, 1, 2].map((axis) => mass.reduce((sum, each, i) => sum + each * pull[3 * i + axis]!, 0));
-      if (countMisses(net, [0, 0, 0], 1e-5) > 0) return `the forces add up to ${net.join(", ")}`;
+      const net = Float64Array.of(0, 1, 2).map((axis) =>
+        mass.reduce((sum, each, i) => sum + each * pull[3 * i + axis]!, 0),
+      );
+      if (countMisses(net, new Float64Array(3), 1e-5) > 0) return `the forces add up to ${net.join(", ")}`;
       const misses = countMisses(ofChosen(pull), ofChosen(expected), 1e-4);
       return misses === 0 ? undefined : `${misses} elements of pull differ`;
     };

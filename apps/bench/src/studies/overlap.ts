@@ -21,7 +21,10 @@ function churned(item: number, rounds: number): number {
 export const overlap: Study = {
   name: "overlap",
   async run(session) {
-    for (const device of session.settings.devices.filter(({ manifest }) => manifest.kind === "gpu")) {
+    // WebGPU has one queue for each device.
+    for (const device of session.settings.devices.filter(
+      ({ manifest }) => manifest.kind === "gpu" && manifest.name !== "webgpu",
+    )) {
       await onDevice(session, device);
     }
   },

@@ -33,10 +33,11 @@ async function timeProcess(run: () => unknown, samples: number): Promise<Figures
   return { milliseconds: spreadOf(times) };
 }
 
-/** Compiling a 30-line kernel, as the first of a process and as a later one, and a program's time to its first result. */
+/** Compiling a 30-line kernel, as the first of a process and as a later one, and a program's time to its first result. It runs with the CPU's devices. */
 export const startUp: Study = {
   name: "start-up",
   async run(session) {
+    if (!session.settings.devices.some(({ manifest }) => manifest.name === "cpu")) return;
     const [processes, kernels] = session.settings.small ? [1, 2] : [5, 21];
     const compiles = (format: string, count: number): number[] => JSON.parse(runScript("compile", format, `${count}`));
     const timesOf: Record<string, (format: string) => number[]> = {
