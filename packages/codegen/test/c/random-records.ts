@@ -54,6 +54,15 @@ export function randomRecords(seed) {
     }
   }
 
+  /** Some of its indices have a term that cancels out. */
+  function burst(row) {
+    const noise = b.get(hash);
+    for (let count = 3 * Math.min(row.length, 4); count--; ) {
+      const offset = int(below(Math.min(row.length, 4)));
+      pick([load, store])(row, below(8) ? offset : b.op("sub", b.op("add", offset, noise), noise));
+    }
+  }
+
   function loop(row) {
     const counter = b.variable("i32");
     const shorter = pick([int(0), int(1), b.op("and", b.op("shr", item, pick([0, 6])), 3)]);
@@ -96,7 +105,7 @@ export function randomRecords(seed) {
   b.set(hash, item);
   for (let count = 1 + below(3); count--; ) {
     const row = pick(rows);
-    const build = () => (row.length >= 4 && below(2) ? loop : fields)(row);
+    const build = () => (row.length >= 4 && below(2) ? loop : pick([fields, burst]))(row);
     if (below(4)) build();
     else sometimes(build);
   }

@@ -114,7 +114,9 @@ class Finder implements Records {
         continue;
       }
       const sum = this.sums.of(statement.args[0]);
-      const [key, offset] = [`${statement.array.id} ${keyOfTerms(sum)}`, sum.constant];
+      // Terms that cancel can hide an index's shape, and a record has only one.
+      const { stride, exact } = this.analysis.shape(statement.args[0]);
+      const [key, offset] = [`${statement.array.id} ${keyOfTerms(sum)} ${stride} ${exact}`, sum.constant];
       close((group, first) => {
         if (!mayOverlap(first.array, statement.array)) return false;
         if (group.key !== key) return first.kind === "store" || statement.kind === "store";
