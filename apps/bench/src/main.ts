@@ -67,6 +67,23 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
     effort: small ? TOKEN : FULL,
     onRow: (row) => show(formatRow(row)),
   });
+  function conclude(): void {
+    const verdicts = small ? [] : judge(session.rows, machine.cores);
+    show(["", ...verdicts.map(formatVerdict)].join("\n"));
+    const run: Run = { arguments: process.argv.slice(2), machine, small, rows: session.rows, verdicts };
+    if (json)
+      console.log(
+        JSON.stringify(run, (_, value) => (typeof value === "number" ? Number(value.toPrecision(5)) : value)),
+      );
+  }
+  // A run takes minutes, so one that is stopped still gives the rows that it has.
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => {
+      conclude();
+      process.stdout.write("", () => process.exit(1));
+    });
+  }
+
   const named = only?.flatMap((name) => (name === KERNELS ? BENCHMARKS.map((each) => each.name) : [name]));
   for (const study of STUDIES.filter((each) => named?.includes(each.name) ?? !ON_REQUEST.includes(each))) {
     show();
@@ -74,11 +91,7 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
   }
   await Promise.all(runtimes.map((runtime) => runtime.close()));
 
-  const verdicts = small ? [] : judge(session.rows, machine.cores);
-  show(["", ...verdicts.map(formatVerdict)].join("\n"));
-  const run: Run = { arguments: process.argv.slice(2), machine, small, rows: session.rows, verdicts };
-  if (json)
-    console.log(JSON.stringify(run, (_, value) => (typeof value === "number" ? Number(value.toPrecision(5)) : value)));
+  conclude();
   if (session.rows.some(({ status }) => status === "failed")) process.exitCode = 1;
 }
 

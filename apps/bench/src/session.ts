@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Device } from "offload-ts";
 import type { Effort, Spread } from "./measure.ts";
 import { Absent, type Peers } from "./peers.ts";
@@ -65,6 +66,8 @@ export class Session {
     }
     this.rows.push(row);
     this.settings.onRow(row);
+    // Many contestants never reach the event loop, where signals are handled.
+    await setImmediate();
   }
 
   async addPeer(benchmark: string, peer: string, run: () => Promise<Figures>): Promise<void> {

@@ -23,10 +23,15 @@ export const WEBGPU = "webgpu:";
 const MANY_CORES = 16;
 
 /** A name that ends in a colon stands for a plugin's first device. */
-export function find(rows: readonly Row[], benchmark: string, name: string): (Row & { status: "ok" }) | undefined {
+export function rowOf(rows: readonly Row[], benchmark: string, name: string): Row | undefined {
   const matches = (contestant: string): boolean =>
     name.endsWith(":") ? contestant.startsWith(name) : contestant === name;
-  const row = rows.find((each) => each.benchmark === benchmark && matches(each.contestant));
+  return rows.find((each) => each.benchmark === benchmark && matches(each.contestant));
+}
+
+/** That row, if it ran. */
+export function find(rows: readonly Row[], benchmark: string, name: string): (Row & { status: "ok" }) | undefined {
+  const row = rowOf(rows, benchmark, name);
   return row?.status === "ok" ? row : undefined;
 }
 

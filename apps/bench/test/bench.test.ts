@@ -70,6 +70,16 @@ describe("the command", () => {
     ]);
   });
 
+  it("gives the rows so far when it is stopped", async () => {
+    const running = bench(["--json", "--device", "cpu:wasm", "--peer", "js"]);
+    running.child.stderr.on("data", (text) => /^triad +cpu/m.test(text) && running.child.kill());
+    const { code, stdout } = await running.catch((error) => error);
+    const names = JSON.parse(stdout).rows.map(({ benchmark }) => benchmark);
+    expect(code).toBe(1);
+    expect(names).toContain("triad");
+    expect(names).not.toContain("first result");
+  });
+
   it("refuses an unknown benchmark or device, and names those that exist", async () => {
     await expect(bench(["--only", "triadd"])).rejects.toMatchObject({ stderr: expect.stringContaining("mandelbrot") });
     await expect(bench(["--device", "abacus:3"])).rejects.toMatchObject({ stderr: expect.stringContaining("abacus") });

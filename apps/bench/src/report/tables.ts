@@ -1,7 +1,7 @@
 /** The Markdown tables of the benchmarks' page. */
 import type { Run } from "../run.ts";
 import { duration, figure, spread } from "../table.ts";
-import { find, judge, speedup } from "../targets.ts";
+import { find, judge, rowOf, speedup } from "../targets.ts";
 
 function table(rows: readonly (readonly string[])[]): string {
   const widths = rows[0]!.map((_, column) => Math.max(3, ...rows.map((row) => row[column]!.length)));
@@ -21,10 +21,7 @@ export function ratio(value: number): string {
 function timeOf({ rows }: Run, benchmark: string, contestant: string): string {
   const row = find(rows, benchmark, contestant);
   if (row !== undefined) return `${duration(row.milliseconds.median)} ${spread(row.milliseconds)}`;
-  const failed = rows.some(
-    (each) => each.benchmark === benchmark && each.contestant.startsWith(contestant) && each.status === "failed",
-  );
-  return failed ? "failed" : "absent";
+  return rowOf(rows, benchmark, contestant)?.status ?? "not run";
 }
 
 /** One contestant's times, and each rival's with how many times as long that is. */
