@@ -155,7 +155,9 @@ class Emitter {
         break;
       case "loadRecords":
       case "storeRecords":
-        for (const line of vectors.moveRecords(`a${statement.array.id}`, statement)) this.line(line);
+        for (const line of this.shorts.storePixels(statement) ??
+          vectors.moveRecords(`a${statement.array.id}`, statement))
+          this.line(line);
         break;
       case "each":
         this.each(statement);

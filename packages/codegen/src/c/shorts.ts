@@ -1,6 +1,7 @@
 /**
  * Integer arithmetic that runs from narrow loads to a narrow store, as an image filter's does, is repeated in lanes of
  * 16 bits, twice as many to a register. The store takes that result, and the C compiler drops the other if it is unused.
+ * Where a work item treats the four bytes of a pixel alike, its lane of 32 bits holds two of them at a time.
  */
 import type { Operator } from "@offload-ts/compiler/ir";
 import { Ceilings, type LaneBody, type LaneStatement, type LaneValue, walkLanes } from "@offload-ts/compiler/lanes";
@@ -9,6 +10,7 @@ import type { Prelude } from "./prelude.ts";
 import { bitsOf, SYMBOLS } from "./scalars.ts";
 
 type Access = Extract<LaneStatement, { kind: "load" | "store" }>;
+type Records = Extract<LaneStatement, { kind: "loadRecords" | "storeRecords" }>;
 
 /** How to get a value's low 16 bits: from which others, and by what expression for one register. */
 interface Recipe {
@@ -16,9 +18,20 @@ interface Recipe {
   expression(operands: readonly string[], register: number): string;
 }
 
+/** Two values in the halves of each lane of 32 bits, and how to get them. */
+interface Pair {
+  readonly name: string;
+  readonly from: readonly Pair[];
+  expression(operands: readonly string[], register: number): string;
+}
+
 /** The low bits of their results depend only on the low bits of their operands. */
 const MODULAR = new Set<Operator>(["add", "sub", "mul", "and", "or", "xor"]);
 const LIMIT = 2 ** 16;
+
+function movesPixels({ array, args, results }: Records): boolean {
+  return array.element === "u8" && args[0].lanes === 1 && args.length + results.length === 5;
+}
 
 export class Shorts {
   private readonly c: Prelude;
@@ -28,6 +41,7 @@ export class Shorts {
   private readonly definitions = new Map<number, LaneStatement>();
   private readonly recipes = new Map<number, Recipe>();
   private readonly needed = new Set<number>();
+  private readonly pairs = new Map<string, Pair | undefined>();
 
   constructor(prelude: Prelude, memory: Memory, scalar: (value: LaneValue) => string, body: LaneBody) {
     this.c = prelude;
@@ -37,8 +51,9 @@ export class Shorts {
       const [result] = statement.results;
       this.ceilings.note(statement);
       if (this.stores(statement)) this.need(statement.args[1]!);
-      if (!result || result.lanes < 2 * prelude.unit || (result.type !== "i32" && result.type !== "u32")) return;
-      this.definitions.set(result.id, statement);
+      if (!result || result.lanes === 1 || (result.type !== "i32" && result.type !== "u32")) return;
+      for (const { id } of statement.results) this.definitions.set(id, statement);
+      if (result.lanes < 2 * prelude.unit) return;
       const recipe = this.recipeFor(statement);
       if (recipe?.from.every((value) => this.has(value))) this.recipes.set(result.id, recipe);
     });
@@ -122,7 +137,13 @@ export class Shorts {
   }
 
   /** The lines that give a statement's result in 16 bits, if a store needs that. */
-  definitionOf({ results: [result] }: LaneStatement): string[] {
+  definitionOf(statement: LaneStatement): string[] {
+    const [result] = statement.results;
+    if (statement.kind === "loadRecords" && movesPixels(statement)) {
+      return this.pixels(statement, result!).map(
+        (address, at) => `shorts w${result!.id}_${at} = (shorts)${this.memory.load("u32", address, undefined)};`,
+      );
+    }
     if (!result || !this.needed.has(result.id)) return [];
     const { from, expression } = this.recipes.get(result.id)!;
     const operands = from.map((operand) => this.registers(operand));
@@ -133,6 +154,69 @@ export class Shorts {
           at,
         )};`,
     );
+  }
+
+  /** The address of each register's worth of pixels. */
+  private pixels({ array, args: [index] }: Records, { lanes }: LaneValue): string[] {
+    const { unit } = this.c;
+    return Array.from({ length: lanes / unit }, (_, at) =>
+      this.memory.address(`a${array.id}`, this.scalar(index), 4 * at * unit),
+    );
+  }
+
+  /** Undefined unless the two are worked out in the same way, from the first and third or second and fourth bytes. */
+  private pairOf(low: LaneValue, high: LaneValue): Pair | undefined {
+    const halves = [low, high].map((value) => (value.kind === "temp" ? `t${value.id}` : `c${value.value & 0xffff}`));
+    const name = halves.join("");
+    if (!this.pairs.has(name)) {
+      const recipe = this.recipeForPair(low, high);
+      this.pairs.set(name, recipe && { name, ...recipe });
+    }
+    return this.pairs.get(name);
+  }
+
+  private recipeForPair(low: LaneValue, high: LaneValue): Omit<Pair, "name"> | undefined {
+    if (low.kind === "constant" && high.kind === "constant") {
+      const word = ((low.value & 0xffff) | (high.value << 16)) >>> 0;
+      return { from: [], expression: () => `(shorts)((vu32){0} + ${word}u)` };
+    }
+    const [x, y] = [low, high].map((value) => (value.kind === "temp" ? this.definitions.get(value.id) : undefined));
+    if (!x || !y || x.kind === "load" || y.kind === "load") return undefined;
+    if (x.kind === "loadRecords") {
+      const field = x.results.findIndex((result) => result === low);
+      if (!movesPixels(x) || x.results[field + 2] !== high) return undefined;
+      return { from: [], expression: (_, at) => `w${x.results[0]!.id}_${at} ${field === 0 ? "& 255" : ">> 8"}` };
+    }
+    const [first, second] = [this.recipeFor(x), this.recipeFor(y)];
+    if (!first || !second || first.expression(["a", "b"], 0) !== second.expression(["a", "b"], 0)) return undefined;
+    const from = first.from.map((value, at) => this.pairOf(value, second.from[at]!));
+    return from.every((pair) => pair !== undefined) ? { from, expression: first.expression } : undefined;
+  }
+
+  /** One block for each register of a store of pixels from 16 bits; undefined if it cannot be made so. */
+  storePixels(statement: Records): string[] | undefined {
+    if (statement.kind !== "storeRecords" || !movesPixels(statement)) return undefined;
+    const fields = statement.args.slice(1);
+    const [even, odd] = [0, 1].map((field) => this.pairOf(fields[field]!, fields[field + 2]!));
+    if (!even || !odd) return undefined;
+    const inOrder = new Set<Pair>();
+    const add = (pair: Pair): void => {
+      if (inOrder.has(pair)) return;
+      pair.from.forEach(add);
+      inOrder.add(pair);
+    };
+    [even, odd].forEach(add);
+    return this.pixels(statement, fields[0]!).map((address, at) => {
+      const lines = [...inOrder].map(
+        ({ name, from, expression }) =>
+          `shorts ${name} = ${expression(
+            from.map((pair) => pair.name),
+            at,
+          )};`,
+      );
+      const stored = this.memory.store("u32", address, `(vu32)((${even.name} & 255) | ${odd.name} << 8)`, undefined);
+      return `{ ${lines.join(" ")} ${stored}; }`;
+    });
   }
 
   /** One expression for each register of a store from 16 bits; undefined for any other statement. */

@@ -1,7 +1,9 @@
 /** Paths that random kernels seldom reach: arithmetic in 16 bits, and each way to load with a stride. */
 import { arraysIn, Builder, constant } from "@offload-ts/compiler/ir";
+import { vectorise } from "@offload-ts/compiler/lanes";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { expect, test } from "vitest";
+import { emitC, targetOf } from "../../src/c/index.ts";
 import { onEachMachine, reference } from "./harness.ts";
 
 const ITEMS = 2 * 64 + 7;
@@ -39,6 +41,30 @@ const filters = launchOf((b, i, array) => {
   for (const [at, result] of results.entries()) b.store(array(at % 2 ? "i16" : "u8", ITEMS), i, result);
 });
 
+/** The first outputs treat their channels alike, up to a constant; the last two only nearly do. */
+const pixels = launchOf((b, i, array) => {
+  const image = array("u8", 4 * (ITEMS + 1));
+  const channel = (pixel, at) => b.load(image, b.op("add", b.op("mul", i, 4), 4 * pixel + at));
+  const [left, right] = [0, 1].map((pixel) => [0, 1, 2, 3].map((at) => channel(pixel, at)));
+  const filters = [
+    (at) => b.op("div", b.op("add", b.op("shl", left[at], 1), right[at]), 3),
+    (at) => b.op("shr", b.op("mul", left[at], 200 + at), 8),
+    (at) => b.op("sub", b.op("xor", left[at], -3 - at), right[at]),
+    (at) => b.op("shr", b.op("add", left[at], right[at]), 1 + at),
+    (at) => b.op("add", left[at], right[3 - at]),
+  ];
+  for (const filter of filters) {
+    const output = array("u8", 4 * ITEMS);
+    for (let at = 0; at < 4; at++) b.store(output, b.op("add", b.op("mul", i, 4), at), filter(at));
+  }
+});
+
+test("pixels whose channels are treated alike are filtered in 16 bits", () => {
+  const source = emitC(vectorise(pixels[0], targetOf("avx2"), "rows"), "avx2");
+  const outputs = new Set([...source.matchAll(/^ *\{ shorts .* \* sizeof \*(a\d+)\)/gm)].map(([, name]) => name));
+  expect(outputs.size).toBe(3);
+});
+
 /** Its arrays end at the last element that is used, so reading past that traps. */
 const strides = launchOf((b, i, array) => {
   for (const [element, strides] of Object.entries({ u8: [3, 4], i8: [4], u16: [4], i16: [2], f32: [2, 3], f64: [4] })) {
@@ -56,6 +82,7 @@ const strides = launchOf((b, i, array) => {
 onEachMachine(({ execute, number }) => {
   test.each([
     ["filters over narrow elements", filters],
+    ["filters over pixels", pixels],
     ["strided accesses", strides],
   ])("%s agree with the interpreter", (_, launch) => {
     expect(execute(...launch, { fenceInFront: number % 3 === 0, optimise: "-O1" })).toEqual(reference(...launch));

@@ -13,7 +13,7 @@ export class Ceilings {
   note(statement: Statement | LaneStatement): void {
     const [result] = statement.results;
     const ceiling = result && isInteger(result.type) ? this.ofResult(statement) : UNKNOWN;
-    if (ceiling < 2 ** 31) this.known.set(result!.id, ceiling);
+    if (ceiling < 2 ** 31) for (const { id } of statement.results) this.known.set(id, ceiling);
   }
 
   /** `Infinity` unless the value is from 0 to some number below 2^31. */
@@ -23,7 +23,8 @@ export class Ceilings {
   }
 
   private ofResult(statement: Statement | LaneStatement): number {
-    if (statement.kind === "load") return OF_ELEMENTS[statement.array.element] ?? UNKNOWN;
+    if (statement.kind === "load" || statement.kind === "loadRecords")
+      return OF_ELEMENTS[statement.array.element] ?? UNKNOWN;
     if (statement.kind !== "compute") return UNKNOWN;
     const [a, b, c] = statement.args.map((arg) => this.of(arg)) as [number, number, number];
     const constant = statement.args[1]?.kind === "constant" ? b : UNKNOWN;

@@ -25,7 +25,7 @@ const WANTED_CHUNKS = 1024;
 /** Less work than this is not worth claiming. */
 const MIN_CHUNK_CYCLES = 8000;
 /** A launch must have this many of the widest steps before its chunks grow to hold one. */
-const MIN_WIDE_STEPS = 32;
+const MIN_WIDE_STEPS = 16;
 /** Rows that share this much work go in tall, narrow tiles, so that what they share stays in the cache. */
 const MIN_TALL_ITEM_CYCLES = 8;
 /** Vector accesses have 32-bit indices, with room to add constants to them. */
