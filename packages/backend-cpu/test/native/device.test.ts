@@ -102,6 +102,19 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     expect(await device.run(repeated, 1e4, { value: 1e308 })).toBe(Infinity);
   });
 
+  test("long rows are updated once in each element, wherever they start in a cache line", async () => {
+    const update = kernel({ x: "i32[]", n: "i32" }, ({ x, n }, { i, j }) => {
+      x[i * n + j] += 1 + i * n + j;
+    });
+    const [rows, n] = [5, 4099];
+    for (const start of [1, 4, 15, 16]) {
+      const whole = new Int32Array(rows * n + 32);
+      await device.run(update, [rows, n], { x: whole.subarray(start, start + rows * n), n });
+      const wanted = (at: number) => (at >= start && at < start + rows * n ? 1 + at - start : 0);
+      expect(whole.findIndex((value, at) => value !== wanted(at))).toBe(-1);
+    }
+  });
+
   test("outputs large enough to stream are written whole, at any alignment, and nothing beside them", async () => {
     const length = 2 ** 23 + 5;
     const fill = kernel({ a: "i32[]", b: "i32[]" }, ({ a, b }, { i }) => {

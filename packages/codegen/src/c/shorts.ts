@@ -183,8 +183,10 @@ export class Shorts {
     const [x, y] = [low, high].map((value) => (value.kind === "temp" ? this.definitions.get(value.id) : undefined));
     if (!x || !y || x.kind === "load" || y.kind === "load") return undefined;
     if (x.kind === "loadRecords") {
-      const field = x.results.findIndex((result) => result === low);
-      if (!movesPixels(x) || x.results[field + 2] !== high) return undefined;
+      const [field, other] = [low, high].map((value) =>
+        x.results.findIndex(({ id }) => "id" in value && id === value.id),
+      );
+      if (!movesPixels(x) || other !== field! + 2) return undefined;
       return { from: [], expression: (_, at) => `w${x.results[0]!.id}_${at} ${field === 0 ? "& 255" : ">> 8"}` };
     }
     const [first, second] = [this.recipeFor(x), this.recipeFor(y)];
