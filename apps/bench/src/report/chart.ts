@@ -9,7 +9,7 @@ export interface Panel {
   readonly speedups: readonly (number | undefined)[];
 }
 
-const LABELS = 120;
+const LABELS = 140;
 const PANEL = 250;
 /** Room for a figure at the end of the longest bar. */
 const FIGURE = 62;

@@ -53,14 +53,18 @@ export function fillPage(page: string, results: Results): string {
 }
 
 export function chartOf({ h100, two }: Results): string {
-  const panel = ({ rows }: Run, own: string, rival: string, title: string, subtitle: string): Panel => ({
+  /** Of several rivals, the fastest counts. */
+  const panel = ({ rows }: Run, own: string, rivals: string[], title: string, subtitle: string): Panel => ({
     title,
     subtitle,
-    speedups: KERNELS.map((kernel) => speedup(rows, kernel, own, rival)),
+    speedups: KERNELS.map((kernel) => {
+      const speedups = rivals.flatMap((rival) => speedup(rows, kernel, own, rival) ?? []);
+      return speedups.length > 0 ? Math.min(...speedups) : undefined;
+    }),
   });
   return chart(KERNELS, [
-    panel(h100, NVPTX, CUDA, "NVIDIA H100", "against CUDA C++, nvcc -O3"),
-    panel(two, NATIVE, C, "CPU, 2 cores", "against C with OpenMP, gcc -O3"),
-    panel(two, WASM, JAVASCRIPT, "WebAssembly, 2 cores", "against plain JavaScript"),
+    panel(h100, NVPTX, [CUDA], "NVIDIA H100", "against CUDA C++"),
+    panel(two, NATIVE, [C, C_VECTOR_MATH], "CPU, 2 cores", "against C with OpenMP, best of 2 builds"),
+    panel(two, WASM, [JAVASCRIPT], "WebAssembly, 2 cores", "against plain JavaScript"),
   ]);
 }
