@@ -43,7 +43,7 @@ function statements(k, depth) {
 
 it("changes neither a result nor whether a check fails", () => {
   const seen = { faults: 0, wide: 0 };
-  const property = fc.property(statements("0", 0), one(8, 10, 16), one(600, 600, 20), (text, w, length) => {
+  const property = fc.property(statements("0", 0), one(8, 10, 16), one(600, 20, 12), (text, w, length) => {
     const made = fromText(PARAMS, `const p = i * w + j; let s = p;\n${text}\nz[p] = s;`);
     const filled = (Type, count) => Type.from({ length: count }, (_, at) => (at * 7) % 23);
     const inputs = { a: filled(Int32Array, length), b: filled(Uint8Array, 600), w };
