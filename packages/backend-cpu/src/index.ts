@@ -1,13 +1,6 @@
 /** The CPU plugin: `cpu:native` where there is a C compiler, and then `cpu:wasm`. */
-import {
-  ABI_VERSION,
-  type Awaitable,
-  type Host,
-  MAX_EXTENT,
-  OffloadError,
-  type Plugin,
-  type Span,
-} from "@offload-ts/core/plugin";
+import { MAX_EXTENT } from "@offload-ts/core/internal";
+import { ABI_VERSION, type Awaitable, type Host, OffloadError, type Plugin, type Span } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
 import type { CpuDevice, CpuDriver } from "./device.ts";
 import { findWasm } from "./wasm/index.ts";

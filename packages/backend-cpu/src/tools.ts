@@ -1,7 +1,7 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import type { Layout, Schedule } from "@offload-ts/compiler/lanes";
-import type { Variant } from "@offload-ts/core/plugin";
+import type { Variant } from "@offload-ts/core/internal";
 import type { Generate, Generated } from "@offload-ts/core/tools";
 import { codeOfIr, type Signature, type StoredBuild } from "./wasm/code.ts";
 

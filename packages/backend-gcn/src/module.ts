@@ -1,13 +1,6 @@
 import type { AmdSignature } from "@offload-ts/codegen/amd";
-import {
-  type Entry,
-  type EntryParam,
-  type Image,
-  listed,
-  matchEntry,
-  OffloadError,
-  type Span,
-} from "@offload-ts/core/plugin";
+import { type EntryParam, listed, matchEntry } from "@offload-ts/core/internal";
+import { type Entry, type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { ROUNDING_MODE, SYMBOL_INFO } from "./driver/constants.ts";

@@ -1,4 +1,5 @@
-import { type Awaitable, poll } from "@offload-ts/core/plugin";
+import { poll } from "@offload-ts/core/internal";
+import type { Awaitable } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { BARRIER_DEPENDENCIES } from "./driver/layouts.ts";

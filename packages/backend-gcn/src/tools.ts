@@ -1,7 +1,8 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitAmd } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { AMD_PROCESSORS, type Image, OffloadError } from "@offload-ts/core/plugin";
+import { AMD_PROCESSORS } from "@offload-ts/core/internal";
+import { type Image, OffloadError } from "@offload-ts/core/plugin";
 import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { buildCodeObject } from "#clang";
 import { readCodeObject } from "./image/code-object.ts";

@@ -1,5 +1,6 @@
 import type { Signature } from "@offload-ts/codegen/ptx";
-import { type Contents, type Image, listed, OffloadError, type Span } from "@offload-ts/core/plugin";
+import { type Contents, listed } from "@offload-ts/core/internal";
+import { type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Out } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";

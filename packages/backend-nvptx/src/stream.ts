@@ -1,4 +1,5 @@
-import { type Awaitable, type Dim3, poll } from "@offload-ts/core/plugin";
+import { poll } from "@offload-ts/core/internal";
+import type { Awaitable, Dim3 } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Status } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";

@@ -1,7 +1,8 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitPtx } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type EntryParam, type Image, OffloadError } from "@offload-ts/core/plugin";
+import type { EntryParam } from "@offload-ts/core/internal";
+import { type Image, OffloadError } from "@offload-ts/core/plugin";
 import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { OLDEST_CAPABILITY } from "./discovery.ts";
 import { readCubin } from "./images/cubin.ts";

@@ -1,4 +1,4 @@
-import { matchEntry } from "@offload-ts/core/plugin";
+import { matchEntry } from "@offload-ts/core/internal";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { readCubin } from "../src/images/cubin.ts";

@@ -1,6 +1,7 @@
 /// <reference types="@webgpu/types" preserve="true" />
 import type { DeviceArray } from "@offload-ts/core";
-import { OffloadError, type Plugin, spanOf } from "@offload-ts/core/plugin";
+import { spanOf } from "@offload-ts/core/internal";
+import { OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import { openGpu } from "#platform";
 import type { Verdict } from "./device.ts";
 import { borrowDevice, findAdapter } from "./discovery.ts";

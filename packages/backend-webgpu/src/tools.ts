@@ -1,7 +1,8 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type Image, OffloadError, type Variant } from "@offload-ts/core/plugin";
+import type { Variant } from "@offload-ts/core/internal";
+import { type Image, OffloadError } from "@offload-ts/core/plugin";
 import type { Generate, Generated, ImageSummary } from "@offload-ts/core/tools";
 import { type ComputeEntry, reflect } from "./launch/reflect.ts";
 

@@ -1,5 +1,6 @@
 /** Specialises a kernel with no launch to look at: for a few families of launches that together cover them all. */
-import { type Dim3, type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/plugin";
+import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
+import type { Dim3 } from "@offload-ts/core/plugin";
 import type { KernelIR } from "./ir/types.ts";
 import { walk } from "./ir/walk.ts";
 import { finishKernel } from "./program.ts";

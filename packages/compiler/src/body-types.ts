@@ -1,5 +1,6 @@
 /** The types that a kernel's body sees. */
-import type { ElementType, Params, TypedArrays } from "@offload-ts/core/plugin";
+import type { Params, TypedArrays } from "@offload-ts/core/internal";
+import type { ElementType } from "@offload-ts/core/plugin";
 import type { Reduce } from "./reductions.ts";
 
 export type BodyArguments<P extends Params> = {

@@ -4,10 +4,10 @@ import {
   type FunctionKernel,
   type Kernel,
   type LoopRange,
-  OffloadError,
   type Params,
   type TeamRange,
-} from "@offload-ts/core/plugin";
+} from "@offload-ts/core/internal";
+import { OffloadError } from "@offload-ts/core/plugin";
 import { variantsOf } from "./ahead-of-time.ts";
 import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
 import { type Settings, settingsOf } from "./definition.ts";

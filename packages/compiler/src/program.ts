@@ -1,11 +1,5 @@
-import {
-  type Access,
-  elementBytes,
-  type LaunchFacts,
-  type Program,
-  type ProgramDescription,
-  programFrom,
-} from "@offload-ts/core/plugin";
+import { type LaunchFacts, type ProgramDescription, programFrom } from "@offload-ts/core/internal";
+import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin";
 import { codeFrame } from "./diagnostics.ts";
 import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
 import { contains, walk } from "./ir/walk.ts";

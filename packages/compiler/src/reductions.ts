@@ -1,5 +1,5 @@
 /** What a user's `reduce` becomes on the device. Core finishes it on the host. */
-import { LOW_BITS, type Output, partsOf } from "@offload-ts/core/plugin";
+import { LOW_BITS, type Output, partsOf } from "@offload-ts/core/internal";
 import type { Builder } from "./ir/builder.ts";
 import type { Value } from "./ir/types.ts";
 

@@ -1,5 +1,6 @@
 /** The text behind `fault` and `log` statements: a device reports only a site's number and some 32-bit words. */
-import type { OffloadError, SitePart as Part } from "@offload-ts/core/plugin";
+import type { SitePart as Part } from "@offload-ts/core/internal";
+import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Builder } from "./ir/builder.ts";
 import { constant } from "./ir/fold.ts";
 import type { ArrayRef, Position, Type, Value } from "./ir/types.ts";

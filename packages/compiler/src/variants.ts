@@ -2,7 +2,8 @@
  * Chooses the program for a launch. Range analysis runs on the launch's own sizes, so a check is gone whenever it could
  * have been tested before the launch; launches that lead to the same decisions share one program.
  */
-import { type LaunchFacts, MAX_EXTENT, type Param, type Program } from "@offload-ts/core/plugin";
+import { type LaunchFacts, MAX_EXTENT } from "@offload-ts/core/internal";
+import type { Param, Program } from "@offload-ts/core/plugin";
 import { PITCH_MULTIPLE } from "./ir/types.ts";
 import { pitchesOf } from "./passes/pitches.ts";
 import { makeProgram } from "./program.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { OffloadError } from "../src/index.ts";
-import { DEFINITION, MAX_EXTENT } from "../src/plugin.ts";
+import { DEFINITION, MAX_EXTENT } from "../src/internal.ts";
 import { gate } from "./support/fake-plugin.ts";
 import { onEveryFlavour, openChecked } from "./support/flavours.ts";
 import { add, errorOf, fakeKernel, ints, mix, sum } from "./support/kernels.ts";

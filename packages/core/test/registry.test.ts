@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { createRuntime, OffloadError } from "../src/index.ts";
-import { createRuntimeFrom } from "../src/plugin.ts";
+import { createRuntimeFrom } from "../src/internal.ts";
 import { fakeCpu, fakePlugin, MEMORY } from "./support/fake-plugin.ts";
 import { ints, sum } from "./support/kernels.ts";
 

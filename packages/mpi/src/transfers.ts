@@ -1,5 +1,6 @@
 /** MPI's operations on host arrays of any size. */
-import { type ElementType, elementTypeOf, OffloadError, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf } from "@offload-ts/core/internal";
+import { type ElementType, OffloadError, type TypedArray } from "@offload-ts/core/plugin";
 import { DATATYPES, OPERATORS, type Operator } from "./flavours.ts";
 import type { Rank } from "./process.ts";
 import { request } from "./progress.ts";

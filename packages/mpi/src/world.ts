@@ -1,5 +1,6 @@
 import type { Device, DeviceArray, Queue, Runtime, TypedArray } from "@offload-ts/core";
-import { elementTypeOf, type HostWork, OffloadError, runOnHost } from "@offload-ts/core/plugin";
+import { elementTypeOf, type HostWork, runOnHost } from "@offload-ts/core/internal";
+import { OffloadError } from "@offload-ts/core/plugin";
 import { MAX_TAG, OPERATORS, type Operator } from "./flavours.ts";
 import { type Rank, thisRank } from "./process.ts";
 import * as transfers from "./transfers.ts";

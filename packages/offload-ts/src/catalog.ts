@@ -1,4 +1,4 @@
-import type { Catalog } from "@offload-ts/core/plugin";
+import type { Catalog } from "@offload-ts/core/internal";
 import { DRIVERS } from "#drivers";
 
 /** The short names. A plugin is imported only when a runtime asks for it. */

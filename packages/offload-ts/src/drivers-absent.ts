@@ -1,4 +1,4 @@
-import type { Catalog } from "@offload-ts/core/plugin";
+import type { Catalog } from "@offload-ts/core/internal";
 
 function refuse(): Promise<never> {
   return Promise.reject(new Error("a GPU's own driver needs Node; in a browser, use the plugin webgpu"));

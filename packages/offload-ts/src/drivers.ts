@@ -1,4 +1,4 @@
-import type { Catalog } from "@offload-ts/core/plugin";
+import type { Catalog } from "@offload-ts/core/internal";
 
 /** The plugins that call a GPU's own driver, which only Node can do. */
 export const DRIVERS: Catalog = {

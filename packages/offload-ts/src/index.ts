@@ -1,5 +1,5 @@
 import type { Runtime, RuntimeOptions } from "@offload-ts/core";
-import { createRuntimeFrom } from "@offload-ts/core/plugin";
+import { createRuntimeFrom } from "@offload-ts/core/internal";
 import { CATALOG } from "./catalog.ts";
 
 export { helper, type KernelOptions, kernel, type LoopItem, type TeamItem } from "@offload-ts/compiler";

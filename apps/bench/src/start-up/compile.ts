@@ -5,7 +5,7 @@ import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import { kernel } from "@offload-ts/compiler";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { vectorise } from "@offload-ts/compiler/lanes";
-import { DEFINITION, type LaunchFacts } from "@offload-ts/core/plugin";
+import { DEFINITION, type LaunchFacts } from "@offload-ts/core/internal";
 import { params, shade } from "./spheres.ts";
 
 const EMITTERS: Readonly<Record<string, (ir: KernelIR) => unknown>> = {

@@ -1,5 +1,5 @@
 /** From kernels to their code for each target, and from that to a bundle. */
-import type { FunctionKernel, Variant } from "@offload-ts/core/plugin";
+import type { FunctionKernel, Variant } from "@offload-ts/core/internal";
 import {
   type BundledImage,
   type BundledKernel,

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DEFINITION, type FunctionKernel } from "@offload-ts/core/plugin";
+import { DEFINITION, type FunctionKernel } from "@offload-ts/core/internal";
 import { OffloadError } from "offload-ts";
 import { withFile } from "../files.ts";
 

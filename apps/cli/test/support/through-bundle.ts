@@ -1,4 +1,4 @@
-import { DEFINITION } from "@offload-ts/core/plugin";
+import { DEFINITION } from "@offload-ts/core/internal";
 import { loadBundle } from "offload-ts";
 import { generatorsFor } from "../../src/backends.ts";
 import { generate, link } from "../../src/compile/build.ts";

@@ -1,5 +1,6 @@
 /** The other side of the comparison: a stand-in for a device that calls each kernel's body in ordinary loops. */
-import { ARRAY_CLASSES, type ElementType, type LoopRange, type TypedArray } from "@offload-ts/core/plugin";
+import type { LoopRange } from "@offload-ts/core/internal";
+import { ARRAY_CLASSES, type ElementType, type TypedArray } from "@offload-ts/core/plugin";
 import type { Recorded } from "./recorder.ts";
 
 type Combine = (left: number, right: number) => number;

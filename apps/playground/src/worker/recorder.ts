@@ -1,4 +1,5 @@
-import { DEFINITION, type FunctionKernel, type Kernel, type Program } from "@offload-ts/core/plugin";
+import { DEFINITION, type FunctionKernel, type Kernel } from "@offload-ts/core/internal";
+import type { Program } from "@offload-ts/core/plugin";
 import * as offload from "offload-ts";
 import { lineIn } from "./sketch.ts";
 

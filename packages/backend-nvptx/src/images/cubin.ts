@@ -1,4 +1,5 @@
-import { type Contents, type EntryParam, OffloadError } from "@offload-ts/core/plugin";
+import type { Contents, EntryParam } from "@offload-ts/core/internal";
+import { OffloadError } from "@offload-ts/core/plugin";
 import type { EntrySummary } from "@offload-ts/core/tools";
 
 const SECTION_TYPE = { symbols: 2, noBits: 8 } as const;

@@ -1,4 +1,4 @@
-import type { Contents, EntryParam } from "@offload-ts/core/plugin";
+import type { Contents, EntryParam } from "@offload-ts/core/internal";
 import type { Resources } from "./cubin.ts";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;

@@ -1,12 +1,5 @@
-import {
-  type Contents,
-  type Entry,
-  type EntryParam,
-  type Launch,
-  matchEntry,
-  OffloadError,
-  type Param,
-} from "@offload-ts/core/plugin";
+import { type Contents, type EntryParam, matchEntry } from "@offload-ts/core/internal";
+import { type Entry, type Launch, OffloadError, type Param } from "@offload-ts/core/plugin";
 import type { Context } from "../context.ts";
 import { teamMemoryLimit } from "../discovery.ts";
 import type { Address, Handle } from "../driver/api.ts";

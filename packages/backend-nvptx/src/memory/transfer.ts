@@ -1,4 +1,5 @@
-import { type Awaitable, nextTurn, type Span } from "@offload-ts/core/plugin";
+import { nextTurn } from "@offload-ts/core/internal";
+import type { Awaitable, Span } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream, StreamEvent } from "../stream.ts";
 import type { Block } from "./pinned-pool.ts";

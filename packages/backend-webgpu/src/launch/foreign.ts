@@ -1,9 +1,9 @@
+import { listed } from "@offload-ts/core/internal";
 import {
   type ArrayArgument,
   type Dim3,
   type Entry,
   type Launch,
-  listed,
   OffloadError,
   type Param,
   type Span,

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { kernel } from "@offload-ts/compiler";
 import { Builder, constant } from "@offload-ts/compiler/ir";
-import { DEFINITION } from "@offload-ts/core/plugin";
+import { DEFINITION } from "@offload-ts/core/internal";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../../test-support/tools.ts";
 import { emitPtx } from "../../src/ptx/index.ts";

@@ -1,5 +1,6 @@
 /** Brings in the functions and constants that `uses` and `helper` list. */
-import { elementTypeOf, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf } from "@offload-ts/core/internal";
+import type { TypedArray } from "@offload-ts/core/plugin";
 import { LIMITS } from "../limits.ts";
 import { listedIn, pathOf } from "./build-tools.ts";
 import type { Context } from "./context.ts";

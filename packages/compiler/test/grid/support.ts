@@ -1,4 +1,4 @@
-import { DEFINITION } from "@offload-ts/core/plugin";
+import { DEFINITION } from "@offload-ts/core/internal";
 import { planGrid, toGrid } from "../../src/grid/index.ts";
 import { expandMath, interpret, verify, walk } from "../../src/ir/index.ts";
 

@@ -1,4 +1,5 @@
-import { DEFINITION, type Dim3, type LaunchFacts, type Program } from "@offload-ts/core/plugin";
+import { DEFINITION, type LaunchFacts } from "@offload-ts/core/internal";
+import type { Dim3, Program } from "@offload-ts/core/plugin";
 import { interpret, type KernelIR, verify } from "../../src/ir/index.ts";
 
 function factsFor(kernel, range, args): LaunchFacts {

@@ -1,4 +1,5 @@
-import { ARRAY_CLASSES, type ElementType, type TypedArrays } from "@offload-ts/core/plugin";
+import type { TypedArrays } from "@offload-ts/core/internal";
+import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
 
 type Maker<T extends ElementType> = (
   contents: number | readonly number[],

@@ -1,4 +1,5 @@
-import type { LoopRange, TypedArray } from "@offload-ts/core/plugin";
+import type { LoopRange } from "@offload-ts/core/internal";
+import type { TypedArray } from "@offload-ts/core/plugin";
 
 export type ReduceOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^";
 export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;

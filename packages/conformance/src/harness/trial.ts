@@ -1,6 +1,7 @@
 import { kernel as compile } from "@offload-ts/compiler";
 import type { Device, Runtime } from "@offload-ts/core";
-import { type ElementType, elementTypeOf, type LoopRange, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf, type LoopRange } from "@offload-ts/core/internal";
+import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
 import { fail, same, show } from "./check.ts";
 import { arrayOf } from "./data.ts";
 import { cloneArguments, type PlainArguments, type Reduce, runPlain } from "./plain.ts";

@@ -1,4 +1,5 @@
-import { ARRAY_CLASSES, type ElementType, elementBytes, elementTypeOf, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf } from "@offload-ts/core/internal";
+import { ARRAY_CLASSES, type ElementType, elementBytes, type TypedArray } from "@offload-ts/core/plugin";
 import { arrayOf, I32_EDGES, SPECIAL_REALS } from "../harness/data.ts";
 import type { PlainArguments } from "../harness/plain.ts";
 import type { Choices } from "./choices.ts";

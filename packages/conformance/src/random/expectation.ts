@@ -1,5 +1,6 @@
 import type { ErrorCode } from "@offload-ts/core";
-import { elementTypeOf, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf } from "@offload-ts/core/internal";
+import type { TypedArray } from "@offload-ts/core/plugin";
 import { cloneArguments, fold, type ReduceOperator, viewLike } from "../harness/plain.ts";
 import { execute } from "./execute.ts";
 import { Oracle, VARIED, type Value, View } from "./oracle.ts";

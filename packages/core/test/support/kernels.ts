@@ -1,5 +1,5 @@
 import { OffloadError } from "../../src/index.ts";
-import { DEFINITION } from "../../src/plugin.ts";
+import { DEFINITION } from "../../src/internal.ts";
 
 /**
  * A kernel as the compiler would hand it to core, but with a JavaScript function for its IR. `body` does the whole

@@ -1,4 +1,5 @@
-import { ARRAY_CLASSES, elementTypeOf } from "@offload-ts/core/plugin";
+import { elementTypeOf } from "@offload-ts/core/internal";
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { test, testIf, topic } from "../../harness/case.ts";
 import { everyElement, ok, refuses, same } from "../../harness/check.ts";
 import { arrayOf, f32s, i32s, scattered, u8s } from "../../harness/data.ts";

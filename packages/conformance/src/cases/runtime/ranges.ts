@@ -1,4 +1,4 @@
-import { MAX_EXTENT } from "@offload-ts/core/plugin";
+import { MAX_EXTENT } from "@offload-ts/core/internal";
 import { test, testIf, topic } from "../../harness/case.ts";
 import { everyElement, refuses, same } from "../../harness/check.ts";
 import { f32s, i32s, u8s } from "../../harness/data.ts";

@@ -1,0 +1,33 @@
+/** For the workspace's other packages, which are released with this one. Any of it may change. */
+export {
+  type FunctionKernel,
+  type LaunchFacts,
+  type LaunchFamily,
+  MAX_EXTENT,
+  MAX_WORK_ITEMS,
+  type Output,
+  type ProgramDescription,
+  type Site,
+  type SitePart,
+  type Variant,
+  type WordType,
+} from "./abi/program.ts";
+export { elementTypeOf, type TypedArrays } from "./elements.ts";
+export { AMD_PROCESSORS } from "./images/amd-target.ts";
+export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";
+export {
+  DEFINITION,
+  type Extents,
+  type Kernel,
+  type LoopRange,
+  type Params,
+  type ParamType,
+  type TeamRange,
+} from "./kernel.ts";
+export { spanOf } from "./memory/device-array.ts";
+export { nextTurn, poll } from "./poll.ts";
+export { programFrom } from "./program/description.ts";
+export { LOW_BITS, partsOf } from "./program/totals.ts";
+export { type HostWork, runOnHost } from "./queue/host-work.ts";
+export type { Catalog } from "./registry/discover.ts";
+export { createRuntimeFrom } from "./runtime.ts";
