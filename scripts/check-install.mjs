@@ -113,7 +113,14 @@ try {
   symlinkSync(process.execPath, join(bare, "bin/node"));
   const onlyNode = { PATH: join(bare, "bin") };
   checkExampleAndDemo(bare, "cpu:wasm", onlyNode);
-  assert.match(run(bare, [process.execPath, "node_modules/.bin/offload", "devices"], onlyNode), /cpu:native.*koffi/s);
+  const reasons = run(bare, [process.execPath, "node_modules/.bin/offload", "devices"], onlyNode);
+  for (const reason of [
+    /nvptx: .*koffi/,
+    /gcn: .*koffi/,
+    /webgpu: .*npm install webgpu/,
+    /cpu:native: .*(koffi|C compiler)/,
+  ])
+    assert.match(reasons, reason);
 
   const composed = project(
     "composed",
@@ -135,6 +142,14 @@ try {
   const fromGit = project("git", `offload-ts@git+${pathToFileURL(root).href.replace(/\/$/, "")}`);
   checkExampleAndDemo(fromGit, cpu, onCpu);
   run(fromGit, tsc);
+  run(fromGit, [
+    process.execPath,
+    "--input-type=module",
+    "--eval",
+    'import "offload-ts/mpi"; import "offload-ts/webgpu";',
+  ]);
+  const simulated = [process.execPath, "node_modules/.bin/offload", "check", "--", process.execPath, "example.js"];
+  assert.match(run(fromGit, simulated), /nvptx-sim.*1, 3, 5, 7/);
   console.log(`${published.length} packages pass publint, and all four installs run.`);
 } catch (error) {
   console.error(error.stdout ?? "", error.message);

@@ -15,7 +15,10 @@ export async function openGpu(): Promise<GPU> {
   }
   // Dawn is slow to find that out, and prints its complaints.
   if (process.platform === "linux" && !hasVulkanDriver()) {
-    throw new Error("No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES.");
+    throw new Error(
+      "No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES. " +
+        "Node also needs a package for WebGPU: npm install webgpu",
+    );
   }
   const { create } = await importDawn();
   // Dawn otherwise rounds an adapter's limits and its timestamps, against fingerprinting.
