@@ -9,7 +9,7 @@ import type { Figures, Study } from "../session.ts";
 export const GCC = "gcc -O3";
 export const BARE_NODE = "a bare node";
 export const FORMATS = ["PTX", "WGSL", "wasm"];
-export const COMPILES = { first: "compile, first", later: "compile, later" };
+export const COMPILES = { first: "compile, first", later: "compile, later", warm: "compile, warm" };
 export const FIRST_RESULT = "first result";
 
 function runScript(name: string, ...args: string[]): string {
@@ -33,16 +33,20 @@ async function timeProcess(run: () => unknown, samples: number): Promise<Figures
   return { milliseconds: spreadOf(times) };
 }
 
-/** Compiling a 30-line kernel, as the first of a process and as a later one, and a program's time to its first result. It runs with the CPU's devices. */
+/**
+ * Compiling a 30-line kernel: as the first of a process, as a later one, and once the engine has optimised the
+ * compiler. Then a program's time to its first result. It runs with the CPU's devices.
+ */
 export const startUp: Study = {
   name: "start-up",
   async run(session) {
     if (!session.settings.devices.some(({ manifest }) => manifest.name === "cpu")) return;
-    const [processes, kernels] = session.settings.small ? [1, 2] : [5, 21];
+    const [processes, kernels, warmUp] = session.settings.small ? [1, 2, 2] : [5, 21, 200];
     const compiles = (format: string, count: number): number[] => JSON.parse(runScript("compile", format, `${count}`));
     const timesOf: Record<string, (format: string) => number[]> = {
       [COMPILES.first]: (format) => Array.from({ length: processes }, () => compiles(format, 1)).flat(),
       [COMPILES.later]: (format) => compiles(format, kernels).slice(1),
+      [COMPILES.warm]: (format) => compiles(format, warmUp + kernels).slice(warmUp),
     };
     let gcc: Promise<Figures> | undefined;
     for (const [benchmark, times] of Object.entries(timesOf)) {
