@@ -14,6 +14,8 @@ export interface Machine {
 }
 
 export interface Run {
+  /** What a reader of a recorded run should know of it. The command writes none. */
+  readonly note?: string;
   readonly arguments: readonly string[];
   readonly machine: Machine;
   readonly small: boolean;

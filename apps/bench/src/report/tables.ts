@@ -74,6 +74,7 @@ export function machineOf(run: Run): string {
     ["Host", `${processor}, ${cores} cores; ${tools.join(", ")}`],
     ...devices.map(({ name, description }) => [`\`${name}\``, description]),
     ...limits,
+    ...(run.note === undefined ? [] : [["Note", run.note]]),
   ]);
 }
 
