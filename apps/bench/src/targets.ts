@@ -4,6 +4,8 @@ import { CUPY, GPU_JS_ON_WASM, GPU_JS_ON_WEBGPU, JAX_JS_ON_WASM, TYPEGPU } from 
 import { C, C_VECTOR_MATH, CUDA, JAVASCRIPT, type Row } from "./session.ts";
 import { BARE_NODE, COMPILES, FIRST_RESULT, FORMATS, GCC } from "./studies/start-up.ts";
 
+import { BY_HAND } from "./studies/webgpu.ts";
+
 export interface Verdict {
   readonly subject: string;
   readonly value: number;
@@ -92,6 +94,7 @@ function onCpu(rows: readonly Row[], cores: number): Verdict[] {
 }
 
 function onGpu(rows: readonly Row[]): Verdict[] {
+  const { triad, vectors, launch, batched } = BY_HAND;
   const faster = (benchmark: string, least: number): Verdict[] =>
     verdict(`nvptx against ${CUDA}`, speedup(rows, benchmark, NVPTX, CUDA), { least }, benchmark);
   const slower = (benchmark: string, most: number): Verdict[] =>
@@ -113,6 +116,13 @@ function onGpu(rows: readonly Row[]): Verdict[] {
     slower("launch, awaited", 2),
     faster("upload, first", 1),
     faster("upload, repeated", 4),
+    verdict(`webgpu against ${vectors}`, speedup(rows, triad, WEBGPU, vectors), { least: 0.95 }, "triad"),
+    verdict(
+      `webgpu's time over that of ${batched}`,
+      speedup(rows, launch, batched, WEBGPU),
+      { most: 1.5 },
+      "launch, queued",
+    ),
     across(rows, WEBGPU, NVPTX, 0.8),
     across(rows, WEBGPU, GPU_JS_ON_WEBGPU, 1),
     across(rows, WEBGPU, TYPEGPU, 1),

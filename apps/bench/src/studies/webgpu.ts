@@ -4,6 +4,14 @@ import { type Effort, measure, queued, type Repeat } from "../measure.ts";
 import { Absent } from "../peers.ts";
 import { type Figures, nameOf, type Session, type Study, withRate } from "../session.ts";
 
+/** The names of its benchmarks, and of the rival in each. */
+export const BY_HAND = {
+  triad: "webgpu triad",
+  vectors: "WGSL, vec4f",
+  launch: "webgpu launch",
+  batched: "WGSL, one submit",
+} as const;
+
 const THREADS = 256;
 const STORAGE_USAGE = 0x80 | 0x4 | 0x8;
 const READBACK_USAGE = 0x1 | 0x8;
@@ -111,8 +119,8 @@ async function raceTriad(session: Session, device: Device): Promise<void> {
     return withRate(milliseconds, { amount: (12 * length) / 1e9, unit: "GB" });
   };
 
-  const benchmark = "webgpu triad";
-  const forms = { "WGSL, f32": ["f32", length], "WGSL, vec4f": ["vec4f", length / 4] } as const;
+  const benchmark = BY_HAND.triad;
+  const forms = { "WGSL, f32": ["f32", length], [BY_HAND.vectors]: ["vec4f", length / 4] } as const;
   for (const [name, [element, threads]] of Object.entries(forms)) {
     const shader: Shader = { code: triadWgsl(element), constants: { s }, arrays: [a, b, c], threads };
     await session.add(benchmark, name, [], () => checked(() => byHand(shader, (repeat) => measure(repeat, effort))));
@@ -142,7 +150,7 @@ async function raceLaunch(session: Session, device: Device): Promise<void> {
   };
 
   const { effort } = session.settings;
-  const [benchmark, rival] = ["webgpu launch", "WGSL, one submit"];
+  const [benchmark, rival] = [BY_HAND.launch, BY_HAND.batched];
   const shader: Shader = { code: COUNT_WGSL, arrays: [counts], threads: THREADS };
   await session.add(benchmark, rival, [], () => counted((timed) => byHand(shader, timed), effort));
   const repeat = queued(() => device.run(count, THREADS, { counts }));
