@@ -34,7 +34,8 @@ export function loop(outer: Scope): Tree {
       ...(first.length > 0 && choices.chance(0.4) ? [] : statements(round, choices.between(1, 4))),
     ]);
   };
-  const wayOut = (): Tree => exitArm(scope, () => fixed("break;"));
+  // The arm lies in this loop, where an outer loop's plain `continue` would skip the way out for ever.
+  const wayOut = (): Tree => exitArm({ ...scope, jumps: scope.jumps.filter((jump) => jump !== "continue;") }, () => fixed("break;"));
   const short = scope.arrays.filter(
     ({ role, name }) => role !== "input" && name !== "list" && !name.startsWith("common"),
   );
