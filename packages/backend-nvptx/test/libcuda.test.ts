@@ -27,10 +27,11 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   strncpy(values[0], image, (size_t)values[1]);
   return CUDA_ERROR_INVALID_PTX;
 }
-CUresult cuLaunchKernel(CUfunction fn, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                        unsigned shared, CUstream stream, void **params, void **extra) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction fn, void **params, void **extra) {
+  if (c->attrs || c->numAttrs || (size_t)c->hStream >> 8 != 0x7f12f45678) return 1;
   if (params || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4]) return 1;
-  char numbers[] = {(size_t)fn, gx, gy, gz, bx, by, bz, shared, (size_t)stream, *(size_t *)extra[3]};
+  char numbers[] = {(size_t)fn, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ,
+                    c->sharedMemBytes, (size_t)c->hStream, *(size_t *)extra[3]};
   memcpy(host, numbers, 10);
   memcpy(host + 10, extra[1], *(size_t *)extra[3]);
   return 0;
@@ -89,7 +90,7 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
     driver.cuMemHostAlloc(address, 64, 0);
     const host = new Uint8Array(driver.view(address[0], 64));
     expect(driver.addressOf(host.subarray(5))).toBe(address[0] + 5);
-    expect(driver.cuLaunchKernel(1, 2, 3, 4, 5, 6, 7, 8, 9, Uint8Array.of(50, 60))).toBe(0);
+    expect(driver.cuLaunchKernel(1, 2, 3, 4, 5, 6, 7, 8, 0x7f12f4567809, Uint8Array.of(50, 60))).toBe(0);
     const seen = new Uint8Array(new ArrayBuffer(13));
     driver.cuMemcpyDtoHAsync(seen.subarray(1), address[0], 12, 9);
     expect([...seen]).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 2, 50, 60]);

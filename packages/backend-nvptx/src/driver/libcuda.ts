@@ -111,14 +111,20 @@ function bind(koffi: Koffi, library: Library): CudaDriver {
   };
 }
 
-/** The driver takes a block of parameters through a list of pointers, which is built once here, in the same buffer. */
+/** A `CUlaunchConfig` is the grid, the block and the team memory in 32-bit words, the stream at this one, and no attributes. */
+const STREAM_WORD = 8;
+const CONFIG_WORDS = 14;
+
+/**
+ * Each argument of a foreign call has its cost, so this is the form that takes the shape in a structure. That, and the
+ * list of pointers through which the driver takes a block of parameters, are built once, in one buffer.
+ */
 function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaDriver["cuLaunchKernel"] {
-  const launch = library.func(
-    "int cuLaunchKernel(uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, uint64)",
-  );
-  const memory = new Uint8Array(MAX_PARAM_BYTES + 48);
-  const size = new Uint32Array(memory.buffer, MAX_PARAM_BYTES, 2);
-  const list = memory.subarray(MAX_PARAM_BYTES + size.byteLength);
+  const launch = library.func("int cuLaunchKernelEx(uint64, uint64, uint64, uint64)");
+  const memory = new Uint8Array(MAX_PARAM_BYTES + 128);
+  const config = new Uint32Array(memory.buffer, MAX_PARAM_BYTES, CONFIG_WORDS);
+  const size = new Uint32Array(memory.buffer, config.byteOffset + config.byteLength, 2);
+  const list = memory.subarray(size.byteOffset + size.byteLength);
   list.set(
     pointers(
       FLAG.LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
@@ -128,12 +134,21 @@ function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaD
       FLAG.LAUNCH_PARAM_END_AS_INT,
     ),
   );
-  const listAddress = addressOf(list);
+  const [configAddress, listAddress] = [addressOf(config), addressOf(list)];
   return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params) => {
+    config[0] = gridX;
+    config[1] = gridY;
+    config[2] = gridZ;
+    config[3] = blockX;
+    config[4] = blockY;
+    config[5] = blockZ;
+    config[6] = sharedBytes;
+    // Each store keeps the low 32 bits of the whole part.
+    config[STREAM_WORD] = stream;
+    config[STREAM_WORD + 1] = stream / 2 ** 32;
     memory.set(params);
     size[0] = params.length;
-    const extra = params.length === 0 ? 0 : listAddress;
-    return launch(fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, 0, extra);
+    return launch(configAddress, fn, 0, params.length === 0 ? 0 : listAddress);
   };
 }
 

@@ -35,7 +35,8 @@ export function loop(outer: Scope): Tree {
     ]);
   };
   // The arm lies in this loop, where an outer loop's plain `continue` would skip the way out for ever.
-  const wayOut = (): Tree => exitArm({ ...scope, jumps: scope.jumps.filter((jump) => jump !== "continue;") }, () => fixed("break;"));
+  const wayOut = (): Tree =>
+    exitArm({ ...scope, jumps: scope.jumps.filter((jump) => jump !== "continue;") }, () => fixed("break;"));
   const short = scope.arrays.filter(
     ({ role, name }) => role !== "input" && name !== "list" && !name.startsWith("common"),
   );
