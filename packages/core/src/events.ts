@@ -11,7 +11,7 @@ export type RuntimeEvent = { readonly device: string } & (
 
 export type Listener = (event: RuntimeEvent) => void;
 
-export function describeEvent(event: RuntimeEvent): string {
+function describeEvent(event: RuntimeEvent): string {
   switch (event.type) {
     case "alloc":
     case "free":

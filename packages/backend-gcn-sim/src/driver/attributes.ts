@@ -26,7 +26,7 @@ import { fail, hex } from "./statuses.ts";
 
 export type Attributes = Readonly<Record<number, ArrayBufferView>>;
 
-export const TICKS_PER_SECOND = 1e9;
+const TICKS_PER_SECOND = 1e9;
 export const ARGUMENT_ALIGNMENT = 16;
 const NAME_BYTES = 64;
 const MAX_U32 = 2 ** 32 - 1;

@@ -1,7 +1,7 @@
 import { OffloadError } from "@offload-ts/core/plugin";
 
 export const SECTION_TYPE = { SYMTAB: 2, STRTAB: 3, RELA: 4, NOTE: 7, NOBITS: 8, DYNSYM: 11 } as const;
-export const SECTION_FLAG = { WRITE: 1, ALLOC: 2, EXECUTE: 4 } as const;
+const SECTION_FLAG = { WRITE: 1, ALLOC: 2, EXECUTE: 4 } as const;
 export const SEGMENT_FLAG = { EXECUTE: 1, WRITE: 2 } as const;
 export const SYMBOL_TYPE = { NOTYPE: 0, OBJECT: 1, FUNC: 2, SECTION: 3 } as const;
 export const SYMBOL_BINDING = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
@@ -85,7 +85,7 @@ export function malformed(problem: string): OffloadError {
   return new OffloadError("IMAGE", `The AMD code object is malformed: ${problem}. Build or copy it again.`);
 }
 
-export function isElf(bytes: Uint8Array): boolean {
+function isElf(bytes: Uint8Array): boolean {
   return bytes[0] === 0x7f && bytes[1] === 0x45 && bytes[2] === 0x4c && bytes[3] === 0x46;
 }
 

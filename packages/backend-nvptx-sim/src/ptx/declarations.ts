@@ -43,7 +43,7 @@ function parseShape(tokens: Tokens): Shape {
 }
 
 /** After `.reg`, in a list of parameters. */
-export function parseRegisterParam(tokens: Tokens, scope: Scope): Register {
+function parseRegisterParam(tokens: Tokens, scope: Scope): Register {
   const { type, lanes } = parseShape(tokens);
   if (lanes > 1 || type.kind === "predicate") throw tokens.error("vector and predicate parameters are not supported");
   const register = scope.newRegister(tokens.take("name", "a name"), type, tokens.line);
@@ -165,7 +165,7 @@ function parseDeclarator(tokens: Tokens, scope: Scope, space: Space, shape: Shap
   return defined;
 }
 
-export function parseMemoryParam(tokens: Tokens, scope: Scope): Variable {
+function parseMemoryParam(tokens: Tokens, scope: Scope): Variable {
   tokens.expect(".param");
   return parseDeclarator(tokens, scope, "param", parseShape(tokens), false);
 }

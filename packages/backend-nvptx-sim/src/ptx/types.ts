@@ -27,7 +27,7 @@ export const TYPES: ReadonlyMap<string, Type> = new Map([
   define("pred", "predicate", 1),
 ]);
 
-export function typeNamed(name: string): Type {
+function typeNamed(name: string): Type {
   return TYPES.get(name)!;
 }
 

@@ -10,7 +10,7 @@ type Named = Variable | PtxFunction;
 const MAX_STATIC_SHARED_BYTES = 48 * 1024;
 const MAX_CONSTANT_BYTES = 64 * 1024;
 
-export function isDynamicShared(variable: Variable): boolean {
+function isDynamicShared(variable: Variable): boolean {
   return variable.space === "shared" && variable.external;
 }
 

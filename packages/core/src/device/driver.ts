@@ -8,7 +8,7 @@ import { messageOf, sentence } from "../wording.ts";
 const SPARE_STREAMS = 16;
 
 /** A plugin's error as the program gets it. */
-export function pluginError(plugin: string, symbol: string, cause: unknown): OffloadError {
+function pluginError(plugin: string, symbol: string, cause: unknown): OffloadError {
   if (cause instanceof OffloadError) return cause;
   return new OffloadError("PLUGIN", `The plugin ${plugin} failed in ${symbol}: ${messageOf(cause)}`, { cause });
 }

@@ -19,7 +19,7 @@ export interface MapOptions {
   readonly snapshot?: boolean | undefined;
 }
 
-export const CLAUSES = {
+const CLAUSES = {
   data: ["to", "from", "tofrom", "alloc"],
   enter: ["to", "alloc"],
   exit: ["from", "release", "delete"],

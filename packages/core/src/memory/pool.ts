@@ -2,7 +2,7 @@ import type { DeviceState } from "../device/state.ts";
 import { hasCode } from "../errors.ts";
 
 /** The most unused device memory that is kept for reuse, unless the plugin says otherwise. */
-export const POOL_CAP = 512 * 2 ** 20;
+const POOL_CAP = 512 * 2 ** 20;
 
 /** What `alloc` aligns to, and the smallest size class. */
 export const ALIGNMENT = 256;

@@ -8,7 +8,7 @@ export const FIRST_READER = RECORD_WORDS;
 export const LAST_READER = 2 * RECORD_WORDS;
 export const CELL_WORDS = 3 * RECORD_WORDS;
 
-export const PAGE_SHIFT = 12;
+const PAGE_SHIFT = 12;
 export const PAGE_MASK = (1 << PAGE_SHIFT) - 1;
 
 /** Its cells are as wide as the narrowest access that it has seen: `1 << shift` bytes. */

@@ -1,5 +1,15 @@
 import type { OpcodeLists } from "./table.ts";
 
+const ACCESSES = `
+  16:load_ubyte load_sbyte load_ushort load_sshort load_dword load_dwordx2 load_dwordx3 load_dwordx4 store_byte
+  store_byte_d16_hi store_short store_short_d16_hi store_dword store_dwordx2 store_dwordx3 store_dwordx4
+  load_ubyte_d16 load_ubyte_d16_hi load_sbyte_d16 load_sbyte_d16_hi load_short_d16 load_short_d16_hi`;
+const ATOMICS = `
+  64:atomic_swap atomic_cmpswap atomic_add atomic_sub atomic_smin atomic_umin atomic_smax atomic_umax atomic_and
+  atomic_or atomic_xor atomic_inc atomic_dec 96:atomic_swap_x2 atomic_cmpswap_x2 atomic_add_x2 atomic_sub_x2
+  atomic_smin_x2 atomic_umin_x2 atomic_smax_x2 atomic_umax_x2 atomic_and_x2 atomic_or_x2 atomic_xor_x2 atomic_inc_x2
+  atomic_dec_x2`;
+
 export const GFX906: OpcodeLists = {
   sop2: `
     add_u32 sub_u32 add_i32 sub_i32 addc_u32 subb_u32 min_i32 min_u32 max_i32 max_u32 cselect_b32 cselect_b64 and_b32
@@ -120,24 +130,9 @@ export const GFX906: OpcodeLists = {
     rsub_src2_u64 inc_src2_u64 dec_src2_u64 min_src2_i64 max_src2_i64 min_src2_u64 max_src2_u64 and_src2_b64
     or_src2_b64 xor_src2_b64 205:write_src2_b64 210:min_src2_f64 max_src2_f64 222:write_b96 write_b128 254:read_b96
     read_b128`,
-  flat: `
-    16:load_ubyte load_sbyte load_ushort load_sshort load_dword load_dwordx2 load_dwordx3 load_dwordx4 store_byte
-    store_byte_d16_hi store_short store_short_d16_hi store_dword store_dwordx2 store_dwordx3 store_dwordx4
-    load_ubyte_d16 load_ubyte_d16_hi load_sbyte_d16 load_sbyte_d16_hi load_short_d16 load_short_d16_hi 64:atomic_swap
-    atomic_cmpswap atomic_add atomic_sub atomic_smin atomic_umin atomic_smax atomic_umax atomic_and atomic_or
-    atomic_xor atomic_inc atomic_dec 96:atomic_swap_x2 atomic_cmpswap_x2 atomic_add_x2 atomic_sub_x2 atomic_smin_x2
-    atomic_umin_x2 atomic_smax_x2 atomic_umax_x2 atomic_and_x2 atomic_or_x2 atomic_xor_x2 atomic_inc_x2 atomic_dec_x2`,
-  global: `
-    16:load_ubyte load_sbyte load_ushort load_sshort load_dword load_dwordx2 load_dwordx3 load_dwordx4 store_byte
-    store_byte_d16_hi store_short store_short_d16_hi store_dword store_dwordx2 store_dwordx3 store_dwordx4
-    load_ubyte_d16 load_ubyte_d16_hi load_sbyte_d16 load_sbyte_d16_hi load_short_d16 load_short_d16_hi 64:atomic_swap
-    atomic_cmpswap atomic_add atomic_sub atomic_smin atomic_umin atomic_smax atomic_umax atomic_and atomic_or
-    atomic_xor atomic_inc atomic_dec 96:atomic_swap_x2 atomic_cmpswap_x2 atomic_add_x2 atomic_sub_x2 atomic_smin_x2
-    atomic_umin_x2 atomic_smax_x2 atomic_umax_x2 atomic_and_x2 atomic_or_x2 atomic_xor_x2 atomic_inc_x2 atomic_dec_x2`,
-  scratch: `
-    16:load_ubyte load_sbyte load_ushort load_sshort load_dword load_dwordx2 load_dwordx3 load_dwordx4 store_byte
-    store_byte_d16_hi store_short store_short_d16_hi store_dword store_dwordx2 store_dwordx3 store_dwordx4
-    load_ubyte_d16 load_ubyte_d16_hi load_sbyte_d16 load_sbyte_d16_hi load_short_d16 load_short_d16_hi`,
+  flat: ACCESSES + ATOMICS,
+  global: ACCESSES + ATOMICS,
+  scratch: ACCESSES,
   mubuf: `
     load_format_x load_format_xy load_format_xyz load_format_xyzw store_format_x store_format_xy store_format_xyz
     store_format_xyzw load_format_d16_x load_format_d16_xy load_format_d16_xyz load_format_d16_xyzw
