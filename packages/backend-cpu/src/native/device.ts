@@ -42,10 +42,13 @@ const ALIGNMENT = 256;
 /** Launches that finish at once never reach the event loop, so a long run of them has to make way for it. */
 const MAX_TURN_MILLISECONDS = 10;
 
-/** The kernel is vectorised already. The time to optimise it grows faster than its length, so a long one gets less. */
+/** The kernel's loops are vectorised already. These spellings are the ones that both gcc and clang take. */
+const AT_FULL_EFFORT = ["-fno-tree-vectorize", "-ftree-slp-vectorize", "-funswitch-loops"];
+
+/** The time to optimise a kernel grows faster than its length, so a long one gets less. */
 function flagsFor(source: string): string[] {
   const lines = source.split("\n").length;
-  const effort = lines > 50_000 ? ["-O0"] : lines > 6000 ? ["-O1"] : ["-fno-tree-loop-vectorize", "-funswitch-loops"];
+  const effort = lines > 50_000 ? ["-O0"] : lines > 6000 ? ["-O1"] : AT_FULL_EFFORT;
   return [...effort, "-lm"];
 }
 

@@ -39,6 +39,10 @@ test.each([
   expect(await described(variables())).toEqual(onWasmBecause(reason));
 });
 
+test.runIf(needs("clang-19"))("clang takes the flags that gcc does", async () => {
+  expect(await described({ CC: "clang-19" })).toEqual(NATIVE);
+});
+
 describe.runIf(needs("cc"))("cpu:native", () => {
   test("without koffi, kernels run on wasm and the device list says what to install", async () => {
     const outfile = join(folder, "bundle.mjs");

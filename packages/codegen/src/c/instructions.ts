@@ -150,7 +150,8 @@ function avx512(): Table {
   add("store_pieces", `({ ${splitPieces(4, (at) => `$extractf32x4_mask(a, ${at}, (piece){0}, -1)`)} })`);
   add("store_quarters", "$storedquqi512_mask(p, (chars64)a, 0x1111111111111111)");
   // gcc 12 may spill a comparison's narrow mask and reload it as 32 bits. Hiding where it came from makes it extend it.
-  for (const bits of [32, 64]) table.set(`bits_${bits}`, ['if (!__builtin_constant_p(m)) __asm__("" : "+r"(m)); return m;']);
+  for (const bits of [32, 64])
+    table.set(`bits_${bits}`, ['if (!__builtin_constant_p(m)) __asm__("" : "+r"(m)); return m;']);
   add("any", "!$kortestzhi(m, m)");
   add("low_mask", "m");
   add("high_mask", "$kshiftrihi(m, 8)");
