@@ -12,9 +12,11 @@ import { createRuntime } from "offload-ts";
 import { type Repeat, type Spread, spreadOf, timeOf } from "./measure.ts";
 
 const SAMPLES = 21;
+/** The large one comes twice: before the engine has optimised the library's code, and after. */
 const SIZES = [
   { bytes: 16 * 2 ** 20, times: 10 },
   { bytes: 8, times: 1000 },
+  { bytes: 16 * 2 ** 20, times: 10 },
 ];
 
 const world = await joinWorld(await createRuntime({ plugins: ["cpu"] }));

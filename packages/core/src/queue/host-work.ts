@@ -62,23 +62,27 @@ function* stepsOf<T>(scheduler: Scheduler, run: () => Promise<T>): Steps<T> {
 function schedule<T>(side: Queue, work: HostWork<T>, uses: readonly Use[], batch: Batch): Promise<T> {
   const scheduler = Queue.schedulerOf(side);
   const hosts = uses.map(({ operand }) => operand.host ?? new ARRAY_CLASSES[operand.type](operand.length));
-  for (const [at, { array, operand, reads }] of uses.entries()) {
+  const { table } = scheduler.device;
+  const isOnDevice = ({ operand }: Use): boolean => operand.host === undefined || table.overlapping(operand) !== undefined;
+  const moved = uses.flatMap((use, at) => (isOnDevice(use) ? [{ ...use, at }] : []));
+  for (const { array, operand, reads, at } of moved) {
     if (reads)
       batch.gate = operand.host ? side.update({ from: [operand.host] }) : side.copy(hosts[at]!, array as never);
   }
   let value: T;
-  const run = async (): Promise<void> => {
+  const run = async (): Promise<T> => {
     for (const { operand } of uses) if (operand.host) operand.owner.checkAttached(operand.end);
     value = await work.run(hosts);
+    return value;
   };
-  void submitTask(scheduler, work.name, (task) => {
+  const ran = submitTask<T>(scheduler, work.name, (task) => {
     task.steps = stepsOf(scheduler, run);
   });
-  for (const [at, { array, operand, writes }] of uses.entries()) {
-    if (writes)
-      void (operand.host ? side.update({ to: [operand.host] }) : side.copy(array as DeviceArray, hosts[at] as never));
+  const written = moved.filter(({ writes }) => writes);
+  for (const { array, operand, at } of written) {
+    void (operand.host ? side.update({ to: [operand.host] }) : side.copy(array as DeviceArray, hosts[at] as never));
   }
-  return side.callback(() => value);
+  return written.length === 0 ? ran : side.callback(() => value);
 }
 
 /**
