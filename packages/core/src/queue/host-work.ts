@@ -63,7 +63,8 @@ function schedule<T>(side: Queue, work: HostWork<T>, uses: readonly Use[], batch
   const scheduler = Queue.schedulerOf(side);
   const hosts = uses.map(({ operand }) => operand.host ?? new ARRAY_CLASSES[operand.type](operand.length));
   const { table } = scheduler.device;
-  const isOnDevice = ({ operand }: Use): boolean => operand.host === undefined || table.overlapping(operand) !== undefined;
+  const isOnDevice = ({ operand }: Use): boolean =>
+    operand.host === undefined || table.overlapping(operand) !== undefined;
   const moved = uses.flatMap((use, at) => (isOnDevice(use) ? [{ ...use, at }] : []));
   for (const { array, operand, reads, at } of moved) {
     if (reads)
