@@ -79,6 +79,8 @@ function bind(path: string): Library {
 }
 
 export function openLibrary(): Library {
+  // As it loads, UCX otherwise patches libc and moves the heap's end, which now and then crashes a process with threads.
+  process.env.UCX_MEM_EVENTS ??= "no";
   const problems: string[] = [];
   for (const path of candidates(process.env)) {
     try {

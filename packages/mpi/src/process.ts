@@ -5,6 +5,9 @@ import { isMainThread } from "node:worker_threads";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { type Call, type Library, openLibrary } from "./library.ts";
 
+/** At an abort, MPICH's launcher drops the output that it has not passed on yet. */
+const FORWARDING_MILLISECONDS = 300;
+
 export class Rank {
   readonly mpi: Library;
   readonly rank: number;
@@ -73,6 +76,7 @@ export class Rank {
         2,
         `offload-ts: rank ${this.rank} ${why}, so the job stops.\n${uncaught && code ? `${inspect(uncaught.error)}\n` : ""}`,
       );
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FORWARDING_MILLISECONDS);
       this.mpi.call("Stopping the job", "MPI_Abort", this.mpi.handle("MPI_COMM_WORLD"), code || 1);
     });
   }
