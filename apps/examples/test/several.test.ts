@@ -32,6 +32,18 @@ test.each([["cpu:wasm"], ["nvptx-sim:0 nvptx-sim:1"], ["nvptx-sim:0 cpu gcn-sim:
   },
 );
 
+test("split-heat gives the same answer where a GPU's launches fall back to the CPU", () => {
+  vi.stubEnv("OFFLOAD_PLUGINS", "nvptx-sim,gcn-sim,cpu");
+  vi.stubEnv("OFFLOAD_CHECK", "all");
+  // With no compiler to be found.
+  vi.stubEnv("PATH", "");
+  const devices = ["nvptx-sim:0", "cpu", "gcn-sim:gfx90a", "gcn-sim:gfx1100", "cpu"];
+  const { stdout, status, stderr } = spawnExample("cpu", "split-heat", [SIZE, STEPS, ...devices]);
+  vi.unstubAllEnvs();
+  expect(status, stderr).toBe(0);
+  expect(stdout).toContain(plateHash());
+});
+
 for (const launcher of Object.keys(LAUNCHERS)) {
   describe.runIf(needs(launcher))(launcher, () => {
     const cases = ["cpu", "nvptx-sim"].flatMap((device) => [1, 2, 4].map((ranks) => [ranks, device]));

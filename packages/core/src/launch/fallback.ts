@@ -1,14 +1,16 @@
 import type { Access, Program } from "../abi/program.ts";
 import type { Steps } from "../awaitable.ts";
 import type { DeviceState } from "../device/state.ts";
+import { elementBytes } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
 import { NoFittingImage } from "../images/select.ts";
 import { type AnyKernel, DEFINITION } from "../kernel.ts";
+import { changedParts } from "../memory/changes.ts";
 import { type HostRange, overlapGroups } from "../memory/host-buffer.ts";
 import { hostOperand, type Operand } from "../memory/operand.ts";
 import { viewOf } from "../memory/shared-array.ts";
 import type { Storage } from "../memory/storage.ts";
-import { download, scratch, type Transfer, upload } from "../memory/transfer.ts";
+import { download, scratch, snapshotOf, type Transfer, upload } from "../memory/transfer.ts";
 import { type Operation, perform } from "../queue/operation.ts";
 import type { Scheduler } from "../queue/scheduler.ts";
 import { sentence } from "../wording.ts";
@@ -21,6 +23,9 @@ interface Refused {
   readonly args: readonly Argument[];
   readonly access: readonly Access[];
 }
+
+/** With the bytes in which its changes are looked for. */
+type Returned = Transfer & { readonly unit: 1 | 4 };
 
 const warned = new WeakMap<AnyKernel, WeakSet<DeviceState>>();
 
@@ -41,6 +46,8 @@ export function* fallBack(
   const { args, fetched, returned } = moveToHost(launch, staged);
   yield queue.drain();
   yield* download(queue, fetched);
+  // Another queue may be filling other parts of these arrays, so only what the kernel changes goes back.
+  const snapshots = returned.map(({ host }) => snapshotOf(host));
   const refusals: string[] = [];
   for (const cpu of cpus) {
     // Planning writes into its operands.
@@ -48,7 +55,10 @@ export function* fallBack(
     try {
       const result = yield* perform(standIn);
       announce(device, cpu, launch, reason);
-      yield* upload(queue, returned);
+      yield* upload(
+        queue,
+        returned.flatMap((transfer, at) => changedParts(transfer, snapshots[at]!, transfer.unit)),
+      );
       return result;
     } catch (error) {
       if (standIn.failure === undefined) throw error;
@@ -113,8 +123,8 @@ function fresh(argument: Argument): Argument {
 function moveToHost(
   { args, access }: Refused,
   staged: readonly Storage[],
-): { args: Argument[]; fetched: Transfer[]; returned: Transfer[] } {
-  const moved = { args: [...args], fetched: [] as Transfer[], returned: [] as Transfer[] };
+): { args: Argument[]; fetched: Transfer[]; returned: Returned[] } {
+  const moved = { args: [...args], fetched: [] as Transfer[], returned: [] as Returned[] };
   const resident = args.flatMap((operand, position) => {
     if (!isOperand(operand) || !livesOnDevice(operand, staged)) return [];
     return [{ owner: operand.storage!, start: operand.start, end: operand.end, operand, position }];
@@ -134,7 +144,10 @@ function moveToHost(
       moved.args[position] = hostOperand(view, operand.type, "A copy");
     }
     const written = members.filter(({ position }) => access[position] === "readwrite");
-    moved.returned.push(...overlapGroups(written).map(transferOf));
+    for (const group of overlapGroups(written)) {
+      const isWide = group.members.every(({ operand }) => elementBytes(operand.type) >= 4);
+      moved.returned.push({ ...transferOf(group), unit: isWide ? 4 : 1 });
+    }
   }
   return moved;
 }
