@@ -53,6 +53,10 @@ describe("a kernel that fits its arrays keeps no check and no 64-bit arithmetic"
     ["a count behind `&&`", 1000, "let c = 0, s = x[i]; while (s < 4 && c++ < w) s += x[c]; y[i] = c"],
     ["a count behind `||`", 1000, "let c = 0; for (;;) if (x[i] < y[i]++ || c++ > w) break; keys[i] = c"],
     ["a remainder of any i32", 1000, "y[i] = keys[i] % 3"],
+    ["a count up to a square", 1000, "for (let d = 2; d * d <= keys[i] >>> 1; d++) y[i] += keys[i] % d"],
+    ["a count up to a power", 1000, "for (let d = 2; d ** 2 <= i; d++) y[i] += x[d]"],
+    ["a count up to a root", 1000, "for (let d = 2; d <= Math.sqrt(i); d++) y[i] += x[d]"],
+    ["a count up to a rounded root", 1000, "for (let d = 2; d < Math.floor(Math.sqrt(i)) + 1; d++) y[i] += x[d]"],
     ["a table", 1000, "y[i] = x[[3, 999, 7][i % 3]]"],
   ];
   test.each(provable)("%s", (_name, range, text) => {
@@ -67,6 +71,17 @@ test("one kernel gets its check back for the launch that needs it", () => {
   expect(compile(copy, 1000, argsFor(1000)).canFault).toBe(false);
   expect(failure(copy, 1001, argsFor(1000)).message).toMatch(/index 1000 is outside `x`, whose length is 1000/);
   expect(compile(copy, 999, argsFor(1000)).canFault).toBe(false);
+});
+
+test.each(["d * d <= w", "d <= Math.sqrt(w)", "d < Math.ceil(Math.sqrt(w)) + 1"])("`%s` reaches the root", (limit) => {
+  const walk = fromText(PARAMS, `for (let d = 0; ${limit}; d++) y[d] = 1`);
+  const args = { ...argsFor(31), w: 31 ** 2 };
+  expect(failure(walk, 1, args).message).toMatch(/index 31 is outside `y`/);
+});
+
+test("a comparison with NaN sets no limit by failing", () => {
+  const walk = fromText(PARAMS, "for (let d = 0; !(d > Math.sqrt(w - 50)); d++) y[d] = 1");
+  expect(failure(walk, 1, argsFor(1000)).message).toMatch(/index 1000 is outside `y`/);
 });
 
 test("an index past 2^31 is not narrowed to a signed one", () => {

@@ -2,6 +2,7 @@
 import { isReal } from "../ir/operators.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
+import { limitFrom } from "./real-limits.ts";
 import { onStride, type Stride } from "./strides.ts";
 
 export interface Definition {
@@ -81,7 +82,8 @@ export class Knowledge {
     this.refined.set(value.id, after);
     this.epoch++;
     const definition = this.definitions[value.id];
-    if (!definition || definition.args.some((arg) => isReal(arg.type))) return true;
+    if (!definition) return true;
+    if (definition.args.some((arg) => isReal(arg.type))) return after.lo !== 1 || this.impliedByReals(definition);
     if (value.type === "bool") return depth === 0 || this.implied(definition, after.lo === 1, depth - 1);
     return depth === 0 || this.restrictOperands(definition, value.type, after, depth - 1);
   }
@@ -102,6 +104,10 @@ export class Knowledge {
     if (type !== "i64") return true;
     if (op === "add") return back(a, add(result, negate(y))) && back(b, add(result, negate(x)));
     if (op === "sub") return back(a, add(result, y)) && back(b, add(x, negate(result)));
+    if (op === "mul" && a.kind === "temp" && b.kind === "temp" && a.id === b.id) {
+      const root = Math.floor(Math.sqrt(result.hi));
+      return result.hi >= 0 && back(a, interval(-root, root));
+    }
     if (op === "div" && x.lo >= 0 && y.lo > 0) return back(a, interval(result.lo * y.lo, (result.hi + 1) * y.hi - 1));
     return true;
   }
@@ -134,6 +140,12 @@ export class Knowledge {
       default:
         return true;
     }
+  }
+
+  /** Only a comparison that holds says anything, since one that fails may have met NaN. */
+  private impliedByReals({ op, args }: Definition): boolean {
+    const limit = op === "lt" || op === "le" ? limitFrom(args[0]!, args[1]!, this) : undefined;
+    return !limit || this.restrict(limit.whole, interval(WHOLE.lo, limit.most));
   }
 
   /** `a + gap <= b` */

@@ -243,6 +243,19 @@ export const controlFlow = topic(
       same(y, [70001, 3]);
     }),
 
+    test("a count that ends at a square or a root makes its last round", (t) => {
+      const a = i32s([-4, 0, 1, 3, 4, 8, 9, 48, 49, 97, 120, 121, 10201, 10403, 65535, 65536]);
+      return t.evaluates({ a, out: "i32" }, (put, a) => {
+        let [bySquare, byRoot, divisor] = [0, 0, 2];
+        for (let d = -3; d * d <= a; d++) bySquare = d;
+        for (let d = 0; d <= Math.sqrt(a & 0xffff); d++) byRoot = d;
+        while (divisor * divisor <= a && a % divisor !== 0) divisor++;
+        put(bySquare);
+        put(byRoot);
+        put(divisor);
+      });
+    }),
+
     test("a loop that work items leave at different times keeps each one's last values", (t) =>
       t.agrees(
         kernel({ x: "f32[]", steps: "i32[]", last: "f32[]" }, ({ x, steps, last }, { i }) => {
