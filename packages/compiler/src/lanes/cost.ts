@@ -11,6 +11,7 @@ import { placesOf } from "./division.ts";
 import type { Loops } from "./loops.ts";
 import type { Run } from "./records.ts";
 import type { Region } from "./step.ts";
+import { waitingIn } from "./stragglers.ts";
 import type { Sizes, Target } from "./types.ts";
 
 const SCALAR_OP = 0.35;
@@ -29,8 +30,6 @@ const SLOW_OP = 10;
 const SCALAR_DIVISION = 6;
 /** A scalar branch's share of being mispredicted. */
 const BRANCH = 2;
-/** Lanes wait for the longest trip count among them. */
-const UNEVEN_LOOP = 1.4;
 const GUESSED_TRIPS = 32;
 
 /** Only the widest instruction sets have these, or convert between reals and 64-bit integers. */
@@ -119,7 +118,7 @@ export function costOf(
         return;
       }
       const { trips, fixedTrips = GUESSED_TRIPS } = loops.get(statement) ?? {};
-      const waiting = analysis.partialLabels.has(statement.label) ? UNEVEN_LOOP : 1;
+      const waiting = waitingIn(statement, analysis, lanes);
       const trip = ofList(statement.body, records.runs.get(statement));
       repeated.push((launch) => (1 + (launch && trips ? trips(launch) : fixedTrips)) * waiting * trip(launch));
     };

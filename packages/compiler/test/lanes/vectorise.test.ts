@@ -4,6 +4,7 @@ import { kernel } from "../../src/index.ts";
 import { layoutOf, MAX_CHUNKS, planLaunch, vectorise, walkLanes } from "../../src/lanes/index.ts";
 import { SLOTS } from "../../src/lanes/plan.ts";
 import { compile } from "../support/run.ts";
+import { fromText } from "../support/text.ts";
 
 const TARGET = { vectorBytes: 64, registers: 32, strides: true, streams: true, has: () => true };
 const PARAMS = { x: "f32[]", y: "f32[]", rows: "i32[]", n: "i32" };
@@ -206,3 +207,15 @@ test.each(RANGES.map((range) => [range]))(
     expect(chunks).toBeLessThanOrEqual(MAX_CHUNKS);
   },
 );
+
+test.each([
+  ["a break", 1, "let p = 1; for (let d = 2; d * d <= i; d++) if (i % d === 0) { p = 0; break } rows[i] = p"],
+  ["a return", 1, "for (let d = 2; d <= Math.sqrt(i); d++) if (!(i % d)) return; rows[i] = 1"],
+  ["a flag", 1, "let p = true; for (let d = 2; p && d * d <= i; d++) if (i % d === 0) p = false; rows[i] = +p"],
+  ["the loop's own test", 1, "let d = 2; while (d < i && i % d !== 0) d++; rows[i] = d"],
+  ["no early way out", 16, "let s = 0; for (let d = 1; d <= i; d++) if (i % d === 0) s += d; rows[i] = s"],
+  ["Euclid's steps", 16, "let a = i, b = rows[i]; while (b !== 0) [a, b] = [b, a % b]; rows[i] = a"],
+])("a loop that looks for divisors, with %s, has %i lanes", (_name, lanes, text) => {
+  const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
+  expect(vectorise(ir, TARGET, "rows").schedule.narrow).toBe(lanes);
+});
