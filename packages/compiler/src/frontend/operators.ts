@@ -2,6 +2,7 @@
 import type { BinaryOperator } from "acorn";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
+import { MAX_WHOLE } from "../limits.ts";
 import type { Context } from "./context.ts";
 import { divide, numeric, roundQuotient, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
@@ -68,6 +69,16 @@ function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
   return real(n > 0 ? root : b.op("div", 1, root));
 }
 
+/** Dividing by a power of two rounds nothing, so such a remainder needs no long division. */
+function realRemainder({ b }: Context, x: Value, y: Value): Value {
+  const size = y.kind === "constant" ? Math.abs(y.value) : 0;
+  const isPowerOfTwo = size >= 1 && size <= MAX_WHOLE && 2 ** Math.round(Math.log2(size)) === size;
+  if (!isPowerOfTwo) return b.math("fmod", x, y);
+  const rest = b.op("sub", x, b.op("mul", b.op("trunc", b.op("mul", x, 1 / size)), size));
+  // A zero has the dividend's sign.
+  return b.select(b.op("eq", rest, 0), b.op("mul", x, 0), rest);
+}
+
 const ARITHMETIC = { "+": "add", "-": "sub", "*": "mul", "/": "div" } as const;
 
 function arithmetic(cx: Context, op: "+" | "-" | "*" | "/" | "%" | "**", left: Numeric, right: Numeric): Numeric {
@@ -79,7 +90,7 @@ function arithmetic(cx: Context, op: "+" | "-" | "*" | "/" | "%" | "**", left: N
   if (op === "**") return power(cx, left, right);
   if (!areWhole(left, right)) {
     const [x, y] = [toReal(cx, left), toReal(cx, right)];
-    return real(op === "%" ? cx.b.math("fmod", x, y) : cx.b.op(ARITHMETIC[op], x, y));
+    return real(op === "%" ? realRemainder(cx, x, y) : cx.b.op(ARITHMETIC[op], x, y));
   }
   const quotient: Quotient = { kind: "quotient", top: toWhole(cx, left), bottom: toWhole(cx, right) };
   if (op === "/") return quotient;

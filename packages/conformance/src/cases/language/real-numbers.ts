@@ -14,6 +14,9 @@ const singleOperations: Formulas = (put, a, b) => {
   put(a * b);
   put(a / b);
   put(a % b);
+  put(a % 1);
+  put(a % -8);
+  put(a % 0.25);
   put(-a);
   put(Math.abs(a));
   put(Math.sqrt(a));
@@ -62,6 +65,7 @@ export const realNumbers = topic(
         put(a * b + a - b * 0.125);
         put((a - b) * (a + b));
         put(a ** 2 - b ** 3);
+        put((a % 2) + (b % 1));
         put(Math.min(a, b, 1.5) + Math.max(a, b, -1));
         let stepped = a;
         stepped++;
