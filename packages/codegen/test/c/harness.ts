@@ -22,7 +22,7 @@ const CROSS = "aarch64-linux-gnu-gcc";
 const MACHINES = [
   ...["gcc", "clang-19"].flatMap((cc) => [
     { cc, isa: "generic", flags: UNDEFINED_BEHAVIOUR },
-    ...Object.entries(X86).map(([isa, rest]) => ({ cc, isa, ...rest })),
+    ...Object.entries(X86).map(([isa, { flags }]) => ({ cc, isa, flags })),
   ]),
   { cc: CROSS, isa: "neon", flags: [], runner: QEMU },
   { cc: "clang-19", isa: "neon", flags: ["--target=aarch64-linux-gnu"], runner: QEMU },
@@ -60,13 +60,18 @@ export const summed = (outcome) => ({
   partials: outcome.partials.map((list) => list.reduce((a, b) => a + b, 0n)),
 });
 
+/** Whether programs for that instruction set can run here, on the processor or under emulation. */
+export function canRun(isa) {
+  const features = process.platform === "linux" ? readFileSync("/proc/cpuinfo", "utf8") : "";
+  const runs = features !== "" && (!X86[isa] || features.includes(` ${X86[isa].feature}`));
+  if (!runs) noteSkip(`this is not Linux on a processor with ${isa}`);
+  return runs;
+}
+
 /** A suite for each machine. `execute` runs a launch there, on copies of its arrays. */
 export function onEachMachine(define) {
-  const features = process.platform === "linux" ? readFileSync("/proc/cpuinfo", "utf8") : "";
-  MACHINES.forEach(({ cc, isa, flags, feature, runner = [] }, number) => {
-    const canRun = features !== "" && (!feature || features.includes(` ${feature}`));
-    if (!canRun) noteSkip(`this is not Linux on a processor with ${isa}`);
-    describe.runIf(canRun && needs(cc, ...(runner.length ? [CROSS, runner[0]] : [])))(`${cc} for ${isa}`, () => {
+  MACHINES.forEach(({ cc, isa, flags, runner = [] }, number) => {
+    describe.runIf(canRun(isa) && needs(cc, ...(runner.length ? [CROSS, runner[0]] : [])))(`${cc} for ${isa}`, () => {
       let folder: string | undefined;
       afterAll(() => folder && rmSync(folder, { recursive: true }));
       const compile = (source, output, ...more) =>
