@@ -291,6 +291,7 @@ export function realValue(scope: Scope, depth: number): Tree {
     ],
     [usesLibrary && 0.5, () => library(choices.pick(["atan2", "hypot"]), any(), any())],
     [usesLibrary && 0.7, () => binary("%")],
+    [0.4, () => realBinary("%", fixed("$0", any()), fixed(choices.pick(["1", "2", "(-8)"])))],
     ...common(scope, "real", below),
   ]);
 }

@@ -66,6 +66,9 @@ export function loop(outer: Scope): Tree {
       `$0; ${k}++ < $1; `,
       `$0; ${k}; ${k} ${choices.pick([">>= 1", `&= ${k} - 1`])}`,
       `1; ${k} <= $0; ${k} *= 2`,
+      `$0 - 3; ${k} * ${k} <= 5 * $1; ${k}++`,
+      `0; ${k} ${choices.pick(["<", "<="])} ${choices.pick(["Math.sqrt(4 * $0)", "Math.ceil(Math.sqrt($0)) + 1"])}; ${k}++`,
+      `2; ${k} < 9 && (5 * $0 + $1) % ${k} !== 0; ${k}++`,
     ]);
     return statement(`${prefix}for (let ${k} = ${header}) $2`, bound(scope), bound(scope), inside());
   };
