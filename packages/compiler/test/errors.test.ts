@@ -45,6 +45,7 @@ describe("COMPILE names the way out for", () => {
     ],
     ["a string", "x[i] = 'a' + i", /no strings as values/],
     ["Math.random", "x[i] = Math.random()", /Math\.imul/],
+    ["a method of a number", "x[i] = (i / 3).toFixed(0)", /`i \/ 3` is a number, which has no `toFixed`.*Math\.round/],
     ["an array method", "x[i] = [1, 2].map((v) => v)[0]", /no `map`\. Write a loop/],
     ["a stack", "const todo = []; todo.push(i)", /no `push`.*greatest length/],
     ["a character", "x[i] = '0'.charCodeAt(0)", /character codes/],

@@ -94,9 +94,11 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
       cx.fail(
         `\`${label}\` is ${describe(val)}, which has no elements. An array parameter has a type such as "f32[]".`,
       );
-    return cx.fail(
-      `\`${label}.${name}\` is not available in a kernel${val.kind === "builtin" ? "" : `: \`${label}\` is ${describe(val)}`}. ${insteadOfMember(val, name)}`,
-    );
+    const problem =
+      val.kind === "builtin"
+        ? `\`${label}.${name}\` is not available in a kernel`
+        : `\`${label}\` is ${describe(val)}, which has no \`${name}\` in a kernel`;
+    return cx.fail(`${problem}. ${insteadOfMember(val, name)}`);
   };
   return dispatch(cx, object, (val, chosen) => {
     throwIfNullish(cx, val, chosen, `read from \`${label}\``);
