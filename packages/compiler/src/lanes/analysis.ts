@@ -107,6 +107,11 @@ export class Analysis {
     return [...(this.escaping.get(statement) ?? [])];
   }
 
+  /** Whether some lanes may leave a loop before others. */
+  isUneven(loop: Statement & { readonly label: number }): boolean {
+    return this.partialLabels.has(loop.label) || this.escaping.has(loop);
+  }
+
   private list(body: Body): void {
     for (const statement of body) {
       if (statement.kind === "if") this.branch(statement);

@@ -6,6 +6,7 @@ import { literal } from "./builder.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
 import { costOf, isBounded, sizeOf } from "./cost.ts";
 import { jamRows } from "./jam.ts";
+import { needsPacing } from "./pacing.ts";
 import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import { bytesOfElement } from "./storage.ts";
@@ -64,7 +65,8 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
   // A reduction's steps must not depend on where an array happens to lie.
   const mayStream = target.streams && ir.reductions.length === 0;
   const streaming = mayStream ? findStreaming(ir.body, interior.analysis) : undefined;
-  const sweep = { ...planned, interior: { ...interior, streaming } };
+  const paced = needsPacing(ir, interior);
+  const sweep = { ...planned, interior: { ...interior, streaming }, paced };
   const jammed = wanted === "rows" ? planJammed(ir, planned, seeds, target) : undefined;
   const usual = jammed ?? planned;
   const layout = usual.narrow === 1 ? "scalar" : wanted;
@@ -81,7 +83,7 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
       bounded: isBounded(ir.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
-    widths: [wide, narrow, usual.wide, usual.narrow],
+    widths: [wide, narrow, usual.wide, usual.narrow, ...(paced ? [1] : [])],
     privateCopies: wide,
     rows(surroundings, [row, end], columns) {
       const b = surroundings.builder;

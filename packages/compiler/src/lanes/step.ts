@@ -8,6 +8,7 @@ import type { AtomicUpdates } from "./atomics.ts";
 import { isAll, type LaneBuilder } from "./builder.ts";
 import { isWorthSkipping, needsPoll, sizeOf } from "./cost.ts";
 import type { Loops } from "./loops.ts";
+import type { Pacing } from "./pacing.ts";
 import { Proofs } from "./proofs.ts";
 import { RecordAccesses } from "./record-access.ts";
 import type { Member, Records, Run } from "./records.ts";
@@ -43,6 +44,7 @@ export interface Items {
   readonly progress: Progress | undefined;
   /** Which copy of an accumulated array the step updates. */
   readonly turn: number;
+  readonly pacing?: Pacing | undefined;
 }
 
 /** The active lanes at a point. */
@@ -58,6 +60,7 @@ type Labelled = Extract<Statement, { kind: "block" | "loop" }>;
 const MAX_STATEMENTS_TWICE = 100;
 
 export function emitStep(surroundings: Surroundings, region: Region, items: Items): void {
+  items.pacing?.note(region.body, items.mask);
   new Step(surroundings, region, items).list(region.body, { mask: items.mask, occupied: true });
 }
 
@@ -122,6 +125,7 @@ class Step {
       const isNearEnd = b.op("or", b.op("le", limit, count), b.op("lt", left, SPREAD_FIELDS));
       b.if(isNearEnd.lanes === 1 ? isNearEnd : b.any(b.op("and", flow.mask, isNearEnd)), () => b.exit(label));
       if (polls) b.poll();
+      this.items.pacing?.note(run.trip, flow.mask, SPREAD_FIELDS);
       for (let trip = 0; trip < SPREAD_FIELDS; trip++) {
         this.running = { run, trip };
         for (const statement of run.trip) this.statement(statement, flow);
@@ -175,6 +179,7 @@ class Step {
         );
         if (!occupied) b.exitUnless(b.any(mask), label);
         if (polls) b.poll();
+        this.items.pacing?.note(statement.body, mask);
         inside = { mask, occupied: true };
       }
       this.list(statement.body, inside, statement.label);

@@ -33,10 +33,9 @@ function seeksDivisor(loop: Body, analysis: Analysis): boolean {
 
 /** The trips that a step makes, over those of its average lane. */
 export function waitingIn(loop: Statement & { body: Body; label: number }, analysis: Analysis, lanes: number): number {
-  const parts = analysis.partialLabels.has(loop.label);
-  if (!parts && analysis.escapes(loop).length === 0) return 1;
+  if (!analysis.isUneven(loop)) return 1;
   const divides = contains(loop.body, (each) => each.kind === "compute" && each.op === "rem");
   // Most numbers have a small divisor, so one lane soon goes on alone.
   if (divides && seeksDivisor(loop.body, analysis)) return lanes;
-  return parts ? UNEVEN : 1;
+  return analysis.partialLabels.has(loop.label) ? UNEVEN : 1;
 }

@@ -6,12 +6,13 @@ import { TURNS } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { costOf, hasLoop, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
 import { findCountedLoops } from "./loops.ts";
+import { Pacing } from "./pacing.ts";
 import { findRecords, NO_RECORDS } from "./records.ts";
 import { Room } from "./room.ts";
 import { emitStep, type Items, type Region, type Surroundings } from "./step.ts";
 import { itemsToAlign } from "./streaming.ts";
 import type { LaneValue, Target } from "./types.ts";
-import { type Inputs, type Progress, Values } from "./values.ts";
+import { type Inputs, Values } from "./values.ts";
 
 export interface Sweep {
   /** As the wide steps see it, with their assumptions. */
@@ -19,6 +20,8 @@ export interface Sweep {
   readonly edge: Region;
   readonly wide: number;
   readonly narrow: number;
+  /** The work items of a wide step may run one at a time instead. */
+  readonly paced?: boolean;
 }
 
 /** A body longer than this gets only the masked step, which halves the time to compile it. */
@@ -66,7 +69,7 @@ type ItemsAt = (first: LaneValue, lanes: number) => Pick<Items, "privates" | "in
 /** Emits the work items from `from` up to `to`, both `i64`. */
 export function emitSweep(
   surroundings: Surroundings,
-  { interior, edge, wide, narrow }: Sweep,
+  { interior, edge, wide, narrow, paced }: Sweep,
   [from, to]: readonly [LaneValue, LaneValue],
   itemsAt: ItemsAt,
 ): void {
@@ -78,13 +81,21 @@ export function emitSweep(
   const takesTurns =
     wide === 1 && surroundings.atomics.hasCopies && !hasLoop(edge.body) && sizeOf(edge.body) <= MAX_STATEMENTS_IN_TURNS;
 
-  const step = (region: Region, first: LaneValue, mask: LaneValue, progress?: Progress, turn = 0): void => {
+  const pacing = paced ? new Pacing(b, interior) : undefined;
+
+  const step = (region: Region, first: LaneValue, mask: LaneValue, manner: Partial<Items> = {}): void => {
     if (polls) b.poll();
-    emitStep(surroundings, region, { ...itemsAt(first, mask.lanes), mask, progress, turn });
+    emitStep(surroundings, region, { ...itemsAt(first, mask.lanes), mask, progress: undefined, turn: 0, ...manner });
   };
   const run = (first: LaneValue, items: LaneValue, start: Values): void => {
-    const stepAt = (offset: LaneValue, turn = 0): void =>
-      step(interior, b.op("add", first, offset), literal("bool", 1, wide), { start, offset }, turn);
+    const stepAt = (offset: LaneValue, turn = 0): void => {
+      const at = b.op("add", first, offset);
+      const inVectors = (): void =>
+        step(interior, at, literal("bool", 1, wide), { progress: { start, offset }, turn, pacing });
+      const alone = (item: LaneValue): void => step(pacing!.alone, item, literal("bool", 1), { pacing });
+      if (pacing) pacing.choose(() => b.count(at, b.op("add", at, wide), alone), inVectors);
+      else inVectors();
+    };
     const round = (offset: LaneValue): void => {
       for (let turn = 0; turn < TURNS; turn++) stepAt(b.op("add", offset, turn), turn);
     };

@@ -219,3 +219,15 @@ test.each([
   const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
   expect(vectorise(ir, TARGET, "rows").schedule.narrow).toBe(lanes);
 });
+
+test.each([
+  ["a whole sum", "return c & 7", true],
+  ["a real sum", "return c * x[i]", false],
+])("an uneven loop before %s", (_name, end, mayRunAlone) => {
+  const text = `let c = 0; for (let s = rows[i]; s & 63; s = Math.imul(s, 69069) >> 3) c = (c + 1) | 0; ${end}`;
+  const { ir } = compile(fromText(PARAMS, text, { reduce: "+" }), 1000, ARGS);
+  const widths = new Set();
+  walkLanes(vectorise(ir, TARGET, "rows").body, ({ op, results }) => op === "shr" && widths.add(results[0].lanes));
+  expect(widths.has(64)).toBe(true);
+  expect(widths.has(1)).toBe(mayRunAlone);
+});
