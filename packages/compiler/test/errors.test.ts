@@ -136,6 +136,7 @@ describe("a barrier", () => {
 
   test.each([
     "if (team.x < n) barrier()",
+    "if (thread.z === 0) barrier()",
     "barrier(); if (thread.x > 0) return; x[0] = 1",
     "for (let c = 0; c < n; c++) { barrier(); if (thread.x !== c) continue; x[c] = 1 }",
     "if (thread.x > 99) throw new Error('no'); barrier()",

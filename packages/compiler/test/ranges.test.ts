@@ -153,3 +153,12 @@ test("every result lies in the range that its operands' ranges give", () => {
   );
   fc.assert(property, { seed: 1, numRuns: 20_000 });
 });
+
+test.each([1, 2])("a thread's index is whole in a team of %i", (size) => {
+  const text = "keys[thread.x] = w > 100 ? 2 ** 53 + 2 * (thread.x + 1) : 2 ** 24 + 1";
+  const edge = fromText(PARAMS, text, { threads: [size] });
+  const args = argsFor(2);
+  run(edge, { teams: [1] }, args);
+  expect(args.keys[0]).toBe(2 ** 24 + 1);
+  expect(failure(edge, { teams: [1] }, { ...args, w: 101 }).code).toBe("OVERFLOW");
+});

@@ -97,7 +97,7 @@ export function workItem(cx: Context, threads: Dim3 | undefined): Val {
   return item(
     {
       team: vector((axis) => input("team", axis)),
-      thread: vector((axis) => (threads[axis] === 1 ? known(0) : input("thread", axis))),
+      thread: vector((axis) => input("thread", axis)),
       teams: vector((axis) => input("extent", axis)),
       threads: vector((axis) => known(threads[axis])),
       shared: { kind: "builtin", key: "shared", call: shared },

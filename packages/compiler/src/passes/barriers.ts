@@ -5,8 +5,9 @@ import { divergence } from "./divergence.ts";
 
 /** Throws for a barrier that only some of a team might reach. */
 export function checkBarriers(ir: KernelIR): void {
-  if (!ir.threads) return;
-  const { partial } = divergence(ir, (input) => input.what === "thread");
+  const { threads } = ir;
+  if (!threads) return;
+  const { partial } = divergence(ir, (input) => input.what === "thread" && threads[input.axis] > 1);
   walk(ir.body, (statement) => {
     if (statement.kind !== "barrier" || !partial(statement)) return;
     throw new Problem(

@@ -123,6 +123,7 @@ export function narrow(
       case "input": {
         const { input } = statement;
         if (input.what === "index" && input.axis >= wide.ir.rank) return constant("i32", 0);
+        if (input.what === "thread" && wide.ir.threads![input.axis] === 1) return constant("i32", 0);
         return b.input(input, decision.type ?? statement.results[0].type);
       }
       case "get":
