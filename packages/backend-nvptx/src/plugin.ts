@@ -46,7 +46,7 @@ export interface NvptxHandles {
   event: StreamEvent;
 }
 
-export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes">>;
+export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes" | "interrupt">>;
 
 /** The whole plugin ABI over a CUDA driver, real or simulated. */
 export function createPlugin({ name, simulated, open, maxRegisteredBytes = 2 ** 30 }: PluginOptions): NvptxPlugin {

@@ -89,6 +89,12 @@ export interface Launch<Memory = unknown> {
   readonly args: readonly (number | bigint | ArrayArgument<Memory>)[];
   /** To be called before the launch counts as complete. */
   readonly report: Report;
+  /**
+   * Set when the program gave one. Once it aborts, the plugin stops this launch as soon as it can, or skips it if it
+   * has not begun, and completes it normally: with no fault, no partials, and no effect on other launches. Core then
+   * rejects with the reason. A plugin that ignores it lets the launch run to its end.
+   */
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** Host memory that a plugin allocated. `buffer` is an object of its own for each allocation. */
@@ -166,6 +172,11 @@ export interface OptionalSymbols<H extends Handles> {
   fill(device: H["device"], to: Span<H["memory"]>, pattern: Uint8Array, stream: H["stream"]): Awaitable<void>;
   /** A module's variable. Throws `IMAGE` for an unknown name. Core never frees it. */
   global(device: H["device"], module: H["module"], name: string): Span<H["memory"]>;
+  /**
+   * Stops all the generated kernels that are running on the device or submitted to it, as if the signal of each had
+   * aborted. Core calls it when `close()` or the end of the process must not wait for them, and launches nothing after it.
+   */
+  interrupt(device: H["device"]): void;
   /** Milliseconds between two complete events that were recorded as timed. Needs {@link StreamSymbols}. */
   elapsed(device: H["device"], from: H["event"], to: H["event"]): number;
 }

@@ -17,6 +17,7 @@ const OPTIONAL = [
   "copyPeer",
   "fill",
   "global",
+  "interrupt",
   "elapsed",
 ] as const;
 
