@@ -1,6 +1,6 @@
 /// <reference types="@webgpu/types" preserve="true" />
 import type { DeviceArray } from "@offload-ts/core";
-import { spanOf } from "@offload-ts/core/internal";
+import { refuseOptions, spanOf } from "@offload-ts/core/internal";
 import { OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import { openGpu } from "#platform";
 import type { Verdict } from "./device.ts";
@@ -19,7 +19,8 @@ export default plugin;
  * @example
  * const runtime = await createRuntime({ plugins: [pluginOn(gpuDevice), "cpu"] });
  */
-export function pluginOn(device: GPUDevice): Plugin {
+export function pluginOn(device: GPUDevice, ...extra: []): Plugin {
+  refuseOptions("pluginOn", extra);
   if (typeof device?.createComputePipeline !== "function") {
     throw new OffloadError("ARGUMENT", "pluginOn takes a GPUDevice, as from await adapter.requestDevice().");
   }
@@ -33,7 +34,8 @@ export function pluginOn(device: GPUDevice): Plugin {
  * const { buffer, offset, size } = await bufferOf(positions);
  * pass.setVertexBuffer(0, buffer, offset, size);
  */
-export async function bufferOf(array: DeviceArray): Promise<Required<GPUBufferBinding>> {
+export async function bufferOf(array: DeviceArray, ...extra: []): Promise<Required<GPUBufferBinding>> {
+  refuseOptions("bufferOf", extra);
   const span = await spanOf(array);
   const { Memory } = await import("./parts.ts");
   const memory = span?.memory;

@@ -1,4 +1,5 @@
 import type { Device, Runtime } from "@offload-ts/core";
+import { badArgument, checkKeys } from "@offload-ts/core/internal";
 import { TOPICS } from "./cases/index.ts";
 import { type CaseResult, runCase } from "./harness/run-case.ts";
 
@@ -26,8 +27,14 @@ export interface ConformanceOptions {
 export async function runConformance(
   runtime: Runtime,
   device: Device,
-  { filter = "", onResult }: ConformanceOptions = {},
+  options: ConformanceOptions = {},
 ): Promise<ConformanceReport> {
+  checkKeys("The options of runConformance", options, ["filter", "onResult"]);
+  const { filter = "", onResult } = options;
+  if (typeof filter !== "string") throw badArgument("The option filter", "a string", filter);
+  if (onResult !== undefined && typeof onResult !== "function") {
+    throw badArgument("The option onResult", "a function", onResult);
+  }
   const results: CaseResult[] = [];
   for (const topic of TOPICS) {
     for (const entry of topic.cases) {

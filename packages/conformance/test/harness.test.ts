@@ -17,6 +17,13 @@ async function open(symbols = {}, facts = {}, options = {}) {
   return [runtime, runtime.device("interpreter")];
 }
 
+test("runConformance refuses an unknown option", async () => {
+  await expect(runConformance(...(await open()), { fitler: "x" })).rejects.toMatchObject({
+    code: "ARGUMENT",
+    message: expect.stringContaining('"fitler". Use filter or onResult'),
+  });
+});
+
 /** A backend with one wrong instruction. */
 function miscompiling(from, to) {
   const load = (device, { data }) => {

@@ -22,6 +22,30 @@ export function checkKeys(what: string, value: unknown, keys: readonly string[])
   return value;
 }
 
+/**
+ * For what follows the last argument of a call that has no options. Only a plain object counts as options, so the call
+ * can still be handed to `map` or to an event target, which pass more.
+ */
+export function refuseOptions(call: string, [extra]: readonly unknown[]): void {
+  if (!isRecord(extra) || Object.getPrototypeOf(Object.getPrototypeOf(extra) ?? extra) !== null) return;
+  for (const key in extra) {
+    throw new OffloadError("ARGUMENT", `${call} takes no options, but was given ${describeValue(key)}. Leave it out.`);
+  }
+}
+
+/** The signal among a call's options. It is known by its shape, since it may come from another realm. */
+export function readSignal(call: string, options: unknown): AbortSignal | undefined {
+  if (options === undefined) return undefined;
+  if (isSignal(options)) throw badArgument(`The options of ${call}`, "an object, like { signal }", options);
+  const { signal } = checkKeys(`The options of ${call}`, options, ["signal"]);
+  if (signal === undefined || isSignal(signal)) return signal;
+  throw badArgument("The option signal", "an AbortSignal, like controller.signal", signal);
+}
+
+function isSignal(value: unknown): value is AbortSignal {
+  return isRecord(value) && typeof value.aborted === "boolean" && typeof value.addEventListener === "function";
+}
+
 export function checkChoice<T extends string>(what: string, value: unknown, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
   throw badArgument(what, alternatives(choices.map((choice) => `"${choice}"`)), value);

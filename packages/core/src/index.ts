@@ -11,6 +11,6 @@ export type { MapOptions } from "./memory/clauses.ts";
 export type { MemoryDecision } from "./memory/decision.ts";
 export type { DeviceArray } from "./memory/device-array.ts";
 export type { RuntimeOptions } from "./options.ts";
-export type { Queue } from "./queue/queue.ts";
+export type { Queue, RunOptions } from "./queue/queue.ts";
 export type { Skipped } from "./registry/discover.ts";
 export { createRuntime, type Runtime } from "./runtime.ts";

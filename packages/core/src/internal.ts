@@ -12,6 +12,7 @@ export {
   type Variant,
   type WordType,
 } from "./abi/program.ts";
+export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
 export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";

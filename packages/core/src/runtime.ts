@@ -1,4 +1,4 @@
-import { badArgument } from "./checks.ts";
+import { badArgument, refuseOptions } from "./checks.ts";
 import { Device } from "./device/device.ts";
 import { closedError, closeSession, type Session } from "./device/session.ts";
 import type { OffloadError } from "./errors.ts";
@@ -54,7 +54,8 @@ export class Runtime {
    * @example
    * runtime.device("nvptx:1");
    */
-  device(selector?: Selector): Device {
+  device(selector?: Selector, ...extra: []): Device {
+    refuseOptions("device", extra);
     if (this.#session.closed) throw closedError("device");
     if (selector === undefined) {
       if (this.#default !== undefined) return this.#default;
@@ -74,13 +75,15 @@ export class Runtime {
   }
 
   /** Reports every alloc, free, copy, compile, launch and fallback. Returns the function that ends the reports. */
-  subscribe(listener: Listener): () => void {
+  subscribe(listener: Listener, ...extra: []): () => void {
+    refuseOptions("subscribe", extra);
     if (typeof listener !== "function") throw badArgument("The argument of subscribe", "a function", listener);
     return this.#session.events.subscribe(listener);
   }
 
   /** Waits for the work in flight, rejects held work with `CLOSED`, and gives everything back to the drivers. */
-  close(): Promise<void> {
+  close(...extra: []): Promise<void> {
+    refuseOptions("close", extra);
     forgotten.unregister(this);
     this.#closing ??= closeSession(this.#session, true);
     return this.#closing;

@@ -1,5 +1,5 @@
 import type { Device, DeviceArray, Queue, Runtime, TypedArray } from "@offload-ts/core";
-import { elementTypeOf, type HostWork, runOnHost } from "@offload-ts/core/internal";
+import { checkKeys, elementTypeOf, type HostWork, refuseOptions, runOnHost } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { MAX_TAG, OPERATORS, type Operator } from "./flavours.ts";
 import { type Rank, thisRank } from "./process.ts";
@@ -152,6 +152,11 @@ export class World {
     this.#own.unfinished++;
     return runOnHost(options?.queue ?? this.device, {
       ...work,
+      check: () => {
+        const allowed = channel === "collectives" ? ["queue"] : ["queue", "tag"];
+        if (options !== undefined) checkKeys(`The options of ${work.name}`, options, allowed);
+        work.check?.();
+      },
       run: (arrays) => (before ? before.then(() => work.run(arrays)) : work.run(arrays)),
       ended: (failed) => {
         this.#own.unfinished--;
@@ -169,7 +174,8 @@ export class World {
  * const world = await joinWorld(await createRuntime());
  * console.log(`rank ${world.rank} of ${world.size} has ${world.device.id}`);
  */
-export async function joinWorld(runtime: Runtime): Promise<World> {
+export async function joinWorld(runtime: Runtime, ...extra: []): Promise<World> {
+  refuseOptions("joinWorld", extra);
   if (typeof runtime?.device !== "function")
     refuse("The argument of joinWorld", "what `await createRuntime()` gives", runtime);
   return new World(runtime, thisRank());

@@ -1,5 +1,5 @@
 import type { FunctionKernel } from "../abi/program.ts";
-import { badArgument } from "../checks.ts";
+import { badArgument, refuseOptions } from "../checks.ts";
 import { copyOf } from "../images/bytes.ts";
 import { DEFINITION, type Kernel } from "../kernel.ts";
 import { readBundle } from "./contents.ts";
@@ -23,7 +23,8 @@ type UntypedModule = Record<string, Kernel>;
  * const { saxpy } = loadBundle<typeof import("./kernels.js")>(await readFile("app.offload"));
  * await device.run(saxpy, y.length, { a: 2, x, y });
  */
-export function loadBundle<Module = UntypedModule>(bytes: Uint8Array | ArrayBuffer): Bundle<Module> {
+export function loadBundle<Module = UntypedModule>(bytes: Uint8Array | ArrayBuffer, ...extra: []): Bundle<Module> {
+  refuseOptions("loadBundle", extra);
   const file = copyOf(bytes, "The bundle");
   if (file === undefined) {
     throw badArgument("The argument of loadBundle", "a file's bytes, from readFile(path) with no encoding", bytes);

@@ -1,5 +1,5 @@
 import type { Manifest } from "../abi/manifest.ts";
-import { badArgument, checkChoice, checkCount, ELEMENT_TYPES } from "../checks.ts";
+import { badArgument, checkChoice, checkCount, ELEMENT_TYPES, refuseOptions } from "../checks.ts";
 import { type ElementType, elementBytes, type TypedArray, type TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { MemoryDecision } from "../memory/decision.ts";
@@ -41,17 +41,20 @@ export class Device extends Queue {
   }
 
   /** Another queue. It needs no closing. */
-  queue(): Queue {
+  queue(...extra: []): Queue {
+    refuseOptions("queue", extra);
     return new Queue(this.#state.newQueue(), this.#keeper);
   }
 
-  stats(): DeviceStats {
+  stats(...extra: []): DeviceStats {
+    refuseOptions("stats", extra);
     const { counts, table, pool } = this.#state;
     return { ...counts, mappings: table.size, liveBytes: pool.liveBytes };
   }
 
   /** Whether all of the array is mapped here, as of the calls made so far. An empty array always is. */
-  isPresent(array: TypedArray | DeviceArray): boolean {
+  isPresent(array: TypedArray | DeviceArray, ...extra: []): boolean {
+    refuseOptions("isPresent", extra);
     if (array instanceof DeviceView) {
       const { freed, storage } = DeviceView.allocationOf(array);
       return !freed && storage.device === this.#state && !this.#state.session.closed;
@@ -68,18 +71,19 @@ export class Device extends Queue {
    * @example
    * using scratch = device.alloc("f32", 1024);
    */
-  alloc<Type extends ElementType>(type: Type, length: number): DeviceArray<Type> {
-    this.#checkAllocation("alloc", type, length);
+  alloc<Type extends ElementType>(type: Type, length: number, ...extra: []): DeviceArray<Type> {
+    this.#checkAllocation("alloc", type, length, extra);
     return allocDeviceArray(this.#state, type, length);
   }
 
   /** A zeroed typed array in the memory that the device reaches fastest. It stays valid after `close()`. */
-  allocShared<Type extends ElementType>(type: Type, length: number): TypedArrays[Type] {
-    this.#checkAllocation("allocShared", type, length);
+  allocShared<Type extends ElementType>(type: Type, length: number, ...extra: []): TypedArrays[Type] {
+    this.#checkAllocation("allocShared", type, length, extra);
     return allocSharedArray(this.#state, type, length);
   }
 
-  #checkAllocation(name: string, type: ElementType, length: number): void {
+  #checkAllocation(name: string, type: ElementType, length: number, extra: readonly unknown[]): void {
+    refuseOptions(name, extra);
     if (this.#state.session.closed) throw closedError(name);
     checkChoice(`The type given to ${name}`, type, ELEMENT_TYPES);
     checkCount(`The length given to ${name}`, length);

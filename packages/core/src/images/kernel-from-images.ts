@@ -2,7 +2,7 @@ import type { Image } from "../abi/plugin.ts";
 import type { Access, FunctionKernel, Param, ScalarType } from "../abi/program.ts";
 import { type BundleEntry, bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
 import type { BundledKernel } from "../bundle/contents.ts";
-import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord } from "../checks.ts";
+import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord, refuseOptions } from "../checks.ts";
 import type { ElementType } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { type AnyKernel, DEFINITION, type ImageRange, type ParamType } from "../kernel.ts";
@@ -51,7 +51,11 @@ const PARAM_TYPES = [...SCALAR_TYPES, ...ELEMENT_TYPES.map((type) => `${type}[]`
  * const scale = kernelFromImages({ entry: "scale", params: { x: "f32[]", n: "i32" }, images: [ptxText] });
  * await device.run(scale, { teams: [40], threads: [256] }, { x, n: x.length });
  */
-export function kernelFromImages<const P extends ImageParams>(options: ImageKernelOptions<P>): KernelFromImages<P> {
+export function kernelFromImages<const P extends ImageParams>(
+  options: ImageKernelOptions<P>,
+  ...extra: []
+): KernelFromImages<P> {
+  refuseOptions("Beyond its first argument, kernelFromImages", extra);
   const given = checkKeys("The argument of kernelFromImages", options, ["entry", "params", "access", "images"]);
   const { entry: name } = given;
   if (typeof name !== "string" || name === "") throw badArgument("entry", "the kernel's symbol in the images", name);

@@ -14,6 +14,7 @@ import { touchedBytes, traceStaging } from "./trace-details.ts";
 const STAGED_BYTES = 64 * 2 ** 20;
 
 export class LaunchOperation extends Operation implements Report {
+  signal: AbortSignal | undefined;
   /** Undefined for an empty launch, and once it has settled. */
   #plan: Plan | undefined;
   #standsIn = false;
@@ -31,12 +32,14 @@ export class LaunchOperation extends Operation implements Report {
   }
 
   start(): Awaitable<void> {
+    if (this.signal?.aborted) throw this.signal.reason;
     const plan = this.#plan;
     if (plan === undefined) return;
     const { scheduler } = this;
     const { module } = plan.slot.source;
     const needsSteps =
       module === undefined ||
+      this.signal !== undefined ||
       plan.placement!.staging !== undefined ||
       plan.obstacle !== undefined ||
       scheduler.device.session.events.active ||
@@ -84,6 +87,8 @@ export class LaunchOperation extends Operation implements Report {
     }
     this.#launched(plan);
     if (program?.finishCanThrow) yield scheduler.drain();
+    if (this.signal !== undefined) yield scheduler.drain();
+    if (this.signal?.aborted) throw this.signal.reason;
     if (staging !== undefined) yield* download(scheduler, staging.downloads);
     if (!this.#standsIn) traceStaging(scheduler, plan, "from");
   }
@@ -97,7 +102,7 @@ export class LaunchOperation extends Operation implements Report {
       argument.span ??= argument.storage?.span(argument.start, argument.end);
     }
     const { range, threads, sharedBytes } = shape;
-    return { entry: slot.entry, range, threads, sharedBytes, args, report: this };
+    return { entry: slot.entry, range, threads, sharedBytes, args, report: this, signal: this.signal };
   }
 
   #launched({ program }: Plan): void {
@@ -112,6 +117,7 @@ export class LaunchOperation extends Operation implements Report {
     const staged = plan.placement!.staging?.uploads.map(({ storage }) => storage) ?? [];
     this.result = yield* fallBack(this.scheduler, plan, staged, error, (scheduler, args) => {
       const standIn = new LaunchOperation(scheduler);
+      standIn.signal = this.signal;
       standIn.follow(planLaunch(scheduler.device, plan.kernel, plan.shape, args, false), true);
       return standIn;
     });

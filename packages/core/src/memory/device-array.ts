@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Span } from "../abi/plugin.ts";
-import { badArgument } from "../checks.ts";
+import { badArgument, refuseOptions } from "../checks.ts";
 import { closedError } from "../device/session.ts";
 import type { DeviceState } from "../device/state.ts";
 import { type ElementType, elementBytes } from "../elements.ts";
@@ -93,7 +93,8 @@ export class DeviceView<Type extends ElementType = ElementType> implements Devic
     return new DeviceView(this.type, length, this.#allocation, this.#start + first * elementBytes(this.type));
   }
 
-  free(): void {
+  free(...extra: []): void {
+    refuseOptions("free", extra);
     this.#allocation.free();
   }
 }

@@ -1,5 +1,5 @@
 import { isPromise, RESOLVED, type Steps } from "../awaitable.ts";
-import { badArgument } from "../checks.ts";
+import { badArgument, readSignal, refuseOptions } from "../checks.ts";
 import { closedError } from "../device/session.ts";
 import type { ElementType, TypedArray, TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
@@ -11,6 +11,7 @@ import { type Clauses, type MapOptions, readMapCall } from "../memory/clauses.ts
 import { planCopy, planFill } from "../memory/copy.ts";
 import type { DeviceArray } from "../memory/device-array.ts";
 import { planEnter, planExit, planUpdate } from "../memory/mapping-calls.ts";
+import type { Task } from "./operation.ts";
 import { finishAfterRegions, Region } from "./region.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { submit, submitTask } from "./submit.ts";
@@ -22,6 +23,11 @@ type ArraysLike<Array> = {
     ? TypedArrays[Type] | DeviceArray<Type>
     : never;
 }[ElementType];
+
+export interface RunOptions {
+  /** Stops the launch, held or running. The promise then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
 
 /**
  * Operations that run in the order of their calls. Scalars are read at the call; arrays belong to the runtime until
@@ -63,11 +69,13 @@ export class Queue {
     kernel: AnyKernel<P, Range, Result>,
     range: NoInfer<Range>,
     args: NoInfer<Arguments<P>>,
+    options?: RunOptions,
   ): Promise<Result> {
     const scheduler = this.#scheduler;
     if (scheduler.device.session.closed) return Promise.reject(closedError("run"));
     const launch = new LaunchOperation(scheduler);
     try {
+      launch.signal = readSignal("run", options);
       if (!scheduler.stopped) launch.follow(scheduler.recentPlans.planFor(kernel, range, args), false);
     } catch (error) {
       launch.fail(error);
@@ -111,31 +119,40 @@ export class Queue {
   }
 
   /** Copies between arrays of one type and length, which may overlap, on the host or on any devices. */
-  copy<Array extends TypedArray | DeviceArray>(destination: Array, source: ArraysLike<Array>): Promise<void> {
-    return submitTask(this.#scheduler, "copy", (task) => planCopy(task, destination, source));
+  copy<Array extends TypedArray | DeviceArray>(
+    destination: Array,
+    source: ArraysLike<Array>,
+    ...extra: []
+  ): Promise<void> {
+    return this.#submit("copy", extra, (task) => planCopy(task, destination, source));
   }
 
   /** Sets every element, converting the value as a typed array does. */
-  fill(array: TypedArray | DeviceArray, value: number): Promise<void> {
-    return submitTask(this.#scheduler, "fill", (task) => planFill(task, array, value));
+  fill(array: TypedArray | DeviceArray, value: number, ...extra: []): Promise<void> {
+    return this.#submit("fill", extra, (task) => planFill(task, array, value));
   }
 
   /** Runs a synchronous function on the host when the queue gets there, and resolves to its value. */
-  callback<T>(fn: () => T): Promise<T> {
-    return submitTask(this.#scheduler, "callback", (task) => {
+  callback<T>(fn: () => T, ...extra: []): Promise<T> {
+    return this.#submit("callback", extra, (task) => {
       if (typeof fn !== "function") throw badArgument("The argument of callback", "a function", fn);
       task.steps = callOnHost(task.scheduler, fn);
     });
   }
 
   /** Makes later work here wait for another queue's present work, or for one operation, and inherit its failure. */
-  waitFor(other: Queue | Promise<unknown>): Promise<void> {
+  waitFor(other: Queue | Promise<unknown>, ...extra: []): Promise<void> {
     const target = other instanceof Queue ? other.#scheduler : other;
-    return submitTask(this.#scheduler, "waitFor", (task) => planWait(task, target));
+    return this.#submit("waitFor", extra, (task) => planWait(task, target));
   }
 
   /** Waits for all of this queue's work, and rejects with an error that the program has not received. */
-  finish(): Promise<void> {
+  finish(...extra: []): Promise<void> {
+    try {
+      refuseOptions("finish", extra);
+    } catch (error) {
+      return submitTask(this.#scheduler, "finish", (task) => task.fail(error));
+    }
     if (this.#scheduler.waitingRegions.size > 0) return finishAfterRegions(this.#scheduler);
     return submitTask(this.#scheduler, "finish", () => {});
   }
@@ -145,8 +162,16 @@ export class Queue {
     kernel: KernelFromImages<unknown>,
     name: string,
     type: Type,
+    ...extra: []
   ): Promise<DeviceArray<Type>> {
-    return submitTask(this.#scheduler, "global", (task) => planGlobal(task, kernel, name, type));
+    return this.#submit("global", extra, (task) => planGlobal(task, kernel, name, type));
+  }
+
+  #submit<T>(name: string, extra: readonly unknown[], plan: (task: Task) => void): Promise<T> {
+    return submitTask(this.#scheduler, name, (task) => {
+      refuseOptions(name, extra);
+      plan(task);
+    });
   }
 }
 

@@ -67,6 +67,8 @@ assert.ok(ticks > 0);
 
 // Mistakes are refused, and the job goes on.
 await assert.rejects(world.send(token, 3), { code: "ARGUMENT", message: /from 0 to 2, but is 3/ });
+await assert.rejects(world.send(token, 0, { tga: 1 }), { code: "ARGUMENT", message: /"tga"\. Use queue or tag/ });
+await assert.rejects(world.barrier({ tag: 1 }), { code: "ARGUMENT", message: /"tag"\. Use queue\./ });
 await assert.rejects(world.send([1], 0), { code: "ARGUMENT", message: /typed array or a DeviceArray/ });
 await assert.rejects(world.allReduce(new Float32Array(1), "|"), { code: "ARGUMENT", message: /one of \+ \* min max,/ });
 await assert.rejects(world.gather(all, token, rank), {
