@@ -15,7 +15,15 @@ export {
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
-export { type Contents, type EntryParam, listed, matchEntry } from "./images/contents.ts";
+export {
+  type Contents,
+  checkAddresses,
+  type EntryParam,
+  listed,
+  matchEntry,
+  writtenButRead,
+} from "./images/contents.ts";
+export { type Scalar, typeNamed } from "./images/param-types.ts";
 export {
   DEFINITION,
   type Extents,

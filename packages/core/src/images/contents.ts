@@ -1,12 +1,13 @@
-import type { Entry } from "../abi/plugin.ts";
-import type { Param } from "../abi/program.ts";
+import type { Entry, Launch } from "../abi/plugin.ts";
 import { OffloadError } from "../errors.ts";
+import { describeType, fits, mangledTypes, type RecordedType, typeNamed } from "./param-types.ts";
 
-/** A parameter of an image's entry. An image that keeps only sizes has kinds that are all "bits". */
-export interface EntryParam {
+/** A parameter of an image's entry. */
+export interface EntryParam extends RecordedType {
   readonly offset: number;
   readonly bytes: number;
-  readonly kind: "integer" | "real" | "bits";
+  /** The entry is known to store through it. */
+  readonly written?: boolean;
 }
 
 /** What a plugin needs to know of an image that was compiled elsewhere. */
@@ -15,46 +16,67 @@ export interface Contents {
   readonly variables: readonly string[];
 }
 
-const SCALAR_BYTES = { bool: [1, 4], i32: [4], u32: [4], f32: [4], i64: [8], u64: [8], f64: [8] } as const;
+/** No GPU has memory below this address. */
+const LOWEST_ADDRESS = 2n ** 32n;
 
 /** The parameters of an entry, once they are found to match those that the user declared. Throws `IMAGE`. */
-export function matchEntry(contents: Contents, { name, params }: Entry): readonly EntryParam[] {
-  const actual = contents.entries.get(name);
-  if (actual === undefined) {
+export function matchEntry(contents: Contents, { name, params, access }: Entry): readonly EntryParam[] {
+  const recorded = contents.entries.get(name);
+  if (recorded === undefined) {
     const present = [...contents.entries.keys()];
     const hint = present.some((entry) => entry.startsWith("_Z")) ? ' C++ keeps a name only under extern "C".' : "";
     throw new OffloadError("IMAGE", `The image has no entry "${name}". Its entries: ${listed(present)}.${hint}`);
   }
+  const actual = withMangledTypes(name, recorded);
   if (actual.length !== params.length) {
     throw new OffloadError(
       "IMAGE",
-      `The entry "${name}" takes ${actual.length} parameters (${listed(actual.map(describe))}), but params lists ` +
+      `The entry "${name}" takes ${actual.length} parameters (${listed(actual.map(describeType))}), but params lists ` +
         `${params.length}. List them all, in the entry's order.`,
     );
   }
   params.forEach((param, position) => {
+    if (actual[position]!.written && access[position] === "read") throw writtenButRead(name, param.name);
     if (fits(param, actual[position]!)) return;
     throw new OffloadError(
       "IMAGE",
-      `Parameter ${position + 1} of the entry "${name}" is ${describe(actual[position]!)}, but params declares ` +
+      `Parameter ${position + 1} of the entry "${name}" is ${describeType(actual[position]!)}, but params declares ` +
         `"${param.name}" as ${param.type}${param.array ? "[]" : ""}. Match the entry's order and types.`,
     );
   });
   return actual;
 }
 
+export function writtenButRead(entry: string, array: string): OffloadError {
+  const message = `The entry "${entry}" writes to "${array}", but access declares it as "read". Make it "readwrite".`;
+  return new OffloadError("IMAGE", message);
+}
+
+/** A `u64` may stand for a pointer, as null or as an address from another library, but not as a count. Throws `IMAGE`. */
+export function checkAddresses(actual: readonly EntryParam[], { entry, args }: Launch): void {
+  for (let position = 0; position < args.length; position++) {
+    const arg = args[position];
+    if (typeof arg !== "bigint" || actual[position]!.kind !== "pointer" || arg === 0n || arg >= LOWEST_ADDRESS)
+      continue;
+    throw new OffloadError(
+      "IMAGE",
+      `Parameter ${position + 1} of the entry "${entry.name}" is a pointer, but params declares ` +
+        `"${entry.params[position]!.name}" as u64, and ${arg} is no address. Declare it as an array.`,
+    );
+  }
+}
+
 export function listed(names: readonly string[]): string {
   return names.length === 0 ? "none" : names.join(", ");
 }
 
-function fits(param: Param, { bytes, kind }: EntryParam): boolean {
-  const sizes: readonly number[] = param.array ? [8] : SCALAR_BYTES[param.type];
-  const real = !param.array && (param.type === "f32" || param.type === "f64");
-  return sizes.includes(bytes) && (kind === "bits" || (kind === "real") === real);
-}
-
-function describe({ bytes, kind }: EntryParam): string {
-  if (kind === "bits") return `a value of ${bytes * 8} bits`;
-  if (kind === "real") return `a real of ${bytes * 8} bits`;
-  return bytes === 8 ? "a pointer or an integer of 64 bits" : `an integer of ${bytes * 8} bits`;
+/** A C++ symbol spells out its parameters' types, of which the rest of an image may keep only the sizes. */
+function withMangledTypes(symbol: string, params: readonly EntryParam[]): readonly EntryParam[] {
+  const names = mangledTypes(symbol);
+  if (names?.length !== params.length) return params;
+  return params.map((param, position) => {
+    const named = typeNamed(names[position]!);
+    const tellsMore = named.kind === "value" ? param.kind === "bits" : param.kind !== "handle";
+    return tellsMore ? { ...param, ...named } : param;
+  });
 }
