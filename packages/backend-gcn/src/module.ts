@@ -1,31 +1,19 @@
 import type { AmdSignature } from "@offload-ts/codegen/amd";
-import { type EntryParam, listed, matchEntry } from "@offload-ts/core/internal";
+import { listed, matchEntry } from "@offload-ts/core/internal";
 import { type Entry, type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { ROUNDING_MODE, SYMBOL_INFO } from "./driver/constants.ts";
 import { readCodeObject } from "./image/code-object.ts";
 import { SYMBOL_SECTION, SYMBOL_TYPE } from "./image/elf.ts";
-import { type ArgumentMetadata, type KernelMetadata, readKernels } from "./image/metadata.ts";
+import { type KernelMetadata, readKernels } from "./image/metadata.ts";
 import { formatTargetId, targetFit } from "./image/target-id.ts";
-import { isSupplied } from "./launch/hidden.ts";
-import { Kernel } from "./launch/kernel.ts";
+import { Kernel, paramsOf } from "./launch/kernel.ts";
 import { Stream } from "./stream.ts";
 import type { Info } from "./system.ts";
 
 /** What the plugin's `compile` gives has a signature. */
 export type CompiledImage = Image & { readonly signature?: AmdSignature };
-
-function paramOf({
-  ".offset": offset,
-  ".size": bytes,
-  ".value_kind": kind,
-  ".type_name": type,
-}: ArgumentMetadata): EntryParam {
-  if (kind === "global_buffer") return { offset, bytes, kind: "integer" };
-  if (type === "float" || type === "double") return { offset, bytes, kind: "real" };
-  return { offset, bytes, kind: /^u?(int|long)$/.test(type ?? "") ? "integer" : "bits" };
-}
 
 /** A code object, loaded on one GPU. */
 export class Module {
@@ -84,9 +72,7 @@ export class Module {
     if (known) return known;
     const normal = this.#entries.filter((each) => each[".kind"] === "normal");
     if (this.signature === undefined) {
-      const entries = new Map(
-        normal.map((each) => [each[".name"], each[".args"].filter((arg) => !isSupplied(arg)).map(paramOf)]),
-      );
+      const entries = new Map(normal.map((each) => [each[".name"], paramsOf(each)]));
       matchEntry({ entries, variables: this.#variables }, entry);
     }
     const kernel = this.#kernel(normal.find((each) => this.signature !== undefined || each[".name"] === entry.name)!);

@@ -58,6 +58,34 @@ describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang",
     expect(await marked(device, [bundle({ gfx1030: marker(5, "gfx1030"), gfx906: any })])).toBe(2);
   });
 
+  test("parameters that only have the right size are refused", async () => {
+    const { device } = await machine([{ devices: [{ target: "gfx906" }] }]);
+    const source = `typedef struct { int a, b; } Pair;
+      kernel void k(global float *restrict y, long n, float2 v, Pair p) { y[n] = v.x + p.b; }
+      kernel void fine(global float *restrict y, long n, int2 v, Pair p) { y[n] = v.y + p.b; }`;
+    const images = [compile("k.cl", source, "gfx906", ["-O2"])];
+    const y = new Float32Array(2);
+    const launch = async (change, values = {}, options = {}) => {
+      const params = { y: "f32[]", n: "i64", v: "u64", p: "u64", ...change };
+      const kernel = kernelFromImages({ entry: "fine", params, images, ...options });
+      await device.run(kernel, ONE, { y, n: 1, v: 3n << 32n, p: 4n << 32n, ...values });
+    };
+    await launch({});
+    expect(y[1]).toBe(7);
+    for (const [attempt, message] of [
+      [() => launch({ y: "i32[]" }, { y: new Int32Array(2) }), "a pointer to f32"],
+      [() => launch({ y: "i64" }, { y: 0 }), "a pointer to f32"],
+      [() => launch({ y: "u64" }, { y: 2 }), "2 is no address"],
+      [() => launch({ n: "f32[]" }, { n: y }), "an integer of 64 bits"],
+      [() => launch({ p: "f32[]" }, { p: y }), "no pointer"],
+      [() => launch({ v: "f64" }, { v: 0 }), "i32 and i32"],
+      [() => launch({}, {}, { entry: "k" }), "f32 and f32"],
+      [() => launch({}, {}, { access: { y: "read" } }), 'writes to "y"'],
+    ]) {
+      await expect(attempt()).rejects.toMatchObject({ code: "IMAGE", message: expect.stringContaining(message) });
+    }
+  });
+
   test("a mismatch names both target IDs", async () => {
     const { device } = await machine([{ devices: [{ target: "gfx942:sramecc+:xnack-" }] }]);
     const error = await marked(device, [marker(1, "gfx942:xnack+")]).catch((thrown) => thrown);

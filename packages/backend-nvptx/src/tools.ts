@@ -34,5 +34,5 @@ export function summarise({ format, data }: Image): ImageSummary {
 }
 
 function typeOf({ kind, bytes }: EntryParam): string {
-  return `${{ integer: "i", real: "f", bits: "b" }[kind]}${bytes * 8}`;
+  return `${kind === "real" ? "f" : ["integer", "word", "pointer"].includes(kind) ? "i" : "b"}${bytes * 8}`;
 }

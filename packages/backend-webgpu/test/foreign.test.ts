@@ -25,6 +25,12 @@ fn term(i: u32) -> f32 { let words = a; return words * x[i]; }
   words[y] = select(wide.low, wide.high, y % 2u == 1u) + size;
 }`;
 
+const TWO_FIELDS = `
+struct Line { slope: f32, intercept: f32 }
+@group(0) @binding(0) var<storage, read_write> y: array<f32>;
+@group(0) @binding(2) var<uniform> a: Line;
+@compute @workgroup_size(8) fn saxpy() { y[0] = a.slope * y[0] + a.intercept; }`;
+
 const images = [{ format: "wgsl", data: WGSL }];
 const SAXPY = { entry: "saxpy", params: { y: "f32[]", x: "f32[]", a: "f32" }, access: { x: "read" }, images };
 const EIGHTS = { teams: [2], threads: [8] };
@@ -80,6 +86,8 @@ describe.runIf(useVulkan())("WGSL that was written elsewhere", () => {
     [{ entry: "hidden" }, EIGHTS, failure("IMAGE", "Its entries: saxpy, echo")],
     [{ params: { y: "f32[]", x: "f32[]" } }, EIGHTS, failure("IMAGE", "params lists 2")],
     [{ params: { y: "f32[]", x: "f32[]", a: "i32" } }, EIGHTS, failure("IMAGE", '"a" as i32')],
+    [{ access: { y: "read" } }, EIGHTS, failure("IMAGE", 'writes to "y"')],
+    [{ images: [{ format: "wgsl", data: TWO_FIELDS }] }, EIGHTS, failure("IMAGE", '"a" as f32')],
     [{ images: [{ format: "wgsl", data: "fn (" }] }, EIGHTS, failure("IMAGE", ":1:4")],
     [{}, { teams: [1], threads: [16] }, failure("ARGUMENT", "(8, 1, 1)")],
     [{}, { ...EIGHTS, sharedBytes: 4 }, failure("ARGUMENT", "sharedBytes")],

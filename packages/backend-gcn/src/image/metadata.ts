@@ -15,6 +15,7 @@ const argumentSchema = z.object({
   ".value_kind": z.string(),
   /** In OpenCL C only. */
   ".type_name": z.optional(z.string()),
+  ".actual_access": z.optional(z.string()),
   ".pointee_align": z.optional(size),
 });
 

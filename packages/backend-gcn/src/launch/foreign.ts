@@ -1,14 +1,13 @@
 /** Launches an entry of an image that was compiled elsewhere. */
+import { checkAddresses } from "@offload-ts/core/internal";
 import type { Launch } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream } from "../stream.ts";
 import { type ArgumentValue, arrayAddress, type Kernel } from "./kernel.ts";
 
-export function launchForeign(
-  kernel: Kernel,
-  { entry, range, threads, sharedBytes, args }: Launch<Address>,
-  stream: Stream,
-): void {
+export function launchForeign(kernel: Kernel, launch: Launch<Address>, stream: Stream): void {
+  const { entry, range, threads, sharedBytes, args } = launch;
+  checkAddresses(kernel.params, launch);
   const values = args.map((arg, at): ArgumentValue => {
     if (typeof arg === "object") return arrayAddress(stream.device, arg, 1);
     const { type } = entry.params[at]!;

@@ -1,3 +1,4 @@
+import { type EntryParam, typeNamed } from "@offload-ts/core/internal";
 import { type ArrayArgument, type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { Device } from "../device.ts";
 import type { Address } from "../driver/api.ts";
@@ -19,9 +20,23 @@ function write(fields: DataView, { ".offset": offset, ".size": size }: ArgumentM
   else fields[size === 4 ? "setUint32" : size === 2 ? "setUint16" : "setUint8"](offset, Number(value), true);
 }
 
+/** The parameters that the user gives. Only OpenCL C records the names of their types. */
+export function paramsOf({ ".args": args }: KernelMetadata): EntryParam[] {
+  return args
+    .filter((arg) => !isSupplied(arg))
+    .map(({ ".offset": offset, ".size": bytes, ".value_kind": kind, ".type_name": type = "", ...rest }) => {
+      const named = typeNamed(type);
+      if (kind === "by_value") return { offset, bytes, ...named };
+      if (kind !== "global_buffer") return { offset, bytes, kind: "handle" };
+      const written = rest[".actual_access"] === "write_only";
+      return { offset, bytes, kind: "pointer", element: named.element, written };
+    });
+}
+
 /** One entry of a loaded code object. */
 export class Kernel {
   readonly metadata: KernelMetadata;
+  readonly params: readonly EntryParam[];
   readonly #device: Device;
   readonly #object: Address;
   readonly #own: readonly ArgumentMetadata[];
@@ -32,6 +47,7 @@ export class Kernel {
     const args = metadata[".args"];
     const alignment = args.find((arg) => arg[".value_kind"] === "dynamic_shared_pointer")?.[".pointee_align"] || 1;
     this.metadata = metadata;
+    this.params = paramsOf(metadata);
     this.#device = device;
     this.#object = object;
     this.#own = args.filter((arg) => !isSupplied(arg));

@@ -10,6 +10,8 @@ const IS_ENTRY = 0x10;
 /** The records of a `.nv.info.<entry>` section: those of this format are followed by a payload. */
 const FORMAT_WITH_PAYLOAD = 4;
 const ATTRIBUTE = { param: 0x17, wideParam: 0x45, registers: 0x2f, stack: 0x12 } as const;
+/** Among the packed bits of a parameter's record. */
+const STATE_SPACE = 0xf00;
 
 export type Resources = Omit<EntrySummary, "name" | "params">;
 
@@ -111,7 +113,11 @@ function readParams(info: DataView): EntryParam[] {
     if (attribute === ATTRIBUTE.param || attribute === ATTRIBUTE.wideParam) {
       const packed = info.getUint32(payload + 8, true);
       const bytes = attribute === ATTRIBUTE.param ? packed >>> 18 : packed & 0xffff;
-      params[info.getUint16(payload + 4, true)] = { offset: info.getUint16(payload + 6, true), bytes, kind: "bits" };
+      const offset = info.getUint16(payload + 6, true);
+      // Only a parameter that PTX marks with `.ptr` has a state space, and only a struct is aligned below its size.
+      const isPointer = attribute === ATTRIBUTE.param && (packed & STATE_SPACE) !== 0;
+      const kind = isPointer ? "pointer" : offset % bytes !== 0 ? "struct" : "bits";
+      params[info.getUint16(payload + 4, true)] = { offset, bytes, kind };
     }
   }
   return params;

@@ -1,34 +1,79 @@
-import type { Contents, EntryParam } from "@offload-ts/core/internal";
+import type { Contents, EntryParam, Scalar } from "@offload-ts/core/internal";
 import type { Resources } from "./cubin.ts";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const ENTRY = /\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?/g;
 /** A state space that follows a space starts a declaration; in an instruction it follows a letter. */
 const VARIABLE = /(?<![\w.])\.(?:global|const)\s+(?:\.attribute\s*\([^()]*\)\s*|\.align\s+\d+\s+|\.\w+\s+)+([\w$%]+)/g;
-const KINDS: Readonly<Record<string, EntryParam["kind"]>> = { u: "integer", s: "integer", f: "real", b: "bits" };
+const KINDS: Readonly<Record<string, Scalar["kind"]>> = { u: "integer", s: "integer", f: "real", b: "bits" };
+const PARAM_LOAD = /\bld\.param[\w:]*(?:\.v(\d))?\.([usfb])(\d+)\s+([^;[]+),\s*\[\s*([\w$%]+)\s*(?:\+\s*(\w+)\s*)?\]/g;
+/** An instruction's first operand, where that is a register. */
+const DESTINATION = /\w\s+([\w$%]+)\s*,/g;
+const ADDRESS = /\bcvta\.to\.global\.u64\s+[\w$%]+\s*,\s*([\w$%]+)|\[\s*([\w$%]+)/g;
 
 /** Reads the declarations of PTX text. Whether it is valid is for the driver to say. */
 export function readPtx(text: string): Contents {
   const code = text.replace(STRINGS_AND_COMMENTS, " ");
-  const entries = new Map([...code.matchAll(ENTRY)].map(([, name, list]) => [name!, readParams(list ?? "")]));
+  const entries = new Map<string, EntryParam[]>();
+  for (const piece of code.split(/(?=\.(?:entry|func)\s)/)) {
+    for (const [, name, list = ""] of piece.matchAll(ENTRY)) entries.set(name!, readParams(list, readLoads(piece)));
+  }
   const variables = [...code.replace(ENTRY, " ").matchAll(VARIABLE)].map(([, name]) => name!);
   return { entries, variables };
 }
 
-function readParams(list: string): EntryParam[] {
+interface Load {
+  readonly offset: number;
+  readonly fields: readonly Scalar[];
+  readonly isAddress: boolean;
+}
+
+/** By parameter. PTX declares a struct as bytes, and mostly a pointer as an integer: only their uses tell more. */
+function readLoads(body: string): Map<string, Load[]> {
+  const addresses = new Set([...body.matchAll(ADDRESS)].map(([, converted, direct]) => converted ?? direct));
+  const definitions = new Map<string, number>();
+  for (const [, register] of body.matchAll(DESTINATION)) {
+    definitions.set(register!, (definitions.get(register!) ?? 0) + 1);
+  }
+  const loads = new Map<string, Load[]>();
+  for (const [, lanes = 1, letter, bits, operand, param, offset = 0] of body.matchAll(PARAM_LOAD)) {
+    const register = operand!.trim();
+    if (!loads.has(param!)) loads.set(param!, []);
+    loads.get(param!)!.push({
+      offset: Number(offset),
+      fields: Array(Number(lanes)).fill({ kind: KINDS[letter!], bytes: Number(bits) / 8 }),
+      isAddress: bits === "64" && addresses.has(register) && definitions.get(register) === 1,
+    });
+  }
+  return loads;
+}
+
+function readParams(list: string, loads: ReadonlyMap<string, readonly Load[]>): EntryParam[] {
   let end = 0;
   return list
     .split(",")
     .filter((declaration) => declaration.trim() !== "")
     .map((declaration) => {
       const [, letter = "b", bits = "64"] = /\.([usfb])(\d+)\b/.exec(declaration) ?? [];
+      const [, name = "", count] = /([\w$%]+)\s*(?:\[\s*(\d+)\s*\]\s*)?$/.exec(declaration) ?? [];
       const elementBytes = Number(bits) / 8;
-      const bytes = elementBytes * Number(/\[\s*(\d+)\s*\]/.exec(declaration)?.[1] ?? 1);
+      const bytes = elementBytes * Number(count ?? 1);
       // After `.ptr`, an alignment is that of the memory pointed to.
       const alignment = Number(/\.align\s+(\d+)/.exec(declaration.split(".ptr")[0]!)?.[1] ?? elementBytes);
       const offset = Math.ceil(end / alignment) * alignment;
       end = offset + bytes;
-      return { offset, bytes, kind: KINDS[letter]! };
+      const own = [...new Map(loads.get(name)?.map((load) => [load.offset, load])).values()];
+      const place = { offset, bytes };
+      if (/\.(?:tex|surf|sampler)ref\b|\.ptr\s*\.(?:shared|local|const)\b/.test(declaration)) {
+        return { ...place, kind: "handle" };
+      }
+      // A struct that only wraps a pointer is passed as that pointer is.
+      if (bytes === 8 && (declaration.includes(".ptr") || own.some(({ isAddress }) => isAddress))) {
+        return { ...place, kind: "pointer" };
+      }
+      if (count !== undefined) return { ...place, kind: "struct", fields: own.flatMap(({ fields }) => fields) };
+      const loaded = letter === "b" && own[0]?.fields[0]?.kind === "real" ? "real" : KINDS[letter]!;
+      return { ...place, kind: loaded === "integer" && bytes === 8 ? "word" : loaded };
     });
 }
 

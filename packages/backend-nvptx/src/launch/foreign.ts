@@ -1,4 +1,4 @@
-import { type Contents, type EntryParam, matchEntry } from "@offload-ts/core/internal";
+import { type Contents, checkAddresses, type EntryParam, matchEntry } from "@offload-ts/core/internal";
 import { type Entry, type Launch, OffloadError, type Param } from "@offload-ts/core/plugin";
 import type { Context } from "../context.ts";
 import { teamMemoryLimit } from "../discovery.ts";
@@ -13,6 +13,7 @@ import { arrayAddress, ParamBlock, type ScalarSlot } from "./param-block.ts";
 export class ForeignLauncher implements Launcher {
   readonly #context: Context;
   readonly #fn: Handle;
+  readonly #actual: readonly EntryParam[];
   readonly #slots: readonly { readonly offset: number; readonly type: ScalarSlot }[];
   readonly #params: ParamBlock;
   readonly #maxThreads: number;
@@ -24,6 +25,7 @@ export class ForeignLauncher implements Launcher {
     const attribute = (which: number): number =>
       context.get("cuFuncGetAttribute", (out) => context.driver.cuFuncGetAttribute(out, which, this.#fn));
     this.#context = context;
+    this.#actual = actual;
     this.#fn = module.function(entry.name);
     this.#slots = actual.map((slot, position) => ({
       offset: slot.offset,
@@ -39,6 +41,7 @@ export class ForeignLauncher implements Launcher {
     const { entry, range, sharedBytes, args } = launch;
     const threads = launch.threads!;
     this.#checkTeam(entry.name, threads[0] * threads[1] * threads[2], sharedBytes);
+    checkAddresses(this.#actual, launch);
 
     const { driver } = this.#context;
     for (let position = 0; position < args.length; position++) {

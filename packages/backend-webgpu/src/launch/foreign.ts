@@ -14,9 +14,11 @@ import { Memory } from "../memory/memory.ts";
 import { copyWithin } from "../memory/transfer.ts";
 import { Builds, compileShader, createPipeline, type Pipeline } from "../pipeline.ts";
 import type { Stream } from "../stream.ts";
+import { checkLength, checkResource } from "./parameters.ts";
 import { type ComputeEntry, type Resource, reflect } from "./reflect.ts";
 
-const SCALAR_BYTES = 16;
+/** A binding cannot be empty. */
+const EMPTY_ARRAY_BYTES = 16;
 
 /** WGSL that was written elsewhere. An entry has its parameters in group 0, each at the binding of its position. */
 export class ForeignModule {
@@ -42,6 +44,7 @@ export class ForeignModule {
     const { name } = launch.entry;
     const entry = this.#entryFor(launch.entry);
     const constants = checkShape(launch, entry, this.#device.limits.maxComputeWorkgroupsPerDimension);
+    for (const resource of entry.resources) checkLength(launch, resource);
     checkOverlap(launch, entry.resources);
     const pipeline = this.#pipelines.get(`${name} ${launch.threads}`, () => {
       const bindings = new Map(entry.resources.map(({ binding, kind }) => [binding!, { type: kind! }]));
@@ -62,27 +65,6 @@ export class ForeignModule {
     this.#checked.add(declared);
     return entry;
   }
-}
-
-function fits(param: Param, { kind, type }: Resource): boolean {
-  if (kind === undefined || (kind === "uniform") === param.array) return false;
-  // A structure, a vector or a word that packs narrow elements is the author's own business.
-  const scalar = /^(?:array<)?(?:atomic<)?([fiu]32)\b/.exec(type)?.[1];
-  if (scalar === undefined) return true;
-  if (param.type === "f32" || scalar === "f32")
-    return param.type === scalar || (param.array && type.includes("atomic"));
-  return param.array || !param.type.endsWith("64");
-}
-
-function checkResource({ name, params }: Entry, resource: Resource): void {
-  const { group, binding } = resource;
-  const param = group === 0 && binding !== undefined ? params[binding] : undefined;
-  const uses = `The entry "${name}" uses ${resource.name}, of type ${resource.type}, at @group(${group ?? "?"}) @binding(${binding ?? "?"})`;
-  const rule = "Parameters are bound in order in group 0: arrays as storage buffers, scalars as uniform buffers.";
-  if (param === undefined) throw new OffloadError("IMAGE", `${uses}, but params lists ${params.length}. ${rule}`);
-  if (fits(param, resource)) return;
-  const declared = `"${param.name}" as ${param.type}${param.array ? "[]" : ""}`;
-  throw new OffloadError("IMAGE", `${uses}, but params declares ${declared}. ${rule}`);
 }
 
 /** Returns the override constants that give the entry the launch's team size. */
@@ -139,12 +121,12 @@ function submit(launch: Launch<Memory>, resources: readonly Resource[], ready: P
 
   function bind(resource: Resource): Span<Memory> {
     if (resource.kind === "uniform") {
-      const memory = new Memory(device, SCALAR_BYTES, USAGE.UNIFORM | USAGE.COPY_DST);
+      const memory = new Memory(device, resource.layout.bytes, USAGE.UNIFORM | USAGE.COPY_DST);
       const data = scalarBytes(launch.entry.params[resource.binding!]!.type, launch.args[resource.binding!] as number);
       const buffer = memory.buffer(stream);
       stream.watch("Uploading", ({ queue }) => queue.writeBuffer(buffer, 0, data));
       own.push(memory);
-      return { memory, offset: 0, bytes: SCALAR_BYTES };
+      return { memory, offset: 0, bytes: memory.bytes };
     }
     const span = spanAt(launch, resource);
     const clashes = (other: Resource): boolean =>
@@ -152,7 +134,7 @@ function submit(launch: Launch<Memory>, resources: readonly Resource[], ready: P
       spanAt(launch, other)?.memory === span?.memory &&
       [other.kind, resource.kind].includes("storage");
     if (span && span.offset % BINDING_ALIGNMENT === 0 && span.bytes % 4 === 0 && !resources.some(clashes)) return span;
-    const copy = { memory: new Memory(device, span?.bytes ?? 1), offset: 0, bytes: span?.bytes ?? SCALAR_BYTES };
+    const copy = { memory: new Memory(device, span?.bytes ?? 1), offset: 0, bytes: span?.bytes ?? EMPTY_ARRAY_BYTES };
     own.push(copy.memory);
     if (span !== undefined) copyWithin(stream, copy, span);
     if (span !== undefined && resource.kind === "storage") copies.push([span, copy]);

@@ -1,4 +1,5 @@
 /** Reads from a WGSL module what a launch needs to know. The module has compiled, so it is well formed. */
+import { type Definitions, type Layout, layoutOf, type Scalar, scalarsAt } from "./layout.ts";
 
 export interface Resource {
   readonly name: string;
@@ -8,6 +9,11 @@ export interface Resource {
   readonly kind: GPUBufferBindingType | undefined;
   /** Without spaces. */
   readonly type: string;
+  readonly layout: Layout;
+  /** The numbers in it that the entry may read or write. Of an array, those of the first element stand for all. */
+  readonly used: readonly Scalar[];
+  /** The entry plainly stores to it. */
+  readonly written: boolean;
 }
 
 export interface ComputeEntry {
@@ -19,6 +25,9 @@ export interface ComputeEntry {
 
 const NAME = String.raw`[\p{XID_Start}_]\p{XID_Continue}*`;
 const KEYWORD = /\b(fn|var|const|override|struct|alias)\b/;
+
+const ASSIGNMENT = /^\s*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|(?:\+\+|--)\s*[;)}])/;
+const ATOMIC_UPDATE = /\batomic(?!Load)[A-Z]\w*[\s(]*&[\s(]*$/;
 
 /** Block comments nest. */
 function withoutComments(text: string): string {
@@ -64,6 +73,29 @@ function attribute({ attributes }: Declaration, name: string): string[] | undefi
   return list?.split(",").flatMap((each) => each.trim() || []);
 }
 
+/** One mention of a variable. */
+interface Use {
+  /** The members and the indices that follow its name. */
+  readonly path: readonly string[];
+  readonly writes: boolean;
+}
+
+function useAt(code: string, start: number, name: string): Use {
+  const step = new RegExp(String.raw`\s*(?:\.\s*(${NAME})|\[)`, "uy");
+  const path: string[] = [];
+  let end = start + name.length;
+  for (step.lastIndex = end; ; step.lastIndex = end) {
+    const match = step.exec(code);
+    if (match === null) break;
+    const inside = step.lastIndex;
+    end = inside;
+    for (let depth = match[1] ? 0 : 1; depth > 0; end++) depth += code[end] === "[" ? 1 : code[end] === "]" ? -1 : 0;
+    path.push(match[1] ?? `[${code.slice(inside, end - 1).trim()}]`);
+  }
+  const before = code.slice(Math.max(0, start - 64), start);
+  return { path, writes: ASSIGNMENT.test(code.slice(end, end + 256)) || ATOMIC_UPDATE.test(before) };
+}
+
 export function reflect(text: string): Map<string, ComputeEntry> {
   const declarations = new Map<string, Declaration>();
   const shape = new RegExp(String.raw`${KEYWORD.source}\s*(?:<([^>]*)>)?\s*(${NAME})`, "u");
@@ -86,39 +118,60 @@ export function reflect(text: string): Map<string, ComputeEntry> {
     return String(numberOf(attribute(named, "id")?.[0]) ?? expression);
   }
 
+  const definitions: Definitions = {
+    numberOf,
+    aliasOf: (name) => (declarations.get(name)?.keyword === "alias" ? declarations.get(name)!.rest : undefined),
+    membersOf: (name) => (declarations.get(name)?.keyword === "struct" ? declarations.get(name)!.rest : undefined),
+  };
+
   function resourcesOf(entry: string): Resource[] {
-    const reached = new Set([entry]);
-    for (const name of reached) {
+    const reached = new Map<string, Use[]>([[entry, []]]);
+    const members = new Set<string>();
+    for (const name of reached.keys()) {
       const { keyword, rest } = declarations.get(name)!;
       if (keyword !== "fn") continue;
       const locals = rest.matchAll(new RegExp(String.raw`\b(?:let|var|const)\s+(${NAME})|[(,)]\s*(${NAME})\s*:`, "gu"));
       const hidden = new Set([...locals].map(([, variable, param]) => variable ?? param));
-      for (const [, used] of rest.matchAll(new RegExp(String.raw`(?<![.@\p{XID_Continue}])(${NAME})`, "gu"))) {
+      for (const [, member] of rest.matchAll(new RegExp(String.raw`\.\s*(${NAME})`, "gu"))) members.add(member!);
+      for (const { 0: used, index } of rest.matchAll(new RegExp(String.raw`(?<![.@\p{XID_Continue}])${NAME}`, "gu"))) {
         // A name that a local hides may still be used beside it; an entry's own bindings are bound either way.
-        if (declarations.has(used!) && (!hidden.has(used) || isOnlyOneAt(used!))) reached.add(used!);
+        if (!declarations.has(used) || (hidden.has(used) && !isOnlyOneAt(used))) continue;
+        if (!reached.has(used)) reached.set(used, []);
+        if (!hidden.has(used) && bindingOf(used) !== undefined) reached.get(used)!.push(useAt(rest, index, used));
       }
     }
-    return [...reached].flatMap((name) => resourceOf(name) ?? []);
+    return [...reached].flatMap(([name, uses]) => (bindingOf(name) ? resourceOf(name, uses, members) : []));
+  }
+
+  function bindingOf(name: string): string[] | undefined {
+    const declaration = declarations.get(name)!;
+    return declaration.keyword === "var" ? attribute(declaration, "binding") : undefined;
   }
 
   function isOnlyOneAt(name: string): boolean {
-    const own = resourceOf(name);
-    const rivals = [...declarations.keys()].filter((other) => resourceOf(other)?.binding === own?.binding);
-    return own === undefined || rivals.length === 1;
+    const numberAt = (each: string): number | undefined => numberOf(bindingOf(each)?.[0]);
+    const rivals = [...declarations.keys()].filter((other) => numberAt(other) === numberAt(name));
+    return bindingOf(name) === undefined || rivals.length === 1;
   }
 
-  function resourceOf(name: string): Resource | undefined {
+  function resourceOf(name: string, uses: readonly Use[], members: ReadonlySet<string>): Resource {
     const declaration = declarations.get(name)!;
-    const binding = attribute(declaration, "binding");
-    if (declaration.keyword !== "var" || binding === undefined) return undefined;
     const { template, rest } = declaration;
     const storage = template.includes("read_write") ? "storage" : "read-only-storage";
+    const type = rest.replace(/^\s*:|[\s;]/g, "");
+    const layout = layoutOf(type, definitions);
+    const paths = new Map(uses.map(({ path }) => [path.join(), path]));
+    const used = [...paths.values()].flatMap((path) => scalarsAt(layout, path, members));
     return {
       name,
       group: numberOf(attribute(declaration, "group")?.[0]),
-      binding: numberOf(binding[0]),
+      binding: numberOf(bindingOf(name)![0]),
       kind: template.includes("uniform") ? "uniform" : template.includes("storage") ? storage : undefined,
-      type: rest.replace(/^\s*:|[\s;]/g, ""),
+      type,
+      layout,
+      // Where a local hides the name its uses are unknown, and only the first number is certain.
+      used: uses.length > 0 ? used : scalarsAt(layout, [], members).slice(0, 1),
+      written: uses.some(({ writes }) => writes),
     };
   }
 
