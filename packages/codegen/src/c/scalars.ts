@@ -59,6 +59,7 @@ function onReals(c: Library, op: Operator, type: Type, [x, y, z]: readonly strin
   const name = REAL_FUNCTIONS[op];
   if (name) return libm(name, type, x!);
   if (op === "neg") return `-${x}`;
+  if (op === "fence") return x;
   if (op === "mulAdd") return c.fuses ? libm("fma", type, x!, y!, z!) : `${x} * ${y} + ${z}`;
   if (op !== "min" && op !== "max") return undefined;
   const [first, second] = op === "min" ? ["a", "b"] : ["b", "a"];

@@ -47,6 +47,7 @@ const OPCODES: Readonly<Record<Operator, (type: Type, resultType: Type) => strin
   ceil: toWhole("rpi"),
   trunc: toWhole("rzi"),
   nearest: toWhole("rni"),
+  fence: typed("mov"),
   mulAdd: rounded("fma"),
 };
 

@@ -47,6 +47,7 @@ const BY_TYPE: Partial<Record<Type, Rules>> = {
     ceil: call("ceil"),
     trunc: call("trunc"),
     nearest: call("round"),
+    fence: call("opaque"),
     mulAdd: call("fma"),
     // Drivers take any number to equal itself, and some take NaN not to differ from another.
     eq: (a, b) => (a === b ? `!is_nan(${a})` : `${a} == ${b}`),

@@ -44,6 +44,7 @@ const ON_NUMBERS: Partial<Record<Operator, Evaluator<number>>> = {
   ceil: (a) => Math.ceil(a),
   trunc: (a) => Math.trunc(a),
   nearest: roundToEven,
+  fence: (a) => a,
 };
 
 const ON_BIGINTS: Partial<Record<Operator, Evaluator<bigint>>> = {

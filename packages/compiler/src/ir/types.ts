@@ -113,6 +113,8 @@ export type Operator =
   | "trunc"
   /** Rounds to a whole number, ties to even. */
   | "nearest"
+  /** Gives a real unchanged. It stands for a rounding that nothing may be fused or regrouped across. */
+  | "fence"
   /** `a * b + c`, rounded once or twice as suits the target. */
   | "mulAdd";
 
@@ -237,6 +239,8 @@ export interface KernelIR {
   readonly params: readonly Param[];
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
+  /** Nothing may be fused or regrouped: each real operation rounds as it is written. */
+  readonly arithmetic?: "strict" | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
   readonly rank: 1 | 2 | 3;
   /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */

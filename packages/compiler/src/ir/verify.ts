@@ -4,7 +4,7 @@ import { print } from "./print.ts";
 import type { Body, KernelIR, Operator, Statement, Type } from "./types.ts";
 import { bodiesOf } from "./walk.ts";
 
-const REAL_ONLY: readonly Operator[] = ["sqrt", "floor", "ceil", "trunc", "nearest", "mulAdd"];
+const REAL_ONLY: readonly Operator[] = ["sqrt", "floor", "ceil", "trunc", "nearest", "fence", "mulAdd"];
 const INTEGER_ONLY: readonly Operator[] = ["rem", "shl", "shr", "clz", "mulHigh"];
 const LOGICAL: readonly Operator[] = ["and", "or", "xor", "not"];
 

@@ -1,5 +1,6 @@
 import type { ElementType } from "../elements.ts";
 import type { ErrorCode, OffloadError } from "../errors.ts";
+import type { AnyKernel } from "../kernel.ts";
 import type { Image } from "./plugin.ts";
 
 export type Dim3 = readonly [number, number, number];
@@ -121,6 +122,11 @@ export interface FunctionKernel {
   readonly params: readonly Param[];
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
+  /**
+   * Called at each launch, before the arguments are read. Once an outer value has changed, it gives the kernel and the
+   * arguments to launch in place of these.
+   */
+  bind?(args: unknown): { readonly kernel: AnyKernel; readonly args: unknown } | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
   /** Variants that together cover every launch, the quickest first. A kernel from a bundle has none to give. */

@@ -1,6 +1,6 @@
-import type { Param } from "../abi/program.ts";
+import type { FunctionKernel, Param } from "../abi/program.ts";
 import type { DeviceState } from "../device/state.ts";
-import type { AnyKernel } from "../kernel.ts";
+import { type AnyKernel, DEFINITION } from "../kernel.ts";
 import { type Argument, definitionOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
 import { type Plan, planLaunch, withScalars } from "./plan.ts";
 import { isSameShape, readShape } from "./range.ts";
@@ -29,7 +29,9 @@ export class RecentPlans {
     this.#device = device;
   }
 
-  planFor(kernel: AnyKernel, range: unknown, args: unknown): Plan {
+  planFor(given: AnyKernel, range: unknown, givenArgs: unknown): Plan {
+    const bound = (given?.[DEFINITION] as FunctionKernel | undefined)?.bind?.(givenArgs);
+    const [kernel, args] = [bound?.kernel ?? given, bound?.args ?? givenArgs];
     const device = this.#device;
     if (this.#layout !== device.layout) {
       this.#layout = device.layout;
