@@ -31,6 +31,7 @@ export interface Settings {
   readonly debug: boolean;
   readonly tracePath: string | undefined;
   readonly cacheDir: string | undefined;
+  readonly threads: number | undefined;
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -62,6 +63,7 @@ export function readSettings(options: unknown, environment: Environment): Settin
     debug: ["1", "true"].includes(choice("debug", ["0", "1", "false", "true"])),
     tracePath: variable("trace"),
     cacheDir: variable("cache_dir"),
+    threads: readThreads(variable("threads")),
   };
 }
 
@@ -70,6 +72,12 @@ export function checkSelector(what: string, value: unknown): Selector {
   if (typeof value === "string" && /^[^:]+(:.+)?$/.test(value)) return value;
   if (Number.isSafeInteger(value) && (value as number) >= 0) return value as number;
   throw badArgument(what, 'a device number, or a selector like "nvptx", "nvptx:1" or "cpu:wasm"', value);
+}
+
+function readThreads(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 1024) return Number(text);
+  throw badArgument("OFFLOAD_THREADS", "a whole number from 1 to 1024", text);
 }
 
 function splitList(text: string | undefined): string[] | undefined {

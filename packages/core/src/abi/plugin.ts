@@ -22,6 +22,8 @@ export interface Handles {
 export interface Host {
   /** `OFFLOAD_CACHE_DIR`, if it is set. */
   readonly cacheDir: string | undefined;
+  /** `OFFLOAD_THREADS`, if it is set: the most threads of the host to keep busy. */
+  readonly threads?: number | undefined;
   /** Writes a line under `OFFLOAD_DEBUG`; undefined otherwise. */
   readonly debug: ((line: string) => void) | undefined;
   /** Lists in `runtime.skipped` a device that `scan` leaves out. */

@@ -43,7 +43,7 @@ export async function discover(settings: Settings, catalog: Catalog, session: Se
     skipped.push(Object.freeze({ name, reason }));
     session.events.debug?.(`${name}: skipped: ${reason}`);
   };
-  const host: Host = { cacheDir: settings.cacheDir, debug: session.events.debug, skip };
+  const host: Host = { cacheDir: settings.cacheDir, threads: settings.threads, debug: session.events.debug, skip };
   for (const entry of loaded) {
     if ("reason" in entry) skip(entry.name, entry.reason);
     else if (!seen.has(entry.name)) {
