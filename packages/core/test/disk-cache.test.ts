@@ -47,11 +47,50 @@ test("a failed build is not remembered", async () => {
   expect((await fetch(["a"])).built).toBe(true);
 });
 
-test("builds of one key at once each get a whole result, and leave one entry", async () => {
+test("callers of one key share one build, and leave one entry", async () => {
   const results = await Promise.all(["x", "y", "z"].map((text) => fetch(["key"], text)));
-  expect(results.map(({ text }) => text)).toEqual(["x", "y", "z"]);
+  expect(results.map(({ text, built }) => [text, built])).toEqual([
+    ["x", true],
+    ["x", false],
+    ["x", false],
+  ]);
   expect(fs.readdirSync(dirname(results[0].path))).toHaveLength(2);
-  expect((await fetch(["key"])).built).toBe(false);
+});
+
+test("no more builds run at once than the host has threads, failed ones included", async () => {
+  let [running, most] = [0, 0];
+  const build = (key) => async () => {
+    most = Math.max(most, ++running);
+    await new Promise((resume) => setTimeout(resume, 20));
+    running--;
+    if (key % 2) throw new Error("no");
+    return Buffer.from("made");
+  };
+  const host = { cacheDir: root, threads: 3 };
+  const results = await Promise.allSettled(
+    Array.from({ length: 12 }, (_, key) => cached(host, [`${key}`], build(key))),
+  );
+  expect(results.filter(({ status }) => status === "fulfilled")).toHaveLength(6);
+  expect(most).toBe(3);
+});
+
+test("a degraded result is not stored", async () => {
+  const entry = await cached({ cacheDir: root }, ["a"], async () => ({ degraded: Buffer.from("slow") }));
+  expect(entry).toEqual({ bytes: Buffer.from("slow"), path: undefined });
+  expect(await fetch(["a"], "fast")).toMatchObject({ text: "fast", built: true });
+});
+
+test("a build is aborted only when its last caller gives up", async () => {
+  const build = vi.fn((signal) => new Promise((_, reject) => signal.addEventListener("abort", reject)));
+  const callers = [new AbortController(), new AbortController()];
+  const waits = callers.map(({ signal }) => cached({ cacheDir: root }, ["a"], build, signal));
+  await vi.waitUntil(() => build.mock.calls.length > 0);
+  for (const [at, caller] of callers.entries()) {
+    caller.abort(`caller ${at}`);
+    await expect(waits[at]).rejects.toBe(`caller ${at}`);
+    expect(build.mock.calls[0][0].aborted).toBe(at === 1);
+  }
+  expect((await fetch(["a"])).built).toBe(true);
 });
 
 test("a cache that cannot be made is only slower, and the debug log says why", async () => {
