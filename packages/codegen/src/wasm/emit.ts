@@ -14,7 +14,13 @@ import { type Tuning, tune } from "./tune.ts";
 import { anyLane, laneOf, reversed, shape, splat, vectorOperator } from "./vector.ts";
 
 /** The engine decides how many registers there are; x86 gives the fewest. */
-export const WASM_TARGET: Target = { vectorBytes: 16, registers: 16, readsPastEnds: true, has: () => true };
+export const WASM_TARGET: Target = {
+  vectorBytes: 16,
+  registers: 16,
+  readsPastEnds: true,
+  needsNoPolls: true,
+  has: () => true,
+};
 
 /** A module for a kernel that was vectorised for {@link WASM_TARGET}. It imports a memory that is `shared` or not. */
 export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {

@@ -37,8 +37,10 @@ const EMULATED_ON_I64 = new Set<Operator>(["mul", "abs", "min", "max", "shr"]);
 
 /** Divergent code that costs less than this runs even for no lane, which is quicker than testing. */
 const WORTH_SKIPPING = 10;
-/** The most statements that may run between two tests of whether the launch has stopped. */
+/** The most statements that one work item may run between two tests of whether the launch has stopped. */
 const UNPOLLED_STATEMENTS = 20_000;
+/** The same, summed over the work items of a strip. It takes milliseconds even if every access misses the caches. */
+const STRIP_STATEMENTS = 2 ** 19;
 /** The most statements in all the copies of a body, which bounds the time to compile it. */
 const UNROLLED_STATEMENTS = 800;
 
@@ -155,16 +157,19 @@ function lengthOf(body: Body, loops: Loops): number {
   }, 0);
 }
 
-export function isLong(body: Body, loops: Loops): boolean {
-  return lengthOf(body, loops) > UNPOLLED_STATEMENTS;
+/** Whether each trip of a loop tests that the launch has not been stopped. */
+export function needsPoll(loop: Statement, loops: Loops): boolean {
+  return lengthOf([loop], loops) > UNPOLLED_STATEMENTS;
 }
 
-/** A poll would be felt in the innermost loops of scalar code, and one that counts ends by itself. */
-export function needsPoll(loop: Extract<Statement, { kind: "block" | "loop" }>, loops: Loops, lanes: number): boolean {
-  const counted = loops.get(loop);
-  // A limit that is read from memory is most often the end of a short row.
-  if (lanes === 1 && counted?.isNarrow && !counted.trips && !hasLoop(loop.body)) return false;
-  return isLong([loop], loops);
+/** How many trips of a loop may run between two such tests. */
+export function tripsBetweenPolls(trip: Body, loops: Loops): number {
+  return Math.floor(UNPOLLED_STATEMENTS / lengthOf(trip, loops));
+}
+
+/** How many work items may run between two such tests: a power of two, or less than 1. */
+export function itemsBetweenPolls(body: Body, loops: Loops): number {
+  return 2 ** Math.floor(Math.log2(STRIP_STATEMENTS / (1 + lengthOf(body, loops))));
 }
 
 /** The vector registers that stay in use all through a loop, for one vector of work items. */

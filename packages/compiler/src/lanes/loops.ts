@@ -1,7 +1,7 @@
 /** Finds the loops that count, and how many trips they can make. */
 import { evaluator } from "../ir/operators.ts";
-import type { Body, Statement, Value, Variable } from "../ir/types.ts";
-import { bodiesOf, walk } from "../ir/walk.ts";
+import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
+import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import { valueOfInput } from "./plan.ts";
 import { isInteger } from "./shapes.ts";
 import type { Sizes } from "./types.ts";
@@ -14,8 +14,8 @@ export interface Counted {
   readonly trips: Amount | undefined;
   /** The same, where it is a constant. */
   readonly fixedTrips: number | undefined;
-  /** The counter has 32 bits, so the loop ends within seconds whatever its limit. */
-  readonly isNarrow: boolean;
+  /** For `counter < limit; counter++` in 32 bits with a loop-invariant limit: the trips are known on entry. */
+  readonly induction: { readonly counter: Variable; readonly limit: Value } | undefined;
 }
 
 export type Loops = ReadonlyMap<Statement, Counted>;
@@ -41,6 +41,10 @@ export function continuesWhile(statement: Statement, label: number): boolean | u
   if (statement.kind !== "if") return undefined;
   const [only, ...others] = [...statement.yes, ...statement.no];
   return only?.kind === "exit" && only.label === label && others.length === 0 ? statement.no.length > 0 : undefined;
+}
+
+function holds(type: Type, number: number): boolean {
+  return type === "i32" ? number === (number | 0) : type !== "u32" || number === number >>> 0;
 }
 
 function setsOf(variable: Variable, body: Body): Statement[] {
@@ -120,13 +124,22 @@ class Finder {
     if (!counter || (!rises && step >= 0) || this.variableOf(limit, loop)) return undefined;
     const first = list.slice(0, at).findLast((statement) => setsOf(counter, [statement]).length > 0);
     const start = first?.kind === "set" ? first.args[0] : undefined;
-    const between = (from: number, to: number): number => Math.max(0, (to - from) / step + (inclusive ? 1 : 0));
+    const fits = (number: number): boolean => holds(counter.type, number) && holds(limit.type, number);
+    // A counter that wraps around may never reach its limit.
+    const between = (from: number, to: number): number =>
+      fits(from) && fits(to + step - (inclusive ? 0 : Math.sign(step)))
+        ? Math.max(0, (to - from) / step + (inclusive ? 1 : 0))
+        : Number.POSITIVE_INFINITY;
+    const fixed =
+      start?.kind === "constant" && limit.kind === "constant" ? between(start.value, limit.value) : undefined;
     const [from, to] = [start && this.amountOf(start, 0), this.amountOf(limit, 0)];
+    const definition = this.definitionOf(limit);
+    const isInvariant = !contains(loop.body, (statement) => statement === definition);
+    const isPlain = step === 1 && !inclusive && counter.type === limit.type && limit.type !== "i64";
     return {
-      isNarrow: counter.type === "i32" || counter.type === "u32",
+      induction: isPlain && isInvariant ? { counter, limit } : undefined,
       trips: from && to && ((launch) => between(from(launch), to(launch))),
-      fixedTrips:
-        start?.kind === "constant" && limit.kind === "constant" ? between(start.value, limit.value) : undefined,
+      fixedTrips: Number.isFinite(fixed) ? fixed : undefined,
     };
   }
 

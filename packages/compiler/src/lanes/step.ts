@@ -6,7 +6,7 @@ import { Accesses, type PrivateLayout } from "./access.ts";
 import { type Analysis, type If, isDoomed, sidesOf } from "./analysis.ts";
 import type { AtomicUpdates } from "./atomics.ts";
 import { isAll, type LaneBuilder } from "./builder.ts";
-import { isWorthSkipping, needsPoll, sizeOf } from "./cost.ts";
+import { hasLoop, isWorthSkipping, needsPoll, sizeOf, tripsBetweenPolls } from "./cost.ts";
 import type { Loops } from "./loops.ts";
 import type { Pacing } from "./pacing.ts";
 import { Proofs } from "./proofs.ts";
@@ -56,7 +56,7 @@ interface Flow {
 
 type Labelled = Extract<Statement, { kind: "block" | "loop" }>;
 
-/** The longest side of a branch that is worth emitting both with a mask and without. */
+/** The longest side of a branch, or body of a loop, that is worth emitting in two versions. */
 const MAX_STATEMENTS_TWICE = 100;
 
 export function emitStep(surroundings: Surroundings, region: Region, items: Items): void {
@@ -160,8 +160,31 @@ class Step {
 
   private labelled(statement: Labelled, flow: Flow): Flow {
     const { b } = this;
+    const polls = !b.target.needsNoPolls && statement.kind === "loop" && needsPoll(statement, this.region.loops);
+    const isShort = polls && flow.mask.lanes === 1 ? this.makesFewTrips(statement) : undefined;
+    if (!isShort) return this.version(statement, flow, polls);
+    // Loop versioning: a poll would be felt in a scalar inner loop, such as that over a row of a sparse matrix.
+    const emit = (polled: boolean) => (): void => {
+      this.version(statement, flow, polled);
+      this.values.forget(statement.body);
+    };
+    b.rarely(b.op("not", isShort), emit(true), emit(false));
+    return flow;
+  }
+
+  /** For a small inner loop, a test on entry that it will end too soon to need a poll. */
+  private makesFewTrips(loop: Labelled): LaneValue | undefined {
+    const { b, values } = this;
+    const { induction } = this.region.loops.get(loop) ?? {};
+    if (!induction || hasLoop(loop.body) || sizeOf(loop.body) > MAX_STATEMENTS_TWICE) return undefined;
+    const [from, to] = [values.peek(induction.counter), values.of(induction.limit)];
+    const trips = b.op("sub", b.convert(to, "i64"), b.convert(from, "i64"));
+    return b.op("le", trips, tripsBetweenPolls(loop.body, this.region.loops));
+  }
+
+  private version(statement: Labelled, flow: Flow, polls: boolean): Flow {
+    const { b } = this;
     const escapes = this.analysis.escapes(statement);
-    const polls = statement.kind === "loop" && needsPoll(statement, this.region.loops, flow.mask.lanes);
     const run = this.region.records.runs.get(statement);
     if (run) this.run(run, flow, polls);
     const remaining = this.analysis.partialLabels.has(statement.label) && b.variable("bool", flow.mask.lanes);

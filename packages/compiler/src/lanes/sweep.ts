@@ -4,7 +4,7 @@ import { contains, walk } from "../ir/walk.ts";
 import { ALONE, Analysis, type Seeds } from "./analysis.ts";
 import { TURNS } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
-import { costOf, hasLoop, isLong, sizeOf, vectorsInFlight } from "./cost.ts";
+import { costOf, hasLoop, itemsBetweenPolls, sizeOf, vectorsInFlight } from "./cost.ts";
 import { findCountedLoops } from "./loops.ts";
 import { Pacing } from "./pacing.ts";
 import { findRecords, NO_RECORDS } from "./records.ts";
@@ -30,6 +30,8 @@ const MAX_STATEMENTS_TWICE = 1500;
 const MAX_VECTOR_STATEMENTS = 5000;
 /** A longer body hides the wait for an accumulated element by itself. */
 const MAX_STATEMENTS_IN_TURNS = 40;
+/** No team is larger, so a team's sweep, whose count is a constant, needs no strips. */
+const MIN_STRIP = 1024;
 /** Scalar code is often held up by latency, which the costs leave out. */
 const FAVOUR_VECTORS = 1.25;
 
@@ -77,7 +79,11 @@ export function emitSweep(
   const count = from.kind === "constant" && to.kind === "constant" ? to.value - from.value : undefined;
   const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.analysis.assumed.size > 0);
   const hasInterior = (count ?? wide) >= wide && sizeOf(edge.body) <= MAX_STATEMENTS_TWICE;
-  const polls = isLong(edge.body, edge.loops);
+  // Strip mining: a short body polls once for many steps, since a poll in each would be felt.
+  const between = itemsBetweenPolls(edge.body, edge.loops);
+  const polls = between < MIN_STRIP;
+  const inStrips = !polls && count === undefined && !b.target.needsNoPolls;
+  const atMostAStrip = (items: LaneValue): LaneValue => (inStrips ? b.op("min", items, between) : items);
   const takesTurns =
     wide === 1 && surroundings.atomics.hasCopies && !hasLoop(edge.body) && sizeOf(edge.body) <= MAX_STATEMENTS_IN_TURNS;
 
@@ -107,8 +113,14 @@ export function emitSweep(
     step(edge, first, b.op("lt", b.iota(narrow), b.convert(items, "i32")));
   const startAt = (first: LaneValue): Values => earlyValues(b, interior, itemsAt(first, wide).inputs, wide);
 
-  if (!hasEdges) {
+  if (!hasEdges && !inStrips) {
     run(from, b.op("sub", to, from), startAt(from));
+  } else if (!hasEdges) {
+    const strip = (first: LaneValue): void => {
+      b.poll();
+      run(first, atMostAStrip(b.op("sub", to, first)), startAt(first));
+    };
+    b.count(from, to, strip, between);
   } else if (!hasInterior) {
     b.count(from, to, (first) => edgeStep(first, b.op("min", b.op("sub", to, first), narrow)), narrow);
   } else {
@@ -117,7 +129,8 @@ export function emitSweep(
     b.loop((label) => {
       const first = b.get(next);
       b.exitUnless(b.op("lt", first, to), label);
-      const [start, left] = [startAt(first), b.op("sub", to, first)];
+      if (inStrips) b.poll();
+      const [start, left] = [startAt(first), atMostAStrip(b.op("sub", to, first))];
       const unaligned = itemsToAlign(b, interior.streaming, start);
       const whole = b.op("and", b.op("min", left, new Room(b, interior.analysis, start).forAll()), -wide);
       const isAligned = b.op("eq", unaligned, 0);

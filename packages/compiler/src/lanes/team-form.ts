@@ -93,6 +93,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
       const ofRow = coordinatesOf(b, row, AXES.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
       b.count(...bounds, (column) => {
         const team = ofRow.with(0, column);
+        b.poll();
         if (phases) emitPhases(surroundings, phases, team);
         else emitPhase(surroundings, whole, team);
       });

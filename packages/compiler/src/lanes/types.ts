@@ -27,6 +27,8 @@ export interface Target {
   readonly readsPastEnds?: boolean;
   /** Addresses have 64 bits, so the index of an access to neighbours may be an `i64`, which saves extending it. */
   readonly wideIndices?: boolean;
+  /** The emitter can stop every loop by its own means. */
+  readonly needsNoPolls?: boolean;
   /** Use vectors even where scalars would be quicker. For tests, which would otherwise seldom reach gathers. */
   readonly alwaysVectors?: boolean;
   /**
