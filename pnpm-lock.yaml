@@ -253,10 +253,6 @@ importers:
       '@offload-ts/core':
         specifier: workspace:^
         version: link:../core
-    optionalDependencies:
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
 
   packages/backend-gcn:
     dependencies:

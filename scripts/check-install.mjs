@@ -114,12 +114,7 @@ try {
   const onlyNode = { PATH: join(bare, "bin") };
   checkExampleAndDemo(bare, "cpu:wasm", onlyNode);
   const reasons = run(bare, [process.execPath, "node_modules/.bin/offload", "devices"], onlyNode);
-  for (const reason of [
-    /nvptx: .*koffi/,
-    /gcn: .*koffi/,
-    /webgpu: .*npm install webgpu/,
-    /cpu:native: .*(koffi|C compiler)/,
-  ])
+  for (const reason of [/nvptx: .*koffi/, /gcn: .*koffi/, /webgpu: .*npm install webgpu/, /cpu:native: .*C compiler/])
     assert.match(reasons, reason);
 
   const composed = project(

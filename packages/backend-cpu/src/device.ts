@@ -18,5 +18,6 @@ export interface CpuDevice<Memory = unknown, Module = unknown> {
   /** A span's bytes, for use at once. The plugin copies and fills through them. */
   bytes(span: Span<Memory>): Uint8Array;
   launch(module: Module, launch: Launch<Memory>): Awaitable<void>;
+  interrupt(): void;
   stop(): Awaitable<void>;
 }

@@ -1,7 +1,8 @@
 /** The CPU plugin: `cpu:native` where there is a C compiler, and then `cpu:wasm`. */
 import { MAX_EXTENT } from "@offload-ts/core/internal";
-import { ABI_VERSION, type Awaitable, type Host, OffloadError, type Plugin, type Span } from "@offload-ts/core/plugin";
+import { ABI_VERSION, type Awaitable, type Host, OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
+import { copy, copyIn, copyOut, fill } from "./copies.ts";
 import type { CpuDevice, CpuDriver } from "./device.ts";
 import { findWasm } from "./wasm/index.ts";
 
@@ -18,29 +19,6 @@ const FINDERS: Record<string, (host: Host) => Awaitable<CpuDriver>> = {
   "cpu:native": findNative,
   "cpu:wasm": findWasm,
 };
-
-/** Longer copies let the event loop turn between pieces. A multiple of every fill pattern's length. */
-const PIECE_BYTES = 16 * 2 ** 20;
-/** A fill copies a block that stays in the cache. `fill` itself goes a byte at a time over shared memory. */
-const FILL_BLOCK_BYTES = 64 * 2 ** 10;
-
-function inPieces(bytes: number, move: (offset: number, bytes: number) => void, from = 0): Awaitable<void> {
-  move(from, Math.min(bytes - from, PIECE_BYTES));
-  if (bytes - from <= PIECE_BYTES) return undefined;
-  return new Promise((resume) => setTimeout(resume)).then(() => inPieces(bytes, move, from + PIECE_BYTES));
-}
-
-function piece(device: CpuDevice, span: Span, offset: number, bytes: number): Uint8Array {
-  return device.bytes({ memory: span.memory, offset: span.offset + offset, bytes });
-}
-
-function repeat(target: Uint8Array, pattern: Uint8Array): void {
-  target.set(pattern);
-  for (let filled = pattern.length, block = filled; filled < target.length; filled += block) {
-    block = Math.min(filled, FILL_BLOCK_BYTES);
-    target.copyWithin(filled, 0, block);
-  }
-}
 
 async function scan(host: Host): Promise<CpuDriver[]> {
   const found: CpuDriver[] = [];
@@ -84,15 +62,12 @@ const plugin: Plugin<CpuHandles> = {
     if (!device.allocManaged) throw new OffloadError("UNSUPPORTED", "This CPU device has no managed memory.");
     return device.allocManaged(bytes);
   },
-  copyIn: (device, to, from) =>
-    inPieces(to.bytes, (offset, bytes) => piece(device, to, offset, bytes).set(from.subarray(offset, offset + bytes))),
-  copyOut: (device, to, from) =>
-    inPieces(from.bytes, (offset, bytes) => to.set(piece(device, from, offset, bytes), offset)),
-  copy: (device, to, from) =>
-    inPieces(to.bytes, (offset, bytes) => piece(device, to, offset, bytes).set(piece(device, from, offset, bytes))),
-  fill: (device, to, pattern) =>
-    inPieces(to.bytes, (offset, bytes) => repeat(piece(device, to, offset, bytes), pattern)),
+  copyIn,
+  copyOut,
+  copy,
+  fill,
   launch: (device, module, launch) => device.launch(module, launch),
+  interrupt: (device) => device.interrupt(),
 };
 
 export default plugin as Plugin;

@@ -1,14 +1,7 @@
-import { emitC, targetOf } from "@offload-ts/codegen/c";
+import { setMaxListeners } from "node:events";
+import { ENTRY, emitC, targetOf } from "@offload-ts/codegen/c";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import {
-  type LaneKernel,
-  type Layout,
-  layoutOf,
-  newPartials,
-  planLaunch,
-  type Target,
-  vectorise,
-} from "@offload-ts/compiler/lanes";
+import { type Layout, layoutOf, type Target, vectorise } from "@offload-ts/compiler/lanes";
 import {
   type Awaitable,
   type Image,
@@ -17,30 +10,21 @@ import {
   type Program,
   type Span,
 } from "@offload-ts/core/plugin";
+import { Cancellation } from "../abort.ts";
 import type { CpuDevice } from "../device.ts";
-import type { Library, Pool } from "./pool.ts";
+import { addMemoryPressure } from "../memory-pressure.ts";
+import { inSlice } from "../time-slice.ts";
+import { Variants } from "../variants.ts";
+import { type Addon, cStrings } from "./addon.ts";
+import { Job, type Memory, type Variant } from "./job.ts";
 import type { Toolchain } from "./toolchain.ts";
-
-/** An ordinary buffer, so that it goes with the thread that made it. The allocation starts at `start`. */
-interface Memory {
-  readonly buffer: ArrayBuffer;
-  readonly start: number;
-  readonly address: number;
-}
-
-interface Variant {
-  readonly kernel: LaneKernel;
-  readonly library: Library;
-}
 
 interface Module {
   readonly ir: KernelIR;
-  readonly variants: Map<Layout, Awaitable<Variant>>;
+  readonly variants: Variants<Variant>;
 }
 
 const ALIGNMENT = 256;
-/** Launches that finish at once never reach the event loop, so a long run of them has to make way for it. */
-const MAX_TURN_MILLISECONDS = 10;
 
 /** The kernel's loops are vectorised already. These spellings are the ones that both gcc and clang take. */
 const AT_FULL_EFFORT = ["-fno-tree-vectorize", "-ftree-slp-vectorize", "-funswitch-loops"];
@@ -53,43 +37,51 @@ function flagsFor(source: string): string[] {
 }
 
 export class NativeDevice implements CpuDevice<Memory, Module> {
-  private readonly toolchain: Toolchain;
-  private readonly pool: Pool;
-  private readonly target: Target;
-  /** When the first launch of this turn of the event loop started. */
-  private turnStart: number | undefined;
+  readonly #toolchain: Toolchain;
+  readonly #addon: Addon;
+  readonly #threads: number;
+  readonly #target: Target;
+  readonly #interruption = new AbortController();
+  #allocatedBytes = 0;
 
-  constructor(toolchain: Toolchain, pool: Pool) {
-    this.toolchain = toolchain;
-    this.pool = pool;
-    this.target = targetOf(pool.isa);
+  constructor(toolchain: Toolchain, addon: Addon, threads: number) {
+    this.#toolchain = toolchain;
+    this.#addon = addon;
+    this.#threads = threads;
+    this.#target = targetOf(addon.isa);
+    // Every build listens to it.
+    setMaxListeners(0, this.#interruption.signal);
+    addon.setLimit(threads);
   }
 
   async load(image: Image): Promise<Module> {
-    const module: Module = { ir: (image.data as Program).ir as KernelIR, variants: new Map() };
-    await this.variant(module, "rows");
-    return module;
+    const ir = (image.data as Program).ir as KernelIR;
+    const variants = new Variants((layout) => this.#build(ir, layout));
+    await variants.get("rows");
+    return { ir, variants };
   }
 
-  unload(module: Module): void {
-    for (const variant of module.variants.values()) if ("library" in variant) this.pool.unload(variant.library);
+  unload({ variants }: Module): void {
+    variants.dispose(({ library }) => this.#addon.dlclose(library));
   }
 
-  private variant({ ir, variants }: Module, layout: Layout): Awaitable<Variant> {
-    const build = async (): Promise<Variant> => {
-      const kernel = vectorise(ir, this.target, layout);
-      const source = emitC(kernel, this.pool.isa);
-      return { kernel, library: await this.toolchain.build(source, flagsFor(source), (path) => this.pool.load(path)) };
-    };
-    if (!variants.has(layout)) {
-      const building = build();
-      variants.set(layout, building);
-      building.then(
-        (variant) => variants.set(layout, variant),
-        () => variants.delete(layout),
-      );
+  async #build(ir: KernelIR, layout: Layout): Promise<Variant> {
+    const addon = this.#addon;
+    const { signal } = this.#interruption;
+    const kernel = await inSlice(() => {
+      signal.throwIfAborted();
+      return vectorise(ir, this.#target, layout);
+    });
+    const source = await inSlice(() => emitC(kernel, addon.isa));
+    const open = (path: string): number => addon.dlopen(cStrings(path));
+    try {
+      const library = await this.#toolchain.build(source, flagsFor(source), open, { addon, signal });
+      return { kernel, library, entry: addon.dlsym(library, cStrings(ENTRY)) };
+    } catch (cause) {
+      signal.throwIfAborted();
+      // By this code, core hands the kernel to cpu:wasm.
+      throw new OffloadError("UNSUPPORTED", (cause as Error).message, { cause });
     }
-    return variants.get(layout)!;
   }
 
   alloc(bytes: number): Memory {
@@ -99,7 +91,8 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
     } catch (cause) {
       throw new OffloadError("OUT_OF_MEMORY", `The system could not allocate ${bytes} bytes.`, { cause });
     }
-    const base = this.pool.addressOf(new Uint8Array(buffer, 0, 1));
+    this.#allocatedBytes += bytes;
+    const base = this.#addon.addressOf(new Uint8Array(buffer, 0, 1));
     const start = ALIGNMENT - (base % ALIGNMENT);
     return { buffer, start, address: base + start };
   }
@@ -112,45 +105,20 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
   }
 
   launch(module: Module, launch: Launch<Memory>): Awaitable<void> {
-    const variant = this.variant(module, layoutOf(module.ir, this.target, launch));
-    if ("library" in variant && !this.turnIsOver()) return this.run(variant, launch);
-    return new Promise((resume) => setImmediate(resume)).then(async () => this.run(await variant, launch));
+    const cancellation = new Cancellation(this.#interruption.signal, launch.signal);
+    const run = (variant: Variant): Awaitable<void> =>
+      inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
+    const variant = module.variants.get(layoutOf(module.ir, this.#target, launch));
+    return "then" in variant ? cancellation.race(variant).then((built) => built && run(built)) : run(variant);
   }
 
-  private turnIsOver(): boolean {
-    if (this.turnStart !== undefined) return performance.now() - this.turnStart > MAX_TURN_MILLISECONDS;
-    this.turnStart = performance.now();
-    setImmediate(() => {
-      this.turnStart = undefined;
-    });
-    return false;
+  interrupt(): void {
+    this.#interruption.abort(new OffloadError("CLOSED", "The runtime was closed while the kernel was being compiled."));
   }
 
-  private run({ kernel, library }: Variant, launch: Launch<Memory>): Awaitable<void> {
-    const addresses = launch.args.map((arg, at) => {
-      if (typeof arg !== "object" || arg.length === 0 || launch.entry.access[at] === "none") return 0;
-      if (arg.span) return arg.span.memory.address + arg.span.offset;
-      return this.pool.addressOf(stillAttached(arg.host!, arg.length, launch.entry.params[at]!.name));
-    });
-    const plan = planLaunch(kernel, launch, (param) => addresses[param]!);
-    const partials = newPartials(kernel, plan.chunks);
-    addresses.unshift(...partials.map((list) => this.pool.addressOf(list)));
-    const finish = (complete: boolean): void => {
-      if (complete && partials.length > 0) launch.report.partials(partials);
-    };
-    const outcome = this.pool.run({ library, kernel, plan, addresses, launch });
-    return typeof outcome === "boolean" ? finish(outcome) : outcome.then(finish);
+  /** The pool belongs to the process, and its idle threads sleep. */
+  stop(): void {
+    this.interrupt();
+    addMemoryPressure(this.#allocatedBytes);
   }
-
-  /** The pool belongs to the JavaScript thread, and its idle threads sleep. */
-  stop(): void {}
-}
-
-/** A launch may wait its turn for a long time, and its checks were proved against the length that it was given. */
-function stillAttached<T extends { readonly length: number }>(array: T, length: number, name: string): T {
-  if (array.length === length) return array;
-  throw new OffloadError(
-    "ARGUMENT",
-    `The buffer of ${name} was detached before its launch ran. Transfer it only afterwards.`,
-  );
 }

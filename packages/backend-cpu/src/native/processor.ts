@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { cpus } from "node:os";
 
 export interface Processor {
@@ -10,18 +10,18 @@ export interface Processor {
 const IDENTIFYING = /^(vendor_id|cpu family|model|model name|flags|Features|CPU (implementer|part))\s*:/;
 
 /** Reading all of it takes milliseconds where there are many cores. */
-function firstCoreOfLinux(): string[] {
-  const file = openSync("/proc/cpuinfo", "r");
+async function firstCoreOfLinux(): Promise<string[]> {
+  const file = await open("/proc/cpuinfo");
   try {
-    const start = Buffer.alloc(8192);
-    return start.toString("utf8", 0, readSync(file, start)).split("\n\n")[0]!.split("\n");
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(8192));
+    return buffer.toString("utf8", 0, bytesRead).split("\n\n")[0]!.split("\n");
   } finally {
-    closeSync(file);
+    await file.close();
   }
 }
 
-export function describeProcessor(): Processor {
-  const lines = process.platform === "linux" ? firstCoreOfLinux().filter((line) => IDENTIFYING.test(line)) : [];
+export async function describeProcessor(): Promise<Processor> {
+  const lines = (process.platform === "linux" ? await firstCoreOfLinux() : []).filter((line) => IDENTIFYING.test(line));
   const named = lines.find((line) => line.startsWith("model name"))?.replace(/^[^:]*:/, "");
   const name = (named ?? cpus()[0]?.model ?? process.arch).trim();
   return { name, identity: [process.platform, process.arch, name, ...lines].join("\n") };

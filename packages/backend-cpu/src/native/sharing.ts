@@ -3,7 +3,7 @@ import type { Plan } from "@offload-ts/compiler/lanes";
 
 export interface Share {
   /** How many threads may work on it, the caller included. */
-  readonly seats: number;
+  readonly width: number;
   /** The nanoseconds for which the caller works on it. */
   readonly helps: number;
   /** The nanoseconds for which the caller then waits, before it goes back to its event loop. */
@@ -20,8 +20,8 @@ const HELP_NANOSECONDS = 2_000_000;
 const WAIT_NANOSECONDS = 100_000;
 
 export function shareOf({ chunks, cycles }: Pick<Plan, "chunks" | "cycles">, threads: number): Share {
-  const seats = Math.max(1, Math.min(threads, chunks, Math.floor(cycles / CYCLES_FOR_A_THREAD)));
-  const helps = cycles / chunks <= MAX_HELPED_CHUNK_CYCLES && cycles / seats <= MAX_HELPED_THREAD_CYCLES;
+  const width = Math.max(1, Math.min(threads, chunks, Math.floor(cycles / CYCLES_FOR_A_THREAD)));
+  const helps = cycles / chunks <= MAX_HELPED_CHUNK_CYCLES && cycles / width <= MAX_HELPED_THREAD_CYCLES;
   // A kernel whose length is unknown is often over at once, and one core cannot both wait and work.
-  return { seats, helps: helps ? HELP_NANOSECONDS : 0, waits: threads > 1 ? WAIT_NANOSECONDS : 0 };
+  return { width, helps: helps ? HELP_NANOSECONDS : 0, waits: threads > 1 ? WAIT_NANOSECONDS : 0 };
 }

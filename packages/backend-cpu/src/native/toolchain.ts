@@ -1,37 +1,47 @@
 /** The system's C compiler, behind the disk cache. Nothing here starts a process unless it has to compile. */
-import * as fs from "node:fs";
+import { constants, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { access, realpath, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { FLAGS } from "@offload-ts/codegen/c";
 import { cached } from "@offload-ts/core/disk-cache";
-import { type Host, OffloadError } from "@offload-ts/core/plugin";
-import { describeProcessor, type Processor } from "./processor.ts";
+import type { Host } from "@offload-ts/core/plugin";
+import type { Addon } from "./addon.ts";
+import type { Processor } from "./processor.ts";
 
 const COMPILERS = ["cc", "gcc", "clang"];
 const INSTALL = "install gcc or clang (on Debian and Ubuntu, build-essential; on macOS, xcode-select --install)";
-/** How much of a compiler's complaints an error quotes. */
-const QUOTED_CHARACTERS = 2000;
 
-function isProgram(path: string): boolean {
+/** Some ten times what a compiler needs. One that is stopped costs only speed, since the kernel then runs on cpu:wasm. */
+export const TIME_LIMIT = { milliseconds: 15_000, millisecondsPerLine: 5 };
+
+/**
+ * What each attempt adds to the flags. A compiler may be killed for its memory, so the second is as the first. And
+ * optimisers have bugs: gcc 12 crashes on the odd kernel at -O2. The code means the same at any level.
+ */
+const ATTEMPTS = [[], [], ["-O1"], ["-O0"]];
+
+async function isProgram(path: string): Promise<boolean> {
   try {
-    fs.accessSync(path, fs.constants.X_OK);
-    return fs.statSync(path).isFile();
+    await access(path, constants.X_OK);
+    return (await stat(path)).isFile();
   } catch {
     return false;
   }
 }
 
-function locate(name: string): string | undefined {
+async function locate(name: string): Promise<string | undefined> {
   const folders = name.includes("/") ? ["."] : (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).find(isProgram);
+  const paths = folders.map((folder) => resolve(folder, name));
+  return paths[(await Promise.all(paths.map(isProgram))).indexOf(true)];
 }
 
 /** The program and its first arguments. `CC` is a path, which may have spaces, or words as in "gcc -mno-avx512f". */
-function findCommand(): [string, ...string[]] {
+async function findCommand(): Promise<string[]> {
   const given = process.env.CC?.trim();
   const choices = given ? [[given], given.split(/\s+/)] : COMPILERS.map((name) => [name]);
   for (const [name, ...args] of choices) {
-    const program = locate(name!);
+    const program = await locate(name!);
     if (program) return [program, ...args];
   }
   if (given) throw new Error(`CC is ${JSON.stringify(given)}, which is not a program: name a C compiler, or unset it`);
@@ -39,85 +49,86 @@ function findCommand(): [string, ...string[]] {
 }
 
 /** Changes when the program is upgraded. */
-function identify(word: string): string {
-  const program = locate(word);
+async function identify(word: string): Promise<string> {
+  const program = await locate(word);
   if (!program) return word;
-  const { size, mtimeMs } = fs.statSync(program);
-  return `${fs.realpathSync(program)} ${size} ${mtimeMs}`;
+  const [path, { size, mtimeMs }] = await Promise.all([realpath(program), stat(program)]);
+  return `${path} ${size} ${mtimeMs}`;
 }
 
-async function withScratchFile<T>(use: (path: string) => T | Promise<T>): Promise<T> {
-  const folder = fs.mkdtempSync(join(tmpdir(), "offload-"));
+/** Synchronous, so that `process.exit` cannot come between making the file and removing it. */
+function loadCopy<T>(bytes: Uint8Array, load: (path: string) => T): T {
+  const folder = mkdtempSync(join(tmpdir(), "offload-"));
   try {
-    return await use(join(folder, "kernel.so"));
+    const path = join(folder, "kernel.so");
+    writeFileSync(path, bytes);
+    return load(path);
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 
 export class Toolchain {
-  readonly processor: Processor = describeProcessor();
   /** Equal for toolchains that make the same code. */
   readonly identity: string;
-  private readonly host: Host;
-  private readonly program: string;
-  private readonly args: readonly string[];
+  readonly #host: Host;
+  readonly #command: readonly string[];
 
-  constructor(host: Host) {
-    const [program, ...given] = findCommand();
+  static async find(host: Host, processor: Processor): Promise<Toolchain> {
+    const words = await findCommand();
     const native = process.arch === "x64" ? "-march=native" : "-mcpu=native";
-    const machine = given.some((arg) => /^-m(arch|cpu)=/.test(arg)) ? [] : [native];
-    this.host = host;
-    this.program = program;
-    this.args = [...given, ...machine, ...FLAGS, "-O2", "-w", "-pipe", "-fPIC", "-shared"];
-    this.identity = JSON.stringify([[program, ...given].map(identify), this.args, this.processor.identity]);
+    const machine = words.some((word) => /^-m(arch|cpu)=/.test(word)) ? [] : [native];
+    const flags = [...machine, ...FLAGS, "-O2", "-w", "-pipe", "-fPIC", "-shared"];
+    const identity = JSON.stringify([await Promise.all(words.map(identify)), flags, processor.identity]);
+    return new Toolchain(host, [...words, ...flags], identity);
+  }
+
+  private constructor(host: Host, command: readonly string[], identity: string) {
+    this.#host = host;
+    this.#command = command;
+    this.identity = identity;
   }
 
   /** Builds a shared library, or finds it in the cache, and gives its path to `load`, for use at once. */
-  async build<T>(source: string, flags: readonly string[], load: (path: string) => T): Promise<T> {
-    const { bytes, path } = await cached(this.host, [this.identity, ...flags, source], () =>
-      this.compileSomehow(source, flags),
-    );
+  async build<T>(
+    source: string,
+    flags: readonly string[],
+    load: (path: string) => T,
+    { addon, signal }: { addon?: Addon; signal?: AbortSignal } = {},
+  ): Promise<T> {
+    const key = [this.identity, ...flags, source];
+    const { bytes, path } = await cached(this.#host, key, (own) => this.#compile(source, flags, own, addon), signal);
     try {
       if (path !== undefined) return load(path);
     } catch (error) {
       // It may have been evicted just now, or lie on a file system that does not allow running code.
-      this.host.debug?.(`cpu:native: ${(error as Error).message}`);
+      this.#host.debug?.(`cpu:native: ${(error as Error).message}`);
     }
-    return withScratchFile((copy) => {
-      fs.writeFileSync(copy, bytes);
-      return load(copy);
-    });
+    return loadCopy(bytes, load);
   }
 
-  /** Optimisers have bugs: gcc 12 crashes on the odd kernel at -O2. The code means the same at any level. */
-  private async compileSomehow(source: string, flags: readonly string[]): Promise<Uint8Array> {
-    for (const level of [[], ["-O1"]]) {
+  async #compile(
+    source: string,
+    flags: readonly string[],
+    signal: AbortSignal,
+    addon: Addon | undefined,
+  ): Promise<Uint8Array | { degraded: Uint8Array }> {
+    const { runCompiler, CompilerTimeout } = await import("./compiler-process.ts");
+    const limitMilliseconds = TIME_LIMIT.milliseconds + TIME_LIMIT.millisecondsPerLine * source.split("\n").length;
+    let failure: Error | undefined;
+    for (const level of ATTEMPTS) {
+      const command = [...this.#command, "-x", "c", "-", ...flags, ...level];
+      this.#host.debug?.(`cpu:native: ${command.join(" ")}`);
       try {
-        return await this.compile(source, [...flags, ...level]);
+        const bytes = await runCompiler({ command, source, limitMilliseconds, signal, addon });
+        return level.length === 0 ? bytes : { degraded: bytes };
       } catch (error) {
-        this.host.debug?.(`cpu:native: ${(error as Error).message}`);
+        failure = error as Error;
+        this.#host.debug?.(`cpu:native: ${failure.message}`);
+        if (signal.aborted || error instanceof CompilerTimeout) break;
       }
     }
-    return this.compile(source, [...flags, "-O0"]);
-  }
-
-  private async compile(source: string, flags: readonly string[]): Promise<Uint8Array> {
-    const { execFile } = await import("node:child_process");
-    return withScratchFile(async (output) => {
-      const args = [...this.args, "-x", "c", "-", "-o", output, ...flags];
-      this.host.debug?.(`cpu:native: ${this.program} ${args.join(" ")}`);
-      await new Promise<void>((done, fail) => {
-        const child = execFile(this.program, args, (error, _, complaints) => {
-          if (!error && fs.existsSync(output)) return done();
-          const why = complaints.trim().slice(0, QUOTED_CHARACTERS) || `status ${error?.signal ?? error?.code ?? 0}`;
-          const message = `${this.program} built no library (${why}): ${INSTALL}, or set CC to another compiler`;
-          fail(new OffloadError("DRIVER", message, { cause: error }));
-        });
-        // A compiler that stops reading has failed, and its status says so.
-        child.stdin!.on("error", () => {}).end(source);
-      });
-      return fs.readFileSync(output);
-    });
+    const advice = `check TMPDIR, ${INSTALL}, or set CC to another compiler`;
+    throw new Error(`${this.#command[0]} built no library (${failure!.message}): ${advice}`, { cause: failure });
   }
 }

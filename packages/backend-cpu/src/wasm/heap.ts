@@ -1,5 +1,5 @@
 /// <reference lib="dom" />
-import { type HostAllocation, OffloadError } from "@offload-ts/core/plugin";
+import { OffloadError } from "@offload-ts/core/plugin";
 
 const PAGE = 65536;
 const ALIGNMENT = 256;
@@ -8,9 +8,6 @@ const MAX_PAGES = 65536;
 const MIN_PAGES = 1024;
 /** Never allocated at either end of the memory, so that a vector may straddle the end of an array. */
 const MARGIN = 4096;
-/** Small arrays add up to one piece of ballast. */
-const MIN_BALLAST = 2 ** 20;
-const MAX_BALLAST = 2 ** 30;
 const ZEROS = new Uint8Array(PAGE);
 
 /** A run of the memory. Addresses go up to 2^32, so they must not pass through a signed bit operator. */
@@ -44,10 +41,6 @@ export class Heap {
   /** Free blocks below `#top`, in order of address; no two touch. */
   readonly #holes: { address: number; bytes: number }[] = [];
   #top = MARGIN;
-  /** Everything from here up has never been handed out, and so is still zero. */
-  #untouched = MARGIN;
-  readonly #ballast = new WeakMap<object, ArrayBuffer>();
-  #unweighed = 0;
 
   constructor(shared: boolean, maxPages = MAX_PAGES) {
     const { memory, pages } = reserve(shared, maxPages);
@@ -90,40 +83,9 @@ export class Heap {
     else holes.splice(position, 0, { address, bytes });
   }
 
-  /** A zeroed block, seen through a buffer object of its own that stays valid when the memory grows. */
-  allocShared(bytes: number): HostAllocation & { readonly block: Block } {
-    const untouched = this.#untouched;
-    const block = this.alloc(bytes);
-    this.#zero(block.address, Math.min(bytes, untouched - block.address));
-    const buffer = structuredClone(this.memory.buffer);
-    this.#weigh(buffer, bytes);
-    return { block, buffer, byteOffset: block.address, release: this.#releaser(block) };
-  }
-
   /** It copies, because a typed array's own `fill` goes a byte at a time on shared memory. */
-  #zero(address: number, bytes: number): void {
+  zero(address: number, bytes: number): void {
     for (let done = 0; done < bytes; done += PAGE) this.bytes.set(ZEROS.subarray(0, bytes - done), address + done);
-  }
-
-  /** Made apart from the buffer, so that the closure cannot hold it. */
-  #releaser(block: Block): () => void {
-    return () => this.free(block);
-  }
-
-  /**
-   * To the collector a second buffer over the same memory weighs nothing, so it would let the heap fill with dead
-   * arrays. An ordinary buffer of the same size, which is never touched and so takes no pages, tells it the truth.
-   */
-  #weigh(buffer: object, bytes: number): void {
-    this.#unweighed += bytes;
-    if (this.#unweighed < MIN_BALLAST) return;
-    const weight = Math.min(this.#unweighed, MAX_BALLAST);
-    this.#unweighed = 0;
-    try {
-      this.#ballast.set(buffer, new ArrayBuffer(weight));
-    } catch {
-      // Without ballast the array works all the same, and is only collected later.
-    }
   }
 
   #firstHoleAbove(address: number): number {
@@ -158,7 +120,6 @@ export class Heap {
       if (!grown) return undefined;
     }
     this.#top = address + bytes;
-    this.#untouched = Math.max(this.#untouched, this.#top);
     return address;
   }
 
@@ -178,7 +139,7 @@ export class Heap {
     return new OffloadError(
       "OUT_OF_MEMORY",
       `cpu:wasm cannot allocate ${bytes} bytes: its memory holds at most ${this.#maxPages * PAGE} bytes, and ` +
-        `${this.liveBytes} are in use. Free device arrays, let go of allocShared arrays, or work in smaller pieces.`,
+        `${this.liveBytes} are in use. Free device arrays, or work in smaller pieces.`,
     );
   }
 }

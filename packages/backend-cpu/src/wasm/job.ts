@@ -3,6 +3,7 @@ import { newPartials, type Plan } from "@offload-ts/compiler/lanes";
 import { type ArrayArgument, type Launch, OffloadError } from "@offload-ts/core/plugin";
 import type { Compiled } from "./code.ts";
 import type { Block, Heap } from "./heap.ts";
+import type { Memory } from "./managed.ts";
 import { FUEL, type Shareable } from "./worker.ts";
 
 /** A kernel in one layout, ready to run. */
@@ -19,14 +20,17 @@ export class Job {
   /** The frame that starts on the calling thread. */
   readonly frame: number;
   readonly #heap: Heap;
-  readonly #launch: Launch<Block>;
+  readonly #launch: Launch<Memory>;
   readonly #address: number;
   readonly #partials: number;
   readonly #blocks: Block[];
   readonly #frames: number[] = [];
-  #failure: OffloadError | undefined;
+  #failure: { readonly error: unknown } | undefined;
+  #cancelled = false;
+  /** The frame whose log is read next. */
+  #nextLog = 0;
 
-  constructor(heap: Heap, build: Build, plan: Plan, launch: Launch<Block>) {
+  constructor(heap: Heap, build: Build, plan: Plan, launch: Launch<Memory>) {
     const { params, frameBytes } = build.wasm;
     const lists = build.lanes.partials.length;
     const jobBytes = JOB.cells + 8 * (params.length + lists + plan.slots.length);
@@ -49,7 +53,7 @@ export class Job {
     let cell = address + JOB.cells;
     for (const param of params) {
       // Inactive lanes read element 0, so even an empty array needs an address.
-      const { span } = launch.args[param] as ArrayArgument<Block>;
+      const { span } = launch.args[param] as ArrayArgument<Memory>;
       this.#write(cell, span ? span.memory.address + span.offset : address);
       cell += 8;
     }
@@ -90,46 +94,60 @@ export class Job {
     this.fail(new OffloadError("BOUNDS", message));
   }
 
-  /** Tells every thread to stop. */
-  fail(error: OffloadError): void {
-    this.#failure ??= error;
-    Atomics.store(this.#heap.words, (this.#address + JOB.stopped) / 4, 1);
+  fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#stop();
   }
 
-  /** Reports the lines that the kernel has written so far. */
-  printLogs(): void {
-    const { log } = this.build.wasm;
-    if (!log) return;
-    for (const frame of this.#frames) {
-      const written = this.#read(frame + FRAME.logWritten);
-      for (let read = this.#read(frame + FRAME.logRead); read !== written; read = (read + 1) >>> 0) {
-        const record = frame + log.offset + (read % LOG_RECORDS) * log.recordBytes;
-        const words = new Uint32Array(this.#heap.bytes.buffer, record + 8, this.#read(record + 4));
+  /** The job will finish with nothing to report. */
+  cancel(): void {
+    this.#cancelled = true;
+    this.#stop();
+  }
+
+  /** Reports one line that the kernel has written, and says whether there was one. */
+  printLine(): boolean {
+    const { offset, recordBytes } = this.build.wasm.log!;
+    for (let left = this.#cancelled ? 0 : this.#frames.length; left > 0; left--) {
+      const frame = this.#frames[this.#nextLog++ % this.#frames.length]!;
+      const read = this.#read(frame + FRAME.logRead);
+      if (read === this.#read(frame + FRAME.logWritten)) continue;
+      const record = frame + offset + (read % LOG_RECORDS) * recordBytes;
+      const words = new Uint32Array(this.#heap.bytes.buffer, record + 8, this.#read(record + 4));
+      try {
         this.#launch.report.log(this.#read(record), words);
+      } catch (error) {
+        this.fail(error);
       }
-      Atomics.store(this.#heap.words, (frame + FRAME.logRead) / 4, written);
+      Atomics.store(this.#heap.words, (frame + FRAME.logRead) / 4, read + 1);
+      return true;
     }
+    return false;
   }
 
   /** Reports the outcome and frees the job. No thread may be working on it. */
   finish(): void {
-    const { report } = this.#launch;
-    const address = this.#address;
     try {
-      if (this.build.wasm.log) this.#finishLogs();
-      if (this.#failure) throw this.#failure;
-      const site = this.#read(address + JOB.faultSite);
-      if (site > 0) report.fault(site - 1, this.#read(address + JOB.faultLow), this.#read(address + JOB.faultHigh));
-      else if (this.build.lanes.partials.length > 0) this.#reportPartials();
+      if (!this.#cancelled) this.#report();
     } finally {
-      for (const block of this.#blocks) this.#heap.free(block);
+      for (const block of this.#blocks.splice(0)) this.#heap.free(block);
     }
   }
 
-  #finishLogs(): void {
-    this.printLogs();
+  /** Tells every thread to stop, unless the job's memory is already another's. */
+  #stop(): void {
+    if (this.#blocks.length > 0) Atomics.store(this.#heap.words, (this.#address + JOB.stopped) / 4, 1);
+  }
+
+  #report(): void {
+    const { report } = this.#launch;
+    const address = this.#address;
     const dropped = this.#frames.reduce((sum, frame) => sum + this.#read(frame + FRAME.logDropped), 0);
-    if (dropped > 0) this.#launch.report.dropped(dropped);
+    if (dropped > 0) report.dropped(dropped);
+    if (this.#failure) throw this.#failure.error;
+    const site = this.#read(address + JOB.faultSite);
+    if (site > 0) report.fault(site - 1, this.#read(address + JOB.faultLow), this.#read(address + JOB.faultHigh));
+    else if (this.build.lanes.partials.length > 0) this.#reportPartials();
   }
 
   #reportPartials(): void {
@@ -146,6 +164,9 @@ export class Job {
   }
 
   #prepare(frame: number): void {
+    const { log, frameBytes } = this.build.wasm;
+    // A team's arrays may be read before they are written, and must not show an earlier launch's data.
+    this.#heap.zero(frame + FRAME.scratch, (log?.offset ?? frameBytes) - FRAME.scratch);
     this.#frames.push(frame);
     this.#write(frame + FRAME.job, this.#address);
     this.#write(frame + FRAME.resume, 0);

@@ -1,26 +1,27 @@
-import type { Endpoint, Platform } from "./platform.ts";
+import type { Endpoint, Platform } from "../platform/platform.ts";
 
 /** The instructions in one call of a module: about a tenth of a millisecond. */
 export const FUEL = 400_000;
 
 /** How many launches a worker can take turns on. */
-export const SEATS = 32;
+export const TASK_SLOTS = 32;
 
-/** A worker's control words. The owner rings `BELL` after any change, and counts in `MAIL` the messages it has sent. */
-const BELL = 0;
-const MAIL = 1;
+/** A worker's control words. An idle worker waits on `FUTEX`, which the owner advances after any change. */
+const FUTEX = 0;
+/** How many messages the owner has sent. */
+const MESSAGES = 1;
 const READY = 2;
-/** The owner has gone back to its event loop, and wants a message whenever a seat is left. */
+/** The owner has gone back to its event loop, and wants a message whenever a task ends. */
 const LISTENING = 3;
-/** Each seat has a state, a module's id and a frame's address. */
-const FIRST_SEAT = 4;
-const SEAT_WORDS = 3;
-const WORDS = FIRST_SEAT + SEATS * SEAT_WORDS;
+/** Each task slot has a state, a module's id and a frame's address. */
+const FIRST_SLOT = 4;
+const SLOT_WORDS = 3;
+const WORDS = FIRST_SLOT + TASK_SLOTS * SLOT_WORDS;
 
-/** The owner may take back an offer, but only the worker leaves a seat that is taken. */
-export const Seat = { empty: 0, offered: 1, taken: 2, trapped: 3, lost: 4 } as const;
+/** The owner may take back an offer, but only the worker ends a task that is running. */
+export const TaskState = { empty: 0, offered: 1, running: 2, trapped: 3, lost: 4 } as const;
 
-/** How often an idle worker looks at its bell before it sleeps: waking takes as long as a small launch. */
+/** How often an idle worker polls its futex before it sleeps: waking takes as long as a small launch. */
 const SPINS = 10_000;
 
 /**
@@ -31,35 +32,35 @@ const SOURCE = `(post) => {
   const { load, store, compareExchange, wait } = Atomics;
   const runs = new Map();
   let control, memory, received = 0;
-  const hasMail = () => load(control, ${MAIL}) !== received;
+  const hasMessage = () => load(control, ${MESSAGES}) !== received;
 
-  function work(seat) {
-    let state = ${Seat.empty};
+  function work(slot) {
+    let state = ${TaskState.empty};
     try {
-      if (runs.get(control[seat + 1])(control[seat + 2], ${FUEL})) return;
+      if (runs.get(control[slot + 1])(control[slot + 2], ${FUEL})) return;
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
-      state = ${Seat.trapped};
+      state = ${TaskState.trapped};
     }
-    store(control, seat, state);
+    store(control, slot, state);
     if (load(control, ${LISTENING})) post(0);
   }
 
   function serve() {
     for (;;) {
-      const bell = load(control, ${BELL});
+      const epoch = load(control, ${FUTEX});
       let idle = true;
-      for (let seat = ${FIRST_SEAT}; seat < ${WORDS}; seat += ${SEAT_WORDS}) {
-        if (load(control, seat) === ${Seat.offered}) compareExchange(control, seat, ${Seat.offered}, ${Seat.taken});
-        if (load(control, seat) !== ${Seat.taken}) continue;
-        if (hasMail()) return;
-        work(seat);
+      for (let slot = ${FIRST_SLOT}; slot < ${WORDS}; slot += ${SLOT_WORDS}) {
+        if (load(control, slot) === ${TaskState.offered}) compareExchange(control, slot, ${TaskState.offered}, ${TaskState.running});
+        if (load(control, slot) !== ${TaskState.running}) continue;
+        if (hasMessage()) return;
+        work(slot);
         idle = false;
       }
-      if (hasMail()) return;
+      if (hasMessage()) return;
       if (!idle) continue;
-      for (let spins = 0; spins < ${SPINS} && load(control, ${BELL}) === bell; spins++);
-      wait(control, ${BELL}, bell);
+      for (let spins = 0; spins < ${SPINS} && load(control, ${FUTEX}) === epoch; spins++);
+      wait(control, ${FUTEX}, epoch);
     }
   }
 
@@ -81,7 +82,7 @@ export interface Shareable {
 
 /** The owner's side of one worker. */
 export class PoolWorker {
-  /** How many launches have a seat here. */
+  /** How many launches have a task here. */
   load = 0;
   /** Why it could not start, or ended. */
   failure: string | undefined;
@@ -90,14 +91,14 @@ export class PoolWorker {
   #endpoint: Endpoint | undefined;
   #listeners = 0;
 
-  constructor(platform: Platform, memory: WebAssembly.Memory, onNews: (worker: PoolWorker) => void) {
+  constructor(platform: Platform, memory: WebAssembly.Memory, onEvent: (worker: PoolWorker) => void) {
     const fail = (reason: string): void => {
       this.failure ??= reason;
-      for (let seat = 0; seat < SEATS; seat++) this.#change(seat, Seat.taken, Seat.lost);
-      onNews(this);
+      for (let slot = 0; slot < TASK_SLOTS; slot++) this.#change(slot, TaskState.running, TaskState.lost);
+      onEvent(this);
     };
     try {
-      this.#endpoint = platform.spawn(SOURCE, () => onNews(this), fail);
+      this.#endpoint = platform.spawn(SOURCE, () => onEvent(this), fail);
       this.#send({ control: this.#control, memory });
     } catch (error) {
       fail(String(error));
@@ -108,27 +109,32 @@ export class PoolWorker {
     return this.failure === undefined && Atomics.load(this.#control, READY) === 1;
   }
 
-  seat(seat: number, code: Shareable, frame: number, state: typeof Seat.offered | typeof Seat.taken): void {
+  assign(
+    slot: number,
+    code: Shareable,
+    frame: number,
+    state: typeof TaskState.offered | typeof TaskState.running,
+  ): void {
     if (!this.#modules.has(code.id)) this.#send({ id: code.id, module: code.module });
     this.#modules.add(code.id);
-    const word = FIRST_SEAT + seat * SEAT_WORDS;
+    const word = FIRST_SLOT + slot * SLOT_WORDS;
     this.#control[word + 1] = code.id;
     this.#control[word + 2] = frame;
     Atomics.store(this.#control, word, state);
-    this.#ring();
+    this.#wake();
   }
 
-  stateOf(seat: number): number {
-    return Atomics.load(this.#control, FIRST_SEAT + seat * SEAT_WORDS);
+  stateOf(slot: number): number {
+    return Atomics.load(this.#control, FIRST_SLOT + slot * SLOT_WORDS);
   }
 
   /** Takes back an offer, unless it has been taken up. */
-  withdraw(seat: number): void {
-    this.#change(seat, Seat.offered, Seat.empty);
+  withdraw(slot: number): void {
+    this.#change(slot, TaskState.offered, TaskState.empty);
   }
 
-  clear(seat: number): void {
-    Atomics.store(this.#control, FIRST_SEAT + seat * SEAT_WORDS, Seat.empty);
+  clear(slot: number): void {
+    Atomics.store(this.#control, FIRST_SLOT + slot * SLOT_WORDS, TaskState.empty);
   }
 
   /** Counts the launches that wait for its messages. They alone keep the process alive. */
@@ -151,18 +157,18 @@ export class PoolWorker {
     return this.#endpoint?.terminate();
   }
 
-  #change(seat: number, from: number, to: number): void {
-    Atomics.compareExchange(this.#control, FIRST_SEAT + seat * SEAT_WORDS, from, to);
+  #change(slot: number, from: number, to: number): void {
+    Atomics.compareExchange(this.#control, FIRST_SLOT + slot * SLOT_WORDS, from, to);
   }
 
   #send(message: object): void {
-    Atomics.add(this.#control, MAIL, 1);
+    Atomics.add(this.#control, MESSAGES, 1);
     this.#endpoint?.post(message);
-    this.#ring();
+    this.#wake();
   }
 
-  #ring(): void {
-    Atomics.add(this.#control, BELL, 1);
-    Atomics.notify(this.#control, BELL);
+  #wake(): void {
+    Atomics.add(this.#control, FUTEX, 1);
+    Atomics.notify(this.#control, FUTEX);
   }
 }

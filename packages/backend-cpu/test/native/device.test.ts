@@ -10,13 +10,13 @@ import cpu from "../../src/index.ts";
 import { shareOf } from "../../src/native/sharing.ts";
 
 test.each([
-  ["a tiny launch stays on the calling thread", { chunks: 1, cycles: 500 }, { seats: 1, helps: true }],
-  ["a short one is shared with the caller", { chunks: 100, cycles: 1e6 }, { seats: 8, helps: true }],
-  ["a long one is left to the pool", { chunks: 1000, cycles: 1e10 }, { seats: 8, helps: false }],
-  ["so is one item that may never end", { chunks: 1, cycles: Infinity }, { seats: 1, helps: false }],
+  ["a tiny launch stays on the calling thread", { chunks: 1, cycles: 500 }, { width: 1, helps: true }],
+  ["a short one is shared with the caller", { chunks: 100, cycles: 1e6 }, { width: 8, helps: true }],
+  ["a long one is left to the pool", { chunks: 1000, cycles: 1e10 }, { width: 8, helps: false }],
+  ["so is one item that may never end", { chunks: 1, cycles: Infinity }, { width: 1, helps: false }],
 ])("%s", (_, plan, wanted) => {
-  const { seats, helps } = shareOf(plan, 8);
-  expect({ seats, helps: helps > 0 }).toEqual(wanted);
+  const { width, helps } = shareOf(plan, 8);
+  expect({ width, helps: helps > 0 }).toEqual(wanted);
 });
 
 describe.runIf(needs("cc"))("cpu:native", () => {

@@ -5,17 +5,21 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { needs } from "../../../../test-support/tools.ts";
+import { isRunning } from "./processes.ts";
 
 const SCENARIOS = fileURLToPath(new URL("scenarios.mjs", import.meta.url));
 const NATIVE = { id: "cpu:native", last: 1, skipped: [] };
 const folder = fs.mkdtempSync(join(tmpdir(), "offload café; "));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
-async function run(scenario, variables = {}, script = SCENARIOS) {
+async function run(scenario, variables = {}, script = SCENARIOS, node = process.execPath) {
   const env = { ...process.env, CC: "", OFFLOAD_CACHE_DIR: join(folder, "cache"), ...variables };
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, [script, scenario], { env, timeout: 100_000 });
+  const { stdout, stderr } = await promisify(execFile)(node, ["--expose-gc", script, scenario], {
+    env,
+    timeout: 100_000,
+  });
   expect(stderr).toBe("");
   return stdout.trim();
 }
@@ -44,10 +48,10 @@ test.runIf(needs("clang-19"))("clang takes the flags that gcc does", async () =>
 });
 
 describe.runIf(needs("cc"))("cpu:native", () => {
-  test("without koffi, kernels run on wasm and the device list says what to install", async () => {
+  test("a minified bundle, far from any package, brings the addon's C along", async () => {
     const outfile = join(folder, "bundle.mjs");
-    await build({ entryPoints: [SCENARIOS], bundle: true, platform: "node", format: "esm", outfile });
-    expect(await described({ NODE_PATH: "" }, outfile)).toEqual(onWasmBecause(/npm install koffi/));
+    await build({ entryPoints: [SCENARIOS], bundle: true, minify: true, platform: "node", format: "esm", outfile });
+    expect(await described({ NODE_PATH: "" }, outfile)).toEqual(NATIVE);
   });
 
   test("processes share a cold cache; a warm start runs no compiler; a damaged cache is rebuilt", async () => {
@@ -84,7 +88,45 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     expect(await run("exit")).toBe("running");
   });
 
-  test("workers run kernels beside one that never ends, and ending that one harms nobody", async () => {
-    expect(await run("workers")).toBe("1,1,1,1,1");
+  test.each(["exit", "SIGKILL", "terminate"])(
+    "a compiler that hangs leaves nothing behind after %s",
+    async (ending) => {
+      const [TMPDIR, pids] = [fs.mkdtempSync(join(folder, "tmp")), join(folder, `pids-${ending}`)];
+      const hang = `trap '' TERM; : > "$TMPDIR/junk"; sleep 100 & echo $$ $! > '${pids}'; wait`;
+      fs.writeFileSync(join(folder, "hang"), hang);
+      const CC = join(folder, "hanging");
+      if (!fs.existsSync(CC)) script("hanging", `case "$*" in *-lm*) . '${folder}/hang';; esac; exec cc "$@"`);
+      await run("compiling", { CC, TMPDIR, PIDS: pids, ENDING: ending }).catch(({ signal }) =>
+        expect(signal).toBe(ending),
+      );
+      const started = fs.readFileSync(pids, "utf8").trim().split(" ");
+      await vi.waitUntil(() => !started.some(isRunning) && fs.readdirSync(TMPDIR).length === 0, 10_000);
+    },
+  );
+
+  // The addon calls into V8, so CI tries the newest Node too.
+  describe.each(["this Node", ...(process.env.CI ? ["node@24"] : [])])("on %s", (version) => {
+    let node = process.execPath;
+    beforeAll(async () => {
+      if (version === "this Node") return;
+      node = (await promisify(execFile)("npx", ["-y", "-p", version, "node", "-p", "process.execPath"])).stdout.trim();
+    });
+    const on = (scenario) => run(scenario, {}, SCENARIOS, node);
+
+    test("workers run kernels beside one that never ends, and ending that one harms nobody", async () => {
+      expect(await on("workers")).toBe("1,1,1,1,1");
+    });
+
+    test("a worker can be ended at any point of its launches", async () => {
+      expect(await on("terminated")).toBe("1");
+    });
+
+    test("both devices work under async hooks, and keep the AsyncLocalStorage's store", async () => {
+      expect(await on("hooks")).toBe("cpu:native 1 kept, cpu:wasm 1 kept");
+    });
+
+    test("a buffer that is transferred mid-launch and collected is an error, and is freed afterwards", async () => {
+      expect(await on("transfer")).toMatch(/^(ARGUMENT )+freed$/);
+    });
   });
 });

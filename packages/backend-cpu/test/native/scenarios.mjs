@@ -1,5 +1,7 @@
 /** What needs a process of its own: node scenarios.mjs NAME. It runs the built packages. */
+import { AsyncLocalStorage, createHook } from "node:async_hooks";
 import { once } from "node:events";
+import { existsSync, statSync } from "node:fs";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
 import { kernel } from "@offload-ts/compiler";
 import { createRuntime } from "@offload-ts/core";
@@ -10,6 +12,19 @@ const forever = kernel({ x: "i32[]" }, ({ x }, { i }) => {
   while (x[i] >= 0) x[i] = (x[i] + 1) & 0xffff;
 });
 
+const untilFlag = kernel({ x: "i32[]", flag: "i32[]" }, ({ x, flag }, { i, atomicAdd }) => {
+  do x[i]++;
+  while (atomicAdd(flag, 0, 0) === 0);
+});
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+const name = isMainThread ? process.argv[2] : workerData;
+const storage = new AsyncLocalStorage();
+if (name === "hooks") {
+  createHook({ init() {}, before() {}, after() {}, destroy() {} }).enable();
+  storage.enterWith("first");
+}
+
 const runtime = await createRuntime({ plugins: [cpu] });
 const device = runtime.device();
 const x = new Int32Array(2 ** 20);
@@ -17,7 +32,7 @@ const start = (scenario) => new Worker(new URL(import.meta.url), { workerData: s
 
 async function startForever() {
   device.run(forever, x.length, { x });
-  while (!x.some(Boolean)) await new Promise((resume) => setTimeout(resume, 5));
+  while (!x.some(Boolean)) await pause(5);
 }
 
 const scenarios = {
@@ -43,12 +58,69 @@ const scenarios = {
     await device.run(count, x.length, { x });
     return [...lasts, x.at(-1)].join();
   },
+  async terminated() {
+    const end = async (milliseconds) => {
+      const worker = start("busy");
+      await once(worker, "message");
+      await pause(milliseconds);
+      await worker.terminate();
+    };
+    for (const milliseconds of [0, 3, 10]) await Promise.all([end(milliseconds), end(milliseconds + 1)]);
+    await device.run(count, x.length, { x });
+    return `${x.at(-1)}`;
+  },
+  async busy() {
+    await startForever();
+    const churn = async () => {
+      for (const queue = device.queue(); ; ) await queue.run(count, 2 ** 22, { x: new Int32Array(2 ** 22) });
+    };
+    await device.queue().run(count, 2 ** 22, { x: new Int32Array(2 ** 22) });
+    for (let k = 0; k < 3; k++) churn();
+    return "running";
+  },
+  async hooks() {
+    const answers = runtime.devices.map((each) =>
+      storage.run("kept", async () => {
+        const y = new Int32Array(2 ** 24);
+        await each.run(count, y.length, { x: y });
+        return `${each.id} ${y.at(-1)} ${storage.getStore()}`;
+      }),
+    );
+    return (await Promise.all(answers)).join(", ");
+  },
+  async transfer() {
+    const ways = [(buffer) => void structuredClone(buffer, { transfer: [buffer] })];
+    if (ArrayBuffer.prototype.transfer)
+      for (const bytes of [0, 8, 2 ** 27]) ways.push((buffer) => void buffer.transfer(bytes));
+    const codes = [];
+    for (const detach of ways) {
+      const [y, flag] = [new Int32Array(2 ** 24), new Int32Array(1)];
+      const launch = device.run(untilFlag, y.length, { x: y, flag });
+      while (y[0] === 0) await pause(1);
+      detach(y.buffer);
+      gc();
+      await pause(20);
+      flag[0] = 1;
+      codes.push(await launch.catch(({ code }) => code));
+    }
+    gc();
+    await pause(20);
+    return `${codes.join(" ")} ${process.memoryUsage().arrayBuffers < 2 ** 25 ? "freed" : "kept"}`;
+  },
+  async compiling() {
+    const { PIDS, ENDING } = process.env;
+    const worker = ENDING === "terminate" ? start("describe") : void device.run(count, x.length, { x });
+    while (!existsSync(PIDS) || statSync(PIDS).size === 0) await pause(5);
+    if (worker) await worker.terminate();
+    else if (ENDING === "exit") process.exit(0);
+    else process.kill(process.pid, ENDING);
+  },
   async stuck() {
     await startForever();
     return "running";
   },
 };
 
-const answer = await scenarios[isMainThread ? process.argv[2] : workerData]();
+const answer = await scenarios[name]();
 if (!isMainThread) parentPort.postMessage(answer);
 else if (answer) console.log(answer);

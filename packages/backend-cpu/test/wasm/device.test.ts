@@ -2,8 +2,8 @@ import { kernel } from "@offload-ts/compiler";
 import { createRuntime } from "@offload-ts/core";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import cpu from "../../src/index.ts";
+import { platform as node } from "../../src/platform/node.ts";
 import { driverOn } from "../../src/wasm/index.ts";
-import { platform as node } from "../../src/wasm/platform-node.ts";
 
 const runtimes = [];
 afterEach(async () => {
@@ -137,7 +137,7 @@ test("every line is either printed or counted as dropped", async () => {
   expect(new Set(lines).size + dropped).toBe(300_000);
 });
 
-test("more queues than a worker has seats all get their answers", async () => {
+test("more queues than a worker has task slots all get their answers", async () => {
   const { device } = await open();
   const outs = Array.from({ length: 40 }, () => new Int32Array(200));
   await Promise.all(outs.map((out) => device.queue().run(scramble, 200, { steps: 100_000, out })));
@@ -162,19 +162,19 @@ test("a worker that dies fails its launch, and later launches go on without it",
 test("workers reach arrays above 2 GiB, in memory that grew after they started", async () => {
   const { device } = await open();
   await device.run(scramble, 1000, { steps: 300_000, out: new Int32Array(1000) });
-  const below = device.allocShared("u8", 2 ** 31 + 2 ** 20);
+  const below = device.alloc("u8", 2 ** 31 + 2 ** 20);
   const counts = device.allocShared("i32", 64);
-  const x = device.allocShared("i32", 2 ** 20);
-  expect(x.byteOffset).toBeGreaterThan(2 ** 31);
-  for (let k = 0; k < x.length; k++) x[k] = (k * 7) % x.length;
+  const x = Int32Array.from({ length: 2 ** 20 }, (_, k) => (k * 7) % 2 ** 20);
   const count = kernel({ x: "i32[]", below: "u8[]", counts: "i32[]" }, ({ x, below, counts }, { i, atomicAdd }) => {
     below[2 ** 31 + x[i]] = 1;
     atomicAdd(counts, x[x[i]] & 63, 1);
   });
   await device.run(count, x.length, { x, below, counts });
   expect([...counts]).toEqual(new Array(64).fill(2 ** 14));
-  expect(below.subarray(2 ** 31).every((byte) => byte === 1)).toBe(true);
-  expect(() => device.allocShared("u8", 2 ** 31)).toThrow(expect.objectContaining({ code: "OUT_OF_MEMORY" }));
+  const top = new Uint8Array(2 ** 20);
+  await device.copy(top, below.subarray(2 ** 31));
+  expect(top.every((byte) => byte === 1)).toBe(true);
+  expect(() => device.alloc("u8", 2 ** 31)).toThrow(expect.objectContaining({ code: "OUT_OF_MEMORY" }));
 });
 
 test("an unchecked kernel that leaves the memory fails with BOUNDS", async () => {

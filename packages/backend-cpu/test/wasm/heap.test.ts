@@ -36,18 +36,3 @@ test.each([true, false])("past its limit it says how much is in use, and stays u
   heap.free(block);
   expect(heap.alloc(7 * MIB).bytes).toBe(7 * MIB);
 });
-
-test("a shared allocation has its own buffer, outlives growth, and is zero when its memory is used again", () => {
-  const heap = new Heap(true, 256);
-  const [a, b] = [heap.allocShared(100_001), heap.allocShared(8)];
-  expect(a.buffer).not.toBe(b.buffer);
-  const array = new Uint8Array(a.buffer, a.byteOffset, 100_001).fill(7);
-  heap.alloc(8 * MIB);
-  heap.bytes[a.byteOffset] = 9;
-  expect([array[0], array.at(-1)]).toEqual([9, 7]);
-
-  a.release();
-  const again = heap.allocShared(100_001);
-  expect(again.byteOffset).toBe(a.byteOffset);
-  expect(array.every((byte) => byte === 0)).toBe(true);
-});

@@ -11,9 +11,7 @@ const outfile = join(folder, "program.mjs");
 const options = { bundle: true, minify: true, keepNames: true, format: "esm", conditions: ["@offload-ts/source"] };
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
-beforeAll(() =>
-  build({ ...options, entryPoints: [pathOf("program.ts")], platform: "node", external: ["koffi"], outfile }),
-);
+beforeAll(() => build({ ...options, entryPoints: [pathOf("program.ts")], platform: "node", outfile }));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 test.each([
@@ -22,6 +20,8 @@ test.each([
   ["exit", "process.exit ends a running launch"],
   ["threads", "worker threads have their own pools, and one can be ended mid-launch"],
   ["garbage", "forgotten allocShared arrays are given back"],
+  ["forgotten", "forgotten DeviceArrays are given back"],
+  ["reopened", "a closed runtime's memory is given back"],
 ])("%s: %s", (scenario) => {
   const { status, stdout, stderr } = spawnSync(process.execPath, [outfile, scenario], {
     encoding: "utf8",

@@ -14,9 +14,18 @@ const count = kernel(
   { reduce: "+" },
 );
 
+const first = kernel({ x: "f32[]" }, ({ x }) => x[0], { reduce: "+" });
+
 const device = (await createRuntime({ plugins: [cpu] })).device("cpu:wasm");
 const long = () => device.run(count, 1000, { steps: 400_000 });
 const endless = () => device.run(count, 1e6, { steps: 4e9 });
+
+/** Each use of this goes through 1.5 GiB or more, with no timer and no request for a collection. */
+async function inLittleMemory(turns, action) {
+  for (let k = 0; k < turns; k++) await action();
+  const mebibytes = process.resourceUsage().maxRSS / 1024;
+  console.log(mebibytes < 1200 ? await long() : `${mebibytes} MiB`);
+}
 
 const scenarios = {
   async idle() {
@@ -41,13 +50,26 @@ const scenarios = {
     });
     console.log([...new Set(await Promise.all(answers))].join());
   },
-  /** Twice what the memory holds, with no timer and no request for a collection. */
   async garbage() {
-    for (let k = 0; k < 2048; k++) {
-      device.allocShared("u8", 2 ** 22);
-      await device.run(count, 1, { steps: 1 });
-    }
-    console.log(await long());
+    await inLittleMemory(48, () =>
+      device.run(first, 1, {
+        x: device
+          .allocShared("f32", 2 ** 23)
+          .fill(1)
+          .subarray(0, 1),
+      }),
+    );
+  },
+  async forgotten() {
+    await inLittleMemory(160, () => device.fill(device.alloc("f32", 2 ** 23), 1));
+  },
+  async reopened() {
+    const [closed, x] = [[], new Float32Array(2 ** 24)];
+    await inLittleMemory(24, async () => {
+      closed.push(await createRuntime({ plugins: [cpu] }));
+      await closed.at(-1).device("cpu:wasm").run(first, 1, { x });
+      await closed.at(-1).close();
+    });
   },
 };
 

@@ -4,8 +4,8 @@ import { expect, test, vi } from "vitest";
 import { deviceSubject } from "../../../conformance/src/random/compare.ts";
 import { trySeed } from "../../../conformance/src/random/seed.ts";
 import cpu from "../../src/index.ts";
+import { platform } from "../../src/platform/node.ts";
 import { driverOn } from "../../src/wasm/index.ts";
-import { platform } from "../../src/wasm/platform-node.ts";
 
 // Random kernels are too short to run out of the usual fuel.
 vi.mock("../../src/wasm/worker.ts", async (original) => ({ ...(await original()), FUEL: 1 }));

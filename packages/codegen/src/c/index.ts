@@ -1,4 +1,4 @@
 /** C for gcc and clang, from the lane IR. */
 export { ENTRY, FLAGS, WORKER } from "./abi.ts";
 export { emitC } from "./emit.ts";
-export { DETECT_ISA, ISAS, type Isa, targetOf } from "./isa.ts";
+export { type Isa, targetOf } from "./isa.ts";

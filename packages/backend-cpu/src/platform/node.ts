@@ -1,10 +1,12 @@
-import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { MAX_THREADS, type Platform } from "./platform.ts";
+import { usableCores } from "./cores.ts";
+import type { Platform } from "./platform.ts";
 
 export const platform: Platform = {
-  threads: Math.min(availableParallelism(), MAX_THREADS),
+  get threads() {
+    return usableCores();
+  },
   spawn(source, onMessage, onFailure) {
     const script = `const port = require("node:worker_threads").parentPort;
       port.on("message", (${source})((message) => port.postMessage(message)));`;

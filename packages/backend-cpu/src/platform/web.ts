@@ -1,8 +1,8 @@
 /// <reference lib="dom" />
-import { MAX_THREADS, type Platform } from "./platform.ts";
+import type { Platform } from "./platform.ts";
 
 export const platform: Platform = {
-  threads: globalThis.crossOriginIsolated ? Math.min(navigator.hardwareConcurrency, MAX_THREADS) : 0,
+  threads: globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 0,
   spawn(source, onMessage, onFailure) {
     const script = `const receive = (${source})((message) => postMessage(message));
       onmessage = (event) => receive(event.data);`;
@@ -23,6 +23,8 @@ export const platform: Platform = {
   // A timer would wait 4 ms, and a whole second in a hidden tab.
   nextTurn: () =>
     new Promise((resolve) => {
+      // Test environments that imitate a page, such as jsdom, have no channels.
+      if (typeof MessageChannel === "undefined") return void setTimeout(resolve);
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = () => {
         port1.close();

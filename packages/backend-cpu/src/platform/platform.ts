@@ -1,7 +1,4 @@
-/** Each worker is a whole JavaScript engine, with its megabytes and its time to start. */
-export const MAX_THREADS = 32;
-
-/** What differs between Node and a page. The import `#wasm-platform` picks one, so a bundle holds only its own. */
+/** What differs between Node and a page. The import `#platform` picks one, so a bundle holds only its own. */
 export interface Platform {
   /** How many threads can run at once over shared memory; 0 where memory cannot be shared. */
   readonly threads: number;
