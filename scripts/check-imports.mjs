@@ -1,7 +1,8 @@
 // Checks that source files import only from lower layers, and only packages that their own package declares.
+// Within core, its folders are layers too, and no files import each other in a circle.
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { manifestIn, packages, published, root } from "./workspace.mjs";
 
 /** From the bottom up. A package may import from the layers before its own. */
@@ -16,6 +17,18 @@ const LAYERS = [
   ["packages/offload-ts"],
   ["apps/cli", "apps/bench", "apps/examples", "apps/playground"],
 ];
+
+/** The folders of core/src, from the bottom up. Its own files, but for the entry points, are on the first layer. */
+const CORE_LAYERS = [
+  [".", "abi", "program"],
+  ["driver"],
+  ["images", "bundle"],
+  ["scheduler"],
+  ["memory"],
+  ["commands", "registry"],
+  ["api"],
+];
+const CORE_ENTRIES = ["index.ts", "internal.ts", "plugin.ts", "tools.ts"];
 
 const folders = packages.map(({ folder }) => folder);
 const manifests = new Map(packages.map(({ folder, manifest }) => [folder, manifest]));
@@ -43,18 +56,49 @@ function problemWith(folder, file, specifier) {
   return target && layerOf(target) >= layerOf(folder) ? "is not in a lower layer" : undefined;
 }
 
+function sourcesIn(folder) {
+  return readdirSync(join(root, folder, "src"), { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
+}
+
+function coreLayerOf(name) {
+  if (CORE_ENTRIES.includes(name)) return CORE_LAYERS.length;
+  const [folder, ...rest] = name.split(sep);
+  return CORE_LAYERS.findIndex((layer) => layer.includes(rest.length > 0 ? folder : "."));
+}
+
+/** A depth-first search, in which an import of a file that is still open closes a circle. Types count as imports. */
+function coreProblems() {
+  const found = [];
+  const done = new Set();
+  const visit = (name, path) => {
+    if (path.includes(name))
+      found.push(`imports in a circle: ${[...path.slice(path.indexOf(name)), name].join(" > ")}`);
+    if (path.includes(name) || done.has(name)) return;
+    if (coreLayerOf(name) < 0) found.push(`${name} has no layer: add its folder to scripts/check-imports.mjs`);
+    for (const specifier of importsOf(readFileSync(join(root, "packages/core/src", name), "utf8"))) {
+      if (!specifier.startsWith(".")) continue;
+      const target = join(dirname(name), specifier);
+      if (coreLayerOf(target) > coreLayerOf(name)) found.push(`${name} imports ${target}, from a higher layer`);
+      visit(target, [...path, name]);
+    }
+    done.add(name);
+  };
+  for (const name of sourcesIn("packages/core")) visit(name, []);
+  return found.map((problem) => `packages/core/src: ${problem}`);
+}
+
 const problems = folders.flatMap((folder) => {
   if (layerOf(folder) < 0) return [`${folder} has no layer: add it to scripts/check-imports.mjs`];
-  const source = join(root, folder, "src");
-  const files = readdirSync(source, { recursive: true }).filter((name) => /(?<!\.d)\.ts$/.test(name));
-  return files.flatMap((name) => {
-    const file = join(source, name);
+  return sourcesIn(folder).flatMap((name) => {
+    const file = join(root, folder, "src", name);
     return importsOf(readFileSync(file, "utf8")).flatMap((specifier) => {
       const problem = problemWith(folder, file, specifier);
       return problem ? [`${relative(root, file)}: "${specifier}" ${problem}`] : [];
     });
   });
 });
+
+problems.push(...coreProblems());
 
 // An install from a git URL gets only the root's dependencies.
 const ofRoot = { ...manifestIn(".").dependencies, ...manifestIn(".").optionalDependencies };

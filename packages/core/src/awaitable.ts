@@ -37,10 +37,10 @@ async function driveLater<T>(steps: Steps<T>, from: IteratorResult<unknown, T>):
 }
 
 /** A promise with its resolver. */
-export class Signal {
-  fire!: () => void;
-  readonly fired = new Promise<void>((resolve) => {
-    this.fire = resolve;
+export class Deferred {
+  resolve!: () => void;
+  readonly promise = new Promise<void>((resolve) => {
+    this.resolve = resolve;
   });
 }
 

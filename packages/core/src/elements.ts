@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 /** The typed array behind each element type. */
 export const ARRAY_CLASSES = {
   f32: Float32Array,
@@ -27,6 +29,23 @@ export interface TypedArrays {
 
 export type TypedArray = TypedArrays[ElementType];
 
+export type ElementTypeOf<Array> = {
+  [Type in ElementType]: Array extends TypedArrays[Type] ? Type : never;
+}[ElementType];
+
+/** An array in a device's own memory, from `device.from`, `device.alloc` or `device.global`. */
+export interface DeviceArray<Type extends ElementType = ElementType> {
+  readonly type: Type;
+  readonly length: number;
+  /** A view of the same memory. The arguments are those of a typed array's `subarray`. */
+  subarray(begin?: number, end?: number): DeviceArray<Type>;
+  /** A new typed array with its contents, after the work that any queue has been given so far to write it. */
+  read(): Promise<TypedArrays[Type]>;
+  /** Frees the memory behind this array and all its views, once the work that was already queued is done with it. */
+  free(): void;
+  [Symbol.dispose](): void;
+}
+
 const TYPES_BY_TAG = new Map<unknown, ElementType>(
   Object.entries(ARRAY_CLASSES).map(([type, arrayClass]) => [arrayClass.name, type as ElementType]),
 );
@@ -48,6 +67,10 @@ export function plainView(array: TypedArray, type: ElementType): TypedArray {
   const Class = ARRAY_CLASSES[type];
   if (Object.getPrototypeOf(array) === Class.prototype) return array;
   return new Class(Reflect.get(BUILT_IN, "buffer", array), Reflect.get(BUILT_IN, "byteOffset", array), lengthOf(array));
+}
+
+export function viewOf(type: ElementType, buffer: ArrayBufferLike, byteOffset: number, length: number): TypedArray {
+  return new ARRAY_CLASSES[type](buffer as ArrayBuffer, byteOffset, length);
 }
 
 export function elementBytes(type: ElementType): number {

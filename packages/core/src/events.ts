@@ -1,5 +1,3 @@
-import type { Trace } from "./trace.ts";
-
 /** What `runtime.subscribe` reports. `device` is a device's `id`. */
 export type RuntimeEvent = { readonly device: string } & (
   | { readonly type: "alloc" | "free"; readonly bytes: number }
@@ -27,15 +25,26 @@ function describeEvent(event: RuntimeEvent): string {
   }
 }
 
-/** Sends news to listeners, the debug log and the trace. */
+/** Where events are written with their times, which are in milliseconds. */
+export interface Tracer {
+  note(event: RuntimeEvent): void;
+  /** `clock` says who measured the duration. */
+  span(event: RuntimeEvent, queue: number, start: number, duration: number, clock: "host" | "device"): void;
+  /** An instant on the host's row. */
+  mark(device: string, category: string, name: string, args: object): void;
+  checksum(bytes: Uint8Array, earlier: number): number;
+  flush(): void;
+}
+
+/** Sends events to listeners, the debug log and the trace. */
 export class Events {
   /** False when nobody is looking, so that hot paths build no events. */
   active = false;
   readonly debug: ((line: string) => void) | undefined;
-  readonly trace: Trace | undefined;
+  readonly trace: Tracer | undefined;
   #listeners: readonly { readonly listener: Listener }[] = [];
 
-  constructor(debug: boolean, trace: Trace | undefined) {
+  constructor(debug: boolean, trace: Tracer | undefined) {
     this.debug = debug ? (line) => console.error(`offload: ${line}`) : undefined;
     this.trace = trace;
     this.#setListeners([]);

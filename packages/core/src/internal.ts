@@ -12,6 +12,9 @@ export {
   type Variant,
   type WordType,
 } from "./abi/program.ts";
+export { spanOf } from "./api/device-array.ts";
+export { type HostWork, runOnHost } from "./api/host-work.ts";
+export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
 export { AMD_PROCESSORS } from "./images/amd-target.ts";
@@ -33,10 +36,7 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
-export { spanOf } from "./memory/device-array.ts";
 export { nextTurn, poll } from "./poll.ts";
 export { programFrom } from "./program/description.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
-export { type HostWork, runOnHost } from "./queue/host-work.ts";
 export type { Catalog } from "./registry/discover.ts";
-export { createRuntimeFrom } from "./runtime.ts";

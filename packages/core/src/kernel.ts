@@ -1,7 +1,6 @@
-import type { FunctionKernel } from "./abi/program.ts";
-import type { ElementType, TypedArrays } from "./elements.ts";
-import type { ImageKernel } from "./images/kernel-from-images.ts";
-import type { DeviceArray } from "./memory/device-array.ts";
+import type { Image } from "./abi/image.ts";
+import type { Access, FunctionKernel, Param } from "./abi/program.ts";
+import type { DeviceArray, ElementType, TypedArrays } from "./elements.ts";
 
 /** A parameter as a user declares it. */
 export type ParamType = "f32" | "f64" | "i32" | "u32" | "bool" | `${ElementType}[]`;
@@ -35,6 +34,20 @@ type Argument<Type> = Type extends `${infer Element extends ElementType}[]`
 
 /** What a launch passes for these parameters. */
 export type Arguments<P> = { readonly [Name in keyof P]: Argument<P[Name]> };
+
+/** The images of one module. Kernels that share this object share the loaded module and its variables. */
+export interface ImageSet {
+  readonly images: readonly Image[];
+}
+
+export interface ImageKernel {
+  readonly kind: "images";
+  /** The entry's symbol. */
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly access: readonly Access[];
+  readonly imageSet: ImageSet;
+}
 
 /** The key under which a kernel holds its definition. */
 export const DEFINITION: unique symbol = Symbol.for("offload-ts.kernel");

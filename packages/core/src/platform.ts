@@ -2,6 +2,15 @@
 export const nodeProcess: NodeJS.Process | undefined =
   typeof process === "object" && process.versions?.node !== undefined ? process : undefined;
 
+/** Makes a buffer refuse transfers, for good. It does nothing until {@link loadTransferGuard}, or in a browser. */
+export let forbidTransfer: (buffer: ArrayBufferLike) => void = () => {};
+
+export async function loadTransferGuard(): Promise<void> {
+  if (nodeProcess === undefined) return;
+  const threads = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
+  forbidTransfer = threads.markAsUntransferable;
+}
+
 /** An import that bundlers leave alone, so that a browser build holds none of Node's modules. */
 export function importAtRunTime<Module>(specifier: string): Promise<Module> {
   return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);

@@ -1,6 +1,6 @@
 import { crc32 } from "./crc32.ts";
 import { OffloadError } from "./errors.ts";
-import type { RuntimeEvent } from "./events.ts";
+import type { RuntimeEvent, Tracer } from "./events.ts";
 import { importAtRunTime, nodeProcess } from "./platform.ts";
 import { messageOf } from "./wording.ts";
 
@@ -19,7 +19,7 @@ const FIRST_COMPILE_ROW = 2 ** 30;
 const traces = new Map<string, Trace>();
 
 /** A Chrome trace file, with a process for each device and a thread for each queue. It is valid after every write. */
-export class Trace {
+export class Trace implements Tracer {
   /** zlib's is many times as fast as ours, but came with Node 20.15. */
   readonly checksum: typeof crc32;
   readonly #fs: FileSystem;
@@ -71,7 +71,6 @@ export class Trace {
     this.span(event, FIRST_COMPILE_ROW + row, start, event.milliseconds, "host");
   }
 
-  /** `clock` says who measured the duration. Times are in milliseconds. */
   span(event: RuntimeEvent, queue: number, start: number, duration: number, clock: "host" | "device"): void {
     this.#add({
       ph: "X",
@@ -85,7 +84,6 @@ export class Trace {
     });
   }
 
-  /** An instant on the host's row. */
   mark(device: string, category: string, name: string, args: object): void {
     const pid = this.#processOf(device, HOST_ROW);
     this.#add({

@@ -1,10 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { kernelFromImages } from "../src/index.ts";
+import { kernelFromImages, OffloadError } from "../src/index.ts";
 import { gate, NOTHING_LIVE, open } from "./support/fake-plugin.ts";
 import { openChecked } from "./support/flavours.ts";
-import { add, check, fakeKernel, ints, sum, turn } from "./support/kernels.ts";
+import { add, check, fakeKernel, ints, mix, sum, turn } from "./support/kernels.ts";
 
 setFlagsFromString("--expose-gc");
 const gc = runInNewContext("gc");
@@ -143,4 +143,40 @@ test("a loop that awaits ready keeps memory flat", async () => {
   // Holding on to 100,000 operations would take tens of megabytes.
   expect(after - before).toBeLessThan(1.5e6);
   expect(await device.run(sum, 1, { x })).toBe(55_000);
+});
+
+test("forgotten DeviceArrays do not fill a device, even in a loop that awaits only finished work", async () => {
+  // The memory is out of the collector's sight, as a GPU's is.
+  let used = 0;
+  const alloc = (_, bytes) => {
+    if (used + bytes > capacity) throw new OffloadError("OUT_OF_MEMORY", "It is full.");
+    used += bytes;
+    return { bytes };
+  };
+  const free = (_, { bytes }) => void (used -= bytes);
+  const { runtime, device } = await open({ symbols: { alloc, free, fill() {} } });
+  let capacity = 2 ** 28;
+  for (let round = 0; round < 40; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
+  // With room to spare, they are collected long before it is full.
+  capacity = Number.POSITIVE_INFINITY;
+  for (let round = 0; round < 2000; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
+  expect(device.stats().liveBytes).toBeLessThan(200 * 2 ** 25);
+  await runtime.close();
+});
+
+test("a DeviceArray keeps its runtime open", async () => {
+  const array = await open().then(({ device }) => device.from(ints(4)));
+  await collect();
+  expect(await array.read()).toEqual(ints(4));
+});
+
+test("a held launch takes about half a kilobyte, though its arrays are not mapped", async () => {
+  const { device } = await openChecked({ mode: "managed" });
+  const [x, y, count] = [ints(0), ints(0), 50_000];
+  device.callback(() => {});
+  gc();
+  const before = process.memoryUsage().heapUsed;
+  for (let launch = 0; launch < count; launch++) device.run(mix, 1, { x, y });
+  gc();
+  expect((process.memoryUsage().heapUsed - before) / count).toBeLessThan(600);
 });

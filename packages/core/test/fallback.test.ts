@@ -92,3 +92,13 @@ test.each([
   expect(message).toMatch(/^fake:0 cannot run mixInF64: it computes in f64/);
   expect(message).toContain(advice);
 });
+
+test("prepare loads a kernel where it would fall back to, or says why it cannot run", async () => {
+  const cpu = fakeCpu();
+  const args = { x: ints(1), y: ints(1) };
+  await (await openChecked({ manifest }, {}, cpu)).device.prepare(mixInF64, 1, args);
+  expect([cpu.live.module, cpu.calls.includes("launch")]).toEqual([1, false]);
+  const { device } = await openChecked({ manifest });
+  await expect(device.prepare(mixInF64, 1, args)).rejects.toThrow("cannot run mixInF64");
+  await device.finish();
+});

@@ -263,3 +263,11 @@ describe("a launch that is like the one before", () => {
     await expect(device.run(sum, 1, { x })).rejects.toThrow("has a detached buffer");
   });
 });
+
+test("64 callers of one new kernel, with queues of their own or with prepare, share one build", async () => {
+  const compile = vi.fn(async (_, program) => ({ format: "ir", data: program }));
+  const { device } = await openChecked({ symbols: { compile } });
+  const call = (at) => (at % 2 ? device.queue().run(sum, 1, { x: ints(at) }) : device.prepare(sum, 1, { x: ints(0) }));
+  const results = await Promise.all(Array.from({ length: 64 }, (_, at) => call(at)));
+  expect([results[63], compile.mock.calls.length]).toEqual([63, 1]);
+});

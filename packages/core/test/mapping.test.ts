@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { RangeSet } from "../src/memory/range-set.ts";
+import { RangeSet } from "../src/range-set.ts";
 import { onEveryFlavour } from "./support/flavours.ts";
-import { add, check, errorOf, ints, sum } from "./support/kernels.ts";
+import { add, check, errorOf, fakeKernel, ints, sum } from "./support/kernels.ts";
 
 onEveryFlavour((open) => {
   test("only the first enter uploads and only the last exit downloads, unless always is set", async () => {
@@ -79,6 +79,50 @@ onEveryFlavour((open) => {
     other.enter({ to: [x] });
     await expect(other.run(sum, 1, { x })).rejects.toMatchObject({ code: "BOUNDS" });
     expect(device.isPresent(x)).toBe(false);
+  });
+
+  test("an enter and an exit that are both stopped leave another holder's mapping alone", async () => {
+    const { device } = await open();
+    const x = ints(1);
+    await device.enter({ to: [x] });
+    device.run(check, 1, { bad: true });
+    device.enter({ to: [x] });
+    await expect(device.exit({ release: [x] })).rejects.toMatchObject({ code: "BOUNDS" });
+    expect(device.isPresent(x)).toBe(true);
+  });
+
+  test("a first kernel that writes everything spares the upload and the zeros", async () => {
+    const { device, plugin } = await open();
+    const set = fakeKernel("set", { y: "i32[]" }, ({ y }) => void y.fill(5), { writes: ["y"], overwrites: () => true });
+    const [from, scratch, resident] = [ints(1, 1), ints(1, 1), device.alloc("i32", 2)];
+    await device.data({ from: [from], alloc: [scratch] }, () => {
+      for (const y of [from, scratch, resident]) device.run(set, 2, { y });
+    });
+    expect([from, await resident.read()]).toEqual([ints(5, 5), ints(5, 5)]);
+    expect(plugin.calls.filter((name) => name === "copyIn" || name === "fill")).toEqual([]);
+    await device.data({ from: [from] }, () => device.run(set, 1, { y: from.fill(2).subarray(1) }));
+    expect(from).toEqual(ints(2, 5));
+  });
+
+  test("fill and copy reach an array that another device has mapped", async () => {
+    const { runtime, device } = await open({ found: [{}, {}] });
+    const [other, x, z] = [runtime.device(1), ints(1, 2), ints(0, 0)];
+    await other.data({ tofrom: [x] }, async () => {
+      await other.run(add, 2, { x, by: 10 });
+      device.fill(x.subarray(1), 3);
+      await device.copy(z, x);
+    });
+    expect([x, z]).toEqual([ints(11, 3), ints(11, 3)]);
+  });
+
+  test.each(["shared", "managed"])("with unified shared memory, a %s device needs no update", async (mode) => {
+    const { device } = await open({ mode }, { requires: ["unified_shared_memory"] });
+    const x = ints(1);
+    await device.data({ to: [x] }, async () => {
+      x[0] = 5;
+      await device.run(add, 1, { x, by: 1 });
+      expect([x[0], device.isPresent(x)]).toEqual([6, true]);
+    });
   });
 
   describe.each(["discrete", "shared", "managed"])("on a %s device", (mode) => {

@@ -108,14 +108,14 @@ class Twin {
   }
 
   /** Applies a step to the model, and returns the value of its promise. */
-  predict({ type, x, y, clauses, options, value }, behindFailure = false) {
+  predict({ type, x, y, clauses, options, value }, outcome = "ends well") {
     const { model } = this;
     const n = y && Math.min(x.end - x.start, y.end - y.start);
     if (type === "enter") model.enter(clauses, options, "enter");
-    if (type === "exit") model.leave(model.lookUp(clauses, options), options, "enter", !behindFailure);
+    if (type === "exit") model.leave(model.lookUp(clauses, options), options, "enter", outcome);
     if (type === "update") model.update(clauses, options);
-    if (type === "fill") model.host[x.buffer].fill(value, x.start, x.end);
-    if (type === "copy") model.host[y.buffer].splice(y.start, n, ...model.host[x.buffer].slice(x.start, x.start + n));
+    if (type === "fill") model.write(x, Array(x.end - x.start).fill(value));
+    if (type === "copy") model.write(y, model.read(x).slice(0, n));
     if (type === "look") return model.host[x.buffer].slice(x.start, x.end);
     if (type === "sum")
       return model
@@ -124,10 +124,7 @@ class Twin {
         .reduce((a, b) => a + b, 0);
     if (type === "mix" && n > 0) {
       const [from, to] = [model.memoryOf(x), model.memoryOf(y)];
-      for (let i = 0; i < n; i++) {
-        const result = 3 * to[y.start + i] + from[x.start + i];
-        to[y.start + i] = Number.isNaN(result) ? result : result | 0;
-      }
+      for (let i = 0; i < n; i++) to[y.start + i] = (3 * to[y.start + i] + from[x.start + i]) | 0;
     }
   }
 
@@ -158,15 +155,18 @@ class Twin {
     const promise = this.order(step, (queue) => queue.data(this.views(step.clauses), body, this.optionsOf(step)));
     if (refused || step.throws) await this.expectFailure(promise, refused ? "MAPPING" : "BODY");
     else expect(await promise).toBe("done");
-    if (!refused) this.model.leave(items, step.options, "data", !step.throws);
+    if (!refused) this.model.leave(items, step.options, "data", step.throws ? "throws" : "ends well");
   }
 
   async fault(step) {
     const queue = this.queues[step.queue];
     queue.run(check, 1, { bad: true });
-    for (const doomed of step.behind) {
+    // An exit would take back a doomed enter ahead of it, which the model never made.
+    const firstEnter = step.behind.findIndex(({ type }) => type === "enter");
+    for (const [at, doomed] of step.behind.entries()) {
+      if (doomed.type === "exit" && firstEnter >= 0 && at > firstEnter) continue;
       this.call({ ...doomed, queue: step.queue });
-      if (doomed.type === "exit") attempt(() => this.predict(doomed, true));
+      if (doomed.type === "exit") attempt(() => this.predict(doomed, "is stopped"));
     }
     const heir = this.queues[step.heir];
     heir.waitFor(queue);
@@ -194,12 +194,6 @@ function attempt(action) {
   }
 }
 
-/** What the model leaves unspecified matches anything. */
-function expectSame(actual, expected) {
-  const loosen = (value) => (Number.isNaN(value) ? expect.any(Number) : value);
-  expect(actual).toEqual(Array.isArray(expected) ? expected.map(loosen) : loosen(expected));
-}
-
 test.each([
   ["discrete", false],
   ["discrete", true],
@@ -218,8 +212,8 @@ test.each([
     await twin.finish();
     const everything = twin.model.mappings.map(({ buffer, start, end }) => ({ buffer, start, end }));
     await twin.run([{ type: "exit", queue: 0, clauses: { from: everything, delete: everything }, options: {} }]);
-    for (const { promise, value } of twin.outcomes) expectSame(await promise, value);
-    for (const [index, buffer] of twin.buffers.entries()) expectSame([...buffer], twin.model.host[index]);
+    for (const { promise, value } of twin.outcomes) expect(await promise).toEqual(value);
+    for (const [index, buffer] of twin.buffers.entries()) expect([...buffer]).toEqual(twin.model.host[index]);
     expect(device.stats()).toMatchObject({ mappings: 0, liveBytes: 0 });
     await runtime.close();
     expect([plugin.violations, plugin.live]).toEqual([[], NOTHING_LIVE]);

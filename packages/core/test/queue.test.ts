@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_IN_FLIGHT } from "../src/queue/scheduler.ts";
+import { MAX_IN_FLIGHT } from "../src/scheduler/scheduler.ts";
 import { gate } from "./support/fake-plugin.ts";
 import { onEveryFlavour, openChecked } from "./support/flavours.ts";
 import { add, check, errorOf, fakeKernel, ints, sum, turn } from "./support/kernels.ts";
@@ -58,6 +58,7 @@ onEveryFlavour((open) => {
       device.data({ to: [host] }, () => host[0]++),
       device.callback(() => host[0]++),
     ];
+    await errorOf(promises.at(-1));
     await before;
     const errors = new Set(await Promise.all(promises.map(errorOf)));
     expect([...errors]).toMatchObject([{ code: "BOUNDS" }]);

@@ -1,12 +1,14 @@
 import type { Topic } from "../harness/case.ts";
 import { LANGUAGE_TOPICS } from "./language/index.ts";
 import { launchArguments } from "./runtime/arguments.ts";
+import { callers } from "./runtime/callers.ts";
 import { compileErrors } from "./runtime/compile-errors.ts";
 import { failures } from "./runtime/failures.ts";
 import { images } from "./runtime/images.ts";
 import { largeLaunches } from "./runtime/large-launches.ts";
 import { mapping } from "./runtime/mapping.ts";
 import { deviceMemory } from "./runtime/memory.ts";
+import { oneAnswer } from "./runtime/one-answer.ts";
 import { queues } from "./runtime/queues.ts";
 import { ranges } from "./runtime/ranges.ts";
 import { residentData } from "./runtime/resident-data.ts";
@@ -19,8 +21,10 @@ const RUNTIME_TOPICS: readonly Topic[] = [
   deviceMemory,
   mapping,
   residentData,
+  oneAnswer,
   queues,
   failures,
+  callers,
   images,
 ];
 

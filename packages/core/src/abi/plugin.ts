@@ -1,6 +1,9 @@
 import type { TypedArray } from "../elements.ts";
+import type { Image } from "./image.ts";
 import type { ManifestInput, ManifestRefinement } from "./manifest.ts";
 import type { Access, Dim3, Param, Partials, Program } from "./program.ts";
+
+export type { Image };
 
 export const ABI_VERSION = 1;
 
@@ -28,15 +31,6 @@ export interface Host {
   readonly debug: ((line: string) => void) | undefined;
   /** Lists in `runtime.skipped` a device that `scan` leaves out. */
   skip(name: string, reason: string): void;
-}
-
-export interface Image {
-  /** "ptx", "cubin", "hsaco", "wgsl", "ir" (the data is a `Program`), or what the plugin's own `compile` returns. */
-  readonly format: string;
-  /** What it was built for, such as "sm_80" or "gfx90a:xnack+". */
-  readonly target?: string;
-  /** Text for "ptx" and "wgsl", a `Uint8Array` for "cubin" and "hsaco". */
-  readonly data: unknown;
 }
 
 /** A run of bytes in a device allocation. */

@@ -1,7 +1,6 @@
 import type { ElementType } from "../elements.ts";
 import type { ErrorCode, OffloadError } from "../errors.ts";
-import type { AnyKernel } from "../kernel.ts";
-import type { Image } from "./plugin.ts";
+import type { Image } from "./image.ts";
 
 export type Dim3 = readonly [number, number, number];
 
@@ -61,6 +60,8 @@ export interface Program {
    * give the identity. Throws `OVERFLOW`. Undefined for a kernel that does not reduce.
    */
   readonly finish: ((partials: readonly Partials[]) => number | Record<string, number>) | undefined;
+  /** Whether a launch that succeeds stores every element of this array, and loads none. No two arrays overlap. */
+  overwrites?(param: number, facts: LaunchFacts): boolean;
   /** True where `finish` might throw. The device cannot see that, so core holds later work back until it knows. */
   readonly finishCanThrow?: boolean;
 }
@@ -126,7 +127,7 @@ export interface FunctionKernel {
    * Called at each launch, before the arguments are read. Once an outer value has changed, it gives the kernel and the
    * arguments to launch in place of these.
    */
-  bind?(args: unknown): { readonly kernel: AnyKernel; readonly args: unknown } | undefined;
+  bind?(args: unknown): { readonly kernel: object; readonly args: unknown } | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
   /** Variants that together cover every launch, the quickest first. A kernel from a bundle has none to give. */

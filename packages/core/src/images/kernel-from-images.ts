@@ -1,28 +1,20 @@
-import type { Image } from "../abi/plugin.ts";
 import type { Access, FunctionKernel, Param, ScalarType } from "../abi/program.ts";
 import { type BundleEntry, bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
 import type { BundledKernel } from "../bundle/contents.ts";
 import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord, refuseOptions } from "../checks.ts";
 import type { ElementType } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
-import { type AnyKernel, DEFINITION, type ImageRange, type ParamType } from "../kernel.ts";
+import {
+  type AnyKernel,
+  DEFINITION,
+  type ImageKernel,
+  type ImageRange,
+  type ImageSet,
+  type ParamType,
+} from "../kernel.ts";
 import { type ImageSource, readImages } from "./recognise.ts";
 
 export type ImageParams = Readonly<Record<string, ParamType | "i64" | "u64">>;
-
-/** The images of one module. Kernels that share this object share the loaded module and its variables. */
-export interface ImageSet {
-  readonly images: readonly Image[];
-}
-
-export interface ImageKernel {
-  readonly kind: "images";
-  /** The entry's symbol. */
-  readonly name: string;
-  readonly params: readonly Param[];
-  readonly access: readonly Access[];
-  readonly imageSet: ImageSet;
-}
 
 export interface KernelFromImages<P = ImageParams> extends AnyKernel<P, ImageRange, void> {
   readonly [DEFINITION]: ImageKernel | FunctionKernel;

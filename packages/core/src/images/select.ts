@@ -1,6 +1,12 @@
+import type { Manifest } from "../abi/manifest.ts";
 import type { Image } from "../abi/plugin.ts";
-import type { DeviceState } from "../device/state.ts";
+import type { Driver } from "../driver/driver.ts";
 import { OffloadError } from "../errors.ts";
+
+interface Target {
+  readonly manifest: Manifest;
+  readonly driver: Driver;
+}
 
 /** A refusal, so the CPU may stand in; where it cannot, the program gets `IMAGE`. */
 export class NoFittingImage extends OffloadError {
@@ -14,7 +20,7 @@ function describeImage({ format, target }: Image): string {
 }
 
 /** The most specific image that the device can run; the first of equals. */
-export function bestImage({ manifest, driver }: DeviceState, images: readonly Image[]): Image | undefined {
+export function bestImage({ manifest, driver }: Target, images: readonly Image[]): Image | undefined {
   let best: { readonly image: Image; readonly fit: number } | undefined;
   for (const image of images) {
     const fit = manifest.imageFormats.includes(image.format) ? driver.canRun(image) : undefined;
@@ -24,11 +30,11 @@ export function bestImage({ manifest, driver }: DeviceState, images: readonly Im
 }
 
 /** As `bestImage`, for the kernel `name`, but it throws where none fits. */
-export function chooseImage(device: DeviceState, name: string, images: readonly Image[]): Image {
-  const { id, manifest, session } = device;
+export function chooseImage(device: Target, name: string, images: readonly Image[]): Image {
+  const { manifest, driver } = device;
   const best = bestImage(device, images);
   if (best !== undefined) {
-    session.events.debug?.(`${id}: ${name} takes its ${describeImage(best)}`);
+    driver.events.debug?.(`${driver.id}: ${name} takes its ${describeImage(best)}`);
     return best;
   }
   const formats = manifest.imageFormats.filter((format) => format !== "ir");

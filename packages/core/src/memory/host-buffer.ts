@@ -1,34 +1,33 @@
-import type { DeviceState } from "../device/state.ts";
 import { lengthOf, type TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
-import type { ByteRange } from "./range-set.ts";
-import type { Storage } from "./storage.ts";
-import type { WriteBacks } from "./write-backs.ts";
+import { type ByteRange, contains } from "../range-set.ts";
+import { Tracked } from "../scheduler/operation.ts";
+import type { Home, Storage } from "./storage.ts";
 
 /** The part of a buffer that `allocShared` made for a device that uses it in place. */
 export interface SharedRegion extends ByteRange {
-  readonly device: DeviceState;
+  readonly device: Home;
   /** How kernels reach managed memory; undefined for ordinary memory. */
   readonly storage: Storage | undefined;
 }
 
 /** What core knows of one `ArrayBuffer`. */
-export class HostBuffer {
+export class HostBuffer extends Tracked {
   readonly buffer: ArrayBufferLike;
   shared: SharedRegion | undefined;
-  writeBacks: WriteBacks | undefined;
 
   constructor(buffer: ArrayBufferLike) {
+    super();
     this.buffer = buffer;
   }
 
   /** Defined where the device needs no copy of this range, whatever its mode does with ordinary arrays. */
-  sharedWith(device: DeviceState, { start, end }: ByteRange): SharedRegion | undefined {
+  sharedWith(device: Home, range: ByteRange): SharedRegion | undefined {
     const { shared } = this;
-    return shared?.device === device && shared.start <= start && end <= shared.end ? shared : undefined;
+    return shared?.device === device && contains(shared, range) ? shared : undefined;
   }
 
-  /** For work that starts after its call. */
+  /** The program can transfer a buffer at any time, so work checks before and after it uses one. */
   checkAttached(end: number): void {
     if (this.buffer.byteLength >= end) return;
     throw new OffloadError(
@@ -89,10 +88,6 @@ function isDetached(buffer: ArrayBufferLike): boolean {
   } catch {
     return true;
   }
-}
-
-export function describeRange({ start, end }: ByteRange): string {
-  return `bytes [${start}, ${end})`;
 }
 
 /** Sorts the ranges of one call into groups that overlap, directly or through others. */

@@ -1,16 +1,14 @@
-import type { ArrayArgument, Span } from "../abi/plugin.ts";
-import { type ElementType, elementBytes, elementTypeOf, plainView, type TypedArray } from "../elements.ts";
-import { type Allocation, DeviceView } from "./device-array.ts";
+import { badArgument } from "../checks.ts";
+import { type ElementType, elementTypeOf, plainView, type TypedArray } from "../elements.ts";
+import type { ByteRange } from "../range-set.ts";
+import type { Effect, Tracked, Use } from "../scheduler/operation.ts";
+import { type Allocation, DeviceRange } from "./allocation.ts";
 import { type HostBuffer, hostBufferOf, unusableBuffer } from "./host-buffer.ts";
 import type { Storage } from "./storage.ts";
 
-interface Common extends ArrayArgument {
+interface Common extends ByteRange {
   readonly type: ElementType;
-  readonly start: number;
-  readonly end: number;
-  /** Where the device finds it, once that is planned. */
-  storage: Storage | undefined;
-  span: Span | undefined;
+  readonly length: number;
 }
 
 export interface HostOperand extends Common {
@@ -25,21 +23,23 @@ export interface DeviceOperand extends Common {
   readonly allocation: Allocation;
 }
 
-/** An array that was given to one operation. Two operands overlap only if they have one `owner`. */
+/** An array that was given to a call. Two operands overlap only if they have one `owner`. */
 export type Operand = HostOperand | DeviceOperand;
 
 /** Undefined for a value that is not an array of ours. `what` names it in the error for one that cannot be used. */
 export function operandOf(value: unknown, what: string): Operand | undefined {
   const type = elementTypeOf(value);
   if (type !== undefined) return hostOperand(value as TypedArray, type, what);
-  if (!(value instanceof DeviceView)) return undefined;
-  const allocation = DeviceView.allocationOf(value);
+  if (!(value instanceof DeviceRange)) return undefined;
+  const { allocation, start, end } = DeviceRange.locate(value);
   allocation.checkUsable(what);
-  const { length } = value;
-  const start = DeviceView.startOf(value);
-  const end = start + length * elementBytes(value.type);
-  const owner = allocation.storage;
-  return { length, span: undefined, host: undefined, type: value.type, owner, start, end, storage: owner, allocation };
+  return { type: value.type, length: value.length, host: undefined, owner: allocation.storage, start, end, allocation };
+}
+
+export function requireOperand(value: unknown, what: string): Operand {
+  const operand = operandOf(value, what);
+  if (operand === undefined) throw badArgument(what, "a typed array or a DeviceArray", value);
+  return operand;
 }
 
 export function hostOperand(array: TypedArray, type: ElementType, what: string): HostOperand {
@@ -47,6 +47,26 @@ export function hostOperand(array: TypedArray, type: ElementType, what: string):
   if (owner === undefined) throw unusableBuffer(what, array);
   const host = plainView(array, type);
   const { length, byteOffset: start } = host;
-  const end = start + host.byteLength;
-  return { length, span: undefined, host, type, owner, start, end, storage: undefined, allocation: undefined };
+  return { type, length, host, owner, start, end: start + host.byteLength, allocation: undefined };
+}
+
+export function useOf(
+  { owner, start, end }: ByteRange & { readonly owner: Tracked },
+  resource: Storage | undefined,
+  effect: Effect,
+  writesBack = false,
+): Use {
+  return { owner, start, end, resource, effect, writesBack };
+}
+
+/** What a refused call was to write: whichever of these values are usable arrays. */
+export function intendedWrites(values: readonly unknown[]): Use[] {
+  return values.flatMap((value) => {
+    try {
+      const operand = requireOperand(value, "");
+      return operand.length === 0 ? [] : useOf(operand, operand.allocation?.storage, "write");
+    } catch {
+      return [];
+    }
+  });
 }

@@ -1,5 +1,6 @@
-import type { DeviceState } from "../device/state.ts";
+import type { Driver } from "../driver/driver.ts";
 import { hasCode } from "../errors.ts";
+import { Collector } from "./collector.ts";
 
 /** The most unused device memory that is kept for reuse, unless the plugin says otherwise. */
 const POOL_CAP = 512 * 2 ** 20;
@@ -14,7 +15,8 @@ export interface Block {
 
 /** Rounds up by at most an eighth, so that arrays of about one size share blocks. */
 export function sizeClass(bytes: number): number {
-  const step = Math.max(ALIGNMENT, 2 ** (Math.floor(Math.log2(bytes)) - 3));
+  let step = ALIGNMENT;
+  while (step * 16 <= bytes) step *= 2;
   return Math.ceil(bytes / step) * step;
 }
 
@@ -22,16 +24,17 @@ export function sizeClass(bytes: number): number {
 export class Pool {
   /** The bytes that were asked for and not given back. */
   liveBytes = 0;
-  readonly #device: DeviceState;
+  readonly collector = new Collector();
+  readonly #driver: Driver;
   readonly #cap: number;
   readonly #live = new Set<Block>();
   /** By capacity, with the class that was used longest ago first. */
   readonly #spare = new Map<number, Block[]>();
   #spareBytes = 0;
 
-  constructor(device: DeviceState) {
-    this.#device = device;
-    this.#cap = device.driver.plugin.poolBytes ?? POOL_CAP;
+  constructor(driver: Driver) {
+    this.#driver = driver;
+    this.#cap = driver.plugin.poolBytes ?? POOL_CAP;
   }
 
   take(bytes: number): Block {
@@ -49,14 +52,17 @@ export class Pool {
     this.#keepOrFree(block);
   }
 
-  /** Calls `allocate`; if the device is full, empties the pool and calls `retry`. */
+  /** Calls `allocate`. While the device is full, it empties the pool, then collects garbage, and calls `retry`. */
   withRoom<T>(allocate: () => T, retry: () => T = allocate): T {
-    try {
-      return allocate();
-    } catch (error) {
-      if (!hasCode(error, "OUT_OF_MEMORY") || (this.#spareBytes === 0 && retry === allocate)) throw error;
-      this.#shrinkTo(0);
-      return retry();
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return attempt === 0 ? allocate() : retry();
+      } catch (error) {
+        if (!hasCode(error, "OUT_OF_MEMORY") || attempt === 2) throw error;
+        const mayFit = attempt === 0 && (this.#spareBytes > 0 || retry !== allocate);
+        if (!mayFit && !this.collector.collect()) throw error;
+        this.#shrinkTo(0);
+      }
     }
   }
 
@@ -78,14 +84,14 @@ export class Pool {
   }
 
   #allocate(capacity: number, bytes: number): Block {
-    const allocate = (size: number): Block => ({ memory: this.#device.driver.alloc(size), capacity: size });
+    const allocate = (size: number): Block => ({ memory: this.#driver.alloc(size), capacity: size });
     return this.withRoom(() => allocate(capacity), capacity === bytes ? undefined : () => allocate(bytes));
   }
 
   #keepOrFree(block: Block): void {
     const { capacity } = block;
     if (capacity > this.#cap || capacity !== sizeClass(capacity)) {
-      this.#device.driver.free(block.memory);
+      this.#driver.free(block.memory);
       return;
     }
     const blocks = this.#spare.get(capacity) ?? [];
@@ -98,14 +104,14 @@ export class Pool {
 
   #shrinkTo(bytes: number): void {
     for (const [capacity, blocks] of this.#spare) {
-      while (this.#spareBytes > bytes && blocks.length > 0) this.#device.driver.free(this.#reuse(capacity)!.memory);
+      while (this.#spareBytes > bytes && blocks.length > 0) this.#driver.free(this.#reuse(capacity)!.memory);
       if (this.#spareBytes <= bytes) return;
     }
   }
 
   #count(type: "alloc" | "free", bytes: number): void {
     this.liveBytes += type === "alloc" ? bytes : -bytes;
-    const { events } = this.#device.session;
-    if (events.active) events.emit({ type, device: this.#device.id, bytes });
+    const { events, id } = this.#driver;
+    if (events.active) events.emit({ type, device: id, bytes });
   }
 }

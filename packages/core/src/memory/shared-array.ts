@@ -1,24 +1,10 @@
 import type { HostAllocation, Span } from "../abi/plugin.ts";
-import type { DeviceState } from "../device/state.ts";
-import { ARRAY_CLASSES, type ElementType, elementBytes, type TypedArray, type TypedArrays } from "../elements.ts";
+import { type ElementType, elementBytes, type TypedArray, type TypedArrays, viewOf } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
-import { messageOf } from "../wording.ts";
+import type { DeviceState } from "./device.ts";
 import { hostBufferOf } from "./host-buffer.ts";
 import { Storage } from "./storage.ts";
 import { newBuffer } from "./transfer.ts";
-
-/** On the buffer, not the array: any view keeps the memory, and the runtime's end does not take it away. */
-const collected = new FinalizationRegistry<() => void>((release) => {
-  try {
-    release();
-  } catch (error) {
-    console.warn(`offload-ts: the memory of an allocShared array could not be freed: ${messageOf(error)}`);
-  }
-});
-
-export function viewOf(type: ElementType, buffer: ArrayBufferLike, byteOffset: number, length: number): TypedArray {
-  return new ARRAY_CLASSES[type](buffer as ArrayBuffer, byteOffset, length);
-}
 
 /** A typed array in the memory that the device reaches fastest. */
 export function allocSharedArray<Type extends ElementType>(
@@ -29,7 +15,8 @@ export function allocSharedArray<Type extends ElementType>(
   const bytes = length * elementBytes(type);
   const allocation = bytes > 0 ? allocateFromPlugin(device, bytes) : undefined;
   const buffer = allocation?.buffer ?? newBuffer(bytes);
-  if (allocation !== undefined) collected.register(buffer, allocation.release);
+  // On the buffer, not the array: any view keeps the memory, and the runtime's end does not take it away.
+  if (allocation !== undefined) device.pool.collector.watch(buffer, allocation.release);
   const start = allocation?.byteOffset ?? 0;
   let array: TypedArray;
   try {
@@ -55,7 +42,7 @@ function allocateFromPlugin(device: DeviceState, bytes: number): (HostAllocation
   } catch (error) {
     // Pinned memory is scarce, and only a matter of speed.
     if (!hasCode(error, "OUT_OF_MEMORY")) throw error;
-    device.session.events.debug?.(`${device.id}: allocShared uses ordinary memory: ${error.message}`);
+    driver.events.debug?.(`${device.id}: allocShared uses ordinary memory: ${error.message}`);
     return undefined;
   }
 }

@@ -1,11 +1,11 @@
 import type { Span } from "../abi/plugin.ts";
 import type { Steps } from "../awaitable.ts";
 import { hasCode, OffloadError } from "../errors.ts";
-import { submitObserved } from "../queue/observe.ts";
-import type { Scheduler } from "../queue/scheduler.ts";
+import type { ByteRange } from "../range-set.ts";
+import { submitObserved } from "../scheduler/observe.ts";
+import type { Executor } from "../scheduler/operation.ts";
 import { messageOf } from "../wording.ts";
 import { HostBuffer, type HostRange } from "./host-buffer.ts";
-import type { ByteRange } from "./range-set.ts";
 import type { Storage } from "./storage.ts";
 
 /** Node 20 cannot make a `Uint8Array` over more than 4 GiB, though wider elements can fill a larger buffer. */
@@ -46,49 +46,58 @@ export function snapshotOf(range: HostRange): HostRange {
 }
 
 /** If the device is full, the queue's earlier work may be about to give memory back. */
-export function* allocate(scheduler: Scheduler, storage: Storage): Steps {
+export function* allocate(queue: Executor, storage: Storage): Steps {
   try {
     storage.allocate();
   } catch (error) {
-    if (!hasCode(error, "OUT_OF_MEMORY") || scheduler.timeline?.empty !== false) throw error;
-    yield scheduler.drain();
+    if (!hasCode(error, "OUT_OF_MEMORY") || queue.timeline?.empty !== false) throw error;
+    yield queue.drain();
     storage.allocate();
   }
 }
 
 /** Nothing may change the device's memory behind a launch that could still turn out to have failed. */
-export function* awaitVerdict(scheduler: Scheduler): Steps {
-  if (scheduler.atRisk) yield scheduler.drain();
+export function* awaitVerdict(queue: Executor): Steps {
+  if (queue.atRisk) yield queue.drain();
 }
 
-export function* upload(scheduler: Scheduler, transfers: readonly Transfer[]): Steps {
+export function* upload(queue: Executor, transfers: readonly Transfer[]): Steps {
   if (transfers.length === 0) return;
-  yield* awaitVerdict(scheduler);
-  const { id, driver, counts } = scheduler.device;
-  for (const [host, span] of copiesOf(transfers)) {
-    const event = { type: "copy", device: id, direction: "to", bytes: span.bytes } as const;
-    scheduler.timeline?.keep(host);
-    yield* submitObserved(scheduler, event, (stream) => driver.copyIn(span, host, stream));
-    counts.bytesToDevice += span.bytes;
-  }
+  yield* awaitVerdict(queue);
+  yield* move(queue, transfers, "to");
 }
 
 /** Host memory changes only after all earlier work has succeeded, and is complete before anything else starts. */
-export function* download(scheduler: Scheduler, transfers: readonly Transfer[]): Steps {
+export function* download(queue: Executor, transfers: readonly Transfer[]): Steps {
   if (transfers.length === 0) return;
-  yield scheduler.drain();
-  const { id, driver, counts } = scheduler.device;
-  for (const [host, span] of copiesOf(transfers)) {
-    const event = { type: "copy", device: id, direction: "from", bytes: span.bytes } as const;
-    scheduler.timeline?.keep(host);
-    yield* submitObserved(scheduler, event, (stream) => driver.copyOut(host, span, stream));
-    counts.bytesFromDevice += span.bytes;
+  yield queue.drain();
+  yield* move(queue, transfers, "from");
+  yield queue.drain();
+  checkAttached(transfers);
+}
+
+function* move(queue: Executor, transfers: readonly Transfer[], direction: "to" | "from"): Steps {
+  const { driver } = queue;
+  checkAttached(transfers);
+  try {
+    for (const [host, span] of copiesOf(transfers)) {
+      queue.timeline?.keep(host);
+      yield* submitObserved(queue, { type: "copy", device: driver.id, direction, bytes: span.bytes }, (stream) =>
+        direction === "to" ? driver.copyIn(span, host, stream) : driver.copyOut(host, span, stream),
+      );
+      driver.counts[direction === "to" ? "bytesToDevice" : "bytesFromDevice"] += span.bytes;
+    }
+  } finally {
+    // A plugin may fail in any way on a buffer that was detached under it, or not at all.
+    checkAttached(transfers);
   }
-  yield scheduler.drain();
+}
+
+function checkAttached(transfers: readonly Transfer[]): void {
+  for (const { host } of transfers) host.owner.checkAttached(host.end);
 }
 
 function* copiesOf(transfers: readonly Transfer[]): Generator<[Uint8Array, Span]> {
-  for (const { host } of transfers) host.owner.checkAttached(host.end);
   for (const { host, storage, at } of transfers) {
     const shift = at - host.start;
     for (const { start, end } of pieces(host)) {
@@ -98,18 +107,28 @@ function* copiesOf(transfers: readonly Transfer[]): Generator<[Uint8Array, Span]
 }
 
 /** Repeats one element's bytes over a range of device memory. */
-export function* fillOnDevice(scheduler: Scheduler, storage: Storage, range: ByteRange, pattern: Uint8Array): Steps {
-  yield* awaitVerdict(scheduler);
-  const { driver } = scheduler.device;
+export function* fillOnDevice(queue: Executor, storage: Storage, range: ByteRange, pattern: Uint8Array): Steps {
+  yield* awaitVerdict(queue);
+  const { driver } = queue;
   if (driver.plugin.fill !== undefined) {
-    yield driver.fill(storage.span(range.start, range.end), pattern, scheduler.timeline?.use());
+    yield driver.fill(storage.span(range.start, range.end), pattern, queue.timeline?.use());
     return;
   }
   const source = new Uint8Array(Math.min(range.end - range.start, FILL_BYTES));
   source.set(pattern);
   for (let filled = pattern.length; filled < source.length; filled *= 2) source.copyWithin(filled, 0, filled);
-  scheduler.timeline?.keep(source);
+  queue.timeline?.keep(source);
   for (const { start, end } of pieces(range, FILL_BYTES)) {
-    yield driver.copyIn(storage.span(start, end), source.subarray(0, end - start), scheduler.timeline?.use());
+    yield driver.copyIn(storage.span(start, end), source.subarray(0, end - start), queue.timeline?.use());
   }
+}
+
+/** Gives storage its first contents, once something needs them: a copy of `source`, or else zeros. */
+export function initialiseLazily(storage: Storage, range: ByteRange, source?: HostRange): void {
+  const zeros = new Uint8Array((range.start | range.end) % 4 === 0 ? 4 : 1);
+  storage.initialiser = {
+    uses: [{ ...range, owner: storage, resource: storage, effect: "keep", writesBack: false }],
+    execute: ({ queue }) =>
+      source ? upload(queue, [{ host: source, storage, at: range.start }]) : fillOnDevice(queue, storage, range, zeros),
+  };
 }

@@ -1,13 +1,13 @@
 import type { Manifest } from "../abi/manifest.ts";
 import type { Host, Plugin } from "../abi/plugin.ts";
-import { Driver } from "../device/driver.ts";
-import type { Session } from "../device/session.ts";
-import { DeviceState } from "../device/state.ts";
+import { Driver } from "../driver/driver.ts";
 import { decideMemory, unmetRequirement } from "../memory/decision.ts";
-import type { Settings } from "../options.ts";
+import { DeviceState, type Session } from "../memory/device.ts";
+import { loadTransferGuard } from "../platform.ts";
 import { alternatives, describeValue, messageOf } from "../wording.ts";
 import { checkManifest, checkSymbols, manifestOf, unwrap } from "./check-plugin.ts";
 import { importPlugin } from "./import-plugin.ts";
+import type { Settings } from "./options.ts";
 
 /** The short names of a distribution. Core knows no backend itself. */
 export interface Catalog {
@@ -51,6 +51,7 @@ export async function discover(settings: Settings, catalog: Catalog, session: Se
       await scan(entry, settings, host, session);
     } else if (seen.get(entry.name) !== entry.plugin) skip(entry.name, "An earlier plugin in the list has this name.");
   }
+  if (session.devices.some(({ driver }) => driver.hasStreams)) await loadTransferGuard();
   return skipped;
 }
 
@@ -112,7 +113,7 @@ async function scan(loaded: Loaded, settings: Settings, host: Host, session: Ses
         const reason = unmetRequirement(requirement, manifest, memory);
         if (reason !== undefined) throw new Error(`The program requires ${requirement}. ${reason}`);
       }
-      const driver = new Driver(id, plugin, handle, host);
+      const driver = new Driver(id, plugin, handle, host, session.events);
       session.devices.push(new DeviceState(session, { id, ordinal, manifest, memory }, driver));
       host.debug?.(`${id}: ${manifest.description || manifest.architecture}, ${memory.mode} memory: ${memory.reason}`);
     } catch (error) {

@@ -1,8 +1,8 @@
-import type { Identity } from "../device/state.ts";
 import { OffloadError } from "../errors.ts";
-import type { Selector } from "../options.ts";
+import type { Identity } from "../memory/device.ts";
 import { sentence } from "../wording.ts";
 import type { Skipped } from "./discover.ts";
+import type { Selector } from "./options.ts";
 
 /** The position of the first device that a selector picks, or -1. */
 export function select(devices: readonly Identity[], selector: Selector): number {

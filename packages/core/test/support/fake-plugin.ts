@@ -109,6 +109,13 @@ export function fakePlugin(options = {}) {
       return submit(stream, spans, () => {
         if (stream?.faulted) return;
         const values = Object.fromEntries(entry.params.map((param, i) => [param.name, argumentOf(param, args[i])]));
+        if (launch.signal?.aborted) {
+          // It was stopped half way.
+          for (const [at, access] of entry.access.entries()) {
+            if (access === "readwrite") values[entry.params[at].name]?.fill(-666);
+          }
+          return;
+        }
         const body = entry.program?.ir ?? module.image.data;
         const result = body(values, range[0] * range[1] * range[2], launch, module);
         if (result === FAULT) {

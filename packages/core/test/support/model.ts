@@ -1,4 +1,4 @@
-/** The mapping rules, one operation after another, on plain lists. NaN stands for contents that are unspecified. */
+/** The mapping rules, one operation after another, on plain lists. */
 export class Model {
   mappings = [];
 
@@ -49,8 +49,10 @@ export class Model {
     for (const item of items) {
       const isNew = item.mapping === undefined;
       if (isNew) {
-        const copy = this.inPlace ? this.host[item.buffer] : this.host[item.buffer].map(() => Number.NaN);
-        item.mapping = { buffer: item.buffer, start: item.start, end: item.end, copy, data: 0, enter: 0 };
+        const host = this.host[item.buffer];
+        const isScratch = item.clauses.every((clause) => clause === "alloc");
+        const copy = isScratch ? host.map(() => 0) : this.inPlace ? host : [...host];
+        item.mapping = { buffer: item.buffer, start: item.start, end: item.end, copy, data: 0, enter: 0, owed: [] };
         this.mappings.push(item.mapping);
       }
       if (isNew || options.always) this.move(item, "to");
@@ -59,14 +61,33 @@ export class Model {
     return items;
   }
 
-  leave(all, options, holder, copies = true) {
+  /** `outcome` is "ends well", "throws" for a region's callback, or "is stopped" behind a failure. */
+  leave(all, options, holder, outcome = "ends well") {
     const items = all.filter(({ mapping }) => mapping);
-    for (const mapping of new Set(items.map((item) => item.mapping)))
-      mapping[holder] = Math.max(mapping[holder] - 1, 0);
+    const mappings = new Set(items.map((item) => item.mapping));
+    for (const mapping of mappings) mapping[holder] = Math.max(mapping[holder] - 1, 0);
     for (const { mapping, clauses } of items) if (clauses.includes("delete")) mapping.enter = 0;
     this.mappings = this.mappings.filter(({ data, enter }) => data + enter > 0);
-    for (const item of items) {
-      if (copies && (options.always || !this.mappings.includes(item.mapping))) this.move(item, "from");
+    for (const item of outcome === "throws" ? [] : items) {
+      const stays = this.mappings.includes(item.mapping);
+      if (stays) item.mapping.owed.push(item);
+      if (outcome === "ends well" && (options.always || !stays)) this.move(item, "from");
+    }
+    for (const mapping of mappings) {
+      if (!this.mappings.includes(mapping)) for (const item of mapping.owed) this.move(item, "from");
+    }
+  }
+
+  /** What `copy` sees of a range, which may be mapped in parts. */
+  read({ buffer, start, end }) {
+    return this.host[buffer].map((_, i) => this.memoryOf({ buffer, start: i, end: i + 1 })[i]).slice(start, end);
+  }
+
+  /** `copy` and `fill` write both sides. */
+  write({ buffer, start }, values) {
+    for (const [offset, value] of values.entries()) {
+      const i = start + offset;
+      this.host[buffer][i] = this.memoryOf({ buffer, start: i, end: i + 1 })[i] = value;
     }
   }
 

@@ -45,7 +45,8 @@ export const failures = topic(
       const [queue, x] = [device.queue(), i32s(1)];
       const failed = queue.run(failIf, 1, set());
       const later = queue.run(add, 1, { amount: 1, x });
-      const [own, inherited] = await Promise.all([rejects(failed, "THROWN"), rejects(later, "THROWN")]);
+      const inherited = await rejects(later, "THROWN");
+      const own = await rejects(failed, "THROWN");
       ok(inherited === own || inherited.cause === own, "later work to reject with the same cause");
       await queue.run(add, 1, { amount: 2, x });
       same(x, [2]);

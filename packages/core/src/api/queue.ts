@@ -1,0 +1,220 @@
+import { badArgument, readSignal, refuseOptions } from "../checks.ts";
+import { type Clauses, type MapOptions, readMapCall } from "../commands/clauses.ts";
+import { planCopy, planFill } from "../commands/copy.ts";
+import { planGlobal } from "../commands/global.ts";
+import { planCallback } from "../commands/host.ts";
+import { writesOfRefused } from "../commands/launch/plan.ts";
+import { bind, RecentPlans } from "../commands/launch/recent-plans.ts";
+import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
+import type { DeviceArray, ElementType, TypedArray, TypedArrays } from "../elements.ts";
+import { OffloadError } from "../errors.ts";
+import type { KernelFromImages } from "../images/kernel-from-images.ts";
+import type { AnyKernel, Arguments } from "../kernel.ts";
+import { Allocation } from "../memory/allocation.ts";
+import { closedError, type DeviceState } from "../memory/device.ts";
+import { Completion, Group } from "../scheduler/completion.ts";
+import { type Command, NOTHING, Operation } from "../scheduler/operation.ts";
+import type { Scheduler } from "../scheduler/scheduler.ts";
+import { DeviceView } from "./device-array.ts";
+import { Regions } from "./region.ts";
+import { refusal, submit, submitPlanned } from "./submit.ts";
+
+/** The arrays of the same element type as this one, on either side. */
+type ArraysLike<Array> = {
+  [Type in ElementType]: Array extends TypedArrays[Type] | DeviceArray<Type>
+    ? TypedArrays[Type] | DeviceArray<Type>
+    : never;
+}[ElementType];
+
+export interface RunOptions {
+  /** Stops the launch, held or running. The promise then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/**
+ * Operations that run in the order of their calls. Scalars are read at the call; arrays belong to the runtime until
+ * the promise settles. A failure stops the work behind it, up to the first promise that the program is waiting on.
+ */
+export class Queue {
+  readonly #device: DeviceState;
+  readonly #scheduler: Scheduler;
+  /** The runtime stays open as long as this object lives. */
+  readonly #runtime: object;
+  #regions: Regions | undefined;
+  /** Plans hold the program's arrays, so a queue that has nothing to do keeps them only weakly. */
+  #idlePlans: WeakRef<RecentPlans> | undefined;
+
+  /** @internal */
+  constructor(device: DeviceState, scheduler: Scheduler, runtime: object) {
+    this.#device = device;
+    this.#scheduler = scheduler;
+    this.#runtime = runtime;
+  }
+
+  /** @internal */
+  static partsOf(queue: Queue): { readonly device: DeviceState; readonly scheduler: Scheduler } {
+    return { device: queue.#device, scheduler: queue.#scheduler };
+  }
+
+  /** No operation is waiting or running. */
+  get idle(): boolean {
+    return this.#scheduler.oldest === undefined;
+  }
+
+  /** Resolves when another operation would not be held. Await it in a long loop to keep memory flat. */
+  get ready(): Promise<void> {
+    return this.#scheduler.ready;
+  }
+
+  /**
+   * Launches a kernel, and resolves to its reduction. Arrays that are not present are mapped for this launch.
+   *
+   * @example
+   * await device.run(saxpy, y.length, { a: 2, x, y });
+   */
+  run<P, Range, Result>(
+    kernel: AnyKernel<P, Range, Result>,
+    range: NoInfer<Range>,
+    args: NoInfer<Arguments<P>>,
+    options?: RunOptions,
+  ): Promise<Result> {
+    const scheduler = this.#scheduler;
+    if (this.#device.session.closed) return Promise.reject(closedError("run"));
+    let operation: Operation;
+    try {
+      const signal = readSignal("run", options);
+      const bound = bind(kernel, args);
+      operation = new Operation(scheduler, this.#plans.commandFor(bound?.kernel ?? kernel, range, bound?.args ?? args));
+      operation.signal = signal;
+    } catch (error) {
+      operation = refusal(scheduler, error, writesOfRefused(kernel, args));
+    }
+    return submit(operation);
+  }
+
+  /**
+   * Keeps arrays on the device while `body` runs, and resolves to its value. If it throws, they are unmapped and
+   * nothing comes back.
+   *
+   * @example
+   * await device.data({ to: [x], tofrom: [y] }, async () => {
+   *   for (let step = 0; step < 100; step++) device.run(saxpy, y.length, { a: 2, x, y });
+   * });
+   */
+  data<T>(
+    clauses: Clauses<"to" | "from" | "tofrom" | "alloc">,
+    body: () => T | PromiseLike<T>,
+    options?: MapOptions,
+  ): Promise<T> {
+    if (this.#device.session.closed) return Promise.reject(closedError("data"));
+    this.#regions ??= new Regions(this.#device, this.#scheduler, this.#runtime);
+    return this.#regions.open(clauses, body, options) as Promise<T>;
+  }
+
+  /** Maps arrays until a matching `exit`. */
+  enter(clauses: Clauses<"to" | "alloc">, options?: MapOptions): Promise<void> {
+    return this.#submit("enter", [], (device) => planEnter(device, readMapCall("enter", clauses, options), "enter")[0]);
+  }
+
+  /** Takes back one `enter`, or all of them for `delete`. `from` arrays come back when nothing holds them. */
+  exit(clauses: Clauses<"from" | "release" | "delete">, options?: MapOptions): Promise<void> {
+    return this.#submit("exit", [], (device) => planExit(device, readMapCall("exit", clauses, options)));
+  }
+
+  /** Copies mapped arrays to or from the device. */
+  update(clauses: Clauses<"to" | "from">, options?: MapOptions): Promise<void> {
+    return this.#submit("update", [], (device) => planUpdate(device, readMapCall("update", clauses, options)));
+  }
+
+  /** Copies between arrays of one type and length, which may overlap, on the host or on any devices. */
+  copy<Array extends TypedArray | DeviceArray>(
+    destination: Array,
+    source: ArraysLike<Array>,
+    ...extra: []
+  ): Promise<void> {
+    return this.#submit("copy", extra, (device) => planCopy(device, destination, source), destination);
+  }
+
+  /** Sets every element, converting the value as a typed array does. */
+  fill(array: TypedArray | DeviceArray, value: number, ...extra: []): Promise<void> {
+    return this.#submit("fill", extra, (device) => planFill(device, array, value), array);
+  }
+
+  /** Runs a synchronous function on the host when the queue gets there, and resolves to its value. */
+  callback<T>(fn: () => T, ...extra: []): Promise<T> {
+    return this.#submit("callback", extra, () => planCallback(fn));
+  }
+
+  /** Makes later work here wait for another queue's present work, or for one operation, and inherit its failure. */
+  waitFor(other: Queue | Promise<unknown>, ...extra: []): Promise<void> {
+    const scheduler = this.#scheduler;
+    if (this.#device.session.closed) return Promise.reject(closedError("waitFor"));
+    const operation = new Operation(scheduler, NOTHING);
+    try {
+      refuseOptions("waitFor", extra);
+      const target = other instanceof Queue ? other.#scheduler.last : operationBehind(other);
+      // A queue whose error has been received is in good order again, but a failed operation stays failed.
+      if (target !== undefined) scheduler.wait(operation, target, other instanceof Queue ? "unreceived" : "always");
+    } catch (error) {
+      operation.fail(error);
+    }
+    return submit(operation);
+  }
+
+  /** Waits for all of this queue's work, and rejects with an error that nothing else is waiting for. */
+  finish(...extra: []): Promise<void> {
+    const plan = (): Command<void> => {
+      refuseOptions("finish", extra);
+      return NOTHING;
+    };
+    return this.#regions?.afterWaiting(plan) ?? this.#submit("finish", [], plan);
+  }
+
+  /** A variable of the module that a kernel from images runs in. It keeps the module loaded. */
+  global<Type extends ElementType>(
+    kernel: KernelFromImages<unknown>,
+    name: string,
+    type: Type,
+    ...extra: []
+  ): Promise<DeviceArray<Type>> {
+    return this.#submit("global", extra, (device) =>
+      planGlobal(device, kernel, name, type, (storage, length) => {
+        return new DeviceView(type, length, new Allocation(device, storage, [this.#runtime, kernel]), 0);
+      }),
+    );
+  }
+
+  get #plans(): RecentPlans {
+    const scheduler = this.#scheduler;
+    scheduler.whileBusy ??= this.#idlePlans?.deref();
+    if (scheduler.whileBusy === undefined) {
+      const plans = new RecentPlans(this.#device);
+      scheduler.whileBusy = plans;
+      this.#idlePlans = new WeakRef(plans);
+    }
+    return scheduler.whileBusy as RecentPlans;
+  }
+
+  #submit<T>(name: string, extra: unknown[], plan: (device: DeviceState) => Command<T>, written?: unknown): Promise<T> {
+    const checked = (): Command<T> => {
+      refuseOptions(name, extra);
+      return plan(this.#device);
+    };
+    return submitPlanned(this.#device, this.#scheduler, name, checked, written);
+  }
+}
+
+function operationBehind(promise: unknown): Operation {
+  if (!(promise instanceof Completion)) {
+    const allowed = "a queue, a device, or the very promise that an operation returned (await any other promise)";
+    throw badArgument("The argument of waitFor", allowed, promise);
+  }
+  const subject = Completion.subjectOf(promise);
+  const operation = subject instanceof Group ? subject.last : subject;
+  if (operation instanceof Operation) return operation;
+  throw new OffloadError(
+    "ARGUMENT",
+    "waitFor was given a data region whose callback has not ended, so its work is not all queued yet. Await the " +
+      "region, or wait for an operation inside it.",
+  );
+}

@@ -1,0 +1,131 @@
+import type { LaunchFacts, Param, ScalarType } from "../../abi/program.ts";
+import { badArgument, isRecord } from "../../checks.ts";
+import { ARRAY_CLASSES, type ElementType } from "../../elements.ts";
+import { OffloadError } from "../../errors.ts";
+import { type AnyKernel, DEFINITION } from "../../kernel.ts";
+import { DeviceRange } from "../../memory/allocation.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import { overlapGroups } from "../../memory/host-buffer.ts";
+import { type Operand, operandOf } from "../../memory/operand.ts";
+import { alternatives, labelOf, withArticle } from "../../wording.ts";
+import { isArray, type Placed } from "./placement.ts";
+import type { Shape } from "./range.ts";
+
+export type Argument = number | bigint | Operand;
+
+export type Definition = AnyKernel[typeof DEFINITION];
+
+export function definitionOf(kernel: unknown, what: string): Definition {
+  const definition = (kernel as AnyKernel | undefined)?.[DEFINITION];
+  if (definition === undefined) throw badArgument(what, "a kernel from kernel() or kernelFromImages()", kernel);
+  return definition;
+}
+
+/** How errors name each parameter, worked out once so that a launch builds no strings. */
+const labels = new WeakMap<Definition, readonly string[]>();
+
+function labelsOf(kernel: Definition): readonly string[] {
+  let known = labels.get(kernel);
+  if (known === undefined) {
+    known = kernel.params.map(({ name }) => `The argument ${name} of ${labelOf(kernel)}`);
+    labels.set(kernel, known);
+  }
+  return known;
+}
+
+/** What the program passed for each parameter. Other properties are ignored. */
+export function valuesOf(kernel: Definition, args: unknown): unknown[] {
+  const { params } = kernel;
+  if (!isRecord(args)) {
+    throw badArgument(`The arguments of ${labelOf(kernel)}`, `{ ${params.map(({ name }) => name).join(", ")} }`, args);
+  }
+  const values = params.map(({ name }) => args[name]);
+  const missing = values.indexOf(undefined);
+  if (missing < 0) return values;
+  const strangers = Object.keys(args).filter((key) => !params.some(({ name }) => name === key));
+  const hint = strangers.length > 0 ? ` The kernel has no parameter ${alternatives(strangers.slice(0, 5))}.` : "";
+  throw new OffloadError("ARGUMENT", `${labelsOf(kernel)[missing]} is missing.${hint}`);
+}
+
+export function readArguments(kernel: Definition, values: readonly unknown[], device: DeviceState): Argument[] {
+  const names = labelsOf(kernel);
+  return kernel.params.map((param: Param, index) => {
+    const [value, what] = [values[index], names[index]!];
+    if (param.array) return readArray(param.type, value, what, device);
+    const scalar = readScalar(param.type, value);
+    if (scalar === undefined) throw badArgument(what, SCALARS[param.type], value);
+    return scalar;
+  });
+}
+
+function readArray(type: ElementType, value: unknown, what: string, device: DeviceState): Operand {
+  const operand = operandOf(value, what);
+  if (operand?.type !== type) {
+    const allowed = `${withArticle(ARRAY_CLASSES[type].name)} or a DeviceArray of ${type}`;
+    if (!(value instanceof DeviceRange)) throw badArgument(what, allowed, value);
+    throw new OffloadError("ARGUMENT", `${what} must be ${allowed}, but is a DeviceArray of ${value.type}.`);
+  }
+  if (operand.host !== undefined || operand.allocation.device === device) return operand;
+  const home = operand.allocation.device;
+  throw new OffloadError(
+    "ARGUMENT",
+    `${what} is a DeviceArray on ${home.id}${home.session === device.session ? "" : " of another runtime"}, but the ` +
+      `launch is on ${device.id}. Move its contents here with copy.`,
+  );
+}
+
+const SCALARS: Record<ScalarType, string> = {
+  f32: "a number",
+  f64: "a number",
+  i32: "a whole number from -2147483648 to 2147483647",
+  u32: "a whole number from 0 to 4294967295",
+  bool: "true or false",
+  i64: "a bigint or safe integer from -2^63 to 2^63 - 1",
+  u64: "a bigint or safe integer from 0 to 2^64 - 1",
+};
+
+/** The value as the device gets it; undefined if it is not one of that type. */
+export function readScalar(type: ScalarType, value: unknown): number | bigint | undefined {
+  if (type === "bool") return typeof value === "boolean" ? Number(value) : undefined;
+  if (type === "i64" || type === "u64") {
+    const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;
+    const wrap = type === "i64" ? BigInt.asIntN : BigInt.asUintN;
+    return typeof whole === "bigint" && wrap(64, whole) === whole ? whole : undefined;
+  }
+  if (typeof value !== "number") return undefined;
+  if (type === "f32" || type === "f64") return type === "f32" ? Math.fround(value) : value;
+  const wrapped = type === "i32" ? value | 0 : value >>> 0;
+  return wrapped === value ? wrapped : undefined;
+}
+
+/** What the compiler may rely on. Device copies keep their host's offset, so alignment is known before they exist. */
+export function factsOf({ rank, range }: Shape, args: readonly (Argument | Placed)[]): LaunchFacts {
+  const values = new Array<number>(args.length);
+  let aligned = true;
+  let overlap = false;
+  for (let index = 0; index < args.length; index++) {
+    const argument = args[index]!;
+    values[index] = isArray(argument) ? argument.length : (argument as number);
+    if (!isArray(argument) || argument.length === 0) continue;
+    if (argument.start % 16 !== 0 || argument.allocation?.storage.aligned === false) aligned = false;
+    for (let earlier = 0; earlier < index && !overlap; earlier++) {
+      const other = args[earlier]!;
+      overlap =
+        isArray(other) && other.owner === argument.owner && other.start < argument.end && argument.start < other.end;
+    }
+  }
+  return { rank, range, values, aliases: overlap ? aliasesOf(args) : undefined, aligned };
+}
+
+function aliasesOf(args: readonly (Argument | Placed)[]): number[] | undefined {
+  const aliases = args.map((_, position) => position);
+  const arrays = args.flatMap((argument, position) =>
+    isArray(argument) && argument.length > 0 ? [{ ...argument, position }] : [],
+  );
+  const groups = overlapGroups(arrays);
+  for (const { members } of groups) {
+    const lowest = Math.min(...members.map(({ position }) => position));
+    for (const { position } of members) aliases[position] = lowest;
+  }
+  return groups.length < arrays.length ? aliases : undefined;
+}

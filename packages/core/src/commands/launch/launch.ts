@@ -1,0 +1,203 @@
+import type { Awaitable, Launch, Report } from "../../abi/plugin.ts";
+import type { Partials } from "../../abi/program.ts";
+import { drive, resultOf, type Steps } from "../../awaitable.ts";
+import { hasCode, OffloadError } from "../../errors.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import type { HostBuffer } from "../../memory/host-buffer.ts";
+import type { Module } from "../../memory/modules.ts";
+import { allocate, awaitVerdict, download, upload } from "../../memory/transfer.ts";
+import { unsubscribe } from "../../scheduler/abort.ts";
+import { submitObserved } from "../../scheduler/observe.ts";
+import type { Command, Executor, Operation } from "../../scheduler/operation.ts";
+import { factsOf } from "./arguments.ts";
+import { fallBack } from "./fallback.ts";
+import { type Placed, type PlacedArgument, type Staging, stage } from "./placement.ts";
+import { type LaunchCall, type Plan, planLaunch } from "./plan.ts";
+import { touchedBytes, traceStaging } from "./trace-details.ts";
+
+/** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
+const STAGED_BYTES = 64 * 2 ** 20;
+
+export class LaunchCommand implements Command {
+  readonly plan: Plan;
+  readonly args: readonly PlacedArgument[];
+  readonly uses: readonly Placed[];
+
+  constructor(plan: Plan, args: readonly PlacedArgument[]) {
+    this.plan = plan;
+    this.args = args;
+    this.uses = plan.arrays;
+  }
+
+  /** Every launch is prepared, submitted and finished. Most have nothing to do in the first and last of those. */
+  execute(operation: Operation): Steps<unknown> | undefined {
+    if (!this.#isReady(operation)) return this.#prepareAndSubmit(operation);
+    return this.#submit(operation, undefined);
+  }
+
+  verify({ engaged, result }: Operation): void {
+    if (engaged === undefined) return;
+    if (!this.plan.isResident) locate(this.uses);
+    const { entry } = this.plan.slot;
+    if (result !== undefined || entry.program?.finish === undefined) return;
+    throw new OffloadError("PLUGIN", `${this.plan.device.id} finished ${entry.name} without calling report.partials.`);
+  }
+
+  #isReady({ queue, signal }: Operation): boolean {
+    const { slot, stages, obstacle, isEmpty } = this.plan;
+    if (slot.source.module === undefined || stages || obstacle !== undefined || isEmpty) return false;
+    return signal === undefined && (slot.entry.program !== undefined || !queue.atRisk);
+  }
+
+  *#prepareAndSubmit(operation: Operation): Steps<unknown> {
+    const { plan } = this;
+    const { queue } = operation;
+    const { program } = plan.slot.entry;
+    if (plan.isEmpty) return program?.finish?.([]);
+    try {
+      yield* load(plan);
+    } catch (error) {
+      return yield* this.#fallBack(operation, error);
+    }
+    // A launch that can be aborted has its stream to itself: until its turn it can be refused at once, and what is
+    // behind it must not run on half its results.
+    if (operation.signal !== undefined) yield queue.drain();
+    if (program === undefined || plan.stages) yield* awaitVerdict(queue);
+    const staging = plan.stages ? yield* this.#stage(operation) : undefined;
+    if (operation.failure !== undefined) return undefined;
+    return yield* this.#submit(operation, staging) ?? [];
+  }
+
+  *#stage(operation: Operation): Steps<Staging> {
+    const { queue } = operation;
+    if ((queue.timeline?.keptBytes ?? 0) > STAGED_BYTES) yield queue.drain();
+    operation.engaged = "copying";
+    const staging = stage(this.plan.device, this.args, this.uses);
+    for (const { storage } of staging.uploads) {
+      operation.keep(storage);
+      yield* allocate(queue, storage);
+    }
+    yield* upload(queue, staging.uploads);
+    traceStaging(this.plan, staging, "to");
+    return staging;
+  }
+
+  /** Returns what is left to do. */
+  #submit(operation: Operation, staging: Staging | undefined): Steps<unknown> | undefined {
+    const { queue, signal } = operation;
+    const { driver } = queue;
+    const { slot, shape } = this.plan;
+    const { entry } = slot;
+    const { handle } = slot.source.module!;
+    const { range, threads, sharedBytes } = shape;
+    const args = staging?.args ?? this.args;
+    locate(staging?.arrays ?? this.uses);
+    const launch = { entry, range, threads, sharedBytes, args, report: new LaunchReport(operation, this), signal };
+    operation.engaged = entry.program === undefined ? "foreign" : "generated";
+    let pending: Awaitable<void>;
+    try {
+      pending = driver.events.active
+        ? drive(submitObservedLaunch(queue, handle, launch, this.uses))
+        : driver.launch(handle, launch, queue.timeline?.use());
+    } catch (error) {
+      return this.#fallBack(operation, error);
+    }
+    if (pending !== undefined || staging !== undefined || signal !== undefined || entry.program?.finishCanThrow) {
+      return this.#finish(operation, staging, pending);
+    }
+    this.#count(operation);
+    return undefined;
+  }
+
+  *#finish(operation: Operation, staging: Staging | undefined, pending: Awaitable<void>): Steps<unknown> {
+    const { queue, signal } = operation;
+    try {
+      yield pending;
+    } catch (error) {
+      return yield* this.#fallBack(operation, error);
+    }
+    this.#count(operation);
+    if (signal !== undefined || this.plan.slot.entry.program?.finishCanThrow) yield queue.drain();
+    if (signal?.aborted) throw signal.reason;
+    unsubscribe(operation);
+    if (staging === undefined) return undefined;
+    yield* download(queue, staging.downloads);
+    traceStaging(this.plan, staging, "from");
+  }
+
+  #count(operation: Operation): void {
+    operation.queue.driver.counts.launches++;
+    if (this.plan.slot.entry.program?.canFault) operation.queue.noteRisk(operation);
+  }
+
+  /** `UNSUPPORTED` promises that nothing has happened. */
+  #fallBack(operation: Operation, error: unknown): Steps<unknown> {
+    locate(this.uses);
+    if (this.plan.standsIn || !hasCode(error, "UNSUPPORTED")) throw error;
+    return fallBack(operation, this.plan, this.args, error, standIn);
+  }
+}
+
+function submitObservedLaunch(queue: Executor, module: unknown, launch: Launch, arrays: readonly Placed[]): Steps {
+  const { driver } = queue;
+  const event = { type: "launch", device: driver.id, kernel: launch.entry.name, range: [...launch.range] } as const;
+  const details = driver.events.trace && { bytes: touchedBytes(arrays) };
+  return submitObserved(queue, event, (stream) => driver.launch(module, launch, stream), details);
+}
+
+/** Compiles and loads, or throws `UNSUPPORTED`. */
+export function* load({ device, kernel, slot, obstacle }: Plan): Steps<Module> {
+  if (obstacle !== undefined) throw new OffloadError("UNSUPPORTED", obstacle);
+  return yield* resultOf(device.modules.load(kernel, slot));
+}
+
+function standIn(cpu: DeviceState, call: LaunchCall): Command {
+  return new LaunchCommand(...planLaunch(cpu, call, true));
+}
+
+/** Gives the arrays their spans. Throws if one is gone: a detached buffer leaves its arrays empty. */
+function locate(arrays: readonly Placed[]): void {
+  for (let at = 0; at < arrays.length; at++) {
+    const array = arrays[at]!;
+    if (array.host !== undefined && array.host.length !== array.length)
+      (array.owner as HostBuffer).checkAttached(array.end);
+    array.span ??= array.storage?.span(array.start, array.end);
+  }
+}
+
+class LaunchReport implements Report {
+  readonly #operation: Operation;
+  readonly #command: LaunchCommand;
+
+  constructor(operation: Operation, command: LaunchCommand) {
+    this.#operation = operation;
+    this.#command = command;
+  }
+
+  fault(site: number, low: number, high: number): void {
+    const operation = this.#operation;
+    const { plan, args } = this.#command;
+    operation.queue.noteFault(operation);
+    // A sum of the work that was done may have overflowed, but the fault is the cause.
+    if (hasCode(operation.failure?.error, "OVERFLOW")) operation.failure = undefined;
+    operation.fail(plan.slot.entry.program!.explainFault(site, low, high, factsOf(plan.shape, args)));
+  }
+
+  partials(lists: readonly Partials[]): void {
+    const operation = this.#operation;
+    try {
+      if (operation.failure === undefined) operation.result = this.#command.plan.slot.entry.program!.finish?.(lists);
+    } catch (error) {
+      operation.fail(error);
+    }
+  }
+
+  log(site: number, words: ArrayLike<number>): void {
+    console.log(this.#command.plan.slot.entry.program!.formatLog(site, words));
+  }
+
+  dropped(lines: number): void {
+    const { name } = this.#command.plan.slot.entry;
+    console.log(`[offload-ts: ${lines} more ${lines === 1 ? "line" : "lines"} from ${name} dropped: the log was full]`);
+  }
+}

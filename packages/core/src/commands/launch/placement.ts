@@ -1,0 +1,95 @@
+/** Where a device finds each array of a launch. */
+import type { ArrayArgument, Span } from "../../abi/plugin.ts";
+import type { Access } from "../../abi/program.ts";
+import type { ElementType } from "../../elements.ts";
+import type { Allocation } from "../../memory/allocation.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import { type HostBuffer, overlapGroups } from "../../memory/host-buffer.ts";
+import type { Operand } from "../../memory/operand.ts";
+import { Storage } from "../../memory/storage.ts";
+import type { Transfer } from "../../memory/transfer.ts";
+import { forbidTransfer } from "../../platform.ts";
+import type { Use } from "../../scheduler/operation.ts";
+
+/** An array argument, both as the scheduler tracks it and as the plugin gets it. */
+export interface Placed extends Use, ArrayArgument {
+  readonly type: ElementType;
+  readonly owner: HostBuffer | Storage;
+  readonly resource: Storage | undefined;
+  readonly allocation: Allocation | undefined;
+  /** Where the kernel works, unless that is on the host's array or on a staged copy. */
+  readonly storage: Storage | undefined;
+  /** Each launch needs a copy of its own. */
+  readonly staged: boolean;
+  /** Filled in by the first launch, since the memory may not exist before. */
+  span: Span | undefined;
+}
+
+export type PlacedArgument = number | bigint | Placed;
+
+export function isArray<T extends object>(argument: number | bigint | T): argument is T {
+  return typeof argument === "object";
+}
+
+/**
+ * `overwrites` says whether the kernel sets every element and reads none. With `name` undefined, the mapping table is
+ * left out: the launch stands in for one on another device, which has obeyed its own.
+ */
+export function place(
+  device: DeviceState,
+  operand: Operand,
+  access: Access,
+  name: string | undefined,
+  overwrites: () => boolean,
+): Placed {
+  const { type, length, host, owner, start, end, allocation } = operand;
+  const isTouched = access !== "none" && length > 0;
+  let resource: Storage | undefined;
+  let storage: Storage | undefined;
+  let staged = false;
+  if (isTouched && operand.host === undefined) resource = storage = operand.owner;
+  else if (isTouched && operand.host !== undefined) {
+    resource = name === undefined ? undefined : device.table.find(operand, name)?.storage;
+    const shared = operand.owner.sharedWith(device, operand);
+    storage = resource?.inPlace === false ? resource : shared?.storage;
+    staged = storage === undefined && shared === undefined && device.memory.mode !== "shared";
+    // A GPU's driver has only the address. Were the memory transferred and collected, the kernel would write the heap.
+    const isInPlace = !staged && resource?.inPlace !== false;
+    if (isInPlace && device.manifest.kind === "gpu" && device.driver.hasStreams) forbidTransfer(operand.owner.buffer);
+  }
+  const writes = isTouched && access === "readwrite";
+  if (writes && resource !== undefined) resource.diverged = true;
+  let effect: Use["effect"] = isTouched ? "read" : "keep";
+  if (writes) effect = resource?.isOverwrittenBy(operand) && overwrites() ? "overwrite" : "write";
+  const writesBack = writes && (resource === undefined || staged);
+  const span = undefined;
+  return { type, length, host, owner, start, end, allocation, resource, effect, writesBack, storage, staged, span };
+}
+
+/** The copies that are made for one turn of a launch. No other operation sees them. */
+export interface Staging {
+  readonly uploads: readonly Transfer[];
+  readonly downloads: readonly Transfer[];
+  /** The launch's arguments, with those copies. */
+  readonly args: readonly PlacedArgument[];
+  readonly arrays: readonly Placed[];
+}
+
+/** Arrays that overlap share one copy, so the kernel sees them overlap. Only what it can write comes back. */
+export function stage(device: DeviceState, args: readonly PlacedArgument[], arrays: readonly Placed[]): Staging {
+  const staging = { uploads: [] as Transfer[], downloads: [] as Transfer[], args: [...args], arrays: [...arrays] };
+  const absent = arrays.filter(({ staged }) => staged) as (Placed & { owner: HostBuffer })[];
+  for (const group of overlapGroups(absent)) {
+    const storage = new Storage(device, group);
+    for (const array of group.members) {
+      const copy = { ...array };
+      copy.storage = storage;
+      staging.args[args.indexOf(array)] = staging.arrays[arrays.indexOf(array)] = copy;
+    }
+    staging.uploads.push({ host: group, storage, at: group.start });
+    for (const host of overlapGroups(group.members.filter(({ writesBack }) => writesBack))) {
+      staging.downloads.push({ host, storage, at: host.start });
+    }
+  }
+  return staging;
+}

@@ -1,0 +1,98 @@
+/** Decides a launch at its call, in three steps: read the arguments, specialise the kernel, place the arrays. */
+import type { FunctionKernel, LaunchFacts, Program } from "../../abi/program.ts";
+import { isRecord } from "../../checks.ts";
+import { OffloadError } from "../../errors.ts";
+import { type AnyKernel, DEFINITION } from "../../kernel.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import type { Slot } from "../../memory/modules.ts";
+import { intendedWrites } from "../../memory/operand.ts";
+import type { Use } from "../../scheduler/operation.ts";
+import { messageOf } from "../../wording.ts";
+import { type Argument, type Definition, factsOf } from "./arguments.ts";
+import { exceededLimit } from "./limits.ts";
+import { isArray, type Placed, type PlacedArgument, place } from "./placement.ts";
+import { type Shape, volume } from "./range.ts";
+
+/** A launch whose arguments have been checked. Nothing in it depends on the kernel's body. */
+export interface LaunchCall {
+  readonly kernel: AnyKernel;
+  readonly shape: Shape;
+  readonly args: readonly Argument[];
+}
+
+/** All that is decided about a launch but its scalars. Launches that differ only in those share one. */
+export interface Plan {
+  readonly device: DeviceState;
+  readonly kernel: AnyKernel;
+  readonly shape: Shape;
+  readonly slot: Slot;
+  readonly arrays: readonly Placed[];
+  readonly isEmpty: boolean;
+  /** Some array needs a copy for each launch. */
+  readonly stages: boolean;
+  /** The device has all the arrays in its own memory. */
+  readonly isResident: boolean;
+  /** Why the device's manifest rules it out. */
+  readonly obstacle: string | undefined;
+  /** It runs for a launch that another device could not, and does not fall back in its turn. */
+  readonly standsIn: boolean;
+}
+
+export function planLaunch(device: DeviceState, call: LaunchCall, standsIn: boolean): [Plan, PlacedArgument[]] {
+  const { kernel, shape } = call;
+  const facts = factsOf(shape, call.args);
+  const program = specialise(kernel, facts);
+  const slot = device.modules.slotFor(kernel, program);
+  const { params, access } = slot.entry;
+  const isEmpty = volume(shape.range) === 0;
+  const args = call.args.map((argument, at) => {
+    if (!isArray(argument)) return argument;
+    const name = standsIn ? undefined : `The argument ${params[at]!.name}`;
+    const overwrites = (): boolean => facts.aliases === undefined && program?.overwrites?.(at, facts) === true;
+    return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites);
+  });
+  const arrays = args.filter(isArray<Placed>);
+  const obstacle = exceededLimit(device.manifest, { shape, program, params, access, args: call.args });
+  const stages = arrays.some(({ staged }) => staged);
+  const isResident = arrays.every(({ storage }) => storage !== undefined);
+  return [{ device, kernel, shape, slot, arrays, isEmpty, stages, isResident, obstacle, standsIn }, args];
+}
+
+/** Undefined for a kernel from images. */
+export function specialise(kernel: AnyKernel, facts: LaunchFacts): Program | undefined {
+  const definition = kernel[DEFINITION];
+  try {
+    return definition.kind === "function" ? definition.specialise(facts) : undefined;
+  } catch (cause) {
+    if (cause instanceof OffloadError) throw cause;
+    throw new OffloadError("COMPILE", `${definition.name} could not be compiled: ${messageOf(cause)}`, { cause });
+  }
+}
+
+const writtenParams = new WeakMap<Definition, readonly string[]>();
+
+/** What a refused launch was to write, so that the work which counts on it is stopped too. */
+export function writesOfRefused(kernel: unknown, args: unknown): Use[] {
+  const definition = (kernel as AnyKernel | undefined)?.[DEFINITION];
+  if (definition === undefined || !isRecord(args)) return [];
+  try {
+    if (!writtenParams.has(definition)) {
+      const { access } = definition.kind === "images" ? definition : mostGeneral(definition);
+      const written = definition.params.filter((_, at) => access[at] === "readwrite");
+      writtenParams.set(
+        definition,
+        written.map(({ name }) => name),
+      );
+    }
+    return intendedWrites(writtenParams.get(definition)!.map((name) => args[name]));
+  } catch {
+    // A body that cannot be compiled writes nothing that is known.
+    return [];
+  }
+}
+
+function mostGeneral(kernel: FunctionKernel): Pick<Program, "access"> {
+  const values = kernel.params.map(() => 1);
+  const any = { rank: 3, range: [1, 1, 1], values, aliases: undefined, aligned: false } as const;
+  return kernel.variants?.().at(-1)?.description ?? kernel.specialise(any);
+}

@@ -1,0 +1,109 @@
+import type { FunctionKernel, Param } from "../../abi/program.ts";
+import { type AnyKernel, DEFINITION } from "../../kernel.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import { definitionOf, factsOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
+import { LaunchCommand } from "./launch.ts";
+import type { Placed } from "./placement.ts";
+import { type LaunchCall, planLaunch, specialise } from "./plan.ts";
+import { isSameShape, readShape } from "./range.ts";
+
+/** Enough for a time step of several kernels over arrays that swap. */
+const REMEMBERED = 8;
+
+interface Recent {
+  command: LaunchCommand;
+  readonly params: readonly Param[];
+  /** What the program passed for each parameter. */
+  readonly values: unknown[];
+}
+
+/** The kernel and arguments to launch in place of these, once an outer value has changed. */
+export function bind(kernel: AnyKernel, args: unknown): { kernel: AnyKernel; args: unknown } | undefined {
+  return (kernel?.[DEFINITION] as FunctionKernel | undefined)?.bind?.(args) as ReturnType<typeof bind>;
+}
+
+export function readLaunch(
+  device: DeviceState,
+  name: string,
+  kernel: AnyKernel,
+  range: unknown,
+  args: unknown,
+): LaunchCall & { readonly values: unknown[] } {
+  const definition = definitionOf(kernel, `The first argument of ${name}`);
+  const shape = readShape(definition, range);
+  const values = valuesOf(definition, args);
+  return { kernel, shape, args: readArguments(definition, values, device), values };
+}
+
+/**
+ * An inline cache of a queue's last few launches. Loops launch the same kernels on the same arrays, and checking and
+ * finding those again would cost more than a GPU's driver takes to launch.
+ */
+export class RecentPlans {
+  readonly #device: DeviceState;
+  #entries: Recent[] = [];
+  #next = 0;
+  #version = 0;
+
+  constructor(device: DeviceState) {
+    this.#device = device;
+  }
+
+  commandFor(kernel: AnyKernel, range: unknown, args: unknown): LaunchCommand {
+    const device = this.#device;
+    if (this.#version !== device.table.version) {
+      this.#version = device.table.version;
+      this.#entries = [];
+      this.#next = 0;
+    }
+    for (const recent of this.#entries) {
+      if (recent.command.plan.kernel !== kernel || typeof args !== "object" || args === null) continue;
+      const command = reuse(recent, range, args as Record<string, unknown>);
+      if (command !== undefined) return command;
+    }
+    const call = readLaunch(device, "run", kernel, range, args);
+    const command = new LaunchCommand(...planLaunch(device, call, false));
+    // An overwrite was proved for these scalars alone.
+    if (!command.uses.some(({ effect }) => effect === "overwrite")) {
+      this.#entries[this.#next] = { command, params: command.plan.slot.entry.params, values: call.values };
+      this.#next = (this.#next + 1) % REMEMBERED;
+    }
+    return command;
+  }
+}
+
+function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): LaunchCommand | undefined {
+  const { command, params, values } = recent;
+  let sameScalars = true;
+  for (let index = 0; index < params.length; index++) {
+    const { name, array } = params[index]!;
+    const value = args[name];
+    if (!array) sameScalars &&= Object.is(value, values[index]);
+    else if (value !== values[index] || isGone(command.args[index] as Placed)) return undefined;
+  }
+  if (!isSameShape(command.plan.shape, command.plan.kernel, range)) return undefined;
+  return sameScalars ? command : changeScalars(recent, args);
+}
+
+/** A buffer that has been detached leaves its arrays empty. */
+function isGone({ host, allocation }: Placed): boolean {
+  return host === undefined ? allocation!.freed : host.length === 0;
+}
+
+/** Undefined if the new scalars are wrong, or need another program. */
+function changeScalars(recent: Recent, args: Record<string, unknown>): LaunchCommand | undefined {
+  const { command, params, values } = recent;
+  const { plan } = command;
+  const changed = command.args.slice();
+  for (let index = 0; index < params.length; index++) {
+    const param = params[index]!;
+    if (param.array) continue;
+    const scalar = readScalar(param.type, args[param.name]);
+    if (scalar === undefined) return undefined;
+    changed[index] = scalar;
+  }
+  if (specialise(plan.kernel, factsOf(plan.shape, changed)) !== plan.slot.entry.program) return undefined;
+  recent.command = new LaunchCommand(plan, changed);
+  for (let index = 0; index < params.length; index++) values[index] = args[params[index]!.name];
+  return recent.command;
+}

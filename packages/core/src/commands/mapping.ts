@@ -1,0 +1,275 @@
+/** The commands of the mapping calls. Planning only checks; the table changes in `commit`, so a refused call changes nothing. */
+import type { Steps } from "../awaitable.ts";
+import { OffloadError } from "../errors.ts";
+import type { DeviceState } from "../memory/device.ts";
+import type { HostRange } from "../memory/host-buffer.ts";
+import { useOf } from "../memory/operand.ts";
+import { Storage } from "../memory/storage.ts";
+import { Mapping } from "../memory/table.ts";
+import { allocate, download, initialiseLazily, snapshotOf, type Transfer, upload } from "../memory/transfer.ts";
+import { type ByteRange, describeRange, EVERYTHING, RangeMap } from "../range-set.ts";
+import { clashOf } from "../scheduler/hazards.ts";
+import { type Command, type Executor, Operation, type Use } from "../scheduler/operation.ts";
+import type { MapCall, MapItem } from "./clauses.ts";
+
+export interface MappedItem {
+  readonly item: MapItem;
+  readonly mapping: Mapping;
+}
+
+type Holder = keyof Mapping["holders"];
+
+/** Builds the device work of one call. */
+class Moves {
+  readonly uses: Use[] = [];
+  readonly #device: DeviceState;
+  readonly #allocations: Storage[] = [];
+  readonly #uploads: Transfer[] = [];
+  readonly #downloads: Transfer[] = [];
+  readonly #returned: HostRange[] = [];
+  /** The mappings that worked in place until this call took a snapshot for them. */
+  readonly #separated = new Map<Mapping, { readonly before: Storage; readonly after: Storage }>();
+
+  constructor(device: DeviceState) {
+    this.#device = device;
+  }
+
+  create(range: HostRange, inPlace: boolean): Storage {
+    const storage = new Storage(this.#device, range, inPlace ? "in place" : undefined);
+    if (!inPlace) this.#allocations.push(storage);
+    this.uses.push(useOf(range, storage, "create"));
+    return storage;
+  }
+
+  upload({ item, mapping }: MappedItem, snapshot: boolean | undefined): void {
+    const copies = takesSnapshot(this.#device, item, snapshot);
+    const storage = copies && mapping.storage.inPlace ? this.#separate(mapping, item) : mapping.storage;
+    if (!storage.inPlace) this.#uploads.push({ host: copies ? snapshotOf(item) : item, storage, at: item.start });
+    storage.diverged ||= copies;
+    // The first upload of a mapping changes no array: those who need it depend on the creator.
+    if (mapping.present) this.uses.push(useOf(item, storage, storage.isOverwrittenBy(item) ? "overwrite" : "write"));
+  }
+
+  download(range: HostRange, mapping: Mapping, effect: "read" | "gather", claims = true): void {
+    const storage = this.#separated.get(mapping)?.after ?? mapping.storage;
+    if (!storage.inPlace) this.#downloads.push({ host: range, storage, at: range.start });
+    this.#returned.push(range);
+    this.uses.push(useOf(range, storage, effect, claims));
+  }
+
+  /** The command, with what else the call does. */
+  command(rest: Omit<Command<void>, "uses" | "execute"> = {}): Command<void> {
+    const { table } = this.#device;
+    return {
+      ...rest,
+      uses: this.uses,
+      execute: ({ queue }) => this.#run(queue),
+      commit: (queue) => {
+        for (const [mapping, { after }] of this.#separated) table.setStorage(mapping, after);
+        rest.commit?.(queue);
+      },
+      undo: (queue) => {
+        for (const [mapping, { before }] of this.#separated) table.setStorage(mapping, before);
+        rest.undo?.(queue);
+      },
+    };
+  }
+
+  /** The caller may change a snapshot's source at once, so even a device that works in place now needs a copy. */
+  #separate(mapping: Mapping, item: MapItem): Storage {
+    const known = this.#separated.get(mapping);
+    if (known !== undefined) return known.after;
+    const storage = this.create(mapping, false);
+    this.#separated.set(mapping, { before: mapping.storage, after: storage });
+    this.uses.push(useOf(mapping, mapping.storage, "gather"));
+    if (item.start > mapping.start || item.end < mapping.end) {
+      this.#uploads.push({ host: mapping, storage, at: mapping.start });
+    }
+    return storage;
+  }
+
+  *#run(queue: Executor): Steps {
+    for (const storage of this.#allocations) yield* allocate(queue, storage);
+    yield* upload(queue, this.#uploads);
+    yield* download(queue, this.#downloads);
+    for (const { owner, end } of this.#returned) owner.checkAttached(end);
+  }
+}
+
+/** An `allocShared` array is the device's own memory, so there is nothing to take a snapshot for. */
+function takesSnapshot(device: DeviceState, item: MapItem, snapshot: boolean | undefined): boolean {
+  return snapshot === true && item.owner.sharedWith(device, item) === undefined;
+}
+
+function lookUp(device: DeviceState, call: MapCall, item: MapItem): Mapping | undefined {
+  const mapping = device.table.find(item, item.what);
+  if (mapping !== undefined || !call.present) return mapping;
+  throw new OffloadError(
+    "MAPPING",
+    `${item.what} (${describeRange(item)} of its buffer) is not present on ${device.id}, and the call has ` +
+      "present set. Map it first, with enter or data.",
+  );
+}
+
+function presentItems(device: DeviceState, call: MapCall): MappedItem[] {
+  const all = call.items.map((item) => ({ item, mapping: lookUp(device, call, item) }));
+  return all.filter((entry): entry is MappedItem => entry.mapping !== undefined);
+}
+
+/** As in OpenMP, one call counts a mapping once, however many of its arrays lie in it. */
+function mappingsOf(entries: readonly MappedItem[]): Set<Mapping> {
+  return new Set(entries.map(({ mapping }) => mapping));
+}
+
+/**
+ * Whether a new mapping has no second copy. An array that the program need not `update` never has one: where the
+ * device cannot reach it, each launch copies it. `alloc` otherwise has one everywhere, to keep its zeros off the host.
+ */
+function mapsInPlace(device: DeviceState, item: MapItem, call: MapCall): boolean {
+  if (item.owner.sharedWith(device, item) !== undefined) return true;
+  if (item.to && takesSnapshot(device, item, call.snapshot)) return false;
+  return device.session.unified || (device.memory.mode === "shared" && (item.to || item.from));
+}
+
+function newMapping(device: DeviceState, moves: Moves, item: MapItem, call: MapCall): Mapping {
+  const storage = moves.create(item, mapsInPlace(device, item, call));
+  if (!storage.inPlace && !item.to) {
+    initialiseLazily(storage, { start: item.start, end: item.end }, item.from ? item : undefined);
+    storage.diverged = !item.from;
+  }
+  return new Mapping(item, storage);
+}
+
+/** `enter`, and the start of a `data` region. The call itself is the holder. */
+export function planEnter(device: DeviceState, call: MapCall, holder: Holder): [Command<void>, MappedItem[]] {
+  const moves = new Moves(device);
+  const entries = call.items.map((item) => ({
+    item,
+    mapping: lookUp(device, call, item) ?? newMapping(device, moves, item, call),
+  }));
+  const mappings = mappingsOf(entries);
+  for (const mapping of mappings) if (mapping.present) moves.uses.push(useOf(mapping, mapping.storage, "hold"));
+  for (const entry of entries) {
+    if (entry.item.to && (call.always || !entry.mapping.present)) moves.upload(entry, call.snapshot);
+  }
+  const created = new Set([...mappings].filter(({ present }) => !present));
+  const command = moves.command({
+    commit() {
+      for (const mapping of mappings) {
+        mapping.holders[holder].push(call);
+        device.table.recount(mapping);
+      }
+    },
+    undo(queue) {
+      for (const mapping of mappings) {
+        // Whoever else holds a mapping that never got its contents depends on this call, and fails with it.
+        if (created.has(mapping)) device.table.remove(mapping);
+        else drop(device, queue, mapping, holder, call);
+      }
+    },
+  });
+  return [command, entries];
+}
+
+/** Takes away one holder, if it is still there, or all of a kind. */
+function drop(device: DeviceState, queue: Executor, mapping: Mapping, holder: Holder, which: object | "all"): void {
+  const holders = mapping.holders[holder];
+  const at = which === "all" ? 0 : holders.lastIndexOf(which);
+  if (at < 0 || !mapping.present) return;
+  holders.splice(at, which === "all" ? holders.length : 1);
+  const payment = mapping.count === 0 ? planPayment(device, mapping) : undefined;
+  // The payment keeps the memory from the moment that the table lets it go.
+  if (payment !== undefined) queue.enqueue(new Operation(queue, payment));
+  device.table.recount(mapping);
+}
+
+/** Brings back what earlier holders asked for, however the last one fares. */
+function planPayment(device: DeviceState, mapping: Mapping): Command<void> | undefined {
+  const { owner, owed } = mapping;
+  if (owed === undefined || owner.buffer.byteLength === 0) return undefined;
+  const moves = new Moves(device);
+  for (const { start, end } of owed.overlapping(EVERYTHING)) {
+    moves.download({ owner, start, end }, mapping, "gather", false);
+  }
+  return moves.command({ unstoppable: true, fences: true });
+}
+
+function isOwed({ owed }: Mapping, range: ByteRange): boolean {
+  const entries = owed?.overlapping(range) ?? [];
+  return entries.reduce((upTo, { start, end }) => (start <= upTo ? end : upTo), range.start) >= range.end;
+}
+
+export function planExit(device: DeviceState, call: MapCall): Command<void> {
+  // Nothing can name a detached buffer's ranges again, so one exit deletes them all.
+  const orphans = call.detached.flatMap((owner) => device.table.allOverlapping({ owner, ...EVERYTHING }));
+  const deletions = orphans.map((mapping) => ({
+    item: { ...mapping, what: "A detached array", to: false, from: false, deletes: true },
+    mapping,
+  }));
+  return planLeave(device, [...presentItems(device, call), ...deletions], "enter", call, call.loss);
+}
+
+/** The end of a `data` region. It cannot be refused, since a region cannot end twice. */
+export function planRegionEnd(
+  device: DeviceState,
+  queue: Executor,
+  entries: readonly MappedItem[],
+  call: MapCall,
+  keepsResults: boolean,
+): Command<void> {
+  const command = keepsResults ? planLeave(device, entries, "data", call) : undefined;
+  const clash = command && clashOf(command.uses, queue);
+  if (command !== undefined && clash === undefined) return command;
+  const released = entries.map(({ item, mapping }) => ({ item: { ...item, from: false }, mapping }));
+  return { ...planLeave(device, released, "data", call, clash), cleansUp: true };
+}
+
+/** `error` is what the call rejects with, once it has done what it can. */
+function planLeave(
+  device: DeviceState,
+  entries: readonly MappedItem[],
+  holder: Holder,
+  call: MapCall,
+  error?: OffloadError,
+): Command<void> {
+  const leavers = new Map<Mapping, object | "all" | undefined>();
+  for (const { item, mapping } of entries) {
+    const own = holder === "data" ? call : mapping.holders.enter.at(-1);
+    leavers.set(mapping, item.deletes ? "all" : (leavers.get(mapping) ?? own));
+  }
+  const ends = (mapping: Mapping): boolean => {
+    const leaver = leavers.get(mapping);
+    return mapping.count <= (leaver === "all" ? mapping.holders[holder].length : leaver ? 1 : 0);
+  };
+  const moves = new Moves(device);
+  const deferred: MappedItem[] = [];
+  for (const mapping of leavers.keys()) moves.uses.push(useOf(mapping, mapping.storage, "keep"));
+  for (const { item, mapping } of entries) {
+    if (!item.from) continue;
+    if (!ends(mapping)) deferred.push({ item, mapping });
+    // Which queue leaves last is an accident of order, so the last download waits for them all.
+    if (ends(mapping) && !isOwed(mapping, item)) moves.download(item, mapping, "gather");
+    else if (ends(mapping)) moves.uses.push(useOf(item, mapping.storage, "gather", true));
+    else if (call.always) moves.download(item, mapping, "read");
+  }
+  return moves.command({
+    commit(queue) {
+      for (const { item, mapping } of deferred) {
+        mapping.owed ??= new RangeMap();
+        mapping.owed.set(item, true);
+      }
+      for (const [mapping, leaver] of leavers) if (leaver !== undefined) drop(device, queue, mapping, holder, leaver);
+    },
+    verify() {
+      if (error !== undefined) throw error;
+    },
+  });
+}
+
+export function planUpdate(device: DeviceState, call: MapCall): Command<void> {
+  const moves = new Moves(device);
+  const entries = presentItems(device, call);
+  for (const entry of entries) if (entry.item.to) moves.upload(entry, call.snapshot);
+  for (const { item, mapping } of entries) if (item.from) moves.download(item, mapping, "read");
+  return moves.command();
+}

@@ -1,0 +1,137 @@
+/** All that follows from the arrays that commands use: dependencies, clashing write-backs, and poison. */
+import { OffloadError } from "../errors.ts";
+import { describeRange, RangeMap } from "../range-set.ts";
+import type { Failure } from "./failure.ts";
+import { EFFECTS, type Executor, type Operation, type Resource, type Use } from "./operation.ts";
+
+/** Whether the program can know that an operation has ended. One that ends within its own call is not over yet. */
+function isOver(operation: Operation): boolean {
+  return operation.state === "settled" && operation.moment <= operation.queue.observedUpTo;
+}
+
+/** Whether a queue's next operation is sure to come after `earlier`, however fast the devices are. */
+function happensBefore(earlier: Operation, queue: Executor): boolean {
+  if (earlier.queue === queue || isOver(earlier)) return true;
+  const links = new Set([queue.lastWait]);
+  for (const link of links) {
+    if (link?.edges === undefined || link.wait.moment < earlier.moment) continue;
+    const { target, previous } = link.edges;
+    if (target.queue === earlier.queue && target.moment >= earlier.moment) return true;
+    links.add(target.lastWait).add(previous);
+  }
+  return false;
+}
+
+/**
+ * The error for a write-after-write hazard on host memory. Devices that work in place have it too, so that a program
+ * that would lose results on one device is refused on all.
+ */
+export function clashOf(uses: readonly Use[], queue: Executor): OffloadError | undefined {
+  for (let at = 0; at < uses.length; at++) {
+    const clash = uses[at]!.writesBack ? clashWith(uses[at]!, queue) : undefined;
+    if (clash !== undefined) return clash;
+  }
+  return undefined;
+}
+
+function clashWith(use: Use, queue: Executor): OffloadError | undefined {
+  const claims = use.owner.writeBacks;
+  if (claims === undefined || claims.exactly(use)?.value.queue === queue) return undefined;
+  const claim = claims.overlapping(use).find(({ value }) => !happensBefore(value, queue));
+  if (claim === undefined) return undefined;
+  return new OffloadError(
+    "MAPPING",
+    `This operation writes back ${describeRange(use)} of a buffer, while another queue is writing back ` +
+      `${describeRange(claim)}, so one would overwrite the other's results. Give each queue its own subarray, ` +
+      "order them with waitFor, or map the array once around both with data.",
+  );
+}
+
+/** Orders a new operation behind the earlier users of its arrays, and records it for the later ones. */
+export function track(operation: Operation): void {
+  const { uses, fences } = operation.command;
+  for (let at = 0; at < uses.length; at++) {
+    const use = uses[at]!;
+    const { owner, resource, effect } = use;
+    if (owner.fence?.state === "settled") owner.fence = undefined;
+    if (owner.fence !== undefined) operation.dependOn(owner.fence, "never");
+    if (fences) owner.fence = operation;
+    if (use.writesBack) {
+      owner.writeBacks ??= new RangeMap();
+      owner.writeBacks.set(use, operation, isOver);
+    }
+    if (resource === undefined || effect === "keep") continue;
+    if (resource.initialiser !== undefined) operation.awaitsContents = true;
+    if (resource.creator?.state === "settled" && resource.creator.failure === undefined) resource.creator = undefined;
+    if (effect === "create") resource.creator = operation;
+    else if (resource.creator !== undefined) operation.dependOn(resource.creator, "always");
+    if (effect === "write" || effect === "overwrite") noteWriter(resource, operation);
+    if (effect === "gather") awaitWriters(resource, operation);
+  }
+}
+
+function awaitWriters({ writers }: Resource, operation: Operation): void {
+  for (const writer of writers) if (writer.queue !== operation.queue) operation.dependOn(writer, "unreceived");
+}
+
+/** It has yet to end, or the program has yet to hear how. */
+export function isOutstanding(operation: Operation): boolean {
+  return operation.state !== "settled" || operation.failure?.received === false;
+}
+
+function noteWriter(resource: Resource, operation: Operation): void {
+  const { writers } = resource;
+  if (writers.length === 1 && writers[0]!.queue === operation.queue) writers[0] = operation;
+  else resource.writers = [...writers.filter((old) => old.queue !== operation.queue && isOutstanding(old)), operation];
+}
+
+/** Marks all that a failed operation was to write. `isSpent` tells the marks that can stop nothing any more. */
+export function poison(operation: Operation, isSpent: (failed: Operation) => boolean): void {
+  for (const use of operation.command.uses) {
+    if (!use.writesBack && !EFFECTS[use.effect].writes) continue;
+    use.owner.poisoned ??= new RangeMap();
+    use.owner.poisoned.set(use, operation, isSpent);
+  }
+}
+
+/** The failure of an earlier operation that was to write what this one uses, unless the program knew of it by the call. */
+export function poisonFor(operation: Operation): Failure | undefined {
+  const { uses } = operation.command;
+  for (let at = 0; at < uses.length; at++) {
+    const failure = uses[at]!.owner.poisoned && poisonIn(uses[at]!, operation);
+    if (failure !== undefined) return failure;
+  }
+  return undefined;
+}
+
+function poisonIn(use: Use, { moment, queue }: Operation): Failure | undefined {
+  const stops = (failed: Operation): boolean =>
+    failed.moment < moment && moment < failed.failure!.receivedAt && failed.queue.driver.events === queue.driver.events;
+  if (!EFFECTS[use.effect].reads) return undefined;
+  return use.owner.poisoned!.overlapping(use).find(({ value }) => stops(value))?.value.failure;
+}
+
+/**
+ * Lazy initialisation, for an operation that is about to start. It either overwrites a resource that has no contents
+ * yet, or comes to depend on the operation that gives them. Returns another queue's overwrite, to wait for first: if
+ * that fails, the contents are still owed.
+ */
+export function requireContents(operation: Operation): Operation | undefined {
+  let isOwed = false;
+  for (const { resource, effect } of operation.command.uses) {
+    if (resource?.initialiser === undefined || !(EFFECTS[effect].contents || effect === "overwrite")) continue;
+    const { provider, initialiser } = resource;
+    if (provider !== undefined && provider.command !== initialiser && provider.queue !== operation.queue)
+      return provider;
+    isOwed = true;
+  }
+  if (!isOwed) return undefined;
+  for (const { resource, effect } of operation.command.uses) {
+    if (resource?.initialiser === undefined) continue;
+    if (effect === "overwrite") resource.provider ??= operation;
+    if (EFFECTS[effect].contents || effect === "overwrite") {
+      operation.dependOn(resource.provider ?? resource.initialise(), "always");
+    }
+  }
+  return undefined;
+}
