@@ -4,6 +4,7 @@ import { codeFrame } from "./diagnostics.ts";
 import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
 import { contains, walk } from "./ir/walk.ts";
 import { fuse } from "./passes/fuse.ts";
+import { overwrites } from "./passes/overwrites.ts";
 import { promoteElements } from "./passes/promote.ts";
 import { simplify } from "./passes/simplify.ts";
 import { type Narrowed, narrow } from "./ranges/narrow.ts";
@@ -58,5 +59,5 @@ export function finishKernel(
 
 export function makeProgram(wide: Narrowed, plan: Plan, facts: LaunchFacts): Program {
   const { ir, description } = finishKernel(wide, plan, facts);
-  return programFrom(ir.name, description, { ir });
+  return { ...programFrom(ir.name, description, { ir }), overwrites: (param, launch) => overwrites(ir, param, launch) };
 }
