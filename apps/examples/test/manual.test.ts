@@ -91,7 +91,10 @@ const PAGES = {
   "README.md": { prints: "y[999_999]", is: "1999999" },
   "docs/amd-simulator.md": { prints: "device.id, device.memory.mode", is: "gcn-sim:1 managed", env: BY_CHOICE },
   "docs/bundles.md": { prints: "y[1023]", is: "2", needs: "clang-19", prepare: buildBundle },
-  "docs/data-and-queues.md": { prints: "y[0], y[16], device.stats().mappings", is: "200005 200004 0" },
+  "docs/data-and-queues.md": {
+    prints: "y[0], y[16], device.stats().mappings, outcomes.map(({ status }) => status).join()",
+    is: "202005 202004 0 fulfilled,rejected,fulfilled",
+  },
   "docs/debugging.md": {
     prints: "await device.run(reverse, { teams: [1] }, { x }).catch((error) => error.code)",
     is: "RACE",

@@ -116,16 +116,15 @@ it("leaves a kernel's own error alone, though its threads then skip barriers", a
   expect(findings).toEqual([]);
 });
 
-it("finds a read of an array that was mapped with alloc, even right after one of the same size", async () => {
+it("finds nothing unset in an array that was mapped with alloc, since it starts as zeros", async () => {
   const { device, findings } = await checked();
   const [x, y] = [floats(100), floats(100)];
   await device.run(double, 100, { x, y });
-  const run = async () => {
+  await device.data({ alloc: [x] }, async () => {
     await device.update({ to: [x.subarray(0, 70)] });
     await device.run(double, 100, { x, y });
-  };
-  expect(await failure(device.data({ alloc: [x] }, run))).toMatchObject({ code: "UNINITIALIZED" });
-  expect(findings[0]).toMatchObject({ kernel: "double", array: "x", index: 70 });
+  });
+  expect([y[69], y[70], findings]).toEqual([2 * x[69], 0, []]);
 });
 
 describe("the stale checker", () => {

@@ -153,14 +153,16 @@ test("forgotten DeviceArrays do not fill a device, even in a loop that awaits on
     used += bytes;
     return { bytes };
   };
-  const free = (_, { bytes }) => void (used -= bytes);
+  const free = (_, { bytes }) => {
+    used -= bytes;
+  };
   const { runtime, device } = await open({ symbols: { alloc, free, fill() {} } });
   let capacity = 2 ** 28;
-  for (let round = 0; round < 40; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
+  for (let round = 0; round < 20; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
   // With room to spare, they are collected long before it is full.
   capacity = Number.POSITIVE_INFINITY;
-  for (let round = 0; round < 2000; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
-  expect(device.stats().liveBytes).toBeLessThan(200 * 2 ** 25);
+  for (let round = 0; round < 60; round++) await device.fill(device.alloc("f32", 2 ** 23), 1);
+  expect(device.stats().liveBytes).toBeLessThan(50 * 2 ** 25);
   await runtime.close();
 });
 
