@@ -10,7 +10,8 @@
 
 #define GET_BACKING_STORE "_ZN2v811ArrayBuffer15GetBackingStoreEv"
 /* ArrayBuffer::New(Isolate *, std::shared_ptr<BackingStore>), whose mangled name tells which library V8 was built with. */
-#define NEW_WITH(std) "_ZN2v811ArrayBuffer3NewEPNS_7IsolateE" std "10shared_ptrINS_12BackingStoreEE"
+#define LIBSTDCXX_NEW "_ZN2v811ArrayBuffer3NewEPNS_7IsolateESt10shared_ptrINS_12BackingStoreEE"
+#define LIBCXX_NEW "_ZN2v811ArrayBuffer3NewEPNS_7IsolateENSt3__110shared_ptrINS_12BackingStoreEEE"
 #define LIBCXX_RELEASE_WEAK "_ZNSt3__119__shared_weak_count14__release_weakEv"
 
 typedef void (*Method)(void *self);
@@ -28,8 +29,8 @@ static Returned (*get_backing_store)(napi_value self);
 static Method libcxx_release_weak;
 
 static void find_symbols(void) {
-  if (dlsym(RTLD_DEFAULT, NEW_WITH("NSt3__1"))) libcxx_release_weak = (Method)dlsym(RTLD_DEFAULT, LIBCXX_RELEASE_WEAK);
-  if (libcxx_release_weak || dlsym(RTLD_DEFAULT, NEW_WITH("St")))
+  if (dlsym(RTLD_DEFAULT, LIBCXX_NEW)) libcxx_release_weak = (Method)dlsym(RTLD_DEFAULT, LIBCXX_RELEASE_WEAK);
+  if (libcxx_release_weak || dlsym(RTLD_DEFAULT, LIBSTDCXX_NEW))
     get_backing_store = (Returned(*)(napi_value))dlsym(RTLD_DEFAULT, GET_BACKING_STORE);
 }
 
