@@ -31,9 +31,9 @@ exec 3<&0
 { command -p mkdir -m 700 "$TMPDIR" && "$@" <&3; printf '\000%s\n' $?; } 2>&1 &
 trap '' TERM
 read -r _ <&1
-kill -TERM 0
+kill -TERM -$$
 command -p rm -rf "$TMPDIR"
-kill -KILL 0`;
+kill -KILL -$$`;
 
 /** How much of a compiler's messages an error quotes. */
 const QUOTED_CHARACTERS = 2000;
