@@ -12,8 +12,9 @@ export interface Share {
 
 /** Less than this is not worth another thread. */
 const CYCLES_FOR_A_THREAD = 15_000;
-/** The caller can only stop helping between chunks, and does not start on what is sure to outlast its help. */
-const MAX_HELPED_CHUNK_CYCLES = 500_000;
+/** The caller can only stop helping between chunks, and one whose every access misses the caches takes 100 times its estimate. */
+const MAX_HELPED_CHUNK_CYCLES = 150_000;
+/** It does not start on what is sure to outlast its help. */
 const MAX_HELPED_THREAD_CYCLES = 5_000_000;
 const HELP_NANOSECONDS = 2_000_000;
 /** About twice what it costs to be woken through the event loop. */

@@ -23,6 +23,11 @@ export class Gang {
     }
   }
 
+  /** Now, or once its first worker has started. */
+  get canTakeOver(): boolean {
+    return this.#workers[0]!.failure === undefined;
+  }
+
   /** Gives the caller's suspended frame to a worker, if that has started. */
   handOver(): boolean {
     const successor = this.#workers[0]!;

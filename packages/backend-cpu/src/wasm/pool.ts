@@ -4,18 +4,22 @@ import type { Platform } from "../platform/platform.ts";
 import { stepInSlices } from "../time-slice.ts";
 import { Gang } from "./gang.ts";
 import type { Heap } from "./heap.ts";
-import type { Job } from "./job.ts";
+import type { Build, Job } from "./job.ts";
 import { PoolWorker, TASK_SLOTS } from "./worker.ts";
 
 /** The caller works on a launch this long before it hands over: a shorter one is over before a message could come. */
 const STAY_MILLISECONDS = 1;
 /** Workers start once the caller has worked about as long as it takes to start them. */
 const ALONE_MILLISECONDS = 10;
+/** Engines compile a function at its first call, on the calling thread. A larger module takes them many milliseconds. */
+const MAX_CALLER_COMPILED_BYTES = 64 * 2 ** 10;
 /** How often the lines of a running kernel are looked for. */
 const LOG_MILLISECONDS = 10;
 
 interface Run {
   readonly job: Job;
+  /** Its code is large and has never run, so a worker should be the first to call it. */
+  readonly isCold: boolean;
   gang: Gang | undefined;
   /** The caller's milliseconds on it, after the first step. */
   worked: number;
@@ -49,6 +53,7 @@ export class Pool {
   readonly #workers: PoolWorker[] = [];
   /** By task slot. */
   readonly #gangs: (Gang | undefined)[] = new Array(TASK_SLOTS).fill(undefined);
+  readonly #warm = new WeakSet<Build>();
   #memoryBytes = 0;
   #workedInAll = 0;
 
@@ -60,10 +65,12 @@ export class Pool {
 
   /** To be called in a time slice. */
   run(job: Job, cancellation: Cancellation): Awaitable<void> {
-    const logs = job.build.wasm.log !== undefined;
-    const isLong = job.step();
+    const { build } = job;
+    const logs = build.wasm.log !== undefined;
+    const isCold = build.wasm.bytes.length > MAX_CALLER_COMPILED_BYTES && !this.#warm.has(build);
+    const isLong = isCold || job.step();
     if (!isLong && !logs) return job.finish();
-    const run: Run = { job, gang: undefined, worked: 0 };
+    const run: Run = { job, isCold, gang: undefined, worked: 0 };
     const onCaller = isLong ? stepInSlices(() => !cancellation.requested && this.#step(run)) : undefined;
     if (!onCaller && !logs && this.#spinForGang(run)) return this.#finish(run);
     const running = (onCaller ? cancellation.race(onCaller) : Promise.resolve()).then(() => run.gang?.join());
@@ -81,12 +88,13 @@ export class Pool {
 
   /** A moment's work on the calling thread. It says whether the caller has more to do. */
   #step(run: Run): boolean {
-    const { job } = run;
-    if (!run.gang && this.#workedInAll >= ALONE_MILLISECONDS) {
+    const { job, isCold } = run;
+    if (!run.gang && (isCold || this.#workedInAll >= ALONE_MILLISECONDS)) {
       if (this.#startWorkerFor(job)) return true;
       run.gang = this.#formGang(job);
     }
-    if (run.worked > STAY_MILLISECONDS && run.gang?.handOver()) return false;
+    if ((isCold || run.worked > STAY_MILLISECONDS) && run.gang?.handOver()) return false;
+    if (isCold && run.gang?.canTakeOver) return true;
     const start = performance.now();
     const hasMore = job.step();
     const elapsed = performance.now() - start;
@@ -105,6 +113,7 @@ export class Pool {
   #finish({ job, gang }: Run): void {
     if (gang) this.#gangs[gang.slot] = undefined;
     gang?.release();
+    this.#warm.add(job.build);
     job.finish();
   }
 

@@ -40,6 +40,11 @@ const waitForFlag = kernel({ flag: "i32[]" }, ({ flag }, { atomicAdd }) => {
   while (atomicAdd(flag, 0, 0) === 0);
 });
 
+const sines = kernel(
+  { out: "f64[]" },
+  new Function(`return ({ out }) => { let s = out[0]; ${"s = Math.sin(s) + 1.5;".repeat(100)} out[0] = s; }`)(),
+);
+
 const refuse = () => {
   throw new Error("not allowed");
 };
@@ -97,6 +102,17 @@ test("tiny launches start no worker, and one long work item starts one", async (
   for (let k = 0; k < 2000; k++) await device.run(scramble, 100, { steps: 50, out });
   expect(spawn).not.toHaveBeenCalled();
   await device.run(scramble, 1, { steps: 2e8, out });
+  expect(spawn).toHaveBeenCalledTimes(1);
+});
+
+test.each([
+  ["a worker", {}],
+  ["the caller, if no worker loads", { spawn: (_, ...handlers) => node.spawn("missing", ...handlers) }],
+])("a long kernel is first called by %s", async (_, changes) => {
+  const { device, spawn } = await open(changes);
+  const out = new Float64Array(1);
+  await device.run(sines, 1, { out });
+  expect(out[0]).toBeCloseTo(Array.from({ length: 100 }).reduce((s) => Math.sin(s) + 1.5, 0));
   expect(spawn).toHaveBeenCalledTimes(1);
 });
 
