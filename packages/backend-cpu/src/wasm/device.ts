@@ -77,14 +77,11 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
   }
 
   alloc(bytes: number): Block {
-    const block = this.#context!.heap.alloc(bytes);
-    addMemoryPressure(block.bytes);
-    return block;
+    return this.#context!.heap.alloc(bytes);
   }
 
   free(memory: Block): void {
     this.#context!.heap.free(memory);
-    addMemoryPressure(-memory.bytes);
   }
 
   /** The engine frees the buffer, once no thread has it. */
