@@ -128,6 +128,30 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     expect(b.findIndex((value, at) => value !== (inside(at - 2) ? 2 - at : 7))).toBe(-1);
   });
 
+  test("chunks of several strips run each work item once, in vectors and as scalars", async () => {
+    const length = 2 ** 27 + 77;
+    const total = length + 2 ** 16 * 1023 * 1024 + 77 * 38;
+    const inVectors = kernel({}, (_, { i }) => 1 + (i % 1024), { reduce: "+" });
+    const straight = kernel({}, (_, { i }) => i >> 7, { reduce: "+" });
+    expect(await device.run(inVectors, length, {})).toBe(total);
+    expect(await device.run(straight, length, {})).toBe(64 * 2 ** 20 * (2 ** 20 - 1) + 77 * 2 ** 20);
+    const gathering = kernel({ x: "i32[]" }, ({ x }, { i }) => x[x[x[x[i & 1] & 1] & 1] & 1] + (i & 1023), {
+      reduce: "+",
+    });
+    expect(await device.run(gathering, length, { x: Int32Array.of(1, 1) })).toBe(total);
+  });
+
+  test("both versions of a scalar inner loop, with a poll and without, make every trip", async () => {
+    const rows = kernel({ y: "i32[]", ends: "i32[]", x: "i32[]" }, ({ y, ends, x }, { i }) => {
+      let total = 0;
+      for (let k = ends[i]; k < ends[i + 1]; k++) total = (total + x[x[k]]) | 0;
+      y[i] = total;
+    });
+    const [y, ends] = [new Int32Array(5), Int32Array.of(0, 3, 3, 100_003, 100_010, 2)];
+    await device.run(rows, y.length, { y, ends, x: new Int32Array(100_010).fill(1) });
+    expect([...y]).toEqual([3, 0, 100_000, 7, 0]);
+  });
+
   test("lines that do not fit are counted", async () => {
     const printed = [];
     for (const method of ["log", "warn"]) vi.spyOn(console, method).mockImplementation((line) => printed.push(line));
