@@ -25,6 +25,8 @@ let request = new Float64Array(256);
 const report = new Uint32Array(REPORT_FIELDS + LOG_WORDS);
 
 export class Job {
+  /** How many of this thread's jobs have outlived the call that launched them, and are not yet collected. */
+  static pendingCount = 0;
   readonly #addon: Addon;
   readonly #variant: Variant;
   /** It keeps the device's own arrays alive. */
@@ -51,6 +53,7 @@ export class Job {
     if (result === Outcome.complete) return this.#reportPartials();
     if (result === Outcome.outOfMemory) throw this.#outOfMemory();
     this.#pending = result;
+    Job.pendingCount++;
     return this.#cancellation.during(this.#follow(result), () => {
       if (this.#pending !== undefined) this.#addon.cancel(this.#pending);
     });
@@ -95,7 +98,10 @@ export class Job {
       const words = await inSlice(() => {
         event = nextEvent();
         this.#addon.collect(pending, report);
-        if (report[0] !== Outcome.running) this.#pending = undefined;
+        if (report[0] !== Outcome.running) {
+          this.#pending = undefined;
+          Job.pendingCount--;
+        }
         return report.slice(0, REPORT_FIELDS + report[REPORT_FIELDS - 1]!);
       });
       if (words.length > REPORT_FIELDS) await this.#print(words.subarray(REPORT_FIELDS));

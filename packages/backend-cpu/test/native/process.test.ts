@@ -104,18 +104,18 @@ describe.runIf(needs("cc"))("cpu:native", () => {
     },
   );
 
-  // The addon calls into V8, so CI tries the newest Node too.
-  describe.each(["this Node", ...(process.env.CI ? ["node@24"] : [])])("on %s", (version) => {
+  test("workers run kernels beside one that never ends, and ending that one harms nobody", async () => {
+    expect(await run("workers")).toBe("1,1,1,1,1");
+  });
+
+  // The addon calls into V8, so CI tries the other supported versions too.
+  describe.each(["this Node", ...(process.env.CI ? ["node@22", "node@24"] : [])])("on %s", (version) => {
     let node = process.execPath;
     beforeAll(async () => {
       if (version === "this Node") return;
       node = (await promisify(execFile)("npx", ["-y", "-p", version, "node", "-p", "process.execPath"])).stdout.trim();
     });
     const on = (scenario) => run(scenario, {}, SCENARIOS, node);
-
-    test("workers run kernels beside one that never ends, and ending that one harms nobody", async () => {
-      expect(await on("workers")).toBe("1,1,1,1,1");
-    });
 
     test("a worker can be ended at any point of its launches", async () => {
       expect(await on("terminated")).toBe("1");

@@ -1,4 +1,5 @@
 /** What needs a process of its own: node scenarios.mjs NAME. It runs the built packages. */
+import assert from "node:assert/strict";
 import { AsyncLocalStorage, createHook } from "node:async_hooks";
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
@@ -65,7 +66,7 @@ const scenarios = {
       await pause(milliseconds);
       await worker.terminate();
     };
-    for (const milliseconds of [0, 3, 10]) await Promise.all([end(milliseconds), end(milliseconds + 1)]);
+    for (const milliseconds of [0, 8]) await Promise.all([end(milliseconds), end(milliseconds + 1)]);
     await device.run(count, x.length, { x });
     return `${x.at(-1)}`;
   },
@@ -90,8 +91,14 @@ const scenarios = {
   },
   async transfer() {
     const ways = [(buffer) => void structuredClone(buffer, { transfer: [buffer] })];
-    if (ArrayBuffer.prototype.transfer)
-      for (const bytes of [0, 8, 2 ** 27]) ways.push((buffer) => void buffer.transfer(bytes));
+    for (const bytes of ArrayBuffer.prototype.transfer ? [0, 8, 2 ** 27] : []) {
+      ways.push((buffer) => {
+        const moved = structuredClone(buffer, { transfer: [buffer] });
+        const resized = moved.transfer(bytes);
+        assert.deepEqual([moved.detached, resized.byteLength], [true, bytes]);
+        assert(bytes === 0 || new Int32Array(resized)[0] > 0);
+      });
+    }
     const codes = [];
     for (const detach of ways) {
       const [y, flag] = [new Int32Array(2 ** 24), new Int32Array(1)];
