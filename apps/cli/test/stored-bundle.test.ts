@@ -77,7 +77,7 @@ function vocabularyOf(bundle) {
 describe.runIf(needs("clang-19", "ld.lld-19"))("a bundle that is built now", () => {
   test("asks nothing of its reader that the stored one does not, or else it needs a new version", async () => {
     const fresh = await bundleOf(source, ["sm_80", "gfx90a", "wgsl", "wasm"]);
-    expect(Buffer.from(fresh.subarray(0, 16))).toEqual(VERSION_1.subarray(0, 16));
+    expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_1.subarray(0, 12), 2, 0, 0, 0]);
     const known = vocabularyOf(VERSION_1);
     expect([...vocabularyOf(fresh)].filter((word) => !known.has(word))).toEqual([]);
   });

@@ -1,38 +1,42 @@
 /** Specialises a kernel with no launch to look at: for a few families of launches that together cover them all. */
 import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
-import type { Dim3 } from "@offload-ts/core/plugin";
+import type { Param } from "@offload-ts/core/plugin";
 import type { KernelIR } from "./ir/types.ts";
-import { walk } from "./ir/walk.ts";
+import type { Representations } from "./precision/representations.ts";
 import { finishKernel } from "./program.ts";
-import { interval } from "./ranges/interval.ts";
-import type { Narrowed } from "./ranges/narrow.ts";
+import type { Box } from "./ranges/analyse.ts";
+import { type Interval, interval, meet } from "./ranges/interval.ts";
 import { plan } from "./ranges/plan.ts";
 import { limitsOf } from "./variants.ts";
 
 /** Up to here an index, its neighbours and its double all fit 32 bits. */
 const USUAL_SIZE = 2 ** 30;
+/** Limits on extents and integer scalars, under which more of a kernel's fractions may be f32. The largest first. */
+const SMALL_SIZES = [2 ** 24, 2 ** 20, 2 ** 16, 2 ** 12];
 
 type Rank = KernelIR["rank"];
 
-/** A loop kernel is most likely launched with as many dimensions as it reads. */
-function naturalRank({ body, threads }: KernelIR): Rank {
-  let rank = threads ? 3 : 1;
-  walk(body, (statement) => {
-    if (statement.kind === "input" && "axis" in statement.input) rank = Math.max(rank, statement.input.axis + 1);
-  });
-  return rank as Rank;
-}
-
-/** The quickest first. The second spares subarrays and work in place the 64-bit arithmetic of the last. */
-export function variantsOf(wide: Narrowed, checked: boolean): Variant[] {
-  const { params } = wide.ir;
+/**
+ * The quickest first. The last but one spares subarrays and work in place the 64-bit arithmetic of the last. `axes` is
+ * how many the body reads.
+ */
+export function variantsOf(representations: Representations, axes: Rank, checked: boolean): Variant[] {
+  const { params } = representations;
   const firstArray = params.findIndex(({ array }) => array);
 
-  function variantFor(rank: Rank, launches: LaunchFamily): Variant {
-    const box = {
-      range: launches.range.map((most) => interval(1, most)),
-      values: params.map((param) => (param.array ? interval(0, launches.length) : limitsOf(param))),
+  function boxOf({ range, length, scalar = Infinity }: LaunchFamily): Box {
+    const rangeOf = (param: Param): Interval =>
+      param.type === "i32" || param.type === "u32"
+        ? meet(limitsOf(param), interval(-scalar, scalar))!
+        : limitsOf(param);
+    return {
+      range: range.map((most) => interval(1, most)),
+      values: params.map((param) => (param.array ? interval(0, length) : rangeOf(param))),
     };
+  }
+
+  function variantFor(rank: Rank, launches: LaunchFamily): Variant {
+    const [box, wide] = [boxOf(launches), representations.forBox(boxOf(launches))];
     const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
     return {
       launches,
@@ -40,12 +44,24 @@ export function variantsOf(wide: Narrowed, checked: boolean): Variant[] {
     };
   }
 
-  const rank = naturalRank(wide.ir);
-  const range: Dim3 = [USUAL_SIZE, rank > 1 ? USUAL_SIZE : 1, rank > 2 ? USUAL_SIZE : 1];
-  const anywhere = { distinct: false, aligned: false };
+  // A loop kernel is most likely launched with as many dimensions as it reads.
+  const rank = representations.threads ? 3 : axes;
+  const upTo = (size: number): LaunchFamily => ({
+    axes,
+    range: [size, rank > 1 ? size : 1, rank > 2 ? size : 1],
+    length: USUAL_SIZE,
+    distinct: true,
+    aligned: true,
+  });
+  const usual = upTo(USUAL_SIZE);
+  const smaller = SMALL_SIZES.map((size) => ({ ...upTo(size), scalar: size }));
+  const narrowest = representations.forBox(boxOf(smaller.at(-1)!));
+  const small = [usual, ...smaller].find((family) => representations.forBox(boxOf(family)) === narrowest)!;
+  const anywhere = { ...usual, distinct: false, aligned: false };
   return [
-    variantFor(rank, { range, length: USUAL_SIZE, distinct: true, aligned: true }),
-    variantFor(rank, { range, length: USUAL_SIZE, ...anywhere }),
-    variantFor(3, { range: [MAX_EXTENT, MAX_EXTENT, MAX_EXTENT], length: Number.MAX_SAFE_INTEGER, ...anywhere }),
+    ...(small === usual ? [] : [variantFor(rank, small)]),
+    variantFor(rank, usual),
+    variantFor(rank, anywhere),
+    variantFor(3, { ...anywhere, range: [MAX_EXTENT, MAX_EXTENT, MAX_EXTENT], length: Number.MAX_SAFE_INTEGER }),
   ];
 }

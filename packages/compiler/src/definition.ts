@@ -1,12 +1,12 @@
 /** Checks what a user gave to `kernel`. */
 import { ARRAY_CLASSES, type Dim3, OffloadError, type Param } from "@offload-ts/core/plugin";
-import type { RealType } from "./frontend/context.ts";
 import type { Definition } from "./frontend/lower.ts";
-import { type AnyFunction, checkUses } from "./frontend/uses.ts";
+import type { RealType } from "./ir/types.ts";
+import { type AnyFunction, checkUses, type Uses } from "./outer/uses.ts";
 import { REDUCE_OPERATORS, type Reduce } from "./reductions.ts";
 
 const PARAM_TYPES = ["f32", "f64", "i32", "u32", "bool", ...Object.keys(ARRAY_CLASSES).map((type) => `${type}[]`)];
-const OPTIONS = ["name", "uses", "reduce", "threads", "real", "unchecked"];
+const OPTIONS = ["name", "uses", "reduce", "threads", "real", "arithmetic", "unchecked"];
 
 function refuse(what: string, given: unknown, allowed: string): never {
   const shown =
@@ -70,6 +70,8 @@ function placeIn(stack: string | undefined): string | undefined {
 }
 
 export interface Settings extends Definition {
+  readonly body: AnyFunction;
+  readonly uses: Uses | undefined;
   readonly real: RealType;
   readonly checked: boolean;
   /** Where `kernel` was called. */
@@ -87,6 +89,8 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
   if (name !== undefined && typeof name !== "string") refuse("`name`", name, "a string");
   if (uses !== undefined) checkUses(uses, "kernel(): `uses`");
   if (real !== "f32" && real !== "f64") refuse("`real`", real, '"f32" or "f64"');
+  const { arithmetic } = options;
+  if (arithmetic !== undefined && arithmetic !== "strict") refuse("`arithmetic`", arithmetic, '"strict"');
   if (typeof unchecked !== "boolean") refuse("`unchecked`", unchecked, "true or false");
   const place = placeIn(stack);
   return {
@@ -98,6 +102,7 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
     reduce: reduceOf(options.reduce),
     threads: threadsOf(options.threads),
     real,
+    arithmetic,
     checked: !unchecked,
   };
 }

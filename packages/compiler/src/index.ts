@@ -1,3 +1,3 @@
 export type { LoopItem, TeamItem } from "./body-types.ts";
-export { helper } from "./frontend/uses.ts";
 export { type KernelOptions, kernel } from "./kernel.ts";
+export { helper } from "./outer/uses.ts";

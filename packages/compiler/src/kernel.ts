@@ -7,17 +7,12 @@ import {
   type Params,
   type TeamRange,
 } from "@offload-ts/core/internal";
-import { OffloadError } from "@offload-ts/core/plugin";
-import { variantsOf } from "./ahead-of-time.ts";
 import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
-import { type Settings, settingsOf } from "./definition.ts";
-import { codeFrame, Problem } from "./diagnostics.ts";
-import { Session } from "./frontend/context.ts";
-import { lowerKernel } from "./frontend/lower.ts";
-import type { Uses } from "./frontend/uses.ts";
-import type { Narrowed } from "./ranges/narrow.ts";
+import { Compilation } from "./compilation.ts";
+import { settingsOf } from "./definition.ts";
+import type { Uses } from "./outer/uses.ts";
+import { Versions } from "./outer/versions.ts";
 import type { Reduce } from "./reductions.ts";
-import { specialiser } from "./variants.ts";
 
 export interface KernelOptions<
   R extends Reduce | undefined = Reduce | undefined,
@@ -25,32 +20,18 @@ export interface KernelOptions<
 > {
   /** For errors and traces. By default the body's name, else the place of definition. */
   readonly name?: string;
-  /** The outer functions and constants that the body names, as in `() => [f, G]`. They are read once, at first use. */
+  /** The outer functions and values that the body names, as in `() => [f, G]`. Each launch sees them as they are. */
   readonly uses?: Uses;
   /** Combines what the work items return; the launch resolves to the result. */
   readonly reduce?: R;
   /** Makes it a team kernel, with that many threads in a team. */
   readonly threads?: Threads;
-  /** The type of all fractional arithmetic. By default `f64` if any parameter is, else `f32`. */
+  /** The type that fractions round to. By default `f64` if any parameter is, else `f32`. */
   readonly real?: "f32" | "f64";
+  /** With `"strict"`, nothing is fused or regrouped: each operation rounds as it is written. */
+  readonly arithmetic?: "strict";
   /** Drops the bounds and overflow checks, and memory safety with them. */
   readonly unchecked?: boolean;
-}
-
-/** Reads the body once. A body outside the language gives a function that throws each time. */
-function compile(settings: Settings): () => Narrowed {
-  const session = new Session(settings.real, settings.checked);
-  try {
-    const wide = lowerKernel(session, settings);
-    return () => wide;
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    const { name, place } = settings;
-    const message = `Kernel "${name}"${place && place !== name ? ` (${place})` : ""}: ${error.message}${codeFrame(session.sources, error.at)}`;
-    return () => {
-      throw new OffloadError("COMPILE", message);
-    };
-  }
 }
 
 /**
@@ -74,22 +55,15 @@ export function kernel<const P extends Params, const R extends Reduce | undefine
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
   const settings = settingsOf(params, body, options, new Error().stack);
-  let read: (() => Narrowed) | undefined;
-  const wide = (): Narrowed => {
-    read ??= compile(settings);
-    return read();
-  };
-  let specialise: FunctionKernel["specialise"] | undefined;
+  const versions = new Versions(settings);
   const definition: FunctionKernel = {
     kind: "function",
     name: settings.name,
     params: settings.params,
     threads: settings.threads,
-    specialise(facts) {
-      specialise ??= specialiser(wide(), settings.checked);
-      return specialise(facts);
-    },
-    variants: () => variantsOf(wide(), settings.checked),
+    bind: (args) => versions.bind(args),
+    specialise: (facts) => versions.first.specialise(facts),
+    variants: () => new Compilation(settings).variants(),
   };
   return Object.freeze({ name: settings.name, [DEFINITION]: definition });
 }

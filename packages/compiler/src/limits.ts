@@ -14,9 +14,20 @@ export const LIMITS = {
   tupleLength: 256,
   /** Elements of one array in `uses`. */
   tableLength: 65_536,
+  /** Outer numbers and tables that become arguments because they change. Any more are compiled in. */
+  outerArguments: 256,
   /** Times that the compiler reads a kernel again to learn what its loops carry. */
   readings: 100,
 } as const;
 
 /** Whole numbers are exact up to here. */
 export const MAX_WHOLE = 2 ** 53;
+
+/** An f32 holds every whole number up to here. */
+export const MAX_F32_WHOLE = 2 ** 24;
+
+/** Whether rounding to f32 would change what a constant means: it would become 0, ±1, an infinity or a subnormal. */
+export function needsF64(value: number): boolean {
+  const [size, rounded] = [Math.abs(value), Math.fround(Math.abs(value))];
+  return rounded !== size && (rounded < 2 ** -126 || rounded === 1 || rounded === Number.POSITIVE_INFINITY);
+}

@@ -2,8 +2,8 @@ import { type LaunchFacts, type ProgramDescription, programFrom } from "@offload
 import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin";
 import { codeFrame } from "./diagnostics.ts";
 import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
-import { contains, walk } from "./ir/walk.ts";
-import { fuse } from "./passes/fuse.ts";
+import { contains, usesF64, walk } from "./ir/walk.ts";
+import { contract } from "./passes/contract.ts";
 import { overwrites } from "./passes/overwrites.ts";
 import { promoteElements } from "./passes/promote.ts";
 import { simplify } from "./passes/simplify.ts";
@@ -37,12 +37,12 @@ export function finishKernel(
   const { ir: narrowed, sites, outputs } = narrow({ ...wide, ir: { ...wide.ir, rank, aligned } }, plan, place);
   const simple = simplify(narrowed);
   const promoted = promoteElements(simple);
-  const ir = fuse(promoted === simple ? simple : simplify(promoted));
+  const ir = contract(promoted === simple ? simple : simplify(promoted));
 
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
   const description: ProgramDescription = {
     access: accessOf(ir.body, ir.params),
-    usesF64: contains(ir.body, ({ args, results }) => [...args, ...results].some(({ type }) => type === "f64")),
+    usesF64: usesF64(ir),
     teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),
     canFault: contains(ir.body, ({ kind }) => kind === "fault"),
     sites: sites.map(({ code, parts, at }) => ({

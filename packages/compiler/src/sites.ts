@@ -25,13 +25,11 @@ export function indexSite(name: string, length: Part, index: Type, at: Position 
   return { code: "BOUNDS", parts, at };
 }
 
-/** Past this, rounding may have led an f32 index to a neighbour of the element that was meant. */
-export const F32_INDEX_LIMIT = 2 ** 24;
-
+/** Rounding may have led a large f32 index to a neighbour of the element that was meant. */
 export function inexactIndexSite({ name }: ArrayRef, at: Position | undefined): Site {
   const why =
-    ` into \`${name}\` is an f32 of 2^24 or more, where those stop being exact. Make its parts whole, as in ` +
-    '`(y | 0) * width + (x | 0)`, or set `real: "f64"`.';
+    ` into \`${name}\` is an f32 of 2^24 or more, where those stop being exact. Round its parts first, as in ` +
+    '`Math.floor(y) * width + Math.floor(x)`, or set `real: "f64"`.';
   return { code: "BOUNDS", parts: ["index ", { value: "f32" }, why], at };
 }
 

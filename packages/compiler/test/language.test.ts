@@ -111,8 +111,7 @@ describe("gives JavaScript's answer for", () => {
     const plain = new Function("a", "out", "i", program);
     for (const i of INPUT.keys()) plain(INPUT, expected, i);
     run(fromText(PARAMS, program), INPUT.length, { a: INPUT, out });
-    // Whole numbers have no negative zero.
-    expect(out.map((each) => each + 0)).toEqual(expected.map((each) => each + 0));
+    expect(out).toEqual(expected);
   });
 });
 
@@ -131,7 +130,6 @@ describe("fails at run time for", () => {
       /index 4 is outside `bins`, whose length is 4/,
     ],
     ["a tuple", "const t = [1, i]; out[i] = t[i]", "BOUNDS", /index 2 is outside `t`/],
-    ["a product that wraps 64 bits to zero", "const big = a[10] * 2; out[i] = big * big", "OVERFLOW", /Math\.imul/],
     ["a remainder by zero in a sum", "out[i] = (5 % a[i]) + 1", "OVERFLOW", /divided by zero/],
     ["a missing whole number in a sum", "let r; if (i > 0) r = i; out[i] = r + 1", "UNINITIALIZED", /every path/],
     ["a field of null", "const p = i > 0 ? { x: i } : null; out[i] = p.x", "THROWN", /TypeError: the value is null/],
@@ -142,22 +140,30 @@ describe("fails at run time for", () => {
   });
 });
 
+test("a product that wraps 64 bits to zero is an OVERFLOW in f32, and rounds in f64", () => {
+  const [text, out] = ["const big = a[10] * 2; out[i] = big * big", new Float64Array(1)];
+  const error = failure(fromText({ a: "i32[]", out: "f32[]" }, text), 1, { a: INPUT, out: new Float32Array(1) });
+  expect(error).toMatchObject({ code: "OVERFLOW", message: expect.stringMatching(/Math\.imul/) });
+  run(fromText(PARAMS, text), 1, { a: INPUT, out });
+  expect(out[0]).toBe(2 ** 64);
+});
+
 describe("an f32 index", () => {
   const params = { image: "u8[]", at: "f32[]" };
   const args = (row) => ({ image: new Uint8Array(2 ** 24 + 4096), at: Float32Array.of(row) });
-  const sample = fromText(params, "image[Math.floor(at[0]) * 4096 + 1] = 7");
+  const sample = fromText(params, "image[(at[0] - 0.5) * 4096 + 1] = 7");
 
   test("is refused where it may have been rounded to a neighbour", () => {
     expect(failure(sample, 1, args(4096.5))).toMatchObject({
       code: "BOUNDS",
-      message: expect.stringMatching(/2\^24.*\| 0/),
+      message: expect.stringMatching(/2\^24.*Math\.floor/),
     });
   });
 
   test("is right below that, and so is the way out above it", () => {
     const [below, above] = [args(4095.5), args(4096.5)];
     run(sample, 1, below);
-    run(fromText(params, "image[(at[0] | 0) * 4096 + 1] = 7"), 1, above);
+    run(fromText(params, "image[Math.floor(at[0]) * 4096 + 1] = 7"), 1, above);
     expect([below.image.indexOf(7), above.image.indexOf(7)]).toEqual([4095 * 4096 + 1, 4096 * 4096 + 1]);
   });
 });

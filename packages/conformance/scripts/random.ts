@@ -25,6 +25,8 @@ const USAGE = `Compares random kernels on plain JavaScript and on devices.
   --print         print the programs, and run nothing`;
 
 const HANG_SECONDS = 60;
+/** In a shorter run, chance decides how many programs are compared. */
+const LONG_RUN = 50;
 
 const text = (fallback: string) => ({ type: "string", default: fallback }) as const;
 const { values } = parseArgs({
@@ -88,15 +90,15 @@ async function superviseJobs(): Promise<void> {
   const start = performance.now();
   const elapsed = (): number => (performance.now() - start) / 1000;
   const cache = mkdtempSync(join(tmpdir(), "offload-random-"));
-  const totals = new Map<string, { passed: number; failed: number; skipped: number; milliseconds: number }>();
+  const totals = new Map<string, Record<Verdict["status"] | "milliseconds" | "least", number>>();
   const failedSeeds: number[] = [];
   let next = option("seed");
   const hasWork = (): boolean =>
     next < option("seed") + option("count") && elapsed() < option("seconds") && failedSeeds.length < option("failures");
 
   const tally = (seed: number, verdicts: readonly Verdict[]): void => {
-    for (const { subject, status, report, milliseconds } of verdicts) {
-      const total = totals.get(subject) ?? { passed: 0, failed: 0, skipped: 0, milliseconds: 0 };
+    for (const { subject, status, report, milliseconds, least } of verdicts) {
+      const total = totals.get(subject) ?? { passed: 0, checked: 0, failed: 0, skipped: 0, milliseconds: 0, least };
       totals.set(subject, { ...total, [status]: total[status] + 1, milliseconds: total.milliseconds + milliseconds });
       if (report) console.log(report);
     }
@@ -117,7 +119,7 @@ async function superviseJobs(): Promise<void> {
         continue;
       }
       const report = `Seed ${seed}: the process ${answer}\n${describeProgram(generate(seed, option("scale")).program)}\n`;
-      tally(seed, [{ subject: "the process", status: "failed", report, milliseconds: 0 }]);
+      tally(seed, [{ subject: "the process", status: "failed", report, milliseconds: 0, least: 0 }]);
       return job();
     }
     child.kill();
@@ -132,12 +134,17 @@ async function superviseJobs(): Promise<void> {
     rmSync(cache, { recursive: true, force: true });
   });
   console.log(`Seeds ${option("seed")} to ${next - 1}, in ${elapsed().toFixed(0)} s:`);
-  for (const [subject, { passed, failed, skipped, milliseconds }] of totals) {
-    const cost = (milliseconds / Math.max(passed + failed, 1)).toFixed(1);
-    console.log(`  ${subject}: ${passed} passed, ${failed} failed, ${skipped} skipped; ${cost} ms a program`);
+  let tooFew = false;
+  for (const [subject, { passed, checked, failed, skipped, milliseconds, least }] of totals) {
+    const [run, cost] = [passed + checked + failed, milliseconds / Math.max(passed + checked + failed, 1)];
+    const counts = `${passed} passed, ${checked} checked for their errors, ${failed} failed, ${skipped} skipped`;
+    console.log(`  ${subject}: ${counts}; ${cost.toFixed(1)} ms a program`);
+    if (run + skipped < LONG_RUN || passed + failed >= least * (run + skipped)) continue;
+    console.log(`  Too few were compared on ${subject}: at least ${100 * least}% must be.`);
+    tooFew = true;
   }
   if (failedSeeds.length > 0) console.log(`Failing seeds: ${failedSeeds.join(", ")}`);
-  process.exitCode = failedSeeds.length > 0 ? 1 : 0;
+  process.exitCode = failedSeeds.length > 0 || tooFew ? 1 : 0;
 }
 
 function printPrograms(): void {

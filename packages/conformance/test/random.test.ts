@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { deviceSubject, plainJavaScript } from "../src/random/compare.ts";
-import { trySeed } from "../src/random/seed.ts";
+import { leastCompared, trySeed } from "../src/random/seed.ts";
 import { describeTargets } from "./targets.ts";
 
 let firstSeed = 1;
@@ -10,12 +10,15 @@ await describeTargets((runtime, device, programs) => {
   const seeds = Array.from({ length: programs }, () => firstSeed++);
   test(`agrees with JavaScript on seeds ${seeds[0]} to ${seeds.at(-1)}`, async () => {
     const subjects = [plainJavaScript, deviceSubject(runtime, device)];
-    let passed = 0;
+    const compared = [0, 0];
     for (const seed of seeds) {
-      const [plain, own] = await trySeed(seed, subjects, 20);
-      expect(plain.report ?? own.report).toBeUndefined();
-      if (own.status === "passed") passed++;
+      for (const [at, { status, report }] of (await trySeed(seed, subjects, 20)).entries()) {
+        expect(report).toBeUndefined();
+        if (status === "passed") compared[at]++;
+      }
     }
-    expect(passed).toBeGreaterThan(0);
+    expect(compared[1] / programs).toBeGreaterThanOrEqual(leastCompared(subjects[1]));
+    // A few programs may all have f32 arithmetic, which plain JavaScript lacks.
+    if (programs >= 30) expect(compared[0] / programs).toBeGreaterThanOrEqual(leastCompared(plainJavaScript));
   });
 });

@@ -37,6 +37,7 @@ export {
   type TeamRange,
 } from "./kernel.ts";
 export { nextTurn, poll } from "./poll.ts";
+export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
 export type { Catalog } from "./registry/discover.ts";

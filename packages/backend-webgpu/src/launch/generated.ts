@@ -178,7 +178,11 @@ export class GeneratedModule {
       switch (slot.what) {
         case "scalar":
           if (slot.param >= args.length) block[at] = plan.scalars[slot.param - args.length]!;
+          else if (entry.params[slot.param]!.type === "f64") block[at] = wordOfDouble(args[slot.param] as number, 0);
           else (entry.params[slot.param]!.type === "f32" ? this.#reals : block)[at] = args[slot.param] as number;
+          break;
+        case "scalarHigh":
+          block[at] = wordOfDouble(args[slot.param] as number, 1);
           break;
         case "length":
         case "lengthHigh":
@@ -244,6 +248,14 @@ export class GeneratedModule {
     this.#tablesId = tables.id;
     return tables;
   }
+}
+
+const double = new Float64Array(1);
+const wordsOfDouble = new Uint32Array(double.buffer);
+
+function wordOfDouble(value: number, word: 0 | 1): number {
+  double[0] = value;
+  return wordsOfDouble[word]!;
 }
 
 function volume([x, y, z]: Dim3): number {

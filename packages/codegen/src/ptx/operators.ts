@@ -17,7 +17,9 @@ const typed = (name: string) => (type: Type) => `${name}.${TYPE[type]}`;
 const bitwise = (name: string) => (type: Type) => `${name}.${BITS[type]}`;
 const toWhole = (mode: string) => (type: Type) => `cvt.${mode}.${type}.${type}`;
 
-const OPCODES: Readonly<Record<Operator, (type: Type, resultType: Type) => string>> = {
+type MachineOperator = Exclude<Operator, "toInt32">;
+
+const OPCODES: Readonly<Record<MachineOperator, (type: Type, resultType: Type) => string>> = {
   add: rounded("add"),
   sub: rounded("sub"),
   mul: (type) => `mul.${isReal(type) ? "rn" : "lo"}.${TYPE[type]}`,
@@ -64,7 +66,7 @@ export function conversion(from: Type, to: Type): string {
 export function emitOperation(writer: Writer, capability: number, operation: Operation): void {
   const { op, result, resultType, type } = operation;
   const [a, b, c] = operation.operands as readonly [string, string, string];
-  const opcode = OPCODES[op](type, resultType);
+  const opcode = OPCODES[op as MachineOperator](type, resultType);
 
   if (op === "select" && type === "bool") {
     const yes = writer.define("bool", "and.pred", a, b);

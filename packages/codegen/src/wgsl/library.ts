@@ -1,4 +1,5 @@
 /** The WGSL functions that stand in for operations that WGSL lacks, or defines more loosely than the IR. */
+import { DOUBLES } from "./doubles.ts";
 
 const REALS = `
 // A constant expression may not be infinite or NaN, and a driver may lose the sign of a literal zero.
@@ -157,7 +158,7 @@ fn real_to_wide(x: f32) -> vec2u {
 `;
 
 const FUNCTIONS = new Map(
-  `${REALS}${WIDE}`
+  `${REALS}${WIDE}${DOUBLES}`
     .trim()
     .split("\n\n")
     .map((text) => [/^fn (\w+)/m.exec(text)![1]!, text]),

@@ -8,6 +8,8 @@ import {
   mapBodies,
   rewrite,
   type Statement,
+  splitDoubleArrays,
+  usesF64,
   walk,
 } from "@offload-ts/compiler/ir";
 import { OffloadError } from "@offload-ts/core/plugin";
@@ -36,6 +38,7 @@ const GRID = {
   maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
   accessBytes: 16,
   unrollsArithmetic: true,
+  emulatesF64: true,
 } as const;
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
@@ -69,10 +72,10 @@ function isFault({ kind }: Statement): boolean {
 
 /** Compiles a kernel to a WGSL module with one entry. Throws `UNSUPPORTED` for one that WebGPU cannot run. */
 export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
-  if (contains(kernel.body, ({ args, results }) => [...args, ...results].some(({ type }) => type === "f64"))) {
+  if (usesF64(kernel)) {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
-  const expanded = expandMath(kernel);
+  const expanded = splitDoubleArrays(expandMath(kernel, (fn, type) => fn === "fmod" && type === "f64"));
   const { ir, layout, joined } = toGrid(expanded, GRID);
   const { threads, reductions } = ir;
   const builder = new Builder(ir.nextId);

@@ -1,5 +1,5 @@
 import type { Operator, Type } from "@offload-ts/compiler/ir";
-import { lowWord } from "./values.ts";
+import { isWide, lowWord } from "./values.ts";
 
 type Rules = Partial<Record<Operator, (a: string, b: string, c: string) => string>>;
 
@@ -53,6 +53,27 @@ const BY_TYPE: Partial<Record<Type, Rules>> = {
     eq: (a, b) => (a === b ? `!is_nan(${a})` : `${a} == ${b}`),
     ne: (a, b) => (a === b ? `is_nan(${a})` : `!(${a} == ${b})`),
   },
+  f64: {
+    add: call("add_double"),
+    sub: (a, b) => `add_double(${a}, neg_double(${b}))`,
+    mul: call("mul_double"),
+    div: call("div_double"),
+    neg: call("neg_double"),
+    abs: call("size_double"),
+    min: call("min_double"),
+    max: call("max_double"),
+    sqrt: call("sqrt_double"),
+    floor: call("floor_double"),
+    ceil: call("ceil_double"),
+    trunc: call("trunc_double"),
+    nearest: call("nearest_double"),
+    fence: (a) => a,
+    mulAdd: (a, b, c) => `add_double(mul_double(${a}, ${b}), ${c})`,
+    eq: call("eq_double"),
+    ne: (a, b) => `!eq_double(${a}, ${b})`,
+    lt: call("lt_double"),
+    le: call("le_double"),
+  },
   i64: {
     add: call("add_wide"),
     sub: call("sub_wide"),
@@ -75,6 +96,12 @@ const BY_TYPE: Partial<Record<Type, Rules>> = {
 
 export function conversion(text: string, from: Type, to: Type): string {
   if (from === to) return text;
+  if (from === "f64")
+    return to === "f32" ? `double_to_real(${text})` : conversion(`double_to_wide(${text})`, "i64", to);
+  if (to === "f64") {
+    if (from === "u32") return `scaled_to_double(0u, ${text}, 0)`;
+    return `${from === "f32" ? "real" : from === "i32" ? "signed" : "wide"}_to_double(${text})`;
+  }
   if (to === "i64") {
     if (from === "f32") return `real_to_wide(${text})`;
     return from === "i32" ? `widen(${text})` : `vec2u(${lowWord(text, from)}, 0u)`;
@@ -88,7 +115,7 @@ export function conversion(text: string, from: Type, to: Type): string {
 export function operation(op: Operator, type: Type, operands: readonly string[], result: Type = type): string {
   const [a, b] = operands as [string, string];
   if (op === "convert") return conversion(a, type, result);
-  if (op === "bitcast") return `bitcast<${result}>(${a})`;
+  if (op === "bitcast") return isWide(result) ? a : `bitcast<${result}>(${a})`;
   const rule = (BY_TYPE[type]?.[op] ?? COMMON[op]) as (...operands: readonly string[]) => string;
   return op === "shl" || op === "shr" ? rule(a, lowWord(b, type)) : rule(...operands);
 }

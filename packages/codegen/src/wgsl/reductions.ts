@@ -1,6 +1,6 @@
 import type { Reduction } from "@offload-ts/compiler/ir";
 import { operation } from "./operators.ts";
-import { bitcast, typeName } from "./values.ts";
+import { bitcast, isWide, typeName } from "./values.ts";
 
 const WHOLE_SUM = [
   // Each of the three parts has room for the carries of the widest subgroup.
@@ -12,7 +12,7 @@ const BUILT_IN = { add: "Add", mul: "Mul", and: "And", or: "Or", xor: "Xor" } as
 
 /** Lines that leave a subgroup's result in `total`. WGSL's own minimum and maximum would lose NaN. */
 function acrossSubgroup({ op, type }: Reduction): string[] | undefined {
-  if (type === "i64") return op === "add" ? WHOLE_SUM : undefined;
+  if (isWide(type)) return type === "i64" && op === "add" ? WHOLE_SUM : undefined;
   return op === "min" || op === "max" ? undefined : [`total = subgroup${BUILT_IN[op]}(value);`];
 }
 
@@ -22,20 +22,20 @@ export function usesSubgroups(reduction: Reduction): boolean {
 
 /** The words of team memory through which a team's threads combine their values. */
 export function scratchWords(reductions: readonly Reduction[], threads: number): number {
-  return reductions.length === 0 ? 0 : threads * (reductions.some(({ type }) => type === "i64") ? 2 : 1);
+  return reductions.length === 0 ? 0 : threads * (reductions.some(({ type }) => isWide(type)) ? 2 : 1);
 }
 
 /** A function that combines one value from each thread, as a fixed tree, and stores the team's partial result. */
 export function reducer(reduction: Reduction, position: number, threads: number, subgroups: boolean): string {
   const { op, type } = reduction;
   const name = typeName(type);
-  const isWide = type === "i64";
+  const twoWords = isWide(type);
   const put = (array: string, low: string, high: string): string =>
-    isWide
+    twoWords
       ? `${array}[${low}] = total.x; ${array}[${high}] = total.y;`
       : `${array}[${low}] = ${bitcast("total", name, "u32")};`;
   const share = put("scratch", "place", `place + ${threads}u`);
-  const other = isWide
+  const other = twoWords
     ? `vec2u(scratch[partner], scratch[partner + ${threads}u])`
     : bitcast("scratch[partner]", "u32", name);
   const first = subgroups ? acrossSubgroup(reduction) : undefined;
@@ -56,7 +56,7 @@ export function reducer(reduction: Reduction, position: number, threads: number,
     "}",
     // The next reduction takes over the scratch memory.
     "workgroupBarrier();",
-    `let at = params.partials + teams * ${2 * position}u + team${isWide ? " * 2u" : ""};`,
+    `let at = params.partials + teams * ${2 * position}u + team${twoWords ? " * 2u" : ""};`,
     `if (leads & (place == 0u)) { ${put("status.reports", "at", "at + 1u")} }`,
   ]
     .join("\n  ")

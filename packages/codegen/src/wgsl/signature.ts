@@ -20,7 +20,7 @@ export const STATUS = { stopped: 0, tag: 1, site: 2, low: 3, high: 4, claim: 5, 
 /** Where a word of the parameter block comes from. */
 export type Slot =
   /** By position among the user's parameters, which the scalars of the grid's plan follow. */
-  | { readonly what: "scalar" | "length" | "lengthHigh"; readonly param: number }
+  | { readonly what: "scalar" | "scalarHigh" | "length" | "lengthHigh"; readonly param: number }
   /** The elements between the start of an array's binding and the array. */
   | { readonly what: "offset"; readonly param: number }
   /** Always 0, which the driver's compiler cannot know. */

@@ -61,6 +61,8 @@ export class Statements implements Steps {
     switch (statement.kind) {
       case "compute":
         return this.#compute(statement);
+      case "math":
+        return [define(result!, `${statement.fn}_double(${statement.args.map(operand).join(", ")})`)];
       case "input":
         return [define(result!, this.#input(statement.input, result!.type))];
       case "get":
@@ -124,7 +126,8 @@ export class Statements implements Steps {
 
   #param(what: "scalar" | "length", param: number, type: Type): string {
     const word = this.slot({ what, param });
-    if (what === "length" && type === "i64") return `vec2u(${word}, ${this.slot({ what: "lengthHigh", param })})`;
+    if (what === "length" ? type === "i64" : type === "f64")
+      return `vec2u(${word}, ${this.slot({ what: `${what}High`, param })})`;
     const declared = what === "length" ? "u32" : (this.#params[param]!.type as Type);
     if (declared === "bool") return conversion(word, "u32", type);
     return conversion(bitcast(word, "u32", declared), declared, type);

@@ -1,8 +1,12 @@
 import type { Constant, Type, Value } from "@offload-ts/compiler/ir";
 
-/** WGSL has no 64-bit types. An `i64` is its low and its high word, and kernels with `f64` are refused. */
+export function isWide(type: Type): boolean {
+  return type === "i64" || type === "f64";
+}
+
+/** WGSL has no 64-bit types, so such a value is its low and its high word. */
 export function typeName(type: Type): string {
-  return type === "i64" ? "vec2u" : type;
+  return isWide(type) ? "vec2u" : type;
 }
 
 const SMALLEST_NORMAL = 2 ** -126;
@@ -31,6 +35,8 @@ export function literal({ type, value }: Pick<Constant, "type" | "value">): stri
       const bits = BigInt.asUintN(64, BigInt(value));
       return `vec2u(${bits & 0xffffffffn}u, ${bits >> 32n}u)`;
     }
+    case "f64":
+      return `vec2u(${new Uint32Array(Float64Array.of(value).buffer).join("u, ")}u)`;
     default:
       return realLiteral(value);
   }

@@ -1,31 +1,46 @@
 import type { Node } from "acorn";
 import { Problem } from "../diagnostics.ts";
 import { Builder } from "../ir/builder.ts";
-import type { Source, Value } from "../ir/types.ts";
+import type { RealType, Source, Statement, Value } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
+import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
 import type { Shape } from "./shapes.ts";
-import { type Rank, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
+import { type Rank, REAL, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
-export type RealType = "f32" | "f64";
+export interface NumberRules {
+  readonly real: RealType;
+  readonly checked: boolean;
+  /** For the `Math` library, which is written for the machine: all that is not whole has the real type. */
+  readonly library?: boolean;
+  /** The positions, by `positionKey`, where whole arithmetic is to be done in f64 because it may pass 2^53. */
+  readonly rounded?: ReadonlySet<string>;
+}
 
 /** What lasts from one reading of a kernel to the next. */
 export class Session {
-  readonly real: RealType;
-  readonly checked: boolean;
+  readonly rules: NumberRules;
+  readonly captures: Captures;
+  /** How many parameters come before those for outer values. */
+  readonly userParams: number;
   readonly builder = new Builder();
   readonly sources: Source[] = [];
+  /** What comes before the body in every reading. */
+  readonly prologue: Statement[] = [];
   /** For each loop, the shape of each slot that it changes. */
   readonly carried = new Map<string, Map<string, Shape>>();
-  /** Outer values, by the JavaScript value that they stand for. */
+  /** Outer values, by the capture that each stands for, and tables of constants, by their contents. */
   readonly imports = new Map<unknown, Val>();
   /** Those of them that have a key, by key. */
   readonly lasting = new Map<string, Val>();
   readonly paths = new Map<string, number>();
+  /** The positions of arithmetic on outer values, which rounds past 2^53 in an f32 kernel too. */
+  readonly outerArithmetic = new Set<string>();
 
-  constructor(real: RealType, checked: boolean) {
-    this.real = real;
-    this.checked = checked;
+  constructor(rules: NumberRules, captures: Captures, userParams: number) {
+    this.rules = rules;
+    this.captures = captures;
+    this.userParams = userParams;
   }
 }
 
@@ -65,7 +80,12 @@ export class Context {
   constructor(session: Session) {
     this.session = session;
     this.b = session.builder;
-    this.real = session.real;
+    this.real = session.rules.real;
+  }
+
+  /** The type that holds numbers of a rank above whole. */
+  typeOf(rank: Rank): RealType {
+    return rank === REAL || this.session.rules.library ? this.real : "f64";
   }
 
   fail(message: string): never {
@@ -130,7 +150,7 @@ export class Context {
   }
 
   slot(key: string, value: Val, born = ++this.clock): Slot {
-    const slot: Slot = { key, born, value: UNDEFINED, widest: WHOLE, closed: false };
+    const slot: Slot = { key, born, value: UNDEFINED, fractional: false, closed: false };
     this.slots.set(key, slot);
     this.initialise(slot, value);
     return slot;
@@ -143,7 +163,7 @@ export class Context {
       return;
     }
     slot.value = value;
-    slot.widest = rankOf(value);
+    slot.fractional = rankOf(value) !== WHOLE;
   }
 
   read(slot: Slot): Val {
@@ -153,7 +173,7 @@ export class Context {
   write(slot: Slot, value: Val): void {
     this.trail.push({ slot, old: slot.value });
     slot.value = value;
-    slot.widest = Math.max(slot.widest, rankOf(value)) as Rank;
+    slot.fractional ||= rankOf(value) !== WHOLE;
   }
 
   /** Undoes the writes since the trail had this length. */
@@ -167,7 +187,7 @@ export class Context {
 
   /** Faults where `bad` holds, unless the kernel is unchecked. */
   check(bad: Value, site: Omit<Site, "at">, words: () => Value[] = () => []): void {
-    if (!this.session.checked || (bad.kind === "constant" && !bad.value)) return;
+    if (!this.session.rules.checked || (bad.kind === "constant" && !bad.value)) return;
     this.b.if(bad, () => this.b.fault(this.site(site), ...words()));
   }
 }

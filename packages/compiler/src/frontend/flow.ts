@@ -18,7 +18,7 @@ import {
   selecting,
   shapeOf,
   typesOf,
-  widen,
+  withFractions,
 } from "./shapes.ts";
 import { ABSENT, type Slot, UNDEFINED, type Val } from "./values.ts";
 
@@ -204,12 +204,12 @@ export function loop(cx: Context, readRound: (target: Target) => void): void {
   });
 }
 
-/** A variable that a loop carries is whole only if all that is ever assigned to it is, after the loop too. */
+/** A variable that a loop carries is whole, and so may overflow, only if all that is ever assigned to it is whole. */
 export function widenCarried(cx: Context): void {
   for (const shapes of cx.session.carried.values()) {
     for (const [key, shape] of shapes) {
       const slot = cx.slots.get(key);
-      const wider = slot ? widen(shape, slot.widest) : shape;
+      const wider = slot?.fractional ? withFractions(shape) : shape;
       if (wider !== shape) cx.stale = true;
       shapes.set(key, wider);
     }

@@ -3,11 +3,11 @@
  * overflow, and no access is checked yet. `narrow` makes of that the IR that backends get.
  */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
-import type { Body, KernelIR } from "../ir/types.ts";
-import { arraysIn } from "../ir/walk.ts";
+import type { KernelIR, Statement } from "../ir/types.ts";
+import { arraysIn, contains, walk } from "../ir/walk.ts";
 import { LIMITS } from "../limits.ts";
 import { checkBarriers } from "../passes/barriers.ts";
-import { removeDeadCode } from "../passes/dead-code.ts";
+import { removeDeadWideCode } from "../passes/dead-code.ts";
 import { repairScopes } from "../passes/scopes.ts";
 import { share } from "../passes/share.ts";
 import type { Narrowed } from "../ranges/narrow.ts";
@@ -16,29 +16,29 @@ import { call } from "./calls.ts";
 import { Context, type Session } from "./context.ts";
 import { completes, widenCarried } from "./flow.ts";
 import { importFunction } from "./outer.ts";
-import { contributeResult } from "./result.ts";
-import { type AnyFunction, type Uses, usesOf } from "./uses.ts";
+import { contributeResult, isContribution } from "./result.ts";
 import type { Closure } from "./values.ts";
 import { argumentsObject, whereGiven, workItem } from "./work-item.ts";
 
 export interface Definition {
   readonly name: string;
   readonly params: readonly Param[];
-  readonly body: AnyFunction;
-  readonly uses: Uses | undefined;
   readonly reduce: Reduce | undefined;
   readonly threads: Dim3 | undefined;
+  readonly arithmetic: KernelIR["arithmetic"];
 }
 
-/** An index outside its array is an error even if the element is never used. */
-function withoutDeadCode(session: Session, body: Body): Body {
-  return removeDeadCode(body, (statement) => session.checked && "array" in statement);
+export interface Lowered extends Narrowed {
+  /** How many axes of a loop kernel's range the body reads. */
+  readonly axes: KernelIR["rank"];
+  /** As the session has it. */
+  readonly outerArithmetic: ReadonlySet<string>;
 }
 
 /** Runs `read` until its loops hold no surprise. Throws a `Problem`. */
 export function lowerWith(
   session: Session,
-  head: Pick<KernelIR, "name" | "params" | "threads">,
+  head: Pick<KernelIR, "name" | "params" | "threads" | "arithmetic">,
   read: (cx: Context) => readonly Output[],
 ): Narrowed {
   for (let reading = 1; ; reading++) {
@@ -57,32 +57,47 @@ export function lowerWith(
       );
     if (cx.problems.length > 0) throw cx.problems[0];
 
-    const { sources } = session;
+    const { sources, prologue, captures, rules } = session;
     const raw: KernelIR = {
       ...head,
+      params: [...head.params, ...captures.arguments.map(({ param }) => param)],
+      real: rules.real,
       rank: 3,
       aligned: false,
       arrays: [],
       reductions: [],
       sources,
-      body: withoutDeadCode(session, body),
+      body: removeDeadWideCode([...prologue, ...body], rules.checked),
       nextId: cx.b.nextId,
     };
     const shared = share(repairScopes(raw));
-    const live = withoutDeadCode(session, shared.body);
+    const live = removeDeadWideCode(shared.body, rules.checked);
     return { ir: { ...shared, body: live, arrays: arraysIn(live) }, sites: cx.sites, outputs };
   }
 }
 
-export function lowerKernel(session: Session, { name, params, body, uses, reduce, threads }: Definition): Narrowed {
+function hasEffect(statement: Statement): boolean {
+  if (statement.kind === "store" || statement.kind === "atomic") return statement.array.space === "global";
+  return statement.kind === "log";
+}
+
+function axesRead({ body }: KernelIR): KernelIR["rank"] {
+  let axes = 1;
+  walk(body, (statement) => {
+    if (statement.kind === "input" && statement.input.what === "index") axes = Math.max(axes, statement.input.axis + 1);
+  });
+  return axes as KernelIR["rank"];
+}
+
+export function lowerKernel(session: Session, { name, params, reduce, threads, arithmetic }: Definition): Lowered {
   const advice = (names: string, missing: string): string => {
     const listing = `to the kernel's options:\n\n    uses: () => [${names}]`;
     const given = whereGiven(missing, params);
     return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
   };
   let closure: Closure | undefined;
-  const lowered = lowerWith(session, { name, params, threads }, (cx) => {
-    closure ??= importFunction(cx, body, "the body", uses ?? usesOf(body), advice);
+  const lowered = lowerWith(session, { name, params, threads, arithmetic }, (cx) => {
+    closure ??= importFunction(cx, session.captures.body, "the body", advice);
     if (closure.node.params.length > 2) {
       const names = params.map((param) => param.name).join(", ");
       cx.at(closure.node, closure.scope.unit, () =>
@@ -93,8 +108,24 @@ export function lowerKernel(session: Session, { name, params, body, uses, reduce
     }
     const result = call(cx, closure, name, [argumentsObject(cx, params), workItem(cx, threads)]);
     const { node, scope } = closure;
-    return reduce ? cx.at(node, scope.unit, () => contributeResult(cx, reduce, result, scope.unit.text)) : [];
+    return cx.at(node, scope.unit, () => {
+      if (reduce) return contributeResult(cx, reduce, result, scope.unit.text);
+      const throws = cx.sites.some(({ code }) => code === "THROWN");
+      if (
+        !cx.stale &&
+        cx.problems.length === 0 &&
+        isContribution(result) &&
+        !throws &&
+        !contains(cx.b.list, hasEffect)
+      ) {
+        cx.fail(
+          "The body only returns a value, and nothing takes it. Store it in an array, or combine what the work items " +
+            'return with the option `reduce`, as in `{ reduce: "+" }`.',
+        );
+      }
+      return [];
+    });
   });
   checkBarriers(lowered.ir);
-  return lowered;
+  return { ...lowered, axes: axesRead(lowered.ir), outerArithmetic: session.outerArithmetic };
 }

@@ -1,13 +1,28 @@
 /** `Math`, the tests of `Number`, and the intrinsics of the `Math` library. */
-import { constant, FALSE } from "../ir/fold.ts";
+import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { MathFunction, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import * as intrinsics from "./intrinsics.ts";
-import { numeric, roundQuotient, someOption, toInt32, toReal, toWhole, whole } from "./numbers.ts";
+import { numeric, onReals, someOption, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { areWhole, binary, folded } from "./operators.ts";
-import { type Builtin, bool, isKnownNumber, isNumeric, type Numeric, real, UNDEFINED, type Val } from "./values.ts";
+import {
+  type Builtin,
+  bool,
+  DOUBLE,
+  isKnownNumber,
+  isNumeric,
+  known,
+  type Numeric,
+  REAL,
+  real,
+  UNDEFINED,
+  type Val,
+} from "./values.ts";
+import { absolute, combine, roundQuotient } from "./wholes.ts";
 
 type Lowering = (cx: Context, ...args: Numeric[]) => Val;
+
+const WHOLE_RESULTS = /floor|ceil|trunc|round|imul|clz32/;
 
 /** With constant arguments JavaScript itself gives the answer, as a build tool's folding would. */
 function numberFunction(
@@ -19,46 +34,48 @@ function numberFunction(
   const call = (cx: Context, given: readonly Val[]): Val => {
     if (given.length < (arity ?? 0)) cx.fail(`\`${key}\` takes ${arity} argument(s), but was given ${given.length}.`);
     const args = given.slice(0, arity).map((arg) => numeric(cx, arg));
-    return args.every(isKnownNumber) ? folded(original(...args.map(({ value }) => value)), args) : lower(cx, ...args);
+    if (!args.every(isKnownNumber)) return lower(cx, ...args);
+    const value = original(...args.map((arg) => arg.value));
+    return WHOLE_RESULTS.test(key) ? known(value) : folded(value, args);
   };
   return { kind: "builtin", key, call };
 }
 
+/** A real that is rounded counts as a whole number. It may be NaN or past 2^53, so it is a double and no integer. */
 function rounding(mode: "floor" | "ceil" | "trunc" | "round"): Lowering {
   return (cx, number) => {
     const { b } = cx;
     if (number.kind === "quotient") return roundQuotient(cx, number, mode);
     if (number.kind !== "real") return number;
-    if (mode !== "round") return real(b.op(mode, number.value));
-    // Adding a half and flooring would round twice.
+    const rank = number.rank === REAL ? DOUBLE : number.rank;
+    const finish = (op: "floor" | "ceil" | "trunc", x: Value): Val =>
+      real(b.op(op, b.convert(x, cx.typeOf(rank))), rank);
+    if (mode !== "round") return finish(mode, number.value);
+    // Adding a half and flooring would round twice. The truncation only tells analyses that the result is whole.
     const up = b.op("ceil", number.value);
-    return real(b.select(b.op("lt", number.value, b.op("sub", up, 0.5)), b.op("sub", up, 1), up));
+    const rounded = b.select(b.op("lt", number.value, b.op("sub", up, 0.5)), b.op("sub", up, 1), up);
+    return rounded.type === cx.typeOf(rank) ? real(rounded, rank) : finish("trunc", rounded);
   };
 }
 
 function extreme(op: "min" | "max"): Lowering {
   return (cx, ...args) =>
     areWhole(...args)
-      ? whole(
-          cx,
-          args.map((arg) => toWhole(cx, arg)).reduce((a, b) => cx.b.op(op, a, b)),
-        )
-      : real(args.map((arg) => toReal(cx, arg)).reduce((a, b) => cx.b.op(op, a, b)));
+      ? args.map((arg) => toWhole(cx, arg)).reduce((x, y) => combine(cx, op, x, y))
+      : onReals(cx, args, DOUBLE, (...reals) => reals.reduce((x, y) => cx.b.op(op, x, y)));
 }
 
 const abs: Lowering = (cx, x) => {
-  if (x.kind === "quotient") {
-    const [top, bottom] = [cx.b.op("abs", x.top), cx.b.op("abs", x.bottom)];
-    return { ...x, top, bottom, real: x.real && cx.b.op("abs", x.real) };
-  }
-  return areWhole(x) ? whole(cx, cx.b.op("abs", toWhole(cx, x))) : real(cx.b.op("abs", toReal(cx, x)));
+  if (x.kind === "quotient") return { ...x, top: absolute(cx, x.top), bottom: absolute(cx, x.bottom) };
+  return areWhole(x) ? absolute(cx, toWhole(cx, x)) : onReals(cx, [x], DOUBLE, (value) => cx.b.op("abs", value));
 };
 
 const sign: Lowering = (cx, number) => {
   const { b } = cx;
-  if (areWhole(number)) return whole(cx, b.op("max", b.op("min", toWhole(cx, number), 1), -1));
-  const x = toReal(cx, number);
-  return real(b.select(b.op("lt", 0, x), 1, b.select(b.op("lt", x, 0), -1, x)));
+  if (!areWhole(number))
+    return onReals(cx, [number], DOUBLE, (x) => b.select(b.op("lt", 0, x), 1, b.select(b.op("lt", x, 0), -1, x)));
+  const x = toWhole(cx, number);
+  return { ...x, value: b.op("max", b.op("min", x.value, 1), -1) };
 };
 
 /** Pairs the arguments off as a tree, so that the errors of many do not add up. */
@@ -82,21 +99,15 @@ const MATH: Record<string, Lowering> = {
   round: rounding("round"),
   min: extreme("min"),
   max: extreme("max"),
-  sqrt: (cx, x) => real(cx.b.op("sqrt", toReal(cx, x))),
+  sqrt: (cx, x) => onReals(cx, [x], REAL, (value) => cx.b.op("sqrt", value)),
   pow: (cx, x, y) => binary(cx, "**", x, y),
-  hypot: (cx, ...args) =>
-    real(
-      hypot(
-        cx,
-        args.map((arg) => toReal(cx, arg)),
-      ),
-    ),
+  hypot: (cx, ...args) => onReals(cx, args, REAL, (...sides) => hypot(cx, sides)),
   imul: (cx, x, y) => whole(cx, cx.b.op("mul", toInt32(cx, x), toInt32(cx, y))),
   clz32: (cx, x) => whole(cx, cx.b.op("clz", toInt32(cx, x))),
   ...Object.fromEntries(
     LIBRARY_FUNCTIONS.map((fn): [string, Lowering] => [
       fn,
-      (cx, ...args) => real(cx.b.math(fn, ...args.map((arg) => toReal(cx, arg)))),
+      (cx, ...args) => onReals(cx, args, REAL, (...reals) => cx.b.math(fn, ...reals)),
     ]),
   ),
 };
@@ -104,8 +115,8 @@ const MATH: Record<string, Lowering> = {
 function fround(cx: Context, [arg = UNDEFINED]: readonly Val[]): Val {
   const x = numeric(cx, arg);
   if (isKnownNumber(x)) return { kind: "known", value: Math.fround(x.value), real: true };
-  const rounded = x.kind === "whole" ? toReal(cx, x, "f32") : cx.b.convert(toReal(cx, x), "f32");
-  return real(cx.b.convert(rounded, cx.real));
+  const rounded = toReal(cx, x, "f32");
+  return real(cx.b.convert(x.kind === "whole" ? rounded : cx.b.op("fence", rounded), cx.real));
 }
 
 /** `Number.isNaN` and its like do not convert their argument; the global ones do. */
@@ -126,22 +137,23 @@ function test(
 }
 
 function lowerIsNaN(cx: Context, number: Numeric): Value {
-  const x = toReal(cx, number);
+  const x = toOwnReal(cx, number);
   return cx.b.op("ne", x, x);
 }
 
 function lowerIsFinite(cx: Context, number: Numeric): Value {
-  return cx.b.op("lt", cx.b.op("abs", toReal(cx, number)), Number.POSITIVE_INFINITY);
+  return cx.b.op("lt", cx.b.op("abs", toOwnReal(cx, number)), Number.POSITIVE_INFINITY);
 }
 
 function lowerIsInteger(cx: Context, number: Numeric): Value {
   const { b } = cx;
-  const x = toReal(cx, number);
-  const even =
-    number.kind === "quotient"
-      ? b.op("eq", b.op("rem", number.top, number.bottom), 0)
-      : b.op("eq", b.op("floor", x), x);
-  return b.op("and", lowerIsFinite(cx, number), even);
+  if (number.kind === "quotient") {
+    const [top, bottom] = [number.top.value, number.bottom.value];
+    return b.op("and", b.op("ne", bottom, 0), b.op("eq", b.op("rem", top, bottom), 0));
+  }
+  if (number.kind === "whole") return number.unless ? b.op("not", number.unless.when) : TRUE;
+  const x = toOwnReal(cx, number);
+  return b.op("and", lowerIsFinite(cx, number), b.op("eq", b.op("floor", x), x));
 }
 
 function bitsOfDouble(cx: Context, x: Val): Value {

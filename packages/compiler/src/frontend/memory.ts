@@ -1,13 +1,14 @@
 /** Typed arrays: parameters, team and private arrays, and tables. Their bounds checks are added after range analysis. */
 import { ARRAY_CLASSES, type ElementType, elementBytes } from "@offload-ts/core/plugin";
 import { typeOfElement } from "../ir/builder.ts";
-import { constant } from "../ir/fold.ts";
+import { constant, FALSE } from "../ir/fold.ts";
 import type { AtomicOperator, Element, Type, Value } from "../ir/types.ts";
-import { LIMITS } from "../limits.ts";
-import { boundsSite, F32_INDEX_LIMIT, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
+import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
+import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
-import { numeric, toClampedByte, toInt32, toReal, toWhole, whole } from "./numbers.ts";
+import { numeric, toClampedByte, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import {
+  DOUBLE,
   describe,
   isBoolean,
   isKnownNumber,
@@ -15,58 +16,70 @@ import {
   known,
   type Memory,
   type Numeric,
+  type Rank,
   REAL,
   rankOf,
+  rankOfConstant,
   real,
   UNDEFINED,
   type Val,
   WHOLE,
 } from "./values.ts";
 
-/** A kernel's own arrays never hold more precision than its arithmetic, so an f32 kernel needs no f64. */
-function elementFor(cx: Context, type: ElementType): Element {
-  return type === "u8c" ? "u8" : type === "f64" ? cx.real : type;
+export function elementOf(type: ElementType): Element {
+  return type === "u8c" ? "u8" : type;
 }
 
-/** An index as an `i64`. One that is not a whole number faults here, at the site that `siteFor` its type gives. */
-export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site): Value {
+/** The rank of data in an array of this type. */
+export function rankOfData(type: ElementType): Rank {
+  return type === "f32" || type === "f64" ? REAL : WHOLE;
+}
+
+/**
+ * An index as an `i64`. One that is not a whole number faults here, at the site that `siteFor` its type gives. `isLong`
+ * tells whether the array may have more than 2^32 elements.
+ */
+export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site, isLong = (): Value => FALSE): Value {
   const { b } = cx;
   if (isBoolean(val)) cx.fail("An index must be a number, but this is a boolean. Write `+(…)` to get 0 or 1.");
   // As an index, `null` and `false` are no more numbers than `undefined` is.
   const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
   const number = numeric(cx, val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : val);
-  const x = toReal(cx, number);
-  const reject = (bad: Value): void => cx.check(bad, siteFor(x.type), () => wordsOf(b, x));
+  const type = cx.typeOf(number.kind === "whole" || number.kind === "quotient" ? REAL : rankOf(number));
+  const reject = (bad: Value): void => cx.check(bad, siteFor(type), () => wordsOf(b, toReal(cx, number, type)));
   if (number.kind === "whole") {
     if (number.unless) reject(number.unless.when);
     return number.value;
   }
   if (number.kind === "quotient") {
-    reject(b.op("or", b.op("eq", number.bottom, 0), b.op("ne", b.op("rem", number.top, number.bottom), 0)));
-    return b.op("div", number.top, number.bottom);
+    const [top, bottom] = [number.top.value, number.bottom.value];
+    reject(b.op("or", b.op("eq", bottom, 0), b.op("ne", b.op("rem", top, bottom), 0)));
+    return b.op("div", top, bottom);
   }
-  if (rankOf(number) === WHOLE) return toWhole(cx, number);
-  const [type, limit] = x.type === "f32" ? (["u32", 2 ** 32] as const) : (["i64", 2 ** 53] as const);
-  const inRange = b.op("and", b.op("le", 0, x), b.op("lt", x, limit));
-  reject(b.op("not", b.op("and", inRange, b.op("eq", b.op("floor", x), x))));
-  return b.convert(b.convert(x, type), "i64");
+  if (rankOf(number) === WHOLE) return toWhole(cx, number).value;
+  const [x, long] = [toOwnReal(cx, number), type === "f64" ? isLong() : FALSE];
+  const isBelow = b.op("or", b.op("lt", x, 2 ** 32), b.op("and", long, b.op("lt", x, 2 ** 53)));
+  reject(b.op("not", b.op("and", b.op("and", b.op("le", 0, x), isBelow), b.op("eq", b.op("floor", x), x))));
+  return b.select(long, b.convert(x, "i64"), b.convert(b.convert(x, "u32"), "i64"));
 }
 
 function indexInto(cx: Context, { array }: Memory, index: Val): Value {
   const { b } = cx;
-  const at = toIndex(cx, index, (type) => boundsSite(array, type, b.at));
-  if (cx.real === "f32" && rankOf(index) === REAL && array.space === "global") {
+  const siteFor = (type: Type): Site => boundsSite(array, type, b.at);
+  if (array.space !== "global") return toIndex(cx, index, siteFor);
+  const length = (): Value => b.input({ what: "length", param: array.param }, "i64");
+  const at = toIndex(cx, index, siteFor, () => b.op("lt", 2 ** 32, length()));
+  if (cx.real === "f32" && rankOf(index) === REAL) {
     // Range analysis drops this check for every array that is too short to need it.
-    const length = b.input({ what: "length", param: array.param }, "i64");
-    const isLarge = b.op("and", b.op("lt", F32_INDEX_LIMIT, length), b.op("le", F32_INDEX_LIMIT, at));
-    const isInexact = b.op("and", isLarge, b.op("lt", at, length));
+    const isLarge = b.op("and", b.op("lt", MAX_F32_WHOLE, length()), b.op("le", MAX_F32_WHOLE, at));
+    const isInexact = b.op("and", isLarge, b.op("lt", at, length()));
     cx.check(isInexact, inexactIndexSite(array, b.at), () => wordsOf(b, b.convert(at, "f32")));
   }
   return at;
 }
 
-function fromElement(cx: Context, value: Value): Numeric {
-  return value.type === "f32" || value.type === "f64" ? real(cx.b.convert(value, cx.real)) : whole(cx, value);
+function fromElement(cx: Context, { rank }: Memory, value: Value): Numeric {
+  return rank === WHOLE ? whole(cx, value) : real(cx.b.convert(value, cx.typeOf(rank)), rank);
 }
 
 function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
@@ -75,18 +88,19 @@ function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
   return clamped ? toClampedByte(cx, val) : cx.b.convert(toInt32(cx, val), type);
 }
 
-export function lengthOf(cx: Context, { array }: Memory): Numeric {
+export function lengthOf(cx: Context, { array, table }: Memory): Numeric {
+  if (table) return known(table.length);
   return array.space === "global"
     ? whole(cx, cx.b.input({ what: "length", param: array.param }, "i64"))
     : known(array.length);
 }
 
 export function load(cx: Context, memory: Memory, index: Val): Numeric {
-  return fromElement(cx, cx.b.load(memory.array, indexInto(cx, memory, index)));
+  return fromElement(cx, memory, cx.b.load(memory.array, indexInto(cx, memory, index)));
 }
 
 export function store(cx: Context, memory: Memory, index: Val, val: Val): void {
-  if (memory.array.space === "constant") {
+  if (memory.table) {
     cx.fail(
       `\`${memory.array.name}\` comes from \`uses\`, so it is a constant. Pass it as a parameter to write to it.`,
     );
@@ -95,7 +109,7 @@ export function store(cx: Context, memory: Memory, index: Val, val: Val): void {
 }
 
 export function atomic(cx: Context, op: AtomicOperator, target: Val, index: Val, operands: readonly Val[]): Numeric {
-  if (target.kind !== "memory" || (target.array.space !== "global" && target.array.space !== "team")) {
+  if (target.kind !== "memory" || target.table || target.array.space === "private") {
     cx.fail(
       `An atomic operation works on an array parameter or a \`shared\` array, but was given ${describe(target)}.`,
     );
@@ -109,7 +123,7 @@ export function atomic(cx: Context, op: AtomicOperator, target: Val, index: Val,
     );
   }
   const [value, ...expected] = operands.map((operand) => toElement(cx, target, operand));
-  return fromElement(cx, cx.b.atomic(op, array, indexInto(cx, target, index), value!, ...expected));
+  return fromElement(cx, target, cx.b.atomic(op, array, indexInto(cx, target, index), value!, ...expected));
 }
 
 export function constantLength(cx: Context, length: Val | undefined): number {
@@ -121,7 +135,7 @@ export function constantLength(cx: Context, length: Val | undefined): number {
 }
 
 export function newArray(cx: Context, space: "team" | "private", type: ElementType, length: number): Memory {
-  const element = elementFor(cx, type);
+  const element = elementOf(type);
   if (space === "private") cx.privateBytes += length * elementBytes(element);
   if (cx.privateBytes > LIMITS.privateBytes) {
     cx.refuse(
@@ -135,6 +149,8 @@ export function newArray(cx: Context, space: "team" | "private", type: ElementTy
     key: cx.key("array"),
     array: { id: cx.b.id(), name, element, space, length },
     clamped: type === "u8c",
+    // It may be there to hold what f32 cannot.
+    rank: type === "f64" && cx.real === "f32" ? DOUBLE : rankOfData(type),
   });
 }
 
@@ -170,18 +186,17 @@ export function fill(cx: Context, memory: Memory, val: Val): void {
   });
 }
 
+/** A table of constants. In one of f64, each counts as a literal. */
 export function newTable(cx: Context, name: string, type: ElementType, values: ArrayLike<number>): Memory {
-  if (values.length > LIMITS.tableLength) {
-    cx.refuse(
-      `\`${name}\` has ${values.length} elements, and the limit in \`uses\` is ${LIMITS.tableLength}. Pass it as a parameter.`,
-    );
-  }
-  const [id, element] = [cx.b.id(), elementFor(cx, type)];
+  const [id, element] = [cx.b.id(), type === "f64" ? cx.typeOf(DOUBLE) : elementOf(type)];
   const data = Array.from(new ARRAY_CLASSES[element](values as readonly number[]));
+  const highest = (rank: Rank, value: number): Rank => Math.max(rank, rankOfConstant(value)) as Rank;
   return {
     kind: "memory",
     key: `table ${id}`,
     array: { id, name, element, space: "constant", length: data.length, data },
     clamped: false,
+    rank: type === "f64" ? data.reduce(highest, DOUBLE) : rankOfData(type),
+    table: { length: data.length },
   };
 }

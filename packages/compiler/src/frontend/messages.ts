@@ -4,7 +4,7 @@ import { type Part, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath } from "./flow.ts";
 import { elementsOf } from "./members.ts";
-import { toReal } from "./numbers.ts";
+import { toOwnReal } from "./numbers.ts";
 import { fieldsOf } from "./objects.ts";
 import { describe, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
 
@@ -37,7 +37,7 @@ function emit(cx: Context, vals: readonly Val[], send: (parts: Part[], words: Va
   const parts = vals.map((val): Part => {
     if (val.kind === "known") return String(val.value);
     if (val.kind !== "bool" && !isNumeric(val)) return `[${describe(val)}]`;
-    const value = val.kind === "bool" || val.kind === "whole" ? val.value : toReal(cx, val);
+    const value = val.kind === "bool" || val.kind === "whole" ? val.value : toOwnReal(cx, val);
     words.push(...wordsOf(cx.b, value));
     return { value: value.type };
   });

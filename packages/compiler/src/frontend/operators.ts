@@ -1,13 +1,16 @@
 /** JavaScript's operators, under the rules for whole and real numbers. */
 import type { BinaryOperator } from "acorn";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
-import type { Value } from "../ir/types.ts";
+import { positionKey, type Value } from "../ir/types.ts";
 import { MAX_WHOLE } from "../limits.ts";
+import { bySquaring, realPower } from "../math/strength.ts";
 import type { Context } from "./context.ts";
-import { divide, numeric, roundQuotient, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
+import { newTable } from "./memory.ts";
+import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
 import {
   bool,
+  DOUBLE,
   FROZEN_ORIGINS,
   isBoolean,
   isKnownNumber,
@@ -16,14 +19,17 @@ import {
   isString,
   type Known,
   known,
+  type Memory,
   type Numeric,
-  type Quotient,
+  REAL,
   rankOf,
   real,
   type Struct,
   type Val,
   WHOLE,
+  type Whole,
 } from "./values.ts";
+import { combine, opposite, remainder, roundQuotient } from "./wholes.ts";
 
 const FOLDS: Partial<Record<BinaryOperator, (a: number, b: number) => number>> = {
   "+": (a, b) => a + b,
@@ -43,30 +49,56 @@ export function areWhole(...numbers: readonly Numeric[]): boolean {
   return numbers.every((number) => rankOf(number) === WHOLE);
 }
 
-function repeatedProduct(cx: Context, base: Value, exponent: number): Value {
-  if (exponent <= 1) return exponent === 1 ? base : constant(base.type, 1);
-  const half = repeatedProduct(cx, base, Math.floor(exponent / 2));
-  const square = cx.b.op("mul", half, half);
-  return exponent % 2 === 1 ? cx.b.op("mul", square, base) : square;
+/** Whether whole arithmetic here may pass 2^53, and is to round as JavaScript's does. */
+function rounds(cx: Context): boolean {
+  return cx.session.rules.rounded?.has(positionKey(cx.b.at)) === true;
 }
 
-/** Up to this power, multiplying keeps within the error allowed to `Math.pow`. */
-const MAX_MULTIPLIED_POWER = 4;
+function wholeArithmetic(cx: Context, op: "add" | "sub" | "mul", x: Whole, y: Whole): Whole {
+  const outer = x.outer && y.outer;
+  if (outer) cx.session.outerArithmetic.add(positionKey(cx.b.at));
+  return { ...combine(cx, op, x, y), outer };
+}
+
+/** JavaScript rounds each product. In an f64 kernel only a fence tells these from products that may be fused. */
+function unfused(cx: Context, number: Numeric): Numeric {
+  const needsFence = number.kind === "real" && number.rank !== REAL && cx.real === "f64" && !cx.session.rules.library;
+  return needsFence ? real(cx.b.op("fence", number.value), number.rank) : number;
+}
+
+const MAX_POWERS = 4096;
+
+/**
+ * A constant to a whole power, from a table of all that are not 0 or infinite. That is quicker than a logarithm, and
+ * has the engine's own last bits, which JavaScript leaves open.
+ */
+function tabulatedPower(cx: Context, base: Known<number>, exponent: Whole): Numeric | undefined {
+  const { b, session } = cx;
+  const most = Math.ceil(1076 / Math.abs(Math.log2(base.value)));
+  if (rankOf(base) > DOUBLE || exponent.unless || !(most > 0 && 2 * most < MAX_POWERS)) return undefined;
+  const name = `${base.value} ** k`;
+  const powers = (): number[] => Array.from({ length: 2 * most + 1 }, (_, at) => base.value ** (at - most));
+  if (!session.imports.has(name)) session.imports.set(name, newTable(cx, name, "f64", powers()));
+  const index = b.op("add", b.op("min", b.op("max", exponent.value, -most), most), most);
+  return real(b.load((session.imports.get(name) as Memory).array, index), DOUBLE);
+}
 
 function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
-  const { b } = cx;
   const n = isKnownNumber(exponent) ? exponent.value : Number.NaN;
-  if (n >= 0 && areWhole(base, exponent)) return whole(cx, repeatedProduct(cx, toWhole(cx, base), n));
-  const x = toReal(cx, base);
-  if (Number.isInteger(n) && n >= 0 && n <= MAX_MULTIPLIED_POWER) return real(repeatedProduct(cx, x, n));
-  if (n === -1) return real(b.op("div", 1, x));
-  if (Math.abs(n) !== 0.5) return real(b.math("pow", x, toReal(cx, exponent)));
-  // Unlike a square root, the power is 0 for -0 and Infinity for -Infinity.
-  const root = b.op(
-    "sqrt",
-    b.select(b.op("eq", x, Number.NEGATIVE_INFINITY), Number.POSITIVE_INFINITY, b.op("add", x, 0)),
+  if (n >= 0 && areWhole(base, exponent) && !rounds(cx))
+    return n === 0 ? known(1) : bySquaring(toWhole(cx, base), n, (x, y) => wholeArithmetic(cx, "mul", x, y));
+  const tabulated = isKnownNumber(base) && exponent.kind === "whole" && tabulatedPower(cx, base, exponent);
+  if (tabulated) return tabulated;
+  const isReal = cx.session.rules.library || [base, exponent].some((number) => rankOf(number) === REAL);
+  return unfused(
+    cx,
+    onReals(
+      cx,
+      [base, exponent.kind === "whole" ? { ...exponent, negativeZero: undefined } : exponent],
+      DOUBLE,
+      (x, y) => realPower(cx.b, x, y, isReal),
+    ),
   );
-  return real(n > 0 ? root : b.op("div", 1, root));
 }
 
 /** Dividing by a power of two rounds nothing, so such a remainder needs no long division. */
@@ -82,37 +114,37 @@ function realRemainder({ b }: Context, x: Value, y: Value): Value {
 const ARITHMETIC = { "+": "add", "-": "sub", "*": "mul", "/": "div" } as const;
 
 function arithmetic(cx: Context, op: "+" | "-" | "*" | "/" | "%" | "**", left: Numeric, right: Numeric): Numeric {
-  if (isKnownNumber(left) && isKnownNumber(right)) {
-    const result = folded(FOLDS[op]!(left.value, right.value), [left, right]);
-    const isRatio = op === "/" && areWhole(left, right) && !areWhole(result) && right.value !== 0;
-    return isRatio ? { ...result, ratio: [left.value, right.value] } : result;
-  }
+  if (isKnownNumber(left) && isKnownNumber(right)) return folded(FOLDS[op]!(left.value, right.value), [left, right]);
   if (op === "**") return power(cx, left, right);
-  if (!areWhole(left, right)) {
-    const [x, y] = [toReal(cx, left), toReal(cx, right)];
-    return real(op === "%" ? realRemainder(cx, x, y) : cx.b.op(ARITHMETIC[op], x, y));
+  if (!areWhole(left, right) || (op !== "/" && op !== "%" && rounds(cx))) {
+    const result = onReals(cx, [left, right], DOUBLE, (x, y) =>
+      op === "%" ? realRemainder(cx, x, y) : cx.b.op(ARITHMETIC[op], x, y),
+    );
+    return op === "*" ? unfused(cx, result) : result;
   }
-  const quotient: Quotient = { kind: "quotient", top: toWhole(cx, left), bottom: toWhole(cx, right) };
-  if (op === "/") return quotient;
-  if (op !== "%") return whole(cx, cx.b.op(ARITHMETIC[op], quotient.top, quotient.bottom));
-  return divide(cx, quotient, (divisor) => cx.b.op("rem", quotient.top, divisor), constant(cx.real, Number.NaN));
+  const [x, y] = [toWhole(cx, left), toWhole(cx, right)];
+  if (op === "/") return { kind: "quotient", top: x, bottom: y };
+  return op === "%" ? remainder(cx, x, y) : wholeArithmetic(cx, ARITHMETIC[op], x, y);
 }
 
 function order(cx: Context, op: "eq" | "lt" | "le", left: Numeric, right: Numeric): Value {
   const compare = (x: Value, y: Value): Value => cx.b.op(op, x, y);
   if (isKnownNumber(left) && isKnownNumber(right))
     return compare(constant("f64", left.value), constant("f64", right.value));
-  // Against a whole number, a quotient can be rounded without changing the outcome, which keeps `i < n / 2` exact.
-  const exact = (number: Numeric, other: Numeric, rounding: "floor" | "ceil"): Numeric =>
-    op !== "eq" && number.kind === "quotient" && number.bottom.kind === "constant" && areWhole(other)
+  // Against a whole number, a fraction can be rounded without changing the outcome, which keeps `i < n / 2` in integers.
+  const exact = (number: Numeric, other: Numeric, rounding: "floor" | "ceil"): Numeric => {
+    if (op === "eq" || !areWhole(other)) return number;
+    if (number.kind === "known") return known(Math[rounding](number.value));
+    return number.kind === "quotient" && number.bottom.value.kind === "constant"
       ? roundQuotient(cx, number, rounding)
       : number;
+  };
   const [x, y] = [
     exact(left, right, op === "lt" ? "floor" : "ceil"),
     exact(right, left, op === "lt" ? "ceil" : "floor"),
   ];
-  if (!areWhole(x, y)) return compare(toReal(cx, x), toReal(cx, y));
-  const plain = (number: Numeric): Value => (number.kind === "whole" ? number.value : toWhole(cx, number));
+  if (!areWhole(x, y)) return onReals(cx, [x, y], DOUBLE, compare).value;
+  const plain = (number: Numeric): Value => (number.kind === "whole" ? number : toWhole(cx, number)).value;
   const whens = [x, y].flatMap((number) => (number.kind === "whole" && number.unless ? [number.unless.when] : []));
   if (whens.length === 0) return compare(plain(x), plain(y));
   const exceptional = whens.reduce((a, b) => cx.b.op("or", a, b));
@@ -193,12 +225,12 @@ export function negate(cx: Context, val: Val): Numeric {
   const number = numeric(cx, val);
   switch (number.kind) {
     case "known":
-      return { ...folded(-number.value, [number]), ratio: number.ratio && [-number.ratio[0], number.ratio[1]] };
+      return folded(-number.value, [number]);
     case "quotient":
-      return { ...number, top: cx.b.op("neg", number.top), real: number.real && cx.b.op("neg", number.real) };
+      return { ...number, top: opposite(cx, number.top) };
     case "real":
-      return real(cx.b.op("neg", number.value));
+      return real(cx.b.op("neg", number.value), number.rank);
     case "whole":
-      return whole(cx, cx.b.op("neg", toWhole(cx, number)));
+      return opposite(cx, toWhole(cx, number));
   }
 }

@@ -1,19 +1,25 @@
 /** Brings in the functions and constants that `uses` and `helper` list. */
 import { elementTypeOf } from "@offload-ts/core/internal";
-import type { TypedArray } from "@offload-ts/core/plugin";
+import type { ElementType } from "@offload-ts/core/plugin";
+import type { GlobalArray, Type } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
+import { type Argument, type Capture, isTooLong } from "../outer/capture.ts";
+import type { Table } from "../outer/carriers.ts";
+import { type AnyFunction, type Uses, valuesOf } from "../outer/uses.ts";
 import { listedIn, pathOf } from "./build-tools.ts";
 import type { Context } from "./context.ts";
 import { builtinFor } from "./globals.ts";
-import { newTable } from "./memory.ts";
+import { elementOf, newTable, rankOfData } from "./memory.ts";
 import { parseFunction } from "./parse.ts";
 import { Scope, type Unit } from "./scope.ts";
-import { type AnyFunction, type Uses, usesOf } from "./uses.ts";
 import {
   type Closure,
+  DOUBLE,
+  EXTENDED,
   FROZEN_ORIGINS,
   known,
   type Primitive,
+  real,
   type Slot,
   type Struct,
   UNDEFINED,
@@ -22,56 +28,59 @@ import {
   WHOLE,
 } from "./values.ts";
 
-/** Listed values under the names, or `module.member` paths, by which the text knows them. */
-type Listing = Map<string, { readonly value: unknown } | Listing>;
+/** The keys of listed values, under the names, or `module.member` paths, by which the text knows them. */
+type Listing = Map<string, string | Listing>;
 
-function addPath(listing: Listing, [name, ...rest]: readonly string[], value: unknown): void {
+function addPath(listing: Listing, [name, ...rest]: readonly string[], key: string): void {
   const entry = listing.get(name!) ?? new Map();
-  if (rest.length === 0) listing.set(name!, { value });
+  if (rest.length === 0) listing.set(name!, key);
   else if (entry instanceof Map) {
     listing.set(name!, entry);
-    addPath(entry, rest, value);
+    addPath(entry, rest, key);
   }
 }
 
-function readUses(cx: Context, uses: Uses | undefined, owner: string): Listing {
-  if (typeof uses !== "function") return new Map(Object.entries(uses ?? {}).map(([name, value]) => [name, { value }]));
+function listingOf(cx: Context, uses: Uses | undefined, owner: string): Listing {
+  if (typeof uses !== "function") return new Map(Object.keys(uses ?? {}).map((name) => [name, name]));
   const elements = listedIn(parseFunction(cx, uses, `the list of outer names of ${owner}`).node);
   if (!elements)
     cx.refuse(`The outer names of ${owner} must be listed one by one in an array literal, as in \`() => [f, G]\`.`);
-  let values: readonly unknown[];
-  try {
-    values = uses();
-  } catch (error) {
-    cx.refuse(`Reading the outer names of ${owner} threw "${error}". Define them all before the first launch.`);
-  }
   const listing: Listing = new Map();
   for (const [at, element] of elements.entries()) {
     // An element with no path is a constant that a minifier inlined, in the body too.
     const path = element && pathOf(element);
-    if (path) addPath(listing, path, values[at]);
+    if (path) addPath(listing, path, String(at));
   }
   return listing;
+}
+
+function readList(cx: Context, uses: Uses | undefined, owner: string): object {
+  try {
+    return valuesOf(uses);
+  } catch (error) {
+    cx.session.captures.incomplete = true;
+    return cx.refuse(`Reading the outer names of ${owner} threw "${error}". Define them all before the launch.`);
+  }
 }
 
 /** `advice` gives the line that lists a missing name. */
 export function importFunction(
   cx: Context,
-  fn: AnyFunction,
+  capture: Capture,
   name: string,
-  uses: Uses | undefined,
   advice: (names: string, missing: string) => string,
 ): Closure {
+  const fn = capture.value as AnyFunction;
   const { text, node, shift } = parseFunction(cx, fn, name);
   const index = cx.session.sources.push({ name, text }) - 1;
-  const listing = readUses(cx, uses, name);
+  const [listing, values] = [listingOf(cx, capture.uses, name), readList(cx, capture.uses, name)];
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);
     const full = path ? `${path}.${member}` : member;
     if (!entry && !path && member === fn.name)
       reading.fail(`\`${member}\` calls itself, and a kernel has no recursion. Write it as a loop.`);
     if (!entry) return reading.fail(unit.unlisted(full));
-    if (!(entry instanceof Map)) return importValue(reading, entry.value, full);
+    if (!(entry instanceof Map)) return importChild(reading, capture, values, entry, full);
     return { kind: "builtin", key: full, member: (later, next) => lookUp(later, entry, full, next) };
   };
   const unit: Unit = {
@@ -88,14 +97,9 @@ export function importFunction(
   return { kind: "closure", key: `function ${index}`, node, scope: new Scope(unit) };
 }
 
-function importStruct(cx: Context, value: object, name: string): Struct {
-  const { imports } = cx.session;
+function importStruct(cx: Context, capture: Capture, name: string): Struct {
+  const { value, keys, contents } = capture;
   const tuple = Array.isArray(value);
-  if (tuple && value.length > LIMITS.tableLength) {
-    cx.refuse(
-      `\`${name}\` has ${value.length} elements, and the limit in \`uses\` is ${LIMITS.tableLength}. Pass it as a parameter.`,
-    );
-  }
   const struct: Struct = {
     kind: "struct",
     key: `outer ${cx.b.id()}`,
@@ -104,17 +108,18 @@ function importStruct(cx: Context, value: object, name: string): Struct {
     fields: new Map(),
     origins: FROZEN_ORIGINS,
   };
-  imports.set(value, struct);
   // Fields are brought in when they are first read, so an object may hold more than a kernel could use.
-  for (const field of tuple ? Array.from(value.keys(), String) : Object.keys(value)) {
+  for (const field of keys!) {
     let imported: Val | undefined;
     const slot: Slot = {
       key: "",
       born: 0,
-      widest: WHOLE,
+      fractional: false,
       closed: false,
       get value(): Val {
-        imported ??= importValue(cx, Reflect.get(value, field), tuple ? `${name}[${field}]` : `${name}.${field}`);
+        imported ??= contents
+          ? known(contents[Number(field)])
+          : importChild(cx, capture, value as object, field, tuple ? `${name}[${field}]` : `${name}.${field}`);
         return imported;
       },
     };
@@ -123,26 +128,39 @@ function importStruct(cx: Context, value: object, name: string): Struct {
   return struct;
 }
 
-function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
+/** A number or a table that changes. It is as exact as the constant that it replaces. */
+function importArgument(cx: Context, { at, param: { type }, carrier, value }: Argument, name: string): Val {
+  const { b, session } = cx;
+  const param = session.userParams + at;
+  const rank = type !== "f64" ? rankOfData(type as ElementType) : carrier === "extended" ? EXTENDED : DOUBLE;
+  if (typeof value !== "number") {
+    const [id, element] = [b.id(), elementOf(type as ElementType)];
+    const array: GlobalArray = { id, name, element, space: "global", param, group: param, readOnly: false };
+    return { kind: "memory", key: `table ${id}`, array, clamped: false, rank, table: { length: value.length } };
+  }
+  return b.into(session.prologue, (): Val => {
+    const input = b.input({ what: "scalar", param }, type as Type);
+    return rank === WHOLE ? { kind: "whole", value: b.convert(input, "i64"), outer: true } : real(input, rank);
+  });
 }
 
-function importObject(cx: Context, value: object, name: string): Val {
+function importCapture(cx: Context, capture: Capture, name: string): Val {
+  const { value, argument, keys, contents } = capture;
+  if (argument) return importArgument(cx, argument, name);
+  if (typeof value === "bigint" || typeof value === "symbol") return cannotUse(name, `a ${typeof value}`);
+  if (value === undefined) return { ...UNDEFINED, why: `\`${name}\` has no value at this launch` };
+  if (Object(value) !== value) return known(value as Primitive);
+  const builtin = builtinFor(value);
+  if (builtin) return builtin;
   if (typeof value === "function") {
-    const fn = value as AnyFunction;
     const own = name.replace(/^.*\./, "");
-    return importFunction(
-      cx,
-      fn,
-      `\`${own}\``,
-      usesOf(fn),
-      (names) => `List it where the function is defined:\n\n    helper(${own}, () => [${names}])`,
-    );
+    const advice = (names: string): string =>
+      `List it where the function is defined:\n\n    helper(${own}, () => [${names}])`;
+    return importFunction(cx, capture, `\`${own}\``, advice);
   }
-  const type = elementTypeOf(value);
-  if (type) return newTable(cx, name, type, value as TypedArray);
-  return isPlain(value) ? importStruct(cx, value, name) : cannotUse(name, `an instance of ${value.constructor?.name}`);
+  if (keys) return importStruct(cx, capture, name);
+  if (contents) return newTable(cx, name, elementTypeOf(value)!, contents as Table);
+  return cannotUse(name, `an instance of ${(value as object).constructor?.name}`);
 }
 
 function cannotUse(name: string, what: string): Val {
@@ -151,13 +169,17 @@ function cannotUse(name: string, what: string): Val {
   );
 }
 
-export function importValue(cx: Context, value: unknown, name: string): Val {
-  if (typeof value === "bigint" || typeof value === "symbol") return cannotUse(name, `a ${typeof value}`);
-  if (value === undefined) return { ...UNDEFINED, why: `\`${name}\` had no value at the first launch` };
-  if (Object(value) !== value) return known(value as Primitive);
-  const { imports, lasting } = cx.session;
-  const val = builtinFor(value) ?? imports.get(value) ?? importObject(cx, value as object, name);
-  imports.set(value, val);
+/** The value under `key` in `owner`, which is the object or the list that `parent` captured. */
+export function importChild(cx: Context, parent: Capture, owner: object, key: string, name: string): Val {
+  const { imports, lasting, captures } = cx.session;
+  const capture = captures.child(parent, key, name, () => Reflect.get(owner, key));
+  if (isTooLong(capture.value)) {
+    cx.refuse(
+      `\`${name}\` has ${capture.value.length} elements, and the limit in \`uses\` is ${LIMITS.tableLength}. Pass it as a parameter.`,
+    );
+  }
+  const val = imports.get(capture) ?? importCapture(cx, capture, name);
+  imports.set(capture, val);
   if ("key" in val) lasting.set(val.key, val);
   return val;
 }

@@ -1,8 +1,8 @@
 import { type Function as FunctionNode, type ObjectExpression, type Property, parseExpressionAt } from "acorn";
 import { Problem } from "../diagnostics.ts";
 import { LIMITS } from "../limits.ts";
+import type { AnyFunction } from "../outer/uses.ts";
 import type { Context } from "./context.ts";
-import type { AnyFunction } from "./uses.ts";
 
 export interface Parsed {
   readonly text: string;

@@ -5,7 +5,7 @@ import type { Context } from "./context.ts";
 import { dispatch, settle } from "./flow.ts";
 import { numeric, toInt32, toReal, toWhole } from "./numbers.ts";
 import { getField } from "./objects.ts";
-import { describe, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
+import { describe, highestRank, isNumeric, type Rank, REAL, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
 function isUndefined(val: Val): boolean {
   return val.kind === "known" && val.value === undefined;
@@ -15,10 +15,13 @@ function isBitwise(op: Output["op"]): boolean {
   return op === "and" || op === "or" || op === "xor";
 }
 
-function shareOf(cx: Context, op: Output["op"], val: Val): Value {
+/** `least` is the rank of what the body may return on its other paths. */
+function shareOf(cx: Context, op: Output["op"], val: Val, least: Rank): Value {
   if (isBitwise(op)) return toInt32(cx, val);
   const number = numeric(cx, val);
-  return rankOf(number) === WHOLE ? toWhole(cx, number) : toReal(cx, number);
+  // No launch can show that a product stays below 2^53, where it is to round.
+  const rank = highestRank([number], op === "mul" && cx.real === "f64" ? REAL : least);
+  return rank === WHOLE ? toWhole(cx, number).value : toReal(cx, number, cx.typeOf(rank));
 }
 
 function fieldsFor(cx: Context, names: readonly string[], val: Val): Val[] {
@@ -47,17 +50,18 @@ export function contributeResult(cx: Context, reduce: Reduce, returned: Val, tex
   const give = (val: Val): Val => {
     const vals = typeof reduce === "string" ? [val] : fieldsFor(cx, Object.keys(reduce), val);
     for (const [at, { name, op }] of outputs.entries()) {
-      const share = shareOf(cx, op, vals[at]!);
+      const share = shareOf(cx, op, vals[at]!, rankOf(result));
       outputs[at] = { name, op, type: share.type as Output["type"] };
       cx.b.contribute(at, share);
     }
     return UNDEFINED;
   };
-  // A body may return a boolean on one path and a number on another; both go into one reduction.
-  const isReal = rankOf(result) !== WHOLE;
-  dispatch(cx, result, (option) => {
-    if (isUndefined(option)) return UNDEFINED;
-    return give(isReal && option.kind === "bool" ? { kind: "real", value: toReal(cx, option) } : option);
-  });
+  dispatch(cx, result, (option) => (isUndefined(option) ? UNDEFINED : give(option)));
   return outputs;
+}
+
+/** Whether the body gives something that a reduction could take. A short-circuit that was cut off gives a boolean. */
+export function isContribution(val: Val): boolean {
+  if (val.kind === "union") return val.options.some(isContribution);
+  return isNumeric(val) || val.kind === "bool" || val.kind === "struct";
 }

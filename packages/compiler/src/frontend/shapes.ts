@@ -1,5 +1,5 @@
 /** How values cross a join: a shape says what several values have in common, and which IR values carry the rest. */
-import { constant } from "../ir/fold.ts";
+import { constant, FALSE } from "../ir/fold.ts";
 import type { Type, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { toReal, toWhole, truth } from "./numbers.ts";
@@ -7,13 +7,12 @@ import { newStruct } from "./objects.ts";
 import {
   ABSENT,
   bool,
+  DOUBLE,
   FROZEN_ORIGINS,
   isBoolean,
   isNumeric,
   type Numeric,
-  QUOTIENT,
   type Rank,
-  REAL,
   rankOf,
   real,
   type Slot,
@@ -22,11 +21,13 @@ import {
   type Val,
   WHOLE,
 } from "./values.ts";
+import { negativeZeroOf } from "./wholes.ts";
 
 /** Values with one tag can share IR values. */
 type Form = { readonly tag: string } & (
   | { readonly kind: "bool" }
-  | { readonly kind: "number"; readonly rank: Rank }
+  /** A whole number that may be -0 takes a second IR value. */
+  | { readonly kind: "number"; readonly rank: Rank; readonly signedZero: boolean }
   | {
       readonly kind: "struct";
       readonly tuple: boolean;
@@ -67,6 +68,10 @@ function isCopied(struct: Struct): boolean {
   return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
 }
 
+function numberShape(rank: Rank, signedZero = false): Shape {
+  return [{ kind: "number", tag: "number", rank, signedZero }];
+}
+
 /** `rename` gives the name under which an origin is known after the join. */
 export function shapeOf(
   cx: Context,
@@ -76,7 +81,7 @@ export function shapeOf(
   depth = 0,
 ): Shape {
   if (isBoolean(val)) return [{ kind: "bool", tag: "bool" }];
-  if (isNumeric(val)) return [{ kind: "number", tag: "number", rank: rankOf(val) }];
+  if (isNumeric(val)) return numberShape(rankOf(val), negativeZeroOf(val) !== undefined);
   if (val.kind === "union")
     return val.options.map((option) => shapeOf(cx, option, read, rename, depth)).reduce(joinShapes);
   if (val.kind === "text")
@@ -97,7 +102,8 @@ export function shapeOf(
 }
 
 function joinForms(a: Form, b: Form): Form {
-  if (a.kind === "number" && b.kind === "number") return b.rank > a.rank ? b : a;
+  if (a.kind === "number" && b.kind === "number")
+    return b.rank > a.rank || (a.rank === WHOLE && b.signedZero && !a.signedZero) ? b : a;
   if (a.kind !== "struct" || b.kind !== "struct") return a;
   const fields = new Map([...a.fields].map(([name, shape]) => [name, joinShapes(shape, b.fields.get(name)!)]));
   const origins = new Set([...a.origins, ...b.origins]);
@@ -118,11 +124,9 @@ export function joinShapes(a: Shape, b: Shape): Shape {
   return forms.every((form, at) => form === a[at]) ? a : forms;
 }
 
-/** The shape with its number at least of this rank; itself if it is so already. */
-export function widen(shape: Shape, rank: Rank): Shape {
-  return shape.some(({ kind }) => kind === "number")
-    ? joinShapes(shape, [{ kind: "number", tag: "number", rank }])
-    : shape;
+/** The shape with its number no longer whole; itself if it is so already. */
+export function withFractions(shape: Shape): Shape {
+  return shape.some(({ kind }) => kind === "number") ? joinShapes(shape, numberShape(DOUBLE)) : shape;
 }
 
 function selectorOf(shape: Shape, form: number): Value[] {
@@ -138,7 +142,7 @@ export function picks(cx: Context, selector: Value, option: number): Value {
 function typesOfForm(cx: Context, form: Form): Type[] {
   if (form.kind === "struct") return [...form.fields.values()].flatMap((shape) => typesOf(cx, shape));
   if (form.kind === "number")
-    return form.rank === REAL ? [cx.real] : form.rank === QUOTIENT ? ["i64", "i64", cx.real] : ["i64"];
+    return form.rank !== WHOLE ? [cx.typeOf(form.rank)] : form.signedZero ? ["i64", "bool"] : ["i64"];
   return form.kind === "bool" ? ["bool"] : [];
 }
 
@@ -146,16 +150,10 @@ export function typesOf(cx: Context, shape: Shape): Type[] {
   return [...selectorOf(shape, 0).map(({ type }) => type), ...shape.flatMap((form) => typesOfForm(cx, form))];
 }
 
-function flattenNumber(cx: Context, val: Numeric, rank: Rank): Value[] {
-  if (rank === REAL) return [toReal(cx, val)];
-  if (rank === WHOLE) return [toWhole(cx, val)];
-  const terms =
-    val.kind === "quotient"
-      ? [val.top, val.bottom]
-      : val.kind === "known" && val.ratio
-        ? val.ratio.map((part) => constant("i64", part))
-        : [toWhole(cx, val), constant("i64", 1)];
-  return [...terms, toReal(cx, val)];
+function flattenNumber(cx: Context, val: Numeric, { rank, signedZero }: Form & { kind: "number" }): Value[] {
+  if (rank !== WHOLE) return [toReal(cx, val, cx.typeOf(rank))];
+  const { value } = toWhole(cx, val);
+  return signedZero ? [value, negativeZeroOf(val) ?? FALSE] : [value];
 }
 
 function tagOf(val: Val): string {
@@ -189,7 +187,7 @@ export function flatten(cx: Context, val: Val, shape: Shape, read: Reader): Valu
   const values = shape.flatMap((form): Value[] => {
     if (form.tag !== tag) return typesOfForm(cx, form).map((type) => constant(type, 0));
     if (form.kind === "bool") return [truth(cx, val)];
-    if (form.kind === "number") return flattenNumber(cx, val as Numeric, form.rank);
+    if (form.kind === "number") return flattenNumber(cx, val as Numeric, form);
     if (form.kind === "fixed") return [];
     return [...form.fields].flatMap(([name, field]) =>
       flatten(cx, read((val as Struct).fields.get(name)!), field, read),
@@ -222,8 +220,8 @@ export function rebuild(cx: Context, shape: Shape, next: () => Value): Val {
       const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
       return newStruct(cx, form.tuple, fields, form.origins);
     }
-    if (form.rank === QUOTIENT) return { kind: "quotient", top: next(), bottom: next(), real: next() };
-    return form.rank === REAL ? real(next()) : { kind: "whole", value: next() };
+    if (form.rank !== WHOLE) return real(next(), form.rank);
+    return { kind: "whole", value: next(), negativeZero: form.signedZero ? next() : undefined };
   });
   if (!selector) return options[0]!;
   if (selector.kind === "constant") return options[selector.value]!;

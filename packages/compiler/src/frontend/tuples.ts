@@ -8,7 +8,7 @@ import { load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { checkTupleLength, fieldsOf, getField, setField } from "./objects.ts";
 import { selecting } from "./shapes.ts";
-import { FROZEN, isKnownNumber, type Memory, rankOf, type Struct, type Val, WHOLE } from "./values.ts";
+import { FROZEN, highestRank, isKnownNumber, type Memory, REAL, type Struct, type Val } from "./values.ts";
 
 /** The index as an `i64`, checked against the tuple's length. */
 function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value {
@@ -20,14 +20,11 @@ function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value
 }
 
 function integerType(values: readonly number[]): ElementType | undefined {
-  if (values.every((value) => value === (value | 0))) return "i32";
-  return values.every((value) => value === value >>> 0) ? "u32" : undefined;
+  if (values.every((value) => Object.is(value, value | 0))) return "i32";
+  return values.every((value) => Object.is(value, value >>> 0)) ? "u32" : undefined;
 }
 
-/** A table of these numbers, if one can hold them. */
-function tableOf(cx: Context, name: string, values: readonly number[], areWhole: boolean): Memory | undefined {
-  const type = areWhole ? integerType(values) : cx.real;
-  if (!type) return undefined;
+function tableOf(cx: Context, name: string, values: readonly number[], type: ElementType): Memory {
   const identity = `${type} ${values.map((value) => (Object.is(value, -0) ? "-0" : value))}`;
   const { imports } = cx.session;
   if (!imports.has(identity)) imports.set(identity, newTable(cx, name, type, values));
@@ -45,9 +42,9 @@ function fieldAt(cx: Context, name: string, at: Value): (column: readonly Value[
     const { type } = column[0]!;
     const values = column.filter((value): value is Constant => value.kind === "constant").map(({ value }) => value);
     const isTable = values.length === column.length && values.length > MAX_SELECTED && new Set(values).size > 1;
-    const table = isTable ? tableOf(cx, name, values, type !== cx.real) : undefined;
-    if (!table) return select(column);
-    const loaded = b.load(table.array, at);
+    const element = isTable && (type === "f32" || type === "f64" ? type : integerType(values));
+    if (!element) return select(column);
+    const loaded = b.load(tableOf(cx, name, values, element).array, at);
     return type === "bool" ? b.op("ne", loaded, 0) : b.convert(loaded, type);
   };
 }
@@ -59,16 +56,11 @@ export function getElement(cx: Context, tuple: Struct, name: string, index: Val)
   if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
   const at = tupleIndex(cx, tuple, name, index);
   const elements = fieldsOf(cx, tuple).map(([, val]) => val);
-  const areWhole = elements.every((element) => rankOf(element) === WHOLE);
-  const table =
-    elements.every(isKnownNumber) &&
-    tableOf(
-      cx,
-      name,
-      elements.map(({ value }) => value),
-      areWhole,
-    );
-  if (table) return load(cx, table, whole(cx, at));
+  if (elements.every(isKnownNumber)) {
+    const values = elements.map(({ value }) => value);
+    const type = highestRank(elements) === REAL ? cx.real : (integerType(values) ?? "f64");
+    return load(cx, tableOf(cx, name, values, type), whole(cx, at));
+  }
   checkTupleLength(cx, elements.length);
   // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
   if (

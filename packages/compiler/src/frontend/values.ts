@@ -5,7 +5,7 @@
 import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Function as FunctionNode } from "acorn";
 import type { ArrayRef, Value } from "../ir/types.ts";
-import { MAX_WHOLE } from "../limits.ts";
+import { MAX_WHOLE, needsF64 } from "../limits.ts";
 import type { Context } from "./context.ts";
 import type { Scope } from "./scope.ts";
 
@@ -17,8 +17,6 @@ export interface Known<T extends Primitive = Primitive> {
   readonly value: T;
   /** It came through `Math.fround`, so it is real even with no fraction. */
   readonly real?: boolean;
-  /** The whole numbers whose quotient it is, if it has a fraction. */
-  readonly ratio?: readonly [top: number, bottom: number];
   /** Why it is undefined, for messages. */
   readonly why?: string;
 }
@@ -42,20 +40,23 @@ export interface Whole {
   readonly kind: "whole";
   readonly value: Value;
   readonly unless?: Exception;
+  /** A `bool`: whether a value of 0 stands for -0. Without it, none does. */
+  readonly negativeZero?: Value | undefined;
+  /** It is made of constants and outer values alone, so it rounds past 2^53 as a folded constant would. */
+  readonly outer?: boolean | undefined;
 }
 
 /** A division of whole numbers, kept apart so that rounding it is exact. */
 export interface Quotient {
   readonly kind: "quotient";
-  readonly top: Value;
-  readonly bottom: Value;
-  /** Its value in the kernel's real type, where each path to a join has worked that out, perhaps from constants. */
-  readonly real?: Value;
+  readonly top: Whole;
+  readonly bottom: Whole;
 }
 
 export interface Real {
   readonly kind: "real";
   readonly value: Value;
+  readonly rank: Rank;
 }
 
 export type Numeric = Known<number> | Whole | Quotient | Real;
@@ -66,8 +67,8 @@ export interface Slot {
   readonly key: string;
   readonly born: number;
   value: Val;
-  /** The widest rank of all that it has been given. */
-  widest: Rank;
+  /** It has been given a number that is not whole. */
+  fractional: boolean;
   /** Nothing can name it any more. */
   closed: boolean;
 }
@@ -95,6 +96,10 @@ export interface Memory {
   readonly array: ArrayRef;
   /** Stores clamp, as those of a `Uint8ClampedArray`. */
   readonly clamped: boolean;
+  /** Of its elements. */
+  readonly rank: Rank;
+  /** For an outer array, which a kernel cannot change. */
+  readonly table?: { readonly length: number };
 }
 
 export interface Closure {
@@ -135,11 +140,16 @@ export interface Unusable {
 export type Val =
   Known | Bool | Whole | Quotient | Real | Struct | Memory | Closure | Builtin | Union | Text | Unusable;
 
+/** An integer, exact up to 2^53. */
 export const WHOLE = 0;
-export const QUOTIENT = 1;
+/** JavaScript's own f64, for what is computed from whole numbers and literals. `precision` may find that f32 will do. */
+export const DOUBLE = 1;
+/** Of the kernel's real type: real data, the result of a `Math` function, and whatever has met those. */
 export const REAL = 2;
-/** Where numbers join, the highest rank wins. */
-export type Rank = typeof WHOLE | typeof QUOTIENT | typeof REAL;
+/** It has met a constant that needs f64, and so stays f64 even beside real data. */
+export const EXTENDED = 3;
+/** Where numbers meet, the highest rank wins. */
+export type Rank = typeof WHOLE | typeof DOUBLE | typeof REAL | typeof EXTENDED;
 
 export function known<T extends Primitive>(value: T): Known<T> {
   return { kind: "known", value };
@@ -154,8 +164,8 @@ export function bool(value: Value): Val {
   return value.kind === "constant" ? known(value.value !== 0) : { kind: "bool", value };
 }
 
-export function real(value: Value): Real {
-  return { kind: "real", value };
+export function real(value: Value, rank: Rank = REAL): Real {
+  return { kind: "real", value, rank };
 }
 
 export function unusable(why: string): Unusable {
@@ -182,13 +192,20 @@ export function isNullish(val: Val): boolean {
   return val.kind === "known" && (val.value === undefined || val.value === null);
 }
 
+export function rankOfConstant(value: number): Rank {
+  if (Number.isInteger(value) && Math.abs(value) <= MAX_WHOLE) return WHOLE;
+  return needsF64(value) ? EXTENDED : DOUBLE;
+}
+
 /** What is not a number counts as whole, since it widens nothing. */
 export function rankOf(val: Val): Rank {
-  if (val.kind === "union") return Math.max(...val.options.map(rankOf)) as Rank;
-  if (val.kind === "known" && val.ratio) return QUOTIENT;
-  if (isKnownNumber(val))
-    return !val.real && Number.isInteger(val.value) && Math.abs(val.value) <= MAX_WHOLE ? WHOLE : REAL;
-  return val.kind === "real" ? REAL : val.kind === "quotient" ? QUOTIENT : WHOLE;
+  if (val.kind === "union") return highestRank(val.options);
+  if (isKnownNumber(val)) return Math.max(rankOfConstant(val.value), val.real ? REAL : WHOLE) as Rank;
+  return val.kind === "real" ? val.rank : val.kind === "quotient" ? DOUBLE : WHOLE;
+}
+
+export function highestRank(vals: readonly Val[], least: Rank = WHOLE): Rank {
+  return vals.reduce((rank, val) => Math.max(rank, rankOf(val)) as Rank, least);
 }
 
 /** For messages. */

@@ -3,16 +3,22 @@ import { ARRAY_CLASSES, type Dim3, type ElementType, type Param } from "@offload
 import type { AtomicOperator, GlobalArray, Input, Type } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
-import { atomic, constantLength, newArray } from "./memory.ts";
+import { atomic, constantLength, elementOf, newArray, rankOfData } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { frozenStruct } from "./objects.ts";
 import { type Builtin, bool, known, real, UNDEFINED, unusable, type Val } from "./values.ts";
 
 function parameter(cx: Context, { name, type, array: isArray }: Param, param: number): Val {
   if (isArray) {
-    const element = type === "u8c" ? "u8" : type;
+    const element = elementOf(type);
     const array: GlobalArray = { id: cx.b.id(), name, element, space: "global", param, group: param, readOnly: false };
-    return cx.register({ kind: "memory", key: `parameter ${param}`, array, clamped: type === "u8c" });
+    return cx.register({
+      kind: "memory",
+      key: `parameter ${param}`,
+      array,
+      clamped: type === "u8c",
+      rank: rankOfData(type),
+    });
   }
   const value = cx.b.input({ what: "scalar", param }, type as Type);
   if (type === "bool") return bool(value);

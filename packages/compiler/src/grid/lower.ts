@@ -1,6 +1,8 @@
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
 import type { Body, KernelIR, Statement } from "../ir/types.ts";
+import { contains } from "../ir/walk.ts";
+import { isF64Arithmetic, shareF64Units } from "../passes/share-units.ts";
 import { simplifyCopies } from "../passes/simplify.ts";
 import { accumulate } from "./accumulate.ts";
 import { loadEarly } from "./early-loads.ts";
@@ -25,6 +27,8 @@ export interface GridTarget {
   readonly accessBytes: number;
   /** Loops that load nothing are unrolled too, since the next compiler does badly on them. */
   readonly unrollsArithmetic?: boolean;
+  /** Each f64 operation is a long routine, so code that has some is not copied. */
+  readonly emulatesF64?: boolean;
 }
 
 export interface GridKernel {
@@ -42,10 +46,17 @@ export interface GridKernel {
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. Call `expandMath` first. */
 export function toGrid(kernel: KernelIR, target: GridTarget): GridKernel {
   const { ir: laid, layout, threads, joined } = layOut(kernel, target);
-  const { ir: unrolled, grouped } = unrollLoops(laid, target.unrollsArithmetic === true);
+  const { ir: unrolled, grouped } = isBulky(kernel, target)
+    ? { ir: laid, grouped: new Set<never>() }
+    : unrollLoops(laid, target.unrollsArithmetic === true);
   const simple = unrolled === kernel ? kernel : simplifyCopies(shareSums(unrolled));
-  const ir = joinAccesses(loadEarly(simple, grouped), target.accessBytes);
+  const ordered = joinAccesses(loadEarly(simple, grouped), target.accessBytes);
+  const ir = target.emulatesF64 ? shareF64Units(ordered) : ordered;
   return { ir: { ...ir, threads }, layout, joined };
+}
+
+function isBulky({ body }: KernelIR, { emulatesF64 }: GridTarget): boolean {
+  return emulatesF64 === true && contains(body, (each) => isF64Arithmetic(each) || each.kind === "math");
 }
 
 function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "ir"> & { ir: KernelIR; threads: Dim3 } {
@@ -60,7 +71,7 @@ function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "ir"> & { ir
   if (ir.threads !== undefined) {
     body = builder.collect(() => foldTeams(builder, ir));
   } else {
-    const together = planSideBySide(builder, ir, target.accessBytes);
+    const together = isBulky(ir, target) ? undefined : planSideBySide(builder, ir, target.accessBytes);
     const copies = planTeamCopies(builder, ir.body);
     const { threads, subgroupWidth, maxTeams } = target;
     const items = together?.items ?? 1;

@@ -71,7 +71,7 @@ export class Builder {
   }
 
   /** An operator whose result's type follows from its operands. */
-  op(op: Exclude<Operator, "convert" | "bitcast" | "select">, ...operands: Operand[]): Value {
+  op(op: Exclude<Operator, "convert" | "toInt32" | "bitcast" | "select">, ...operands: Operand[]): Value {
     const { type } = operands.find((operand) => typeof operand !== "number")!;
     const args = operands.map((operand) => (typeof operand === "number" ? constant(type, operand) : operand));
     return this.compute(op, isComparison(op) ? "bool" : type, args);

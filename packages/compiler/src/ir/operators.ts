@@ -45,6 +45,7 @@ const ON_NUMBERS: Partial<Record<Operator, Evaluator<number>>> = {
   trunc: (a) => Math.trunc(a),
   nearest: roundToEven,
   fence: (a) => a,
+  toInt32: (a) => a,
 };
 
 const ON_BIGINTS: Partial<Record<Operator, Evaluator<bigint>>> = {

@@ -4,7 +4,9 @@
  */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 
-export type Type = "bool" | "i32" | "u32" | "i64" | "f32" | "f64";
+export type RealType = "f32" | "f64";
+
+export type Type = "bool" | "i32" | "u32" | "i64" | RealType;
 
 /** Assigned once, and visible to the statements that follow it in its own list, nested ones included. */
 export interface Temp {
@@ -105,6 +107,8 @@ export type Operator =
    * real to an integer rounds toward zero, and is unspecified where that does not fit.
    */
   | "convert"
+  /** JavaScript's ToInt32 of a real. Backends never see it: `narrow` spells it out once the real's type is chosen. */
+  | "toInt32"
   /** Between `f32` and `i32` or `u32`, or between `f64` and `i64`. */
   | "bitcast"
   | "sqrt"
@@ -161,6 +165,10 @@ export type AtomicOperator = "add" | "min" | "max" | "and" | "or" | "xor" | "exc
 export interface Position {
   readonly source: number;
   readonly offset: number;
+}
+
+export function positionKey(at: Position | undefined): string {
+  return `${at?.source}:${at?.offset}`;
 }
 
 /** Every statement lists its operands in `args` and what it defines in `results`, so passes treat them alike. */
@@ -239,6 +247,8 @@ export interface KernelIR {
   readonly params: readonly Param[];
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
+  /** The type of the kernel's fractions. An f32 kernel has f64 values too, where f32 would damage a whole number. */
+  readonly real: RealType;
   /** Nothing may be fused or regrouped: each real operation rounds as it is written. */
   readonly arithmetic?: "strict" | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */

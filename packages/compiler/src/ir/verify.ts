@@ -16,6 +16,7 @@ function operatorFits(op: Operator, args: readonly Type[], result: Type): boolea
   const first = args[0]!;
   if (op === "select") return first === "bool" && args[1] === result && args[2] === result;
   if (op === "convert") return first !== "bool" && result !== "bool";
+  if (op === "toInt32") return isReal(first) && result === "i32";
   if (op === "bitcast") return isReal(first) !== isReal(result) && first.slice(1) === result.slice(1);
   if (args.some((type) => type !== first) || result !== (isComparison(op) ? "bool" : first)) return false;
   if (LOGICAL.includes(op)) return !isReal(first);

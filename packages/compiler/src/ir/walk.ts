@@ -1,4 +1,4 @@
-import type { ArrayRef, Body, Statement, Value } from "./types.ts";
+import type { ArrayRef, Body, KernelIR, Statement, Value } from "./types.ts";
 
 const NO_BODIES: readonly Body[] = [];
 
@@ -63,4 +63,13 @@ export function arraysIn(body: Body): ArrayRef[] {
 
 export function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
   return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
+}
+
+/** Whether the kernel needs a device with f64 of its own. The doubles of an f32 kernel are few, and can be emulated. */
+export function usesF64({ body, real }: KernelIR): boolean {
+  return contains(
+    body,
+    ({ kind, args, results }) =>
+      (real === "f64" || kind === "atomic") && [...args, ...results].some(({ type }) => type === "f64"),
+  );
 }

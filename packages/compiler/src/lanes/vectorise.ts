@@ -1,5 +1,7 @@
 import { expandMath } from "../ir/index.ts";
-import type { KernelIR } from "../ir/types.ts";
+import type { KernelIR, Statement } from "../ir/types.ts";
+import { contains, rewrite } from "../ir/walk.ts";
+import { share } from "../passes/share.ts";
 import { LaneBuilder } from "./builder.ts";
 import { emitChunks } from "./chunks.ts";
 import { loopForm } from "./loop-form.ts";
@@ -10,9 +12,17 @@ import { teamForm } from "./team-form.ts";
 import type { LaneArray, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
 import { unrollShortLoops } from "./unroll.ts";
 
+/** No compiler after this one contracts or regroups. */
+function withoutFences(ir: KernelIR): KernelIR {
+  const isFence = (statement: Statement): statement is Statement & { kind: "compute" } =>
+    statement.kind === "compute" && statement.op === "fence";
+  if (!contains(ir.body, isFence)) return ir;
+  return share({ ...ir, body: rewrite(ir.body, (each) => [isFence(each) ? { ...each, op: "convert" } : each]) });
+}
+
 /** Turns what one work item does into what one thread of a CPU does. It expands `math` statements itself. */
 export function vectorise(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
-  const ir = expandMath(unrollShortLoops(kernel));
+  const ir = expandMath(unrollShortLoops(withoutFences(kernel)));
   const form = (ir.threads ? teamForm : loopForm)(ir, target, layout);
   const builder = new LaneBuilder(target);
   const storage = new Storage(builder, form.privateCopies);

@@ -1,5 +1,5 @@
 import { flipSign, mulAdd } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { type Binary, oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
 /** The inverse trigonometric functions. */

@@ -1,5 +1,5 @@
 import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { type Binary, oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
 /** `x * 2 ** k` for an `x` near 1 and any whole real `k`. Where `k` is far out of range, `x` may be anything. */

@@ -1,5 +1,5 @@
 import { flipSign, mulAdd } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import type { Real, Unary } from "./real.ts";
 
 /** The number `fraction * 2 ** exponent`, with the fraction between √½ and √2. */

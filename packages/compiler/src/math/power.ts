@@ -1,5 +1,5 @@
 import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { farScaling } from "./exponential.ts";
 import { splitting } from "./logarithm.ts";
 import { type Binary, polynomial, type Real } from "./real.ts";

@@ -8,7 +8,7 @@ import {
   mulAdd,
   shiftBits,
 } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { F32, F64 } from "./coefficients.ts";
 
 export type Unary = (x: number) => number;

@@ -1,5 +1,5 @@
 import { flipSign, mulAdd, nearest } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import type { Binary, Real } from "./real.ts";
 
 /** JavaScript's `%` on reals, which is exact: a long division whose digits are heads. */

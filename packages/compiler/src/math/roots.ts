@@ -1,5 +1,5 @@
 import { flipSign, mulAdd, toInt } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { type Binary, polynomial, type Real, type Unary } from "./real.ts";
 
 /** The binomial series of `((1 - h) ** (-1 / 3) - 1) / h`. */

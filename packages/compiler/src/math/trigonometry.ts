@@ -1,5 +1,5 @@
 import { flipSign, mulAdd, nearest, shiftBits } from "../frontend/intrinsics.ts";
-import { helper } from "../frontend/uses.ts";
+import { helper } from "../outer/uses.ts";
 import { oddSeries, polynomial, type Real, type Unary } from "./real.ts";
 
 /** The angle `quadrant·π/2 + r`. The quadrant is a whole real, right modulo 4. */

@@ -49,3 +49,8 @@ export function removeDeadCode(body: Body, keep: (statement: Statement) => boole
   const sweep = (list: Body): Body => list.filter((each) => live.has(each)).map((each) => mapBodies(each, sweep));
   return sweep(body);
 }
+
+/** For IR whose bounds checks are yet to be spelt out: an index outside its array is an error even if nothing uses it. */
+export function removeDeadWideCode(body: Body, checked: boolean): Body {
+  return removeDeadCode(body, (statement) => checked && "array" in statement);
+}

@@ -1,14 +1,26 @@
 import type { Param } from "@offload-ts/core/plugin";
 import { call } from "../frontend/calls.ts";
-import { type RealType, Session } from "../frontend/context.ts";
+import { Session } from "../frontend/context.ts";
 import { lowerWith } from "../frontend/lower.ts";
 import { toReal } from "../frontend/numbers.ts";
-import { importValue } from "../frontend/outer.ts";
-import { real } from "../frontend/values.ts";
+import { importFunction } from "../frontend/outer.ts";
+import { type Closure, real } from "../frontend/values.ts";
 import { Builder } from "../ir/builder.ts";
-import type { ArrayRef, Body, KernelIR, MathFunction, Statement, Temp, Value, Variable } from "../ir/types.ts";
+import type {
+  ArrayRef,
+  Body,
+  KernelIR,
+  MathFunction,
+  RealType,
+  Statement,
+  Temp,
+  Value,
+  Variable,
+} from "../ir/types.ts";
 import { contains, mapArgs, mapBodies, rewrite } from "../ir/walk.ts";
 import { LIBRARY } from "../math/library.ts";
+import { Captures } from "../outer/capture.ts";
+import { usesOf } from "../outer/uses.ts";
 import { RANGE_OF } from "../ranges/interval.ts";
 import { narrow } from "../ranges/narrow.ts";
 import { plan } from "../ranges/plan.ts";
@@ -23,9 +35,13 @@ function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
   const name = `${fn} ${type}`;
   if (routines.has(name)) return routines.get(name)!;
   const params = Array.from({ length: arity }, (): Param => ({ name: "x", array: false, type }));
-  const wide = lowerWith(new Session(type, false), { name, params, threads: undefined }, (cx) => {
+  const captures = new Captures(LIBRARY[fn][type], usesOf(LIBRARY[fn][type]));
+  const session = new Session({ real: type, checked: false, library: true }, captures, arity);
+  let closure: Closure | undefined;
+  const wide = lowerWith(session, { name, params, threads: undefined }, (cx) => {
+    closure ??= importFunction(cx, captures.body, fn, () => "");
     const args = params.map((_, param) => real(cx.b.input({ what: "scalar", param }, type)));
-    cx.b.contribute(0, toReal(cx, call(cx, importValue(cx, LIBRARY[fn][type], fn), fn, args)));
+    cx.b.contribute(0, toReal(cx, call(cx, closure, fn, args)));
     return [{ name: undefined, op: "add", type }];
   });
   const box = { range: [RANGE_OF.bool], values: params.map(() => RANGE_OF[type]) };

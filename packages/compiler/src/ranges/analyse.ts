@@ -1,15 +1,17 @@
 /** Finds the range of every integer in a kernel, for all launches whose sizes and scalars lie in given ranges. */
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
-import type { ArrayRef, Body, Input, KernelIR, Statement, Value } from "../ir/types.ts";
+import { isReal } from "../ir/operators.ts";
+import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, Value } from "../ir/types.ts";
 import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
 import { type Definition, Knowledge } from "./knowledge.ts";
 import { type History, hullOf, loopBounds } from "./loops.ts";
+import { rangeOfConstant, realRange } from "./reals.ts";
 import { findStrides } from "./strides.ts";
 
 /** A family of launches. */
 export interface Box {
   readonly range: readonly Interval[];
-  /** For each parameter, an integer scalar's value or an array's length. */
+  /** For each parameter, a scalar's value or an array's length. */
   readonly values: readonly Interval[];
 }
 
@@ -18,6 +20,13 @@ export interface Ranges {
   readonly of: readonly Interval[];
   /** The ranges of a statement's operands where it stands. Statements that cannot be reached are absent. */
   readonly operands: ReadonlyMap<Statement, readonly Interval[]>;
+}
+
+export interface Scope {
+  /** Bounds checks are made, so an index that was used is in range. */
+  readonly checked: boolean;
+  /** Reals get ranges too. Those ignore NaN and rounding, so they may choose a type but must not remove a check. */
+  readonly reals?: boolean;
 }
 
 /** After this many passes, what still grows around a loop is taken to be unbounded. */
@@ -30,8 +39,19 @@ export function lengthIn(box: Box, array: ArrayRef): Interval {
 
 const tableRanges = new WeakMap<ArrayRef, Interval>();
 
-function elementRange(array: ArrayRef): Interval {
+/** The elements that an index in this range reaches. */
+export function partOfTable({ data }: ConstantArray, index: Interval): readonly number[] {
+  return data.slice(Math.max(index.lo, 0), Math.max(index.hi + 1, 0));
+}
+
+function elementRange(array: ArrayRef, index: Interval, reals: boolean | undefined): Interval {
   const { element } = array;
+  if (reals && array.space === "constant")
+    return (
+      partOfTable(array, index)
+        .map(rangeOfConstant)
+        .reduce<Interval | undefined>((all, each) => hull(each, all), undefined) ?? interval(0)
+    );
   if (element === "f32" || element === "f64") return RANGE_OF[element];
   if (array.space === "constant" && array.length > 0) {
     if (!tableRanges.has(array)) tableRanges.set(array, array.data.map((each) => interval(each)).reduce(hull));
@@ -71,7 +91,7 @@ interface Pass {
 function pass(
   ir: KernelIR,
   box: Box,
-  checked: boolean,
+  { checked, reals }: Scope,
   known: Knowledge,
   carried: (id: number) => Interval | undefined,
 ): Pass {
@@ -122,11 +142,13 @@ function pass(
     if (statement.kind === "exit") exited.add(statement.label);
     if (statement.kind === "compute") {
       known.define(result!, known.result(statement, result!.type, args), statement);
+    } else if (statement.kind === "math") {
+      if (reals) known.define(result!, realRange(statement.fn, statement.args, args, known.definitions));
     } else if (statement.kind === "input") {
       known.define(result!, inputRange(ir, box, statement.input));
     } else if ("array" in statement) {
       access(statement.array, statement.args[0]);
-      if (result) known.define(result, elementRange(statement.array));
+      if (result) known.define(result, elementRange(statement.array, args[0]!, reals));
     } else if (statement.kind === "set") {
       const history = historyOf(statement.variable.id);
       (history.gets.length > 0 ? history.late : history.early).push({ value: statement.args[0], range: args[0]! });
@@ -157,10 +179,14 @@ function widen(old: Interval, next: Interval): Interval {
   return interval(lo, hi);
 }
 
-export function analyse(ir: KernelIR, box: Box, checked: boolean): Ranges {
+function widenReal(old: Interval, next: Interval): Interval {
+  return interval(next.lo >= old.lo ? old.lo : next.lo >= 0 ? 0 : -Infinity, next.hi <= old.hi ? old.hi : Infinity);
+}
+
+export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
   const carried = new Map<number, Interval>();
   const strides = findStrides(ir.body);
-  const run = (): Pass => pass(ir, box, checked, new Knowledge(strides), (id) => carried.get(id));
+  const run = (): Pass => pass(ir, box, scope, new Knowledge(strides, scope.reals === true), (id) => carried.get(id));
   let last = run();
 
   // First grow the assumptions until they cover what they lead to.
@@ -168,10 +194,11 @@ export function analyse(ir: KernelIR, box: Box, checked: boolean): Ranges {
     grown = false;
     for (const [id, { early, late }] of last.histories) {
       const type = late[0]?.value.type;
-      if (!type || type === "f32" || type === "f64") continue;
+      if (!type || (isReal(type) && !scope.reals)) continue;
       const [assumed, found] = [hull(hullOf(early) ?? interval(0), carried.get(id)), hullOf(late)!];
       if (within(found, assumed)) continue;
-      carried.set(id, round < MAX_WIDENINGS ? widen(assumed, found) : type === "i64" ? WHOLE : RANGE_OF[type]);
+      const unbounded = type === "i64" ? WHOLE : RANGE_OF[type];
+      carried.set(id, round < MAX_WIDENINGS ? (isReal(type) ? widenReal : widen)(assumed, found) : unbounded);
       grown = true;
     }
     if (grown) last = run();

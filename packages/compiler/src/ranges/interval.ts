@@ -11,7 +11,7 @@ export function interval(lo: number, hi = lo): Interval {
   return { lo, hi };
 }
 
-const EVERYTHING = interval(Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY);
+export const EVERYTHING = interval(Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY);
 
 export const WHOLE = interval(-MAX_WHOLE, MAX_WHOLE);
 
@@ -46,7 +46,7 @@ export function negate(a: Interval): Interval {
   return interval(-a.hi, -a.lo);
 }
 
-function corners(a: Interval, b: Interval, op: (x: number, y: number) => number): Interval {
+export function corners(a: Interval, b: Interval, op: (x: number, y: number) => number): Interval {
   const values = [op(a.lo, b.lo), op(a.lo, b.hi), op(a.hi, b.lo), op(a.hi, b.hi)];
   return interval(Math.min(...values), Math.max(...values));
 }
@@ -92,6 +92,7 @@ type Rule = (a: Interval, b: Interval, c: Interval) => Interval;
 const LOGIC: Partial<Record<Operator, Rule>> = {
   and: (a, b) => interval(a.lo & b.lo, a.hi & b.hi),
   or: (a, b) => interval(a.lo | b.lo, a.hi | b.hi),
+  xor: (a, b) => (a.lo === a.hi && b.lo === b.hi ? interval(a.lo ^ b.lo) : RANGE_OF.bool),
   not: (a) => interval(1 - a.hi, 1 - a.lo),
 };
 

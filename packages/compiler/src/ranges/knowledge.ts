@@ -3,6 +3,7 @@ import { isReal } from "../ir/operators.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
 import { limitFrom } from "./real-limits.ts";
+import { rangeOfConstant, realRange, truncated } from "./reals.ts";
 import { onStride, type Stride } from "./strides.ts";
 
 export interface Definition {
@@ -31,8 +32,12 @@ export class Knowledge {
   private readonly epochs: number[] = [];
   private readonly strides: ReadonlyMap<number, Stride>;
 
-  constructor(strides: ReadonlyMap<number, Stride>) {
+  private readonly reals: boolean;
+
+  /** With `reals`, those get ranges too. */
+  constructor(strides: ReadonlyMap<number, Stride>, reals: boolean) {
     this.strides = strides;
+    this.reals = reals;
   }
 
   define(temp: Temp, range: Interval, definition?: Definition): void {
@@ -43,19 +48,29 @@ export class Knowledge {
 
   /** The result's range for operands in these ranges. A whole number that overflows never reaches its users. */
   result({ op, args }: Definition, type: Type, operands: readonly Interval[]): Interval {
-    if (isReal(type) || args.some((arg) => isReal(arg.type)))
-      return op === "convert" && type === "i64" ? WHOLE : RANGE_OF[type];
+    if (isReal(type) || args.some((arg) => isReal(arg.type))) {
+      const limits = op === "convert" && type === "i64" ? WHOLE : RANGE_OF[type];
+      const range = this.reals && type !== "bool" ? realRange(op, args, operands, this.definitions) : limits;
+      return isReal(type) ? range : truncated(range, limits);
+    }
     const exact = exactRange(op, type, operands);
     if (canOverflow(op, type)) return meet(exact, WHOLE) ?? WHOLE;
     return within(exact, RANGE_OF[type]) ? exact : RANGE_OF[type];
   }
 
   rangeOf(value: Value, depth = MAX_DEPTH): Interval {
-    if (isReal(value.type)) return RANGE_OF[value.type];
-    if (value.kind === "constant") return interval(value.value);
+    if (isReal(value.type) && !this.reals) return RANGE_OF[value.type];
+    if (value.kind === "constant") return rangeOfConstant(value.value);
     const own = this.refined.get(value.id) ?? this.ranges[value.id] ?? RANGE_OF[value.type];
     const definition = this.definitions[value.id];
-    if (!definition || depth === 0 || value.type === "bool" || this.epochs[value.id] === this.epoch) return own;
+    if (
+      !definition ||
+      depth === 0 ||
+      value.type === "bool" ||
+      isReal(value.type) ||
+      this.epochs[value.id] === this.epoch
+    )
+      return own;
     const operands = definition.args.map((arg) => this.rangeOf(arg, depth - 1));
     return meet(own, this.result(definition, value.type, operands)) ?? own;
   }

@@ -1,7 +1,9 @@
 /** Bounds a variable that a loop steps, from the size of a step and the number of rounds. */
+import { isReal } from "../ir/operators.ts";
 import type { Statement, Value } from "../ir/types.ts";
-import { add, hull, type Interval, interval, meet, multiply, negate } from "./interval.ts";
+import { add, hull, type Interval, interval, meet, multiply, negate, RANGE_OF } from "./interval.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { rangeOfConstant } from "./reals.ts";
 
 export interface Assignment {
   readonly value: Value;
@@ -21,6 +23,8 @@ export interface History {
 }
 
 const MAX_DEPTH = 200;
+/** At a round in each cycle, this many would take days. So a plain counter cannot overflow. */
+const MAX_ROUNDS = 2 ** 50;
 const ZERO = interval(0);
 
 export function hullOf(assignments: readonly Assignment[]): Interval | undefined {
@@ -46,12 +50,12 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
       gets.length === 1 &&
       early.length === 1 &&
       late.length === 1 &&
-      late[0]!.value.type === "i64"
+      (late[0]!.value.type === "i64" || isReal(late[0]!.value.type))
     );
   }
 
   function rangeOf(value: Value): Interval {
-    return value.kind === "constant" ? interval(value.value) : known.ranges[value.id]!;
+    return value.kind === "constant" ? rangeOfConstant(value.value) : (known.ranges[value.id] ?? RANGE_OF[value.type]);
   }
 
   /** What one round adds to the variable. */
@@ -93,6 +97,7 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
     let rounds = Number.POSITIVE_INFINITY;
     roundsByLoop.set(loop, rounds);
     for (const history of byLoop.get(loop)!) {
+      if (isReal(history.late[0]!.value.type)) continue;
       const [step, start, end] = [stepOf(history), history.early[0]!.range, history.late[0]!.range];
       if (step && step.lo > 0) rounds = Math.min(rounds, Math.max(Math.floor((end.hi - start.lo) / step.lo), 1));
       if (step && step.hi < 0) rounds = Math.min(rounds, Math.max(Math.floor((start.hi - end.lo) / -step.hi), 1));
@@ -104,7 +109,7 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
   /** How far the variable can get from where it entered its loop. */
   function driftOf(history: History): Interval | undefined {
     const step = stepOf(history);
-    return step && multiply(hull(step, ZERO), interval(Math.min(roundsOf(history.loop!), 2 ** 60)));
+    return step && multiply(hull(step, ZERO), interval(Math.min(roundsOf(history.loop!), MAX_ROUNDS)));
   }
 
   return (history) => {

@@ -9,7 +9,30 @@ import type { Decision, Plan } from "./plan.ts";
 
 const OVERFLOW =
   "a whole number passed 2^53, where JavaScript stops being exact. Use Math.imul and `| 0` for arithmetic that " +
-  "should wrap at 32 bits, take a remainder sooner, or make the value real with Math.fround.";
+  'should wrap at 32 bits, take a remainder sooner, or set `real: "f64"` to round as JavaScript does.';
+
+/** The low 32 bits of a real's whole part, from its own bits. NaN and the infinities have none but zeros. */
+function lowWord(b: Builder, x: Value): Value {
+  const [type, fraction, bias] = x.type === "f32" ? (["i32", 23, 127] as const) : (["i64", 52, 1023] as const);
+  const bits = b.bitcast(x, type);
+  const digits = b.op("or", b.op("and", bits, 2 ** fraction - 1), 2 ** fraction);
+  const exponent = b.op("and", b.convert(b.op("shr", bits, fraction), "i32"), 2 * bias + 1);
+  const shift = b.op("sub", exponent, bias + fraction);
+  // The size is at least 2^31, so a shift to the right is short.
+  const whole = b.convert(b.op("shr", digits, b.convert(b.op("max", b.op("neg", shift), 0), type)), "i32");
+  const low = b.select(b.op("lt", shift, 32), b.op("shl", whole, b.op("and", b.op("max", shift, 0), 31)), 0);
+  return b.select(b.op("lt", bits, 0), b.op("neg", low), low);
+}
+
+function toInt32(b: Builder, x: Value): Value {
+  const fits = b.op("lt", b.op("abs", x), 2 ** 31);
+  return b.choose(
+    fits,
+    "i32",
+    () => b.convert(x, "i32"),
+    () => lowWord(b, x),
+  );
+}
 
 export interface Narrowed {
   readonly ir: KernelIR;
@@ -36,7 +59,11 @@ export function narrow(
     );
     const isSum = output.op === "add";
     const canOverflow = isSum ? own.some(({ check }) => check) : output.op === "mul" && output.type === "i64";
-    return { ...output, canOverflow, split: isSum && own.some(({ split }) => split) };
+    return {
+      ...output,
+      canOverflow: canOverflow && wide.ir.real === "f32",
+      split: isSum && own.some(({ split }) => split),
+    };
   });
 
   const fault = (bad: Value, site: Site, words: () => Value[] = () => []): void =>
@@ -68,6 +95,7 @@ export function narrow(
     } = statement;
     const [first] = args as [Value];
     if (known !== undefined) return constant("bool", Number(known));
+    if (op === "toInt32") return toInt32(b, first);
     if (wideResult.type !== "i64") return b.compute(op, wideResult.type, args);
     if (op === "convert" && (first.type === "i32" || first.type === "u32")) return first;
     // The only shift of a whole number takes its upper word.

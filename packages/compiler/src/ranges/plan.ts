@@ -35,12 +35,22 @@ function typeFor(range: Interval): Type {
   return within(range, RANGE_OF.i32) ? "i32" : within(range, RANGE_OF.u32) ? "u32" : "i64";
 }
 
+/** Whether a whole operation on operands in these ranges may pass 2^53. */
+export function mayOverflow({ op, results }: Statement & { kind: "compute" }, args: readonly Interval[]): boolean {
+  return canOverflow(op, results[0].type) && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
+}
+
+/** The most work items in a launch. */
+export function itemsIn(ir: KernelIR, box: Box): number {
+  return [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
+}
+
 export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
-  const { of, operands } = analyse(ir, box, checked);
+  const { of, operands } = analyse(ir, box, { checked });
   const decisions = new Map<Statement, Decision>();
   /** By temp or variable id, the statements whose type depends on whether its upper bits are needed. */
   const adaptable = new Map<number, Statement[]>();
-  const items = [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
+  const items = itemsIn(ir, box);
 
   /** It starts at 32 bits, even if that loses the upper ones, and widens if something turns out to need them. */
   function adapts(id: number, statement: Statement): Decision {
@@ -57,8 +67,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
     const range = of[result.id]!;
     if (result.type === "bool" && range.lo === range.hi) return { known: range.lo === 1 };
     if (result.type === "i64" && MODULAR.has(op)) {
-      const overflows = checked && canOverflow(op, "i64") && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
-      return overflows ? { type: "i64", check: true } : adapts(result.id, statement);
+      return checked && mayOverflow(statement, args) ? { type: "i64", check: true } : adapts(result.id, statement);
     }
     if (statement.args[0]!.type !== "i64") return {};
     if (op === "convert" && (result.type === "i32" || result.type === "u32")) return { type: result.type };

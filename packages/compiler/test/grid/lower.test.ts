@@ -13,13 +13,16 @@ function agree(made, range, args, options?) {
 
 describe("a loop kernel on a grid", () => {
   it("runs each item of any range once", () => {
-    const visit = kernel({ seen: "i32[]", b: "i32", c: "i32" }, ({ seen, b, c }, { i, j, k }) => {
-      seen[(i * b + j) * c + k] += 1;
-    });
+    const params = { seen: "i32[]", b: "i32", c: "i32" } as const;
+    const visits = [
+      kernel(params, ({ seen }, { i }) => seen[i]++),
+      kernel(params, ({ seen, b }, { i, j }) => seen[i * b + j]++),
+      kernel(params, ({ seen, b, c }, { i, j, k }) => seen[(i * b + j) * c + k]++),
+    ];
     const ranges = fc.array(fc.integer({ min: 1, max: 21 }), { minLength: 1, maxLength: 3 });
     const property = fc.property(ranges, (range) => {
       const [a, b = 1, c = 1] = range;
-      const { grid } = bothWays(visit, range, { seen: new Int32Array(a * b * c), b, c });
+      const { grid } = bothWays(visits[range.length - 1], range, { seen: new Int32Array(a * b * c), b, c });
       expect(grid.args[0]).toEqual(new Int32Array(a * b * c).fill(1));
     });
     fc.assert(property, { seed: 2, numRuns: 80 });

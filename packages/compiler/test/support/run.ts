@@ -9,15 +9,22 @@ function factsFor(kernel, range, args): LaunchFacts {
   return { rank: extents.length, range: padded, values, aliases: undefined, aligned: true };
 }
 
+/** The kernel and arguments that stand for these, with the present outer values. */
+function bound(kernel, args) {
+  return kernel[DEFINITION].bind?.(args) ?? { kernel, args };
+}
+
 /** The program for a launch. An array may be given as `{ length }`. */
-export function compile(kernel, range, args = {}): Program & { ir: KernelIR } {
+export function compile(given, range, givenArgs = {}): Program & { ir: KernelIR } {
+  const { kernel, args } = bound(given, givenArgs);
   const program = kernel[DEFINITION].specialise(factsFor(kernel, range, args));
   verify(program.ir);
   return program;
 }
 
 /** Runs a launch on the interpreter, with no runtime. Log lines go to `lines`. */
-export function run(kernel, range, args = {}, lines: string[] = []) {
+export function run(given, range, givenArgs = {}, lines: string[] = []) {
+  const { kernel, args } = bound(given, givenArgs);
   const [facts, program] = [factsFor(kernel, range, args), compile(kernel, range, args)];
   let partials = [];
   interpret(program.ir, {

@@ -47,7 +47,7 @@ export class Arguments {
   private readonly items: number;
   private readonly aligned: boolean;
 
-  constructor({ choices, real, hazard, regular }: Plan, { rows, cols }: Geometry) {
+  constructor({ choices, real, hazard, regular, usesDoubles }: Plan, { rows, cols }: Geometry) {
     const items = rows * cols;
     this.choices = choices;
     this.items = items;
@@ -66,6 +66,8 @@ export class Arguments {
     this.addInputs("a", integerType(), integerType());
     this.addOutputs("y", integerType(), integerType());
     this.array("trace", "i32", this.filled("i32", items).fill(0));
+    const bigType = choices.pick(["i32", "u32"] as const);
+    if (usesDoubles) this.array("big", bigType, this.filled(bigType, items + 8));
     if (real) this.addInputs("x", realType());
     if (real) this.addOutputs("z", realType());
     if (choices.chance(0.25))

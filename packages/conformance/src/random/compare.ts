@@ -15,6 +15,8 @@ import { Real } from "./reals.ts";
 /** Something that runs programs. */
 export interface Subject {
   readonly name: string;
+  /** It has every kind of real arithmetic that programs use. */
+  readonly takesAll: boolean;
   /** Why it cannot be judged on this program. */
   lacks(program: Program, expectation: Expectation): string | undefined;
   /** Works in place on `args`, and gives the reduction's result. */
@@ -24,6 +26,7 @@ export interface Subject {
 /** The unchanged text, run by the engine. It keeps the oracle honest wherever the contract promises the same answer. */
 export const plainJavaScript: Subject = {
   name: "plain JavaScript",
+  takesAll: false,
   lacks: ({ real }, { faults }) => (real === "f32" ? "f32 arithmetic" : faults.size > 0 ? "checks" : undefined),
   async run(program, args) {
     const returned = execute(program, {
@@ -57,6 +60,7 @@ function needsOf({ real, options: { threads } }: Program, { metSubnormal }: Expe
 export function deviceSubject(runtime: Runtime, device: Device): Subject {
   return {
     name: `${device.manifest.name}:${device.manifest.architecture}`,
+    takesAll: missingFrom(device, [f64, ieee]) === undefined,
     lacks: (program, expectation) => missingFrom(device, needsOf(program, expectation)),
     async run(program, args) {
       let fallback: string | undefined;
@@ -111,6 +115,11 @@ function strayStore(args: PlainArguments, before: PlainArguments): string | unde
     if (at >= 0) return `byte ${at} of the buffer of ${name} changed, outside every array`;
   }
   return undefined;
+}
+
+/** Whether a run that passes shows values to be right, and not only that the right error came. */
+export function comparesValues({ faults }: Expectation): boolean {
+  return faults.size === 0;
 }
 
 export async function differenceOf(

@@ -1,5 +1,6 @@
 /** Statements that add a name to their scope. */
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
+import { declareExtreme, hasDoubles } from "./doubles.ts";
 import { DEPTH, ownAtomic } from "./effects.ts";
 import { call, recent, value, wholeWithin } from "./expressions.ts";
 import { declareReplaceable } from "./records.ts";
@@ -21,7 +22,8 @@ export function valueWithin(scope: Scope, kind: ValueKind, bits: number): Tree {
 
 export function declareVariable(scope: Scope): Tree {
   const { choices } = scope.plan;
-  const kind = choices.chance(0.85) ? numberKind(scope) : choices.pick(["bool", "quotient"] as const);
+  const usual = choices.chance(0.85) ? numberKind(scope) : choices.pick(["bool", "quotient"] as const);
+  const kind = hasDoubles(scope) && choices.chance(0.4) ? "double" : usual;
   const mutable = choices.chance(0.7);
   const bits = mutable ? choices.pick(VARIABLE_BITS) : 52;
   const atomic = kind === "whole" && bits >= 32 && scope.accumulators.length > 0 && choices.chance(0.3);
@@ -87,6 +89,7 @@ function declareFromCall(scope: Scope): Tree {
 export function declaration(scope: Scope): Tree {
   return scope.plan.choices.weighted([
     [10, () => declareVariable(scope)],
+    [hasDoubles(scope) && 2, () => declareExtreme(scope)],
     [1.5, () => declareRecord(scope)],
     [1.2, () => declareReplaceable(scope)],
     [1.2, () => declareTypedArray(scope)],

@@ -1,4 +1,5 @@
 /** Statements that change a variable or an array. */
+import { doubleValue, hasDoubles, updateDouble } from "./doubles.ts";
 import {
   anyOutput,
   condition,
@@ -39,6 +40,7 @@ export function assignment(scope: Scope, variable: Variable): Tree {
   const { choices } = scope.plan;
   const { name, kind } = variable;
   if (kind === "whole") return assignWhole(scope, variable);
+  if (kind === "double") return updateDouble(scope, name, DEPTH);
   if (kind !== "real") return statement(`${name} = $0;`, value(scope, kind, DEPTH));
   if (choices.chance(0.35)) return statement(`${name} = $0;`, realValue(scope, DEPTH));
   if (scope.outputs.length > 0 && choices.chance(0.1)) {
@@ -62,6 +64,7 @@ function storeTo(scope: Scope, name: string, index: Tree, kind: "whole" | "real"
   return choices.weighted([
     [updates ? 0.5 : 6, () => plainly(value(scope, kind, DEPTH + 1))],
     [1, () => plainly(quotient(scope, DEPTH))],
+    [hasDoubles(scope) && 4, () => plainly(doubleValue(scope, DEPTH + 1))],
     [real !== undefined && 1, () => plainly(value(scope, kind === "whole" ? "real" : "whole", DEPTH))],
     [kind === "whole" && 3, () => compound(operator, `o.whole(old ${operator} $1)`, wholeWithin(scope, DEPTH, 50))],
     [kind === "real" && 3, () => compound(operator, `o.binary("${operator}", old, $1)`, realOperand(scope, DEPTH))],
@@ -116,6 +119,8 @@ export function observation(scope: Scope, variable: Variable): Tree {
   const { name, kind, bits } = variable;
   if (kind === "bool") return fold(whole(1, `(${name} ? 1 : 2)`));
   if (kind === "quotient") return fold(whole(bits, [`Math.ceil(${name})`, `o.rounded("ceil", ${name})`]));
+  if (kind === "double")
+    return fold(whole(32, `(${name} ^ (${name} * 2 ** 22) ^ (${name} * 2 ** 44) ^ (${name} / 2 ** 30))`));
   if (kind === "whole")
     return fold(bits < 32 ? named(variable) : whole(32, `(${name} ^ Math.floor(${name} / 4194304))`));
   const output = scope.plan.choices.pick(scope.outputs.filter(({ type }) => isRealType(type)));

@@ -1,3 +1,4 @@
+import { doubleTest, doubleValue, hasDoubles, wholeOfDouble } from "./doubles.ts";
 import { gridIndex, position, positionTest } from "./positions.ts";
 import {
   type ArrayName,
@@ -196,6 +197,7 @@ export function wholeValue(scope: Scope, depth: number): Tree {
     [2, () => remainder(any(), divisor(scope, below))],
     [2, () => rounded(choices.pick(ROUNDINGS), quotient(scope, below))],
     [1, () => truncate(quotient(scope, below))],
+    [hasDoubles(scope) && 4, () => wholeOfDouble(scope, below)],
     [0.3, () => truncate(tree("fixed", ["($0 / $1)", "o.quotient($0, $1)"], [any(), any()]))],
     [0.4, () => power(wholeWithin(scope, below, 17), choices.between(2, 3))],
     [0.7, () => whole(1, choices.pick(["($0 ? 1 : 0)", "(+$0)"]), condition(scope, below))],
@@ -209,14 +211,15 @@ function remainder(dividend: Tree, by: Tree): Tree {
   return whole(Math.min(dividend.bits, by.bits), ["($0 % $1)", "o.whole($0 % $1)"], dividend, by);
 }
 
+/** A quotient that has come through a choice or a loop is a double, which cannot overflow. `| 0` makes it whole again. */
 function rounded(name: string, operand: Tree): Tree {
-  return whole(operand.bits, [`Math.${name}($0)`, `o.rounded("${name}", $0)`], operand);
+  const spelling = [`Math.${name}($0)`, `o.rounded("${name}", $0)`] as const;
+  if (operand.plain === "($0 / $1)") return whole(operand.bits, spelling, { ...operand, kind: "fixed" });
+  return whole(32, [`(${spelling[0]} | 0)`, `(${spelling[1]} | 0)`], operand);
 }
 
-/** Engines do not all compute `**` exactly, so the oracle multiplies. */
 function power(base: Tree, exponent: number): Tree {
-  const product = exponent === 2 ? "v * v" : "v * v * v";
-  return whole(base.bits * exponent, [`($0 ** ${exponent})`, `o.whole(((v) => ${product})($0))`], base);
+  return whole(base.bits * exponent, [`($0 ** ${exponent})`, `o.whole(o.power($0, ${exponent}))`], base);
 }
 
 function sideEffect(scope: Scope, { name, bits }: Variable, depth: number): Tree {
@@ -255,6 +258,7 @@ export function realOperand(scope: Scope, depth: number): Tree {
     [2, () => fixed([`(${fraction})`, `o.literal(${fraction})`])],
     [2, () => wholeValue(scope, depth)],
     [0.7, () => quotient(scope, depth)],
+    [hasDoubles(scope) && 2, () => doubleValue(scope, depth)],
   ]);
 }
 
@@ -266,7 +270,7 @@ export function realValue(scope: Scope, depth: number): Tree {
     return choices.weighted([
       [6, () => named(recent(scope, variablesOf(scope, "real")))],
       [4, () => load(scope, "real", 0)],
-      [1, () => realBinary("*", loaded(), fixed(["0.25", "o.literal(0.25)"]))],
+      [1, () => realBinary("*", exact("fround", loaded()), fixed(["0.25", "o.literal(0.25)"]))],
       [0.7, () => exact("fround", loaded())],
     ]);
   }
@@ -282,7 +286,10 @@ export function realValue(scope: Scope, depth: number): Tree {
   const any = (): Tree => realValue(scope, below);
   return choices.weighted([
     [10, () => binary(choices.pick(["+", "+", "-", "-", "*", "*", "*", "/", "min", "max"]))],
-    [3, () => exact(choices.pick([...ROUNDINGS, "abs", "abs", "sqrt", "sign", "fround"]), any())],
+    [1.5, () => exact(choices.pick(["abs", "abs", "sqrt", "sign", "fround"]), any())],
+    // A rounded real counts as a whole number, until it is made real again.
+    [1.5, () => exact("fround", { ...exact(choices.pick(ROUNDINGS), any()), kind: "fixed" })],
+    [hasDoubles(scope) && 1, () => exact("fround", doubleValue(scope, below))],
     [1, () => real(["(-$0)", "o.reals.negate($0)"], any())],
     [1, () => load(scope, "real", below)],
     [
@@ -313,6 +320,7 @@ export function condition(scope: Scope, depth: number): Tree {
         bool(`(($0 & ${choices.pick([1, 1, 2, 3, 7])}) ${choices.pick(["===", "!=="])} 0)`, wholeValue(scope, below)),
     ],
     [0.7, () => bool("(!$0)", wholeValue(scope, below))],
+    [hasDoubles(scope) && 3, () => doubleTest(scope, comparison, below)],
     [variables.length > 0 && 1.5, () => named(recent(scope, variables))],
     [hasReals && 3, () => bool(compareReals, realValue(scope, below), realOperand(scope, below))],
     [hasReals && 0.3, () => bool([`${test}($0)`, `${test}(o.representative($0))`], realValue(scope, below))],
@@ -330,5 +338,5 @@ export function condition(scope: Scope, depth: number): Tree {
 }
 
 export function value(scope: Scope, kind: ValueKind, depth: number): Tree {
-  return { whole: wholeValue, real: realValue, bool: condition, quotient }[kind](scope, depth);
+  return { whole: wholeValue, real: realValue, bool: condition, quotient, double: doubleValue }[kind](scope, depth);
 }

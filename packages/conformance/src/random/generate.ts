@@ -71,6 +71,7 @@ function planFor(choices: Choices, hazard: Plan["hazard"], regular: boolean): Pl
     wide,
     mostBits,
     usesLibrary: choices.chance(0.1),
+    usesDoubles: choices.chance(real ? 0.35 : 0.7),
     statementsLeft: 5,
     names: 0,
   };

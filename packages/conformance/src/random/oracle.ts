@@ -3,7 +3,7 @@ import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
 import { arrayOf } from "../harness/data.ts";
 import { ATOMICS } from "../harness/plain.ts";
 import type { RealType } from "../harness/ulps.ts";
-import { ANYTHING, decide, hull, order, Real, RealArithmetic, rounder, Undecided } from "./reals.ts";
+import { ANYTHING, decide, order, Real, RealArithmetic, rounder, Undecided } from "./reals.ts";
 
 class Quotient {
   readonly dividend: number;
@@ -15,7 +15,7 @@ class Quotient {
   }
 }
 
-/** A whole number is an ordinary number. */
+/** A whole number or a double is an ordinary number. */
 export type Value = number | Real | Quotient;
 
 /** An array as the oracle sees it. Integers lie in real typed arrays, so that views of any type can overlap. */
@@ -68,6 +68,7 @@ export class Oracle {
     this.step();
     this.sites[site] ??= { results: new Set(), overflowed: false };
     if (this.sites[site].results.size < VARIED) this.sites[site].results.add(value);
+    if (this.reals.type === "f64" && !Number.isNaN(value)) return value;
     if (Number.isNaN(value) || Math.abs(value) === 2 ** 53) throw new Undecided();
     if (Math.abs(value) < 2 ** 53) return value;
     this.faults.add("OVERFLOW");
@@ -75,13 +76,25 @@ export class Oracle {
     return this.overflowsTo ?? value;
   }
 
+  /** JavaScript leaves the last bit of a power that does not fit 53 bits to the engine. */
+  power(base: number, exponent: 2 | 3): number {
+    const product = exponent === 2 ? base * base : base * base * base;
+    if (exponent > 2 && this.reals.type === "f64" && Math.abs(product) > 2 ** 53) throw new Undecided();
+    return product;
+  }
+
+  decided(rounding: (value: number) => number, value: Real): number {
+    const rounded = decide(this.real(value), rounding);
+    if (!value.isPoint && rounded === 0) throw new Undecided();
+    return rounded;
+  }
+
   quotient(dividend: number, divisor: number): Quotient {
     return new Quotient(dividend, divisor);
   }
 
-  /** Below 2^51, JavaScript's division is near enough to the exact quotient to be rounded the same way. */
   rounded(name: "floor" | "ceil" | "round" | "trunc", { dividend, divisor }: Quotient): number {
-    if (divisor === 0 || (name === "round" && Math.abs(dividend) > 2 ** 51)) throw new Undecided();
+    if (divisor === 0) throw new Undecided();
     return Math[name](dividend / divisor);
   }
 
@@ -94,15 +107,12 @@ export class Oracle {
     return new Real(this.reals.round(value));
   }
 
-  /** A quotient's terms may be converted before the division, or its value after it. */
   real(value: Value): Real {
     if (value instanceof Real) {
       this.reals.note(value.low);
       return value;
     }
-    if (typeof value === "number") return this.reals.fromWhole(value);
-    const early = this.reals.divide(this.real(value.dividend), this.real(value.divisor));
-    return early === ANYTHING ? early : hull(early.low, early.high, this.reals.round(value.dividend / value.divisor));
+    return this.literal(typeof value === "number" ? value : value.dividend / value.divisor);
   }
 
   binary(operator: "+" | "-" | "*" | "/" | "%" | "min" | "max", left: Value, right: Value): Real {
@@ -116,7 +126,7 @@ export class Oracle {
 
   /** The `Math` functions that have one right answer. */
   exact(name: "abs" | "sqrt" | "floor" | "ceil" | "round" | "trunc" | "sign" | "fround", value: Value): Real {
-    if (name === "fround" && typeof value === "number" && value !== 0) return new Real(Math.fround(value));
+    if (name === "fround" && typeof value === "number") return this.real(new Real(Math.fround(value)));
     return name === "abs" ? this.reals.absolute(this.real(value)) : this.reals.monotonic(this.real(value), Math[name]);
   }
 
@@ -166,7 +176,7 @@ export class Oracle {
   private stored(type: View["type"], value: Value): Value {
     if (type === "literal") return value;
     if (type === "f32" || type === "f64") {
-      const { low, high } = typeof value === "number" ? new RealArithmetic(type).fromWhole(value) : this.real(value);
+      const { low, high } = typeof value === "number" ? new Real(value) : this.real(value);
       return low === -Infinity && high === Infinity ? ANYTHING : new Real(rounder(type)(low), rounder(type)(high));
     }
     if (typeof value === "number") return value;

@@ -2,7 +2,7 @@ import { type RealType, ulp } from "../harness/ulps.ts";
 
 /**
  * Every value that a device may hold for a real: those from `low` to `high`, where -0 is below 0. Both ends are NaN
- * for NaN. Most are one point: only a fused product, a `Math` function or the sign of a whole zero makes a wider one.
+ * for NaN. Most are one point: only a fused product or a `Math` function makes a wider one.
  */
 export class Real {
   readonly low: number;
@@ -74,11 +74,6 @@ export class RealArithmetic {
 
   note(value: number): void {
     if (value !== 0 && Math.abs(value) < 2 ** -126) this.metSubnormal = true;
-  }
-
-  /** A device's whole numbers need not have a negative zero. */
-  fromWhole(value: number): Real {
-    return Object.is(value, -0) ? new Real(-0, 0) : new Real(this.round(value));
   }
 
   /** For an operation that is monotonic in each operand. */

@@ -59,6 +59,8 @@ export interface Plan {
   readonly hazard: "bounds" | "overflow" | "throw" | undefined;
   /** Whether it calls the `Math` functions that expand to long routines. */
   readonly usesLibrary: boolean;
+  /** Whether it mixes quotients, powers and infinities with its whole numbers. */
+  readonly usesDoubles: boolean;
   /** Whether it often works near 2^31, 2^32 and 2^53. */
   readonly wide: boolean;
   /** A short body over a large grid, whose indices and branches mostly follow the work item's position. */

@@ -1,14 +1,25 @@
-import { differenceOf, type Subject } from "./compare.ts";
+import { comparesValues, differenceOf, type Subject } from "./compare.ts";
 import { generate } from "./generate.ts";
 import { describeProgram } from "./program.ts";
 import { shrink } from "./shrink.ts";
 
 export interface Verdict {
   readonly subject: string;
-  readonly status: "passed" | "failed" | "skipped";
+  /** A program that may fault is `checked`, since its values may not have been compared. */
+  readonly status: "passed" | "checked" | "failed" | "skipped";
   /** For a failure: its seed, the difference and the shrunk program. */
   readonly report?: string;
   readonly milliseconds: number;
+  /** The subject's `leastCompared`. */
+  readonly least: number;
+}
+
+/**
+ * The least share of a run's programs whose values must have been compared. About a fifth court a fault, and WebGPU or
+ * plain JavaScript cannot take a third or more of the rest.
+ */
+export function leastCompared({ takesAll }: Subject): number {
+  return takesAll ? 0.6 : 0.3;
 }
 
 /** Runs one seed's program on each subject. Only its first failure is shrunk, for at most `shrinkSeconds`. */
@@ -24,9 +35,9 @@ export async function trySeed(
     const start = performance.now();
     const skipped = subject.lacks(program, expectation) !== undefined;
     const difference = skipped ? undefined : await differenceOf(subject, program, expectation);
-    const verdict = { subject: subject.name, milliseconds: performance.now() - start };
+    const verdict = { subject: subject.name, milliseconds: performance.now() - start, least: leastCompared(subject) };
     if (!difference) {
-      verdicts.push({ ...verdict, status: skipped ? "skipped" : "passed" });
+      verdicts.push({ ...verdict, status: skipped ? "skipped" : comparesValues(expectation) ? "passed" : "checked" });
       continue;
     }
     const isFirst = verdicts.every(({ status }) => status !== "failed");

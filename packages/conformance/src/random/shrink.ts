@@ -44,7 +44,7 @@ function namesAreDeclared(trees: readonly Tree[]): boolean {
     .join("\n")
     .replace(/".*?"/g, "");
   const declarations = text.match(/\b(const|let|var) (\{.*?\}|\[.*?\]|\w+)|, t\d+ =/g)?.join(" ") ?? "";
-  const local = /\b([vrbqtfk]|own|got|common)[1-9]\d*\b/g;
+  const local = /\b([vrbqdtfk]|own|got|common)[1-9]\d*\b/g;
   const declared = new Set(declarations.match(local));
   return (text.match(local) ?? []).every((name) => declared.has(name));
 }

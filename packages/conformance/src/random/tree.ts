@@ -1,5 +1,5 @@
-/** A quotient of whole numbers is a kind of its own: it is exact when rounded, and real otherwise. */
-export type ValueKind = "whole" | "real" | "bool" | "quotient";
+/** A `quotient` is of two whole numbers, and a `double` is any other arithmetic on those and on literals. */
+export type ValueKind = "whole" | "real" | "bool" | "quotient" | "double";
 
 /**
  * A piece of a program in two spellings: `plain` is what the compiler reads, and `checked` calls the oracle `o` for

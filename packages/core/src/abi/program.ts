@@ -100,6 +100,10 @@ export interface ProgramDescription extends Pick<Program, "access" | "usesF64" |
 
 /** The launches that one variant is right for. */
 export interface LaunchFamily {
+  /** How many axes a loop kernel's body reads, and so the fewest that a launch may give. */
+  readonly axes?: number | undefined;
+  /** The largest size of an integer scalar, if there is a limit. */
+  readonly scalar?: number | undefined;
   /** The largest extents, and the longest array. */
   readonly range: Dim3;
   readonly length: number;

@@ -1,5 +1,6 @@
 import type { FunctionKernel, LaunchFacts, LaunchFamily, Param } from "../abi/program.ts";
 import { badImage } from "../images/bytes.ts";
+import { checkAxes } from "../program/axes.ts";
 import { programFrom } from "../program/description.ts";
 import type { BundledKernel } from "./contents.ts";
 
@@ -12,6 +13,7 @@ export function definitionFrom({ name, params, threads, variants }: BundledKerne
     params,
     threads,
     specialise(facts) {
+      checkAxes(name, variants[0]!.launches.axes ?? 1, facts);
       for (let at = 0; at < variants.length; at++) {
         if (covers(variants[at]!.launches, params, facts)) return programs[at]!;
       }
@@ -27,5 +29,8 @@ function covers(
 ): boolean {
   if ((family.aligned && !aligned) || (family.distinct && aliases !== undefined)) return false;
   if (range[0] > family.range[0] || range[1] > family.range[1] || range[2] > family.range[2]) return false;
-  return params.every(({ array }, at) => !array || values[at]! <= family.length);
+  const { length, scalar = Infinity } = family;
+  return params.every(({ array, type }, at) =>
+    array ? values[at]! <= length : (type !== "i32" && type !== "u32") || Math.abs(values[at]!) <= scalar,
+  );
 }

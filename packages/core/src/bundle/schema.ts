@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { ELEMENT_TYPES } from "../checks.ts";
 
-/** The index of a bundle of version 1. It is made at need, since most programs load no bundle. */
+/** The index of a bundle; one of version 1 has no `axes` or `scalar`. It is made at need, since most programs load no bundle. */
 export function indexSchema() {
   const size = z.int().check(z.nonnegative());
   const extents = z.tuple([size, size, size]);
@@ -27,7 +27,14 @@ export function indexSchema() {
     canOverflow: z.optional(z.boolean()),
   });
   const variant = z.object({
-    launches: z.object({ range: extents, length: size, distinct: z.boolean(), aligned: z.boolean() }),
+    launches: z.object({
+      axes: z.optional(size),
+      scalar: z.optional(size),
+      range: extents,
+      length: size,
+      distinct: z.boolean(),
+      aligned: z.boolean(),
+    }),
     description: z.object({
       access: z.array(z.enum(["none", "read", "readwrite"])),
       usesF64: z.boolean(),

@@ -49,8 +49,11 @@ function pairwise(op: Reduction["op"], list: ArrayLike<number | bigint>, start =
   return total;
 }
 
-/** Undefined if it is past 2^53. */
-function exactTotal({ op, split }: Output, [first = NONE, second = NONE]: readonly Partials[]): number | undefined {
+/** Past 2^53 it rounds, or is undefined where that is an overflow. */
+function exactTotal(
+  { op, split, canOverflow }: Output,
+  [first = NONE, second = NONE]: readonly Partials[],
+): number | undefined {
   const sum = (list: Iterable<unknown>): bigint => [...(list as Iterable<bigint>)].reduce((a, b) => a + b, 0n);
   let total: bigint;
   if (op === "add") {
@@ -59,7 +62,7 @@ function exactTotal({ op, split }: Output, [first = NONE, second = NONE]: readon
     if (Math.abs(pairwise("mul", second)) > 2 ** 60) return undefined;
     total = [...(first as Iterable<bigint>)].reduce((a, b) => BigInt.asIntN(64, a * b), 1n);
   }
-  return total > MAX_WHOLE || total < -MAX_WHOLE ? undefined : Number(total);
+  return canOverflow && (total > MAX_WHOLE || total < -MAX_WHOLE) ? undefined : Number(total);
 }
 
 function total(kernel: string, output: Output, parts: readonly Partials[]): number {
@@ -73,7 +76,7 @@ function total(kernel: string, output: Output, parts: readonly Partials[]): numb
   throw new OffloadError(
     "OVERFLOW",
     `Kernel "${kernel}": the reduction${name === undefined ? "" : ` \`${name}\``} of whole numbers passed 2^53, where ` +
-      "JavaScript stops being exact. Return a real number, as with Math.fround, or wrap with Math.imul and reduce by `^`.",
+      'JavaScript stops being exact. Set `real: "f64"` to round as it does, or wrap with Math.imul and reduce by `^`.',
   );
 }
 

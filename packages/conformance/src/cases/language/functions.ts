@@ -157,7 +157,7 @@ export const functions = topic(
       return t.agrees(listed, 9, { y: f32s(9) });
     }),
 
-    test("listed values are read once, at first use", async ({ device }) => {
+    test("listed values need not exist until the launch", async ({ device }) => {
       const table = i32s([1]);
       const read = kernel({ y: "i32[]" }, ({ y }, { i }) => void (y[i] = table[0] + late), {
         uses: () => [table, late],
@@ -169,7 +169,7 @@ export const functions = topic(
       table[0] = 3;
       late = 20;
       await device.run(read, [5000, 1], { y: second });
-      same([first[0], second[4999]], [12, 12]);
+      same([first[0], second[4999]], [12, 23]);
     }),
 
     test("one text with different captures gives different kernels", async ({ device }) => {

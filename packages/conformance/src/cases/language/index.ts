@@ -2,13 +2,16 @@ import type { Topic } from "../../harness/case.ts";
 import { aggregates } from "./aggregates.ts";
 import { aliasing } from "./aliasing.ts";
 import { atomics } from "./atomics.ts";
+import { contraction } from "./contraction.ts";
 import { controlFlow } from "./control-flow.ts";
+import { doubles } from "./doubles.ts";
 import { elements } from "./elements.ts";
 import { faults } from "./faults.ts";
 import { functions } from "./functions.ts";
 import { logging } from "./logging.ts";
 import { math } from "./math.ts";
 import { operators } from "./operators.ts";
+import { outerNames } from "./outer-names.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
 import { teams } from "./teams.ts";
@@ -19,10 +22,13 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   controlFlow,
   operators,
   wholeNumbers,
+  doubles,
   realNumbers,
+  contraction,
   math,
   elements,
   functions,
+  outerNames,
   aggregates,
   aliasing,
   reductions,

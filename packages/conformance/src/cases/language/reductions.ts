@@ -76,7 +76,11 @@ export const reductions = topic(
 
     test("over two and three dimensions", async (t) => {
       const weighted = kernel({}, (_, { i, j, k }) => i * 10007 + j * 101 + k, { reduce: "+" });
-      await t.agrees(weighted, [37, 19], {});
+      await t.agrees(
+        kernel({}, (_, { i, j }) => i * 10007 + j * 101, { reduce: "+" }),
+        [37, 19],
+        {},
+      );
       await t.agrees(weighted, [5, 3, 67], {});
     }),
 

@@ -27,6 +27,14 @@ export const compileErrors = topic(
     test("an unlisted name shows the line to add, and a code frame", ({ device }) =>
       refusesToCompile(device, "x[i] = 1;\nx[i] += gain * 2;", /uses: \(\) => \[gain\]/, "x[i] += gain * 2;", "^")),
 
+    test("a body that only returns a value suggests `reduce`, and one with an effect may return anything", async (t) => {
+      await refusesToCompile(t.device, "return x[i] * 2;", "only returns", "reduce");
+      await refusesToCompile(t.device, "const own = new Int32Array(1); if (i > 2) return own[0]++;", "reduce");
+      const x = i32s(8);
+      await untypedRun(t.device, fromText("return x[i]++;"), 8, { x });
+      everyElement(x, 1, "x");
+    }),
+
     test("a write to an outer variable suggests `reduce`", async ({ device }) => {
       await refusesToCompile(device, "hits += 1;", word("hits"), "reduce");
       const [body, uses] = new Function("let hits = 0; return [() => { hits += 1; }, () => [hits]];")();

@@ -14,6 +14,10 @@ const visit = kernel({ b: "i32", c: "i32", y: "i32[]" }, ({ b, c, y }, item) => 
   y[(item.i * b + item.j) * c + item.k] += 1 + item.i * 1e6 + item.j * 1e3 + item.k;
 });
 
+const visitRows = kernel({ b: "i32", y: "i32[]" }, ({ b, y }, { i, j }) => {
+  y[i * b + j] += 1 + i * 1e6 + j * 1e3;
+});
+
 const PAST_2_GIB = 2 ** 31 + 64;
 
 export const ranges = topic(
@@ -71,7 +75,7 @@ export const ranges = topic(
         [999, 2],
         [64, 64],
       ]) {
-        await t.agrees(visit, [a, b], { b, c: 1, y: i32s(a * b + 9) });
+        await t.agrees(visitRows, [a, b], { b, y: i32s(a * b + 9) });
       }
     }),
 
@@ -103,8 +107,15 @@ export const ranges = topic(
 
     test("empty work resolves and changes nothing", async (t) => {
       for (const range of [0, [0], [0, 5], [5, 0], [2, 3, 0]] as const)
-        await t.agrees(visit, range, { b: 1, c: 1, y: i32s(3) });
+        await t.agrees(saxpy, range, { a: 1, x: f32s([1, 2]), y: f32s(2) });
       await t.agrees(saxpy, 0, { a: 1, x: f32s(0), y: f32s(0) });
+    }),
+
+    test("a range with fewer axes than the body reads is refused", async ({ device }) => {
+      const args = { b: 1, c: 1, y: i32s(6) };
+      await refuses(() => device.run(visitRows, 6, args), "ARGUMENT", "`j`", "one axis");
+      await refuses(() => device.run(visit, [3, 2], args), "ARGUMENT", "`k`", "two axes");
+      everyElement(args.y, 0, "y");
     }),
 
     test("an empty body runs, and an unused array is unchanged", async (t) => {
@@ -128,8 +139,12 @@ export const ranges = topic(
     test("more than 65,535 along an outer dimension", async (t) => {
       const sum = kernel({}, (_, { i, j, k }) => i + 3 * j + 5 * k + 1, { reduce: "+" });
       const long = t.size(70_001, 66_001);
-      for (const range of [
+      await t.agrees(
+        kernel({}, (_, { i, j }) => i + 3 * j + 1, { reduce: "+" }),
         [long, 1],
+        {},
+      );
+      for (const range of [
         [long, 1, 1],
         [1, long, 1],
       ] as const)

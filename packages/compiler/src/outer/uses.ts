@@ -38,3 +38,8 @@ export function helper<F extends AnyFunction>(fn: F, uses: Uses): F {
 export function usesOf(fn: AnyFunction): Uses | undefined {
   return registry.get(fn);
 }
+
+/** What a list holds now: by position if it is a function, and by name otherwise. */
+export function valuesOf(uses: Uses | undefined): object {
+  return typeof uses === "function" ? uses() : (uses ?? {});
+}

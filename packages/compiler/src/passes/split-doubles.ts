@@ -1,0 +1,40 @@
+import { Builder } from "../ir/builder.ts";
+import type { ArrayRef, KernelIR, Statement, Value } from "../ir/types.ts";
+import { arraysIn, contains, rewrite } from "../ir/walk.ts";
+import { wordsOf } from "../sites.ts";
+import { simplify } from "./simplify.ts";
+
+function isDoubleAccess(statement: Statement): statement is Statement & { kind: "load" | "store" } {
+  return "array" in statement && statement.array.element === "f64";
+}
+
+function asWords(array: ArrayRef): ArrayRef {
+  if (array.space === "global") return { ...array, element: "u32" };
+  const words = { ...array, element: "u32", length: 2 * array.length } as const;
+  return "data" in words ? { ...words, data: [...new Uint32Array(Float64Array.from(words.data).buffer)] } : words;
+}
+
+/** For a target whose memory has only 32-bit words: each f64 array becomes one of `u32`, with the low word first. */
+export function splitDoubleArrays(ir: KernelIR): KernelIR {
+  if (!contains(ir.body, isDoubleAccess)) return ir;
+  const b = new Builder(ir.nextId);
+  const arrays = new Map<number, ArrayRef>();
+  const body = rewrite(ir.body, (statement) => {
+    if (!isDoubleAccess(statement)) return [statement];
+    if (!arrays.has(statement.array.id)) arrays.set(statement.array.id, asWords(statement.array));
+    const array = arrays.get(statement.array.id)!;
+    return b.collect(() => {
+      b.at = statement.at;
+      const first = b.op("mul", b.convert(statement.args[0], "u32"), 2);
+      const indices = [first, b.op("add", first, 1)];
+      if (statement.kind === "store") {
+        for (const [at, word] of wordsOf(b, statement.args[1]!).entries()) b.store(array, indices[at]!, word);
+        return;
+      }
+      const [low, high] = indices.map((index) => b.convert(b.load(array, index), "i64")) as [Value, Value];
+      const bits = b.op("or", low, b.op("shl", high, 32));
+      b.emit({ kind: "compute", op: "bitcast", args: [bits], results: [statement.results[0]!], at: b.at });
+    });
+  });
+  return simplify({ ...ir, body, arrays: arraysIn(body), nextId: b.nextId });
+}

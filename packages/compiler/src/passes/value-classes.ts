@@ -1,0 +1,116 @@
+/**
+ * Partitions a kernel's reals into classes that may hold the same number, but for its sign, by congruence closure:
+ * a variable, an array or a choice is in one class with all that it is given, and like operations on like operands are
+ * in one class. It sees that `x[k] * s` in one loop may be `x[j] * s` in another, and `m * s` where `m` is a maximum.
+ */
+import { isReal } from "../ir/operators.ts";
+import type { ArrayRef, Body, Operator, Statement, Value } from "../ir/types.ts";
+import { walk } from "../ir/walk.ts";
+
+/** Each gives one of its real operands, but perhaps for the sign or the type. */
+const TRANSPARENT = new Set<Operator>(["select", "min", "max", "neg", "abs", "fence", "convert"]);
+/** Each round finds at least one more level of congruence that runs backwards, around a loop. */
+const MAX_ROUNDS = 8;
+
+/** An index is `offset` plus a multiple of `stride`. */
+interface Residue {
+  readonly stride: number;
+  readonly offset: number;
+}
+
+const ANY_INDEX: Residue = { stride: 1, offset: 0 };
+
+function gcd(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : gcd(b, a % b);
+}
+
+function residueOf(op: Operator, [a, b]: readonly Residue[]): Residue {
+  if (op === "convert") return a!;
+  if (op === "add" || op === "sub")
+    return { stride: gcd(a!.stride, b!.stride), offset: a!.offset + (op === "add" ? b!.offset : -b!.offset) };
+  if (op === "mul") {
+    const stride = gcd(a!.stride * b!.stride, gcd(a!.stride * b!.offset, b!.stride * a!.offset));
+    return { stride, offset: a!.offset * b!.offset };
+  }
+  return ANY_INDEX;
+}
+
+function memoryOf(array: ArrayRef): string {
+  return array.space === "global" ? `group ${array.group}` : `array ${array.id}`;
+}
+
+/** Names the elements that an access may reach, such as every third from the second on, as in an array of points. */
+function elementNamer(statements: readonly Statement[]): (access: Statement & { array: ArrayRef }) => string {
+  const residues = new Map<number, Residue>();
+  const of = (value: Value): Residue =>
+    value.kind === "constant" ? { stride: 0, offset: value.value } : (residues.get(value.id) ?? ANY_INDEX);
+  const strides = new Map<string, number>();
+  const owners = new Map<string, number>();
+  for (const statement of statements) {
+    if (statement.kind === "compute" && ![...statement.args, ...statement.results].some(({ type }) => isReal(type))) {
+      const residue = residueOf(statement.op, statement.args.map(of));
+      const isExact = Math.max(residue.stride, Math.abs(residue.offset)) < 2 ** 24;
+      if (isExact) residues.set(statement.results[0].id, residue);
+    } else if ("array" in statement) {
+      const memory = memoryOf(statement.array);
+      // Views that overlap may start anywhere in each other.
+      const isShared = (owners.get(memory) ?? statement.array.id) !== statement.array.id;
+      owners.set(memory, statement.array.id);
+      strides.set(memory, isShared ? 1 : gcd(strides.get(memory) ?? 0, of(statement.args[0]).stride));
+    }
+  }
+  return ({ array, args }) => {
+    const [stride, { offset }] = [strides.get(memoryOf(array))!, of(args[0]!)];
+    return `${memoryOf(array)} at ${stride === 0 ? offset : ((offset % stride) + stride) % stride}`;
+  };
+}
+
+/** Gives the name of a value's class. */
+export function valueClasses(body: Body): (value: Value) => string {
+  const parents = new Map<string, string>();
+  const find = (name: string): string => {
+    let root = name;
+    while (parents.has(root)) root = parents.get(root)!;
+    if (root !== name) parents.set(name, root);
+    return root;
+  };
+  const classOf = (value: Value): string => (value.kind === "temp" ? find(`%${value.id}`) : `${Math.abs(value.value)}`);
+  let merges = 0;
+  const merge = (value: Value, name: string): void => {
+    const [own, other] = [classOf(value), find(name)];
+    if (value.kind === "constant" || !isReal(value.type) || own === other) return;
+    parents.set(own, other);
+    merges++;
+  };
+
+  const statements: Statement[] = [];
+  walk(body, (statement) => statements.push(statement));
+  const elementsOf = elementNamer(statements);
+  const operations: (Statement & { kind: "compute" | "math" })[] = [];
+  for (const statement of statements) {
+    const values = [...statement.args, ...statement.results];
+    if (!values.some(({ type }) => isReal(type))) continue;
+    let name: string | undefined;
+    if ("variable" in statement) name = `$${statement.variable.id}`;
+    else if ("array" in statement) name = elementsOf(statement);
+    else if (statement.kind === "input") name = JSON.stringify(statement.input);
+    else if (statement.kind === "compute" && TRANSPARENT.has(statement.op))
+      name = statement.args.some(({ type }) => isReal(type)) ? `%${statement.results[0].id}` : "whole";
+    else if (statement.kind === "compute" || statement.kind === "math") operations.push(statement);
+    if (name !== undefined) for (const value of values) merge(value, name);
+  }
+
+  for (let round = 0, before = -1; merges > before && round < MAX_ROUNDS; round++) {
+    before = merges;
+    const firsts = new Map<string, Value>();
+    for (const statement of operations) {
+      const op = statement.kind === "math" ? statement.fn : statement.op === "sub" ? "add" : statement.op;
+      const operands = statement.args.map(classOf);
+      const key = `${op} ${op === "add" || op === "mul" ? operands.sort() : operands}`;
+      const [first, [result]] = [firsts.get(key), statement.results];
+      if (first) merge(result, classOf(first));
+      else firsts.set(key, result);
+    }
+  }
+  return classOf;
+}
