@@ -151,6 +151,20 @@ describe.each([
     }
   });
 
+  test("nor does a work item's own array", async () => {
+    const { device } = await open();
+    const peek = kernel(
+      { secret: "i32" },
+      ({ secret }, { i }) => {
+        const own = new Int32Array(1000);
+        for (let k = 0; k < 1000; k++) if (secret) own[k] = secret;
+        return own[i * 60];
+      },
+      { reduce: "max" },
+    );
+    for (const secret of [1234, 0]) expect(await device.run(peek, 16, { secret })).toBe(secret);
+  });
+
   test("a buffer that is transferred during a long copy is an ARGUMENT error", async () => {
     const { device } = await open();
     const [host, array] = [new Uint8Array(2 ** 27), device.alloc("u8", 2 ** 27)];

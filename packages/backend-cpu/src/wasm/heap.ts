@@ -8,7 +8,7 @@ const MAX_PAGES = 65536;
 const MIN_PAGES = 1024;
 /** Never allocated at either end of the memory, so that a vector may straddle the end of an array. */
 const MARGIN = 4096;
-const ZEROS = new Uint8Array(PAGE);
+const ZEROS = new Uint8Array(2048);
 
 /** A run of the memory. Addresses go up to 2^32, so they must not pass through a signed bit operator. */
 export interface Block {
@@ -83,9 +83,12 @@ export class Heap {
     else holes.splice(position, 0, { address, bytes });
   }
 
-  /** It copies, because a typed array's own `fill` goes a byte at a time on shared memory. */
+  /** Whole words. It copies what it can, because a typed array's own `fill` is slow on shared memory. */
   zero(address: number, bytes: number): void {
-    for (let done = 0; done < bytes; done += PAGE) this.bytes.set(ZEROS.subarray(0, bytes - done), address + done);
+    const { words } = this;
+    const end = address + bytes;
+    for (; address + ZEROS.length <= end; address += ZEROS.length) this.bytes.set(ZEROS, address);
+    for (; address < end; address += 4) words[address >>> 2] = 0;
   }
 
   #firstHoleAbove(address: number): number {

@@ -27,6 +27,7 @@ export class Job {
   readonly #frames: number[] = [];
   #failure: { readonly error: unknown } | undefined;
   #cancelled = false;
+  #finished = false;
   /** The frame whose log is read next. */
   #nextLog = 0;
 
@@ -130,20 +131,23 @@ export class Job {
     try {
       if (!this.#cancelled) this.#report();
     } finally {
-      for (const block of this.#blocks.splice(0)) this.#heap.free(block);
+      this.#finished = true;
+      for (const block of this.#blocks) this.#heap.free(block);
     }
   }
 
   /** Tells every thread to stop, unless the job's memory is already another's. */
   #stop(): void {
-    if (this.#blocks.length > 0) Atomics.store(this.#heap.words, (this.#address + JOB.stopped) / 4, 1);
+    if (!this.#finished) Atomics.store(this.#heap.words, (this.#address + JOB.stopped) / 4, 1);
   }
 
   #report(): void {
     const { report } = this.#launch;
     const address = this.#address;
-    const dropped = this.#frames.reduce((sum, frame) => sum + this.#read(frame + FRAME.logDropped), 0);
-    if (dropped > 0) report.dropped(dropped);
+    if (this.build.wasm.log) {
+      const dropped = this.#frames.reduce((sum, frame) => sum + this.#read(frame + FRAME.logDropped), 0);
+      if (dropped > 0) report.dropped(dropped);
+    }
     if (this.#failure) throw this.#failure.error;
     const site = this.#read(address + JOB.faultSite);
     if (site > 0) report.fault(site - 1, this.#read(address + JOB.faultLow), this.#read(address + JOB.faultHigh));
@@ -166,7 +170,7 @@ export class Job {
   #prepare(frame: number): void {
     const { log, frameBytes } = this.build.wasm;
     // A team's arrays may be read before they are written, and must not show an earlier launch's data.
-    this.#heap.zero(frame + FRAME.scratch, (log?.offset ?? frameBytes) - FRAME.scratch);
+    if (this.#launch.threads) this.#heap.zero(frame + FRAME.scratch, (log?.offset ?? frameBytes) - FRAME.scratch);
     this.#frames.push(frame);
     this.#write(frame + FRAME.job, this.#address);
     this.#write(frame + FRAME.resume, 0);
