@@ -20,7 +20,7 @@ const stamp = fakeKernel(
   },
 );
 
-/** Each awaits its own work, though not each promise. `weights` is every caller's, and is only read. */
+/** Each awaits its own work, though not each promise. All read `weights`, which is mapped, and `table`, which is not. */
 const REQUESTS = {
   async launch({ queue, id, bad, options }) {
     const y = ints(0, 0);
@@ -50,14 +50,18 @@ const REQUESTS = {
     const [contents] = await Promise.all([y.read(), ...launches]);
     return [...contents];
   },
-  async region({ queue, id, bad, options, weights }) {
+  async region({ queue, id, bad, options, table }) {
     const [y, scratch] = [ints(id, 5), ints(9, 9)];
-    await queue.data({ to: [weights], from: [y], alloc: [scratch] }, async () => {
+    await queue.data({ to: [table], from: [y], alloc: [scratch] }, async () => {
       queue.run(stamp, 1, { y: ints(0), id, bad });
-      queue.run(mix, 2, { x: weights, y: scratch }, options);
+      queue.run(mix, 2, { x: table, y: scratch }, options);
       queue.run(mix, 1, { x: scratch, y });
     });
     return [...y, ...scratch];
+  },
+  async doomedRegion({ queue, id, bad, table }) {
+    queue.run(stamp, 1, { y: ints(0), id, bad });
+    return await queue.data({ to: [table] }, () => queue.run(sum, 2, { x: table }));
   },
   async sleepyRegion({ queue, id, bad, options }) {
     const [y, z] = [ints(id, 5), ints(0, 0)];
@@ -103,7 +107,7 @@ async function openDevice(options) {
   const fixture = await open({ manifest: { numberTypes: ["f32"] }, ...options }, {}, fakeCpu({ delay: options.delay }));
   const weights = ints(3, 4);
   await fixture.device.enter({ to: [weights] });
-  return { ...fixture, weights };
+  return { ...fixture, weights, table: ints(6, 7) };
 }
 
 /** A failure in one of these is one operation's. After one in `wait`, nothing in flight can be trusted. */

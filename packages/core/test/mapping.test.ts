@@ -69,16 +69,26 @@ onEveryFlavour((open) => {
     expect(x).toEqual(ints(5, 10));
   });
 
-  test("a queue that finds a range present fails with its upload", async () => {
+  test("a launch that finds a range present fails with its upload, unless another call holds the range too", async () => {
     const { device } = await open();
-    const x = ints(1);
+    const [x, joined, other] = [ints(1), ints(2), device.queue()];
     device.callback(() => {});
     device.run(check, 1, { bad: true });
-    device.enter({ to: [x] });
-    const other = device.queue();
-    other.enter({ to: [x] });
-    await expect(other.run(sum, 1, { x })).rejects.toMatchObject({ code: "BOUNDS" });
-    expect(device.isPresent(x)).toBe(false);
+    device.enter({ to: [x, joined] });
+    const region = other.data({ tofrom: [joined] }, () => other.run(add, 1, { x: joined, by: 1 }));
+    await expect(device.queue().run(sum, 1, { x })).rejects.toMatchObject({ code: "BOUNDS" });
+    await region;
+    expect([joined[0], device.stats().mappings]).toEqual([3, 0]);
+  });
+
+  test("a region that finds no room does not take with it another that shares an array", async () => {
+    const { device } = await open({ capacity: 1000 });
+    const shared = ints(5);
+    device.callback(() => {});
+    const regions = [new Int32Array(1000), ints(1)].map((own) =>
+      device.data({ to: [own, shared] }, () => device.run(sum, 1, { x: shared })),
+    );
+    expect(await Promise.allSettled(regions)).toMatchObject([{ reason: { code: "OUT_OF_MEMORY" } }, { value: 5 }]);
   });
 
   test("an enter and an exit that are both stopped leave another holder's mapping alone", async () => {

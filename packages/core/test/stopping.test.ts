@@ -25,9 +25,10 @@ test.each([true, false])("an abort does not wait for the work ahead (streams: %s
   const held = [1, 2].map((by) => device.run(add, 1, { x, by }, { signal: controller.signal }));
   controller.abort("enough");
   expect(await Promise.all(held.map(errorOf))).toEqual(["enough", "enough"]);
+  const retry = device.queue().run(add, 1, { x, by: 10 });
   door.open();
-  await device.finish();
-  expect([await ahead, x[0], launchesOf(plugin)]).toEqual([4, 0, 1]);
+  await Promise.all([retry, device.finish()]);
+  expect([await ahead, x[0], launchesOf(plugin)]).toEqual([4, 10, 2]);
 });
 
 test.each([true, false])("a running launch rejects only once the device lets go (streams: %s)", async (streams) => {

@@ -106,9 +106,12 @@ export class Regions {
   }
 
   /** `tail` is the callback's last operation, if others may have come between that and the end. */
-  #end(region: Region, keepsResults: boolean, tail: Operation | undefined): Promise<Failure | undefined> {
+  async #end(region: Region, keepsResults: boolean, tail: Operation | undefined): Promise<Failure | undefined> {
     const plan = (): Command => planRegionEnd(this.#device, this.#scheduler, region.entries, region.call, keepsResults);
-    return this.#append(region.group, "The end of a data region", plan, tail);
+    const failure = await this.#append(region.group, "The end of a data region", plan, tail);
+    // A region has one error to give, which stands for the others.
+    if (failure !== undefined && tail?.failure !== failure) tail?.failure?.receive();
+    return failure;
   }
 
   /** Queues the last step of a promise that stands for several, and resolves to that step's failure. */

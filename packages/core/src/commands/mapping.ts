@@ -29,6 +29,7 @@ class Moves {
   readonly #returned: HostRange[] = [];
   /** The mappings that worked in place until this call took a snapshot for them. */
   readonly #separated = new Map<Mapping, { readonly before: Storage; readonly after: Storage }>();
+  #submitted = false;
 
   constructor(device: DeviceState) {
     this.#device = device;
@@ -93,6 +94,27 @@ class Moves {
     yield* upload(queue, this.#uploads);
     yield* download(queue, this.#downloads);
     for (const { owner, end } of this.#returned) owner.checkAttached(end);
+    this.#submitted = true;
+  }
+
+  /**
+   * After a failure of the call that was to create a mapping, gives that its contents all the same, for the other
+   * calls that have joined it. False if it cannot be done.
+   */
+  rescue(mapping: Mapping): boolean {
+    const { storage, start, end } = mapping;
+    const source = this.#uploads.find((transfer) => transfer.storage === storage)?.host;
+    // Others may have built on an upload that was submitted.
+    if (!mapping.wasJoined || (source !== undefined && this.#submitted)) return false;
+    if (!this.uses.some(({ resource }) => resource === storage)) return false;
+    try {
+      if (!storage.inPlace) storage.allocate();
+    } catch {
+      return false;
+    }
+    if (source !== undefined) initialiseLazily(storage, { start, end }, source);
+    storage.creator = undefined;
+    return true;
   }
 }
 
@@ -156,14 +178,15 @@ export function planEnter(device: DeviceState, call: MapCall, holder: Holder): [
   const command = moves.command({
     commit() {
       for (const mapping of mappings) {
+        mapping.wasJoined = mapping.present;
         mapping.holders[holder].push(call);
         device.table.recount(mapping);
       }
     },
     undo(queue) {
       for (const mapping of mappings) {
-        // Whoever else holds a mapping that never got its contents depends on this call, and fails with it.
-        if (created.has(mapping)) device.table.remove(mapping);
+        // Whatever uses a mapping that never got its contents depends on this call, and fails with it.
+        if (created.has(mapping) && !moves.rescue(mapping)) device.table.remove(mapping);
         else drop(device, queue, mapping, holder, call);
       }
     },

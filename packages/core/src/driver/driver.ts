@@ -194,6 +194,9 @@ export class Driver {
       await this.plugin.stop(this.#device);
     } catch (error) {
       if (this.lost === undefined) throw this.#explain("stop", error);
+    } finally {
+      // The program's arrays remember their last operations, and so this object.
+      this.#device = undefined;
     }
   }
 

@@ -15,6 +15,8 @@ export class Mapping implements HostRange {
   /** What holders that have left asked back, while others kept it present. */
   owed: RangeMap<true> | undefined;
   present = false;
+  /** A call other than the one that made it has held it. */
+  wasJoined = false;
 
   constructor({ owner, start, end }: HostRange, storage: Storage) {
     this.owner = owner;

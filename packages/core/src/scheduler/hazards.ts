@@ -6,6 +6,8 @@ import { EFFECTS, type Executor, type Operation, type Resource, type Use } from 
 
 /** Whether the program can know that an operation has ended. One that ends within its own call is not over yet. */
 function isOver(operation: Operation): boolean {
+  // One that was aborted while it was held keeps its place, but will touch nothing.
+  if (operation.failure?.received && operation.engaged === undefined && operation.signal !== undefined) return true;
   return operation.state === "settled" && operation.moment <= operation.queue.observedUpTo;
 }
 
@@ -61,10 +63,10 @@ export function track(operation: Operation): void {
       owner.writeBacks.set(use, operation, isOver);
     }
     if (resource === undefined || effect === "keep") continue;
-    if (resource.initialiser !== undefined) operation.awaitsContents = true;
     if (resource.creator?.state === "settled" && resource.creator.failure === undefined) resource.creator = undefined;
+    if (resource.initialiser !== undefined || resource.creator !== undefined) operation.awaitsContents = true;
     if (effect === "create") resource.creator = operation;
-    else if (resource.creator !== undefined) operation.dependOn(resource.creator, "always");
+    else if (resource.creator !== undefined) operation.dependOn(resource.creator, "always", resource);
     if (effect === "write" || effect === "overwrite") noteWriter(resource, operation);
     if (effect === "gather") awaitWriters(resource, operation);
   }
@@ -107,7 +109,7 @@ export function poisonFor(operation: Operation): Failure | undefined {
 function poisonIn(use: Use, { moment, queue }: Operation): Failure | undefined {
   const stops = (failed: Operation): boolean =>
     failed.moment < moment && moment < failed.failure!.receivedAt && failed.queue.driver.events === queue.driver.events;
-  if (!EFFECTS[use.effect].reads) return undefined;
+  if (!EFFECTS[use.effect].checked) return undefined;
   return use.owner.poisoned!.overlapping(use).find(({ value }) => stops(value))?.value.failure;
 }
 

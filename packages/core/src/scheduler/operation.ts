@@ -29,20 +29,23 @@ export interface Command<T = unknown> {
   readonly cleansUp?: boolean;
 }
 
-/** What each kind of use needs of its resource before the command starts, and whether it changes the array. */
+/**
+ * The kinds of use. `contents`: the resource must have its first contents. `checked`: poison in the range stops the
+ * command. `writes`: it changes the array.
+ */
 export const EFFECTS = {
   /** Only keeps the memory from being freed. */
-  keep: { allocated: false, contents: false, reads: false, writes: false },
+  keep: { contents: false, checked: false, writes: false },
   /** Allocates the memory; its other users wait for this. */
-  create: { allocated: false, contents: false, reads: true, writes: false },
+  create: { contents: false, checked: true, writes: false },
   /** Joins the holders of a mapping. */
-  hold: { allocated: true, contents: false, reads: false, writes: false },
-  read: { allocated: true, contents: true, reads: true, writes: false },
+  hold: { contents: true, checked: false, writes: false },
+  read: { contents: true, checked: true, writes: false },
   /** Reads what every queue has been asked to write. */
-  gather: { allocated: true, contents: true, reads: true, writes: false },
-  write: { allocated: true, contents: true, reads: true, writes: true },
+  gather: { contents: true, checked: true, writes: false },
+  write: { contents: true, checked: true, writes: true },
   /** Writes all of the resource and reads none of it, so its first contents are never needed. */
-  overwrite: { allocated: true, contents: false, reads: true, writes: true },
+  overwrite: { contents: false, checked: true, writes: true },
 } as const;
 
 export type Effect = keyof typeof EFFECTS;
@@ -117,6 +120,8 @@ export interface Dependency {
   readonly on: Operation;
   /** Which of its failures are passed on: none, one that the program had not received by the call, or any. */
   readonly inherits: "never" | "unreceived" | "always";
+  /** The memory that `on` is to create. If that gets by without it, no failure is passed on. */
+  readonly creates: Resource | undefined;
   /** Nothing more is needed for the order. */
   met: boolean;
 }
@@ -163,18 +168,18 @@ export class Operation {
     this.failure ??= new Failure(error);
   }
 
-  dependOn(other: Operation, inherits: Dependency["inherits"]): void {
+  dependOn(other: Operation, inherits: Dependency["inherits"], creates?: Resource): void {
     if (other === this || (other.state === "settled" && (other.failure === undefined || inherits === "never"))) return;
     const last = this.dependencies?.at(-1);
-    if (last?.on === other && last.inherits === inherits) return;
-    const dependency = { on: other, inherits, met: other.queue === this.queue };
+    if (last?.on === other && last.inherits === inherits && last.creates === creates) return;
+    const dependency = { on: other, inherits, creates, met: other.queue === this.queue };
     if (this.dependencies === undefined) this.dependencies = [dependency];
     else this.dependencies.push(dependency);
     if (!dependency.met) other.queue.expedite(other);
   }
 
-  inherit(failure: Failure | undefined, { inherits }: Dependency): void {
-    if (failure === undefined || inherits === "never") return;
+  inherit(failure: Failure | undefined, { on, inherits, creates }: Dependency): void {
+    if (failure === undefined || inherits === "never" || (creates !== undefined && creates.creator !== on)) return;
     if (failure.receivedAt > this.moment) this.failure ??= failure;
     else if (inherits === "always") this.fail(failure.error);
   }

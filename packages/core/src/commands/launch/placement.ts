@@ -54,7 +54,7 @@ export function place(
     storage = resource?.inPlace === false ? resource : shared?.storage;
     staged = storage === undefined && shared === undefined && device.memory.mode !== "shared";
     // A GPU's driver has only the address. Were the memory transferred and collected, the kernel would write the heap.
-    const isInPlace = !staged && resource?.inPlace !== false;
+    const isInPlace = name !== undefined && !staged && resource?.inPlace !== false;
     if (isInPlace && device.manifest.kind === "gpu" && device.driver.hasStreams) forbidTransfer(operand.owner.buffer);
   }
   const writes = isTouched && access === "readwrite";
