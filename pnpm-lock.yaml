@@ -265,6 +265,9 @@ importers:
       '@offload-ts/compiler':
         specifier: workspace:^
         version: link:../compiler
+      '@offload-ts/formats':
+        specifier: workspace:^
+        version: link:../formats
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -410,12 +413,17 @@ importers:
 
   packages/core:
     dependencies:
+      '@offload-ts/formats':
+        specifier: workspace:^
+        version: link:../formats
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  packages/formats: {}
 
   packages/mpi:
     dependencies:

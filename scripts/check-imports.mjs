@@ -7,6 +7,7 @@ import { manifestIn, packages, published, root } from "./workspace.mjs";
 
 /** From the bottom up. A package may import from the layers before its own. */
 const LAYERS = [
+  ["packages/formats"],
   ["packages/core"],
   ["packages/compiler"],
   ["packages/codegen"],

@@ -126,6 +126,7 @@ try {
     "codegen",
     "compiler",
     "core",
+    "formats",
   ]);
   const imports =
     'import cpu from "@offload-ts/backend-cpu"; import { kernel } from "@offload-ts/compiler"; import { createRuntime } from "@offload-ts/core";';

@@ -1,9 +1,9 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import { emitAmd } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { AMD_PROCESSORS } from "@offload-ts/core/internal";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";
 import type { Generate, ImageSummary } from "@offload-ts/core/tools";
+import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { buildCodeObject } from "#clang";
 import { readCodeObject } from "./image/code-object.ts";
 import { SYMBOL_TYPE } from "./image/elf.ts";

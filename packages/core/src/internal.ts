@@ -17,7 +17,6 @@ export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
-export { AMD_PROCESSORS } from "./images/amd-target.ts";
 export {
   type Contents,
   checkAddresses,

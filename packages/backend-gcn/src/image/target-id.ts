@@ -1,4 +1,4 @@
-import { AMD_PROCESSORS } from "@offload-ts/core/internal";
+import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { GENERIC_TARGETS } from "./processors.ts";
 
 /** A processor with its features. A feature is undefined where code takes either setting, or a device has neither. */

@@ -51,7 +51,7 @@ export function unpack(file: Bytes): Sections {
       what,
       isBundle(data)
         ? "is cut short, or was changed as text is. Copy it as a binary file"
-        : "was not written by offload compile. PTX, cubin, code objects and WGSL go to kernelFromImages",
+        : "was not written by offload compile. Code that was compiled elsewhere goes to kernelFromImages",
     );
   }
   const version = file.u32(HEADER.version);

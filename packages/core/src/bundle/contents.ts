@@ -1,4 +1,5 @@
 /** Turns a bundle's kernels into its bytes, and back. */
+import { ENCODINGS } from "@offload-ts/formats";
 import type { Image } from "../abi/plugin.ts";
 import type { Dim3, Param, Variant } from "../abi/program.ts";
 import { Bytes, badImage } from "../images/bytes.ts";
@@ -20,8 +21,6 @@ export interface BundledKernel {
   /** A launch takes the first that covers it. */
   readonly variants: readonly (Omit<Variant, "ir"> & { readonly images: readonly BundledImage[] })[];
 }
-
-const TEXT_FORMATS = ["ptx", "wgsl"];
 
 export function writeBundle(kernels: readonly BundledKernel[]): Uint8Array {
   const encoder = new TextEncoder();
@@ -85,7 +84,7 @@ export function readBundle(data: Uint8Array, what: string): BundledKernel[] {
       const images = variant.images.map(({ format, target, offset, bytes, signature }) => ({
         format,
         ...(target !== undefined && { target }),
-        data: TEXT_FORMATS.includes(format) ? code.text(offset, bytes) : code.part(offset, bytes),
+        data: ENCODINGS.get(format) === "text" ? code.text(offset, bytes) : code.part(offset, bytes),
         signature,
       }));
       return { ...variant, images };

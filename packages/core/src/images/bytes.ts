@@ -1,3 +1,4 @@
+import type { Reader } from "@offload-ts/formats";
 import { OffloadError } from "../errors.ts";
 
 export function badImage(what: string, problem: string): OffloadError {
@@ -5,7 +6,7 @@ export function badImage(what: string, problem: string): OffloadError {
 }
 
 /** Reads a little-endian file. Whatever points outside it is an `IMAGE` error. */
-export class Bytes {
+export class Bytes implements Reader {
   readonly data: Uint8Array;
   /** Names the file in errors. */
   readonly what: string;
@@ -43,6 +44,10 @@ export class Bytes {
 
   text(offset: number, length: number): string {
     return new TextDecoder().decode(this.part(offset, length));
+  }
+
+  refusal(problem: string): OffloadError {
+    return badImage(this.what, problem);
   }
 
   #checked(offset: number, length: number): number {

@@ -1,4 +1,5 @@
 /** Runs on the CPU what a device has refused. */
+import { CPU_FORMAT } from "@offload-ts/formats";
 import type { Program } from "../../abi/program.ts";
 import type { Steps } from "../../awaitable.ts";
 import { elementBytes, viewOf } from "../../elements.ts";
@@ -89,8 +90,8 @@ function candidates({ device, kernel, slot }: Plan, refusal: OffloadError): Devi
   else if (images === undefined && device.manifest.kind !== "cpu") {
     advice = 'There is no CPU device to fall back to: add "cpu" to the plugins, or see why it is in runtime.skipped.';
   }
-  if (able.length === 0 && program?.images?.every(({ format }) => format !== "wasm")) {
-    advice = "To run on the CPU, a bundle needs the target wasm.";
+  if (able.length === 0 && program?.images?.every(({ format }) => format !== CPU_FORMAT)) {
+    advice = `To run on the CPU, a bundle needs the target ${CPU_FORMAT}.`;
   }
   throw cannotRun(device, kernel, refusal, advice);
 }

@@ -1,6 +1,7 @@
-import type { Image } from "../abi/plugin.ts";
 import { amdTarget } from "./amd-target.ts";
-import { type Bytes, badImage } from "./bytes.ts";
+import type { Label, Reader } from "./reader.ts";
+
+export const ELF_MAGIC = "\x7fELF";
 
 const EM_CUDA = 190;
 const EM_AMDGPU = 224;
@@ -10,18 +11,17 @@ const SECTION_HEADER_BYTES = 64;
 const MAX_NOTE_BYTES = 1024;
 
 /** A cubin or an AMD code object, with its target. The plugin that loads it checks the rest. */
-export function readElf(file: Bytes): Image {
-  if (file.u8(4) !== 2 || file.u8(5) !== 1) throw badImage(file.what, "is ELF, but not 64-bit and little-endian");
+export function readElf(file: Reader): Label {
+  if (file.u8(4) !== 2 || file.u8(5) !== 1) throw file.refusal("is ELF, but not 64-bit and little-endian");
   const [abiVersion, machine, flags] = [file.u8(8), file.u16(18), file.u32(48)];
-  if (machine === EM_AMDGPU) return { format: "hsaco", target: amdTarget(flags, abiVersion + 2), data: file.data };
-  if (machine === EM_CUDA) return { format: "cubin", target: cudaTarget(file, abiVersion, flags), data: file.data };
-  throw badImage(
-    file.what,
+  if (machine === EM_AMDGPU) return { format: "hsaco", target: amdTarget(flags, abiVersion + 2) };
+  if (machine === EM_CUDA) return { format: "cubin", target: cudaTarget(file, abiVersion, flags) };
+  throw file.refusal(
     `is ELF for machine ${machine}, which is no GPU. Build the device code alone: nvcc -cubin, or hipcc --genco`,
   );
 }
 
-function cudaTarget(file: Bytes, abiVersion: number, flags: number): string {
+function cudaTarget(file: Reader, abiVersion: number, flags: number): string {
   if (abiVersion < 8) return `sm_${flags & 0xff}${flags & 0x800 ? "a" : ""}`;
   const base = `sm_${(flags >> 8) & 0xff}`;
   // CUDA 13 gives sm_90 and sm_90a the same flags, but keeps ptxas's arguments in a note.
