@@ -151,6 +151,10 @@ async function measure() {
   };
 }
 
+// A device may start its threads only once a launch is worth sharing out.
+const wide = filled(device.manifest.simulated ? 64 : 2 ** 20, 27);
+await device.run(collatz, wide.length, { x: wide });
+
 const rows = [];
 for (let round = 1; round <= ROUNDS; round++) {
   await Promise.all(Array.from({ length: CALLERS }, () => serveUpTo((requests * round) / ROUNDS)));
