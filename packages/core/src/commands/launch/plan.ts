@@ -25,6 +25,8 @@ export interface Plan {
   readonly device: DeviceState;
   readonly kernel: AnyKernel;
   readonly shape: Shape;
+  /** With the scalars of its first launch. */
+  readonly facts: LaunchFacts;
   readonly slot: Slot;
   readonly arrays: readonly Placed[];
   readonly isEmpty: boolean;
@@ -55,7 +57,7 @@ export function planLaunch(device: DeviceState, call: LaunchCall, standsIn: bool
   const obstacle = exceededLimit(device.manifest, { shape, program, params, access, args: call.args });
   const stages = arrays.some(({ staged }) => staged);
   const isResident = arrays.every(({ storage }) => storage !== undefined);
-  return [{ device, kernel, shape, slot, arrays, isEmpty, stages, isResident, obstacle, standsIn }, args];
+  return [{ device, kernel, shape, facts, slot, arrays, isEmpty, stages, isResident, obstacle, standsIn }, args];
 }
 
 /** Undefined for a kernel from images. */

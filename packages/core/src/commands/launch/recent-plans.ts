@@ -1,7 +1,7 @@
 import type { FunctionKernel, Param } from "../../abi/program.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
-import { definitionOf, factsOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
+import { definitionOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
 import { LaunchCommand } from "./launch.ts";
 import type { Placed } from "./placement.ts";
 import { type LaunchCall, planLaunch, specialise } from "./plan.ts";
@@ -74,14 +74,24 @@ export class RecentPlans {
 
 function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): LaunchCommand | undefined {
   const { command, params, values } = recent;
+  const { plan } = command;
   let sameScalars = true;
-  for (let index = 0; index < params.length; index++) {
-    const { name, array } = params[index]!;
-    const value = args[name];
-    if (!array) sameScalars &&= Object.is(value, values[index]);
-    else if (value !== values[index] || isGone(command.args[index] as Placed)) return undefined;
+  let index = 0;
+  // An engine reads `args[key]` in a for-in loop straight from the object, and any other computed name by a look-up.
+  for (const key in args) {
+    if (key !== params[index]?.name) break;
+    if (!Object.is(args[key], values[index])) {
+      if (params[index]!.array) return undefined;
+      sameScalars = false;
+    }
+    index++;
   }
-  if (!isSameShape(command.plan.shape, command.plan.kernel, range)) return undefined;
+  for (; index < params.length; index++) {
+    if (Object.is(args[params[index]!.name], values[index])) continue;
+    if (params[index]!.array) return undefined;
+    sameScalars = false;
+  }
+  if (plan.arrays.some(isGone) || !isSameShape(plan.shape, plan.kernel, range)) return undefined;
   return sameScalars ? command : changeScalars(recent, args);
 }
 
@@ -91,19 +101,23 @@ function isGone({ host, allocation }: Placed): boolean {
 }
 
 /** Undefined if the new scalars are wrong, or need another program. */
-function changeScalars(recent: Recent, args: Record<string, unknown>): LaunchCommand | undefined {
-  const { command, params, values } = recent;
+function changeScalars(recent: Recent, given: Record<string, unknown>): LaunchCommand | undefined {
+  const { command, params } = recent;
   const { plan } = command;
-  const changed = command.args.slice();
+  const { rank, range, aliases, aligned } = plan.facts;
+  const [args, values] = [command.args.slice(), plan.facts.values.slice()];
   for (let index = 0; index < params.length; index++) {
     const param = params[index]!;
     if (param.array) continue;
-    const scalar = readScalar(param.type, args[param.name]);
+    const scalar = readScalar(param.type, given[param.name]);
     if (scalar === undefined) return undefined;
-    changed[index] = scalar;
+    args[index] = scalar;
+    values[index] = Number(scalar);
   }
-  if (specialise(plan.kernel, factsOf(plan.shape, changed)) !== plan.slot.entry.program) return undefined;
-  recent.command = new LaunchCommand(plan, changed);
-  for (let index = 0; index < params.length; index++) values[index] = args[params[index]!.name];
+  if (specialise(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.slot.entry.program) return undefined;
+  recent.command = new LaunchCommand(plan, args);
+  for (let index = 0; index < params.length; index++) {
+    if (!params[index]!.array) recent.values[index] = given[params[index]!.name];
+  }
   return recent.command;
 }
