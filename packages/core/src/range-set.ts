@@ -123,10 +123,11 @@ export class RangeMap<T> {
   /** Stale entries stay until they have piled up, which makes setting the same range again cheap. */
   set(range: ByteRange, value: T, isStale?: (value: T) => boolean): void {
     const same = this.exactly(range);
-    if (same !== undefined) {
-      same.value = value;
-      return;
-    }
+    if (same === undefined) this.#replace(range, value, isStale);
+    else same.value = value;
+  }
+
+  #replace(range: ByteRange, value: T, isStale?: (value: T) => boolean): void {
     const entries = this.#entries;
     if (isStale !== undefined && entries.size >= this.#sweepAt) {
       for (const entry of this.overlapping(EVERYTHING)) if (isStale(entry.value)) entries.delete(entry);

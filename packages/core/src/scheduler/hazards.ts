@@ -2,7 +2,7 @@
 import { OffloadError } from "../errors.ts";
 import { describeRange, RangeMap } from "../range-set.ts";
 import type { Failure } from "./failure.ts";
-import { EFFECTS, type Executor, type Operation, type Resource, type Use } from "./operation.ts";
+import { EFFECTS, type Executor, type Operation, type Resource, type Tracked, type Use } from "./operation.ts";
 
 /** Whether the program can know that an operation has ended. One that ends within its own call is not over yet. */
 function isOver(operation: Operation): boolean {
@@ -38,13 +38,16 @@ export function clashOf(uses: readonly Use[], queue: Executor): OffloadError | u
 
 function clashWith(use: Use, queue: Executor): OffloadError | undefined {
   const claims = use.owner.writeBacks;
-  if (claims === undefined || claims.exactly(use)?.value.queue === queue) return undefined;
-  const claim = claims.overlapping(use).find(({ value }) => !happensBefore(value, queue));
-  if (claim === undefined) return undefined;
+  return claims === undefined || claims.exactly(use)?.value.queue === queue ? undefined : findClash(use, queue);
+}
+
+function findClash(use: Use, queue: Executor): OffloadError | undefined {
+  const other = use.owner.writeBacks!.overlapping(use).find(({ value }) => !happensBefore(value, queue));
+  if (other === undefined) return undefined;
   return new OffloadError(
     "MAPPING",
     `This operation writes back ${describeRange(use)} of a buffer, while another queue is writing back ` +
-      `${describeRange(claim)}, so one would overwrite the other's results. Give each queue its own subarray, ` +
+      `${describeRange(other)}, so one would overwrite the other's results. Give each queue its own subarray, ` +
       "order them with waitFor, or map the array once around both with data.",
   );
 }
@@ -55,21 +58,31 @@ export function track(operation: Operation): void {
   for (let at = 0; at < uses.length; at++) {
     const use = uses[at]!;
     const { owner, resource, effect } = use;
-    if (owner.fence?.state === "settled") owner.fence = undefined;
-    if (owner.fence !== undefined) operation.dependOn(owner.fence, "never");
-    if (fences) owner.fence = operation;
-    if (use.writesBack) {
-      owner.writeBacks ??= new RangeMap();
-      owner.writeBacks.set(use, operation, isOver);
-    }
+    if (fences || owner.fence !== undefined) passFence(owner, operation);
+    if (use.writesBack) claim(use, operation);
     if (resource === undefined || effect === "keep") continue;
-    if (resource.creator?.state === "settled" && resource.creator.failure === undefined) resource.creator = undefined;
-    if (resource.initialiser !== undefined || resource.creator !== undefined) operation.awaitsContents = true;
     if (effect === "create") resource.creator = operation;
-    else if (resource.creator !== undefined) operation.dependOn(resource.creator, "always", resource);
+    else if (resource.creator !== undefined || resource.initialiser !== undefined) awaitCreation(resource, operation);
     if (effect === "write" || effect === "overwrite") noteWriter(resource, operation);
-    if (effect === "gather") awaitWriters(resource, operation);
+    else if (effect === "gather") awaitWriters(resource, operation);
   }
+}
+
+function passFence(owner: Tracked, operation: Operation): void {
+  if (owner.fence?.state === "settled") owner.fence = undefined;
+  if (owner.fence !== undefined) operation.dependOn(owner.fence, "never");
+  if (operation.command.fences) owner.fence = operation;
+}
+
+function claim(use: Use, operation: Operation): void {
+  use.owner.writeBacks ??= new RangeMap();
+  use.owner.writeBacks.set(use, operation, isOver);
+}
+
+function awaitCreation(resource: Resource, operation: Operation): void {
+  if (resource.creator?.state === "settled" && resource.creator.failure === undefined) resource.creator = undefined;
+  if (resource.creator !== undefined) operation.dependOn(resource.creator, "always", resource);
+  operation.awaitsContents = true;
 }
 
 function awaitWriters({ writers }: Resource, operation: Operation): void {
@@ -84,7 +97,11 @@ export function isOutstanding(operation: Operation): boolean {
 function noteWriter(resource: Resource, operation: Operation): void {
   const { writers } = resource;
   if (writers.length === 1 && writers[0]!.queue === operation.queue) writers[0] = operation;
-  else resource.writers = [...writers.filter((old) => old.queue !== operation.queue && isOutstanding(old)), operation];
+  else resource.writers = [...othersOf(writers, operation), operation];
+}
+
+function othersOf(writers: readonly Operation[], { queue }: Operation): Operation[] {
+  return writers.filter((writer) => writer.queue !== queue && isOutstanding(writer));
 }
 
 /** Marks all that a failed operation was to write. `isSpent` tells the marks that can stop nothing any more. */
