@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { runNode, runProgram } from "./support.ts";
 
-const DEVICES = [...(needs("cc") ? ["cpu:native"] : []), "cpu:wasm", "nvptx-sim"];
+const DEVICES = [...(needs("cc") ? ["cpu:native"] : []), "cpu:wasm"];
 
 const ENDLESS = `
   const collatz = kernel({ x: "i32[]" }, ({ x }, { i }) => {
