@@ -37,6 +37,11 @@ describe("stays in f32", () => {
       }
       out[at] = n - Math.log2(Math.log(uu + vv));`,
     ],
+    [
+      "one that tests a distance first",
+      `const cx = j / w - 1, cy = i / h; ${ESCAPE.replace("n < 256 && u * u + v * v <= 4", "Math.hypot(u, v) < 2 && n < 99")}`,
+    ],
+    ["a logistic map", "let v = 0.1; for (let n = 0; n < w; n++) v = (3 + j / w) * v * (1 - v); out[at] = v"],
     ["a grey level", "bytes[at] = 0.299 * bytes[4 * at] + 0.587 * bytes[4 * at + 1] + 0.114 * bytes[4 * at + 2]"],
     ["a mean of bytes", "let sum = 0; for (let k = 0; k < 4; k++) sum += bytes[at + k]; sum /= 4; out[at] = sum * 3"],
     ["random bits over 2^32", "out[at] = words[at] / 2 ** 32"],

@@ -92,6 +92,16 @@ export const doubles = topic(
         put((a / 10 / 3) * 30 === a ? 1 : 0);
       })),
 
+    test("small whole numbers that grow large are rounded once, when they are stored", (t) =>
+      t.evaluates({ a: u8s(64, scattered(1, 255)), b: u8s(64, (i) => i + 1), out: "f32" }, (put, a, b) => {
+        put(((a * 100) / (b / 100)) ** 2);
+        put(2 ** b + 1 - 2 ** b);
+        let grown = a / 3;
+        for (let k = 0; k < (b & 7); k++) grown = grown * 31 + 1;
+        put(grown);
+        put(grown + 1 - grown);
+      })),
+
     test("powers, digits and triangular numbers are exact", (t) =>
       t.evaluates({ a: i32s(64, (k) => k - 6), b: i32s(64, (k) => 40001 + 97 * k), out: "i32" }, (put, k, n) => {
         put(2 ** k - 1);
