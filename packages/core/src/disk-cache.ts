@@ -10,6 +10,8 @@ import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Host } from "./abi/plugin.ts";
 
+export { CompilerTimeout, runCompiler } from "./compiler-process.ts";
+
 export interface CacheEntry {
   readonly bytes: Uint8Array;
   /** A file that has just these bytes, unless they were not stored. Another process may evict it at any time. */

@@ -4,9 +4,9 @@ import { access, realpath, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { FLAGS } from "@offload-ts/codegen/c";
-import { cached } from "@offload-ts/core/disk-cache";
+import { CompilerTimeout, cached, runCompiler } from "@offload-ts/core/disk-cache";
 import type { Host } from "@offload-ts/core/plugin";
-import type { Addon } from "./addon.ts";
+import { type Addon, cStrings } from "./addon.ts";
 import type { Processor } from "./processor.ts";
 
 const COMPILERS = ["cc", "gcc", "clang"];
@@ -113,14 +113,19 @@ export class Toolchain {
     signal: AbortSignal,
     addon: Addon | undefined,
   ): Promise<Uint8Array | { degraded: Uint8Array }> {
-    const { runCompiler, CompilerTimeout } = await import("./compiler-process.ts");
     const limitMilliseconds = TIME_LIMIT.milliseconds + TIME_LIMIT.millisecondsPerLine * source.split("\n").length;
     let failure: Error | undefined;
     for (const level of ATTEMPTS) {
       const command = [...this.#command, "-x", "c", "-", ...flags, ...level];
       this.#host.debug?.(`cpu:native: ${command.join(" ")}`);
       try {
-        const bytes = await runCompiler({ command, source, limitMilliseconds, signal, addon });
+        const bytes = await runCompiler({
+          command,
+          source,
+          limitMilliseconds,
+          signal,
+          start: addon && starterOf(addon),
+        });
         return level.length === 0 ? bytes : { degraded: bytes };
       } catch (error) {
         failure = error as Error;
@@ -131,4 +136,12 @@ export class Toolchain {
     const advice = `check TMPDIR, ${INSTALL}, or set CC to another compiler`;
     throw new Error(`${this.#command[0]} built no library (${failure!.message}): ${advice}`, { cause: failure });
   }
+}
+
+function starterOf(addon: Addon): (command: readonly string[], variables: readonly string[]) => Int32Array {
+  return (command, variables) => {
+    const sockets = new Int32Array(2);
+    addon.spawn(cStrings(...command), cStrings(...variables), sockets);
+    return sockets;
+  };
 }

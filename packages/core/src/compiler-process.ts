@@ -1,4 +1,4 @@
-/** One run of the C compiler, which leaves no process and no file behind however it, or this process, ends. */
+/** One run of a C compiler, which leaves no process and no file behind however it, or this process, ends. For Node only. */
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFile, rm } from "node:fs/promises";
@@ -6,7 +6,6 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { clearInterval, setInterval } from "node:timers";
-import { type Addon, cStrings } from "./addon.ts";
 
 export interface Compilation {
   /** The program and its arguments, but for its output. */
@@ -15,8 +14,8 @@ export interface Compilation {
   readonly source: string;
   readonly limitMilliseconds: number;
   readonly signal: AbortSignal;
-  /** Starts the process without stalling the event loop. It is missing only while it is being built itself. */
-  readonly addon: Addon | undefined;
+  /** Starts a process group without stalling the event loop, and gives the sockets of its standard input and output. */
+  readonly start?: ((command: readonly string[], variables: readonly string[]) => ArrayLike<number>) | undefined;
 }
 
 export class CompilerTimeout extends Error {}
@@ -40,13 +39,12 @@ const QUOTED_CHARACTERS = 2000;
 const TICK_MILLISECONDS = 100;
 
 /** The standard input and output of a new supervisor. */
-function startSupervisor({ command, addon }: Compilation, folder: string, output: string): [Socket, Socket] {
+function startSupervisor({ command, start }: Compilation, folder: string, output: string): [Socket, Socket] {
   const [shell, ...args] = ["/bin/sh", "-c", SUPERVISOR, "offload-ts", ...command, "-o", output];
   const env = { ...process.env, TMPDIR: folder };
-  if (addon) {
-    const sockets = new Int32Array(2);
+  if (start) {
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    addon.spawn(cStrings(shell, ...args), cStrings(...variables), sockets);
+    const sockets = start([shell, ...args], variables);
     return [new Socket({ fd: sockets[0]! }), new Socket({ fd: sockets[1]! })];
   }
   const child = spawn(shell, args, { env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
