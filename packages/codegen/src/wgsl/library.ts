@@ -27,23 +27,28 @@ fn max_real(a: f32, b: f32) -> f32 {
 }
 
 // One step of Newton's method. It rounds correctly where fma rounds once, and would only do harm elsewhere.
-fn refine(rough: f32, excess: f32, slope: f32) -> f32 {
+fn refine(rough: f32, excess: f32, slope: f32, wanted: bool) -> f32 {
   let probe = special(0x3f800800u);
   let fused = fma(probe, probe, -1.00048828125f) > 0f;
   let better = fma(-excess, slope, rough);
-  return select(rough, better, (abs(better) < select(0f, 3.4e38f, fused)) & (excess != 0f));
+  return select(rough, better, wanted & (abs(better) < select(0f, 3.4e38f, fused)));
 }
 
-// WGSL lets a quotient or a root be some units off, even 6 / 3. A known divisor would become a rounded reciprocal.
+// WGSL lets a quotient or a root be some units off, even 6 / 3. A step from an exact zero would lose its sign.
 fn divide_real(a: f32, b: f32) -> f32 {
-  let divisor = opaque(b);
-  let rough = opaque(a / divisor);
-  return refine(rough, fma(rough, b, -a), 1f / divisor);
+  let rough = opaque(a / b);
+  let excess = fma(rough, b, -a);
+  return refine(rough, excess, 1f / b, excess != 0f);
+}
+
+fn invert_real(b: f32) -> f32 {
+  let rough = opaque(1f / b);
+  return refine(rough, fma(rough, b, -1f), rough, true);
 }
 
 fn root_real(x: f32) -> f32 {
   let rough = opaque(sqrt(x));
-  return refine(rough, fma(rough, rough, -x), 0.5f * inverseSqrt(x));
+  return refine(rough, fma(rough, rough, -x), 0.5f * inverseSqrt(x), true);
 }
 `;
 

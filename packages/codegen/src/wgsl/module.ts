@@ -18,6 +18,7 @@ import { atomicReadTest } from "../gpu/waiting.ts";
 import { teamBytesOf } from "./arrays.ts";
 import { declareArrays } from "./bindings.ts";
 import { Control } from "./control.ts";
+import { insertFences } from "./fences.ts";
 import { libraryFor } from "./library.ts";
 import { reducer, scratchWords, usesSubgroups } from "./reductions.ts";
 import { BINDING, ENTRY_NAME, MAX_TEAMS, type WgslKernel } from "./signature.ts";
@@ -76,8 +77,9 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
   const expanded = splitDoubleArrays(expandMath(kernel, (fn, type) => fn === "fmod" && type === "f64"));
-  const { ir, layout, joined } = toGrid(expanded, GRID);
-  const { threads, reductions } = ir;
+  const { ir: grid, layout, joined } = toGrid(expanded, GRID);
+  const ir = insertFences(grid);
+  const { threads, reductions } = grid;
   const builder = new Builder(ir.nextId);
   const canFault = contains(ir.body, isFault);
   const together = keepTogether(builder, canFault ? { ...ir, body: endWaits(builder, ir) } : ir);
@@ -86,7 +88,7 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
   const logLineWords = longestLogLine(ir);
   const reports = canFault || reductions.length > 0 || logLineWords > 0;
   const subgroups = target.subgroups && reductions.some(usesSubgroups);
-  const inParts = layout.kind === "teams";
+  const inParts = layout.kind === "teams" || (layout.kind === "tiles" && !layout.reduces);
   const ordersGlobals = barriersOrderGlobals(ir.body);
 
   const statements = new Statements({ ...ir, body }, { inParts, stops, ordersGlobals, subgroups, logLineWords });

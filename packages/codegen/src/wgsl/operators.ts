@@ -39,7 +39,7 @@ const BY_TYPE: Partial<Record<Type, Rules>> = {
   bool: { xor: infix("!="), not: (a) => `!${a}` },
   u32: { neg: (a) => `0u - ${a}` },
   f32: {
-    div: call("divide_real"),
+    div: (a, b) => (a === "1f" ? `invert_real(${b})` : `divide_real(${a}, ${b})`),
     sqrt: call("root_real"),
     min: call("min_real"),
     max: call("max_real"),

@@ -29,7 +29,7 @@ export type Slot =
   | { readonly what: "tag" }
   /** Positions among the reports' words. With `n` teams, reduction `r` has its results from `partials + 2 * n * r`. */
   | { readonly what: "partials" | "log" }
-  /** A grid that is too wide is dispatched in parts: where this part starts along x, and the whole width. */
+  /** A grid that is too wide, or may be aborted, is dispatched in parts: where this part starts along x, and the whole width. */
   | { readonly what: "firstTeam" | "teams" };
 
 /** Those that end in 4 reach four neighbours. `tally` is a real `add` whose result is not used. */

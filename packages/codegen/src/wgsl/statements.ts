@@ -1,7 +1,6 @@
 import type { GlobalArray, Input, KernelIR, Statement, Temp, Type, Value, Variable } from "@offload-ts/compiler/ir";
 import { atomicReadTest } from "../gpu/waiting.ts";
 import { type Access, Arrays, operationOf } from "./arrays.ts";
-import { fragileSums } from "./cancellation.ts";
 import type { Steps } from "./control.ts";
 import { conversion, operation } from "./operators.ts";
 import { LOG_LINE, MAX_LOG_LINES, type Slot } from "./signature.ts";
@@ -34,14 +33,12 @@ export class Statements implements Steps {
   readonly #surroundings: Surroundings;
   readonly #params: KernelIR["params"];
   readonly #isRead: (atomic: Statement) => boolean;
-  readonly #fragile: ReadonlySet<number>;
 
   constructor(ir: KernelIR, surroundings: Surroundings) {
     this.#surroundings = surroundings;
     this.arrays = new Arrays(ir.body);
     this.#params = ir.params;
     this.#isRead = atomicReadTest(ir);
-    this.#fragile = fragileSums(ir.body);
   }
 
   /** The expression for a word of the parameter block. */
@@ -112,7 +109,7 @@ export class Statements implements Steps {
     }
     const exact = op === "div" && last.kind === "constant" && last.type === "f32" && hasExactInverse(last.value);
     const text = exact ? operands.join(" / ") : operation(op, last.type, operands, result.type);
-    return [...lines, define(result, this.#fragile.has(result.id) ? `opaque(${text})` : text)];
+    return [...lines, define(result, text)];
   }
 
   #input(input: Input, type: Type): string {
@@ -171,11 +168,15 @@ function define(result: Temp, text: string): string {
   return `let t${result.id}: ${typeName(result.type)} = ${text};`;
 }
 
-/** Drivers take `x * 0`, `x + 0`, `x - x` and `x / x` for what they are with ordinary numbers. */
+/**
+ * Drivers take `x * 0`, `x + 0`, `x - x` and `x / x` for what they are with ordinary numbers, and replace a known divisor
+ * by its rounded reciprocal.
+ */
 function invitesFolding(op: string, args: readonly Value[], at: number): boolean {
   const arg = args[at]!;
   if (arg.type !== "f32" || !["add", "sub", "mul", "div", "mulAdd"].includes(op)) return false;
-  if (arg.kind === "constant") return Object.is(arg.value, 0);
+  if (arg.kind === "constant")
+    return Object.is(arg.value, 0) || (op === "div" && at === 1 && !hasExactInverse(arg.value));
   return (op === "sub" || op === "div") && at === 1 && operand(arg) === operand(args[0]!);
 }
 

@@ -1,0 +1,103 @@
+/**
+ * WGSL lets a driver reassociate, factor, distribute and contract real arithmetic, and Metal's does. So each result
+ * that feeds another operation passes through a `fence`. That costs an instruction, and is left out only where any
+ * regrouping is as accurate as what was written: the list is in {@link isHarmless}.
+ */
+import { Builder, type KernelIR, rewrite, type Statement, type Value, walk } from "@offload-ts/compiler/ir";
+import { type Edge, findEdges, type Operation } from "./terms.ts";
+
+/** By the id of a temp. */
+type Definitions = ReadonlyMap<number, Statement>;
+
+function computedBy(definitions: Definitions, value: Value): (Statement & { kind: "compute" }) | undefined {
+  const definition = value.kind === "temp" ? definitions.get(value.id) : undefined;
+  return definition?.kind === "compute" ? definition : undefined;
+}
+
+function isProduct(definitions: Definitions, value: Value): boolean {
+  const definition = computedBy(definitions, value);
+  return definition?.op === "neg" ? isProduct(definitions, definition.args[0]!) : definition?.op === "mul";
+}
+
+function addsProducts(definitions: Definitions, { statement: { op, args } }: Operation): boolean {
+  return args.slice(op === "mulAdd" ? 2 : 0).every((arg) => isProduct(definitions, arg));
+}
+
+/** A difference of near values is exact, which code may rely on though nothing here shows that they are near. */
+function mayBeExact(definitions: Definitions, sum: Operation): boolean {
+  const { op, args } = sum.statement;
+  const isNegated = (arg: Value): boolean =>
+    arg.kind === "constant" ? arg.value < 0 : computedBy(definitions, arg)?.op === "neg";
+  return (op === "sub" || args.some(isNegated)) && !addsProducts(definitions, sum);
+}
+
+function constantFactor({ statement: { op, args } }: Operation): number | undefined {
+  return op === "add" || op === "sub" ? undefined : args.slice(0, 2).find((arg) => arg.kind === "constant")?.value;
+}
+
+function isSquare({ statement: { args } }: Operation): boolean {
+  const [a, b] = args;
+  return a?.kind === "temp" && b?.kind === "temp" && a.id === b.id;
+}
+
+/** Distributing a factor over it gives the same polynomial, as accurately. */
+function isHornerStep({ statement: { op, args } }: Operation): boolean {
+  return op === "mulAdd" && args[2]!.kind === "constant";
+}
+
+/** Whether `to` may distribute over the sum or regroup the product that it has as a factor. */
+function isHarmlessFactor(definitions: Definitions, from: Operation, to: Operation): boolean {
+  const isExact = to.kind === "sum" && to.cancels && mayBeExact(definitions, to);
+  if (from.kind === "quotient") return !isExact;
+  // Any grouping of a product rounds as often. It matters where some are meant to be exact, or to stay in range.
+  if (from.kind === "product") return isSquare(from) || !(isExact || from.rescales || to.rescales);
+
+  const hasConstant = from.statement.args.some(({ kind }) => kind === "constant");
+  const scale = Math.abs(constantFactor(to) ?? 2);
+  if (hasConstant && scale !== 2) return false;
+  if (isHornerStep(from)) return !from.cancels;
+  if (isExact || to.rescales) return false;
+  // Nothing is gained by expanding a sum that is needed whole for its square.
+  return (from.squared && !from.cancels) || !(hasConstant || mayBeExact(definitions, from));
+}
+
+function isHarmlessTerm(definitions: Definitions, from: Operation, to: Operation): boolean {
+  if (to.cancels) return false;
+  // The compiler has already contracted all that may be, but for a choice between the two products of one sum.
+  if (from.kind === "product") return addsProducts(definitions, to);
+  return !mayBeExact(definitions, to) && (from.kind === "quotient" || !mayBeExact(definitions, from));
+}
+
+function isHarmless(definitions: Definitions, { from, to, role }: Edge): boolean {
+  if (role === "term") return isHarmlessTerm(definitions, from, to!);
+  if (role === "factor") return isHarmlessFactor(definitions, from, to!);
+  return role === "comparand" || (role === "divisor" && isHornerStep(from) && !from.cancels);
+}
+
+export function insertFences(ir: KernelIR): KernelIR {
+  const definitions = new Map<number, Statement>();
+  const loaded = new Set<string>();
+  const memoryOf = (access: Statement): string =>
+    "array" in access ? (access.array.space === "global" ? `group ${access.array.group}` : `${access.array.id}`) : "";
+  walk(ir.body, (statement) => {
+    for (const { id } of statement.results) definitions.set(id, statement);
+    if (statement.kind === "load") loaded.add(memoryOf(statement));
+  });
+
+  const fenced = new Set<number>();
+  for (const edge of findEdges(ir.body, (store) => loaded.has(memoryOf(store)))) {
+    if (ir.arithmetic === "strict" || !isHarmless(definitions, edge)) fenced.add(edge.from.statement.results[0].id);
+  }
+  if (fenced.size === 0) return ir;
+
+  const builder = new Builder(ir.nextId);
+  const body = rewrite(ir.body, (statement) => {
+    if (statement.kind !== "compute" || !fenced.has(statement.results[0].id)) return [statement];
+    const raw = builder.temp(statement.results[0].type);
+    return [
+      { ...statement, results: [raw] },
+      { ...statement, op: "fence", args: [raw] },
+    ];
+  });
+  return { ...ir, body, nextId: builder.nextId };
+}
