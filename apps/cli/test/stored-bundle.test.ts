@@ -74,11 +74,19 @@ function vocabularyOf(bundle) {
   return words;
 }
 
+const NEW_IN_VERSION_2 = [
+  ...["stopFlag", "stopId", "pollInterval"].flatMap((what) => [
+    `ptx.slots.what = ${what}`,
+    `hsaco.slots.what = ${what}`,
+  ]),
+  "wgsl.slots.what = teams",
+];
+
 describe.runIf(needs("clang-19", "ld.lld-19"))("a bundle that is built now", () => {
-  test("asks nothing of its reader that the stored one does not, or else it needs a new version", async () => {
+  test("asks nothing of its reader that its version does not, or else it needs a new version", async () => {
     const fresh = await bundleOf(source, ["sm_80", "gfx90a", "wgsl", "wasm"]);
     expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_1.subarray(0, 12), 2, 0, 0, 0]);
-    const known = vocabularyOf(VERSION_1);
+    const known = new Set([...vocabularyOf(VERSION_1), ...NEW_IN_VERSION_2]);
     expect([...vocabularyOf(fresh)].filter((word) => !known.has(word))).toEqual([]);
   });
 });

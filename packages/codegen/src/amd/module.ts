@@ -1,4 +1,4 @@
-import { type GridLayout, toGrid } from "@offload-ts/compiler/grid";
+import { type GridLayout, insertPolls, toGrid } from "@offload-ts/compiler/grid";
 import { expandMath, type KernelIR, type Reduction } from "@offload-ts/compiler/ir";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { ENTRY_NAME, longestLogLine } from "../gpu/signature.ts";
@@ -71,17 +71,19 @@ const ACCESS_BYTES = 16;
 export function emitAmd(kernel: KernelIR, { waveSize }: AmdTarget): AmdKernel {
   // A dispatch counts threads, not teams, in 32 bits.
   const maxTeams: Dim3 = [2 ** 31 / THREADS, 65535, 65535];
-  const { ir, layout } = toGrid(expandMath(kernel), {
+  const grid = toGrid(expandMath(kernel), {
     threads: THREADS,
     subgroupWidth: waveSize,
     maxTeams,
     accessBytes: ACCESS_BYTES,
   });
+  const { ir, checkpoints } = insertPolls(grid);
+  const { layout } = grid;
   const { threads } = ir;
   const logLineWords = longestLogLine(ir);
   const unit = new Unit();
   for (const array of ir.arrays) declareArray(unit, array);
-  const team = new Team(unit, ir, waveSize);
+  const team = new Team(unit, ir, waveSize, checkpoints);
   emitStatements(unit, team, ir, logLineWords);
 
   const size = threads[0] * threads[1] * threads[2];

@@ -1,3 +1,4 @@
+import { POLL_INTERVAL, STOP_FLAG, STOP_SITE } from "@offload-ts/compiler/grid";
 import {
   type Body,
   bodiesOf,
@@ -54,7 +55,9 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
         unit.emit(`v${statement.variable.id} = ${args[0]};`);
         break;
       case "load":
-        emitLoad(unit, statement);
+        if (statement.array === STOP_FLAG) unit.define(statement.results[0]!, team.poll());
+        else if (statement.array !== POLL_INTERVAL) emitLoad(unit, statement);
+        else unit.define(statement.results[0]!, unit.param({ what: "pollInterval" }, "u32"));
         break;
       case "store":
         emitStore(unit, statement);
@@ -82,14 +85,15 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
         unit.emit(`goto end${statement.label};`);
         break;
       case "fault":
-        team.fault(statement.site, args[0]!, args[1]!);
+        if (statement.site === STOP_SITE) team.stop();
+        else team.fault(statement.site, args[0]!, args[1]!);
         unit.emit(waiting ? "failed = 1;" : "return;");
         break;
       case "log":
         team.log(statement.site, args, logLineWords);
         break;
       case "barrier":
-        team.barrier();
+        team.barrier(statement);
         break;
       case "contribute":
         team.reduce(ir.reductions[statement.reduction]!, statement.reduction, args[0]!);
@@ -103,7 +107,7 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
     const [outer, polls] = [waiting, team.canFault && contains(loop.body, readsAtomically)];
     waiting ||= polls || contains(loop.body, ({ kind }) => kind === "barrier");
     unit.emit("for (;;) {");
-    if (polls) team.stopAfterFault();
+    if (polls) team.exitAfterFault();
     loop.body.forEach(emit);
     leaveIfFailed(loop);
     unit.emit(`} end${loop.label}:;`);
@@ -130,6 +134,6 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
     if ("variable" in statement) variables.set(statement.variable.id, statement.variable.type);
   });
   for (const [id, type] of variables) unit.emit(`${scalarType(type)} v${id} = 0;`);
-  if (team.canFault) unit.emit("u32 failed = 0;");
+  unit.emit("u32 failed = 0;");
   ir.body.forEach(emit);
 }

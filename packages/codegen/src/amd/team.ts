@@ -1,12 +1,15 @@
 /** What the threads of a team do together, and how they stop. */
-import { contains, type KernelIR, type Reduction } from "@offload-ts/compiler/ir";
+import { type Polled, STOP_SITE } from "@offload-ts/compiler/grid";
+import { contains, type KernelIR, type Reduction, type Statement } from "@offload-ts/compiler/ir";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { scalarOp } from "../c/scalars.ts";
-import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "../gpu/signature.ts";
+import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, STREAM_WORDS, TEAMS_PER_POLL } from "../gpu/signature.ts";
 import type { Unit } from "./unit.ts";
 
 /** Team memory beside the kernel's own: a word for `stopped`, and a total for each of up to 32 wavefronts. */
 export const RESERVED_TEAM_BYTES = 16 + 32 * 8;
+
+type Checkpoints = Polled["checkpoints"];
 
 export class Team {
   readonly canFault: boolean;
@@ -14,26 +17,33 @@ export class Team {
   readonly #threads: Dim3;
   readonly #size: number;
   readonly #waveSize: number;
-  /** Threads meet at barriers, so one that faults must tell the others: they might wait for ever on what it owed. */
+  /** Threads meet at barriers, so one that leaves must tell the others: they might wait for ever on what it owed. */
   readonly #tellsOthers: boolean;
+  readonly #checkpoints: Checkpoints;
 
   /** Emits the test on entry. */
-  constructor(unit: Unit, ir: KernelIR & { readonly threads: Dim3 }, waveSize: number) {
+  constructor(unit: Unit, ir: KernelIR & { readonly threads: Dim3 }, waveSize: number, checkpoints: Checkpoints) {
     this.#unit = unit;
     this.#threads = ir.threads;
     this.#size = ir.threads[0] * ir.threads[1] * ir.threads[2];
     this.#waveSize = waveSize;
-    this.canFault = contains(ir.body, ({ kind }) => kind === "fault");
-    this.#tellsOthers = this.canFault && contains(ir.body, ({ kind }) => kind === "barrier");
+    this.canFault = contains(ir.body, (statement) => statement.kind === "fault" && statement.site !== STOP_SITE);
+    this.#tellsOthers = contains(ir.body, ({ kind }) => kind === "barrier");
+    this.#checkpoints = this.canFault ? "all" : checkpoints;
     const [x, y] = ir.threads;
     unit.emit(`const u32 thread = ${this.thread(0)} + ${x} * (${this.thread(1)} + ${y} * ${this.thread(2)});`);
-    if (!this.#tellsOthers) {
-      this.stopAfterFault();
-      return;
+    const words = `__hip_atomic_load((GLOBAL u64 *)${unit.pointer({ what: "errorWord" }, "u32")}, RELAXED, AGENT)`;
+    const isOver = `({ const u64 words = ${words}; ((u32)words != 0) | (words >> 32 == ${this.#stopId()}); })`;
+    if (this.#tellsOthers) {
+      unit.outer.set("stopped", "SHARED u32 stopped;");
+      unit.emit(`if (thread == 0) stopped = ${isOver};`);
+      this.#meet(true);
+    } else {
+      unit.emit(`if (${isOver}) return;`);
     }
-    unit.outer.set("stopped", "SHARED u32 stopped;");
-    unit.emit(`if (thread == 0) stopped = ${this.#errorWord()};`);
-    this.barrier();
+    // The last team of each run polls, so that small launches never do.
+    const polls = `(~(${this.team(0)} + ${this.team(1)} + ${this.team(2)}) % ${TEAMS_PER_POLL}u | thread) == 0`;
+    unit.emit(`if (${polls} && ${this.poll()}) ${this.#setStopWord()};`);
   }
 
   thread(axis: 0 | 1 | 2): string {
@@ -48,13 +58,34 @@ export class Team {
     return `(__builtin_amdgcn_grid_size_${"xyz"[axis]}() / ${this.#threads[axis]}u)`;
   }
 
-  stopAfterFault(): void {
-    this.#unit.emit(`if (${this.#errorWord()}) return;`);
+  exitAfterFault(): void {
+    this.#unit.emit(
+      `if (__hip_atomic_load(${this.#unit.pointer({ what: "errorWord" }, "u32")}, RELAXED, AGENT)) return;`,
+    );
   }
 
-  barrier(): void {
-    this.#unit.emit("barrier();");
-    if (this.#tellsOthers) this.#unit.emit("if (__hip_atomic_load(&stopped, RELAXED, WORKGROUP)) return;");
+  barrier(statement: Statement): void {
+    this.#meet(this.#checkpoints === "all" || this.#checkpoints.has(statement));
+  }
+
+  /** An expression that is not 0 if the kernel is to stop. One thread at a time reads the host's flag. */
+  poll(): string {
+    const unit = this.#unit;
+    const [stop, turn] = [STREAM_WORDS.stop, STREAM_WORDS.relay].map((offset) => `&words[${offset / 4}]`);
+    const body = (): string => `u32 raised = __hip_atomic_load(${stop}, RELAXED, AGENT) == id;
+  if (!__hip_atomic_load(${turn}, RELAXED, AGENT) && !__hip_atomic_exchange(${turn}, 1, RELAXED, AGENT)) {
+    raised = __hip_atomic_load(flag, __ATOMIC_ACQUIRE, SYSTEM);
+    __hip_atomic_store(${turn}, 0, RELAXED, AGENT);
+  }
+  return raised;`;
+    const places = [unit.pointer({ what: "errorWord" }, "u32"), unit.pointer({ what: "stopFlag" }, "u32")];
+    return unit.call("poll", "u32 (GLOBAL u32 *words, GLOBAL u32 *flag, u32 id)", body, ...places, this.#stopId());
+  }
+
+  /** The caller then ends the thread. */
+  stop(): void {
+    this.#unit.emit(`${this.#setStopWord()};`);
+    this.#tellOthers();
   }
 
   /** The first thread to fault writes the record. The caller then ends the thread. */
@@ -69,7 +100,7 @@ export class Team {
     unit.emit(
       `${unit.call("fault", signature, body, ...places, unit.param({ what: "tag" }, "u32"), `${site}`, low, high)};`,
     );
-    if (this.#tellsOthers) unit.emit("__hip_atomic_exchange(&stopped, 1, RELAXED, WORKGROUP);");
+    this.#tellOthers();
   }
 
   /** The counter and the lines are in host memory. The host watches a line's mark, so that is released last. */
@@ -116,8 +147,22 @@ export class Team {
     );
   }
 
-  #errorWord(): string {
-    return `__hip_atomic_load(${this.#unit.pointer({ what: "errorWord" }, "u32")}, RELAXED, AGENT)`;
+  #meet(checks: boolean): void {
+    this.#unit.emit("barrier();");
+    if (checks) this.#unit.emit("if (__hip_atomic_load(&stopped, RELAXED, WORKGROUP)) return;");
+  }
+
+  #tellOthers(): void {
+    if (this.#tellsOthers) this.#unit.emit("__hip_atomic_exchange(&stopped, 1, RELAXED, WORKGROUP);");
+  }
+
+  #stopId(): string {
+    return this.#unit.param({ what: "stopId" }, "u32");
+  }
+
+  #setStopWord(): string {
+    const word = `${this.#unit.pointer({ what: "errorWord" }, "u32")} + ${STREAM_WORDS.stop / 4}`;
+    return `__hip_atomic_store(${word}, ${this.#stopId()}, RELAXED, AGENT)`;
   }
 
   #fromLane(type: Reduction["type"], value: string, lane: string): string {

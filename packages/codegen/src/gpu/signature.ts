@@ -11,8 +11,13 @@ export type SlotSource =
   | { readonly what: "address" | "length" | "scalar"; readonly param: number }
   /** Always 0, which the driver's compiler cannot know. */
   | { readonly what: "zero" }
-  /** A `u32` in device memory. The kernel does nothing while it is set, and sets it when it faults. */
+  /**
+   * The first of the {@link STREAM_WORDS}. The kernel does nothing while it is set, and sets it when it faults. Nor does
+   * it do anything while the stop word holds `stopId`, which it puts there when it finds its flag raised.
+   */
   | { readonly what: "errorWord" }
+  /** The address and the id of the launch's `StopFlag`, and about how many operations a thread runs between polls. */
+  | { readonly what: "stopFlag" | "stopId" | "pollInterval" }
   /** Where the first thread to fault writes a {@link FAULT_RECORD}, and the tag that it puts there. */
   | { readonly what: "faultRecord" | "tag" }
   /** With `n` teams, reduction `r` has its `n` partial results from byte `8 * n * r`. */
@@ -21,6 +26,18 @@ export type SlotSource =
   | { readonly what: "logLines" | "logCounter" };
 
 export type Slot = SlotSource & { readonly type: "u32" | "u64" | "f32" | "f64"; readonly offset: number };
+
+/**
+ * Offsets among a stream's words in device memory, which start as zeros. Reads of host memory take a microsecond each,
+ * one after another, so threads poll `stop`, and take turns through `relay` to bring the flag there.
+ */
+export const STREAM_WORDS = { error: 0, stop: 4, relay: 128, end: 132 } as const;
+
+/** Teams that are too short to poll test the stop word on entry, and one team in this many polls for them. */
+export const TEAMS_PER_POLL = 64;
+
+/** On a full GPU it takes a thread about a millisecond. */
+export const DEFAULT_POLL_INTERVAL = 2 ** 16;
 
 /** Positions among 4 words. */
 export const FAULT_RECORD = { tag: 0, site: 1, low: 2, high: 3 } as const;

@@ -1,2 +1,12 @@
-export { ENTRY_NAME, FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, type Signature, type Slot } from "../gpu/signature.ts";
+export {
+  DEFAULT_POLL_INTERVAL,
+  ENTRY_NAME,
+  FAULT_RECORD,
+  LOG_LINE,
+  MAX_LOG_LINES,
+  type Signature,
+  type Slot,
+  STREAM_WORDS,
+} from "../gpu/signature.ts";
+export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
 export { emitPtx, type PtxKernel, type PtxTarget } from "./module.ts";

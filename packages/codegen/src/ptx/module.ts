@@ -1,4 +1,4 @@
-import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
+import { type GridTarget, insertPolls, toGrid } from "@offload-ts/compiler/grid";
 import { contains, expandMath, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { Locations } from "../gpu/locations.ts";
@@ -37,19 +37,23 @@ const MAX_PARAM_BYTES = 4096;
 
 /** Compiles a kernel to a PTX module with one entry. Throws `UNSUPPORTED` for one that the target has no room for. */
 export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): PtxKernel {
-  const { ir, layout } = toGrid(expandMath(kernel, hasInstruction), GRID);
+  const grid = toGrid(expandMath(kernel, hasInstruction), GRID);
+  const canFault = contains(grid.ir.body, (statement) => statement.kind === "fault");
+  const polled = insertPolls(grid);
+  const { layout } = grid;
+  const { ir } = polled;
   const { threads, reductions } = ir;
-  const canFault = contains(ir.body, (statement) => statement.kind === "fault");
+  const checkpoints = canFault ? "all" : polled.checkpoints;
   const logLineWords = longestLogLine(ir);
   const warps = Math.ceil(teamSize(threads) / WARP_SIZE);
   const scratch: LocalArray = { id: ir.nextId, name: "", space: "team", element: "f64", length: warps };
 
   const writer = new Writer();
   const locations = new Locations(ir.sources);
-  const reports = new Reports(writer, logLineWords);
+  const reports = new Reports(writer, logLineWords, layout.kind === "tiles" ? ["x"] : ["x", "y", "z"]);
   const arrays = reductions.length > 0 && warps > 1 ? [...ir.arrays, scratch] : ir.arrays;
   const memory = new Memory(writer, new Indices(writer, ir.body), arrays);
-  emitStatements(ir, { writer, memory, reports, locations, capability, threads, canFault, scratch });
+  emitStatements(ir, { writer, memory, reports, locations, capability, threads, canFault, checkpoints, scratch });
   checkRoom(ir, "team memory", memory.teamBytes, teamMemoryBytes);
   checkRoom(ir, "parameters", writer.paramBytes, MAX_PARAM_BYTES);
 

@@ -1,8 +1,11 @@
 import type { Value } from "@offload-ts/compiler/ir";
-import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "../gpu/signature.ts";
+import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, STREAM_WORDS, TEAMS_PER_POLL } from "../gpu/signature.ts";
 import type { Writer } from "./writer.ts";
 
-/** The code through which a kernel fails and logs. */
+/** 2^20 nanoseconds. */
+const PERIOD_BITS = 20;
+
+/** The code through which a kernel fails, stops and logs. */
 export class Reports {
   readonly #writer: Writer;
   readonly #errorWord: string;
@@ -10,18 +13,74 @@ export class Reports {
   /** All faults lead to one place, with the record's words in these registers. */
   #faults: { readonly label: string; readonly site: string; readonly low: string; readonly high: string } | undefined;
 
-  /** Emits the test on entry. It may be served by the multiprocessor's cache, which each launch finds empty. */
-  constructor(writer: Writer, logLineWords: number) {
+  /**
+   * Emits the test on entry. It may be served by the multiprocessor's cache, which each launch finds empty, and which
+   * sees the stop word change when a team of that multiprocessor stores it. `axes` are those that the grid and its teams have.
+   */
+  constructor(writer: Writer, logLineWords: number, axes: readonly string[]) {
     this.#writer = writer;
     this.#logLineWords = logLineWords;
     this.#errorWord = writer.pointer({ what: "errorWord" });
-    this.stopAfterFault("cta");
+    const [error, stop] = [writer.scratch("u32"), writer.scratch("u32")];
+    const both = writer.define("i64", "ld.relaxed.cta.global.u64", `[${this.#errorWord}]`);
+    writer.emit(`mov.b64 {${error}, ${stop}}, ${both}`);
+    const stopped = writer.define("bool", "setp.eq.u32", stop, this.#stopId());
+    writer.emit(`@${writer.define("bool", "setp.ne.or.u32", error, 0, stopped)} exit`);
+    this.#pollForOthers(axes);
   }
 
-  stopAfterFault(scope: "cta" | "gpu"): void {
+  exitAfterFault(): void {
     const writer = this.#writer;
-    const word = writer.define("u32", `ld.relaxed.${scope}.global.u32`, `[${this.#errorWord}]`);
+    const word = writer.define("u32", "ld.relaxed.gpu.global.u32", `[${this.#errorWord}]`);
     writer.emit(`@${writer.define("bool", "setp.ne.u32", word, 0)} exit`);
+  }
+
+  /** A word that is not 0 if the kernel is to stop. The first thread to ask in each period reads the host's flag. */
+  poll(): string {
+    const writer = this.#writer;
+    const [done, raised] = [writer.newLabel(), writer.scratch("u32")];
+    const wordAt = (offset: number): string => `[${this.#errorWord}+${offset}]`;
+    const stop = writer.define("u32", "ld.relaxed.gpu.global.u32", wordAt(STREAM_WORDS.stop));
+    const last = writer.define("u32", "ld.relaxed.gpu.global.u32", wordAt(STREAM_WORDS.relay));
+    const period = writer.define("u32", "shr.u32", writer.define("u32", "mov.u32", "%globaltimer_lo"), PERIOD_BITS);
+    writer.emit(`selp.u32 ${raised}, 1, 0, ${writer.define("bool", "setp.eq.u32", stop, this.#stopId())}`);
+    writer.emit(`@${writer.define("bool", "setp.eq.u32", last, period)} bra ${done}`);
+    const before = writer.define("u32", "atom.global.exch.b32", wordAt(STREAM_WORDS.relay), period);
+    writer.emit(`@${writer.define("bool", "setp.eq.u32", before, period)} bra ${done}`);
+    writer.emit(`ld.relaxed.sys.global.u32 ${raised}, [${writer.pointer({ what: "stopFlag" })}]`);
+    writer.place(done);
+    return raised;
+  }
+
+  stop(): void {
+    this.#writer.emit(this.#setStopWord());
+    this.#writer.emit("exit");
+  }
+
+  #stopId(): string {
+    return this.#writer.define("u32", "ld.param.u32", this.#writer.param({ what: "stopId" }, "u32"));
+  }
+
+  #setStopWord(): string {
+    return `st.relaxed.gpu.global.u32 [${this.#errorWord}+${STREAM_WORDS.stop}], ${this.#stopId()}`;
+  }
+
+  /** The last team of each run polls, so that small launches never do. */
+  #pollForOthers(axes: readonly string[]): void {
+    const writer = this.#writer;
+    const done = writer.newLabel();
+    const team = axes
+      .map((axis) => writer.define("u32", "mov.u32", `%ctaid.${axis}`))
+      .reduce((sum, index) => writer.define("u32", "add.u32", sum, index));
+    const toGo = writer.define("u32", "and.b32", writer.define("u32", "not.b32", team), TEAMS_PER_POLL - 1);
+    const others = axes.reduce(
+      (bits, axis) => writer.define("u32", "or.b32", bits, writer.define("u32", "mov.u32", `%tid.${axis}`)),
+      toGo,
+    );
+    writer.emit(`@${writer.define("bool", "setp.ne.u32", others, 0)} bra ${done}`);
+    const raised = writer.define("bool", "setp.ne.u32", this.poll(), 0);
+    writer.emit(`@${raised} ${this.#setStopWord()}`);
+    writer.place(done);
   }
 
   fault(site: number, [low, high]: readonly [Value, Value]): void {

@@ -1,3 +1,4 @@
+import { POLL_INTERVAL, STOP_FLAG, STOP_SITE } from "@offload-ts/compiler/grid";
 import {
   type Body,
   contains,
@@ -23,13 +24,14 @@ const SPECIAL = { team: "%ctaid", thread: "%tid", extent: "%nctaid" } as const;
 type Compute = Extract<Statement, { kind: "compute" }>;
 
 export interface Surroundings extends Team {
+  readonly canFault: boolean;
   readonly reports: Reports;
   readonly locations: Locations;
 }
 
 /** Emits the body of a grid kernel, followed by the code for its faults. */
 export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
-  const { writer, memory, reports, locations, capability, canFault } = surroundings;
+  const { writer, memory, reports, locations, capability, canFault, checkpoints } = surroundings;
   const guards = new Guards(writer);
   const ends = new Map<number, string>();
   const faults: string[] = [];
@@ -68,7 +70,7 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         break;
       }
       case "load":
-        memory.load(statement);
+        emitLoad(statement);
         break;
       case "store":
         memory.store(statement);
@@ -87,13 +89,14 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         writer.emit(`bra ${ends.get(statement.label)}`);
         break;
       case "fault":
-        reports.fault(statement.site, statement.args);
+        if (statement.site === STOP_SITE) reports.stop();
+        else reports.fault(statement.site, statement.args);
         break;
       case "log":
         reports.log(statement.site, statement.args);
         break;
       case "barrier":
-        emitBarrier(surroundings);
+        emitBarrier(surroundings, checkpoints === "all" || checkpoints.has(statement));
         break;
       case "contribute": {
         const { reduction, args } = statement;
@@ -101,6 +104,13 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
         break;
       }
     }
+  }
+
+  function emitLoad(statement: Statement & { kind: "load" }): void {
+    const { array, results } = statement;
+    if (array !== STOP_FLAG && array !== POLL_INTERVAL) memory.load(statement);
+    else if (array === STOP_FLAG) writer.emit(`mov.u32 ${writer.register(results[0]!)}, ${reports.poll()}`);
+    else writer.emit(`ld.param.u32 ${writer.register(results[0]!)}, ${writer.param({ what: "pollInterval" }, "u32")}`);
   }
 
   function emitCompute(statement: Compute): void {
@@ -180,12 +190,14 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
     ends.set(label, end);
     if (repeats) writer.place(start);
     // Such a loop may be waiting for a thread that has faulted.
-    if (repeats && canFault && contains(body, readsAtomically)) reports.stopAfterFault("gpu");
+    if (repeats && canFault && contains(body, readsAtomically)) reports.exitAfterFault();
     emitBody(body);
     if (repeats) writer.emit(`bra ${start}`);
     writer.place(end);
   }
 
+  // A stop may have come between the tests that two warps made on entry.
+  if (checkpoints !== "all" && contains(ir.body, ({ kind }) => kind === "barrier")) emitBarrier(surroundings, true);
   emitBody(ir.body);
   writer.emit("ret");
   writer.lines = writer.lines.concat(faults);

@@ -1,3 +1,4 @@
+import type { Polled } from "@offload-ts/compiler/grid";
 import type { LocalArray, Reduction, Type } from "@offload-ts/compiler/ir";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import type { Memory } from "./memory.ts";
@@ -12,7 +13,8 @@ export interface Team {
   readonly memory: Memory;
   readonly capability: number;
   readonly threads: Dim3;
-  readonly canFault: boolean;
+  /** The barriers that a thread may have left before. */
+  readonly checkpoints: Polled["checkpoints"];
   /** Eight bytes for each warp, if the kernel reduces. */
   readonly scratch: LocalArray;
 }
@@ -22,11 +24,11 @@ export function teamSize([x, y, z]: Dim3): number {
 }
 
 /**
- * A thread that faults exits, and barriers do not wait for it. But its team might go round a loop for ever without
- * what it was to write, so where that can happen the threads count themselves, and all leave if one is missing.
+ * A thread that faults or stops exits, and barriers do not wait for it. But its team must not go on without what it
+ * was to write, so where that can happen the threads count themselves, and all leave if one is missing.
  */
-export function emitBarrier({ writer, threads, canFault }: Team): void {
-  if (!canFault) {
+export function emitBarrier({ writer, threads }: Team, counts: boolean): void {
+  if (!counts) {
     writer.emit("bar.sync 0");
     return;
   }
@@ -45,12 +47,12 @@ export function emitTeamReduction(team: Team, reduction: Reduction, position: nu
   const warp = writer.define("u32", "shr.u32", thread, Math.log2(WARP_SIZE));
   const done = writer.newLabel();
 
-  emitBarrier(team);
+  emitBarrier(team, team.checkpoints === "all");
   let total = reduceWarp(team, reduction, value, lanesIn(writer, warp, size), lane, Math.min(size, WARP_SIZE));
   if (warps > 1) {
     const leads = writer.define("bool", "setp.eq.u32", lane, 0);
     writer.emit(`@${leads} st.shared.${TYPE[type]} ${memory.element(scratch, warp)}, ${total}`);
-    emitBarrier(team);
+    emitBarrier(team, team.checkpoints === "all");
     writer.emit(`@${writer.define("bool", "setp.ge.u32", thread, warps)} bra ${done}`);
     const ofWarp = writer.define(type, `ld.shared.${TYPE[type]}`, memory.element(scratch, thread));
     total = reduceWarp(team, reduction, ofWarp, writer.define("u32", "mov.u32", warps), lane, warps);

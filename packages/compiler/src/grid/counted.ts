@@ -1,8 +1,8 @@
 import { constant } from "../ir/fold.ts";
-import type { Body, Statement, Temp, Value, Variable } from "../ir/types.ts";
+import type { Body, Constant, Statement, Temp, Value, Variable } from "../ir/types.ts";
 import { contains, walk } from "../ir/walk.ts";
 
-/** A loop that counts up by one, and ends at the latest when its counter reaches a bound. */
+/** A loop that counts up, and ends at the latest when its counter reaches a bound. */
 export interface Counted {
   readonly variable: Variable;
   /** The variable's value in each round. */
@@ -10,14 +10,24 @@ export interface Counted {
   readonly op: "lt" | "le";
   /** It is known before the loop. */
   readonly bound: Value;
+  /** It is 1 unless `asCounted` was told of others. */
+  readonly step: Value;
+  /** What compares the two, and the `exit` that follows when the test fails. */
+  readonly comparison: Statement & { kind: "compute" };
+  readonly exit: Statement & { kind: "exit" };
   /** A round for a counter that is within the bound. */
   readonly round: Body;
   /** What the loop does in the round whose test fails. */
   readonly lastRound: Body;
 }
 
-/** A test among `votes` is decided by the team, and so bounds nothing. */
-export function asCounted(label: number, body: Body, votes?: ReadonlySet<Statement>): Counted | undefined {
+/** A test among `votes` is decided by the team, and so bounds nothing. `strides` are the ids of temps that may be steps. */
+export function asCounted(
+  label: number,
+  body: Body,
+  votes?: ReadonlySet<Statement>,
+  strides?: ReadonlySet<number>,
+): Counted | undefined {
   const at = body.findIndex(({ kind }) => kind !== "get" && kind !== "set" && kind !== "compute");
   const test = body[at];
   if (test?.kind !== "if" || votes?.has(test)) return undefined;
@@ -34,14 +44,27 @@ export function asCounted(label: number, body: Body, votes?: ReadonlySet<Stateme
     // No counter ever passes the largest of its type.
     if (op === "le" && bound.kind === "constant" && bound.value >= 2 ** 31 - 1) continue;
     const { variable, results } = read;
-    if (setsOf(body, variable).length !== 1 || !stepsByOne([...before, ...round], round, variable, results[0]))
-      continue;
+    const step = setsOf(body, variable).length === 1 && stepOf([...before, ...round], round, variable, results[0]);
+    if (!step || (step.kind === "constant" ? step.value !== 1 : !strides?.has(step.id))) continue;
     const lastRound = before.some(({ kind }) => kind === "set") ? before : [];
     const settled: Statement = { ...comparison, op: "convert", args: [constant("bool", Number(holds))] };
     const within = body.map((statement) => (statement === comparison ? settled : statement));
-    return { variable, counter: results[0], op, bound, round: within, lastRound };
+    const exit = (staysIfTrue ? test.no : test.yes)[0] as Counted["exit"];
+    return { variable, counter: results[0], op, bound, step, comparison, exit, round: within, lastRound };
   }
   return undefined;
+}
+
+/** The counter's first value, if the statements before the loop make it a constant. */
+export function knownStart(before: Body, { variable }: Counted): Constant | undefined {
+  const sets = (statement: Statement): boolean => statement.kind === "set" && statement.variable.id === variable.id;
+  const last = before.findLast((statement) => contains([statement], sets));
+  return last?.kind === "set" && last.args[0].kind === "constant" ? last.args[0] : undefined;
+}
+
+export function knownRounds(start: Constant | undefined, { op, bound }: Counted): number | undefined {
+  if (start === undefined || bound.kind !== "constant") return undefined;
+  return Math.max(0, bound.value - start.value + (op === "le" ? 1 : 0));
 }
 
 function definitionOf(list: Body, value: Value): Statement | undefined {
@@ -76,12 +99,12 @@ function setsOf(body: Body, { id }: Variable): Statement[] {
   return sets;
 }
 
-/** Whether a round that reaches its end, and no other, sets the variable to one more than it was. */
-function stepsByOne(whole: Body, round: Body, variable: Variable, counter: Temp): boolean {
+/** What a round that reaches its end, and no other, adds to the variable. */
+function stepOf(whole: Body, round: Body, variable: Variable, counter: Temp): Value | undefined {
   const at = round.findIndex((statement) => statement.kind === "set" && statement.variable.id === variable.id);
-  if (at < 0 || contains(round.slice(at), ({ kind }) => kind === "exit")) return false;
+  if (at < 0 || contains(round.slice(at), ({ kind }) => kind === "exit")) return undefined;
   const sum = definitionOf(whole, round[at]!.args[0]!);
-  if (sum?.kind !== "compute" || sum.op !== "add") return false;
+  if (sum?.kind !== "compute" || sum.op !== "add") return undefined;
   const isCounter = (value: Value): boolean => value.kind === "temp" && value.id === counter.id;
-  return sum.args.some(isCounter) && sum.args.some((value) => value.kind === "constant" && value.value === 1);
+  return sum.args.some(isCounter) ? sum.args.find((value) => !isCounter(value)) : undefined;
 }

@@ -2,3 +2,4 @@
 export { asCounted, type Counted } from "./counted.ts";
 export { type GridKernel, type GridTarget, toGrid } from "./lower.ts";
 export { type GridLayout, type GridPlan, planGrid, runsSideBySide } from "./plan.ts";
+export { insertPolls, POLL_INTERVAL, type Polled, STOP_FLAG, STOP_SITE } from "./polls.ts";

@@ -41,25 +41,35 @@ export interface GridKernel {
   readonly layout: GridLayout;
   /** The accesses that items side by side make as one. Each stands for one of the given kernel's. */
   readonly joined: ReadonlySet<Statement>;
+  /** By label, for the loops that the pass made to be short. */
+  readonly mostRounds: ReadonlyMap<number, number>;
 }
 
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. Call `expandMath` first. */
 export function toGrid(kernel: KernelIR, target: GridTarget): GridKernel {
   const { ir: laid, layout, threads, joined } = layOut(kernel, target);
-  const { ir: unrolled, grouped } = isBulky(kernel, target)
-    ? { ir: laid, grouped: new Set<never>() }
-    : unrollLoops(laid, target.unrollsArithmetic === true);
+  const itemShift = layout.kind === "tiles" ? kernel.params.length + GRID_SCALARS.indexOf("itemShift") : undefined;
+  const {
+    ir: unrolled,
+    grouped,
+    mostRounds,
+  } = isBulky(kernel, target)
+    ? { ir: laid, grouped: new Set<never>(), mostRounds: new Map<never, never>() }
+    : unrollLoops(laid, target.unrollsArithmetic === true, itemShift);
   const simple = unrolled === kernel ? kernel : simplifyCopies(shareSums(unrolled));
   const ordered = joinAccesses(loadEarly(simple, grouped), target.accessBytes);
   const ir = target.emulatesF64 ? shareF64Units(ordered) : ordered;
-  return { ir: { ...ir, threads }, layout, joined };
+  return { ir: { ...ir, threads }, layout, joined, mostRounds };
 }
 
 function isBulky({ body }: KernelIR, { emulatesF64 }: GridTarget): boolean {
   return emulatesF64 === true && contains(body, (each) => isF64Arithmetic(each) || each.kind === "math");
 }
 
-function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "ir"> & { ir: KernelIR; threads: Dim3 } {
+function layOut(
+  ir: KernelIR,
+  target: GridTarget,
+): Pick<GridKernel, "layout" | "joined"> & { ir: KernelIR; threads: Dim3 } {
   const joined = new Set<Statement>();
   if (ir.threads !== undefined && ir.reductions.length === 0) {
     return { ir, threads: ir.threads, layout: { kind: "teams" }, joined };

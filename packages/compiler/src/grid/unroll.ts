@@ -4,10 +4,10 @@
  */
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { Body, Constant, KernelIR, Statement, Value } from "../ir/types.ts";
+import type { Body, KernelIR, Statement, Value } from "../ir/types.ts";
 import { contains, mapArgs, mapBodies, walk } from "../ir/walk.ts";
 import { type Divergence, divergence } from "../passes/divergence.ts";
-import { asCounted, type Counted } from "./counted.ts";
+import { asCounted, type Counted, knownRounds, knownStart } from "./counted.ts";
 
 /** A power of two. A round of at most `SMALL_ROUND` operations gets twice as many copies. */
 const ROUNDS = 4;
@@ -34,7 +34,7 @@ function isHeavy(statement: Statement): boolean {
 }
 
 /** A copy with fresh ids, whose exits from the loop lead to `end`. */
-function copyRound(builder: Builder, round: Body, loop: number, end: number): Body {
+export function copyRound(builder: Builder, round: Body, loop: number, end: number): Body {
   const ids = new Map([[loop, end]]);
   const fresh = (id: number): number => ids.set(id, builder.id()).get(id)!;
   const renamed = (value: Value): Value =>
@@ -48,24 +48,15 @@ function copyRound(builder: Builder, round: Body, loop: number, end: number): Bo
   return round.map(copy);
 }
 
-/** The counter's first value, if the statements before the loop make it a constant. */
-function knownStart(before: Body, { variable }: Counted): Constant | undefined {
-  const sets = (statement: Statement): boolean => statement.kind === "set" && statement.variable.id === variable.id;
-  const last = before.findLast((statement) => contains([statement], sets));
-  return last?.kind === "set" && last.args[0].kind === "constant" ? last.args[0] : undefined;
-}
-
-function knownRounds(start: Constant | undefined, { op, bound }: Counted): number | undefined {
-  if (start === undefined || bound.kind !== "constant") return undefined;
-  return Math.max(0, bound.value - start.value + (op === "le" ? 1 : 0));
-}
-
-/** The grid's own loop over the items at a tile's edge counts to a power of two, and hardly ever runs twice. */
-function rareLoops(body: Body): Set<number> {
-  const [powers, rare] = [new Set<number>(), new Set<number>()];
+/** The grid's own loop over the items at a tile's edge counts to `1 << itemShift`, and hardly ever runs twice. */
+function rareLoops(body: Body, itemShift: number | undefined): Set<number> {
+  const [shifts, powers, rare] = [new Set<number>(), new Set<number>(), new Set<number>()];
   walk(body, (statement) => {
-    const [base] = statement.args;
-    if (statement.kind === "compute" && statement.op === "shl" && base?.kind === "constant" && base.type === "u32") {
+    const [, count] = statement.args;
+    if (statement.kind === "input" && "param" in statement.input && statement.input.param === itemShift) {
+      shifts.add(statement.results[0].id);
+    }
+    if (statement.kind === "compute" && statement.op === "shl" && count?.kind === "temp" && shifts.has(count.id)) {
       powers.add(statement.results[0].id);
     }
     if (statement.kind !== "loop") return;
@@ -76,12 +67,18 @@ function rareLoops(body: Body): Set<number> {
 }
 
 /**
- * `arithmetic` includes the loops that load nothing. `grouped` has the labels of the new loops that run several rounds
- * at a time. The result is still to be simplified.
+ * `arithmetic` includes the loops that load nothing; `itemShift` is the position of that parameter in a tiled kernel.
+ * `grouped` has the labels of the new loops that run several rounds at a time, and `mostRounds` bounds, by label, the
+ * loops that only finish what is left over. The result is still to be simplified.
  */
-export function unrollLoops(ir: KernelIR, arithmetic: boolean): { ir: KernelIR; grouped: Set<number> } {
+export function unrollLoops(
+  ir: KernelIR,
+  arithmetic: boolean,
+  itemShift: number | undefined,
+): { ir: KernelIR; grouped: Set<number>; mostRounds: Map<number, number> } {
   const grouped = new Set<number>();
-  const rare = rareLoops(ir.body);
+  const rare = rareLoops(ir.body, itemShift);
+  const mostRounds = new Map([...rare].map((label) => [label, 2 * ROUNDS]));
   const builder = new Builder(ir.nextId);
   let budget = KERNEL_BUDGET;
   let differences: Divergence | undefined;
@@ -126,6 +123,7 @@ export function unrollLoops(ir: KernelIR, arithmetic: boolean): { ir: KernelIR; 
     const room = builder.convert(builder.op("sub", counted.bound, start), "u32");
     const hasRoom = builder.op("lt", start, counted.bound);
     emitGroups(loop, counted, start, count, end, builder.select(hasRoom, builder.op("shr", room, Math.log2(count)), 0));
+    mostRounds.set(loop.label, count);
     builder.emit(loop);
   }
 
@@ -167,5 +165,5 @@ export function unrollLoops(ir: KernelIR, arithmetic: boolean): { ir: KernelIR; 
       }
     });
   const body = visit(ir.body);
-  return { ir: budget === KERNEL_BUDGET ? ir : { ...ir, body, nextId: builder.nextId }, grouped };
+  return { ir: budget === KERNEL_BUDGET ? ir : { ...ir, body, nextId: builder.nextId }, grouped, mostRounds };
 }
