@@ -8,13 +8,19 @@ import { statusError } from "./driver/status.ts";
 export class Context {
   readonly found: FoundDevice;
   readonly driver: CudaDriver;
-  readonly handle: Handle;
+  #handle: Handle | undefined;
   #lost: OffloadError | undefined;
 
   constructor(found: FoundDevice) {
     this.found = found;
     this.driver = found.driver;
-    this.handle = this.get("cuDevicePrimaryCtxRetain", (out) => this.driver.cuDevicePrimaryCtxRetain(out, found.id));
+  }
+
+  /** The hold begins at the first use. That blocks for a tenth of a second, unless something else holds the context. */
+  get handle(): Handle {
+    const { driver, found } = this;
+    this.#handle ??= this.get("cuDevicePrimaryCtxRetain", (out) => driver.cuDevicePrimaryCtxRetain(out, found.id));
+    return this.#handle;
   }
 
   get lost(): boolean {
@@ -58,6 +64,6 @@ export class Context {
   }
 
   release(): void {
-    this.driver.cuDevicePrimaryCtxRelease(this.found.id);
+    if (this.#handle !== undefined) this.driver.cuDevicePrimaryCtxRelease(this.found.id);
   }
 }

@@ -1,39 +1,78 @@
+import { StopFlags } from "@offload-ts/codegen/ptx";
 import { Context } from "./context.ts";
 import type { FoundDevice } from "./discovery.ts";
-import type { Address, Handle } from "./driver/api.ts";
-import { FLAG } from "./driver/constants.ts";
-import { PinnedPool } from "./memory/pinned-pool.ts";
+import type { Address, Handle, Loader, Out } from "./driver/api.ts";
+import { FLAG, STATUS } from "./driver/constants.ts";
+import { type Block, PinnedPool } from "./memory/pinned-pool.ts";
 import { Registrations } from "./memory/registrations.ts";
+import type { Quiet } from "./quiet.ts";
 
-const CELL_BYTES = 16;
+const CELL_BYTES = 256;
+
+export interface DeviceOptions {
+  /** The most bytes of users' arrays that a device keeps pinned in place. */
+  readonly maxRegisteredBytes: number;
+  /** About how many operations a thread runs between two looks at its stop flag. */
+  readonly pollInterval: number;
+}
 
 /** A started GPU, and the small resources that its streams borrow. */
 export class Device {
   readonly context: Context;
+  readonly quiet: Quiet;
   readonly pinned: PinnedPool;
   readonly registrations: Registrations;
+  readonly stopFlags: StopFlags<Block>;
+  readonly pollInterval: number;
   /** Buffers of pinned or managed memory, which the GPU's copy engines reach as they are. */
   readonly reachable = new WeakSet<ArrayBufferLike>();
+  /** Where the driver is slow to start, a second hold on the context is taken in the background. */
+  readonly #warmed: Promise<boolean> | undefined;
+  readonly #loader: Loader | undefined;
   readonly #timedEvents: Handle[] = [];
   readonly #plainEvents: Handle[] = [];
   readonly #cells: Address[] = [];
 
-  constructor(found: FoundDevice, maxRegisteredBytes: number) {
+  constructor(found: FoundDevice, quiet: Quiet, { maxRegisteredBytes, pollInterval }: DeviceOptions) {
     this.context = new Context(found);
+    const { background } = found.driver;
+    this.quiet = quiet;
+    this.#warmed = background?.cuDevicePrimaryCtxRetain([0], found.id).then((status) => status === STATUS.SUCCESS);
+    this.#loader = background?.startLoader();
     this.pinned = new PinnedPool(this.context);
+    this.stopFlags = new StopFlags(this.pinned);
+    this.pollInterval = pollInterval;
     this.registrations = new Registrations(
       this.context,
+      quiet,
       found.attributes.HOST_REGISTER_SUPPORTED ? maxRegisteredBytes : 0,
     );
   }
 
   alloc(bytes: number): Address {
     const driver = this.context.enter();
-    return this.context.get(`cuMemAlloc of ${bytes} bytes`, (out) => driver.cuMemAlloc(out, bytes));
+    return this.context.get(`cuMemAlloc of ${bytes} bytes`, (out) => {
+      const status = driver.cuMemAlloc(out, bytes);
+      return status === STATUS.OUT_OF_MEMORY && this.quiet.releaseAll() ? driver.cuMemAlloc(out, bytes) : status;
+    });
   }
 
   free(address: Address): void {
-    this.context.dispose("cuMemFree", (driver) => driver.cuMemFree(address));
+    this.quiet.whenIdle(() => this.context.dispose("cuMemFree", (driver) => driver.cuMemFree(address)));
+  }
+
+  /** `what` is for errors. */
+  async loadModule(image: Uint8Array, what: string): Promise<Handle> {
+    const { context } = this;
+    const loadHere = (): Handle => {
+      const [handle, log]: [Out, Out<string>] = [[0], [""]];
+      context.check(context.enter().cuModuleLoadDataEx(handle, image, log), what, log[0]);
+      return handle[0];
+    };
+    const loader = this.#loader;
+    if (loader === undefined) return loadHere();
+    await this.#warmed;
+    return this.quiet.exclusively(async () => (await loader.load(context.handle, image)) ?? loadHere());
   }
 
   takeEvent(timed: boolean): Handle {
@@ -53,15 +92,20 @@ export class Device {
     this.#cells.push(cell);
   }
 
-  stop(): void {
+  async stop(): Promise<void> {
     const { context } = this;
+    const isWarm = await this.#warmed;
     this.registrations.close();
-    this.pinned.close();
-    for (const event of [...this.#timedEvents.splice(0), ...this.#plainEvents.splice(0)]) {
-      context.abandon((driver) => driver.cuEventDestroy(event));
-    }
-    for (const cell of this.#cells.splice(0)) context.abandon((driver) => driver.cuMemFree(cell));
-    context.release();
+    this.quiet.whenIdle(() => {
+      this.pinned.close();
+      for (const event of [...this.#timedEvents.splice(0), ...this.#plainEvents.splice(0)]) {
+        context.abandon((driver) => driver.cuEventDestroy(event));
+      }
+      for (const cell of this.#cells.splice(0)) context.abandon((driver) => driver.cuMemFree(cell));
+      context.release();
+    });
+    await this.#loader?.close();
+    if (isWarm) await context.driver.background!.cuDevicePrimaryCtxRelease(context.found.id);
   }
 
   #createEvent(timed: boolean): Handle {

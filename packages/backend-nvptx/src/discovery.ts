@@ -22,8 +22,8 @@ export interface FoundDevice {
 }
 
 /** Lists the usable GPUs. One that cannot be queried or used is skipped, and the others stay. */
-export function findDevices(driver: CudaDriver, pluginName: string, host: Host): FoundDevice[] {
-  const status = driver.cuInit(0);
+export async function findDevices(driver: CudaDriver, pluginName: string, host: Host): Promise<FoundDevice[]> {
+  const status = await (driver.background ?? driver).cuInit(0);
   if (status !== STATUS.SUCCESS) throw statusError(driver, status, "cuInit");
   const version = query(driver, "cuDriverGetVersion", (out) => driver.cuDriverGetVersion(out));
   const count = query(driver, "cuDeviceGetCount", (out) => driver.cuDeviceGetCount(out));

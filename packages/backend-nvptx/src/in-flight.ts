@@ -1,4 +1,4 @@
-import { FAULT_RECORD, type Signature } from "@offload-ts/codegen/ptx";
+import { FAULT_RECORD, type Signature, type StopFlag } from "@offload-ts/codegen/ptx";
 import type { Partials, Report } from "@offload-ts/core/plugin";
 import type { LogReader } from "./log-reader.ts";
 import type { Block, PinnedPool } from "./memory/pinned-pool.ts";
@@ -14,6 +14,7 @@ export class Operation {
   block: Block | undefined = undefined;
   pin: Registration | undefined = undefined;
   report: Report | undefined = undefined;
+  flag: StopFlag<Block> | undefined = undefined;
   log: LogReader | undefined = undefined;
   reductions: Signature["reductions"] | undefined = undefined;
   teams = 0;
@@ -84,13 +85,13 @@ export class InFlight {
     this.#fault[FAULT_RECORD.tag] = 0;
   }
 
-  #report({ serial, report, block, reductions, teams }: Operation): void {
+  #report({ serial, report, block, reductions, teams, flag }: Operation): void {
     if (report === undefined) return;
     const fault = this.#fault;
     if (fault[FAULT_RECORD.tag] === tagOf(serial)) {
       this.#faulted = true;
       report.fault(fault[FAULT_RECORD.site]!, fault[FAULT_RECORD.low]!, fault[FAULT_RECORD.high]!);
-    } else if (block !== undefined && reductions !== undefined) {
+    } else if (block !== undefined && reductions !== undefined && !flag!.isRaised()) {
       report.partials(reductions.map((type, position) => partialsIn(block, type, position, teams)));
     }
   }
@@ -102,6 +103,8 @@ export class InFlight {
     if (operation.block !== undefined) this.#pinned.give(operation.block);
     if (operation.log !== undefined) this.#pinned.give(operation.log.block);
     if (operation.pin !== undefined) operation.pin.users--;
+    operation.flag?.release();
+    operation.flag = undefined;
     operation.block = operation.pin = operation.report = operation.log = operation.reductions = undefined;
     operation.next = this.#spare;
     this.#spare = operation;

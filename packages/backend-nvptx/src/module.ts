@@ -21,23 +21,29 @@ export class Module {
   readonly contents: Contents | undefined;
   readonly #handle: Handle;
 
-  constructor(device: Device, { format, data, signature }: CompiledImage) {
+  private constructor(
+    device: Device,
+    handle: Handle,
+    signature: Signature | undefined,
+    contents: Contents | undefined,
+  ) {
     this.device = device;
+    this.#handle = handle;
     this.signature = signature;
-    if (format === "cubin") this.contents = readCubin(data as Uint8Array);
-    else if (signature === undefined) this.contents = readPtx(data as string);
+    this.contents = contents;
+  }
 
+  static async load(device: Device, { format, data, signature }: CompiledImage): Promise<Module> {
+    const contents =
+      format === "cubin" ? readCubin(data as Uint8Array) : signature ? undefined : readPtx(data as string);
     // A cubin is copied, since the driver's ELF reader needs it aligned.
     const bytes = format === "cubin" ? new Uint8Array(data as Uint8Array) : new TextEncoder().encode(`${data}\0`);
-    const handle: Out = [0];
-    const log: Out<string> = [""];
-    const status = device.context.enter().cuModuleLoadDataEx(handle, bytes, log);
-    device.context.check(status, `Loading the ${format} image`, log[0]);
-    this.#handle = handle[0];
+    return new Module(device, await device.loadModule(bytes, `Loading the ${format} image`), signature, contents);
   }
 
   unload(): void {
-    this.device.context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle));
+    const { context, quiet } = this.device;
+    quiet.whenIdle(() => context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle)));
   }
 
   function(name: string): Handle {

@@ -1,14 +1,15 @@
-import { emitPtx } from "@offload-ts/codegen/ptx";
+import { DEFAULT_POLL_INTERVAL, emitPtx } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import {
   ABI_VERSION,
   type Awaitable,
   type Entry,
   type Host,
+  type Launch,
   type ManifestInput,
   type Plugin,
 } from "@offload-ts/core/plugin";
-import { Device } from "./device.ts";
+import { Device, type DeviceOptions } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices, teamMemoryLimit } from "./discovery.ts";
 import type { Address, CudaDriver } from "./driver/api.ts";
 import { runStructors } from "./images/constructors.ts";
@@ -20,16 +21,15 @@ import { copyFromPeer } from "./memory/peer.ts";
 import { allocManaged, allocPinned } from "./memory/shared.ts";
 import { addressOf, copyIn, copyOut, copyWithin, fill } from "./memory/transfer.ts";
 import { type CompiledImage, Module } from "./module.ts";
+import { Quiet } from "./quiet.ts";
 import { Stream, type StreamEvent } from "./stream.ts";
 
-export interface PluginOptions {
+export interface PluginOptions extends Partial<DeviceOptions> {
   /** The plugin's short name, as selectors spell it. */
   readonly name: string;
   readonly simulated?: boolean;
   /** Called for each scan. What it throws is the reason that the plugin is skipped. */
   readonly open: (host: Host) => Awaitable<CudaDriver>;
-  /** The most bytes of users' arrays that a device keeps pinned in place. The default is 1 GiB. */
-  readonly maxRegisteredBytes?: number;
 }
 
 interface Loaded {
@@ -42,20 +42,25 @@ export interface NvptxHandles {
   device: Device;
   memory: Address;
   module: Loaded;
-  stream: Stream;
+  /** It is made at its first use, by which time the context has often started in the background. */
+  stream: { made?: Stream };
   event: StreamEvent;
 }
 
-export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes" | "interrupt">>;
+export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes">>;
 
 /** The whole plugin ABI over a CUDA driver, real or simulated. */
-export function createPlugin({ name, simulated, open, maxRegisteredBytes = 2 ** 30 }: PluginOptions): NvptxPlugin {
+export function createPlugin(options: PluginOptions): NvptxPlugin {
+  const { name, simulated, open, maxRegisteredBytes = 2 ** 30, pollInterval = DEFAULT_POLL_INTERVAL } = options;
+  const quiets: Quiet[] = [];
+  const quietOf = ({ id }: FoundDevice): Quiet => (quiets[id] ??= new Quiet());
   return {
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated ?? false),
     scan: async (host) => findDevices(await open(host), name, host),
     describe: describeDevice,
-    start: (found) => new Device(found, maxRegisteredBytes),
+    start: (found) => new Device(found, quietOf(found), { maxRegisteredBytes, pollInterval }),
+    interrupt: (device) => device.stopFlags.raiseAll(),
     stop: (device) => device.stop(),
 
     canRun: (found, image) => (image.format === "ir" ? 0 : imageFit(image, found.capability)),
@@ -63,28 +68,56 @@ export function createPlugin({ name, simulated, open, maxRegisteredBytes = 2 ** 
     load,
     unload,
     global: (_device, { module }, variable) => module.global(variable),
-    launch: (_device, loaded, launch, stream) => launcherOf(loaded, launch.entry).launch(launch, stream),
+    launch,
 
     alloc: (device, bytes) => device.alloc(bytes),
     free: (device, memory) => device.free(memory),
     allocManaged,
     allocPinned,
-    copyIn: (_device, to, from, stream) => copyIn(stream, to, from),
-    copyOut: (_device, to, from, stream) => copyOut(stream, to, from),
-    copy: (_device, to, from, stream) => copyWithin(stream, addressOf(to), addressOf(from), to.bytes),
-    copyPeer: (_device, to, peer, from, stream) => copyFromPeer(stream, addressOf(to), peer, addressOf(from), to.bytes),
-    fill: (_device, to, pattern, stream) => fill(stream, to, pattern),
+    copyIn: (device, to, from, stream) => submit(device, stream, (made) => copyIn(made, to, from)),
+    copyOut: (device, to, from, stream) => submit(device, stream, (made) => copyOut(made, to, from)),
+    copy: (device, to, from, stream) =>
+      submit(device, stream, (made) => copyWithin(made, addressOf(to), addressOf(from), to.bytes)),
+    copyPeer: (device, to, peer, from, stream) =>
+      submit(device, stream, (made) => copyFromPeer(made, addressOf(to), peer, addressOf(from), to.bytes)),
+    fill: (device, to, pattern, stream) => submit(device, stream, (made) => fill(made, to, pattern)),
 
-    createStream: (device) => new Stream(device),
-    destroyStream: (_device, stream) => stream.destroy(),
-    recover: (_device, stream) => stream.recover(),
-    record: (_device, stream, timed) => stream.record(timed),
+    createStream: () => ({}),
+    destroyStream: (_device, { made }) => made?.destroy(),
+    recover: (_device, { made }) => made?.recover(),
+    record: (device, stream, timed) => streamOf(device, stream).record(timed),
     wait: (_device, event) => event.stream.wait(event),
-    streamWait: (_device, stream, event) => stream.waitFor(event),
+    streamWait: (device, stream, event) => streamOf(device, stream).waitFor(event),
     releaseEvent: (_device, event) => event.stream.release(event),
     elapsed: ({ context }, from, to) =>
       context.get("cuEventElapsedTime", (out) => context.enter().cuEventElapsedTime(out, from.handle, to.handle)),
   };
+}
+
+function streamOf(device: Device, stream: NvptxHandles["stream"]): Stream {
+  stream.made ??= new Stream(device);
+  return stream.made;
+}
+
+function submit(
+  device: Device,
+  stream: NvptxHandles["stream"],
+  work: (made: Stream) => Awaitable<void>,
+): Awaitable<void> {
+  const made = streamOf(device, stream);
+  return made.throttle(work(made));
+}
+
+function launch(
+  device: Device,
+  loaded: Loaded,
+  given: Launch<Address>,
+  stream: NvptxHandles["stream"],
+): Awaitable<void> {
+  const { gate } = device.quiet;
+  if (gate !== undefined) return gate.then(() => launch(device, loaded, given, stream));
+  const made = streamOf(device, stream);
+  return made.throttle(launcherOf(loaded, given.entry).launch(given, made));
 }
 
 /** What holds for every GPU that the plugin takes. */
@@ -114,7 +147,7 @@ function compile({ capability, attributes }: FoundDevice, ir: KernelIR): Compile
 }
 
 async function load(device: Device, image: CompiledImage): Promise<Loaded> {
-  const module = new Module(device, image);
+  const module = await Module.load(device, image);
   try {
     await runStructors(module, "init");
   } catch (error) {

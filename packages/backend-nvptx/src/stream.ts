@@ -1,3 +1,4 @@
+import { STREAM_WORDS } from "@offload-ts/codegen/ptx";
 import { poll } from "@offload-ts/core/internal";
 import type { Awaitable, Dim3 } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
@@ -15,11 +16,18 @@ export interface StreamEvent {
   readonly serial: number;
 }
 
+/**
+ * The driver blocks once about a thousand commands wait in a stream. So after each run of this many operations there
+ * is a marker, and the next operation waits while too many markers are outstanding.
+ */
+const OPERATIONS_PER_MARKER = 64;
+const MAX_MARKERS = 4;
+
 /** A CUDA stream, with the words through which its kernels fail and log. */
 export class Stream {
   readonly device: Device;
   readonly handle: Handle;
-  /** In device memory. A faulting kernel sets it, and generated kernels do nothing while it is set. */
+  /** The first of its words in device memory. A faulting kernel sets it, and then generated kernels do nothing. */
   readonly errorWord: Address;
   /** In device memory: 64 bits that count the running kernel's log lines. */
   readonly logCounter: Address;
@@ -27,6 +35,9 @@ export class Stream {
   readonly inFlight: InFlight;
   /** The last operation that may change a user's array with no step on the host. */
   #hostWrite = 0;
+  #lastKernel = 0;
+  #sinceMarker = 0;
+  readonly #markers: StreamEvent[] = [];
 
   constructor(device: Device) {
     const { context } = device;
@@ -43,6 +54,7 @@ export class Stream {
       this.logCounter = this.errorWord + 8;
       this.inFlight = new InFlight(device.pinned, this.faultRecord);
       this.recover();
+      if (context.driver.background !== undefined) device.quiet.streams.add(this);
     } catch (error) {
       for (const step of undo) step();
       throw error;
@@ -50,6 +62,8 @@ export class Stream {
   }
 
   destroy(): void {
+    this.device.quiet.streams.delete(this);
+    for (const marker of this.#markers.splice(0)) this.release(marker);
     this.inFlight.clear();
     this.device.pinned.give(this.faultRecord);
     this.device.giveCell(this.errorWord);
@@ -61,7 +75,10 @@ export class Stream {
     this.inFlight.clear();
     const { context } = this.device;
     if (context.lost) return;
-    context.check(context.enter().cuMemsetD32Async(this.errorWord, 0, 1, this.handle), "cuMemsetD32Async");
+    context.check(
+      context.enter().cuMemsetD32Async(this.errorWord, 0, STREAM_WORDS.end / 4, this.handle),
+      "cuMemsetD32Async",
+    );
   }
 
   /** `name` is for errors. */
@@ -74,6 +91,22 @@ export class Stream {
       status = this.#tryLaunch(fn, teams, threads, sharedBytes, params);
     }
     if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${name}"`);
+    this.#lastKernel = this.inFlight.advance();
+  }
+
+  get mayRunKernel(): boolean {
+    return this.#lastKernel > this.inFlight.completed && !this.device.context.lost;
+  }
+
+  /** To be given the outcome of each submission. It settles when the stream has room for the next. */
+  throttle(submitted: Awaitable<void>): Awaitable<void> {
+    if (submitted instanceof Promise) return submitted.then(() => this.throttle());
+    if (++this.#sinceMarker < OPERATIONS_PER_MARKER || this.device.context.driver.background === undefined) return;
+    this.#sinceMarker = 0;
+    if (this.#markers.push(this.record(false)) <= MAX_MARKERS) return;
+    const pass = (): void => this.release(this.#markers.shift()!);
+    const reached = this.wait(this.#markers[0]!);
+    return reached instanceof Promise ? reached.then(pass) : pass();
   }
 
   record(timed: boolean): StreamEvent {
@@ -145,6 +178,7 @@ export class Stream {
     }
     context.check(status, "Waiting for the GPU's work");
     this.inFlight.complete(event.serial);
+    this.device.quiet.notice();
     return true;
   }
 }

@@ -27,6 +27,12 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   strncpy(values[0], image, (size_t)values[1]);
   return CUDA_ERROR_INVALID_PTX;
 }
+static _Thread_local CUcontext current;
+CUresult cuCtxSetCurrent(CUcontext context) { current = context; return 0; }
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+  *module = (CUmodule)((size_t)current + strlen(image));
+  return *(char *)image == '?' ? CUDA_ERROR_INVALID_PTX : 0;
+}
 CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction fn, void **params, void **extra) {
   if (c->attrs || c->numAttrs || (size_t)c->hStream >> 8 != 0x7f12f45678) return 1;
   if (params || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4]) return 1;
@@ -86,6 +92,16 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
     expect([text[0], address[0]]).toEqual(["Stand-in", 0x7f0000000000 + 2 ** 33]);
     expect(driver.cuModuleLoadDataEx(address, new TextEncoder().encode("line 1\0"), text)).toBe(STATUS.INVALID_PTX);
     expect(text[0]).toBe("line 1");
+
+    const loader = driver.background.startLoader();
+    const load = (image: string) => loader.load(2 ** 40, new TextEncoder().encode(`${image}\0`));
+    expect([await driver.background.cuInit(0), await load("four"), await load("?")]).toEqual([
+      0,
+      2 ** 40 + 4,
+      undefined,
+    ]);
+    await loader.close();
+    expect([2 ** 27, 64].map((bytes) => driver.hasOwnPages(new ArrayBuffer(bytes)))).toEqual([true, false]);
 
     driver.cuMemHostAlloc(address, 64, 0);
     const host = new Uint8Array(driver.view(address[0], 64));

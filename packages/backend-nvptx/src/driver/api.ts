@@ -10,6 +10,21 @@ export type Handle = number;
 /** Where a call that succeeds leaves a result. */
 export type Out<T = number> = [T];
 
+/** A thread that loads modules, one at a time. */
+export interface Loader {
+  /** Undefined if anything fails; the plain call then says why. */
+  load(context: Handle, image: Uint8Array): Promise<Handle | undefined>;
+  close(): Promise<void>;
+}
+
+/** The slow calls, made on other threads. */
+export interface Background {
+  cuInit(flags: number): Promise<Status>;
+  cuDevicePrimaryCtxRetain(context: Out, device: number): Promise<Status>;
+  cuDevicePrimaryCtxRelease(device: number): Promise<Status>;
+  startLoader(): Loader;
+}
+
 /**
  * The part of the CUDA driver API that the plugin uses, with the names, order and meanings of `cuda.h`. Host memory
  * crosses as typed arrays, so that a simulator can implement it anywhere. A call reports failure by its status; an
@@ -103,6 +118,10 @@ export interface CudaDriver {
   view(address: Address, bytes: number): ArrayBufferLike;
   /** The most bytes that `view` takes. */
   readonly maxViewBytes: number;
+  /** For a driver whose calls can block: some take long, and some wait for every running kernel. */
+  readonly background?: Background | undefined;
+  /** Whether freeing this memory would unmap it, so that its pages, while they are pinned, would hold nothing else. */
+  hasOwnPages(buffer: ArrayBufferLike): boolean;
   /** The address of an array's first byte: for registered memory, and for kernels that work in place on the host's. */
   addressOf(memory: ArrayBufferView): Address;
 }

@@ -1,7 +1,9 @@
 import { constants } from "node:buffer";
+import { promisify } from "node:util";
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { Address, CudaDriver } from "./api.ts";
+import type { Address, Background, CudaDriver } from "./api.ts";
 import { FLAG } from "./constants.ts";
+import { startLoader } from "./loader.ts";
 
 type Koffi = typeof import("koffi")["default"];
 type Library = ReturnType<Koffi["load"]>;
@@ -63,7 +65,7 @@ export const PROTOTYPES = {
 export async function openLibcuda(path = LIBRARY): Promise<CudaDriver> {
   const koffi = await importKoffi();
   try {
-    return bind(koffi, koffi.load(path));
+    return bind(koffi, path);
   } catch (cause) {
     throw new OffloadError("NO_DEVICE", `No usable NVIDIA driver (${path}): ${(cause as Error).message}`, { cause });
   }
@@ -79,16 +81,25 @@ async function importKoffi(): Promise<Koffi> {
   }
 }
 
-function bind(koffi: Koffi, library: Library): CudaDriver {
+function bind(koffi: Koffi, path: string): CudaDriver {
+  const library = koffi.load(path);
   const direct = Object.fromEntries(
     Object.entries(PROTOTYPES).map(([name, prototype]) => [name, library.func(`int ${prototype}`)]),
   ) as unknown as Pick<CudaDriver, keyof typeof PROTOTYPES>;
   const getName = library.func("int cuDeviceGetName(void *, int, int)");
   const loadModule = library.func("int cuModuleLoadDataEx(_Out_ uint64 *, const void *, uint, void *, void *)");
   const addressOf = (memory: ArrayBufferView): Address => Number(koffi.address(memory));
+  const onPool = (name: keyof typeof PROTOTYPES) => promisify(library.func(`int ${PROTOTYPES[name]}`).async);
 
   return {
     ...direct,
+    background: {
+      cuInit: onPool("cuInit"),
+      cuDevicePrimaryCtxRetain: onPool("cuDevicePrimaryCtxRetain"),
+      cuDevicePrimaryCtxRelease: onPool("cuDevicePrimaryCtxRelease"),
+      startLoader: () => startLoader(path),
+    } as Background,
+    hasOwnPages: (buffer) => isMappedChunk(koffi, addressOf(new Uint8Array(buffer)), buffer.byteLength),
     cuDeviceGetName(name, device) {
       const text = Buffer.alloc(TEXT_BYTES);
       const status = getName(text, text.length - 1, device);
@@ -109,6 +120,15 @@ function bind(koffi: Koffi, library: Library): CudaDriver {
     maxViewBytes: constants.MAX_LENGTH,
     addressOf,
   };
+}
+
+/** glibc puts two words before a block that it has mapped by itself: 0, and the mapping's length with this flag. */
+const CHUNK = { headerBytes: 16, isMapped: 2, pageBytes: 4096 };
+
+function isMappedChunk(koffi: Koffi, address: Address, bytes: number): boolean {
+  if (process.platform !== "linux" || address % CHUNK.pageBytes !== CHUNK.headerBytes) return false;
+  const [before, size] = Array.from(koffi.decode(BigInt(address - CHUNK.headerBytes), "uint64", 2), Number);
+  return before === 0 && size! % CHUNK.pageBytes === CHUNK.isMapped && size! > bytes;
 }
 
 /** A `CUlaunchConfig` is the grid, the block and the team memory in 32-bit words, the stream at this one, and no attributes. */

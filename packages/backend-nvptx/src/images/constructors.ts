@@ -28,6 +28,7 @@ export async function runStructors(module: Module, phase: "init" | "fini"): Prom
     const start = phase === "fini" && names.length === 1 ? table - 1 : table;
     await copyIn(stream, module.global(`${prefix}_start`), pointerBytes(start));
     await copyIn(stream, module.global(`${prefix}_end`), pointerBytes(table + names.length * POINTER_BYTES));
+    while (device.quiet.gate !== undefined) await device.quiet.gate;
     stream.launch(kernel, module.function(kernel), [1, 1, 1], [1, 1, 1], 0, new Uint8Array(0));
     await stream.drain();
   } finally {

@@ -1,10 +1,11 @@
-import { ENTRY_NAME, type Signature, type Slot } from "@offload-ts/codegen/ptx";
+import { ENTRY_NAME, type Signature, type Slot, type StopFlag } from "@offload-ts/codegen/ptx";
 import { type GridPlan, planGrid } from "@offload-ts/compiler/grid";
 import type { ArrayArgument, Awaitable, Dim3, Launch } from "@offload-ts/core/plugin";
 import type { Context } from "../context.ts";
 import type { Address, Handle } from "../driver/api.ts";
 import { type Operation, partialBytes, tagOf } from "../in-flight.ts";
 import { LogReader } from "../log-reader.ts";
+import type { Block } from "../memory/pinned-pool.ts";
 import { download } from "../memory/transfer.ts";
 import type { Module } from "../module.ts";
 import type { Stream } from "../stream.ts";
@@ -62,16 +63,20 @@ export class GeneratedLauncher implements Launcher {
 
   async #submitLater(launch: Launch<Address>, plan: GridPlan, stream: Stream): Promise<void> {
     await stream.drain();
+    while (stream.device.quiet.gate !== undefined) await stream.device.quiet.gate;
     this.#submit(launch, plan, stream);
   }
 
   #submit(launch: Launch<Address>, plan: GridPlan, stream: Stream): void {
-    const operation = this.#reports ? this.#prepareReports(launch, plan, stream) : undefined;
+    const { signal } = launch;
+    if (stream.device.stopFlags.isRaised(signal)) return;
+    const operation = this.#reports || signal ? this.#prepareReports(launch, plan, stream) : undefined;
     const { slots, threads, sharedBytes } = this.#signature;
     const context = this.#context;
+    const flag = operation?.flag ?? stream.device.stopFlags.common;
     for (let position = 0; position < slots.length; position++) {
       const slot = slots[position]!;
-      this.#params.set(slot.offset, slot.type, this.#valueOf(slot, launch, plan, stream, operation));
+      this.#params.set(slot.offset, slot.type, this.#valueOf(slot, launch, plan, stream, flag, operation));
     }
 
     const log = operation?.log;
@@ -88,10 +93,11 @@ export class GeneratedLauncher implements Launcher {
   }
 
   /** The stream owns the blocks from the start, so that it gives them back whatever fails. */
-  #prepareReports({ report }: Launch<Address>, plan: GridPlan, stream: Stream): Operation {
+  #prepareReports({ report, signal }: Launch<Address>, plan: GridPlan, stream: Stream): Operation {
     const { reductions, logLineWords } = this.#signature;
-    const { pinned } = stream.device;
+    const { pinned, stopFlags } = stream.device;
     const operation = stream.inFlight.add();
+    operation.flag = stopFlags.hold(signal);
     if (reductions.length > 0) {
       operation.reductions = reductions;
       operation.teams = teamCount(plan);
@@ -103,7 +109,14 @@ export class GeneratedLauncher implements Launcher {
     return operation;
   }
 
-  #valueOf(slot: Slot, { args }: Launch<Address>, plan: GridPlan, stream: Stream, operation?: Operation): number {
+  #valueOf(
+    slot: Slot,
+    { args }: Launch<Address>,
+    plan: GridPlan,
+    stream: Stream,
+    flag: StopFlag<Block>,
+    operation?: Operation,
+  ): number {
     switch (slot.what) {
       case "address":
         return arrayAddress(
@@ -119,6 +132,12 @@ export class GeneratedLauncher implements Launcher {
         return 0;
       case "errorWord":
         return stream.errorWord;
+      case "stopFlag":
+        return flag.block.address;
+      case "stopId":
+        return flag.id;
+      case "pollInterval":
+        return stream.device.pollInterval;
       case "faultRecord":
         return stream.faultRecord.address;
       case "tag":

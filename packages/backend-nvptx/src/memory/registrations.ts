@@ -1,6 +1,7 @@
 import type { Context } from "../context.ts";
 import type { Address } from "../driver/api.ts";
 import { FLAG, STATUS } from "../driver/constants.ts";
+import type { Quiet } from "../quiet.ts";
 
 /** Part of a user's array that is pinned where it lies. */
 export interface Registration {
@@ -16,7 +17,7 @@ export interface Registration {
 /** From this size, pinning and copying is quicker than one staged copy. */
 const PIN_AT_ONCE_BYTES = 16 * 2 ** 20;
 /** From this size, a buffer is pinned when it is copied a second time. */
-const PIN_ON_REUSE_BYTES = 2 ** 20;
+export const PIN_ON_REUSE_BYTES = 2 ** 20;
 const MAX_REGISTRATIONS = 64;
 const IDLE_MILLISECONDS = 2500;
 
@@ -26,6 +27,7 @@ const IDLE_MILLISECONDS = 2500;
  */
 export class Registrations {
   readonly #context: Context;
+  readonly #quiet: Quiet;
   readonly #maxBytes: number;
   /** The least recently used comes first. */
   readonly #pins = new Set<Registration>();
@@ -33,8 +35,9 @@ export class Registrations {
   #bytes = 0;
   #timer: ReturnType<typeof setInterval> | undefined;
 
-  constructor(context: Context, maxBytes: number) {
+  constructor(context: Context, quiet: Quiet, maxBytes: number) {
     this.#context = context;
+    this.#quiet = quiet;
     this.#maxBytes = maxBytes;
   }
 
@@ -52,8 +55,10 @@ export class Registrations {
   }
 
   /** A detached buffer may be freed at any time, and the driver would take its address to mean the old pages. */
-  dropDetached(): void {
+  dropDetached(): boolean {
+    const before = this.#pins.size;
     for (const pin of this.#pins) if (pin.memory.length === 0 && pin.users === 0) this.#drop(pin);
+    return this.#pins.size < before;
   }
 
   close(): void {
@@ -103,7 +108,7 @@ export class Registrations {
   #drop(pin: Registration): void {
     this.#pins.delete(pin);
     this.#bytes -= pin.bytes;
-    this.#context.abandon((driver) => driver.cuMemHostUnregister(pin.address));
+    this.#quiet.whenIdle(() => this.#context.abandon((driver) => driver.cuMemHostUnregister(pin.address)));
     if (this.#pins.size > 0) return;
     clearInterval(this.#timer);
     this.#timer = undefined;

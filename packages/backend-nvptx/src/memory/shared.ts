@@ -3,6 +3,7 @@ import { Context } from "../context.ts";
 import type { Device } from "../device.ts";
 import type { Address, CudaDriver, Out, Status } from "../driver/api.ts";
 import { FLAG } from "../driver/constants.ts";
+import type { Quiet } from "../quiet.ts";
 import { PINNED_FLAGS } from "./pinned-pool.ts";
 
 /** A kind of memory that both the host and the GPU reach. */
@@ -42,10 +43,11 @@ function allocate(device: Device, allocator: Allocator, bytes: number): SharedAl
     const message = `A shared array of ${bytes} bytes was asked for; the most is ${most}. Use several smaller arrays.`;
     throw new OffloadError("OUT_OF_MEMORY", message);
   }
-  device.registrations.dropDetached();
+  if (device.registrations.dropDetached()) device.quiet.releaseAll();
 
   // The memory ends with its context, and the array must outlive the device: it gets a hold of its own.
   const hold = new Context(device.context.found);
+  hold.enter();
   let address: Address;
   try {
     address = device.context.get(`${allocator.call} of ${bytes} bytes`, (out) => allocator.alloc(driver, out, bytes));
@@ -57,13 +59,14 @@ function allocate(device: Device, allocator: Allocator, bytes: number): SharedAl
   new Uint8Array(buffer).fill(0);
   device.reachable.add(buffer);
   const span = { memory: address, offset: 0, bytes };
-  return { buffer, byteOffset: 0, span, release: releaser(hold, allocator, address) };
+  return { buffer, byteOffset: 0, span, release: releaser(hold, device.quiet, allocator, address) };
 }
 
 /** Made apart, so that the closure cannot hold the buffer. */
-function releaser(hold: Context, allocator: Allocator, address: Address): () => void {
-  return () => {
-    hold.abandon((driver) => allocator.free(driver, address));
-    hold.release();
-  };
+function releaser(hold: Context, quiet: Quiet, allocator: Allocator, address: Address): () => void {
+  return () =>
+    quiet.whenIdle(() => {
+      hold.abandon((driver) => allocator.free(driver, address));
+      hold.release();
+    });
 }

@@ -3,6 +3,7 @@ import type { Awaitable, Span } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream, StreamEvent } from "../stream.ts";
 import type { Block } from "./pinned-pool.ts";
+import { PIN_ON_REUSE_BYTES } from "./registrations.ts";
 
 /**
  * Host memory is never given to the driver unless it is pinned: the driver would block the event loop until the stream
@@ -16,14 +17,14 @@ export function addressOf(span: Span<Address>): Address {
 
 export function copyIn(stream: Stream, to: Span<Address>, from: Uint8Array): Awaitable<void> {
   if (from.length === 0) return;
-  if (holdInPlace(stream, from)) return upload(stream, addressOf(to), from, from.length);
+  if (holdInPlace(stream, from, false)) return upload(stream, addressOf(to), from, from.length);
   const quick = from.length <= CHUNK_BYTES && !stream.hostIsStale && stream.device.pinned.hasRoom(from.length);
   return quick ? uploadChunk(stream, addressOf(to), from) : uploadInChunks(stream, addressOf(to), from);
 }
 
 export function copyOut(stream: Stream, to: Uint8Array, from: Span<Address>): Awaitable<void> {
   if (to.length === 0) return;
-  if (!holdInPlace(stream, to)) return downloadInChunks(stream, to, addressOf(from));
+  if (!holdInPlace(stream, to, true)) return downloadInChunks(stream, to, addressOf(from));
   download(stream, to, addressOf(from), to.length);
   stream.noteHostWrite();
 }
@@ -60,8 +61,18 @@ export function fill(stream: Stream, to: Span<Address>, pattern: Uint8Array): vo
 }
 
 /** Whether the GPU can reach an array where it lies, until the stream's next operation is complete. */
-function holdInPlace(stream: Stream, memory: Uint8Array): boolean {
-  if (stream.device.reachable.has(memory.buffer)) return true;
+function holdInPlace(stream: Stream, memory: Uint8Array, writes: boolean): boolean {
+  const { buffer } = memory;
+  if (stream.device.reachable.has(buffer)) return true;
+  // A buffer that is transferred during the copy may be freed. The GPU must not then write into what takes its place.
+  const canVanish = Object.prototype.toString.call(buffer) === "[object ArrayBuffer]";
+  if (
+    writes &&
+    canVanish &&
+    (memory.length < PIN_ON_REUSE_BYTES || !stream.device.context.driver.hasOwnPages(buffer))
+  ) {
+    return false;
+  }
   const pin = stream.device.registrations.find(memory);
   if (pin === undefined) return false;
   pin.users++;
