@@ -1,11 +1,10 @@
 /** Builds C into a code object with the machine's clang. For Node only. */
 import { execFile } from "node:child_process";
+import { setMaxListeners } from "node:events";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { cached } from "@offload-ts/core/disk-cache";
+import { cached, runCompiler } from "@offload-ts/core/disk-cache";
 import { type Host, OffloadError } from "@offload-ts/core/plugin";
 
 const ADVICE =
@@ -34,29 +33,35 @@ function findClang(): string | undefined {
   ].find((path) => existsSync(path));
 }
 
-const execute = promisify(execFile);
-const linkers = new Map<string, string>();
+export const TIME_LIMIT = { milliseconds: 30_000, millisecondsPerLine: 10 };
+
+/**
+ * Given the linker and then clang's command, which ends in its output. Asked to link as well, clang would start a second
+ * copy of itself, which for a small kernel is a quarter of the time.
+ */
+const COMPILE_AND_LINK = '"$@" && for out; do :; done && exec "$0" --no-undefined -shared "$out" -o "$out"';
+
+const linkers = new Map<string, Promise<string>>();
 
 /** The lld that this clang would link with. */
-async function linkerOf(clang: string): Promise<string> {
-  if (!linkers.has(clang)) linkers.set(clang, (await execute(clang, ["-print-prog-name=ld.lld"])).stdout.trim());
+function linkerOf(clang: string): Promise<string> {
+  if (!linkers.has(clang)) {
+    const options = { timeout: TIME_LIMIT.milliseconds, killSignal: "SIGKILL" } as const;
+    const asked = promisify(execFile)(clang, ["-print-prog-name=ld.lld"], options).then(({ stdout }) => stdout.trim());
+    asked.catch(() => linkers.delete(clang));
+    linkers.set(clang, asked);
+  }
   return linkers.get(clang)!;
 }
 
-async function run(clang: string, args: readonly string[], text: string): Promise<Uint8Array> {
-  const folder = await mkdtemp(join(tmpdir(), "offload-"));
+async function run(clang: string, args: readonly string[], source: string, signal: AbortSignal): Promise<Uint8Array> {
+  const limitMilliseconds = TIME_LIMIT.milliseconds + TIME_LIMIT.millisecondsPerLine * source.split("\n").length;
   try {
-    await writeFile(join(folder, "kernel.c"), text);
-    // Asked to link as well, clang starts a second copy of itself, which for a small kernel is a quarter of the time.
-    const [linker] = await Promise.all([linkerOf(clang), execute(clang, [...args, "-c", "kernel.c"], { cwd: folder })]);
-    await execute(linker, ["--no-undefined", "-shared", "kernel.o", "-o", "kernel.hsaco"], { cwd: folder });
-    return await readFile(join(folder, "kernel.hsaco"));
+    const command = ["/bin/sh", "-c", COMPILE_AND_LINK, await linkerOf(clang), clang, ...args, "-c", "-"];
+    return await runCompiler({ command, source, limitMilliseconds, signal });
   } catch (cause) {
-    const { stderr, message } = cause as Error & { stderr?: string };
-    const said = (stderr || message).trim().split("\n").slice(0, 6).join("\n");
+    const said = (cause as Error).message.trim().split("\n").slice(0, 6).join("\n");
     throw new OffloadError("UNSUPPORTED", `${clang} could not build the kernel. ${ADVICE}\n${said}`, { cause });
-  } finally {
-    await rm(folder, { recursive: true, force: true });
   }
 }
 
@@ -64,10 +69,11 @@ let found: { readonly search: string; readonly clang: string | undefined } | und
 
 /** `target` is a target ID. Throws `UNSUPPORTED` where there is no clang that can do it. */
 export async function buildCodeObject(
-  host: Pick<Host, "cacheDir" | "debug">,
+  host: Pick<Host, "cacheDir" | "debug" | "threads">,
   text: string,
   flags: readonly string[],
   target: string,
+  signal?: AbortSignal,
 ): Promise<Uint8Array> {
   const search = `${process.env.ROCM_PATH} ${process.env.PATH}`;
   if (found?.search !== search) found = { search, clang: findClang() };
@@ -86,8 +92,8 @@ export async function buildCodeObject(
     ...flags,
   ];
   const { size, mtimeMs } = statSync(clang);
-  const { bytes } = await cached(host, [realpathSync(clang), `${size} ${mtimeMs}`, ...args, text], () =>
-    run(clang, args, text),
-  );
-  return bytes;
+  // Any number of builds may share it.
+  if (signal !== undefined) setMaxListeners(0, signal);
+  const key = [realpathSync(clang), `${size} ${mtimeMs}`, ...args, text];
+  return (await cached(host, key, (wanted) => run(clang, args, text, wanted), signal)).bytes;
 }

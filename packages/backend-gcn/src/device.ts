@@ -1,18 +1,23 @@
+import { DEFAULT_POLL_INTERVAL, StopFlags } from "@offload-ts/codegen/amd";
 import { type Host, OffloadError } from "@offload-ts/core/plugin";
 import type { FoundDevice } from "./discovery.ts";
 import type { MemoryFault, Status } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
 import { describeStatus } from "./driver/status.ts";
 import { HardwareQueue } from "./hardware-queue.ts";
-import { Blocks } from "./memory/blocks.ts";
+import { type Block, Blocks } from "./memory/blocks.ts";
 import { Signals } from "./signals.ts";
 import type { System } from "./system.ts";
 
-export interface QueueOptions {
+export interface DeviceOptions {
   /** The most hardware queues on each device. The default is 4. */
   readonly hardwareQueues?: number;
   /** The size of each one's ring, a power of two. The default is 1024. */
   readonly queuePackets?: number;
+  /** About how many operations a thread runs between two looks at its stop flag. */
+  readonly pollInterval?: number;
+  /** Whether a `SharedArrayBuffer` is copied where it lies. By default it is. */
+  readonly locksSharedBuffers?: boolean;
 }
 
 const ADVICE =
@@ -26,15 +31,23 @@ export class Device {
   readonly runtime: Host;
   readonly signals: Signals;
   readonly kernargs: Blocks;
-  /** Fault records, partial results, log lines and fill patterns. */
+  /** Fault records, stop flags, partial results, log lines, fill patterns and staged copies. */
   readonly scratch: Blocks;
-  readonly #options: Required<QueueOptions>;
+  readonly stopFlags: StopFlags<Block>;
+  /** It ends the builds that are under way. */
+  readonly interruption = new AbortController();
+  readonly pollInterval: number;
+  readonly locksSharedBuffers: boolean;
+  /** Kernels have had the host's own memory, so an array cannot be read before the stream gets to its upload. */
+  mayWriteHost = false;
+  readonly #options: { readonly hardwareQueues: number; readonly queuePackets: number };
   readonly #queues: HardwareQueue[] = [];
   #lost: OffloadError | undefined;
   #halted = false;
   #hadMemoryFault = false;
 
-  constructor(found: FoundDevice, runtime: Host, { hardwareQueues = 4, queuePackets = 1024 }: QueueOptions) {
+  constructor(found: FoundDevice, runtime: Host, options: DeviceOptions) {
+    const { hardwareQueues = 4, queuePackets = 1024, pollInterval = DEFAULT_POLL_INTERVAL } = options;
     const { host } = found;
     this.found = found;
     this.system = host.system;
@@ -43,6 +56,9 @@ export class Device {
     this.signals = new Signals(host.system);
     this.kernargs = new Blocks(host, host.kernargPool);
     this.scratch = new Blocks(host, host.finePool);
+    this.stopFlags = new StopFlags(this.scratch);
+    this.pollInterval = pollInterval;
+    this.locksSharedBuffers = options.locksSharedBuffers ?? true;
     host.system.listenForFaults();
     host.system.faultListeners.set(found.agent, (fault) => this.#memoryFault(fault));
     host.system.hold();
@@ -50,6 +66,11 @@ export class Device {
 
   get lost(): boolean {
     return this.#lost !== undefined;
+  }
+
+  interrupt(): void {
+    this.stopFlags.raiseAll();
+    this.interruption.abort(new OffloadError("CLOSED", "The runtime was closed while the kernel was being built."));
   }
 
   /** A queue for a new stream: an idle one, else a new one, else the one with the fewest streams. */

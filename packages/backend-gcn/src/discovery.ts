@@ -1,7 +1,7 @@
 /** Finds a system's GPUs and their facts. */
 import { RESERVED_TEAM_BYTES } from "@offload-ts/codegen/amd";
 import { type Dim3, type Host, type ManifestRefinement, OffloadError } from "@offload-ts/core/plugin";
-import type { Handle, HsaRuntime } from "./driver/api.ts";
+import type { Handle } from "./driver/api.ts";
 import {
   AGENT_FEATURE,
   AGENT_INFO,
@@ -17,7 +17,7 @@ import {
 } from "./driver/constants.ts";
 import { formatTargetId, parseTargetId, type TargetId } from "./image/target-id.ts";
 import { describePool, findPool, type Pool, poolsOf } from "./memory/pools.ts";
-import { type Info, System } from "./system.ts";
+import type { Info, System } from "./system.ts";
 
 /** What all GPUs of one system share. */
 export interface HostFacts {
@@ -128,8 +128,7 @@ function deviceOf(host: HostFacts, { handle, info, pools }: Agent): FoundDevice 
 }
 
 /** Initialises the runtime, and shuts it down again if it has nothing to offer. */
-export function findDevices(hsa: HsaRuntime, plugin: string, { debug, skip }: Host): FoundDevice[] {
-  const system = new System(hsa);
+export function findDevices(system: System, plugin: string, { debug, skip }: Host): FoundDevice[] {
   const found: FoundDevice[] = [];
   try {
     const agents = agentsOf(system, debug);

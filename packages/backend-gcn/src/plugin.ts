@@ -9,7 +9,7 @@ import {
   type Plugin,
 } from "@offload-ts/core/plugin";
 import { buildCodeObject } from "#clang";
-import { Device, type QueueOptions } from "./device.ts";
+import { Device, type DeviceOptions } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices } from "./discovery.ts";
 import type { Address, HsaRuntime } from "./driver/api.ts";
 import { formatTargetId, parseTargetId, targetFit } from "./image/target-id.ts";
@@ -20,8 +20,9 @@ import { copyFromPeer } from "./memory/peer.ts";
 import { addressOf, copyIn, copyOut, fill } from "./memory/transfer.ts";
 import { type CompiledImage, Module } from "./module.ts";
 import { Stream, type StreamEvent } from "./stream.ts";
+import { System } from "./system.ts";
 
-export interface PluginOptions extends QueueOptions {
+export interface PluginOptions extends DeviceOptions {
   /** The plugin's short name, as selectors spell it. */
   readonly name: string;
   readonly simulated?: boolean;
@@ -46,9 +47,14 @@ export function createPlugin(options: PluginOptions): GcnPlugin {
   return {
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated),
-    scan: async (host) => (await open(host)).flatMap((hsa) => findDevices(hsa, name, host)),
+    async scan(host) {
+      const found: FoundDevice[] = [];
+      for (const hsa of await open(host)) found.push(...findDevices(await System.start(hsa), name, host));
+      return found;
+    },
     describe: describeDevice,
     start: (found, host) => new Device(found, host, options),
+    interrupt: (device) => device.interrupt(),
     stop: (device) => device.stop(),
 
     canRun,
@@ -68,7 +74,10 @@ export function createPlugin(options: PluginOptions): GcnPlugin {
       return allocDevice(device.found, bytes);
     },
     free: ({ system }, memory) => system.check(system.hsa.hsa_amd_memory_pool_free(memory), "hsa_amd_memory_pool_free"),
-    allocManaged: ({ found }, bytes) => allocManaged(found, bytes),
+    allocManaged(device, bytes) {
+      device.mayWriteHost = true;
+      return allocManaged(device.found, bytes);
+    },
     allocPinned: ({ found }, bytes) => allocPinned(found, bytes),
     copyIn: (_device, to, from, stream) => copyIn(stream, to, from),
     copyOut: (_device, to, from, stream) => copyOut(stream, to, from),
@@ -115,10 +124,15 @@ function canRun(found: FoundDevice, image: Image): number | undefined {
   return target && targetFit(target, found.target);
 }
 
-async function compile({ found, runtime }: Device, ir: KernelIR): Promise<CompiledImage> {
+async function compile({ found, runtime, interruption }: Device, ir: KernelIR): Promise<CompiledImage> {
   const { text, flags, signature } = emitAmd(ir, found);
   const target = formatTargetId(found.target);
-  return { format: "hsaco", target, data: await buildCodeObject(runtime, text, flags, target), signature };
+  return {
+    format: "hsaco",
+    target,
+    data: await buildCodeObject(runtime, text, flags, target, interruption.signal),
+    signature,
+  };
 }
 
 async function load(device: Device, image: CompiledImage): Promise<Module> {

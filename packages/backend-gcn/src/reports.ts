@@ -1,5 +1,5 @@
 /** What a stream's generated kernels tell the host: a fault, partial results and log lines, all in pinned memory. */
-import { type AmdSignature, FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "@offload-ts/codegen/amd";
+import { type AmdSignature, FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, type StopFlag } from "@offload-ts/codegen/amd";
 import type { Partials, Report } from "@offload-ts/core/plugin";
 import type { Block } from "./memory/blocks.ts";
 
@@ -20,6 +20,7 @@ export interface Reporting {
   readonly teams: number;
   readonly partials: Block | undefined;
   readonly log: Block | undefined;
+  readonly flag: StopFlag<Block>;
 }
 
 interface Pending extends Reporting {
@@ -70,12 +71,12 @@ export class Reports {
     this.faultRecord.words[FAULT_RECORD.tag] = 0;
   }
 
-  #conclude({ tag, report, partials, signature, teams }: Pending): void {
+  #conclude({ tag, report, partials, signature, teams, flag }: Pending): void {
     const fault = this.faultRecord.words;
     this.#faulted = fault[FAULT_RECORD.tag] === tag;
     if (this.#faulted) {
       report.fault(fault[FAULT_RECORD.site]!, fault[FAULT_RECORD.low]!, fault[FAULT_RECORD.high]!);
-    } else if (partials) {
+    } else if (partials && !flag.isRaised()) {
       const { buffer, byteOffset } = partials.bytes;
       report.partials(
         signature.reductions.map(

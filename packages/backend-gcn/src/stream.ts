@@ -1,3 +1,4 @@
+import { STREAM_WORDS } from "@offload-ts/codegen/amd";
 import { poll } from "@offload-ts/core/internal";
 import type { Awaitable } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
@@ -25,7 +26,7 @@ export interface StreamEvent {
 export class Stream {
   readonly device: Device;
   readonly queue: HardwareQueue;
-  /** In device memory. A faulting kernel sets it, and generated kernels do nothing while it is set. */
+  /** The first of its words in device memory. A faulting kernel sets it, and then generated kernels do nothing. */
   readonly errorWord: Address;
   readonly reports: Reports;
   /** Counts the events recorded. */
@@ -34,6 +35,7 @@ export class Stream {
   #awaited: Signal[] = [];
   /** A packet was sent after the last copy. */
   #sentPackets = false;
+  #wordsAreClear = false;
   readonly #held: { readonly batch: number; readonly release: () => void }[] = [];
   /** The copies in flight, oldest first: one that fails makes its signal negative, and nothing behind it runs. */
   readonly #copies: Signal[] = [];
@@ -42,9 +44,8 @@ export class Stream {
     device.checkAlive();
     this.device = device;
     this.queue = device.leastBusyQueue();
-    this.errorWord = allocDevice(device.found, 4);
+    this.errorWord = allocDevice(device.found, STREAM_WORDS.end);
     try {
-      this.#clearErrorWord();
       this.reports = new Reports(device.scratch.take(16));
     } catch (error) {
       device.system.hsa.hsa_amd_memory_pool_free(this.errorWord);
@@ -65,7 +66,16 @@ export class Stream {
   /** Lets kernels run again. The stream is idle. */
   recover(): void {
     this.reports.clear();
-    if (!this.device.lost) this.#clearErrorWord();
+    this.#wordsAreClear = false;
+  }
+
+  /** To be called before a generated kernel. HSA's own fill would block, until running kernels left room for it. */
+  clearWords(): void {
+    if (this.#wordsAreClear) return;
+    const zeros = this.borrow(this.device.scratch, STREAM_WORDS.end);
+    zeros.bytes.fill(0);
+    this.copy("in", this.errorWord, zeros.address, STREAM_WORDS.end);
+    this.#wordsAreClear = true;
   }
 
   /** Calls `release` once the work that is submitted before the next event is complete. */
@@ -183,10 +193,5 @@ export class Stream {
     while (handles.length > BARRIER_DEPENDENCIES)
       this.queue.submit(barrierPacket(handles.splice(0, BARRIER_DEPENDENCIES), 0));
     this.queue.submit(barrierPacket(handles, completion?.handle ?? 0));
-  }
-
-  #clearErrorWord(): void {
-    const { system } = this.device;
-    system.check(system.hsa.hsa_amd_memory_fill(this.errorWord, 0, 1), "hsa_amd_memory_fill");
   }
 }

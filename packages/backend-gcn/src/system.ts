@@ -18,14 +18,18 @@ export class System {
   #listens = false;
   #errors = 0;
 
+  private constructor(hsa: HsaRuntime) {
+    this.#hsa = hsa;
+  }
+
   /** Throws `NO_DEVICE`; no other call follows a failed start. */
-  constructor(hsa: HsaRuntime) {
-    const status = hsa.hsa_init();
+  static async start(hsa: HsaRuntime): Promise<System> {
+    const status = await (hsa.background ?? hsa).hsa_init();
     if (status !== STATUS.SUCCESS) {
       const advice = "There is no AMD GPU, or this user cannot open /dev/kfd (join the group that owns it).";
       throw new OffloadError("NO_DEVICE", `hsa_init failed with ${nameOfStatus(status)}. ${advice}`);
     }
-    this.#hsa = hsa;
+    return new System(hsa);
   }
 
   get hsa(): HsaRuntime {

@@ -127,7 +127,6 @@ describe("the runtime's life", () => {
     expect([named("hsa_init").length, named("hsa_shut_down").length, calls.at(-1)]).toEqual([1, 1, ["hsa_shut_down"]]);
     for (const [take, give] of [
       ["hsa_amd_memory_pool_allocate", "hsa_amd_memory_pool_free"],
-      ["hsa_amd_memory_lock", "hsa_amd_memory_unlock"],
       ["hsa_signal_create", "hsa_signal_destroy"],
       ["hsa_queue_create", "hsa_queue_destroy"],
     ]) {

@@ -10,20 +10,31 @@ const step = kernel({ x: "i32[]", by: "i32" }, ({ x, by }, { i }) => {
 const stepped = (count: number) =>
   Array.from({ length: count }).reduce((value, _, by) => (Math.imul(value, 3) + by) | 0, 0);
 
-test("copies of one array that overlap in time share a lock", async () => {
+test("copies of one shared array that overlap in time share a lock", async () => {
   const { device, named } = await machine();
-  const [source, back] = [Int32Array.from({ length: 5000 }, (_, at) => at), new Int32Array(5000)];
+  const [source, back] = [new Int32Array(new SharedArrayBuffer(20_000)), new Int32Array(5000)];
+  source.set(Array.from(source.keys()));
   const [short, long] = [device.alloc("i32", 10), device.alloc("i32", 5000)];
   device.copy(short, source.subarray(0, 10));
   device.copy(long, source);
   await device.copy(back, long);
   expect(back).toEqual(source);
   const addresses = named("hsa_amd_memory_lock").map(([, address]) => address);
+  expect(addresses).toHaveLength(2);
   expect(new Set(addresses).size).toBe(addresses.length);
   expect(named("hsa_amd_memory_unlock")).toHaveLength(addresses.length);
 });
 
-test("an array that is pinned in one system is locked for a copy in another", async () => {
+test("an ordinary array of several chunks goes there and back, and is never locked", async () => {
+  const { device, named } = await machine();
+  const source = new Int32Array(2.5 * 2 ** 20 + 1).map((_, at) => at);
+  const [there, back] = [device.alloc("i32", source.length), new Int32Array(source.length)];
+  device.copy(there, source);
+  await device.copy(back, there);
+  expect([back.findIndex((value, at) => value !== at), named("hsa_amd_memory_lock")]).toEqual([-1, []]);
+});
+
+test("an array that is pinned in one system is copied in another", async () => {
   const { runtime } = await machine([{ devices: [{ target: "gfx1100" }] }, { devices: [{ target: "gfx1030" }] }]);
   const [first, second] = runtime.devices;
   const [there, back] = [second.alloc("i32", 2), new Int32Array(2)];

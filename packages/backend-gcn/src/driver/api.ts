@@ -33,6 +33,8 @@ export interface MemoryFault {
 export interface HsaRuntime {
   /** Counted: the runtime ends at the last `hsa_shut_down`, which waits for the thread that calls handlers. */
   hsa_init(): Status;
+  /** Where starting is slow: the same call, made on another thread. */
+  readonly background?: { hsa_init(): Promise<Status> } | undefined;
   hsa_shut_down(): Status;
   hsa_status_string(status: Status, text: Out<string>): Status;
   hsa_system_get_info(attribute: number, value: Uint8Array): Status;
@@ -65,8 +67,6 @@ export interface HsaRuntime {
     dependencies: readonly Handle[],
     completion: Handle,
   ): Status;
-  /** Blocks, and is ordered with no queue. `count` is in 32-bit words. */
-  hsa_amd_memory_fill(address: Address, value: number, count: number): Status;
   /** On ordinary host memory, by whole pages. Each pair is an `SVM_ATTRIB` and its value. */
   hsa_amd_svm_attributes_set(host: Address, bytes: number, pairs: readonly (readonly [number, number])[]): Status;
 

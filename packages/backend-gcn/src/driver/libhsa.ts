@@ -1,8 +1,9 @@
 import { constants } from "node:buffer";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { Handle, HsaRuntime, Visitor } from "./api.ts";
+import type { Handle, HsaRuntime, Status, Visitor } from "./api.ts";
 import { STATUS } from "./constants.ts";
 import { EVENT, MEMORY_FAULT_EVENT } from "./layouts.ts";
 
@@ -33,7 +34,6 @@ export const PROTOTYPES = [
   "int hsa_amd_memory_lock(uint64, size_t, void *, int, _Out_ uint64 *)",
   "int hsa_amd_memory_unlock(uint64)",
   "int hsa_amd_memory_async_copy(uint64, uint64, uint64, uint64, size_t, uint32, void *, uint64)",
-  "int hsa_amd_memory_fill(uint64, uint32, size_t)",
   "int hsa_amd_svm_attributes_set(uint64, size_t, void *, size_t)",
   "int hsa_signal_create(int64, uint32, void *, _Out_ uint64 *)",
   "int hsa_signal_destroy(uint64)",
@@ -106,6 +106,7 @@ function bind(koffi: Koffi, path: string): HsaRuntime {
 
   return {
     ...(c as unknown as HsaRuntime),
+    background: { hsa_init: promisify(functions.hsa_init!.async) as () => Promise<Status> },
     hsa_amd_register_system_event_handler(handler) {
       const onEvent = (event: number): number => {
         const fields = new DataView(koffi.decode(BigInt(event), "uint8", EVENT.fault_reason_mask + 4).buffer);

@@ -9,7 +9,7 @@ export function launchForeign(kernel: Kernel, launch: Launch<Address>, stream: S
   const { entry, range, threads, sharedBytes, args } = launch;
   checkAddresses(kernel.params, launch);
   const values = args.map((arg, at): ArgumentValue => {
-    if (typeof arg === "object") return arrayAddress(stream.device, arg, 1);
+    if (typeof arg === "object") return arrayAddress(stream.device, arg, 1, entry.access[at] === "readwrite");
     const { type } = entry.params[at]!;
     return type === "f32" || type === "f64" ? { real: Number(arg) } : arg;
   });

@@ -8,9 +8,6 @@ import { LOG_COUNTER_BYTES, logBytes } from "../reports.ts";
 import type { Stream } from "../stream.ts";
 import { type ArgumentValue, arrayAddress, type Kernel } from "./kernel.ts";
 
-/** With more pinned memory than this out for reports, a launch that needs some waits for its stream first. */
-const MAX_SCRATCH_BYTES = 64 * 2 ** 20;
-
 /** How many teams of this size the GPU's compute units run at once. */
 function residentTeams(
   { computeUnits, wavesPerUnit, waveSize }: FoundDevice,
@@ -22,10 +19,14 @@ function residentTeams(
 function submit(
   kernel: Kernel,
   signature: AmdSignature,
-  { entry, range, args, report }: Launch<Address>,
+  { entry, range, args, report, signal }: Launch<Address>,
   stream: Stream,
 ): void {
   const { device, reports } = stream;
+  if (device.stopFlags.isRaised(signal)) return;
+  stream.clearWords();
+  const flag = device.stopFlags.hold(signal);
+  if (signal) stream.hold(flag.release);
   const plan = planGrid(signature.layout, range, residentTeams(device.found, signature));
   const teams = plan.teams[0] * plan.teams[1] * plan.teams[2];
   const partials =
@@ -38,7 +39,12 @@ function submit(
   const argumentFor = (slot: AmdSignature["slots"][number]): ArgumentValue => {
     switch (slot.what) {
       case "address":
-        return arrayAddress(device, args[slot.param] as ArrayArgument<Address>, signature.alignment);
+        return arrayAddress(
+          device,
+          args[slot.param] as ArrayArgument<Address>,
+          signature.alignment,
+          entry.access[slot.param] === "readwrite",
+        );
       case "length":
         return (args[slot.param] as ArrayArgument).length;
       case "scalar": {
@@ -49,6 +55,12 @@ function submit(
         return 0;
       case "errorWord":
         return stream.errorWord;
+      case "stopFlag":
+        return flag.block.address;
+      case "stopId":
+        return flag.id;
+      case "pollInterval":
+        return device.pollInterval;
       case "faultRecord":
         return reports.faultRecord.address;
       case "tag":
@@ -63,7 +75,7 @@ function submit(
   };
   kernel.dispatch(stream, entry.name, plan.teams, signature.threads, 0, signature.slots.map(argumentFor));
   if (signature.canFault || partials || log)
-    reports.expect({ batch: stream.batch, signature, report, teams, partials, log });
+    reports.expect({ batch: stream.batch, signature, report, teams, partials, log, flag });
 }
 
 export function launchGenerated(
@@ -73,7 +85,6 @@ export function launchGenerated(
   stream: Stream,
 ): Awaitable<void> {
   const needsScratch = signature.reductions.length > 0 || signature.logLineWords > 0;
-  if (!needsScratch || stream.device.scratch.takenBytes < MAX_SCRATCH_BYTES)
-    return submit(kernel, signature, launch, stream);
+  if (!needsScratch || stream.device.scratch.hasRoom) return submit(kernel, signature, launch, stream);
   return stream.drain().then(() => submit(kernel, signature, launch, stream));
 }

@@ -110,12 +110,15 @@ export class Kernel {
 
 /** Where a kernel finds an array. One that is used in place must be aligned as the kernel assumes. */
 export function arrayAddress(
-  { system }: Device,
+  device: Device,
   { span, host, length }: ArrayArgument<Address>,
   alignment: number,
+  writes: boolean,
 ): Address {
   if (span !== undefined) return addressOf(span);
-  const address = host === undefined || length === 0 ? 0 : system.hsa.addressOf(host);
+  if (host === undefined || length === 0) return 0;
+  const address = device.system.hsa.addressOf(host);
+  device.mayWriteHost ||= writes;
   if (address % alignment === 0) return address;
   const advice = 'Copy it into a new typed array, or set memory: "copy".';
   throw new OffloadError(

@@ -14,11 +14,11 @@ export interface Block {
 /** Also their alignment, which is enough for any kernel's arguments. */
 const LEAST_BYTES = 256;
 const SLAB_BYTES = 65536;
+const MAX_TAKEN_BYTES = 64 * 2 ** 20;
 
-/** Blocks for kernel arguments and for what kernels report. They are reused, and freed when the device stops. */
+/** Blocks for kernel arguments, for copies and for what kernels report. They are reused, and freed when the device stops. */
 export class Blocks {
-  /** How much is in use. */
-  takenBytes = 0;
+  #takenBytes = 0;
   readonly #host: HostFacts;
   readonly #pool: Pool;
   readonly #slabs: Address[] = [];
@@ -30,19 +30,25 @@ export class Blocks {
     this.#pool = pool;
   }
 
+  /** False when so much is in use that a stream should first wait to get its own blocks back. */
+  get hasRoom(): boolean {
+    return this.#takenBytes < MAX_TAKEN_BYTES;
+  }
+
   take(bytes: number): Block {
     const size = 2 ** Math.ceil(Math.log2(Math.max(bytes, LEAST_BYTES)));
     if (!this.#spare.get(size)?.length) this.#spare.set(size, this.#carve(size));
-    this.takenBytes += size;
+    this.#takenBytes += size;
     return this.#spare.get(size)!.pop()!;
   }
 
   give(block: Block): void {
-    this.takenBytes -= block.bytes.length;
+    this.#takenBytes -= block.bytes.length;
     this.#spare.get(block.bytes.length)!.push(block);
   }
 
   freeAll(): void {
+    this.#spare.clear();
     for (const slab of this.#slabs.splice(0)) this.#host.system.hsa.hsa_amd_memory_pool_free(slab);
   }
 

@@ -1,17 +1,24 @@
+import { nextTurn } from "@offload-ts/core/internal";
 import type { Awaitable, Span } from "@offload-ts/core/plugin";
 import type { Address } from "../driver/api.ts";
 import type { Stream } from "../stream.ts";
+import type { Block } from "./blocks.ts";
 import { isPinned } from "./host.ts";
 import { lock, unlock } from "./locks.ts";
 
 const PATTERN_BYTES = 4096;
-const BOUNCE_BYTES = 16 * 2 ** 20;
+
+/**
+ * An ordinary array can be transferred, and then freed, while a copy engine is at work in it. So it passes through
+ * pinned blocks, in chunks of this size.
+ */
+const CHUNK_BYTES = 4 * 2 ** 20;
 
 export function addressOf({ memory, offset }: Span<Address>): Address {
   return memory + offset;
 }
 
-/** Calls `copy` for each run of an array that the GPU reaches, with the array kept and locked until the stream is past it. */
+/** Calls `copy` for each run of an array that the GPU reaches, with the array locked until the stream is past it. */
 function eachRun(
   stream: Stream,
   array: Uint8Array,
@@ -23,7 +30,6 @@ function eachRun(
     copy(start, 0, array.length);
     return;
   }
-  stream.hold(() => array);
   for (let offset = 0; offset < array.length; ) {
     const held = lock(host, start + offset, array.length - offset);
     const bytes = Math.min(held.bytes, array.length - offset);
@@ -33,43 +39,69 @@ function eachRun(
   }
 }
 
+function staysInPlace({ device }: Stream, { buffer }: Uint8Array): boolean {
+  const isShared = Object.prototype.toString.call(buffer) === "[object SharedArrayBuffer]";
+  return isPinned(device.found.host, buffer) || (isShared && device.locksSharedBuffers);
+}
+
 export function copyIn(stream: Stream, to: Span<Address>, from: Uint8Array): Awaitable<void> {
-  const send = (array: Uint8Array, at: number): void =>
-    eachRun(stream, array, (address, offset, bytes) => stream.copy("in", addressOf(to) + at + offset, address, bytes));
-  if (isPinned(stream.device.found.host, from.buffer)) return send(from, 0);
-  return bounce(stream, from, async (piece, own, at) => {
-    own.set(piece);
-    send(own, at);
-    if (at + own.length < from.length) await stream.drain();
-  });
+  const start = addressOf(to);
+  if (staysInPlace(stream, from)) {
+    return eachRun(stream, from, (address, offset, bytes) => stream.copy("in", start + offset, address, bytes));
+  }
+  const { mayWriteHost, scratch } = stream.device;
+  const isQuick = from.length <= CHUNK_BYTES && !mayWriteHost && scratch.hasRoom;
+  return isQuick ? uploadChunk(stream, start, from) : uploadInChunks(stream, start, from);
 }
 
 export function copyOut(stream: Stream, to: Uint8Array, from: Span<Address>): Awaitable<void> {
-  const ask = (array: Uint8Array, at: number): void =>
-    eachRun(stream, array, (address, offset, bytes) =>
-      stream.copy("out", address, addressOf(from) + at + offset, bytes),
-    );
-  if (isPinned(stream.device.found.host, to.buffer)) return ask(to, 0);
-  return bounce(stream, to, async (piece, own, at) => {
-    ask(own, at);
-    await stream.drain();
-    piece.set(own);
-  });
+  const start = addressOf(from);
+  if (!staysInPlace(stream, to)) return downloadInChunks(stream, to, start);
+  eachRun(stream, to, (address, offset, bytes) => stream.copy("out", address, start + offset, bytes));
 }
 
-/** A bounce buffer: the program can transfer its own at any time, and so free the memory under the copy engine. */
-async function bounce(
-  stream: Stream,
-  array: Uint8Array,
-  move: (piece: Uint8Array, own: Uint8Array, at: number) => Promise<void>,
-): Promise<void> {
-  const { length } = array;
-  const buffer = new Uint8Array(Math.min(length, BOUNCE_BYTES));
-  // Where kernels work on host memory, one that is in flight may still be writing this array.
-  if (stream.device.found.target.xnack || stream.device.found.integrated) await stream.drain();
-  for (let at = 0; at < length; at += BOUNCE_BYTES) {
-    const piece = array.subarray(at, at + BOUNCE_BYTES);
-    await move(piece, buffer.subarray(0, piece.length), at);
+function uploadChunk(stream: Stream, to: Address, chunk: Uint8Array): void {
+  if (chunk.length === 0) return;
+  const block = stream.borrow(stream.device.scratch, chunk.length);
+  block.bytes.set(chunk);
+  stream.copy("in", to, block.address, chunk.length);
+}
+
+async function uploadInChunks(stream: Stream, to: Address, from: Uint8Array): Promise<void> {
+  const { mayWriteHost, scratch } = stream.device;
+  for (let offset = 0, length = from.length; offset < length; offset += CHUNK_BYTES) {
+    if ((offset === 0 && mayWriteHost) || !scratch.hasRoom) await stream.drain();
+    if (offset > 0) await new Promise<void>(nextTurn);
+    uploadChunk(stream, to + offset, from.subarray(offset, offset + CHUNK_BYTES));
+  }
+}
+
+/** Settles when the bytes are in `to`. Each chunk travels while the one before it is unpacked. */
+async function downloadInChunks(stream: Stream, to: Uint8Array, from: Address): Promise<void> {
+  const { scratch } = stream.device;
+  const { length } = to;
+  const blocks = Array.from({ length: length > CHUNK_BYTES ? 2 : 1 }, () =>
+    scratch.take(Math.min(length, CHUNK_BYTES)),
+  );
+  const blockAt = (offset: number): Block => blocks[(offset / CHUNK_BYTES) % 2]!;
+  const bytesAt = (offset: number): number => Math.min(length - offset, CHUNK_BYTES);
+  const ask = (offset: number): void => {
+    if (offset < length) stream.copy("out", blockAt(offset).address, from + offset, bytesAt(offset));
+  };
+  try {
+    ask(0);
+    for (let offset = 0; offset < length; offset += CHUNK_BYTES) {
+      await stream.drain();
+      ask(offset + CHUNK_BYTES);
+      to.set(blockAt(offset).bytes.subarray(0, bytesAt(offset)), offset);
+      if (offset + CHUNK_BYTES < length) await new Promise<void>(nextTurn);
+    }
+  } catch (error) {
+    // The GPU may still write them.
+    for (const block of blocks.splice(0)) stream.hold(() => scratch.give(block));
+    throw error;
+  } finally {
+    for (const block of blocks) scratch.give(block);
   }
 }
 
