@@ -1,6 +1,6 @@
 import { type Address, createPlugin } from "@offload-ts/backend-gcn/driver";
 import type { Handles, Plugin } from "@offload-ts/core/plugin";
-import { type Fault, faultSchema, type MigrationCounts, observe, validate } from "@offload-ts/sim";
+import { type Fault, faultSchema, type MigrationCounts, observe, POLL_INTERVAL, validate } from "@offload-ts/sim";
 import { createComputer, openRuntimes, type SimulatorOptions } from "./computer.ts";
 
 /** A plugin for `createRuntime`, with controls for the machine under it. */
@@ -22,12 +22,20 @@ export type Simulator = Plugin & {
  */
 export function createSimulator(options?: SimulatorOptions): Simulator {
   const computer = createComputer(options);
-  const plugin = createPlugin({ name: "gcn-sim", simulated: true, open: () => openRuntimes(computer) });
+  const plugin = createPlugin({
+    name: "gcn-sim",
+    simulated: true,
+    pollInterval: POLL_INTERVAL,
+    open: () => openRuntimes(computer),
+  });
+  const observed = observe<Handles>(plugin, computer.machine, (span) => (span.memory as Address) + span.offset);
   return {
-    ...observe<Handles>(plugin, computer.machine, (span) => (span.memory as Address) + span.offset),
+    ...observed,
     migration: () => ({ ...computer.machine.migration }),
     inject: (fault) => computer.faults.inject(validate(faultSchema, fault, "The fault")),
-    interrupt() {
+    // The ABI has a symbol of the same name, which core calls with a device.
+    interrupt(device?: unknown) {
+      if (device !== undefined) return observed.interrupt!(device);
       for (const system of computer.running) for (const queue of system.queues.values()) queue.interrupt();
     },
   };

@@ -12,6 +12,7 @@ import {
   type MigrationCounts,
   observe,
   optionsShape,
+  POLL_INTERVAL,
   validate,
 } from "@offload-ts/sim";
 import * as z from "zod";
@@ -63,15 +64,23 @@ export function createSystem(options: SimulatorOptions = {}): System {
  */
 export function createSimulator(options?: SimulatorOptions): Simulator {
   const system = createSystem(options);
-  const plugin = createPlugin({ name: "nvptx-sim", simulated: true, open: () => new SimulatedDriver(system) });
+  const plugin = createPlugin({
+    name: "nvptx-sim",
+    simulated: true,
+    pollInterval: POLL_INTERVAL,
+    open: () => new SimulatedDriver(system),
+  });
   // A cubin holds machine code, so where a kernel has both, its PTX must be chosen.
   const imageFormats = plugin.manifest.imageFormats.filter((format) => format !== "cubin");
+  const observed = observe<Handles>(plugin, system.machine, (span) => (span.memory as Address) + span.offset);
   return {
-    ...observe<Handles>(plugin, system.machine, (span) => (span.memory as Address) + span.offset),
+    ...observed,
     manifest: { ...plugin.manifest, imageFormats },
     migration: () => ({ ...system.machine.migration }),
     inject: (fault) => system.faults.inject(validate(faultSchema, fault, "The fault")),
-    interrupt() {
+    // The ABI has a symbol of the same name, which core calls with a device.
+    interrupt(device?: unknown) {
+      if (device !== undefined) return observed.interrupt!(device);
       for (const context of system.contexts) for (const launch of context.running) launch.stop("it was interrupted");
     },
   };

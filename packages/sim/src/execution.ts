@@ -2,7 +2,7 @@ import { AccessChecker } from "./checks/access-checker.ts";
 import { Order, type ThreadState } from "./checks/order.ts";
 import { lostResult, type MappedWrite } from "./checks/results.ts";
 import type { KernelFault } from "./findings.ts";
-import { type LaunchShape, volume } from "./launch.ts";
+import { type LaunchNotes, type LaunchShape, volume } from "./launch.ts";
 import type { Machine } from "./machine.ts";
 import { type Region, UNMAPPED } from "./memory/region.ts";
 import { checksum } from "./memory/residency.ts";
@@ -15,12 +15,17 @@ export class Execution {
   readonly order: Order;
   /** Undefined when no checker needs to see accesses. */
   readonly checker: AccessChecker | undefined;
+  /** The program may abort it, so it is never stuck for good. */
+  readonly abortable: boolean;
   /** Set it when the kernel prints. */
   hasOutput = false;
+  /** We compiled it. */
+  readonly isGenerated: boolean;
   private readonly open = new Set<Region>();
   private readonly reads = new Set<Region>();
   /** Each with its first write. */
   private readonly writes = new Map<Region, { threadId: number; offset: number; site: Site }>();
+  private readonly notes: LaunchNotes | undefined;
   private readonly machine: Machine;
   private readonly shape: LaunchShape;
 
@@ -28,6 +33,9 @@ export class Execution {
   constructor(machine: Machine, shape: LaunchShape) {
     this.machine = machine;
     this.shape = shape;
+    this.notes = machine.notes;
+    this.isGenerated = machine.notes?.generated ?? false;
+    this.abortable = machine.notes?.abortable ?? false;
     this.reporter = new Reporter(shape, machine.notes, machine.onFinding);
     this.order = new Order(volume(shape.threads), shape.subgroupWidth);
     this.checker = machine.seesAccesses
@@ -55,7 +63,8 @@ export class Execution {
     this.open.add(region);
     if (writes) {
       [region.writeStart, region.writeEnd] = [start, end];
-      if (!this.writes.has(region)) this.writes.set(region, { threadId: thread.id, offset, site });
+      if (!this.writes.has(region) && !this.reporter.isBookkeeping(region, true))
+        this.writes.set(region, { threadId: thread.id, offset, site });
     } else {
       [region.readStart, region.readEnd] = [start, end];
       this.reads.add(region);
@@ -66,6 +75,11 @@ export class Execution {
   refuseAddress(thread: ThreadState, address: number, site: Site, writes: boolean): KernelFault {
     const { region, offset } = this.machine.space.locate(address);
     return this.refuse(thread, region, offset, site, writes, true)!;
+  }
+
+  /** A GPU runs the remaining teams of a stopped kernel, which leave at once, in no time. Here they are not started. */
+  get startsNoMoreTeams(): boolean {
+    return this.isGenerated && this.notes!.isStopped();
   }
 
   /** Call it before the host or another launch runs. */

@@ -5,7 +5,7 @@ export { type Knowledge, TeamState, ThreadState } from "./checks/order.ts";
 export { type Fault, Faults, faultSchema, listenerSchema, optionsShape, timingShape } from "./controls.ts";
 export { Execution } from "./execution.ts";
 export { type Finding, type FindingKind, KernelFault, type SourceLine, type Witness } from "./findings.ts";
-export { coordinates, type LaunchShape, volume } from "./launch.ts";
+export { coordinates, type LaunchShape, POLL_INTERVAL, volume } from "./launch.ts";
 export { Machine } from "./machine.ts";
 export { type Place, SLOT_BYTES } from "./memory/address-space.ts";
 export { Region, type RegionKind, UNMAPPED } from "./memory/region.ts";

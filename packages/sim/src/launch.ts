@@ -18,6 +18,12 @@ export interface ArrayNote {
 export interface LaunchNotes {
   readonly kernel: string;
   readonly arrays: readonly ArrayNote[];
+  /** We compiled it. */
+  readonly generated: boolean;
+  /** The program may abort it, so it is never stuck for good. */
+  readonly abortable: boolean;
+  /** It was aborted, or its device interrupted. */
+  isStopped(): boolean;
   /** The user's name for a symbol of the image. */
   nameOf(symbol: string): string;
   sourceOf(site: Site): SourceLine;
@@ -37,6 +43,9 @@ export interface LaunchShape {
   readonly subgroupWidth: number;
   readonly sites: readonly Site[];
 }
+
+/** A simulated thread is slow, and its memory near, so generated kernels look at their stop flags often. */
+export const POLL_INTERVAL = 1000;
 
 export function volume([x, y, z]: Dim3): number {
   return x * y * z;

@@ -45,6 +45,12 @@ export class Reporter {
     return this.notes?.arrays.filter(inside) ?? [];
   }
 
+  /** Whether it is where a generated kernel polls for a stop. An access there is no wait, no result and no race. */
+  isBookkeeping({ kind, address, bytes }: Region, writes: boolean): boolean {
+    if (!this.notes?.generated || !(kind === "device" || (kind === "pinned" && !writes))) return false;
+    return !this.notes.arrays.some((note) => note.address >= address && note.address < address + bytes);
+  }
+
   element(region: Region, offset: number, site: Site): Element {
     const address = region.address + offset;
     const distance = (note: ArrayNote): number =>

@@ -5,6 +5,9 @@ import { barrierJob, type Job } from "./jobs.ts";
 import { fail, Refusal } from "./statuses.ts";
 import type { System } from "./system.ts";
 
+/** A large copy goes a piece at a time, so that it does not hold the event loop. */
+const PIECE_BYTES = 2 ** 20;
+
 export interface CopyRequest {
   readonly to: number;
   readonly from: number;
@@ -22,6 +25,7 @@ export class Copy implements Task {
   private readonly system: System;
   private readonly ready: Job;
   private delay: number;
+  private done = 0;
 
   constructor(system: System, request: CopyRequest) {
     const { to, from, bytes, gpus, dependencies, completion } = request;
@@ -40,7 +44,12 @@ export class Copy implements Task {
     try {
       if (this.ready.run(deadline) !== "done") return "waiting";
       if (this.delay-- > 0) return "running";
-      system.computer.machine.copy(...this.places(STATUS.MEMORY_FAULT), request.bytes);
+      const bytes = Math.min(request.bytes - this.done, PIECE_BYTES);
+      const rest = ({ region, offset }: Place): Place => ({ region, offset: offset + this.done });
+      const [to, from] = this.places(STATUS.MEMORY_FAULT);
+      system.computer.machine.copy(rest(to), rest(from), bytes);
+      this.done += bytes;
+      if (this.done < request.bytes) return "running";
       system.complete(request.completion, undefined);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

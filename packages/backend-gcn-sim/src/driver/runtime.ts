@@ -161,14 +161,6 @@ export function simulatedRuntime(system: System): HsaRuntime {
         system.copies.add(copy);
         scheduler.submit(copy.stream, copy);
       }),
-    hsa_amd_memory_fill: (address, value, count) =>
-      call(() => {
-        const place = space.find(address, 4 * count);
-        if (address % 4 !== 0) fail(STATUS.INVALID_ARGUMENT, `${hex(address)} is not aligned to 4 bytes`);
-        if (!place || !memory.allocations.has(place.region))
-          fail(STATUS.INVALID_ALLOCATION, "the range is in no allocation");
-        computer.machine.fill(place, new Uint8Array(u32(value).buffer), 4 * count);
-      }),
     hsa_amd_svm_attributes_set: (host, bytes, pairs) =>
       call(() => {
         if (pairs.some(([attribute]) => !isOneOf(SVM_ATTRIB, attribute)))

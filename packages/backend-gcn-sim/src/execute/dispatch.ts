@@ -113,6 +113,7 @@ export class Dispatch {
 
   private admitTeam(): boolean {
     if (this.started === volume(this.grid.teams) || this.resident.length === this.maxResident) return false;
+    if (this.memory.execution.startsNoMoreTeams) return false;
     this.context ??= this.prepare();
     const team = this.idle.pop() ?? new Team(this.context);
     team.start(this.started++);
@@ -148,7 +149,7 @@ export class Dispatch {
       return false;
     };
     const { memory } = this;
-    if (memory.changed) return false;
+    if (memory.changed || memory.execution.abortable) return false;
     // With every window closed, the loops' own accesses show.
     memory.execution.pause();
     memory.seesHost = false;

@@ -32,6 +32,10 @@ export class KernelMemory {
     this.reach = reach;
   }
 
+  noteChange(region: Region): void {
+    this.changed ||= !this.execution.reporter.isBookkeeping(region, true);
+  }
+
   /** Lanes run in step, so what a wavefront does next comes after all that any of its lanes has done. */
   beginInstruction(wave: Wave): void {
     if (this.checker === undefined) return;
@@ -86,7 +90,7 @@ export class KernelMemory {
     if (inside && (offset & (site.bytes - 1)) === 0) return;
     this.lastAddress = region.address === 0 ? undefined : region.address + offset;
     this.execution.admit(wave, region, offset, site, writes);
-    this.seesHost ||= region.hostVisible;
+    this.seesHost ||= region.hostVisible && !this.execution.reporter.isBookkeeping(region, writes);
     const reach = this.reach(region, offset, writes);
     if (typeof reach === "string") throw this.refuseElement(wave, region, offset, site, writes, reach);
     const [start, end] = reach;

@@ -63,7 +63,7 @@ function load(wave: Wave, count: number, { bytes, signed, half, row, distance, o
 function store(wave: Wave, count: number, { bytes, half, row, distance, origin }: Transfer): void {
   const { memory } = wave;
   const checked = memory.checker !== undefined;
-  if (count > 0 && regions[0] !== wave.privateMemory) memory.changed = true;
+  if (count > 0 && regions[0] !== wave.privateMemory) memory.noteChange(regions[0]!);
   for (let entry = 0; entry < count; entry++) {
     const lane = lanes[entry]!;
     const region = regions[entry];
@@ -151,7 +151,7 @@ function atomicStep(locate: Locate, { update, wide, value, other, target }: Atom
         const high = highWord();
         view.setInt32(at, low, true);
         if (wide) view.setInt32(at + 4, high, true);
-        if (low !== oldLow || high !== oldHigh) memory.changed = true;
+        if (low !== oldLow || high !== oldHigh) memory.noteChange(region);
         if (checker?.suspect) checker.confirm();
       }
       if (results < 0) continue;

@@ -4,7 +4,7 @@ import type { Place, Progress, Task } from "@offload-ts/sim";
 import type { Context } from "./context.ts";
 import { demand } from "./statuses.ts";
 
-const PIECE_BYTES = 4 * 2 ** 20;
+const PIECE_BYTES = 2 ** 20;
 
 /** A point in a stream. */
 export class Mark implements Task {
@@ -54,7 +54,10 @@ function inPieces(total: number, work: (done: number, bytes: number) => void): T
 export function copyTask(context: Context, to: Place, from: Place, total: number): Task {
   return inPieces(total, (done, bytes) => {
     if (isLive(to, total) && isLive(from, total)) context.machine.copy(after(to, done), after(from, done), bytes);
-    else context.fail(STATUS.ILLEGAL_ADDRESS);
+    // The pinned pages of a buffer that was detached outlive it, and nothing else can see them.
+    else if ([to, from].some((place) => place.region.kind !== "host" && !isLive(place, total))) {
+      context.fail(STATUS.ILLEGAL_ADDRESS);
+    }
   });
 }
 

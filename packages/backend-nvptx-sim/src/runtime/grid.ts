@@ -155,7 +155,8 @@ export class Grid {
 
   /** Nanoseconds, or cycles at 1 GHz. A loop that watches the clock waits for the host, and is never stuck. */
   clock(thread: Thread): number {
-    thread.polled = "host";
+    // A generated kernel only paces its polls by it.
+    if (!this.execution.isGenerated) thread.polled = "host";
     return Math.floor(performance.now() * 1e6);
   }
 
@@ -243,7 +244,7 @@ export class Grid {
       this.stall.isStuck((memory) => this.fingerprint(memory))
     ) {
       // Teams that have yet to start may be what it waits for.
-      if (!this.startTeams(this.resident.length * 2)) return "stuck";
+      if (!this.startTeams(this.resident.length * 2) && !this.execution.abortable) return "stuck";
       this.stall.reset();
     }
     return this.resident.length === 0 ? "done" : "running";
@@ -251,6 +252,7 @@ export class Grid {
 
   /** Starts teams until that many, or one, are resident. Says whether it started any. */
   private startTeams(wanted: number): boolean {
+    if (this.execution.startsNoMoreTeams) return false;
     const before = this.admitted;
     const count = Math.min(Math.max(wanted, 1), this.shape.residentTeams);
     while (this.resident.length < count && this.admitted < this.teamsX * this.teamsY * this.teamsZ) {

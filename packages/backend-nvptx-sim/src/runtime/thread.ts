@@ -86,6 +86,7 @@ export class Thread extends ThreadState {
   }
 
   poll(region: Region, site: number): void {
+    if (this.grid.execution.reporter.isBookkeeping(region, false)) return;
     this.fuel -= POLL_COST;
     this.site = site;
     if (this.polled !== "host") this.polled = region.hostVisible ? "host" : "device";

@@ -10,6 +10,8 @@ import { Shadow } from "./shadow.ts";
 interface Tracking {
   readonly shadow: Shadow | undefined;
   readonly mirrors: readonly Mirror[];
+  /** Other threads may depend on what is written there. */
+  readonly isShared: boolean;
 }
 
 /** Two unordered writes, which are a race only if the second changes the value. */
@@ -57,8 +59,8 @@ export class AccessChecker {
   }
 
   write(thread: ThreadState, region: Region, offset: number, site: Site): void {
-    const { shadow } = (region.tracking ?? this.track(region)) as Tracking;
-    if (region.kind !== "private") thread.hasWritten = true;
+    const { shadow, isShared } = (region.tracking ?? this.track(region)) as Tracking;
+    if (isShared) thread.hasWritten = true;
     if (shadow !== undefined) {
       const conflict = this.races!.write(thread, shadow, offset, site);
       if (conflict?.wrote) {
@@ -91,9 +93,10 @@ export class AccessChecker {
   private track(region: Region): Tracking {
     let tracking = this.tracked.get(region);
     if (tracking === undefined) {
-      const racy = region.kind !== "private" && region.kind !== "constant" && region.kind !== "parameter";
+      const isShared = region.kind !== "private" && !this.reporter.isBookkeeping(region, true);
+      const racy = isShared && region.kind !== "constant" && region.kind !== "parameter";
       const shadow = racy && this.races !== undefined ? new Shadow(region.bytes) : undefined;
-      tracking = { shadow, mirrors: this.checksStale ? this.mirrorsOf(region) : [] };
+      tracking = { shadow, isShared, mirrors: this.checksStale ? this.mirrorsOf(region) : [] };
       this.tracked.set(region, tracking);
     }
     region.tracking = tracking;

@@ -47,6 +47,7 @@ export function observe<H extends Handles>(
   const filling = new Map<H["stream"], Batch>();
   const recorded = new Map<H["event"], Batch>();
   const launched = new WeakSet<object>();
+  const interrupted = new Set<H["device"]>();
   let started = 0;
   let cancelAtExit: (() => void) | undefined;
 
@@ -109,7 +110,13 @@ export function observe<H extends Handles>(
       return device;
     },
 
+    interrupt(device) {
+      interrupted.add(device);
+      plugin.interrupt?.(device);
+    },
+
     stop(device) {
+      interrupted.delete(device);
       if (--started === 0) cancelAtExit?.();
       return plugin.stop(device);
     },
@@ -133,14 +140,19 @@ export function observe<H extends Handles>(
     },
 
     launch(device, module, launch: Launch<H["memory"]>, stream) {
-      const { entry, range, threads, sharedBytes, args } = launch;
+      const { entry, range, threads, sharedBytes, args, signal } = launch;
       if (!launched.has(entry)) logForCheck({ launched: entry.name });
       launched.add(entry);
       const batch = batchOf(stream);
-      const report = (finding: Finding): void => void batch.findings.push(finding);
-      machine.notes = { ...namesFor(entry), arrays: mappings.arraysOf(launch), report };
+      const isStopped = (): boolean => signal?.aborted === true || interrupted.has(device);
+      const report = (finding: Finding): void => {
+        // The threads of a launch that is stopped leave early, which explains what a checker finds.
+        if (isFatal(finding) || !isStopped()) batch.findings.push(finding);
+      };
+      const facts = { generated: entry.program !== undefined, abortable: signal !== undefined, isStopped };
+      machine.notes = { ...namesFor(entry), ...facts, arrays: mappings.arraysOf(launch), report };
       try {
-        const watched = { entry, range, threads, sharedBytes, args, report: watchFaults(launch.report, batch) };
+        const watched = { entry, range, threads, sharedBytes, args, signal, report: watchFaults(launch.report, batch) };
         return explained(() => plugin.launch(device, module, watched, stream));
       } finally {
         machine.notes = undefined;
