@@ -1,7 +1,7 @@
-import { type Awaitable, OffloadError } from "@offload-ts/core/plugin";
-import { destroyAtExit } from "#platform";
+import { type Awaitable, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import { DESTROY_WAITS, destroyAtExit } from "#platform";
 import type { Found, Limits } from "./discovery.ts";
-import { USAGE } from "./flags.ts";
+import { MAP_MODE, USAGE } from "./flags.ts";
 import { Memory } from "./memory/memory.ts";
 import { StagingPool } from "./memory/staging.ts";
 
@@ -12,6 +12,10 @@ const FILTERS: readonly GPUErrorFilter[] = ["validation", "out-of-memory"];
 
 /** How long the reason for a loss may take to follow the failure that it caused. */
 const LOSS_DELAY_MS = 100;
+
+/** How long the work of an interrupted device gets to end by itself, and how often it is looked at afterwards. */
+const GRACE_MS = 500;
+const PROBE_INTERVAL_MS = 2000;
 
 export function messageOf(cause: unknown): string {
   return String((cause as { message?: unknown } | undefined)?.message ?? cause).trim();
@@ -25,6 +29,11 @@ export class Device {
   readonly downloads: StagingPool = new StagingPool(USAGE.MAP_READ | USAGE.COPY_DST);
   /** What stands for an empty array, since a binding cannot be empty. */
   readonly nothing: Memory;
+  /** Every wait for the GPU is one of these, since a mapping, unlike `onSubmittedWorkDone`, can be called off. */
+  readonly #mapping = new Set<GPUBuffer>();
+  /** It may be running a shader that never ends. */
+  #isAbandoned = false;
+  #grace: ReturnType<typeof setTimeout> | undefined;
   #gpu: GPUDevice | undefined;
   #destroy: (() => void) | undefined;
   #lost: OffloadError | undefined;
@@ -37,7 +46,7 @@ export class Device {
     this.#ready = found.open().then(
       (gpu) => {
         this.#gpu = gpu;
-        if (!found.isBorrowed) this.#destroy = destroyAtExit(gpu);
+        if (!found.isBorrowed) this.#destroy = destroyAtExit(gpu, () => this.#isAbandoned || this.#mapping.size > 0);
         void gpu.lost.then(({ reason, message }) => this.#lose(`was lost (${reason}): ${message}`));
       },
       (cause) => this.#lose(`could not be started: ${messageOf(cause)}`),
@@ -78,6 +87,26 @@ export class Device {
     return [result, verdict];
   }
 
+  /** Whether no more of a launch is to be dispatched. */
+  isStopped({ signal }: Launch): boolean {
+    return this.#grace !== undefined || signal?.aborted === true;
+  }
+
+  map(buffer: GPUBuffer, mode: number, bytes?: number): Promise<undefined> {
+    if (this.#isAbandoned) return Promise.reject(this.#lost);
+    this.#mapping.add(buffer);
+    return buffer.mapAsync(mode, 0, bytes).finally(() => this.#mapping.delete(buffer));
+  }
+
+  /** Nothing can stop a shader. So if the work does not end soon, its waits fail and the device is given up. */
+  interrupt(): void {
+    this.#grace ??= setTimeout(() => {
+      this.#isAbandoned = true;
+      this.#lose("was given up, with a shader still running that WebGPU has no way to stop.");
+      for (const buffer of this.#mapping) buffer.unmap();
+    }, GRACE_MS);
+  }
+
   /** The error for a promise of WebGPU's that rejected. */
   async explain(what: string, cause: unknown): Promise<OffloadError> {
     if (this.#lost === undefined) await new Promise((resolve) => setTimeout(resolve, LOSS_DELAY_MS));
@@ -86,10 +115,30 @@ export class Device {
 
   async stop(): Promise<void> {
     await this.#ready;
+    clearTimeout(this.#grace);
     this.uploads.clear();
     this.downloads.clear();
     this.nothing.free();
-    this.#destroy?.();
+    if (this.#isAbandoned && DESTROY_WAITS && this.#destroy !== undefined) this.#destroyWhenIdle();
+    else this.#destroy?.();
+  }
+
+  /** A pending mapping would keep the process alive, so each probe is called off after a moment. */
+  #destroyWhenIdle(): void {
+    const { gpu } = this;
+    const probe = gpu.createBuffer({ size: 4, usage: USAGE.MAP_READ | USAGE.COPY_DST });
+    const encoder = gpu.createCommandEncoder();
+    encoder.clearBuffer(probe);
+    gpu.queue.submit([encoder.finish()]);
+    const destroy = (): void => {
+      clearInterval(timer);
+      this.#destroy!();
+    };
+    const timer = setInterval(() => {
+      probe.mapAsync(MAP_MODE.READ).then(destroy, () => {});
+      setTimeout(() => probe.mapState === "pending" && probe.unmap(), LOSS_DELAY_MS);
+    }, PROBE_INTERVAL_MS);
+    timer.unref?.();
   }
 
   #lose(what: string): void {

@@ -58,19 +58,51 @@ function hasVulkanDriver(): boolean {
 /** Dawn maps a buffer in place, while its `writeBuffer` makes and clears new staging memory for each long upload. */
 export const MAPS_IN_PLACE: boolean = true;
 
-const running = new Set<GPUDevice>();
+/** Dawn's `destroy` blocks until the device is idle. */
+export const DESTROY_WAITS: boolean = true;
 
-function destroyAll(): void {
-  for (const device of running) device.destroy();
+/** How long the end of the process waits for a device's work, since a driver can crash if it is unloaded at a bad time. */
+const EXIT_GRACE_MS = 250;
+
+/** With a way to ask whether each has work that is not complete. It also keeps them from the collector. */
+const running = new Map<GPUDevice, () => boolean>();
+
+/** A device's work may never end, so a busy one is left to the system. */
+function destroyIdle(): void {
+  const isBusy = [...running.values()].some((ask) => ask());
+  if (isBusy) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, EXIT_GRACE_MS);
+  for (const [device, ask] of running) if (!ask()) device.destroy();
 }
 
-/** A driver can crash if `process.exit` unloads it in the middle of its work. Returns how to destroy the device sooner. */
-export function destroyAtExit(device: GPUDevice): () => void {
-  if (running.size === 0) process.on("exit", destroyAll);
-  running.add(device);
+/** `process.exit` ends the process without Node's usual clean-up, which would destroy every device. */
+function leave(): void {
+  if ([...running.values()].some((ask) => ask())) process.exit();
+}
+
+/** After the program's own listeners. */
+function leaveLast(): void {
+  process.off("exit", leave).on("exit", leave);
+}
+
+/** An uncaught error skips the clean-up too, and has yet to be printed. */
+function stay(): void {
+  process.off("exit", leave);
+}
+
+/** Returns how to destroy the device sooner, which must wait until it is idle. */
+export function destroyAtExit(device: GPUDevice, isBusy: () => boolean): () => void {
+  if (running.size === 0)
+    process.on("exit", destroyIdle).on("beforeExit", leaveLast).on("uncaughtExceptionMonitor", stay);
+  running.set(device, isBusy);
   return () => {
     running.delete(device);
-    if (running.size === 0) process.off("exit", destroyAll);
+    if (running.size === 0) {
+      process
+        .off("exit", destroyIdle)
+        .off("exit", leave)
+        .off("beforeExit", leaveLast)
+        .off("uncaughtExceptionMonitor", stay);
+    }
     device.destroy();
   };
 }

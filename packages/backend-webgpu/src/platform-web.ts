@@ -8,7 +8,9 @@ export async function openGpu(): Promise<GPU> {
 /** A browser copies what is written to a mapped buffer once more, so `writeBuffer` is the shorter way. */
 export const MAPS_IN_PLACE: boolean = false;
 
+export const DESTROY_WAITS: boolean = false;
+
 /** A page's devices end with it. Returns how to destroy this one sooner. */
-export function destroyAtExit(device: GPUDevice): () => void {
+export function destroyAtExit(device: GPUDevice, _isBusy: () => boolean): () => void {
   return () => device.destroy();
 }

@@ -45,6 +45,7 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
       stream.stopwatch?.start();
       return device.isReady ? module.launch(launch, stream) : device.whenReady(() => module.launch(launch, stream));
     },
+    interrupt: (device) => device.interrupt(),
 
     alloc: (device, bytes) => new parts.Memory(device, bytes),
     free: (_device, memory) => memory.free(),

@@ -1,5 +1,5 @@
 import { LOG_LINE, MAX_LOG_LINES, type Signature, STATUS } from "@offload-ts/codegen/wgsl/signature";
-import type { Partials, Report } from "@offload-ts/core/plugin";
+import type { Launch, Partials } from "@offload-ts/core/plugin";
 import { USAGE } from "./flags.ts";
 import { Memory } from "./memory/memory.ts";
 import type { Stream } from "./stream.ts";
@@ -15,7 +15,7 @@ export interface Ticket {
   readonly log: number;
   readonly teams: number;
   readonly signature: Signature;
-  readonly report: Report;
+  readonly launch: Launch;
 }
 
 /** The buffer in which a stream's kernels fault, log and leave partial results. One copy reads a whole batch's. */
@@ -44,7 +44,7 @@ export class Status {
   }
 
   /** It may replace `memory`. A launch that logs must be followed by `collect`. */
-  reserve(signature: Signature, teams: number, report: Report): Ticket {
+  reserve(signature: Signature, teams: number, launch: Launch): Ticket {
     const partialWords = 2 * teams * signature.reductions.length;
     const words = partialWords + MAX_LOG_LINES * signature.logLineWords;
     const fits = (): boolean => 4 * (STATUS.reports + this.#usedWords + words) <= this.memory.bytes;
@@ -55,7 +55,7 @@ export class Status {
     }
     this.#lastTag = (this.#lastTag + 1) >>> 0;
     const partials = this.#usedWords;
-    const ticket = { tag: this.#lastTag, partials, log: partials + partialWords, teams, signature, report };
+    const ticket = { tag: this.#lastTag, partials, log: partials + partialWords, teams, signature, launch };
     this.#tickets.push(ticket);
     this.#usedWords += words;
     return ticket;
@@ -80,11 +80,12 @@ export class Status {
     const words = new Uint32Array(data);
     for (const ticket of tickets) {
       if (this.#hasFaulted) return;
-      const { signature, report, teams } = ticket;
+      const { signature, launch, teams } = ticket;
+      const { report } = launch;
       if (signature.logLineWords > 0) deliverLog(ticket, words);
       this.#hasFaulted = words[STATUS.stopped] !== 0 && words[STATUS.tag] === ticket.tag;
       if (this.#hasFaulted) report.fault(words[STATUS.site]!, words[STATUS.low]!, words[STATUS.high]!);
-      else if (signature.reductions.length > 0) {
+      else if (signature.reductions.length > 0 && !launch.signal?.aborted) {
         const start = (position: number): number => 4 * (STATUS.reports + ticket.partials + 2 * teams * position);
         report.partials(signature.reductions.map((type, at): Partials => new PARTIALS[type](data, start(at), teams)));
       }
@@ -92,7 +93,7 @@ export class Status {
   }
 }
 
-function deliverLog({ signature, report, log }: Ticket, words: Uint32Array): void {
+function deliverLog({ signature, launch: { report }, log }: Ticket, words: Uint32Array): void {
   const lines = words[STATUS.lines]!;
   for (let number = 0; number < Math.min(lines, MAX_LOG_LINES); number++) {
     const line = words.subarray(STATUS.reports + log + number * signature.logLineWords);

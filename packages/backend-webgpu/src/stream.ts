@@ -141,13 +141,20 @@ export class Stream implements Witness {
     this.submit();
     const readbacks = this.#readbacks;
     const maps = this.watch("Reading results", () =>
-      readbacks.map(({ staging, bytes }) => staging.buffer(this).mapAsync(MAP_MODE.READ, 0, bytes)),
+      readbacks.map(({ staging, bytes }) => this.device.map(staging.buffer(this), MAP_MODE.READ, bytes)),
     );
     this.#lastEvent = this.#complete(this.#lastEvent, this.#verdicts, Promise.allSettled(maps), readbacks);
     this.#verdicts = [];
     this.#readbacks = [];
     this.#isUsed = false;
     return this.#lastEvent;
+  }
+
+  /** Settles when the work so far is complete. Its error, if any, is left for the next event. */
+  async drain(): Promise<void> {
+    const verdict = this.record();
+    this.expect(verdict);
+    await verdict;
   }
 
   async #complete(

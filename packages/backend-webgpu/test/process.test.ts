@@ -16,7 +16,11 @@ const total = kernel({}, (_, { i }) => i, { reduce: "+" });
 /** What a program prints. It must end by itself, with status 0 and nothing on stderr. */
 async function outputOf(program, env = process.env) {
   const args = ["--expose-gc", "--input-type=module", "--eval", program];
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env, timeout: 100_000 });
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
+    env,
+    timeout: 25_000,
+    killSignal: "SIGKILL",
+  });
   expect(stderr).toBe("");
   return stdout.trim();
 }
@@ -41,6 +45,24 @@ describe.runIf(useVulkan())("a program ends by itself", () => {
     ],
   ])("%s", async (_, rest) => {
     expect(await outputOf(START + rest)).toBe("45");
+  });
+
+  test.each([
+    ["by process.exit", "console.log(45); process.exit();"],
+    [
+      "after close, and its own exit listeners",
+      `await Promise.all([runtime.close(), launch.catch(() => {})]); gc();
+       process.on("exit", () => console.log(45));`,
+    ],
+  ])("with an endless shader running, %s", async (_, rest) => {
+    const program = `${START}
+      const collatz = kernel({ x: "i32[]" }, ({ x }, { i }) => {
+        for (let v = x[i]; v !== 1; x[i]++) v = v % 2 === 0 ? v >> 1 : (3 * v + 1) | 0;
+      });
+      await runtime.device("webgpu").run(collatz, 1, { x: Int32Array.of(27) });
+      const launch = runtime.device("webgpu").run(collatz, 1, { x: Int32Array.of(0) });
+      await new Promise((resume) => setTimeout(resume, 100));`;
+    expect(await outputOf(program + rest)).toBe("45");
   });
 
   test("in a worker thread Dawn is left out, with the reason", async () => {

@@ -51,7 +51,9 @@ export class ForeignModule {
       const compute = { module: this.#module, entryPoint: name, constants };
       return createPipeline(this.#device, `The entry "${name}"`, compute, bindings, "IMAGE");
     });
-    const proceed = (ready: Pipeline): void => submit(launch, entry.resources, ready, stream);
+    const proceed = (ready: Pipeline): void => {
+      if (!this.#device.isStopped(launch)) submit(launch, entry.resources, ready, stream);
+    };
     return pipeline instanceof Promise ? pipeline.then(proceed) : proceed(pipeline);
   }
 

@@ -29,6 +29,10 @@ import { type Arrangement, arrange, type Room } from "./placement.ts";
 const RESIDENT_TEAMS = { hardware: 1024, software: 16 };
 const KEPT_GROUPS = 128;
 
+/** A launch that may be aborted goes in slices, which grow or shrink until each takes about this long. */
+const SLICE_MS = 25;
+const MAX_GROWTH = 8;
+
 /** What launches on the same arrays have in common. */
 interface Setup extends Pipeline {
   readonly spans: readonly Span<Memory>[];
@@ -46,6 +50,7 @@ export class GeneratedModule {
   readonly #kernel: WgslKernel;
   readonly #signature: Signature;
   readonly #room: Room;
+  readonly #residentTeams: number;
   readonly #tables: Memory | undefined;
   #tablesId: number | undefined;
   readonly #block: Uint32Array;
@@ -62,6 +67,7 @@ export class GeneratedModule {
     this.#device = device;
     this.#kernel = kernel;
     this.#signature = signature;
+    this.#residentTeams = RESIDENT_TEAMS[device.found.isSoftware ? "software" : "hardware"];
     this.#block = new Uint32Array(roundUp(signature.slots.length, 4));
     this.#reals = new Float32Array(this.#block.buffer);
     this.#tables = signature.tables.length > 0 ? new Memory(device, 4 * signature.tables.length) : undefined;
@@ -97,10 +103,10 @@ export class GeneratedModule {
       offsets[param] = arrangement.offsets[at]! / elementBytes(element);
     const placement = { buffers: arrangement.buffers, fourItems };
     const variant = `${placement.buffers} ${fourItems}`;
-    const proceed = (pipeline: Pipeline): void => {
+    const proceed = (pipeline: Pipeline): Promise<void> | void => {
       const setup = { ...pipeline, spans, fourItems, arrangement, offsets, variant };
       this.#setups = [setup, ...this.#setups.slice(0, 1)];
-      this.#submit(launch, plan, setup, stream);
+      return this.#submit(launch, plan, setup, stream);
     };
     const pipeline = this.#pipelines.get(variant, () => this.#build(launch.entry.name, placement));
     return pipeline instanceof Promise ? pipeline.then(proceed) : proceed(pipeline);
@@ -110,7 +116,7 @@ export class GeneratedModule {
     const last = this.#planned;
     if (last?.range[0] === range[0] && last.range[1] === range[1] && last.range[2] === range[2]) return last;
     const { layout } = this.#signature;
-    const plan = planGrid(layout, range, RESIDENT_TEAMS[this.#device.found.isSoftware ? "software" : "hardware"]);
+    const plan = planGrid(layout, range, this.#residentTeams);
     const joins = this.#signature.arrays.some(({ operations }) => operations.some((name) => name.endsWith("4")));
     this.#planned = { range: [range[0], range[1], range[2]], plan, fourItems: joins && runsSideBySide(plan) };
     return this.#planned;
@@ -145,17 +151,38 @@ export class GeneratedModule {
     return createPipeline(this.#device, what, { module, entryPoint: ENTRY_NAME }, bindings, "DRIVER");
   }
 
-  #submit(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): void {
+  #submit(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> | void {
+    if (this.#device.isStopped(launch)) return;
+    if (launch.signal !== undefined && canSlice(this.#signature))
+      return this.#submitSlices(launch, plan, setup, stream);
+    this.#dispatch(launch, plan, setup, stream, 0, plan.teams[0]);
+  }
+
+  async #submitSlices(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> {
+    const [columns, y, z] = plan.teams;
+    const least = Math.ceil(this.#residentTeams / (y * z));
+    for (let first = 0, width = least; !this.#device.isStopped(launch); ) {
+      const [start, end] = [performance.now(), Math.min(first + width, columns)];
+      this.#dispatch(launch, plan, setup, stream, first, end);
+      if (end === columns) return;
+      await stream.drain();
+      first = end;
+      width = Math.max(least, Math.floor(width * Math.min(SLICE_MS / (performance.now() - start), MAX_GROWTH)));
+    }
+  }
+
+  /** Runs the teams from `start` up to `end` along x. */
+  #dispatch(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream, start: number, end: number): void {
     const signature = this.#signature;
     const { gathered, scratchBytes } = setup.arrangement;
     const { teams } = plan;
     const scratch = scratchBytes > 0 ? stream.scratch(scratchBytes) : undefined;
-    const ticket = signature.reports ? stream.status.reserve(signature, volume(teams), launch.report) : undefined;
+    const ticket = signature.reports ? stream.status.reserve(signature, volume(teams), launch) : undefined;
     const group = this.#groupFor(setup, stream, scratch);
     for (const { memory, offset, bytes, at } of gathered) stream.copy(scratch!, at, memory, offset, bytes);
-    for (let first = 0; first < teams[0]; first += MAX_TEAMS) {
+    for (let first = start; first < end; first += MAX_TEAMS) {
       this.#fillBlock(launch, plan, setup, ticket, first);
-      const part: Dim3 = teams[0] > MAX_TEAMS ? [Math.min(teams[0] - first, MAX_TEAMS), teams[1], teams[2]] : teams;
+      const part: Dim3 = [Math.min(end - first, MAX_TEAMS), teams[1], teams[2]];
       stream.dispatch(setup.pipeline, group, this.#block, part);
     }
     for (const { memory, offset, bytes, at, arrays } of gathered) {
@@ -256,6 +283,11 @@ const wordsOfDouble = new Uint32Array(double.buffer);
 function wordOfDouble(value: number, word: 0 | 1): number {
   double[0] = value;
   return wordsOfDouble[word]!;
+}
+
+/** A launch's partial results and its count of log lines are each reported once. */
+function canSlice({ slots, reductions, logLineWords }: Signature): boolean {
+  return reductions.length === 0 && logLineWords === 0 && slots.some(({ what }) => what === "firstTeam");
 }
 
 function volume([x, y, z]: Dim3): number {

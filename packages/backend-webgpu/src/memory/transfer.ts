@@ -76,7 +76,7 @@ async function writeByMapping(stream: Stream, to: Span<Memory>, from: Uint8Array
     await inPieces(stream, to.bytes, async (start, end, turn) => {
       const buffer = ring[turn]!.buffer(stream);
       try {
-        await stream.watch("Uploading", () => buffer.mapAsync(MAP_MODE.WRITE));
+        await stream.watch("Uploading", () => device.map(buffer, MAP_MODE.WRITE));
       } catch (cause) {
         throw (await stream.record()) ?? (await device.explain("Uploading", cause));
       }
