@@ -1,7 +1,7 @@
 /**
  * WGSL lets a driver reassociate, factor, distribute and contract real arithmetic, and Metal's does. So each result
  * that feeds another operation passes through a `fence`. That costs an instruction, and is left out only where any
- * regrouping is as accurate as what was written: the list is in {@link isHarmless}.
+ * regrouping is as accurate as what was written: {@link isHarmless} has the list.
  */
 import { Builder, type KernelIR, rewrite, type Statement, type Value, walk } from "@offload-ts/compiler/ir";
 import { type Edge, findEdges, type Operation } from "./terms.ts";
@@ -56,7 +56,7 @@ function isHarmlessFactor(definitions: Definitions, from: Operation, to: Operati
   const scale = Math.abs(constantFactor(to) ?? 2);
   if (hasConstant && scale !== 2) return false;
   if (isHornerStep(from)) return !from.cancels;
-  if (isExact || to.rescales) return false;
+  if (isExact) return false;
   // Nothing is gained by expanding a sum that is needed whole for its square.
   return (from.squared && !from.cancels) || !(hasConstant || mayBeExact(definitions, from));
 }

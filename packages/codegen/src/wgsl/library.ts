@@ -7,9 +7,9 @@ fn special(bits: u32) -> f32 {
   return bitcast<f32>(bits ^ params.zero);
 }
 
-// The same number, but the driver cannot tell, so it does not regroup across it.
+// The same number, but the driver cannot tell, so it does not regroup across it. Two of special would cancel.
 fn opaque(x: f32) -> f32 {
-  return special(bitcast<u32>(x));
+  return bitcast<f32>(bitcast<u32>(x) | params.zero);
 }
 
 fn is_nan(x: f32) -> bool {

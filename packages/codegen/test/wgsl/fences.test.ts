@@ -42,6 +42,7 @@ const EXACT = {
     const q = Math.fround(4097 * b), bh = q - (q - b), bl = b - bh;
     r = ah * bh - Math.fround(a * b) + ah * bl + al * bh + al * bl;`,
   "rounding by a magic number": "r = a + 12582912 - 12582912;",
+  "a value that is fenced twice": "const t = b + 12582912; r = (Math.fround(t) - 12582912) * (t - 12582912);",
   "rounding by a magic number in a variable": "const m = c > 0 ? 12582912 : 6291456; r = a + m - m;",
   "Cody and Waite's reduction":
     "const k = Math.round(a / 1024 * 64); r = a / 16 - k * 0.9990234375 - k * 0.00097653269767761230;",
@@ -136,7 +137,9 @@ describe.each(CASES)("$name", ({ snippets, ir, wanted, ulps }) => {
     const spoiltIn = (text: string): string[] =>
       spoilt(snippets, runWithFastMath({ ...shader, text }, ITEMS, x, wanted.length), wanted, ulps);
     expect(spoiltIn(shader.text)).toEqual([]);
-    expect(spoiltIn(shader.text.replace("return special(bitcast<u32>(x));", "return x;")).length).toBeGreaterThan(3);
+    expect(
+      spoiltIn(shader.text.replace("return bitcast<f32>(bitcast<u32>(x) | params.zero);", "return x;")).length,
+    ).toBeGreaterThan(3);
   });
 });
 
