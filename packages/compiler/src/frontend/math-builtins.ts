@@ -1,10 +1,12 @@
 /** `Math`, the tests of `Number`, and the intrinsics of the `Math` library. */
+import type { Builder } from "../ir/builder.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { MathFunction, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import * as intrinsics from "./intrinsics.ts";
 import { numeric, onReals, someOption, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { areWhole, binary, folded } from "./operators.ts";
+import { fromRounded, speculate } from "./speculation.ts";
 import {
   type Builtin,
   bool,
@@ -41,6 +43,12 @@ function numberFunction(
   return { kind: "builtin", key, call };
 }
 
+/** `Math.round`. Adding a half and flooring would round twice. */
+function halfUp(b: Builder, x: Value): Value {
+  const up = b.op("ceil", x);
+  return b.select(b.op("lt", x, b.op("sub", up, 0.5)), b.op("sub", up, 1), up);
+}
+
 /** A real that is rounded counts as a whole number. It may be NaN or past 2^53, so it is a double and no integer. */
 function rounding(mode: "floor" | "ceil" | "trunc" | "round"): Lowering {
   return (cx, number) => {
@@ -48,13 +56,13 @@ function rounding(mode: "floor" | "ceil" | "trunc" | "round"): Lowering {
     if (number.kind === "quotient") return roundQuotient(cx, number, mode);
     if (number.kind !== "real") return number;
     const rank = number.rank === REAL ? DOUBLE : number.rank;
-    const finish = (op: "floor" | "ceil" | "trunc", x: Value): Val =>
-      real(b.op(op, b.convert(x, cx.typeOf(rank))), rank);
-    if (mode !== "round") return finish(mode, number.value);
-    // Adding a half and flooring would round twice. The truncation only tells analyses that the result is whole.
-    const up = b.op("ceil", number.value);
-    const rounded = b.select(b.op("lt", number.value, b.op("sub", up, 0.5)), b.op("sub", up, 1), up);
-    return rounded.type === cx.typeOf(rank) ? real(rounded, rank) : finish("trunc", rounded);
+    const x = mode === "round" ? halfUp(b, number.value) : number.value;
+    const type = cx.typeOf(rank);
+    // After `halfUp`, the truncation only tells analyses that the result is whole.
+    const op = mode === "round" ? "trunc" : mode;
+    const again = (): Value => b.op(op, b.convert(x, type));
+    if (x.type === type) return real(mode === "round" ? x : again(), rank);
+    return { ...real(again(), rank), speculated: fromRounded(mode === "round" ? x : b.op(op, x), again) };
   };
 }
 
@@ -62,7 +70,12 @@ function extreme(op: "min" | "max"): Lowering {
   return (cx, ...args) =>
     areWhole(...args)
       ? args.map((arg) => toWhole(cx, arg)).reduce((x, y) => combine(cx, op, x, y))
-      : onReals(cx, args, DOUBLE, (...reals) => reals.reduce((x, y) => cx.b.op(op, x, y)));
+      : speculate(
+          cx,
+          op,
+          args,
+          onReals(cx, args, DOUBLE, (...reals) => reals.reduce((x, y) => cx.b.op(op, x, y))),
+        );
 }
 
 const abs: Lowering = (cx, x) => {

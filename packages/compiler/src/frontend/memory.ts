@@ -7,6 +7,7 @@ import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { numeric, toClampedByte, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
+import { toInteger } from "./speculation.ts";
 import {
   DOUBLE,
   describe,
@@ -45,22 +46,24 @@ export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site, is
   // As an index, `null` and `false` are no more numbers than `undefined` is.
   const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
   const number = numeric(cx, val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : val);
-  const type = cx.typeOf(number.kind === "whole" || number.kind === "quotient" ? REAL : rankOf(number));
-  const reject = (bad: Value): void => cx.check(bad, siteFor(type), () => wordsOf(b, toReal(cx, number, type)));
+  const reject = (bad: Value, x: Value): void => cx.check(bad, siteFor(x.type), () => wordsOf(b, x));
   if (number.kind === "whole") {
-    if (number.unless) reject(number.unless.when);
+    if (number.unless) reject(number.unless.when, toReal(cx, number));
     return number.value;
   }
   if (number.kind === "quotient") {
     const [top, bottom] = [number.top.value, number.bottom.value];
-    reject(b.op("or", b.op("eq", bottom, 0), b.op("ne", b.op("rem", top, bottom), 0)));
+    reject(b.op("or", b.op("eq", bottom, 0), b.op("ne", b.op("rem", top, bottom), 0)), toReal(cx, number));
     return b.op("div", top, bottom);
   }
   if (rankOf(number) === WHOLE) return toWhole(cx, number).value;
-  const [x, long] = [toOwnReal(cx, number), type === "f64" ? isLong() : FALSE];
-  const isBelow = b.op("or", b.op("lt", x, 2 ** 32), b.op("and", long, b.op("lt", x, 2 ** 53)));
-  reject(b.op("not", b.op("and", b.op("and", b.op("le", 0, x), isBelow), b.op("eq", b.op("floor", x), x))));
-  return b.select(long, b.convert(x, "i64"), b.convert(b.convert(x, "u32"), "i64"));
+  const checked = (x: Value): Value => {
+    const long = x.type === "f64" ? isLong() : FALSE;
+    const isBelow = b.op("or", b.op("lt", x, 2 ** 32), b.op("and", long, b.op("lt", x, 2 ** 53)));
+    reject(b.op("not", b.op("and", b.op("and", b.op("le", 0, x), isBelow), b.op("eq", b.op("floor", x), x))), x);
+    return b.select(long, b.convert(x, "i64"), b.convert(b.convert(x, "u32"), "i64"));
+  };
+  return number.kind === "real" ? toInteger(cx, number, "i64", checked) : checked(toOwnReal(cx, number));
 }
 
 function indexInto(cx: Context, { array }: Memory, index: Val): Value {

@@ -4,6 +4,7 @@ import type { RealType, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { pick } from "./flow.ts";
 import { picks } from "./shapes.ts";
+import { toInteger } from "./speculation.ts";
 import {
   DOUBLE,
   describe,
@@ -118,7 +119,7 @@ export function toInt32(cx: Context, val: Val): Value {
     case "known":
       return constant("i32", number.value | 0);
     case "real":
-      return cx.b.compute("toInt32", "i32", [number.value]);
+      return toInteger(cx, number, "i32", (x) => cx.b.compute("toInt32", "i32", [x]));
     case "quotient":
       return toInt32(cx, roundQuotient(cx, number, "trunc"));
     case "whole": {

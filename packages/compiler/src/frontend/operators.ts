@@ -8,6 +8,7 @@ import type { Context } from "./context.ts";
 import { newTable } from "./memory.ts";
 import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
+import { speculate } from "./speculation.ts";
 import {
   bool,
   DOUBLE,
@@ -22,6 +23,7 @@ import {
   type Memory,
   type Numeric,
   REAL,
+  type Real,
   rankOf,
   real,
   type Struct,
@@ -61,8 +63,8 @@ function wholeArithmetic(cx: Context, op: "add" | "sub" | "mul", x: Whole, y: Wh
 }
 
 /** JavaScript rounds each product. In an f64 kernel only a fence tells these from products that may be fused. */
-function unfused(cx: Context, number: Numeric): Numeric {
-  const needsFence = number.kind === "real" && number.rank !== REAL && cx.real === "f64" && !cx.session.rules.library;
+function unfused(cx: Context, number: Real): Real {
+  const needsFence = number.rank !== REAL && cx.real === "f64" && !cx.session.rules.library;
   return needsFence ? real(cx.b.op("fence", number.value), number.rank) : number;
 }
 
@@ -120,7 +122,8 @@ function arithmetic(cx: Context, op: "+" | "-" | "*" | "/" | "%" | "**", left: N
     const result = onReals(cx, [left, right], DOUBLE, (x, y) =>
       op === "%" ? realRemainder(cx, x, y) : cx.b.op(ARITHMETIC[op], x, y),
     );
-    return op === "*" ? unfused(cx, result) : result;
+    if (op === "/" || op === "%") return result;
+    return speculate(cx, ARITHMETIC[op], [left, right], op === "*" ? unfused(cx, result) : result);
   }
   const [x, y] = [toWhole(cx, left), toWhole(cx, right)];
   if (op === "/") return { kind: "quotient", top: x, bottom: y };

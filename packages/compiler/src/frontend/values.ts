@@ -53,10 +53,22 @@ export interface Quotient {
   readonly bottom: Whole;
 }
 
+/** A double with no fraction, as an f32. */
+export interface Speculated {
+  readonly value: Value;
+  /** A `bool`: the f32 is exact. */
+  readonly holds: Value;
+  /** Emits the double once more. */
+  readonly again: () => Value;
+  /** How many operations that takes, after the roundings. */
+  readonly steps: number;
+}
+
 export interface Real {
   readonly kind: "real";
   readonly value: Value;
   readonly rank: Rank;
+  readonly speculated?: Speculated;
 }
 
 export type Numeric = Known<number> | Whole | Quotient | Real;

@@ -65,7 +65,10 @@ function largeAmong({ nodes, ofLargeWholes }: Graph, isOpen: (node: Node) => boo
 
 export function exactAmong(graph: Graph, body: Body, fractions: Nodes): Nodes {
   const { nodes, sinks } = graph;
-  const approximate = untilRounded(nodes.filter(({ op, constants }) => op === "argument" || !constants.every(isF32)));
+  // An inexact literal that is only chosen is as cheap to keep exact as a whole number. Arithmetic on it is not.
+  const literals = nodes.filter(({ op, constants }) => op === "argument" || !constants.every(isF32));
+  const users = [...closure(literals, "users", ({ op }) => CHOICES.has(op))].flatMap((node) => node.users);
+  const approximate = untilRounded(users.filter(({ op }) => !CHOICES.has(op) && !ROUNDINGS.has(op)));
   // Where no range bounds a value, it still is no whole number if it comes from an inexact literal, or from a
   // recurrence on fractions that ends its own loop, as Mandelbrot's does when it escapes.
   const tested = variablesThatEndLoops(body);

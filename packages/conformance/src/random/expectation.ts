@@ -91,13 +91,20 @@ function consult(program: Program, oracle: Oracle): Expectation {
   };
 }
 
-/** A constant past 2^53 is a real, like the literal that a minifier makes of it. Other scalars tell it from a uniform value. */
+/** A constant past 2^53 is a double, like the literal that a minifier makes of it. Other scalars tell it from a uniform value. */
 function mayHaveConstantOverflow(program: Program, { sites }: Oracle, newOracle: () => Oracle): boolean {
-  const anyInDoubt = (): boolean => sites.some(({ overflowed, results }) => overflowed && results.size < VARIED);
+  // In a function, one call may pass a literal while the others vary.
+  const hasFunctions = sourceOf(program, "compiler").includes("list) =>");
+  const anyInDoubt = (): boolean =>
+    sites.some(
+      ({ overflows, results }) =>
+        overflows.size > 0 && (results.size < VARIED || (hasFunctions && overflows.size === 1)),
+    );
   for (let change = 1; change < VARIED && anyInDoubt(); change++) {
     const [other, { args }] = [newOracle(), program];
     consult({ ...program, args: { ...args, w: Number(args.w) ^ change, u: (Number(args.u) ^ change) >>> 0 } }, other);
-    other.sites.forEach(({ results }, site) => {
+    other.sites.forEach(({ results, overflows }, site) => {
+      if (sites[site]?.overflows.size) for (const overflow of overflows) sites[site].overflows.add(overflow);
       for (const result of results) sites[site]?.results.add(result);
     });
   }

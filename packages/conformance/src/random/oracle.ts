@@ -47,8 +47,8 @@ export const VARIED = 4;
 export class Oracle {
   readonly faults = new Set<ErrorCode>();
   readonly reals: RealArithmetic;
-  /** For each whole operation in the text: a few of its results, and whether any was past 2^53. */
-  readonly sites: { readonly results: Set<number>; overflowed: boolean }[] = [];
+  /** For each whole operation in the text: a few of its results, and a few of those past 2^53. */
+  readonly sites: { readonly results: Set<number>; readonly overflows: Set<number> }[] = [];
   private readonly overflowsTo: number | undefined;
   private stepsLeft: number;
 
@@ -66,13 +66,13 @@ export class Oracle {
   /** JavaScript may have rounded 2^53 + 1 down to 2^53, and a remainder by zero may be NaN or an error. */
   whole(site: number, value: number): number {
     this.step();
-    this.sites[site] ??= { results: new Set(), overflowed: false };
+    this.sites[site] ??= { results: new Set(), overflows: new Set() };
     if (this.sites[site].results.size < VARIED) this.sites[site].results.add(value);
     if (this.reals.type === "f64" && !Number.isNaN(value)) return value;
     if (Number.isNaN(value) || Math.abs(value) === 2 ** 53) throw new Undecided();
     if (Math.abs(value) < 2 ** 53) return value;
     this.faults.add("OVERFLOW");
-    this.sites[site].overflowed = true;
+    if (this.sites[site].overflows.size < VARIED) this.sites[site].overflows.add(value);
     return this.overflowsTo ?? value;
   }
 

@@ -28,6 +28,7 @@ const quotients: Formulas = (put, a, b) => {
   put(a / 3 === a / b ? 1 : a / 3 < (a - 1) / 3 + 0.25 ? 2 : 3);
   put(Number.isInteger(a / 4 + 0.5) ? 1 : 0);
   put(Math.floor(b > 0 ? a / b : a / 5));
+  put(Math.ceil(b > 0 ? 2 ** 32 / (2 ** 31 - 1) : 0));
 };
 
 /** A whole number that is 0 may be -0, which shows once it is divided by or stored as a real. */
@@ -168,6 +169,16 @@ export const doubles = topic(
         put(Math.round(x) + 1);
       });
     }),
+
+    test("rounded reals make an exact index, small or not", (t) =>
+      t.agrees(
+        kernel({ x: "f32[]", table: "i32[]", width: "i32", y: "i32[]" }, ({ x, table, width, y }, { i }) => {
+          const [row, other] = [Math.floor(x[i]), Math.round(x[i] - 0.5)];
+          y[i] = table[(row + 1) * width + Math.min(i, 3) - other * width];
+        }),
+        6,
+        { x: f32s([0.5, 2.5, 4095.5, 4096.5, 1e6 + 0.5, -77.5]), table: i32s(4200, (i) => i), width: 4097, y: i32s(6) },
+      )),
 
     test("random bits over 2^32 stay below 1", (t) =>
       t.evaluates({ a: u32s([4294967295, 4294967168, 2 ** 31, 123456789]), out: "f32", ulps: 6 }, (put, bits) => {
