@@ -1,5 +1,6 @@
-import { emitAmd } from "@offload-ts/codegen/amd";
+import { emitAmdInPhases } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
+import { inTurns } from "@offload-ts/core/internal";
 import {
   ABI_VERSION,
   type Awaitable,
@@ -125,7 +126,7 @@ function canRun(found: FoundDevice, image: Image): number | undefined {
 }
 
 async function compile({ found, runtime, interruption }: Device, ir: KernelIR): Promise<CompiledImage> {
-  const { text, flags, signature } = emitAmd(ir, found);
+  const { text, flags, signature } = await inTurns(emitAmdInPhases(ir, found));
   const target = formatTargetId(found.target);
   return {
     format: "hsaco",

@@ -1,5 +1,6 @@
-import { DEFAULT_POLL_INTERVAL, emitPtx } from "@offload-ts/codegen/ptx";
+import { DEFAULT_POLL_INTERVAL, emitPtxInPhases } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
+import { inTurns, nextTurn } from "@offload-ts/core/internal";
 import {
   ABI_VERSION,
   type Awaitable,
@@ -141,8 +142,10 @@ function manifestOf(name: string, simulated: boolean): ManifestInput {
   };
 }
 
-function compile({ capability, attributes }: FoundDevice, ir: KernelIR): CompiledImage {
-  const { text, target, signature } = emitPtx(ir, { capability, teamMemoryBytes: teamMemoryLimit(attributes) });
+async function compile({ capability, attributes }: FoundDevice, ir: KernelIR): Promise<CompiledImage> {
+  const { text, target, signature } = await inTurns(
+    emitPtxInPhases(ir, { capability, teamMemoryBytes: teamMemoryLimit(attributes) }),
+  );
   return { format: "ptx", target, data: text, signature };
 }
 
@@ -154,6 +157,8 @@ async function load(device: Device, image: CompiledImage): Promise<Loaded> {
     module.unload();
     throw error;
   }
+  // A load and a first launch may each take a good part of a turn.
+  await new Promise<void>(nextTurn);
   return { module, launchers: new WeakMap() };
 }
 

@@ -1,5 +1,6 @@
 import type { Signature } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
+import { inTurns } from "@offload-ts/core/internal";
 import { ABI_VERSION, type Image, OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import type { Device, Verdict } from "./device.ts";
 import { describe, type Found, MANIFEST } from "./discovery.ts";
@@ -75,8 +76,10 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */
 async function compile({ limits, subgroups }: Found, ir: KernelIR): Promise<CompiledImage> {
-  const { emitWgsl } = await import("@offload-ts/codegen/wgsl");
-  const { text, signature } = emitWgsl(ir, { teamMemoryBytes: limits.maxComputeWorkgroupStorageSize, subgroups });
+  const { emitWgslInPhases } = await import("@offload-ts/codegen/wgsl");
+  const { text, signature } = await inTurns(
+    emitWgslInPhases(ir, { teamMemoryBytes: limits.maxComputeWorkgroupStorageSize, subgroups }),
+  );
   return { format: "wgsl", data: text, signature };
 }
 

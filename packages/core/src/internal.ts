@@ -35,6 +35,7 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { nextTurn, poll } from "./poll.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";

@@ -8,5 +8,5 @@ export {
   STREAM_WORDS,
 } from "../gpu/signature.ts";
 export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
-export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd } from "./module.ts";
+export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd, emitAmdInPhases } from "./module.ts";
 export { RESERVED_TEAM_BYTES } from "./team.ts";

@@ -1,5 +1,6 @@
 import { type GridLayout, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import { expandMath, type KernelIR, type Reduction } from "@offload-ts/compiler/ir";
+import { expandMathInPhases, type KernelIR, type Reduction } from "@offload-ts/compiler/ir";
+import { atOnce, type Phases } from "@offload-ts/core/internal";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { ENTRY_NAME, longestLogLine } from "../gpu/signature.ts";
 import { declareArray } from "./memory.ts";
@@ -68,10 +69,14 @@ INLINE void barrier(void) {
 const THREADS = 256;
 const ACCESS_BYTES = 16;
 
-export function emitAmd(kernel: KernelIR, { waveSize }: AmdTarget): AmdKernel {
+export function emitAmd(kernel: KernelIR, target: AmdTarget): AmdKernel {
+  return atOnce(emitAmdInPhases(kernel, target));
+}
+
+export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Phases<AmdKernel> {
   // A dispatch counts threads, not teams, in 32 bits.
   const maxTeams: Dim3 = [2 ** 31 / THREADS, 65535, 65535];
-  const grid = toGrid(expandMath(kernel), {
+  const grid = yield* toGrid(yield* expandMathInPhases(kernel), {
     threads: THREADS,
     subgroupWidth: waveSize,
     maxTeams,

@@ -9,4 +9,4 @@ export {
   STREAM_WORDS,
 } from "../gpu/signature.ts";
 export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
-export { emitPtx, type PtxKernel, type PtxTarget } from "./module.ts";
+export { emitPtx, emitPtxInPhases, type PtxKernel, type PtxTarget } from "./module.ts";

@@ -1,5 +1,6 @@
 import { type GridTarget, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import { contains, expandMath, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
+import { contains, expandMathInPhases, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
+import { atOnce, type Phases } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { Locations } from "../gpu/locations.ts";
 import { ENTRY_NAME, longestLogLine, type Signature } from "../gpu/signature.ts";
@@ -36,8 +37,12 @@ const GRID: GridTarget = {
 const MAX_PARAM_BYTES = 4096;
 
 /** Compiles a kernel to a PTX module with one entry. Throws `UNSUPPORTED` for one that the target has no room for. */
-export function emitPtx(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): PtxKernel {
-  const grid = toGrid(expandMath(kernel, hasInstruction), GRID);
+export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
+  return atOnce(emitPtxInPhases(kernel, target));
+}
+
+export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
+  const grid = yield* toGrid(yield* expandMathInPhases(kernel, hasInstruction), GRID);
   const canFault = contains(grid.ir.body, (statement) => statement.kind === "fault");
   const polled = insertPolls(grid);
   const { layout } = grid;

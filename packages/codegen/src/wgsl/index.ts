@@ -1,5 +1,5 @@
 export { bindArrays, type Placement } from "./bindings.ts";
-export { emitWgsl, type WgslTarget } from "./module.ts";
+export { emitWgsl, emitWgslInPhases, type WgslTarget } from "./module.ts";
 export {
   type ArrayUse,
   BINDING,

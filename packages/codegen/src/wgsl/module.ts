@@ -3,7 +3,7 @@ import {
   type Body,
   Builder,
   contains,
-  expandMath,
+  expandMathInPhases,
   type KernelIR,
   mapBodies,
   rewrite,
@@ -12,6 +12,7 @@ import {
   usesF64,
   walk,
 } from "@offload-ts/compiler/ir";
+import { atOnce, type Phases } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { longestLogLine } from "../gpu/signature.ts";
 import { atomicReadTest } from "../gpu/waiting.ts";
@@ -73,12 +74,17 @@ function isFault({ kind }: Statement): boolean {
 
 /** Compiles a kernel to a WGSL module with one entry. Throws `UNSUPPORTED` for one that WebGPU cannot run. */
 export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
+  return atOnce(emitWgslInPhases(kernel, target));
+}
+
+export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<WgslKernel> {
   if (usesF64(kernel)) {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
-  const expanded = splitDoubleArrays(expandMath(kernel, (fn, type) => fn === "fmod" && type === "f64"));
-  const { ir: grid, layout, joined } = toGrid(expanded, GRID);
+  const expanded = splitDoubleArrays(yield* expandMathInPhases(kernel, (fn, type) => fn === "fmod" && type === "f64"));
+  const { ir: grid, layout, joined } = yield* toGrid(expanded, GRID);
   const ir = insertFences(grid);
+  yield;
   const { threads, reductions } = grid;
   const builder = new Builder(ir.nextId);
   const canFault = contains(ir.body, isFault);
@@ -91,6 +97,7 @@ export function emitWgsl(kernel: KernelIR, target: WgslTarget): WgslKernel {
   const inParts = layout.kind === "teams" || (layout.kind === "tiles" && !layout.reduces);
   const ordersGlobals = barriersOrderGlobals(ir.body);
 
+  yield;
   const statements = new Statements({ ...ir, body }, { inParts, stops, ordersGlobals, subgroups, logLineWords });
   const isStopped = "(status.stopped != 0u)";
   const [poll, stopped] = reports && collective(body).size > 0 ? statements.vote(isStopped) : [[], isStopped];

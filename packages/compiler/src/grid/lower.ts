@@ -1,3 +1,4 @@
+import type { Phases } from "@offload-ts/core/internal";
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
 import type { Body, KernelIR, Statement } from "../ir/types.ts";
@@ -46,8 +47,9 @@ export interface GridKernel {
 }
 
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. Call `expandMath` first. */
-export function toGrid(kernel: KernelIR, target: GridTarget): GridKernel {
+export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel> {
   const { ir: laid, layout, threads, joined } = layOut(kernel, target);
+  yield;
   const itemShift = layout.kind === "tiles" ? kernel.params.length + GRID_SCALARS.indexOf("itemShift") : undefined;
   const {
     ir: unrolled,
@@ -56,9 +58,12 @@ export function toGrid(kernel: KernelIR, target: GridTarget): GridKernel {
   } = isBulky(kernel, target)
     ? { ir: laid, grouped: new Set<never>(), mostRounds: new Map<never, never>() }
     : unrollLoops(laid, target.unrollsArithmetic === true, itemShift);
+  yield;
   const simple = unrolled === kernel ? kernel : simplifyCopies(shareSums(unrolled));
+  yield;
   const ordered = joinAccesses(loadEarly(simple, grouped), target.accessBytes);
   const ir = target.emulatesF64 ? shareF64Units(ordered) : ordered;
+  yield;
   return { ir: { ...ir, threads }, layout, joined, mostRounds };
 }
 

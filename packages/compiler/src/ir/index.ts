@@ -1,7 +1,7 @@
 /** What backends need of the compiler. It is versioned with them, and is not for applications. */
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
 export { type Divergence, divergence } from "../passes/divergence.ts";
-export { expandMath } from "../passes/expand-math.ts";
+export { expandMath, expandMathInPhases } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
 export { splitDoubleArrays } from "../passes/split-doubles.ts";
 export { Builder, typeOfElement } from "./builder.ts";

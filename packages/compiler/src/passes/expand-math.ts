@@ -1,3 +1,4 @@
+import type { Phases } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
 import { call } from "../frontend/calls.ts";
 import { Session } from "../frontend/context.ts";
@@ -17,7 +18,7 @@ import type {
   Value,
   Variable,
 } from "../ir/types.ts";
-import { contains, mapArgs, mapBodies, rewrite } from "../ir/walk.ts";
+import { contains, mapArgs, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { LIBRARY } from "../math/library.ts";
 import { Captures } from "../outer/capture.ts";
 import { usesOf } from "../outer/uses.ts";
@@ -88,4 +89,21 @@ export function expandMath(ir: KernelIR, keep: (fn: MathFunction, type: RealType
 
   const body = rewrite(ir.body, (statement) => (expands(statement) ? inline(statement) : [statement]));
   return simplify({ ...ir, body, nextId: b.nextId });
+}
+
+/** The same, with a phase for each library function that has to be compiled first. */
+export function* expandMathInPhases(
+  ir: KernelIR,
+  keep?: (fn: MathFunction, type: RealType) => boolean,
+): Phases<KernelIR> {
+  const calls: MathStatement[] = [];
+  walk(ir.body, (statement) => statement.kind === "math" && calls.push(statement));
+  for (const { fn, args, results } of calls) {
+    const type = results[0].type as RealType;
+    if (!keep?.(fn, type)) routine(fn, type, args.length);
+    yield;
+  }
+  const expanded = expandMath(ir, keep);
+  yield;
+  return expanded;
 }

@@ -1,4 +1,5 @@
 import { createRuntime } from "@offload-ts/core";
+import { atOnce } from "@offload-ts/core/internal";
 import { expect, it } from "vitest";
 // The conformance suite depends on this package, so it cannot be a dependency of it.
 import { interpreterPlugin } from "../../../conformance/src/interpreter-plugin.ts";
@@ -17,7 +18,7 @@ it("gives random kernels the answers that they have without it", async () => {
   const onGrid = {
     ...interpreterPlugin,
     load(_, image) {
-      const grid = toGrid(expandMath(image.data.ir), TARGET);
+      const grid = atOnce(toGrid(expandMath(image.data.ir), TARGET));
       verify(grid.ir);
       if (grid.layout.items > 1) sideBySide++;
       return grid;

@@ -1,4 +1,4 @@
-import { DEFINITION } from "@offload-ts/core/internal";
+import { atOnce, DEFINITION } from "@offload-ts/core/internal";
 import { planGrid, toGrid } from "../../src/grid/index.ts";
 import { expandMath, interpret, verify, walk } from "../../src/ir/index.ts";
 
@@ -30,7 +30,7 @@ function run(program, ir, range, values, scalars) {
 export function bothWays(made, launchRange, args, { target = TINY, residentTeams = 2, aligned = true } = {}) {
   const { program, range, values } = specialise(made, launchRange, args, aligned);
   const expanded = expandMath(program.ir);
-  const { ir, layout } = toGrid(expanded, target);
+  const { ir, layout } = atOnce(toGrid(expanded, target));
   verify(ir);
   const { teams, scalars } = planGrid(layout, range, residentTeams);
   const widths = new Set();
