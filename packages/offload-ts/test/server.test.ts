@@ -3,18 +3,17 @@ import { describe, expect, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { runNode, runProgram } from "./support.ts";
 
-const DEVICES = [...(needs("cc") ? ["cpu:native"] : []), "cpu:wasm"];
+const DEVICES = [...(needs("cc") ? ["cpu:native"] : []), "cpu:wasm", "nvptx-sim"];
 
 const ENDLESS = `
-  const collatz = kernel({ x: "i32[]" }, ({ x }, { i }) => {
-    let value = x[i];
-    while (value !== 1) value = value & 1 ? (3 * value + 1) | 0 : value >> 1;
-    x[i] = value;
+  const collatz = kernel({ x: "i32[]" }, ({ x }, { i, atomicAdd }) => {
+    // It counts in memory, or the simulator would soon report a deadlock.
+    for (; x[i] !== 1; atomicAdd(x, 1, 1)) x[i] = x[i] & 1 ? 3 * x[i] + 1 : x[i] >> 1;
   });
   const runtime = await createRuntime();
   const device = runtime.device();
-  await device.run(collatz, 1, { x: Int32Array.of(6) });
-  const endless = (options) => device.run(collatz, 1, { x: Int32Array.of(0) }, options).catch((error) => error);
+  await device.run(collatz, 1, { x: Int32Array.of(6, 0) });
+  const endless = (options) => device.run(collatz, 1, { x: Int32Array.of(0, 0) }, options).catch((error) => error);
 `;
 
 describe.concurrent.each(DEVICES)("on %s", (selector) => {
@@ -23,7 +22,7 @@ describe.concurrent.each(DEVICES)("on %s", (selector) => {
   test("an endless kernel ends at an abort, and the next at close()", async () => {
     const outcome = await run(`${ENDLESS}
       console.log((await endless({ signal: AbortSignal.timeout(50) })).name);
-      const x = Int32Array.of(27);
+      const x = Int32Array.of(27, 0);
       await device.run(collatz, 1, { x });
       const second = endless();
       await runtime.close();

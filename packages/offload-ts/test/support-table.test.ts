@@ -10,6 +10,7 @@ const FEATURES = {
   "Pinned memory": "allocPinned",
   "Direct copies between devices": "copyPeer",
   "Module variables": "global",
+  "Stops running kernels": "interrupt",
 };
 
 function table(header: string[], rows: unknown[][]): string {
