@@ -48,7 +48,7 @@ export interface NvptxHandles {
   event: StreamEvent;
 }
 
-export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes">>;
+export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes" | "prepare">>;
 
 /** The whole plugin ABI over a CUDA driver, real or simulated. */
 export function createPlugin(options: PluginOptions): NvptxPlugin {

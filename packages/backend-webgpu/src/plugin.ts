@@ -41,6 +41,7 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
 
     compile: ({ found }, program) => compile(found, program.ir as KernelIR),
     load: (device, image) => device.whenReady(() => load(device, image)),
+    prepare: (_device, module, launch) => ("prepare" in module ? module.prepare(launch) : undefined),
     unload: (_device, module) => module.unload(),
     launch: (device, module, launch, stream) => {
       stream.stopwatch?.start();

@@ -264,6 +264,14 @@ describe("a launch that is like the one before", () => {
   });
 });
 
+test("prepare lets the plugin build for the launch, and shows it no array", async () => {
+  const prepare = vi.fn();
+  const { device } = await openChecked({ mode: "shared", symbols: { prepare } });
+  await device.prepare(add, [2, 3], { x: ints(1, 2), by: 5 });
+  const args = [{ length: 2, span: undefined, host: undefined }, 5];
+  expect(prepare.mock.calls.map(([, , launch]) => [launch.range, launch.args])).toEqual([[[2, 3, 1], args]]);
+});
+
 test("64 callers of one new kernel, with queues of their own or with prepare, share one build", async () => {
   const compile = vi.fn(async (_, program) => ({ format: "ir", data: program }));
   const { device } = await openChecked({ symbols: { compile } });

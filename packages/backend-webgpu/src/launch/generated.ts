@@ -44,6 +44,10 @@ interface Setup extends Pipeline {
   group?: { readonly handle: GPUBindGroup; readonly memories: readonly Memory[]; readonly ids: readonly number[] };
 }
 
+function variantOf({ buffers, fourItems }: Placement): string {
+  return `${buffers} ${fourItems}`;
+}
+
 /** A kernel that we compiled. It has a pipeline for each way in which its arrays have shared buffers. */
 export class GeneratedModule {
   readonly #device: Device;
@@ -102,7 +106,7 @@ export class GeneratedModule {
     for (const [at, { param, element }] of arrays.entries())
       offsets[param] = arrangement.offsets[at]! / elementBytes(element);
     const placement = { buffers: arrangement.buffers, fourItems };
-    const variant = `${placement.buffers} ${fourItems}`;
+    const variant = variantOf(placement);
     const proceed = (pipeline: Pipeline): Promise<void> | void => {
       const setup = { ...pipeline, spans, fourItems, arrangement, offsets, variant };
       this.#setups = [setup, ...this.#setups.slice(0, 1)];
@@ -110,6 +114,13 @@ export class GeneratedModule {
     };
     const pipeline = this.#pipelines.get(variant, () => this.#build(launch.entry.name, placement));
     return pipeline instanceof Promise ? pipeline.then(proceed) : proceed(pipeline);
+  }
+
+  /** Builds the pipeline for the usual case, in which each array has a buffer to itself. */
+  async prepare({ entry, range }: Pick<Launch, "entry" | "range">): Promise<void> {
+    const spans = this.#signature.arrays.map(() => ({ memory: { bytes: 1 }, offset: 0, bytes: 1 }));
+    const placement = { buffers: arrange(spans, this.#room).buffers, fourItems: this.#planFor(range).fourItems };
+    await this.#pipelines.get(variantOf(placement), () => this.#build(entry.name, placement));
   }
 
   #planFor(range: Dim3): { readonly plan: GridPlan; readonly fourItems: boolean } {

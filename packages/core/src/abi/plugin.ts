@@ -147,6 +147,11 @@ export interface OptionalSymbols<H extends Handles> {
   canRun(found: H["found"], image: Image): number | undefined;
   /** Without it, a device whose formats include "ir" is given the program itself as its image. */
   compile(device: H["device"], program: Program): Awaitable<Image>;
+  /**
+   * For `device.prepare`: builds now what the first launch like this one would build, beyond `load`. It runs nothing,
+   * and the arrays have only their lengths.
+   */
+  prepare(device: H["device"], module: H["module"], launch: Omit<Launch<never>, "report" | "signal">): Awaitable<void>;
   /** Zeroed memory that host and device both use; `span` is how kernels reach it. Needs `memory.managed`. */
   allocManaged(device: H["device"], bytes: number): HostAllocation & { readonly span: Span<H["memory"]> };
   /** Zeroed host memory that copies faster. Needs `memory.pinned`. Without it, core uses ordinary memory. */

@@ -62,6 +62,10 @@ export class Driver {
     return this.#call("load", (device) => this.plugin.load(device, image));
   }
 
+  prepare(module: unknown, launch: Omit<Launch<never>, "report">): Awaitable<void> {
+    return this.#call("prepare", (device) => this.plugin.prepare?.(device, module, launch));
+  }
+
   unload(module: unknown): Awaitable<void> {
     return this.#cleanUp("unload", () => this.plugin.unload(this.#device, module));
   }

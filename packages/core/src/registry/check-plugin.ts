@@ -11,6 +11,7 @@ const OPTIONAL = [
   "describe",
   "canRun",
   "compile",
+  "prepare",
   "allocManaged",
   "allocPinned",
   "copy",

@@ -4,7 +4,8 @@ import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
 import { onFirstAbleCpu } from "./fallback.ts";
 import { load } from "./launch.ts";
-import { type LaunchCall, planLaunch } from "./plan.ts";
+import { isArray } from "./placement.ts";
+import { type LaunchCall, type Plan, planLaunch } from "./plan.ts";
 
 /** Loads the code of a launch on the device that would run it, and uses no array. */
 export function planPrepare(device: DeviceState, call: LaunchCall): Command<void> {
@@ -13,11 +14,18 @@ export function planPrepare(device: DeviceState, call: LaunchCall): Command<void
     uses: [],
     *execute(): Steps {
       try {
-        if (!plan.isEmpty) yield* load(plan);
+        if (!plan.isEmpty) yield* prepare(plan, call);
       } catch (refusal) {
         if (!hasCode(refusal, "UNSUPPORTED")) throw refusal;
-        yield* onFirstAbleCpu(plan, refusal, (cpu) => load(planLaunch(cpu, call, true)[0]));
+        yield* onFirstAbleCpu(plan, refusal, (cpu) => prepare(planLaunch(cpu, call, true)[0], call));
       }
     },
   };
+}
+
+function* prepare(plan: Plan, call: LaunchCall): Steps {
+  const { handle } = yield* load(plan);
+  const { range, threads, sharedBytes } = plan.shape;
+  const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
+  yield plan.device.driver.prepare(handle, { entry: plan.slot.entry, range, threads, sharedBytes, args });
 }
