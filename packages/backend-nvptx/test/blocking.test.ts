@@ -65,3 +65,18 @@ it("the launches behind a long kernel never fill the queue of a driver that woul
   expect([...(await y.read())]).toEqual([1500]);
   await runtime.close();
 });
+
+it("a download never goes straight into a buffer whose pages could be reused once it is transferred", async () => {
+  const targets = new Set();
+  const intercept = (name, [to]) => void (name === "cuMemcpyDtoHAsync" && targets.add(to.buffer));
+  const runtime = await createRuntime({ plugins: [watched({ ownPages: false, intercept }).plugin], memory: "copy" });
+  const [device] = runtime.devices;
+  const arrays = [ArrayBuffer, SharedArrayBuffer].map((Class) => new Uint8Array(new Class(2 ** 24)));
+  const source = device.from(new Uint8Array(2 ** 24).fill(7));
+  for (const array of arrays) await device.copy(array, source);
+  expect(arrays.map((array) => [array.at(-1), targets.has(array.buffer)])).toEqual([
+    [7, false],
+    [7, true],
+  ]);
+  await runtime.close();
+});

@@ -14,8 +14,10 @@ export interface Processor {
   readonly residentWaves: number;
 }
 
-/** The longest loop, in blocks, that can be shown to spin. */
-const MAX_SPIN_BLOCKS = 64;
+/** The longest cycle, in blocks, that can be shown to spin. That of a generated kernel lasts from one poll to the next. */
+const MAX_SPIN_BLOCKS = 2048;
+/** The search is slow, so it is made once in this many busy slices, and then in each for as long as it succeeds. */
+const SLICES_PER_SEARCH = 16;
 
 function stateOf(wave: Wave): number {
   wave.resume();
@@ -40,6 +42,7 @@ export class Dispatch {
   private readonly resident: Team[] = [];
   private readonly idle: Team[] = [];
   private started = 0;
+  private slicesToSearch = 0;
 
   /** Make it while the packet is being submitted, so that findings can name what the plugin's caller knows. */
   constructor(machine: Machine, processor: Processor, grid: Grid) {
@@ -144,15 +147,17 @@ export class Dispatch {
       const [pc, state] = [wave.pc, stateOf(wave)];
       for (let blocks = 0; blocks < MAX_SPIN_BLOCKS && wave.state === "running"; blocks++) {
         this.grid.kernel.program.run(wave, 1);
-        if (wave.pc === pc) return wave.state === "running" && stateOf(wave) === state;
+        if (wave.pc === pc && wave.state === "running" && stateOf(wave) === state) return true;
       }
       return false;
     };
     const { memory } = this;
-    if (memory.changed || memory.execution.abortable) return false;
+    if (memory.changed || memory.execution.abortable || this.slicesToSearch-- > 0) return false;
     // With every window closed, the loops' own accesses show.
     memory.execution.pause();
     memory.seesHost = false;
-    return this.runningWaves().every(spins) && !memory.changed && !memory.seesHost;
+    const isStuck = this.runningWaves().every(spins) && !memory.changed && !memory.seesHost;
+    this.slicesToSearch = isStuck ? 0 : SLICES_PER_SEARCH;
+    return isStuck;
   }
 }
