@@ -7,7 +7,10 @@ export let forbidTransfer: (buffer: ArrayBufferLike) => void = () => {};
 
 export async function loadTransferGuard(): Promise<void> {
   if (nodeProcess === undefined) return;
-  const threads = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
+  // A test runner's sandbox may have no dynamic import, and Node before 20.16 has nothing else.
+  const threads =
+    nodeProcess.getBuiltinModule?.("node:worker_threads") ??
+    (await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads"));
   forbidTransfer = threads.markAsUntransferable;
 }
 
