@@ -69,15 +69,14 @@ export class Reports {
   #pollForOthers(axes: readonly string[]): void {
     const writer = this.#writer;
     const done = writer.newLabel();
+    const skipUnlessZero = (value: string): void =>
+      writer.emit(`@${writer.define("bool", "setp.ne.u32", value, 0)} bra ${done}`);
+    // Most warps leave at the first test.
+    for (const axis of axes) skipUnlessZero(writer.define("u32", "mov.u32", `%tid.${axis}`));
     const team = axes
       .map((axis) => writer.define("u32", "mov.u32", `%ctaid.${axis}`))
       .reduce((sum, index) => writer.define("u32", "add.u32", sum, index));
-    const toGo = writer.define("u32", "and.b32", writer.define("u32", "not.b32", team), TEAMS_PER_POLL - 1);
-    const others = axes.reduce(
-      (bits, axis) => writer.define("u32", "or.b32", bits, writer.define("u32", "mov.u32", `%tid.${axis}`)),
-      toGo,
-    );
-    writer.emit(`@${writer.define("bool", "setp.ne.u32", others, 0)} bra ${done}`);
+    skipUnlessZero(writer.define("u32", "and.b32", writer.define("u32", "not.b32", team), TEAMS_PER_POLL - 1));
     const raised = writer.define("bool", "setp.ne.u32", this.poll(), 0);
     writer.emit(`@${raised} ${this.#setStopWord()}`);
     writer.place(done);

@@ -2,11 +2,11 @@ import type { Builder } from "../ir/builder.ts";
 import type { KernelIR, Value } from "../ir/types.ts";
 import { Copier } from "./copy.ts";
 
-/** Emits a loop that counts from `first`, by `step`, while below `end`. */
-export function strideLoop(builder: Builder, first: Value, end: Value, step: Value, run: (at: Value) => void): void {
+/** Emits a loop that counts from `first`, by `step`, while below `end`, and gives its label. */
+export function strideLoop(builder: Builder, first: Value, end: Value, step: Value, run: (at: Value) => void): number {
   const counter = builder.variable("u32");
   builder.set(counter, first);
-  builder.loop((label) => {
+  return builder.loop((label) => {
     const at = builder.get(counter);
     builder.if(builder.op("le", end, at), () => builder.exit(label));
     run(at);

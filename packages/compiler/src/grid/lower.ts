@@ -48,16 +48,14 @@ export interface GridKernel {
 
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. Call `expandMath` first. */
 export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel> {
-  const { ir: laid, layout, threads, joined } = layOut(kernel, target);
+  const mostRounds = new Map<number, number>();
+  const { ir: laid, layout, threads, joined } = layOut(kernel, target, mostRounds);
   yield;
   const itemShift = layout.kind === "tiles" ? kernel.params.length + GRID_SCALARS.indexOf("itemShift") : undefined;
-  const {
-    ir: unrolled,
-    grouped,
-    mostRounds,
-  } = isBulky(kernel, target)
-    ? { ir: laid, grouped: new Set<never>(), mostRounds: new Map<never, never>() }
-    : unrollLoops(laid, target.unrollsArithmetic === true, itemShift);
+  const rolled = { ir: laid, grouped: new Set<number>(), mostRounds: [] };
+  const unrolling = isBulky(kernel, target) ? rolled : unrollLoops(laid, target.unrollsArithmetic === true, itemShift);
+  const { ir: unrolled, grouped } = unrolling;
+  for (const [label, rounds] of unrolling.mostRounds) mostRounds.set(label, rounds);
   yield;
   const simple = unrolled === kernel ? kernel : simplifyCopies(shareSums(unrolled));
   yield;
@@ -74,6 +72,7 @@ function isBulky({ body }: KernelIR, { emulatesF64 }: GridTarget): boolean {
 function layOut(
   ir: KernelIR,
   target: GridTarget,
+  mostRounds: Map<number, number>,
 ): Pick<GridKernel, "layout" | "joined"> & { ir: KernelIR; threads: Dim3 } {
   const joined = new Set<Statement>();
   if (ir.threads !== undefined && ir.reductions.length === 0) {
@@ -93,7 +92,7 @@ function layOut(
     const reduces = ir.reductions.length > 0 || copies.length > 0;
     const tiles: TileLayout = { kind: "tiles", rank: ir.rank, threads, items, reduces, subgroupWidth, maxTeams };
     const tiled = builder.collect(() => tile(builder, ir, tiles, together));
-    body = useTeamCopies(builder, tiled, copies, threads);
+    body = useTeamCopies(builder, tiled, copies, threads, mostRounds);
     layout = tiles;
     for (const access of together?.joined ?? []) joined.add(access);
   }

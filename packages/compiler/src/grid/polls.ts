@@ -37,8 +37,8 @@ export interface Polled {
 const WEIGHT = { f64: 4, division: 8, access: 16, globalAtomic: 1024 };
 /** A loop that is known to burn no more than this counts as straight code. */
 const SHORT_LOOP = 16384;
-/** A round this light would feel the few moves that strips can add, so a loop of one strip gets a plain copy. */
-const LIGHT_ROUND = 48;
+/** Up to this weight, a round feels the moves that strips add, so a loop of one or two strips gets a plain copy. */
+const HEAVY_ROUND = 1024;
 const MAX_WEIGHT = 2 ** 24;
 
 function ownWeight(statement: Statement): number {
@@ -186,9 +186,19 @@ export function insertPolls({ ir, layout, mostRounds }: GridKernel): Polled {
       poll();
     });
     const emitStrips = (): void => builder.emit({ ...loop, body: strips });
-    const emitPlain = (): void => builder.loop((label) => emitAll(copyRound(builder, loop.body, loop.label, label)));
-    if (isNested || weight > LIGHT_ROUND) emitStrips();
-    else builder.if(nextStrip(counted, shift).isCut, emitStrips, emitPlain);
+    const emitPlain = (): number => builder.loop((label) => emitAll(copyRound(builder, loop.body, loop.label, label)));
+    if (isNested || weight > HEAVY_ROUND) {
+      emitStrips();
+      return;
+    }
+    // As an unsigned number, the room of a loop that makes no round is large too.
+    const room = builder.convert(builder.op("sub", bound, builder.get(variable)), "u32");
+    const twoStrips = builder.op("shr", interval, Math.max(shift - 1, 0));
+    builder.if(
+      builder.op("lt", builder.op("mul", twoStrips, builder.convert(counted.step, "u32")), room),
+      emitStrips,
+      emitPlain,
+    );
   }
 
   function visit(list: Body, isNested: boolean): Body {

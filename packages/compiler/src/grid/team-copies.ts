@@ -52,8 +52,14 @@ export function planTeamCopies(builder: Builder, body: Body): TeamCopy[] {
   });
 }
 
-/** `body` is that of a team of `threads` along x, and every thread reaches its end. */
-export function useTeamCopies(builder: Builder, body: Body, copies: readonly TeamCopy[], threads: number): Body {
+/** `body` is that of a team of `threads` along x, and every thread reaches its end. The new loops go in `mostRounds`. */
+export function useTeamCopies(
+  builder: Builder,
+  body: Body,
+  copies: readonly TeamCopy[],
+  threads: number,
+  mostRounds: Map<number, number>,
+): Body {
   if (copies.length === 0) return body;
 
   function forElements(visit: (copy: TeamCopy, index: Value, identity: Value) => void): void {
@@ -62,7 +68,8 @@ export function useTeamCopies(builder: Builder, body: Body, copies: readonly Tea
       const { element, length } = copy.own;
       const identity = constant(typeOfElement(element), identityOf(copy.op, element));
       const [end, step] = [constant("u32", length), constant("u32", threads)];
-      strideLoop(builder, thread, end, step, (index) => visit(copy, index, identity));
+      const label = strideLoop(builder, thread, end, step, (index) => visit(copy, index, identity));
+      mostRounds.set(label, Math.ceil(length / threads));
     }
   }
 

@@ -165,13 +165,15 @@ export class Builder {
     this.labelled("block", build);
   }
 
-  loop(build: (label: number) => void): void {
-    this.labelled("loop", build);
+  /** Gives its label. */
+  loop(build: (label: number) => void): number {
+    return this.labelled("loop", build);
   }
 
-  private labelled(kind: "block" | "loop", build: (label: number) => void): void {
+  private labelled(kind: "block" | "loop", build: (label: number) => void): number {
     const [label, at] = [this.id(), this.at];
     this.emit({ kind, label, body: this.collect(() => build(label)), args: [], results: [], at });
+    return label;
   }
 
   exit(label: number): void {
