@@ -71,6 +71,8 @@ function isHarmlessTerm(definitions: Definitions, from: Operation, to: Operation
 function isHarmless(definitions: Definitions, { from, to, role }: Edge): boolean {
   if (role === "term") return isHarmlessTerm(definitions, from, to!);
   if (role === "factor") return isHarmlessFactor(definitions, from, to!);
+  // Regrouping a sum that cannot cancel moves its root by less than a last place.
+  if (role === "radicand") return from.kind === "sum" && !from.cancels && !mayBeExact(definitions, from);
   return role === "comparand" || (role === "divisor" && isHornerStep(from) && !from.cancels);
 }
 

@@ -24,7 +24,7 @@ export interface Edge {
   readonly from: Operation;
   /** Undefined for a comparison, for the emitter's own arithmetic, and for memory that is read again. */
   readonly to: Operation | undefined;
-  readonly role: "term" | "factor" | "divisor" | "comparand" | "other";
+  readonly role: "term" | "factor" | "divisor" | "radicand" | "comparand" | "other";
 }
 
 /** A value that is not looked into. Each visit to a statement makes a new one, so rounds of a loop are told apart. */
@@ -109,8 +109,9 @@ export function findEdges(body: Body, isReadBack: (store: Statement) => boolean)
 
   function product(args: readonly Value[], to: Operation): Omit<Form, "sources"> {
     const [a, b] = args;
+    const first = to.statement.op === "sqrt" ? "radicand" : "other";
     for (const [at, arg] of args.entries())
-      connect(arg, to, to.kind === "quotient" ? (at === 0 ? "other" : "divisor") : "factor");
+      connect(arg, to, to.kind === "quotient" ? (at === 0 ? first : "divisor") : "factor");
     if (a?.kind === "temp" && b?.kind === "temp" && a.id === b.id) {
       for (const source of formOf(a).sources) source.squared = true;
     }
