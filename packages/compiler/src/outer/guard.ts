@@ -5,8 +5,6 @@ import { type Capture, type Captures, type Changing, isPlain } from "./capture.t
 import { carrierFor, carries, copyOf, isTable, sameContents, type Table } from "./carriers.ts";
 import { type AnyFunction, type Uses, usesOf, valuesOf } from "./uses.ts";
 
-const NO_ARGUMENTS: readonly unknown[] = [];
-
 function sameText(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== "function" || typeof b !== "function") return false;
@@ -62,7 +60,6 @@ export class Guard {
   check(uses: Uses | undefined, changing?: Changing): readonly unknown[] | undefined {
     const captures = this.#captures;
     if (captures.incomplete) return undefined;
-    if (captures.count === 0) return sameNames(captures.body.uses, uses) ? NO_ARGUMENTS : undefined;
     if (this.#frozenAt !== captures.count) [this.#frozen, this.#frozenAt] = [frozenAmong(captures), captures.count];
     if (captures.arguments.length > 0) this.#args = [];
     this.#changing = changing;

@@ -41,8 +41,15 @@ export class Versions {
   }
 
   bind(args: unknown): Binding {
+    const first = this.#first;
+    // Most kernels name nothing outside, and then nothing can change.
+    return first === undefined || (first.captures.count === 0 && first.failure === undefined)
+      ? undefined
+      : this.#choose(args);
+  }
+
+  #choose(args: unknown): Binding {
     const versions = this.#versions;
-    if (versions.length === 0) return undefined;
     const uses = this.#settings.uses ?? usesOf(this.#settings.body);
     for (let at = 0; at < versions.length; at++) {
       const version = versions[at]!;
