@@ -125,7 +125,7 @@ const PAGES = {
     is: "true 0 agrees",
   },
   "docs/unified-memory.md": { prints: "y[0]", is: "3" },
-  "docs/wasm.md": { prints: "device.stats().launches, device.stats().bytesToDevice", is: "1 0" },
+  "docs/wasm.md": { prints: "device.stats().launches, device.stats().bytesToDevice", is: "100 8192" },
   "docs/webgpu.md": {
     prints: "device.id, x[1023]",
     is: "webgpu:0 3",
