@@ -47,6 +47,7 @@ export function labelOf({ format, target }: Pick<Image, "format" | "target">): s
 
 /** What tells a variant from the others. */
 export function labelOfVariant({ launches }: Pick<Variant, "launches">): string {
+  if (launches.scalar !== undefined) return "small sizes";
   if (launches.distinct) return "distinct, aligned arrays";
   return launches.length < Number.MAX_SAFE_INTEGER ? "any arrays" : "any launch";
 }

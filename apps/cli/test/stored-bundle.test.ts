@@ -7,9 +7,9 @@ import { platform } from "../../../packages/backend-cpu/src/platform/node.ts";
 import { driverOn } from "../../../packages/backend-cpu/src/wasm/index.ts";
 import { useVulkan } from "../../../packages/backend-webgpu/test/support/driver.ts";
 import { needs } from "../../../test-support/tools.ts";
-import { CHECKS } from "./bundles/checks.js";
-import * as source from "./bundles/kernels.js";
-import { indexOf, VERSION_1 } from "./support/stored.ts";
+import { CHECKS, CHECKS_2 } from "./bundles/checks.js";
+import * as source from "./bundles/kernels-2.js";
+import { indexOf, VERSION_1, VERSION_2 } from "./support/stored.ts";
 import { bundleOf } from "./support/through-bundle.ts";
 
 /** Small GPUs, so that a modest launch fills them and takes the paths of a large one. */
@@ -41,20 +41,38 @@ const DEVICES = [
   { name: "webgpu", device: "webgpu", plugin: "webgpu", elsewhere: ["nudge"], warns: true, runs: useVulkan() },
 ];
 
-for (const { name, device, plugin, host = "cpu", elsewhere, warns, policy, runs = true } of DEVICES) {
-  describe.runIf(runs)(`a bundle of version 1 on ${name}`, async () => {
+const STORED = [
+  { version: 1, bundle: VERSION_1, checks: CHECKS },
+  { version: 2, bundle: VERSION_2, checks: { ...CHECKS, ...CHECKS_2 } },
+];
+const RUNS = STORED.flatMap((stored) => DEVICES.map((device) => ({ ...stored, ...device })));
+
+for (const {
+  version,
+  bundle,
+  checks,
+  name,
+  device,
+  plugin,
+  host = "cpu",
+  elsewhere,
+  warns,
+  policy,
+  runs = true,
+} of RUNS) {
+  describe.runIf(runs)(`a bundle of version ${version} on ${name}`, async () => {
     const runtime = await createRuntime({ plugins: plugin ? [plugin, host] : [host], policy });
     afterAll(() => runtime.close());
-    const kernels = loadBundle(VERSION_1);
+    const kernels = loadBundle(bundle);
 
-    test.each(Object.keys(CHECKS))("%s", async (check) => {
+    test.each(Object.keys(checks))("%s", async (check) => {
       const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
       const [launched, moved] = [new Set(), new Set()];
       const unsubscribe = runtime.subscribe((event) => {
         if (event.type === "launch") launched.add(event.kernel);
         if (event.type === "fallback") moved.add(event.kernel);
       });
-      await CHECKS[check](runtime.device(device), kernels).finally(unsubscribe);
+      await checks[check](runtime.device(device), kernels).finally(unsubscribe);
       expect([...moved]).toEqual([...launched].filter((kernel) => elsewhere.includes(kernel)));
       if (!warns) expect(warn).not.toHaveBeenCalled();
       warn.mockRestore();
@@ -74,19 +92,11 @@ function vocabularyOf(bundle) {
   return words;
 }
 
-const NEW_IN_VERSION_2 = [
-  ...["stopFlag", "stopId", "pollInterval"].flatMap((what) => [
-    `ptx.slots.what = ${what}`,
-    `hsaco.slots.what = ${what}`,
-  ]),
-  "wgsl.slots.what = teams",
-];
-
 describe.runIf(needs("clang-19", "ld.lld-19"))("a bundle that is built now", () => {
-  test("asks nothing of its reader that its version does not, or else it needs a new version", async () => {
+  test("asks nothing of its reader that the stored one does not, or else it needs a new version", async () => {
     const fresh = await bundleOf(source, ["sm_80", "gfx90a", "wgsl", "wasm"]);
-    expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_1.subarray(0, 12), 2, 0, 0, 0]);
-    const known = new Set([...vocabularyOf(VERSION_1), ...NEW_IN_VERSION_2]);
+    expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_2.subarray(0, 16)]);
+    const known = vocabularyOf(VERSION_2);
     expect([...vocabularyOf(fresh)].filter((word) => !known.has(word))).toEqual([]);
   });
 });

@@ -90,3 +90,25 @@ export const CHECKS = {
     assert.deepEqual([...x], [1 + 2 ** -40, 2 + 2 ** -40]);
   },
 };
+
+/** The same for what kernels-2.js adds. */
+export const CHECKS_2 = {
+  async "a range with fewer axes than the body reads is refused"(device, { survey }) {
+    const launch = device.run(survey, 2, { width: 1, loud: false, cells: new Uint8Array(2) });
+    await assert.rejects(launch, { code: "ARGUMENT", message: /reads `j`/ });
+  },
+
+  async "whole numbers are exact under small and large scalars"(device, { ramp }) {
+    for (const step of [3, 2 ** 30 + 1]) {
+      const y = new Float32Array(4);
+      assert.equal(await device.run(ramp, 4, { step, scale: 2.5, y }), step / 2);
+      assert.deepEqual([...y], [2.5, 2.5, 2.5, 2.5]);
+    }
+  },
+
+  async "a loop of unknown length"(device, { collatz }) {
+    const x = Uint32Array.of(1, 6, 27);
+    await device.run(collatz, 3, { x });
+    assert.deepEqual([...x], [0, 8, 111]);
+  },
+};

@@ -2,10 +2,17 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 
 /**
- * What the first release's `offload compile bundles/kernels.js --target sm_80,gfx90a,wgsl,wasm` wrote. It stands for
- * the bundles that users keep, so it is never built again: a new version of the format adds a file beside it.
+ * These stand for the bundles that users keep, so they are never built again: a new version of the format adds a file.
+ * Each is what `offload compile bundles/SOURCE --target sm_80,gfx90a,wgsl,wasm` wrote.
  */
-export const VERSION_1 = gunzipSync(readFileSync(new URL("../bundles/version-1.offload.gz", import.meta.url)));
+function stored(version) {
+  return gunzipSync(readFileSync(new URL(`../bundles/version-${version}.offload.gz`, import.meta.url)));
+}
+
+/** Of kernels.js. */
+export const VERSION_1 = stored(1);
+/** Of kernels-2.js. */
+export const VERSION_2 = stored(2);
 
 export function indexOf(bundle) {
   const bytes = Buffer.from(bundle);
