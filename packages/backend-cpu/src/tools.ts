@@ -1,6 +1,6 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Layout, Schedule } from "@offload-ts/compiler/lanes";
+import { evaluate, type Layout, type Schedule } from "@offload-ts/compiler/lanes";
 import type { Variant } from "@offload-ts/core/internal";
 import type { Generate, Generated } from "@offload-ts/core/tools";
 import { codeOfIr, type Signature, type StoredBuild } from "./wasm/code.ts";
@@ -42,7 +42,7 @@ function generate(variant: Variant): Generated {
 
 /** A cost that follows the launch's sizes cannot be stored, so it counts as unknown. */
 function fixCost({ params }: KernelIR, schedule: Schedule): StoredBuild["schedule"] {
-  const costAt = (size: number): number => schedule.cost({ range: [size, size, size], args: params.map(() => size) });
+  const costAt = (size: number): number => evaluate(schedule.cost, { range: [size, size, size], args: params.map(() => size) });
   const cost = costAt(32);
   return { ...schedule, cost, bounded: schedule.bounded && cost === costAt(1024) };
 }

@@ -56,7 +56,7 @@ export function codeOfImage(image: Image): Code {
       if (!shared) bytes[limitsAt]! &= ~SHARED_FLAG;
       const constants = data.subarray(offset + moduleBytes, offset + moduleBytes + constantBytes);
       return {
-        lanes: { partials, schedule: { ...schedule, cost: () => schedule.cost } },
+        lanes: { partials, schedule },
         wasm: { ...wasm, bytes, constants },
       };
     },

@@ -8,11 +8,12 @@ import { bodiesOf, contains, walk } from "../ir/walk.ts";
 import { kindOfAccess } from "./access.ts";
 import { type Analysis, isDoomed } from "./analysis.ts";
 import { placesOf } from "./division.ts";
+import { type Formula, product, sum } from "./formula.ts";
 import type { Loops } from "./loops.ts";
 import type { Run } from "./records.ts";
 import type { Region } from "./step.ts";
 import { waitingIn } from "./stragglers.ts";
-import type { Sizes, Target } from "./types.ts";
+import type { Target } from "./types.ts";
 
 const SCALAR_OP = 0.35;
 const SCALAR_ACCESS = 0.5;
@@ -102,15 +103,16 @@ function ownCost(statement: Statement, analysis: Analysis, lanes: number, target
   }
 }
 
-/** The cycles for a step. Without a launch, loops that only a launch can measure get a guess. */
-export function costOf(
-  { body, analysis, loops, records }: Region,
-  lanes: number,
-  target: Target,
-): (launch?: Sizes) => number {
-  const ofList = (list: Body, run?: Run): ((launch?: Sizes) => number) => {
+/** The cycles for a step, with a guess for each loop whose length is not a constant. */
+export function costOf(region: Region, lanes: number, target: Target): number {
+  return costFormula(region, lanes, target, true) as number;
+}
+
+/** The same, with a guess only where not even the launch tells. */
+export function costFormula({ body, analysis, loops, records }: Region, lanes: number, target: Target, guesses = false): Formula {
+  const ofList = (list: Body, run?: Run): Formula => {
     let fixed = 0;
-    const repeated: ((launch?: Sizes) => number)[] = [];
+    const repeated: Formula[] = [];
     const add = (statement: Statement): void => {
       const record = run?.records.get(statement) ?? records.members.get(statement)?.record;
       if (record) fixed += VECTOR_ACCESS + (record.packed ? 2 * VECTOR_OP : SPREAD_FIELD * lanes);
@@ -122,10 +124,10 @@ export function costOf(
       const { trips, fixedTrips = GUESSED_TRIPS } = loops.get(statement) ?? {};
       const waiting = waitingIn(statement, analysis, lanes);
       const trip = ofList(statement.body, records.runs.get(statement));
-      repeated.push((launch) => (1 + (launch && trips ? trips(launch) : fixedTrips)) * waiting * trip(launch));
+      repeated.push(product(sum(1, guesses ? fixedTrips : (trips ?? fixedTrips)), waiting, trip));
     };
     list.forEach(add);
-    return (launch) => repeated.reduce((sum, loop) => sum + loop(launch), fixed);
+    return sum(fixed, ...repeated);
   };
   return ofList(body);
 }
@@ -135,7 +137,7 @@ export function hasLoop(body: Body): boolean {
 }
 
 export function isBounded(body: Body, loops: Loops): boolean {
-  return !contains(body, (statement) => statement.kind === "loop" && !loops.get(statement)?.trips);
+  return !contains(body, (statement) => statement.kind === "loop" && loops.get(statement)?.trips === undefined);
 }
 
 /** Whether the statements of a list from `start` on cost more than testing for an active lane. */

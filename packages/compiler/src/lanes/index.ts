@@ -1,5 +1,6 @@
 /** The vectorising pass that the CPU targets share. It is versioned with them, and is not for applications. */
 export { Ceilings } from "./ceilings.ts";
+export { evaluate } from "./formula.ts";
 export { layoutOf, newPartials, planLaunch } from "./plan.ts";
 export { walkLanes } from "./prune.ts";
 export { bytesOfElement } from "./storage.ts";

@@ -4,7 +4,8 @@ import { contains } from "../ir/walk.ts";
 import { ALONE, type Seeds } from "./analysis.ts";
 import { literal } from "./builder.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
-import { costOf, isBounded, sizeOf } from "./cost.ts";
+import { costFormula, costOf, isBounded, sizeOf } from "./cost.ts";
+import { quotient, sum } from "./formula.ts";
 import { jamRows } from "./jam.ts";
 import { needsPacing } from "./pacing.ts";
 import { SLOTS } from "./plan.ts";
@@ -13,16 +14,15 @@ import { bytesOfElement } from "./storage.ts";
 import { findStreaming } from "./streaming.ts";
 import { Sums } from "./sums.ts";
 import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
-import type { LaneValue, Layout, Sizes, Target } from "./types.ts";
+import type { LaneValue, Layout, Target } from "./types.ts";
 
 const JAMMED_ROWS = 4;
 /** Jamming makes several times the code, so it is for short bodies, where it leaves at most this share of the cost. */
 const MAX_JAMMED_STATEMENTS = 300;
 const WORTH_JAMMING = 0.7;
 
-function costOfItem({ interior, narrow }: Sweep, rows: number, target: Target): (launch?: Sizes) => number {
-  const stepCost = costOf(interior, narrow, target);
-  return (launch) => (1 + stepCost(launch)) / (narrow * rows);
+function costOfItem({ interior, narrow }: Sweep, rows: number, target: Target): number {
+  return (1 + costOf(interior, narrow, target)) / (narrow * rows);
 }
 
 /** Whether some index goes up by one from each row to the next. */
@@ -46,7 +46,7 @@ function planJammed(ir: KernelIR, single: Sweep, seeds: Seeds, target: Target): 
   const body = jamRows(ir, ir.rank - 2, JAMMED_ROWS, runsDown(ir), most);
   if (!body) return undefined;
   const jammed = planSweep(body, seeds, target, Number.POSITIVE_INFINITY);
-  const share = costOfItem(jammed, JAMMED_ROWS, target)() / costOfItem(single, 1, target)();
+  const share = costOfItem(jammed, JAMMED_ROWS, target) / costOfItem(single, 1, target);
   return target.alwaysVectors || share <= WORTH_JAMMING ? jammed : undefined;
 }
 
@@ -79,7 +79,7 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
       narrow: usual.narrow,
       rowsAtOnce,
       runsDown: jammed !== undefined && runsDown(ir),
-      cost: costOfItem(usual, rowsAtOnce, target),
+      cost: quotient(sum(1, costFormula(usual.interior, usual.narrow, target)), usual.narrow * rowsAtOnce),
       bounded: isBounded(ir.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },

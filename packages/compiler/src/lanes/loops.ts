@@ -1,17 +1,12 @@
 /** Finds the loops that count, and how many trips they can make. */
-import { evaluator } from "../ir/operators.ts";
-import type { Body, Statement, Type, Value, Variable } from "../ir/types.ts";
+import type { Body, Statement, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, walk } from "../ir/walk.ts";
-import { valueOfInput } from "./plan.ts";
+import { type Formula, folded } from "./formula.ts";
 import { isInteger } from "./shapes.ts";
-import type { Sizes } from "./types.ts";
-
-/** A number that is known once the launch is. */
-export type Amount = (launch: Sizes) => number;
 
 export interface Counted {
   /** The most trips, where the launch tells. */
-  readonly trips: Amount | undefined;
+  readonly trips: Formula | undefined;
   /** The same, where it is a constant. */
   readonly fixedTrips: number | undefined;
   /** For `counter < limit; counter++` in 32 bits with a loop-invariant limit: the trips are known on entry. */
@@ -43,10 +38,6 @@ export function continuesWhile(statement: Statement, label: number): boolean | u
   return only?.kind === "exit" && only.label === label && others.length === 0 ? statement.no.length > 0 : undefined;
 }
 
-function holds(type: Type, number: number): boolean {
-  return type === "i32" ? number === (number | 0) : type !== "u32" || number === number >>> 0;
-}
-
 function setsOf(variable: Variable, body: Body): Statement[] {
   const sets: Statement[] = [];
   walk(body, (statement) => {
@@ -71,7 +62,7 @@ class Finder {
       for (const inner of bodiesOf(statement)) this.list(inner);
       if (statement.kind !== "loop") return;
       const found = this.testsOf(statement).flatMap((test) => this.count(statement, test, body, at) ?? []);
-      const best = found.find(({ trips }) => trips) ?? found[0];
+      const best = found.find(({ trips }) => trips !== undefined) ?? found[0];
       if (best) this.loops.set(statement, best);
     });
   }
@@ -124,38 +115,34 @@ class Finder {
     if (!counter || (!rises && step >= 0) || this.variableOf(limit, loop)) return undefined;
     const first = list.slice(0, at).findLast((statement) => setsOf(counter, [statement]).length > 0);
     const start = first?.kind === "set" ? first.args[0] : undefined;
-    const fits = (number: number): boolean => holds(counter.type, number) && holds(limit.type, number);
-    // A counter that wraps around may never reach its limit.
-    const between = (from: number, to: number): number =>
-      fits(from) && fits(to + step - (inclusive ? 0 : Math.sign(step)))
-        ? Math.max(0, (to - from) / step + (inclusive ? 1 : 0))
-        : Number.POSITIVE_INFINITY;
-    const fixed =
-      start?.kind === "constant" && limit.kind === "constant" ? between(start.value, limit.value) : undefined;
     const [from, to] = [start && this.amountOf(start, 0), this.amountOf(limit, 0)];
+    const types = [counter.type, limit.type];
+    const trips =
+      from === undefined || to === undefined
+        ? undefined
+        : folded({ kind: "trips", from, to, step, inclusive, types }, [from, to]);
     const definition = this.definitionOf(limit);
     const isInvariant = !contains(loop.body, (statement) => statement === definition);
     const isPlain = step === 1 && !inclusive && counter.type === limit.type && limit.type !== "i64";
     return {
       induction: isPlain && isInvariant ? { counter, limit } : undefined,
-      trips: from && to && ((launch) => between(from(launch), to(launch))),
-      fixedTrips: Number.isFinite(fixed) ? fixed : undefined,
+      trips,
+      fixedTrips: typeof trips === "number" && Number.isFinite(trips) ? trips : undefined,
     };
   }
 
-  private amountOf(value: Value, depth: number): Amount | undefined {
-    if (value.kind === "constant") return () => value.value;
+  private amountOf(value: Value, depth: number): Formula | undefined {
+    if (value.kind === "constant") return value.value;
     const definition = this.definitionOf(value);
-    if (definition?.kind === "input") return valueOfInput(definition.input);
+    if (definition?.kind === "input") {
+      const { input } = definition;
+      if ("param" in input) return { kind: "param", param: input.param };
+      return input.what === "extent" ? { kind: "extent", axis: input.axis } : undefined;
+    }
     if (definition?.kind !== "compute" || depth > MAX_DEPTH) return undefined;
-    const amounts = definition.args.map((arg) => this.amountOf(arg, depth + 1));
-    if (amounts.includes(undefined)) return undefined;
-    const evaluate = evaluator(definition.op, definition.args[0]!.type, value.type);
-    return (launch) => {
-      const [x = 0, y = 0, z = 0] = definition.args.map(({ type }, at) =>
-        type === "i64" ? BigInt(amounts[at]!(launch)) : amounts[at]!(launch),
-      );
-      return Number(evaluate(x, y, z));
-    };
+    const args = definition.args.map((arg) => this.amountOf(arg, depth + 1));
+    if (!args.every((arg) => arg !== undefined)) return undefined;
+    const types = definition.args.map(({ type }) => type);
+    return { kind: "compute", op: definition.op, args, types, result: value.type };
   }
 }

@@ -35,7 +35,7 @@ export function needsPacing({ reductions }: KernelIR, { body, analysis, loops }:
   const mayStraggle = (loop: Statement): boolean => {
     if (loop.kind !== "loop" || !analysis.isUneven(loop)) return false;
     const { trips, fixedTrips = 0 } = loops.get(loop) ?? {};
-    return !trips || fixedTrips > MAX_SHORT_TRIPS;
+    return trips === undefined || fixedTrips > MAX_SHORT_TRIPS;
   };
   return sizeOf(body) <= MAX_STATEMENTS && contains(body, mayStraggle);
 }
@@ -75,7 +75,7 @@ export class Pacing {
   note(list: Body, mask: LaneValue, times = 1): void {
     const { b, debt, sinceSample } = this;
     const body = rewrite(list, (statement) => (statement.kind === "loop" ? [] : [statement]));
-    const cost = (region: Region, lanes: number): number => times * costOf({ ...region, body }, lanes, b.target)();
+    const cost = (region: Region, lanes: number): number => times * costOf({ ...region, body }, lanes, b.target);
     const owe = (cycles: number): void => b.set(debt, b.op("add", b.get(debt), Math.round(cycles * UNITS)));
     const scalar = cost(this.alone, 1);
     if (mask.lanes === 1) {

@@ -1,6 +1,7 @@
 /** Cuts a launch into chunks. Each is a tile: some columns, along the fastest axis, of some rows. */
 import type { Partials } from "@offload-ts/core/plugin";
-import type { Input, KernelIR } from "../ir/types.ts";
+import type { KernelIR } from "../ir/types.ts";
+import { evaluate, numberOf } from "./formula.ts";
 import type { LaneKernel, Layout, Plan, Sizes, Target } from "./types.ts";
 
 /**
@@ -44,16 +45,6 @@ function roundUp(amount: number, unit: number): number {
   return Math.ceil(amount / unit) * unit;
 }
 
-function numberOf(arg: Sizes["args"][number]): number {
-  return typeof arg === "object" ? arg.length : Number(arg);
-}
-
-/** How to find an input that is the same for the whole launch; undefined for the others. */
-export function valueOfInput(input: Input): ((launch: Sizes) => number) | undefined {
-  if ("param" in input) return (launch) => numberOf(launch.args[input.param]!);
-  return input.what === "extent" ? (launch) => launch.range[input.axis] : undefined;
-}
-
 export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target, { range, args }: Sizes): Layout {
   if (args.some((arg) => typeof arg === "object" && arg.length > MAX_VECTOR_ELEMENTS)) return "scalar";
   if (ir.threads || ir.rank === 1) return "rows";
@@ -73,7 +64,7 @@ export function planLaunch(
   const items = range[0] * range[1] * range[2];
   const columns = schedule.layout === "flat" ? items : range[schedule.axes.at(-1)!];
   const rows = items / columns;
-  const cost = schedule.cost(launch);
+  const cost = evaluate(schedule.cost, launch);
   const wanted = Math.max(items / WANTED_CHUNKS, schedule.bounded ? MIN_CHUNK_CYCLES / cost : 1);
   const { rowsAtOnce } = schedule;
   const step = items >= MIN_WIDE_STEPS * schedule.wide * rowsAtOnce ? schedule.wide : schedule.narrow;

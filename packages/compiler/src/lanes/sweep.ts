@@ -58,8 +58,8 @@ export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Targe
   const edge = regionOf(new Analysis(body, seeds));
   // Where a row is only a step or two, too few steps are in its interior.
   const interior = most > 2 * narrow ? regionOf(new Analysis(body, seeds, true)) : edge;
-  const scalarCost = costOf(scalar, 1, target)() * Math.min(narrow, most);
-  if (!target.alwaysVectors && costOf(interior, narrow, target)() > scalarCost * FAVOUR_VECTORS) return alone;
+  const scalarCost = costOf(scalar, 1, target) * Math.min(narrow, most);
+  if (!target.alwaysVectors && costOf(interior, narrow, target) > scalarCost * FAVOUR_VECTORS) return alone;
   let wide = narrow * vectorsInFlight(interior, target);
   while (wide > narrow && wide > most) wide /= 2;
   return { interior, edge, wide, narrow };

@@ -5,7 +5,8 @@ import { hasBarrier, type Phases, splitAtBarriers } from "./barriers.ts";
 import { literal } from "./builder.ts";
 import { THREAD_NUMBER } from "./carried.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
-import { costOf, isBounded } from "./cost.ts";
+import { costFormula, isBounded } from "./cost.ts";
+import { product, sum } from "./formula.ts";
 import { SLOTS } from "./plan.ts";
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import type { Surroundings } from "./step.ts";
@@ -37,7 +38,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
   const widths = sweeps.flatMap(({ wide, narrow }) => [wide, narrow]);
   // Private arrays that must outlive a barrier hold every thread's elements, and room for a step's idle lanes.
   const privateCopies = Math.max(...widths) + (phases ? size : 0);
-  const stepCost = costOf(whole.interior, whole.narrow, target);
+  const stepCost = costFormula(whole.interior, whole.narrow, target);
   const steps = (size / columns) * Math.ceil(columns / whole.narrow);
 
   function emitPhase(surroundings: Surroundings, sweep: Sweep, team: readonly LaneValue[]): void {
@@ -83,7 +84,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
       wide: 1,
       narrow: 1,
       rowsAtOnce: 1,
-      cost: (launch) => steps * (1 + stepCost(launch)),
+      cost: product(steps, sum(1, stepCost)),
       bounded: isBounded(ir.body, whole.edge.loops),
     },
     widths,

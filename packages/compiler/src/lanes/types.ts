@@ -13,6 +13,7 @@
  */
 import type { Launch } from "@offload-ts/core/plugin";
 import type { AtomicOperator, Element, Operator, Type } from "../ir/types.ts";
+import type { Formula } from "./formula.ts";
 
 /** What the pass needs to know of a processor. */
 export interface Target {
@@ -218,7 +219,7 @@ export interface Schedule {
   /** Neighbouring rows touch neighbouring elements, as in a transposition. */
   readonly runsDown?: boolean;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
-  cost(launch: Sizes): number;
+  readonly cost: Formula;
   /** No loop's length is unknown, so `cost` can be trusted. */
   readonly bounded: boolean;
   /** The output that steps are aligned to. */

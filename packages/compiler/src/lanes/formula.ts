@@ -1,0 +1,86 @@
+/** Numbers that are known once the launch is. They are plain data, so that a schedule can cross between threads. */
+import { evaluator } from "../ir/operators.ts";
+import type { Operator, Type } from "../ir/types.ts";
+import type { Sizes } from "./types.ts";
+
+export type Formula =
+  | number
+  /** A scalar's value, or an array's length. */
+  | { readonly kind: "param"; readonly param: number }
+  | { readonly kind: "extent"; readonly axis: 0 | 1 | 2 }
+  /** An operator of the IR, on operands of these types. */
+  | {
+      readonly kind: "compute";
+      readonly op: Operator;
+      readonly args: readonly Formula[];
+      readonly types: readonly Type[];
+      readonly result: Type;
+    }
+  /** The trips of a loop whose counter and limit have these types. */
+  | {
+      readonly kind: "trips";
+      readonly from: Formula;
+      readonly to: Formula;
+      readonly step: number;
+      readonly inclusive: boolean;
+      readonly types: readonly Type[];
+    }
+  | { readonly kind: "sum" | "product"; readonly args: readonly Formula[] }
+  | { readonly kind: "quotient"; readonly dividend: Formula; readonly divisor: number };
+
+export function numberOf(arg: Sizes["args"][number]): number {
+  return typeof arg === "object" ? arg.length : Number(arg);
+}
+
+function holds(type: Type, number: number): boolean {
+  return type === "i32" ? number === (number | 0) : type !== "u32" || number === number >>> 0;
+}
+
+/** A formula of constants needs no launch. */
+export function evaluate(formula: Formula, launch?: Sizes): number {
+  if (typeof formula === "number") return formula;
+  switch (formula.kind) {
+    case "param":
+      return numberOf(launch!.args[formula.param]!);
+    case "extent":
+      return launch!.range[formula.axis];
+    case "compute": {
+      const { op, args, types, result } = formula;
+      const [x = 0, y = 0, z = 0] = args.map((arg, at) =>
+        types[at] === "i64" ? BigInt(evaluate(arg, launch)) : evaluate(arg, launch),
+      );
+      return Number(evaluator(op, types[0]!, result)(x, y, z));
+    }
+    case "trips": {
+      const { step, inclusive, types } = formula;
+      const [from, to] = [evaluate(formula.from, launch), evaluate(formula.to, launch)];
+      const last = to + step - (inclusive ? 0 : Math.sign(step));
+      // A counter that wraps around may never reach its limit.
+      if (!types.every((type) => holds(type, from) && holds(type, last))) return Number.POSITIVE_INFINITY;
+      return Math.max(0, (to - from) / step + (inclusive ? 1 : 0));
+    }
+    case "sum":
+      return formula.args.reduce<number>((sum, arg) => sum + evaluate(arg, launch), 0);
+    case "product":
+      return formula.args.reduce<number>((product, arg) => product * evaluate(arg, launch), 1);
+    case "quotient":
+      return evaluate(formula.dividend, launch) / formula.divisor;
+  }
+}
+
+export function sum(...args: Formula[]): Formula {
+  return folded({ kind: "sum", args }, args);
+}
+
+export function product(...args: Formula[]): Formula {
+  return folded({ kind: "product", args }, args);
+}
+
+export function quotient(dividend: Formula, divisor: number): Formula {
+  return folded({ kind: "quotient", dividend, divisor }, [dividend]);
+}
+
+/** Constant folding. */
+export function folded(formula: Formula, operands: readonly Formula[]): Formula {
+  return operands.every((operand) => typeof operand === "number") ? evaluate(formula) : formula;
+}
