@@ -1,5 +1,6 @@
 /** For the workspace's other packages, which are released with this one. Any of it may change. */
 export {
+  type DeferredKernel,
   type FunctionKernel,
   type LaunchFacts,
   type LaunchFamily,

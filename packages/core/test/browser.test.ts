@@ -20,6 +20,6 @@ test("core bundles for a browser, and runs where there is no process", async () 
   const stdin = { contents: PAGE, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
   const options = { bundle: true, platform: "browser", format: "iife", globalName: "page", write: false };
   const { outputFiles } = await build({ stdin, ...options, logLevel: "error" });
-  const window = { console, performance, clearTimeout() {}, setTimeout: () => 1 };
+  const window = { AbortController, console, performance, clearTimeout() {}, setTimeout: () => 1 };
   expect(await runInNewContext(`${outputFiles[0].text}; page.main()`, window)).toBe("2,3,BOUNDS");
 });

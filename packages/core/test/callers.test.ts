@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { OffloadError } from "../src/index.ts";
 import { fakeCpu, NOTHING_LIVE, open } from "./support/fake-plugin.ts";
-import { add, FAULT, fakeKernel, ints, mix, mixInF64, sum, turn } from "./support/kernels.ts";
+import { add, FAULT, fakeKernel, ints, mix, mixInF64, sometimesDeferring, sum, turn } from "./support/kernels.ts";
 
 const RUNS = Number(process.env.MODEL_RUNS ?? 40);
 
@@ -93,6 +93,8 @@ const caller = fc.record({ ownQueue: rarely(3), requests: fc.array(request, { mi
 const world = fc.record({
   callers: fc.array(caller, { minLength: 2, maxLength: 24, size: "max" }),
   waits: fc.array(fc.constantFrom(0, 0, 1, 2, 4), { minLength: 1, maxLength: 13 }),
+  /** The turns that kernels take to compile on another thread. */
+  compiles: fc.array(fc.constantFrom(0, 0, 1, 3), { minLength: 1, maxLength: 7 }),
   faultyCalls: fc.array(fc.nat(400), { maxLength: 6 }),
 });
 
@@ -113,7 +115,7 @@ async function openDevice(options) {
 /** A failure in one of these is one operation's. After one in `wait`, nothing in flight can be trusted. */
 const FALLIBLE = ["alloc", "load", "copyIn", "copyOut", "copy", "fill", "launch", "wait"];
 
-async function simulate(flavour, { callers, waits, faultyCalls }) {
+async function simulate(flavour, { callers, waits, compiles, faultyCalls }) {
   const injected = new Map();
   let [delays, calls] = [0, Number.NaN];
   const intercept = (name, call) => {
@@ -127,9 +129,17 @@ async function simulate(flavour, { callers, waits, faultyCalls }) {
   const lonely = await openDevice(flavour);
   calls = 0;
 
+  let launches = 0;
+  const vary = sometimesDeferring(() => compiles[launches++ % compiles.length]);
+  const varied = (queue) => {
+    const { run } = queue;
+    return Object.assign(queue, { run: (kernel, ...rest) => run.call(queue, vary(kernel), ...rest) });
+  };
+  varied(shared.device);
+
   const records = [];
   const serve = async ({ ownQueue, requests }) => {
-    const queue = ownQueue ? shared.device.queue() : shared.device;
+    const queue = ownQueue ? varied(shared.device.queue()) : shared.device;
     for (const { kind, bad, abortAfter, pause } of requests) {
       for (let turns = 0; turns < pause; turns++) await turn();
       const record = { kind, bad, id: records.length, reason: new Error("aborted") };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { fakeCpu, NOTHING_LIVE, open } from "./support/fake-plugin.ts";
-import { check, errorOf, mix, mixInF64, sum, turn } from "./support/kernels.ts";
+import { check, errorOf, mix, mixInF64, sometimesDeferring, sum, turn } from "./support/kernels.ts";
 import { Model } from "./support/model.ts";
 
 const SIZES = [8, 8, 4];
@@ -59,7 +59,8 @@ class Twin {
   /** For each buffer, the last operation that used it. */
   users = [];
 
-  constructor(device) {
+  constructor(device, vary) {
+    this.vary = vary;
     this.device = device;
     this.queues = [device, ...Array.from({ length: QUEUES - 1 }, () => device.queue())];
     this.buffers = SIZES.map((size) => new Int32Array(size));
@@ -94,8 +95,9 @@ class Twin {
     const n = y && Math.min(x.end - x.start, y.end - y.start);
     return this.order(step, (queue) => {
       if (step.clauses) return queue[type](this.views(step.clauses), this.optionsOf(step));
-      if (type === "mix") return queue.run(step.onCpu ? mixInF64 : mix, n, { x: this.view(x), y: this.view(y) });
-      if (type === "sum") return queue.run(sum, 1, { x: this.view(x) });
+      if (type === "mix")
+        return queue.run(this.vary(step.onCpu ? mixInF64 : mix), n, { x: this.view(x), y: this.view(y) });
+      if (type === "sum") return queue.run(this.vary(sum), 1, { x: this.view(x) });
       if (type === "fill") return queue.fill(this.view(x), step.value);
       if (type === "look") return queue.callback(() => [...this.view(x)]);
       if (type === "pass") return queue.run(check, 1, { bad: false });
@@ -160,7 +162,7 @@ class Twin {
 
   async fault(step) {
     const queue = this.queues[step.queue];
-    queue.run(check, 1, { bad: true });
+    queue.run(this.vary(check), 1, { bad: true });
     // An exit would take back a doomed enter ahead of it, which the model never made.
     const firstEnter = step.behind.findIndex(({ type }) => type === "enter");
     for (const [at, doomed] of step.behind.entries()) {
@@ -202,22 +204,32 @@ test.each([
 ])("random programs on a %s device (streams: %s) do what the sequential model does", async (mode, streams) => {
   const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
   const delays = fc.array(fc.constantFrom(0, 0, 1, 2, 5), { minLength: 1, maxLength: 17 });
-  const property = fc.asyncProperty(steps, delays, fc.boolean(), async (program, waits, extras) => {
-    let calls = 0;
-    const delay = () => waits[calls++ % waits.length];
-    const manifest = { numberTypes: ["f32"] };
-    const { runtime, device, plugin } = await open({ mode, streams, extras, delay, manifest }, {}, fakeCpu({ delay }));
-    const twin = new Twin(device);
-    await twin.run(program);
-    await twin.finish();
-    const everything = twin.model.mappings.map(({ buffer, start, end }) => ({ buffer, start, end }));
-    await twin.run([{ type: "exit", queue: 0, clauses: { from: everything, delete: everything }, options: {} }]);
-    for (const { promise, value } of twin.outcomes) expect(await promise).toEqual(value);
-    for (const [index, buffer] of twin.buffers.entries()) expect([...buffer]).toEqual(twin.model.host[index]);
-    expect(device.stats()).toMatchObject({ mappings: 0, liveBytes: 0 });
-    await runtime.close();
-    expect([plugin.violations, plugin.live]).toEqual([[], NOTHING_LIVE]);
-  });
+  const property = fc.asyncProperty(
+    steps,
+    delays,
+    fc.boolean(),
+    fc.boolean(),
+    async (program, waits, extras, defers) => {
+      let calls = 0;
+      const delay = () => waits[calls++ % waits.length];
+      const manifest = { numberTypes: ["f32"] };
+      const { runtime, device, plugin } = await open(
+        { mode, streams, extras, delay, manifest },
+        {},
+        fakeCpu({ delay }),
+      );
+      const twin = new Twin(device, sometimesDeferring(defers ? delay : () => 0));
+      await twin.run(program);
+      await twin.finish();
+      const everything = twin.model.mappings.map(({ buffer, start, end }) => ({ buffer, start, end }));
+      await twin.run([{ type: "exit", queue: 0, clauses: { from: everything, delete: everything }, options: {} }]);
+      for (const { promise, value } of twin.outcomes) expect(await promise).toEqual(value);
+      for (const [index, buffer] of twin.buffers.entries()) expect([...buffer]).toEqual(twin.model.host[index]);
+      expect(device.stats()).toMatchObject({ mappings: 0, liveBytes: 0 });
+      await runtime.close();
+      expect([plugin.violations, plugin.live]).toEqual([[], NOTHING_LIVE]);
+    },
+  );
   await fc.assert(property, { seed: Number(process.env.MODEL_SEED ?? 1), numRuns: RUNS, timeout: 5000 });
   expect(warn.mock.calls.flat().filter((line) => !line.includes("mixInF64 runs on"))).toEqual([]);
   warn.mockRestore();

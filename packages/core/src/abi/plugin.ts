@@ -145,8 +145,11 @@ export interface OptionalSymbols<H extends Handles> {
    * it, all such images fit equally.
    */
   canRun(found: H["found"], image: Image): number | undefined;
-  /** Without it, a device whose formats include "ir" is given the program itself as its image. */
-  compile(device: H["device"], program: Program): Awaitable<Image>;
+  /**
+   * Without it, a device whose formats include "ir" is given the program itself as its image. `signal` aborts when the
+   * device is interrupted.
+   */
+  compile(device: H["device"], program: Program, signal?: AbortSignal): Awaitable<Image>;
   /**
    * For `device.prepare`: builds now what the first launch like this one would build, beyond `load`. It runs nothing,
    * and the arrays have only their lengths.

@@ -120,6 +120,14 @@ export interface Variant {
   readonly ir: unknown;
 }
 
+/** The kernel for one launch, with the outer values of its call, while another thread compiles it. */
+export interface DeferredKernel {
+  /** Resolves once `bind` is quick. Undefined if it must be called at once. */
+  readonly ready: Promise<void> | undefined;
+  /** Does in the calling thread whatever is left to do. `outer` has the values of the kernel's last parameters. */
+  bind(): { readonly kernel: object; readonly outer: readonly unknown[] };
+}
+
 /** What the compiler gives core for a kernel that was written as a function. */
 export interface FunctionKernel {
   readonly kind: "function";
@@ -134,6 +142,17 @@ export interface FunctionKernel {
   bind?(args: unknown): { readonly kernel: object; readonly args: unknown } | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
+  /** The most that any launch does with each parameter; undefined for a body outside the language. */
+  access?(): readonly Access[] | undefined;
+  /** For a kernel that can be compiled off the event loop. */
+  readonly background?:
+    | {
+        /** As `specialise`, but it never compiles. */
+        lookUp(facts: LaunchFacts): Program | undefined;
+        /** Called within a launch's call. Undefined if `specialise` would be quick. */
+        defer(facts: LaunchFacts, signal: AbortSignal): DeferredKernel | undefined;
+      }
+    | undefined;
   /** Variants that together cover every launch, the quickest first. A kernel from a bundle has none to give. */
   variants?(): readonly Variant[];
 }

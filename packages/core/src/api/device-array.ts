@@ -11,7 +11,7 @@ import {
 import { type Allocation, DeviceRange } from "../memory/allocation.ts";
 import { useOf } from "../memory/operand.ts";
 import { download, scratch } from "../memory/transfer.ts";
-import { isOutstanding } from "../scheduler/hazards.ts";
+import { writingQueueOf } from "../scheduler/hazards.ts";
 import type { Command } from "../scheduler/operation.ts";
 import { submitPlanned } from "./submit.ts";
 
@@ -41,7 +41,7 @@ export class DeviceView<Type extends ElementType = ElementType> extends DeviceRa
   read(...extra: []): Promise<TypedArrays[Type]> {
     const { allocation, start, end } = DeviceRange.locate(this);
     const { device, storage } = allocation;
-    const queue = storage.writers.findLast(isOutstanding)?.queue ?? device.defaultQueue;
+    const queue = writingQueueOf(storage) ?? device.defaultQueue;
     return submitPlanned(device, queue, "read", (): Command<TypedArray> => {
       refuseOptions("read", extra);
       allocation.checkUsable("The array of read");

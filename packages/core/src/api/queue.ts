@@ -4,7 +4,7 @@ import { planCopy, planFill } from "../commands/copy.ts";
 import { planGlobal } from "../commands/global.ts";
 import { planCallback } from "../commands/host.ts";
 import { writesOfRefused } from "../commands/launch/plan.ts";
-import { bind, RecentPlans } from "../commands/launch/recent-plans.ts";
+import { RecentPlans } from "../commands/launch/recent-plans.ts";
 import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
 import type { DeviceArray, ElementType, TypedArray, TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
@@ -83,11 +83,10 @@ export class Queue {
     let operation: Operation;
     try {
       const signal = readSignal("run", options);
-      const bound = bind(kernel, args);
-      operation = new Operation(scheduler, this.#plans.commandFor(bound?.kernel ?? kernel, range, bound?.args ?? args));
+      operation = new Operation(scheduler, this.#plans.commandFor(kernel, range, args));
       operation.signal = signal;
     } catch (error) {
-      operation = refusal(scheduler, error, writesOfRefused(kernel, args));
+      operation = refusal(scheduler, error, writesOfRefused(kernel, args, error));
     }
     return submit(operation);
   }

@@ -9,8 +9,10 @@ import { type Operand, requireOperand, useOf } from "../memory/operand.ts";
 import type { Storage } from "../memory/storage.ts";
 import { awaitVerdict, download, fillOnDevice, pieces, scratch, upload } from "../memory/transfer.ts";
 import type { ByteRange } from "../range-set.ts";
+import { decide } from "../scheduler/hazards.ts";
 import { submitObserved } from "../scheduler/observe.ts";
 import { type Command, type Executor, Operation, perform, type Use } from "../scheduler/operation.ts";
+import { undecidedWith } from "../scheduler/undecided.ts";
 
 /** How much host memory a copy between devices goes through at a time. */
 const STAGING_BYTES = 32 * 2 ** 20;
@@ -45,7 +47,12 @@ function partsOf(own: DeviceState, operand: Operand): Part[] {
 /** The parts that may differ from the host's memory. Of several devices' copies, the queue's own decides. */
 function newestParts(own: DeviceState, operand: Operand): Part[] {
   const parts = partsOf(own, operand);
-  return operand.host === undefined ? parts : parts.filter(({ storage }) => storage.diverged && !storage.inPlace);
+  if (operand.host === undefined) return parts;
+  const copies = parts.filter(({ storage }) => !storage.inPlace);
+  undecidedWith(({ resource }) => copies.some(({ storage }) => storage === resource && !storage.diverged)).forEach(
+    decide,
+  );
+  return copies.filter(({ storage }) => storage.diverged);
 }
 
 function readsOf(operand: Operand, parts: readonly Part[]): Use[] {

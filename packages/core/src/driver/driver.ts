@@ -27,6 +27,7 @@ export class Driver {
   lost: OffloadError | undefined;
   /** Why no more work may start: the device is lost, or was interrupted. */
   refusal: OffloadError | undefined;
+  readonly #interruption = new AbortController();
   readonly #found: unknown;
   readonly #host: Host;
   readonly #spareStreams: { readonly handle: unknown }[] = [];
@@ -45,6 +46,11 @@ export class Driver {
     this.hasTimestamps = plugin.elapsed !== undefined;
   }
 
+  /** Stops the compiling that is done for this device. */
+  get interruption(): AbortSignal {
+    return this.#interruption.signal;
+  }
+
   /** Needs no started device. */
   canRun(image: Image): number | undefined {
     try {
@@ -55,7 +61,7 @@ export class Driver {
   }
 
   compile(program: Program): Awaitable<Image> {
-    return this.#call("compile", (device) => this.plugin.compile!(device, program));
+    return this.#call("compile", (device) => this.plugin.compile!(device, program, this.interruption));
   }
 
   load(image: Image): Awaitable<unknown> {
@@ -188,6 +194,7 @@ export class Driver {
   /** Stops the generated kernels in flight, for good. Needs the symbol `interrupt`. */
   interrupt(reason: OffloadError): void {
     this.refusal ??= reason;
+    this.#interruption.abort(reason);
     if (this.#started) void this.#cleanUp("interrupt", () => this.plugin.interrupt!(this.#device));
   }
 

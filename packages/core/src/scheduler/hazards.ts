@@ -1,8 +1,18 @@
 /** All that follows from the arrays that commands use: dependencies, clashing write-backs, and poison. */
 import { OffloadError } from "../errors.ts";
-import { describeRange, RangeMap } from "../range-set.ts";
+import { type ByteRange, describeRange, RangeMap } from "../range-set.ts";
 import type { Failure } from "./failure.ts";
-import { EFFECTS, type Executor, type Operation, type Resource, type Tracked, type Use } from "./operation.ts";
+import {
+  type Command,
+  EFFECTS,
+  type Executor,
+  NOTHING,
+  type Operation,
+  type Resource,
+  type Tracked,
+  type Use,
+} from "./operation.ts";
+import { type Bytes, overlaps, replaceCommand, undecided, undecidedWith } from "./undecided.ts";
 
 /** Whether the program can know that an operation has ended. One that ends within its own call is not over yet. */
 function isOver(operation: Operation): boolean {
@@ -37,13 +47,25 @@ export function clashOf(uses: readonly Use[], queue: Executor): OffloadError | u
 }
 
 function clashWith(use: Use, queue: Executor): OffloadError | undefined {
+  if (undecided.size > 0) unorderedUndecided(use, queue).forEach(decide);
   const claims = use.owner.writeBacks;
   return claims === undefined || claims.exactly(use)?.value.queue === queue ? undefined : findClash(use, queue);
 }
 
 function findClash(use: Use, queue: Executor): OffloadError | undefined {
-  const other = use.owner.writeBacks!.overlapping(use).find(({ value }) => !happensBefore(value, queue));
-  if (other === undefined) return undefined;
+  const [other] = unorderedClaims(use, queue);
+  return other && clashError(use, other);
+}
+
+function unorderedClaims(use: Use, queue: Executor): ByteRange[] {
+  return use.owner.writeBacks?.overlapping(use).filter(({ value }) => !happensBefore(value, queue)) ?? [];
+}
+
+function unorderedUndecided(use: Use, queue: Executor): Operation[] {
+  return undecidedWith((other) => overlaps(use, other)).filter((other) => !happensBefore(other, queue));
+}
+
+function clashError(use: Use, other: ByteRange): OffloadError {
   return new OffloadError(
     "MAPPING",
     `This operation writes back ${describeRange(use)} of a buffer, while another queue is writing back ` +
@@ -68,6 +90,87 @@ export function track(operation: Operation): void {
   }
 }
 
+/** What an undecided operation clashes with, should it write back. Order is judged at the call, as for any other. */
+interface Rivals {
+  readonly claims: readonly Bytes[];
+  readonly operations: ReadonlySet<Operation>;
+}
+
+const rivalsOf = new WeakMap<Operation, Rivals>();
+/** What operations that were undecided came to write back. They may have settled when a rival asks. */
+const decidedClaims = new WeakMap<Operation, readonly Bytes[]>();
+
+/** For a provisional command, after `track`. */
+export function awaitDecision(operation: Operation): void {
+  const { command, queue } = operation;
+  const claimsOn = (use: Use): Bytes[] =>
+    unorderedClaims(use, queue).map(({ start, end }) => ({ owner: use.owner, start, end }));
+  const operations = new Set(command.uses.flatMap((use) => unorderedUndecided(use, queue)));
+  rivalsOf.set(operation, { claims: command.uses.flatMap(claimsOn), operations });
+  undecided.add(operation);
+  operation.compiling = true;
+  void command.provisional!.ready.then(() => decide(operation));
+}
+
+/** Makes an operation's uses known, now, and records them as its call would have. */
+export function decide(operation: Operation): void {
+  const { provisional } = operation.command;
+  if (provisional === undefined) return;
+  let command: Command;
+  try {
+    command = provisional.decide();
+  } catch (error) {
+    command = { uses: provisional.writesIfRefused(error) };
+    operation.fail(error);
+  }
+  const clash = lateClashOf(command.uses, rivalsOf.get(operation)!);
+  if (clash !== undefined) {
+    command = NOTHING;
+    operation.fail(clash);
+  }
+  rivalsOf.delete(operation);
+  operation.compiling = false;
+  replaceCommand(operation, command);
+  decidedClaims.set(
+    operation,
+    command.uses.filter(({ writesBack }) => writesBack).map(({ owner, start, end }) => ({ owner, start, end })),
+  );
+  for (const use of command.uses) trackLate(use, operation);
+}
+
+function lateClashOf(uses: readonly Use[], { claims, operations }: Rivals): OffloadError | undefined {
+  const written = uses.filter(({ writesBack }) => writesBack);
+  if (written.length === 0) return undefined;
+  operations.forEach(decide);
+  const others = [...claims, ...[...operations].flatMap((other) => decidedClaims.get(other)!)];
+  for (const use of written) {
+    const other = others.find((each) => overlaps(use, each));
+    if (other !== undefined) return clashError(use, other);
+  }
+  return undefined;
+}
+
+/** As in `track`, but what later calls have recorded since then stays on top. */
+function trackLate(use: Use, operation: Operation): void {
+  const { owner, resource, effect } = use;
+  const isLater = (other: Operation): boolean => other.moment > operation.moment;
+  if (use.writesBack) {
+    const later =
+      owner.writeBacks
+        ?.overlapping(use)
+        .filter(({ value }) => isLater(value))
+        .map((entry) => ({ ...entry })) ?? [];
+    claim(use, operation);
+    for (const entry of later) owner.writeBacks!.set(entry, entry.value);
+  }
+  if (resource === undefined || effect === "keep") return;
+  if (resource.creator !== undefined || resource.initialiser !== undefined) awaitCreation(resource, operation);
+  if (!EFFECTS[effect].writes || resource.writers.some((other) => other.queue === operation.queue && isLater(other)))
+    return;
+  noteWriter(resource, operation);
+  resource.writers.sort((a, b) => a.moment - b.moment);
+}
+
 function passFence(owner: Tracked, operation: Operation): void {
   if (owner.fence?.state === "settled") owner.fence = undefined;
   if (owner.fence !== undefined) operation.dependOn(owner.fence, "never");
@@ -85,13 +188,25 @@ function awaitCreation(resource: Resource, operation: Operation): void {
   operation.awaitsContents = true;
 }
 
-function awaitWriters({ writers }: Resource, operation: Operation): void {
-  for (const writer of writers) if (writer.queue !== operation.queue) operation.dependOn(writer, "unreceived");
+function awaitWriters(resource: Resource, operation: Operation): void {
+  for (const other of undecidedWith((use) => use.resource === resource)) {
+    if (!happensBefore(other, operation.queue)) decide(other);
+  }
+  for (const writer of resource.writers) if (writer.queue !== operation.queue) operation.dependOn(writer, "unreceived");
 }
 
 /** It has yet to end, or the program has yet to hear how. */
-export function isOutstanding(operation: Operation): boolean {
+function isOutstanding(operation: Operation): boolean {
   return operation.state !== "settled" || operation.failure?.received === false;
+}
+
+/** The queue that is still writing a resource. Where only one can be, that stands without a decision. */
+export function writingQueueOf(resource: Resource): Executor | undefined {
+  const candidates = undecidedWith((use) => use.resource === resource);
+  const queues = new Set([...resource.writers.filter(isOutstanding), ...candidates].map(({ queue }) => queue));
+  if (queues.size <= 1) return [...queues][0];
+  candidates.forEach(decide);
+  return resource.writers.findLast(isOutstanding)?.queue;
 }
 
 function noteWriter(resource: Resource, operation: Operation): void {

@@ -13,6 +13,8 @@ import { Failure } from "./failure.ts";
  */
 export interface Command<T = unknown> {
   readonly uses: readonly Use[];
+  /** Its effects are not known yet, so `uses` only keeps all that it may touch. */
+  readonly provisional?: Provisional;
   /** What the call changes at once, ahead of its work: the mapping table. */
   commit?(queue: Executor): void;
   /** Takes back `commit` after a failure. */
@@ -27,6 +29,14 @@ export interface Command<T = unknown> {
   readonly unstoppable?: boolean;
   /** It follows an error that the program gets anyway, so a failure to free is no second one. */
   readonly cleansUp?: boolean;
+}
+
+export interface Provisional {
+  /** Resolves once `decide` is quick, and never rejects. */
+  readonly ready: Promise<void>;
+  /** The real command. What it throws refuses the call. */
+  decide(): Command;
+  writesIfRefused(error: unknown): readonly Use[];
 }
 
 /**
@@ -148,6 +158,8 @@ export class Operation {
   watched = false;
   /** Set once a launch has handed the program's arrays to the device. */
   engaged: "copying" | "generated" | "foreign" | undefined;
+  /** It waits for its kernel to be compiled. */
+  compiling = false;
   signal: AbortSignal | undefined;
   failure: Failure | undefined;
   result: unknown;

@@ -4,7 +4,7 @@ import type { Driver } from "../driver/driver.ts";
 import { Timeline, type TimelineOwner } from "../driver/timeline.ts";
 import { subscribe, unsubscribe } from "./abort.ts";
 import { type Failure, nextMoment } from "./failure.ts";
-import { clashOf, poison, requireContents, track } from "./hazards.ts";
+import { awaitDecision, clashOf, poison, requireContents, track } from "./hazards.ts";
 import { type Dependency, type Executor, NOTHING, type Operation, type WaitLink } from "./operation.ts";
 import { Propagation } from "./propagation.ts";
 
@@ -88,6 +88,7 @@ export class Scheduler implements Executor, TimelineOwner {
     command.commit?.(this);
     operation.moment = nextMoment();
     if (this.#propagation !== undefined) track(operation);
+    if (command.provisional !== undefined) awaitDecision(operation);
     if (signal !== undefined) subscribe(operation, signal);
     if (this.oldest === undefined) this.oldest = operation;
     else this.last!.next = operation;
@@ -194,7 +195,8 @@ export class Scheduler implements Executor, TimelineOwner {
       this.#rewind();
     }
     const operation = this.oldest;
-    if (operation === undefined || this.#propagation?.judge(operation) === false) return false;
+    if (operation === undefined || operation.command.provisional !== undefined) return false;
+    if (this.#propagation?.judge(operation) === false) return false;
     if (operation.state === "started") return this.#resume();
     if (operation.state === "held" && operation.failure === undefined) {
       this.#recovering = this.#propagation?.active === true;
@@ -230,6 +232,7 @@ export class Scheduler implements Executor, TimelineOwner {
 
   /** False while the operation has to wait on the host. */
   #start(operation: Operation): boolean {
+    if (operation.command.provisional !== undefined) return false;
     if (this.driver.refusal !== undefined) operation.fail(this.driver.refusal);
     if (!this.#meetDependencies(operation)) return false;
     if (operation.awaitsContents && operation.failure === undefined) {

@@ -34,6 +34,34 @@ export function fakeKernel(name, params, body, options = {}) {
   return { name, seen, [DEFINITION]: { kind: "function", name, params: list, threads, specialise } };
 }
 
+/**
+ * The kernel as one that another thread has to compile, for each launch. `compile` gives the promise of that. `forced`
+ * counts the launches that did not wait for it.
+ */
+export function deferring(kernel, compile) {
+  const defer = (_facts, signal) => {
+    let isReady = false;
+    const ready = compile(signal).then(() => {
+      isReady = true;
+    });
+    const bind = () => {
+      if (!isReady) made.forced++;
+      return { kernel, outer: [] };
+    };
+    return { ready, bind };
+  };
+  const made = { forced: 0, [DEFINITION]: { ...kernel[DEFINITION], background: { lookUp: () => undefined, defer } } };
+  return made;
+}
+
+/** Gives back every other kernel, or so, as one that takes some turns to compile. `count` gives small numbers. */
+export function sometimesDeferring(count) {
+  const compile = async () => {
+    for (let turns = count(); turns > 0; turns--) await turn();
+  };
+  return (kernel) => (count() > 0 ? deferring(kernel, compile) : kernel);
+}
+
 export const FAULT = Symbol("fault");
 
 export const add = fakeKernel(

@@ -15,7 +15,7 @@ import { download, scratch, snapshotOf, type Transfer, upload } from "../../memo
 import { unsubscribe } from "../../scheduler/abort.ts";
 import { type Command, EFFECTS, Operation, perform } from "../../scheduler/operation.ts";
 import { sentence } from "../../wording.ts";
-import type { Argument } from "./arguments.ts";
+import { type Argument, factsOf } from "./arguments.ts";
 import { isArray, type Placed, type PlacedArgument } from "./placement.ts";
 import type { LaunchCall, Plan } from "./plan.ts";
 
@@ -44,7 +44,10 @@ export function* fallBack(
   // Another queue may be filling other parts of these arrays, so only what the kernel changes goes back.
   const snapshots = returned.map(({ host }) => snapshotOf(host));
   const result = yield* onFirstAbleCpu(plan, refusal, function* (cpu) {
-    const standIn = new Operation(cpu.sideQueue(), planOn(cpu, { kernel: plan.kernel, shape: plan.shape, args }));
+    const standIn = new Operation(
+      cpu.sideQueue(),
+      planOn(cpu, { kernel: plan.kernel, shape: plan.shape, args, facts: factsOf(plan.shape, args) }),
+    );
     standIn.signal = operation.signal;
     try {
       return yield* perform(standIn);

@@ -5,7 +5,7 @@ import type { ElementType } from "../../elements.ts";
 import type { Allocation } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { type HostBuffer, overlapGroups } from "../../memory/host-buffer.ts";
-import type { Operand } from "../../memory/operand.ts";
+import type { HostOperand, Operand } from "../../memory/operand.ts";
 import { Storage } from "../../memory/storage.ts";
 import type { Transfer } from "../../memory/transfer.ts";
 import { forbidTransfer } from "../../platform.ts";
@@ -31,6 +31,9 @@ export function isArray<T extends object>(argument: number | bigint | T): argume
   return typeof argument === "object";
 }
 
+/** The memory that a host array is mapped to. */
+export type Mapped = (operand: HostOperand, name: string) => Storage | undefined;
+
 /**
  * `overwrites` says whether the kernel sets every element and reads none. With `name` undefined, the mapping table is
  * left out: the launch stands in for one on another device, which has obeyed its own.
@@ -41,6 +44,7 @@ export function place(
   access: Access,
   name: string | undefined,
   overwrites: () => boolean,
+  mapped?: Mapped,
 ): Placed {
   const { type, length, host, owner, start, end, allocation } = operand;
   const isTouched = access !== "none" && length > 0;
@@ -49,7 +53,7 @@ export function place(
   let staged = false;
   if (isTouched && operand.host === undefined) resource = storage = operand.owner;
   else if (isTouched && operand.host !== undefined) {
-    resource = name === undefined ? undefined : device.table.find(operand, name)?.storage;
+    if (name !== undefined) resource = mapped ? mapped(operand, name) : device.table.find(operand, name)?.storage;
     const shared = operand.owner.sharedWith(device, operand);
     storage = resource?.inPlace === false ? resource : shared?.storage;
     staged = storage === undefined && shared === undefined && device.memory.mode !== "shared";

@@ -1,16 +1,16 @@
 /** Decides a launch at its call, in three steps: read the arguments, specialise the kernel, place the arrays. */
-import type { FunctionKernel, LaunchFacts, Program } from "../../abi/program.ts";
+import type { Access, FunctionKernel, LaunchFacts, Program } from "../../abi/program.ts";
 import { isRecord } from "../../checks.ts";
-import { OffloadError } from "../../errors.ts";
+import { hasCode, OffloadError } from "../../errors.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { Slot } from "../../memory/modules.ts";
 import { intendedWrites } from "../../memory/operand.ts";
 import type { Use } from "../../scheduler/operation.ts";
 import { messageOf } from "../../wording.ts";
-import { type Argument, type Definition, factsOf } from "./arguments.ts";
+import type { Argument, Definition } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
-import { isArray, type Placed, type PlacedArgument, place } from "./placement.ts";
+import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
 import { type Shape, volume } from "./range.ts";
 
 /** A launch whose arguments have been checked. Nothing in it depends on the kernel's body. */
@@ -18,6 +18,7 @@ export interface LaunchCall {
   readonly kernel: AnyKernel;
   readonly shape: Shape;
   readonly args: readonly Argument[];
+  readonly facts: LaunchFacts;
 }
 
 /** All that is decided about a launch but its scalars. Launches that differ only in those share one. */
@@ -40,9 +41,14 @@ export interface Plan {
   readonly standsIn: boolean;
 }
 
-export function planLaunch(device: DeviceState, call: LaunchCall, standsIn: boolean): [Plan, PlacedArgument[]] {
-  const { kernel, shape } = call;
-  const facts = factsOf(shape, call.args);
+/** `mapped` takes the place of the mapping table, for a launch that is planned after its call. */
+export function planLaunch(
+  device: DeviceState,
+  call: LaunchCall,
+  standsIn: boolean,
+  mapped?: Mapped,
+): [Plan, PlacedArgument[]] {
+  const { kernel, shape, facts } = call;
   const program = specialise(kernel, facts);
   const slot = device.modules.slotFor(kernel, program);
   const { params, access } = slot.entry;
@@ -51,7 +57,7 @@ export function planLaunch(device: DeviceState, call: LaunchCall, standsIn: bool
     if (!isArray(argument)) return argument;
     const name = standsIn ? undefined : `The argument ${params[at]!.name}`;
     const overwrites = (): boolean => facts.aliases === undefined && program?.overwrites?.(at, facts) === true;
-    return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites);
+    return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites, mapped);
   });
   const arrays = args.filter(isArray<Placed>);
   const obstacle = exceededLimit(device.manifest, { shape, program, params, access, args: call.args });
@@ -66,35 +72,58 @@ export function specialise(kernel: AnyKernel, facts: LaunchFacts): Program | und
   try {
     return definition.kind === "function" ? definition.specialise(facts) : undefined;
   } catch (cause) {
-    if (cause instanceof OffloadError) throw cause;
-    throw new OffloadError("COMPILE", `${definition.name} could not be compiled: ${messageOf(cause)}`, { cause });
+    throw compileError(kernel, cause);
   }
+}
+
+/** As `specialise`, but undefined where that would take work which another thread could do. */
+export function lookUp(kernel: AnyKernel, facts: LaunchFacts): Program | undefined {
+  const { background } = kernel[DEFINITION] as FunctionKernel;
+  return background === undefined ? specialise(kernel, facts) : background.lookUp(facts);
+}
+
+export function compileError(kernel: AnyKernel, cause: unknown): OffloadError {
+  if (cause instanceof OffloadError) return cause;
+  return new OffloadError("COMPILE", `${kernel[DEFINITION].name} could not be compiled: ${messageOf(cause)}`, {
+    cause,
+  });
 }
 
 const writtenParams = new WeakMap<Definition, readonly string[]>();
 
-/** What a refused launch was to write, so that the work which counts on it is stopped too. */
-export function writesOfRefused(kernel: unknown, args: unknown): Use[] {
-  const definition = (kernel as AnyKernel | undefined)?.[DEFINITION];
-  if (definition === undefined || !isRecord(args)) return [];
+/** The names of the arrays that some launch of a kernel writes. */
+export function writtenBy(kernel: AnyKernel): readonly string[] {
+  const definition = kernel[DEFINITION];
   try {
     if (!writtenParams.has(definition)) {
-      const { access } = definition.kind === "images" ? definition : mostGeneral(definition);
-      const written = definition.params.filter((_, at) => access[at] === "readwrite");
+      const access = definition.kind === "images" ? definition.access : mostAccess(definition);
+      if (access === undefined) return [];
       writtenParams.set(
         definition,
-        written.map(({ name }) => name),
+        definition.params.filter((_, at) => access[at] === "readwrite").map(({ name }) => name),
       );
     }
-    return intendedWrites(writtenParams.get(definition)!.map((name) => args[name]));
+    return writtenParams.get(definition)!;
   } catch {
     // A body that cannot be compiled writes nothing that is known.
     return [];
   }
 }
 
-function mostGeneral(kernel: FunctionKernel): Pick<Program, "access"> {
+/** What a refused launch was to write, so that the work which counts on it is stopped too. */
+export function writesOfRefused(kernel: unknown, args: unknown, error: unknown): Use[] {
+  if (hasCode(error, "COMPILE") || !isRecord(args)) return [];
+  try {
+    return intendedWrites(writtenBy(kernel as AnyKernel).map((name) => args[name]));
+  } catch {
+    // It is no kernel, or reading an argument throws.
+    return [];
+  }
+}
+
+function mostAccess(kernel: FunctionKernel): readonly Access[] | undefined {
+  if (kernel.access !== undefined) return kernel.access();
   const values = kernel.params.map(() => 1);
   const any = { rank: 3, range: [1, 1, 1], values, aliases: undefined, aligned: false } as const;
-  return kernel.variants?.().at(-1)?.description ?? kernel.specialise(any);
+  return kernel.specialise(any).access;
 }

@@ -2,25 +2,32 @@ import type { Steps } from "../../awaitable.ts";
 import { hasCode } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
+import { bindDeferred, defer } from "./deferred.ts";
 import { onFirstAbleCpu } from "./fallback.ts";
-import { load } from "./launch.ts";
+import { load, whileCompiling } from "./launch.ts";
 import { isArray } from "./placement.ts";
-import { type LaunchCall, type Plan, planLaunch } from "./plan.ts";
+import { compileError, type LaunchCall, type Plan, planLaunch } from "./plan.ts";
 
 /** Loads the code of a launch on the device that would run it, and uses no array. */
 export function planPrepare(device: DeviceState, call: LaunchCall): Command<void> {
+  const deferred = defer(device, call);
+  const ready = deferred?.ready?.catch((cause) => compileError(call.kernel, cause));
+  function* steps(): Steps {
+    const failure = yield ready;
+    if (failure !== undefined) throw failure;
+    yield* prepareAnywhere(device, deferred ? bindDeferred(call, deferred) : call);
+  }
+  return { uses: [], execute: (operation) => whileCompiling(operation, steps()) };
+}
+
+function* prepareAnywhere(device: DeviceState, call: LaunchCall): Steps {
   const [plan] = planLaunch(device, call, true);
-  return {
-    uses: [],
-    *execute(): Steps {
-      try {
-        if (!plan.isEmpty) yield* prepare(plan, call);
-      } catch (refusal) {
-        if (!hasCode(refusal, "UNSUPPORTED")) throw refusal;
-        yield* onFirstAbleCpu(plan, refusal, (cpu) => prepare(planLaunch(cpu, call, true)[0], call));
-      }
-    },
-  };
+  try {
+    if (!plan.isEmpty) yield* prepare(plan, call);
+  } catch (refusal) {
+    if (!hasCode(refusal, "UNSUPPORTED")) throw refusal;
+    yield* onFirstAbleCpu(plan, refusal, (cpu) => prepare(planLaunch(cpu, call, true)[0], call));
+  }
 }
 
 function* prepare(plan: Plan, call: LaunchCall): Steps {

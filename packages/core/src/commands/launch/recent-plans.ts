@@ -1,10 +1,12 @@
 import type { FunctionKernel, Param } from "../../abi/program.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
-import { definitionOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
+import type { Command } from "../../scheduler/operation.ts";
+import { definitionOf, factsOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
+import { defer, planDeferred } from "./deferred.ts";
 import { LaunchCommand } from "./launch.ts";
 import type { Placed } from "./placement.ts";
-import { type LaunchCall, planLaunch, specialise } from "./plan.ts";
+import { type LaunchCall, lookUp, planLaunch } from "./plan.ts";
 import { isSameShape, readShape } from "./range.ts";
 
 /** Enough for a time step of several kernels over arrays that swap. */
@@ -32,7 +34,8 @@ export function readLaunch(
   const definition = definitionOf(kernel, `The first argument of ${name}`);
   const shape = readShape(definition, range);
   const values = valuesOf(definition, args);
-  return { kernel, shape, args: readArguments(definition, values, device), values };
+  const read = readArguments(definition, values, device);
+  return { kernel, shape, args: read, facts: factsOf(shape, read), values };
 }
 
 /**
@@ -49,7 +52,10 @@ export class RecentPlans {
     this.#device = device;
   }
 
-  commandFor(kernel: AnyKernel, range: unknown, args: unknown): LaunchCommand {
+  commandFor(given: AnyKernel, range: unknown, givenArgs: unknown): Command {
+    const bound = bind(given, givenArgs);
+    const kernel = bound?.kernel ?? given;
+    const args = bound?.args ?? givenArgs;
     const device = this.#device;
     if (this.#version !== device.table.version) {
       this.#version = device.table.version;
@@ -62,6 +68,8 @@ export class RecentPlans {
       if (command !== undefined) return command;
     }
     const call = readLaunch(device, "run", kernel, range, args);
+    const deferred = defer(device, call);
+    if (deferred !== undefined) return planDeferred(device, given, call, deferred);
     const command = new LaunchCommand(...planLaunch(device, call, false));
     // An overwrite was proved for these scalars alone.
     if (!command.uses.some(({ effect }) => effect === "overwrite")) {
@@ -114,7 +122,7 @@ function changeScalars(recent: Recent, given: Record<string, unknown>): LaunchCo
     args[index] = scalar;
     values[index] = Number(scalar);
   }
-  if (specialise(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.slot.entry.program) return undefined;
+  if (lookUp(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.slot.entry.program) return undefined;
   recent.command = new LaunchCommand(plan, args);
   for (let index = 0; index < params.length; index++) {
     if (!params[index]!.array) recent.values[index] = given[params[index]!.name];
