@@ -1,9 +1,10 @@
 /** For the command line. It is versioned with it, and is not for applications. */
+import { lowerToWasm } from "@offload-ts/codegen/wasm";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { evaluate, type Layout, type Schedule } from "@offload-ts/compiler/lanes";
-import type { Variant } from "@offload-ts/core/internal";
+import { atOnce, type Variant } from "@offload-ts/core/internal";
 import type { Generate, Generated } from "@offload-ts/core/tools";
-import { codeOfIr, type Signature, type StoredBuild } from "./wasm/code.ts";
+import type { Signature, StoredBuild } from "./wasm/code.ts";
 
 /** Longer arrays may need the layout "scalar". */
 const ALWAYS_VECTOR_ELEMENTS = 2 ** 30;
@@ -14,16 +15,15 @@ export function generatorFor(): Generate {
 
 function generate(variant: Variant): Generated {
   const ir = variant.ir as KernelIR;
-  const code = codeOfIr(ir);
   const layouts: Layout[] = ["rows"];
   if (ir.rank > 1 && !ir.threads) layouts.push("flat");
   if (variant.launches.length > ALWAYS_VECTOR_ELEMENTS) layouts.push("scalar");
 
   let data: number[] = [];
   const builds = layouts.map((layout): StoredBuild => {
-    const { lanes, wasm } = code.compile(layout, true);
+    const { lanes, wasm } = atOnce(lowerToWasm(ir, layout, true));
     const { bytes, constants, ...rest } = wasm;
-    const unshared = code.compile(layout, false).wasm.bytes;
+    const unshared = atOnce(lowerToWasm(ir, layout, false)).wasm.bytes;
     const offset = data.length;
     data = data.concat([...bytes], [...constants]);
     return {
@@ -42,7 +42,8 @@ function generate(variant: Variant): Generated {
 
 /** A cost that follows the launch's sizes cannot be stored, so it counts as unknown. */
 function fixCost({ params }: KernelIR, schedule: Schedule): StoredBuild["schedule"] {
-  const costAt = (size: number): number => evaluate(schedule.cost, { range: [size, size, size], args: params.map(() => size) });
+  const costAt = (size: number): number =>
+    evaluate(schedule.cost, { range: [size, size, size], args: params.map(() => size) });
   const cost = costAt(32);
   return { ...schedule, cost, bounded: schedule.bounded && cost === costAt(1024) };
 }

@@ -1,6 +1,4 @@
-import { emitAmdInPhases } from "@offload-ts/codegen/amd";
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import { inTurns } from "@offload-ts/core/internal";
+import { generateAmd } from "@offload-ts/codegen/amd";
 import {
   ABI_VERSION,
   type Awaitable,
@@ -8,6 +6,7 @@ import {
   type Image,
   type ManifestInput,
   type Plugin,
+  type Program,
 } from "@offload-ts/core/plugin";
 import { buildCodeObject } from "#clang";
 import { Device, type DeviceOptions } from "./device.ts";
@@ -59,7 +58,7 @@ export function createPlugin(options: PluginOptions): GcnPlugin {
     stop: (device) => device.stop(),
 
     canRun,
-    compile: (device, program) => compile(device, program.ir as KernelIR),
+    compile: (device, program) => compile(device, program),
     load,
     unload: (_device, module) => module.runAll("fini").finally(() => module.unload()),
     global: (_device, module, variable) => module.global(variable),
@@ -125,8 +124,8 @@ function canRun(found: FoundDevice, image: Image): number | undefined {
   return target && targetFit(target, found.target);
 }
 
-async function compile({ found, runtime, interruption }: Device, ir: KernelIR): Promise<CompiledImage> {
-  const { text, flags, signature } = await inTurns(emitAmdInPhases(ir, found));
+async function compile({ found, runtime, interruption }: Device, program: Program): Promise<CompiledImage> {
+  const { text, flags, signature } = await generateAmd(interruption.signal, program, { waveSize: found.waveSize });
   const target = formatTargetId(found.target);
   return {
     format: "hsaco",

@@ -1,6 +1,5 @@
-import { DEFAULT_POLL_INTERVAL, emitPtxInPhases } from "@offload-ts/codegen/ptx";
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import { inTurns, nextTurn } from "@offload-ts/core/internal";
+import { DEFAULT_POLL_INTERVAL, generatePtx } from "@offload-ts/codegen/ptx";
+import { nextTurn } from "@offload-ts/core/internal";
 import {
   ABI_VERSION,
   type Awaitable,
@@ -9,6 +8,7 @@ import {
   type Launch,
   type ManifestInput,
   type Plugin,
+  type Program,
 } from "@offload-ts/core/plugin";
 import { Device, type DeviceOptions } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices, teamMemoryLimit } from "./discovery.ts";
@@ -65,7 +65,7 @@ export function createPlugin(options: PluginOptions): NvptxPlugin {
     stop: (device) => device.stop(),
 
     canRun: (found, image) => (image.format === "ir" ? 0 : imageFit(image, found.capability)),
-    compile: (device, program) => compile(device.context.found, program.ir as KernelIR),
+    compile: (device, program, signal) => compile(device.context.found, program, signal),
     load,
     unload,
     global: (_device, { module }, variable) => module.global(variable),
@@ -142,10 +142,15 @@ function manifestOf(name: string, simulated: boolean): ManifestInput {
   };
 }
 
-async function compile({ capability, attributes }: FoundDevice, ir: KernelIR): Promise<CompiledImage> {
-  const { text, target, signature } = await inTurns(
-    emitPtxInPhases(ir, { capability, teamMemoryBytes: teamMemoryLimit(attributes) }),
-  );
+async function compile(
+  { capability, attributes }: FoundDevice,
+  program: Program,
+  signal?: AbortSignal,
+): Promise<CompiledImage> {
+  const { text, target, signature } = await generatePtx(signal, program, {
+    capability,
+    teamMemoryBytes: teamMemoryLimit(attributes),
+  });
   return { format: "ptx", target, data: text, signature };
 }
 

@@ -1,7 +1,5 @@
 import type { Signature } from "@offload-ts/codegen/wgsl";
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import { inTurns } from "@offload-ts/core/internal";
-import { ABI_VERSION, type Image, OffloadError, type Plugin } from "@offload-ts/core/plugin";
+import { ABI_VERSION, type Image, OffloadError, type Plugin, type Program } from "@offload-ts/core/plugin";
 import type { Device, Verdict } from "./device.ts";
 import { describe, type Found, MANIFEST } from "./discovery.ts";
 import type { ForeignModule } from "./launch/foreign.ts";
@@ -39,7 +37,7 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
     start: (found) => new parts.Device(found),
     stop: (device) => device.stop(),
 
-    compile: ({ found }, program) => compile(found, program.ir as KernelIR),
+    compile: ({ found }, program, signal) => compile(found, program, signal),
     load: (device, image) => device.whenReady(() => load(device, image)),
     prepare: (_device, module, launch) => ("prepare" in module ? module.prepare(launch) : undefined),
     unload: (_device, module) => module.unload(),
@@ -76,11 +74,12 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
 }
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */
-async function compile({ limits, subgroups }: Found, ir: KernelIR): Promise<CompiledImage> {
-  const { emitWgslInPhases } = await import("@offload-ts/codegen/wgsl");
-  const { text, signature } = await inTurns(
-    emitWgslInPhases(ir, { teamMemoryBytes: limits.maxComputeWorkgroupStorageSize, subgroups }),
-  );
+async function compile({ limits, subgroups }: Found, program: Program, signal?: AbortSignal): Promise<CompiledImage> {
+  const { generateWgsl } = await import("@offload-ts/codegen/wgsl");
+  const { text, signature } = await generateWgsl(signal, program, {
+    teamMemoryBytes: limits.maxComputeWorkgroupStorageSize,
+    subgroups,
+  });
   return { format: "wgsl", data: text, signature };
 }
 

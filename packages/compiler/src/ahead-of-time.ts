@@ -3,7 +3,7 @@ import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/in
 import type { Param } from "@offload-ts/core/plugin";
 import type { KernelIR } from "./ir/types.ts";
 import type { Representations } from "./precision/representations.ts";
-import { finishKernel } from "./program.ts";
+import { describe, finishKernel } from "./program.ts";
 import type { Box } from "./ranges/analyse.ts";
 import { type Interval, interval, meet } from "./ranges/interval.ts";
 import { plan } from "./ranges/plan.ts";
@@ -38,10 +38,8 @@ export function variantsOf(representations: Representations, axes: Rank, checked
   function variantFor(rank: Rank, launches: LaunchFamily): Variant {
     const [box, wide] = [boxOf(launches), representations.forBox(boxOf(launches))];
     const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
-    return {
-      launches,
-      ...finishKernel(wide, plan(wide.ir, box, checked), { rank, aliases, aligned: launches.aligned }),
-    };
+    const finished = finishKernel(wide, plan(wide.ir, box, checked), { rank, aliases, aligned: launches.aligned });
+    return { launches, ir: finished.ir, description: describe(finished) };
   }
 
   // A loop kernel is most likely launched with as many dimensions as it reads.

@@ -7,11 +7,11 @@ import {
   type Params,
   type TeamRange,
 } from "@offload-ts/core/internal";
+import { versionsOf } from "#thread";
 import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
 import { Compilation } from "./compilation.ts";
 import { settingsOf } from "./definition.ts";
 import type { Uses } from "./outer/uses.ts";
-import { Versions } from "./outer/versions.ts";
 import type { Reduce } from "./reductions.ts";
 
 export interface KernelOptions<
@@ -55,7 +55,7 @@ export function kernel<const P extends Params, const R extends Reduce | undefine
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
   const settings = settingsOf(params, body, options, new Error().stack);
-  const versions = new Versions(settings);
+  const versions = versionsOf(settings);
   const definition: FunctionKernel = {
     kind: "function",
     name: settings.name,
@@ -63,6 +63,7 @@ export function kernel(params: unknown, body: unknown, options: unknown = {}): K
     threads: settings.threads,
     bind: (args) => versions.bind(args),
     specialise: (facts) => versions.first.specialise(facts),
+    access: () => versions.access,
     variants: () => new Compilation(settings).variants(),
   };
   return Object.freeze({ name: settings.name, [DEFINITION]: definition });

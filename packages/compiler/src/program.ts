@@ -10,7 +10,7 @@ import { simplify } from "./passes/simplify.ts";
 import { type Narrowed, narrow } from "./ranges/narrow.ts";
 import type { Plan } from "./ranges/plan.ts";
 
-function accessOf(body: Body, params: KernelIR["params"]): Access[] {
+export function accessOf(body: Body, params: KernelIR["params"]): Access[] {
   const access = params.map((): Access => "none");
   walk(body, (statement) => {
     if (!("array" in statement) || statement.array.space !== "global") return;
@@ -25,7 +25,7 @@ export function finishKernel(
   wide: Narrowed,
   plan: Plan,
   { rank, aliases, aligned }: Pick<LaunchFacts, "rank" | "aliases" | "aligned">,
-): { ir: KernelIR; description: ProgramDescription } {
+): Narrowed {
   const groupOf = (param: number): number => aliases?.[param] ?? param;
   const written = accessOf(wide.ir.body, wide.ir.params).flatMap((access, param) =>
     access === "readwrite" ? [groupOf(param)] : [],
@@ -37,27 +37,37 @@ export function finishKernel(
   const { ir: narrowed, sites, outputs } = narrow({ ...wide, ir: { ...wide.ir, rank, aligned } }, plan, place);
   const simple = simplify(narrowed);
   const promoted = promoteElements(simple);
-  const ir = contract(promoted === simple ? simple : simplify(promoted));
+  return { ir: contract(promoted === simple ? simple : simplify(promoted)), sites, outputs };
+}
 
+export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outputs"> {
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
-  const description: ProgramDescription = {
+  return {
     access: accessOf(ir.body, ir.params),
     usesF64: usesF64(ir),
     teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),
     canFault: contains(ir.body, ({ kind }) => kind === "fault"),
-    sites: sites.map(({ code, parts, at }) => ({
-      code,
-      parts,
-      get place(): string {
-        return code ? codeFrame(ir.sources, at) : "";
-      },
-    })),
-    outputs,
   };
-  return { ir, description };
 }
 
-export function makeProgram(wide: Narrowed, plan: Plan, facts: LaunchFacts): Program {
-  const { ir, description } = finishKernel(wide, plan, facts);
-  return { ...programFrom(ir.name, description, { ir }), overwrites: (param, launch) => overwrites(ir, param, launch) };
+export function withPlaces(sites: Narrowed["sites"], sources: KernelIR["sources"]): ProgramDescription["sites"] {
+  return sites.map(({ code, parts, at }) => ({
+    code,
+    parts,
+    get place(): string {
+      return code ? codeFrame(sources, at) : "";
+    },
+  }));
+}
+
+export function describe({ ir, sites, outputs }: Narrowed): ProgramDescription {
+  return { ...factsOf(ir), sites: withPlaces(sites, ir.sources), outputs };
+}
+
+export function makeProgram(finished: Narrowed): Program {
+  const { ir } = finished;
+  return {
+    ...programFrom(ir.name, describe(finished), { ir }),
+    overwrites: (param, launch) => overwrites(ir, param, launch),
+  };
 }

@@ -6,7 +6,7 @@ import { type LaunchFacts, MAX_EXTENT } from "@offload-ts/core/internal";
 import type { Param, Program } from "@offload-ts/core/plugin";
 import { PITCH_MULTIPLE } from "./ir/types.ts";
 import { pitchesOf } from "./passes/pitches.ts";
-import { makeProgram } from "./program.ts";
+import { finishKernel, makeProgram } from "./program.ts";
 import type { Box } from "./ranges/analyse.ts";
 import { type Interval, interval, meet, RANGE_OF, WHOLE } from "./ranges/interval.ts";
 import type { Narrowed } from "./ranges/narrow.ts";
@@ -18,12 +18,19 @@ const MAX_REMEMBERED = 16;
 /** How far a range is stretched when a value is seen to change. */
 const STRETCH = 64;
 
-interface Remembered {
-  readonly box: Box;
+interface Made {
+  /** Its plan's. */
+  readonly key: string;
+  readonly finished: Narrowed;
   readonly program: Program;
 }
 
-function covers(ranges: readonly Interval[], values: readonly number[]): boolean {
+/** A program, and a box of the launches that it serves. */
+export interface Remembered extends Made {
+  readonly box: Box;
+}
+
+export function covers(ranges: readonly Interval[], values: readonly number[]): boolean {
   for (let at = 0; at < values.length; at++) {
     // Written so that a real scalar's NaN passes.
     if (values[at]! < ranges[at]!.lo || values[at]! > ranges[at]!.hi) return false;
@@ -60,7 +67,7 @@ function stretch(params: readonly Param[], old: Box, next: Box): Box {
 class Family {
   private readonly wide: Narrowed;
   private readonly checked: boolean;
-  private readonly programs = new Map<string, Program>();
+  private readonly programs = new Map<string, Made>();
   /** The newest first. */
   private readonly remembered: Remembered[] = [];
 
@@ -69,15 +76,17 @@ class Family {
     this.checked = checked;
   }
 
-  choose(facts: LaunchFacts): Program {
-    for (const { box, program } of this.remembered) {
-      if (covers(box.range, facts.range) && covers(box.values, facts.values)) return program;
+  choose(facts: LaunchFacts): Remembered {
+    for (const each of this.remembered) {
+      if (covers(each.box.range, facts.range) && covers(each.box.values, facts.values)) return each;
     }
     const [box, chosen] = this.planFor(boxOf(this.wide.ir.params, facts));
-    const program = this.programs.get(chosen.key) ?? makeProgram(this.wide, chosen, facts);
-    this.programs.set(chosen.key, program);
-    if (this.remembered.unshift({ box, program }) > MAX_REMEMBERED) this.remembered.pop();
-    return program;
+    if (!this.programs.has(chosen.key)) {
+      const finished = finishKernel(this.wide, chosen, facts);
+      this.programs.set(chosen.key, { key: chosen.key, finished, program: makeProgram(finished) });
+    }
+    if (this.remembered.unshift({ ...this.programs.get(chosen.key)!, box }) > MAX_REMEMBERED) this.remembered.pop();
+    return this.remembered[0]!;
   }
 
   /** A stretched box spares later launches the analysis, as when a scalar counts time steps; it must cost nothing. */
@@ -94,12 +103,16 @@ class Family {
   }
 }
 
-export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFacts) => Program {
+export function hasAlignedRows({ aligned, values }: LaunchFacts, pitches: readonly number[]): boolean {
+  for (const param of pitches) if (values[param]! % PITCH_MULTIPLE !== 0) return false;
+  return aligned;
+}
+
+export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFacts) => Remembered {
   const families = new Map<string | number, Family>();
   const pitches = pitchesOf(wide.ir);
   return (facts) => {
-    let rowsAligned = facts.aligned;
-    for (const param of pitches) rowsAligned &&= facts.values[param]! % PITCH_MULTIPLE === 0;
+    const rowsAligned = hasAlignedRows(facts, pitches);
     const shape = facts.rank * 4 + Number(facts.aligned) + Number(rowsAligned);
     const key = facts.aliases ? `${shape} ${facts.aliases}` : shape;
     let family = families.get(key);

@@ -1,3 +1,4 @@
+import { startThread } from "@offload-ts/compiler/ir";
 import type { Runtime, RuntimeOptions } from "@offload-ts/core";
 import { createRuntimeFrom } from "@offload-ts/core/internal";
 import { CATALOG } from "./catalog.ts";
@@ -14,5 +15,7 @@ export { kernelFromImages, loadBundle, OffloadError } from "@offload-ts/core";
  * await device.run(saxpy, y.length, { a: 2, x, y });
  */
 export function createRuntime(options?: RuntimeOptions): Promise<Runtime> {
+  // The compiler's thread takes about as long to start as the devices do to be found.
+  startThread();
   return createRuntimeFrom(CATALOG, options);
 }

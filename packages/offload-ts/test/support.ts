@@ -13,9 +13,9 @@ export const PRELUDE = `
 `;
 
 /** Runs a program that uses the built package. One that hangs is ended, and then has a `signal`. */
-export function runNode(args, { env, cwd = fileURLToPath(new URL("..", import.meta.url)) } = {}) {
+export function runNode(args, { env, timeout = 60_000, cwd = fileURLToPath(new URL("..", import.meta.url)) } = {}) {
   return new Promise((resolve) => {
-    const options = { cwd, env: { ...process.env, ...env }, timeout: 60_000, killSignal: "SIGKILL" };
+    const options = { cwd, env: { ...process.env, ...env }, timeout, killSignal: "SIGKILL" };
     execFile(process.execPath, args, options, (error, stdout, stderr) => {
       resolve({ status: error?.signal ?? error?.code ?? 0, stdout: stdout.trim(), stderr });
     });

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { ENTRY, emitC, targetOf } from "@offload-ts/codegen/c";
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type Layout, layoutOf, type Target, vectorise } from "@offload-ts/compiler/lanes";
+import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
+import { type KernelIR, outlineOf } from "@offload-ts/compiler/ir";
+import { type Layout, layoutOf, type Target } from "@offload-ts/compiler/lanes";
 import {
   type Awaitable,
   type Image,
@@ -20,7 +20,7 @@ import { Job, type Memory, type Variant } from "./job.ts";
 import type { Toolchain } from "./toolchain.ts";
 
 interface Module {
-  readonly ir: KernelIR;
+  readonly outline: Pick<KernelIR, "threads" | "rank">;
   readonly variants: Variants<Variant>;
 }
 
@@ -55,24 +55,20 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
   }
 
   async load(image: Image): Promise<Module> {
-    const ir = (image.data as Program).ir as KernelIR;
-    const variants = new Variants((layout) => this.#build(ir, layout));
+    const program = image.data as Program;
+    const variants = new Variants((layout) => this.#build(program, layout));
     await variants.get("rows");
-    return { ir, variants };
+    return { outline: outlineOf(program), variants };
   }
 
   unload({ variants }: Module): void {
     variants.dispose(({ library }) => this.#addon.dlclose(library));
   }
 
-  async #build(ir: KernelIR, layout: Layout): Promise<Variant> {
+  async #build(program: Program, layout: Layout): Promise<Variant> {
     const addon = this.#addon;
     const { signal } = this.#interruption;
-    const kernel = await inSlice(() => {
-      signal.throwIfAborted();
-      return vectorise(ir, this.#target, layout);
-    });
-    const source = await inSlice(() => emitC(kernel, addon.isa));
+    const { lanes: kernel, source } = await generateC(signal, program, addon.isa, layout);
     const open = (path: string): number => addon.dlopen(cStrings(path));
     try {
       const library = await this.#toolchain.build(source, flagsFor(source), open, { addon, signal });
@@ -108,7 +104,7 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
     const cancellation = new Cancellation(this.#interruption.signal, launch.signal);
     const run = (variant: Variant): Awaitable<void> =>
       inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
-    const variant = module.variants.get(layoutOf(module.ir, this.#target, launch));
+    const variant = module.variants.get(layoutOf(module.outline, this.#target, launch));
     return "then" in variant ? cancellation.race(variant).then((built) => built && run(built)) : run(variant);
   }
 

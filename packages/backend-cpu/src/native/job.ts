@@ -1,5 +1,5 @@
 /** One launch on the native thread pool, from its submission to its report. */
-import { type LaneKernel, newPartials, planLaunch } from "@offload-ts/compiler/lanes";
+import { type LaneFacts, newPartials, planLaunch } from "@offload-ts/compiler/lanes";
 import { type Awaitable, type Launch, OffloadError, type Partials } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../abort.ts";
 import { inSlice, stepInSlices } from "../time-slice.ts";
@@ -15,7 +15,7 @@ export interface Memory {
 
 /** A kernel in one layout, and its shared library. */
 export interface Variant {
-  readonly kernel: LaneKernel;
+  readonly kernel: LaneFacts;
   readonly library: number;
   readonly entry: number;
 }

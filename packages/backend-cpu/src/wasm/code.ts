@@ -1,8 +1,8 @@
 /** A kernel's WebAssembly: made from its IR as launches need it, or read from a bundle. */
-import { emitWasm, WASM_TARGET, type WasmKernel } from "@offload-ts/codegen/wasm";
-import type { KernelIR } from "@offload-ts/compiler/ir";
-import { type LaneKernel, type Layout, type Schedule, vectorise } from "@offload-ts/compiler/lanes";
-import type { Image } from "@offload-ts/core/plugin";
+import { generateWasm, type WasmKernel } from "@offload-ts/codegen/wasm";
+import { type KernelIR, outlineOf } from "@offload-ts/compiler/ir";
+import type { LaneKernel, Layout, Schedule } from "@offload-ts/compiler/lanes";
+import type { Awaitable, Image, Program } from "@offload-ts/core/plugin";
 
 export interface Compiled {
   readonly lanes: Pick<LaneKernel, "partials" | "schedule">;
@@ -11,7 +11,7 @@ export interface Compiled {
 
 export interface Code extends Pick<KernelIR, "threads" | "rank"> {
   /** For a memory that is `shared` or not. */
-  compile(layout: Layout, shared: boolean): Compiled;
+  compile(layout: Layout, shared: boolean, signal: AbortSignal): Awaitable<Compiled>;
 }
 
 /** One layout's module in an image's bytes, followed by its constants. */
@@ -32,15 +32,9 @@ export interface Signature extends Pick<KernelIR, "threads" | "rank"> {
 
 const SHARED_FLAG = 2;
 
-export function codeOfIr(ir: KernelIR): Code {
-  return {
-    threads: ir.threads,
-    rank: ir.rank,
-    compile(layout, shared) {
-      const lanes = vectorise(ir, WASM_TARGET, layout);
-      return { lanes, wasm: emitWasm(lanes, shared) };
-    },
-  };
+export function codeOfProgram(program: Program): Code {
+  const { threads, rank } = outlineOf(program);
+  return { threads, rank, compile: (layout, shared, signal) => generateWasm(signal, program, layout, shared) };
 }
 
 export function codeOfImage(image: Image): Code {

@@ -51,6 +51,7 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
   }
 
   async stop(): Promise<void> {
+    this.interrupt();
     const context = this.#context!;
     this.#context = undefined;
     if (--context.devices > 0) return;
@@ -63,7 +64,7 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
   async load(image: Image): Promise<Module> {
     const { heap } = this.#context!;
     const { Module } = await import("./module.ts");
-    const module = new Module(heap, image);
+    const module = new Module(heap, image, this.#interruption.signal);
     await module.builds.get("rows");
     return module;
   }

@@ -1,3 +1,6 @@
+import { offThread } from "@offload-ts/compiler/ir";
+import { emitAmdInPhases } from "./module.ts";
+
 export {
   DEFAULT_POLL_INTERVAL,
   ENTRY_NAME,
@@ -8,5 +11,7 @@ export {
   STREAM_WORDS,
 } from "../gpu/signature.ts";
 export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
-export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd, emitAmdInPhases } from "./module.ts";
+export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd } from "./module.ts";
 export { RESERVED_TEAM_BYTES } from "./team.ts";
+
+export const generateAmd = offThread(emitAmdInPhases, "codegen/dist/amd/index.js");

@@ -1,3 +1,6 @@
+import { offThread } from "@offload-ts/compiler/ir";
+import { emitPtxInPhases } from "./module.ts";
+
 export {
   DEFAULT_POLL_INTERVAL,
   ENTRY_NAME,
@@ -9,4 +12,6 @@ export {
   STREAM_WORDS,
 } from "../gpu/signature.ts";
 export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
-export { emitPtx, emitPtxInPhases, type PtxKernel, type PtxTarget } from "./module.ts";
+export { emitPtx, type PtxKernel, type PtxTarget } from "./module.ts";
+
+export const generatePtx = offThread(emitPtxInPhases, "codegen/dist/ptx/index.js");

@@ -1,5 +1,8 @@
+import { offThread } from "@offload-ts/compiler/ir";
+import { emitWgslInPhases } from "./module.ts";
+
 export { bindArrays, type Placement } from "./bindings.ts";
-export { emitWgsl, emitWgslInPhases, type WgslTarget } from "./module.ts";
+export { emitWgsl, type WgslTarget } from "./module.ts";
 export {
   type ArrayUse,
   BINDING,
@@ -13,3 +16,5 @@ export {
   STATUS,
   type WgslKernel,
 } from "./signature.ts";
+
+export const generateWgsl = offThread(emitWgslInPhases, "codegen/dist/wgsl/index.js");

@@ -100,6 +100,12 @@ export function builtinFor(value: unknown): Builtin | undefined {
   return builtins.get(value);
 }
 
+/** The inverse of `builtinFor`. */
+export function valueOfBuiltin(key: string): unknown {
+  builtins ??= makeBuiltins();
+  return [...builtins].find(([, builtin]) => builtin.key === key)?.[0];
+}
+
 const CONSOLE: Builtin = {
   kind: "builtin",
   key: "console",

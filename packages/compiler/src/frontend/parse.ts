@@ -1,7 +1,7 @@
 import { type Function as FunctionNode, type ObjectExpression, type Property, parseExpressionAt } from "acorn";
 import { Problem } from "../diagnostics.ts";
 import { LIMITS } from "../limits.ts";
-import type { AnyFunction } from "../outer/uses.ts";
+import { type AnyFunction, textOf } from "../outer/uses.ts";
 import type { Context } from "./context.ts";
 
 export interface Parsed {
@@ -27,7 +27,7 @@ const parsed = new WeakMap<AnyFunction, Parsed>();
 export function parseFunction(cx: Context, fn: AnyFunction, name: string): Parsed {
   const known = parsed.get(fn);
   if (known) return known;
-  const text = Function.prototype.toString.call(fn);
+  const text = textOf(fn);
   if (text.length > LIMITS.sourceLength) {
     cx.refuse(
       `The text of ${name} has ${text.length} characters, and the limit is ${LIMITS.sourceLength}. Move its data into an array parameter.`,

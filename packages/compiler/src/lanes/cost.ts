@@ -109,7 +109,12 @@ export function costOf(region: Region, lanes: number, target: Target): number {
 }
 
 /** The same, with a guess only where not even the launch tells. */
-export function costFormula({ body, analysis, loops, records }: Region, lanes: number, target: Target, guesses = false): Formula {
+export function costFormula(
+  { body, analysis, loops, records }: Region,
+  lanes: number,
+  target: Target,
+  guesses = false,
+): Formula {
   const ofList = (list: Body, run?: Run): Formula => {
     let fixed = 0;
     const repeated: Formula[] = [];

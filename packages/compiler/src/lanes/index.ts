@@ -5,4 +5,4 @@ export { layoutOf, newPartials, planLaunch } from "./plan.ts";
 export { walkLanes } from "./prune.ts";
 export { bytesOfElement } from "./storage.ts";
 export * from "./types.ts";
-export { vectorise } from "./vectorise.ts";
+export { vectorise, withoutCode } from "./vectorise.ts";

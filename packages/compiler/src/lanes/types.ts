@@ -207,6 +207,9 @@ export interface LaneKernel {
   readonly schedule: Schedule;
 }
 
+/** What launching a kernel needs of it. */
+export type LaneFacts = Omit<LaneKernel, "body" | "arrays" | "variables">;
+
 export interface Schedule {
   readonly layout: Layout;
   /** The launch's axes, slowest first. */

@@ -9,7 +9,7 @@ import { prune, walkLanes } from "./prune.ts";
 import { partialTypeOf } from "./reductions.ts";
 import { Storage } from "./storage.ts";
 import { teamForm } from "./team-form.ts";
-import type { LaneArray, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
+import type { LaneArray, LaneFacts, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
 import { unrollShortLoops } from "./unroll.ts";
 
 /** No compiler after this one contracts or regroups. */
@@ -18,6 +18,10 @@ function withoutFences(ir: KernelIR): KernelIR {
     statement.kind === "compute" && statement.op === "fence";
   if (!contains(ir.body, isFence)) return ir;
   return share({ ...ir, body: rewrite(ir.body, (each) => [isFence(each) ? { ...each, op: "convert" } : each]) });
+}
+
+export function withoutCode({ scratchBytes, partials, logs, schedule }: LaneKernel): LaneFacts {
+  return { scratchBytes, partials, logs, schedule };
 }
 
 /** Turns what one work item does into what one thread of a CPU does. It expands `math` statements itself. */

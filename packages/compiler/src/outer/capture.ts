@@ -25,14 +25,17 @@ export interface Capture {
   /** Those of an object's fields, or of a function's outer values, that were read. */
   readonly children: Map<string, Capture>;
   /** Of a plain object or array. */
-  keys?: readonly string[];
+  keys?: readonly string[] | undefined;
   /** Of a function. */
   uses?: Uses | undefined;
   /** Of a table. */
-  contents?: Table;
+  contents?: Table | undefined;
   /** Without it, the value is a constant. */
   argument?: Argument | undefined;
 }
+
+/** One step of a reading: a key of the capture that an earlier step gave, or of the body for -1, and its name. */
+export type Read = readonly [parent: number, key: string, name: string];
 
 export function isPlain(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
@@ -43,22 +46,56 @@ export function isTooLong(value: unknown): value is Table {
   return (Array.isArray(value) || ArrayBuffer.isView(value)) && (value as Table).length > LIMITS.tableLength;
 }
 
+function stateOf(value: unknown): Pick<Capture, "keys" | "uses" | "contents"> {
+  if (typeof value === "function") return { uses: usesOf(value as AnyFunction) };
+  if (typeof value !== "object" || value === null || isTooLong(value)) return {};
+  const contents = isTable(value) ? copyOf(value) : undefined;
+  if (!isPlain(value)) return { contents };
+  return { contents, keys: Array.isArray(value) ? Array.from(value.keys(), String) : Object.keys(value) };
+}
+
 /** The captures of one kernel. */
 export class Captures {
   readonly body: Capture;
   readonly arguments: Argument[] = [];
   /** One capture stands for an object, however it was reached. */
   readonly objects = new Map<unknown, Capture>();
-  /** How many there are. It grows when a later reading gets further. */
-  count = 0;
+  /** The steps so far. They grow when a later reading gets further. */
+  readonly reads: Read[] = [];
   /** A list of outer names threw, so nothing is known of what it holds. */
   incomplete = false;
   #changing: ReadonlyMap<string, Carrier>;
+  /** Each capture with the step that first gave it. */
+  readonly #steps = new Map<Capture, number>();
+  /** What objects are looked up in, where it is not their present state that counts. */
+  #snapshot: Captures | undefined;
 
   /** What `changing` lists is captured as an argument. */
   constructor(body: AnyFunction, uses: Uses | undefined, changing: ReadonlyMap<string, Carrier> = new Map()) {
     this.#changing = changing;
     this.body = { value: body, path: "", children: new Map(), uses };
+  }
+
+  /** Captures of the values as `snapshot` has them, which has read them all. Only `replay` reads these. */
+  static within(snapshot: Captures, changing: Changing): Captures {
+    const captures = new Captures(snapshot.body.value as AnyFunction, snapshot.body.uses, changing);
+    captures.#snapshot = snapshot;
+    return captures;
+  }
+
+  get count(): number {
+    return this.reads.length;
+  }
+
+  /** Takes the steps that a reading of the snapshot took elsewhere. */
+  replay(reads: readonly Read[]): void {
+    const snapshot = this.#snapshot!;
+    const given: Capture[] = [];
+    for (const [step, key, name] of reads) {
+      const parent = given[step] ?? this.body;
+      const { children } = parent === this.body ? snapshot.body : snapshot.objects.get(parent.value)!;
+      given.push(this.child(parent, key, name, () => children.get(key)?.value));
+    }
   }
 
   /** From here on there are no new parameters. */
@@ -74,20 +111,16 @@ export class Captures {
     child = this.objects.get(value) ?? this.#capture(value, `${parent.path}/${key}`, name);
     if (Object(value) === value) this.objects.set(value, child);
     parent.children.set(key, child);
-    this.count++;
+    if (!this.#steps.has(child)) this.#steps.set(child, this.count);
+    this.reads.push([this.#steps.get(parent) ?? -1, key, name]);
     return child;
   }
 
   #capture(value: unknown, path: string, name: string): Capture {
-    const capture: Capture = { value, path, children: new Map() };
-    if (isTooLong(value)) return capture;
-    if (typeof value === "function") capture.uses = usesOf(value as AnyFunction);
-    if (isTable(value)) capture.contents = copyOf(value);
-    if (typeof value === "number" || capture.contents)
-      capture.argument = this.#argument(value as number | Table, path, name);
-    if (typeof value === "object" && value !== null && isPlain(value))
-      capture.keys = Array.isArray(value) ? Array.from(value.keys(), String) : Object.keys(value);
-    return capture;
+    const { keys, uses, contents } = this.#snapshot?.objects.get(value) ?? stateOf(value);
+    const carried = typeof value === "number" ? value : contents;
+    const argument = carried === undefined ? undefined : this.#argument(carried, path, name);
+    return { value, path, children: new Map(), keys, uses, contents, argument };
   }
 
   #argument(value: number | Table, path: string, name: string): Argument | undefined {

@@ -3,12 +3,15 @@ import { elementTypeOf } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 import { type Capture, type Captures, type Changing, isPlain } from "./capture.ts";
 import { carrierFor, carries, copyOf, isTable, sameContents, type Table } from "./carriers.ts";
-import { type AnyFunction, type Uses, usesOf, valuesOf } from "./uses.ts";
+import { type AnyFunction, textOf, type Uses, usesOf, valuesOf } from "./uses.ts";
+
+/** The values of the arguments that stand for outer values. */
+export type Outer = readonly (number | Table)[];
 
 function sameText(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== "function" || typeof b !== "function") return false;
-  const [first, second] = [a, b].map((fn) => Function.prototype.toString.call(fn));
+  const [first, second] = [a as AnyFunction, b as AnyFunction].map(textOf);
   return first === second && !first!.includes("[native code]");
 }
 
@@ -46,7 +49,7 @@ export class Guard {
   /** During a check: what stands in the place of each captured object, and those of them that are not that object. */
   readonly #seen = new Map<Capture, unknown>();
   readonly #replacements = new Set<unknown>();
-  #args: unknown[] = [];
+  #args: (number | Table)[] = [];
   #changing: Changing | undefined;
 
   constructor(captures: Captures) {
@@ -57,7 +60,7 @@ export class Guard {
    * Gives the value of each of the captures' arguments if all match. The numbers and tables that do not
    * are added to `changing`.
    */
-  check(uses: Uses | undefined, changing?: Changing): readonly unknown[] | undefined {
+  check(uses: Uses | undefined, changing?: Changing): Outer | undefined {
     const captures = this.#captures;
     if (captures.incomplete) return undefined;
     if (this.#frozenAt !== captures.count) [this.#frozen, this.#frozenAt] = [frozenAmong(captures), captures.count];

@@ -39,6 +39,19 @@ export function usesOf(fn: AnyFunction): Uses | undefined {
   return registry.get(fn);
 }
 
+const texts = new WeakMap<AnyFunction, string>();
+
+/** Stands for a function of another thread: it has that one's name and text, and gives `result`. */
+export function standIn<T>(name: string, text: string, result?: T): () => T {
+  const fn = Object.defineProperty(() => result as T, "name", { value: name });
+  texts.set(fn, text);
+  return fn;
+}
+
+export function textOf(fn: AnyFunction): string {
+  return texts.get(fn) ?? Function.prototype.toString.call(fn);
+}
+
 /** What a list holds now: by position if it is a function, and by name otherwise. */
 export function valuesOf(uses: Uses | undefined): object {
   return typeof uses === "function" ? uses() : (uses ?? {});

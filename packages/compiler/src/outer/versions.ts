@@ -6,88 +6,116 @@ import { DEFINITION, type FunctionKernel, type Kernel } from "@offload-ts/core/i
 import { Compilation } from "../compilation.ts";
 import type { Settings } from "../definition.ts";
 import type { Changing } from "./capture.ts";
-import { usesOf } from "./uses.ts";
+import type { Outer } from "./guard.ts";
+import { type Uses, usesOf } from "./uses.ts";
 
 /** Beside the first, which is always kept. */
 const MAX_VERSIONS = 8;
 
-type Binding = ReturnType<NonNullable<FunctionKernel["bind"]>>;
+export type Binding = ReturnType<NonNullable<FunctionKernel["bind"]>>;
 
-interface Version {
-  readonly compilation: Compilation;
+type Launchable = Pick<Compilation, "name" | "threads" | "params" | "specialise">;
+
+export type Compiled = Launchable & Pick<Compilation, "captures" | "guard" | "access">;
+
+export interface Version {
+  readonly compilation: Compiled;
   /** Undefined for the first, which the user's own kernel stands for. */
   readonly kernel: Kernel | undefined;
+  /** Its outer arguments, for the launch that it was last found for. */
+  outer: Outer;
 }
 
 export class Versions {
-  readonly #settings: Settings;
+  protected readonly settings: Settings;
+  protected readonly changing: Changing = new Map();
+  /** The paths of values that change, but that the kernel needs as constants, such as the length of a private array. */
+  protected readonly pinned = new Set<string>();
   #first: Compilation | undefined;
   /** The most recently used first. */
   readonly #versions: Version[] = [];
-  readonly #changing: Changing = new Map();
-  /** The paths of values that change, but that the kernel needs as constants, such as the length of a private array. */
-  readonly #pinned = new Set<string>();
 
   constructor(settings: Settings) {
-    this.#settings = settings;
+    this.settings = settings;
   }
 
   /** The kernel with the outer values of its first launch. */
   get first(): Compilation {
     if (this.#first) return this.#first;
-    this.#first = new Compilation(this.#settings);
-    this.#versions.push({ compilation: this.#first, kernel: undefined });
+    this.#first = new Compilation(this.settings);
+    this.#versions.push({ compilation: this.#first, kernel: undefined, outer: [] });
     return this.#first;
   }
 
-  bind(args: unknown): Binding {
-    const first = this.#first;
-    // Most kernels name nothing outside, and then nothing can change.
-    return first === undefined || (first.captures.count === 0 && first.failure === undefined)
-      ? undefined
-      : this.#choose(args);
+  /** That of the latest version. Only a kernel that has none is read for this. */
+  get access(): Compiled["access"] {
+    return (this.#versions[0]?.compilation ?? new Compilation(this.settings)).access;
   }
 
-  #choose(args: unknown): Binding {
+  bind(args: unknown): Binding {
+    const latest = this.#versions[0];
+    // Most kernels name nothing outside, and then nothing can change.
+    if (latest?.compilation.captures.count === 0 && latest.compilation.access !== undefined)
+      return latest.kernel && { kernel: latest.kernel, args };
+    const version = this.find(this.uses);
+    return version ? bindingOf(version, args) : this.bindUnread(args);
+  }
+
+  protected get uses(): Uses | undefined {
+    return this.settings.uses ?? usesOf(this.settings.body);
+  }
+
+  /** No version fits the present values. */
+  protected bindUnread(args: unknown): Binding {
+    return this.#versions.length === 0 ? undefined : bindingOf(this.readHere(), args);
+  }
+
+  /** The version whose guard lets these outer values pass. */
+  protected find(uses: Uses | undefined): Version | undefined {
     const versions = this.#versions;
-    const uses = this.#settings.uses ?? usesOf(this.#settings.body);
     for (let at = 0; at < versions.length; at++) {
       const version = versions[at]!;
-      const outer = version.compilation.guard.check(uses, at === 0 ? this.#changing : undefined);
+      const outer = version.compilation.guard.check(uses, at === 0 ? this.changing : undefined);
       if (!outer) continue;
       if (at > 0) versions.unshift(...versions.splice(at, 1));
-      return bindingOf(version, args, outer);
+      version.outer = outer;
+      return version;
     }
-    const compilation = this.#read();
-    const version = { compilation, kernel: kernelOf(compilation) };
-    if (versions.unshift(version) > MAX_VERSIONS + 1)
-      versions.splice(
-        versions.findLastIndex(({ kernel }) => kernel !== undefined),
-        1,
-      );
-    return bindingOf(
-      version,
-      args,
-      compilation.captures.arguments.map(({ value }) => value),
-    );
+    return undefined;
   }
 
-  /** Reads the kernel with as many of the changing values as arguments as it can take. */
-  #read(): Compilation {
-    const read = (paths: Iterable<string>): Compilation =>
-      new Compilation(this.#settings, new Map(Array.from(paths, (path) => [path, this.#changing.get(path)!])));
-    const all = read([...this.#changing.keys()].filter((path) => !this.#pinned.has(path)));
-    if (!all.failure || all.captures.arguments.length === 0) return all;
-    const constant = read([]);
-    if (constant.failure) return constant;
-    // The reading stopped at its problem, so the last argument that it met is the likeliest cause.
-    const suspects = all.captures.arguments.map(({ path }) => path).reverse();
-    this.#pinned.add(suspects.find((path) => read([path]).failure) ?? suspects[0]!);
-    return this.#read();
+  protected readHere(): Version {
+    const compilation = readKernel(this.settings, this.changing, this.pinned);
+    return this.add(compilation, kernelOf(compilation));
+  }
+
+  protected add(compilation: Compiled, kernel: Kernel): Version {
+    const versions = this.#versions;
+    const version = { compilation, kernel, outer: compilation.captures.arguments.map(({ value }) => value) };
+    if (versions.unshift(version) > MAX_VERSIONS + 1)
+      versions.splice(
+        versions.findLastIndex((each) => each.kernel !== undefined),
+        1,
+      );
+    return version;
   }
 }
 
-function kernelOf(compilation: Compilation): Kernel {
+/** Reads the kernel with as many of the changing values as arguments as it can take, and pins the others. */
+export function readKernel(settings: Settings, changing: Changing, pinned: Set<string>): Compilation {
+  const read = (paths: Iterable<string>): Compilation =>
+    new Compilation(settings, new Map(Array.from(paths, (path) => [path, changing.get(path)!])));
+  const all = read([...changing.keys()].filter((path) => !pinned.has(path)));
+  if (!all.failure || all.captures.arguments.length === 0) return all;
+  const constant = read([]);
+  if (constant.failure) return constant;
+  // The reading stopped at its problem, so the last argument that it met is the likeliest cause.
+  const suspects = all.captures.arguments.map(({ path }) => path).reverse();
+  pinned.add(suspects.find((path) => read([path]).failure) ?? suspects[0]!);
+  return readKernel(settings, changing, pinned);
+}
+
+export function kernelOf(compilation: Launchable, background?: FunctionKernel["background"]): Kernel {
   const { name, threads, params } = compilation;
   const definition: FunctionKernel = {
     kind: "function",
@@ -95,11 +123,12 @@ function kernelOf(compilation: Compilation): Kernel {
     params,
     threads,
     specialise: (facts) => compilation.specialise(facts),
+    background,
   };
   return Object.freeze({ name, [DEFINITION]: definition });
 }
 
-function bindingOf({ compilation, kernel }: Version, args: unknown, outer: readonly unknown[]): Binding {
+function bindingOf({ compilation, kernel, outer }: Version, args: unknown): Binding {
   if (!kernel) return undefined;
   if (outer.length === 0 || typeof args !== "object" || args === null) return { kernel, args };
   const { params } = compilation;

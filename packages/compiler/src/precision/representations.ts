@@ -24,7 +24,7 @@ const MAX_READINGS = 6;
 const BEYOND = 2000;
 
 /** 0 for 0, 1 for a size up to 1, and n + 1 for one up to 2^n, with the value's sign. */
-function orderOf(value: number): number {
+export function orderOf(value: number): number {
   if (!Number.isFinite(value) || needsF64(value)) return BEYOND;
   const size = Math.abs(value);
   return (
@@ -46,7 +46,7 @@ export class Representations {
   readonly #checked: boolean;
   readonly #lower: (rounded: ReadonlySet<string>) => Lowered;
   /** The parameters whose values can matter; undefined where there is nothing to choose. */
-  readonly #relevant: readonly boolean[] | undefined;
+  readonly relevant: readonly boolean[] | undefined;
   readonly #byOrders = new Map<string, Narrowed>();
   readonly #byRounded = new Map<string, Lowered>();
   readonly #byChoice = new Map<string, Narrowed>();
@@ -59,11 +59,11 @@ export class Representations {
     const hasChoice = real === "f64" || hasDoubles(lowered) || contains(body, (each) => this.#mayRound(lowered, each));
     const matters = ({ array, type }: Param): boolean =>
       array || type === "i32" || type === "u32" || (type === "f64" && real === "f32");
-    this.#relevant = hasChoice ? params.map(matters) : undefined;
+    this.relevant = hasChoice ? params.map(matters) : undefined;
   }
 
   forLaunch({ range, values }: LaunchFacts): Narrowed {
-    const relevant = this.#relevant;
+    const { relevant } = this;
     if (!relevant) return this.#lowered;
     const [extents, orders] = [range.map(orderOf), values.map((value, at) => (relevant[at] ? orderOf(value) : BEYOND))];
     const key = String.fromCharCode(...extents, ...orders);
@@ -80,13 +80,18 @@ export class Representations {
 
   /** One object for each distinct choice. */
   forBox(box: Box): Narrowed {
-    if (!this.#relevant) return this.#lowered;
+    if (!this.relevant) return this.#lowered;
     const [roundedKey, lowered] = this.#withOverflowRounded(box);
     if (!hasDoubles(lowered)) return lowered;
     const precision = choosePrecision(lowered, box, this.#checked);
     const key = `${roundedKey} ${precision.key}`;
     if (!this.#byChoice.has(key)) this.#byChoice.set(key, demote(lowered, precision, this.#checked));
     return this.#byChoice.get(key)!;
+  }
+
+  /** Names a choice, as every reading of the kernel would. */
+  keyOf(chosen: Narrowed): string {
+    return [...this.#byChoice, ...this.#byRounded].find(([, each]) => each === chosen)?.[0] ?? "";
   }
 
   #mayRound({ ir, outerArithmetic }: Lowered, statement: Statement): boolean {
