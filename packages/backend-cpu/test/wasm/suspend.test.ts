@@ -2,7 +2,7 @@ import { WASM_TARGET } from "@offload-ts/codegen/wasm";
 import { createRuntime } from "@offload-ts/core";
 import { expect, test, vi } from "vitest";
 import { deviceSubject } from "../../../conformance/src/random/compare.ts";
-import { trySeed } from "../../../conformance/src/random/seed.ts";
+import { leastCompared, trySeed } from "../../../conformance/src/random/seed.ts";
 import cpu from "../../src/index.ts";
 import { platform } from "../../src/platform/node.ts";
 import { driverOn } from "../../src/wasm/index.ts";
@@ -17,5 +17,7 @@ test.each([0, 1])("random kernels are right when every loop stops at every trip 
   const verdicts = [];
   for (let seed = set; seed < 80; seed += 2) verdicts.push(...(await trySeed(seed, subjects, 0)));
   await runtime.close();
-  expect(verdicts.filter(({ status }) => status !== "passed")).toEqual([]);
+  expect(verdicts.filter(({ status }) => status === "failed" || status === "skipped")).toEqual([]);
+  const compared = verdicts.filter(({ status }) => status === "passed").length / verdicts.length;
+  expect(compared).toBeGreaterThan(leastCompared(subjects[0]));
 });

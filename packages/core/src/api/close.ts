@@ -56,7 +56,7 @@ function startWatchdog(session: Session): () => void {
     progress = now;
     if (kernels === 0 || ticks < kernels * GRACE_SECONDS * TICKS_PER_SECOND) return;
     const message =
-      `The runtime was closed, and a kernel was still running or compiling ${GRACE_SECONDS} seconds later, so it was stopped with ` +
+      `The runtime was closed, and a kernel was still running ${GRACE_SECONDS} seconds later, so it was stopped with ` +
       "the work behind it. Await long work before close().";
     if (!interrupt(session, new OffloadError("CLOSED", message))) console.warn(`offload-ts: ${message}`);
     ticks = Number.NEGATIVE_INFINITY;
@@ -64,12 +64,11 @@ function startWatchdog(session: Session): () => void {
   return () => clearInterval(timer);
 }
 
-/** The kernels that can be stopped, running or being compiled. The host sees a batch of them end together, so each adds to the time allowed. */
+/** The kernels that can be stopped. The host sees a batch of them end together, so each adds to the time allowed. */
 function kernelsInFlight(queue: Scheduler): number {
   if (queue.driver.plugin.interrupt === undefined) return 0;
   let count = 0;
-  for (const { state, engaged, compiling } of queue.unsettled()) {
-    if (compiling) return count + 1;
+  for (const { state, engaged } of queue.unsettled()) {
     if (state === "held" || count === BATCH_SIZE) break;
     if (engaged === "generated") count++;
   }

@@ -8,7 +8,9 @@ if (world.rank === 0) await world.receive(x, 1);
 else if (process.argv[2] === "throws") throw new Error("planted");
 else {
   world.device.run(
-    kernel({ x: "i32[]" }, ({ x }) => x[5]),
+    kernel({ x: "i32[]" }, ({ x }) => {
+      x[0] = x[5];
+    }),
     1,
     { x },
   );

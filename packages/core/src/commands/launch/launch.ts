@@ -55,7 +55,7 @@ export class LaunchCommand implements Command {
     const { program } = plan.slot.entry;
     if (plan.isEmpty) return program?.finish?.([]);
     try {
-      yield* whileCompiling(operation, load(plan));
+      yield* load(plan);
     } catch (error) {
       return yield* this.#fallBack(operation, error);
     }
@@ -149,15 +149,6 @@ function submitObservedLaunch(queue: Executor, module: unknown, launch: Launch, 
 export function* load({ device, kernel, slot, obstacle }: Plan): Steps<Module> {
   if (obstacle !== undefined) throw new OffloadError("UNSUPPORTED", obstacle);
   return yield* resultOf(device.modules.load(kernel, slot));
-}
-
-export function* whileCompiling<T>(operation: Operation, steps: Steps<T>): Steps<T> {
-  operation.compiling = true;
-  try {
-    return yield* steps;
-  } finally {
-    operation.compiling = false;
-  }
 }
 
 function standIn(cpu: DeviceState, call: LaunchCall): Command {
