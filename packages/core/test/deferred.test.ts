@@ -106,17 +106,16 @@ test("a compiler that fails is one launch's COMPILE error", async () => {
   expect(x[0]).toBe(1);
 });
 
-test("close stops a compiler as it does a kernel", async () => {
-  const { runtime, device } = await openChecked({ symbols: { interrupt() {} } });
-  const endless = deferring(
-    add,
-    (signal) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason))),
-  );
+test("close waits for a slow compiler, and loses no result", async () => {
+  const { runtime, device, door, slow } = await openShut({ symbols: { interrupt() {} } });
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
-  const args = { x: ints(0), by: 1 };
-  const errors = Promise.all([errorOf(device.run(endless, 1, args)), errorOf(device.prepare(endless, 1, args))]);
-  await Promise.all([runtime.close(), vi.advanceTimersByTimeAsync(3200)]);
-  expect(await errors).toMatchObject([{ code: "CLOSED" }, { code: "CLOSED" }]);
+  const x = ints(0);
+  const launch = device.run(slow(add), 1, { x, by: 1 });
+  const closed = runtime.close();
+  await vi.advanceTimersByTimeAsync(10_000);
+  door.open();
+  await Promise.all([launch, closed]);
+  expect(x[0]).toBe(1);
 });
 
 test("a loop that never pauses does not pile up launches for the compiler", async () => {

@@ -135,14 +135,18 @@ test("a thread that dies fails one launch, and the next gets another thread", as
   expect(await run(source)).toEqual(CLEAN);
 });
 
-test("neither an abort nor close() waits for a long compile", async () => {
+test("an abort does not wait for a compile", async () => {
   const source = `
     const controller = new AbortController();
-    onJob = (name) => name === "lowerToWasm" && controller.abort("enough");
-    same(await device.run(sines(3000), 1, one(), { signal: controller.signal }).catch((error) => error), "enough");
-    const exit = new Promise((resolve) => thread.on("exit", resolve));
+    let isCompiled = false;
+    onJob = (name) => {
+      if (name !== "lowerToWasm") return;
+      thread.once("message", () => (isCompiled = true));
+      controller.abort("enough");
+    };
+    same(await device.run(sines(100), 1, one(), { signal: controller.signal }).catch((error) => error), "enough");
+    same(isCompiled, false);
     await runtime.close();
-    await exit;
   `;
   expect(await run(source)).toEqual(CLEAN);
 });

@@ -108,7 +108,6 @@ export function awaitDecision(operation: Operation): void {
   const operations = new Set(command.uses.flatMap((use) => unorderedUndecided(use, queue)));
   rivalsOf.set(operation, { claims: command.uses.flatMap(claimsOn), operations });
   undecided.add(operation);
-  operation.compiling = true;
   void command.provisional!.ready.then(() => decide(operation));
 }
 
@@ -129,7 +128,6 @@ export function decide(operation: Operation): void {
     operation.fail(clash);
   }
   rivalsOf.delete(operation);
-  operation.compiling = false;
   replaceCommand(operation, command);
   decidedClaims.set(
     operation,

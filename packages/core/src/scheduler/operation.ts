@@ -158,8 +158,6 @@ export class Operation {
   watched = false;
   /** Set once a launch has handed the program's arrays to the device. */
   engaged: "copying" | "generated" | "foreign" | undefined;
-  /** It waits for its kernel to be compiled. */
-  compiling = false;
   signal: AbortSignal | undefined;
   failure: Failure | undefined;
   result: unknown;

@@ -4,7 +4,7 @@ import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
 import { bindDeferred, defer } from "./deferred.ts";
 import { onFirstAbleCpu } from "./fallback.ts";
-import { load, whileCompiling } from "./launch.ts";
+import { load } from "./launch.ts";
 import { isArray } from "./placement.ts";
 import { compileError, type LaunchCall, type Plan, planLaunch } from "./plan.ts";
 
@@ -12,12 +12,12 @@ import { compileError, type LaunchCall, type Plan, planLaunch } from "./plan.ts"
 export function planPrepare(device: DeviceState, call: LaunchCall): Command<void> {
   const deferred = defer(device, call);
   const ready = deferred?.ready?.catch((cause) => compileError(call.kernel, cause));
-  function* steps(): Steps {
+  function* execute(): Steps {
     const failure = yield ready;
     if (failure !== undefined) throw failure;
     yield* prepareAnywhere(device, deferred ? bindDeferred(call, deferred) : call);
   }
-  return { uses: [], execute: (operation) => whileCompiling(operation, steps()) };
+  return { uses: [], execute };
 }
 
 function* prepareAnywhere(device: DeviceState, call: LaunchCall): Steps {
