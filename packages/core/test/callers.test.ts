@@ -95,7 +95,7 @@ const world = fc.record({
   waits: fc.array(fc.constantFrom(0, 0, 1, 2, 4), { minLength: 1, maxLength: 13 }),
   /** The turns that kernels take to compile on another thread. */
   compiles: fc.array(fc.constantFrom(0, 0, 1, 3), { minLength: 1, maxLength: 7 }),
-  faultyCalls: fc.array(fc.nat(400), { maxLength: 6 }),
+  faultyCalls: fc.array(fc.nat(200), { maxLength: 8 }),
 });
 
 const outcomeOf = (promise) =>
