@@ -113,6 +113,7 @@ it("runs with only what a browser has", async () => {
   const sum = new Promise((resolve, reject) => {
     runInNewContext(outputFiles[0].text, {
       ...timers,
+      AbortController,
       TextEncoder,
       TextDecoder,
       performance,
