@@ -2,8 +2,9 @@
 import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
 import type { KernelIR } from "./ir/types.ts";
+import { forFamily, forPlan } from "./pipeline.ts";
 import type { Representations } from "./precision/representations.ts";
-import { describe, finishKernel } from "./program.ts";
+import { describe } from "./program.ts";
 import type { Box } from "./ranges/analyse.ts";
 import { type Interval, interval, meet } from "./ranges/interval.ts";
 import { plan } from "./ranges/plan.ts";
@@ -36,9 +37,10 @@ export function variantsOf(representations: Representations, axes: Rank, checked
   }
 
   function variantFor(rank: Rank, launches: LaunchFamily): Variant {
-    const [box, wide] = [boxOf(launches), representations.forBox(boxOf(launches))];
+    const box = boxOf(launches);
     const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
-    const finished = finishKernel(wide, plan(wide.ir, box, checked), { rank, aliases, aligned: launches.aligned });
+    const wide = forFamily(representations.forBox(box), { rank, aliases, aligned: launches.aligned }, checked);
+    const finished = forPlan(wide, plan(wide.ir, box, checked));
     return { launches, ir: finished.ir, description: describe(finished) };
   }
 

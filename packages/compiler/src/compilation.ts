@@ -2,6 +2,7 @@
 import { checkAxes, type LaunchFacts, type Variant } from "@offload-ts/core/internal";
 import { type Access, type Dim3, OffloadError, type Param, type Program } from "@offload-ts/core/plugin";
 import { variantsOf } from "./ahead-of-time.ts";
+import { pitchesOf } from "./analysis/pitches.ts";
 import type { Coverage } from "./coverage.ts";
 import type { Settings } from "./definition.ts";
 import { codeFrame, Problem } from "./diagnostics.ts";
@@ -11,7 +12,6 @@ import { Captures } from "./outer/capture.ts";
 import type { Carrier } from "./outer/carriers.ts";
 import { Guard } from "./outer/guard.ts";
 import { usesOf } from "./outer/uses.ts";
-import { pitchesOf } from "./passes/pitches.ts";
 import { Representations } from "./precision/representations.ts";
 import { accessOf } from "./program.ts";
 import type { Narrowed } from "./ranges/narrow.ts";

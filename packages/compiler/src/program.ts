@@ -1,14 +1,10 @@
-import { type LaunchFacts, type ProgramDescription, programFrom } from "@offload-ts/core/internal";
+import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
 import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin";
+import { overwrites } from "./analysis/overwrites.ts";
 import { codeFrame } from "./diagnostics.ts";
-import type { ArrayRef, Body, KernelIR } from "./ir/types.ts";
+import type { Body, KernelIR } from "./ir/types.ts";
 import { contains, usesF64, walk } from "./ir/walk.ts";
-import { contract } from "./passes/contract.ts";
-import { overwrites } from "./passes/overwrites.ts";
-import { promoteElements } from "./passes/promote.ts";
-import { simplify } from "./passes/simplify.ts";
-import { type Narrowed, narrow } from "./ranges/narrow.ts";
-import type { Plan } from "./ranges/plan.ts";
+import type { Narrowed } from "./ranges/narrow.ts";
 
 export function accessOf(body: Body, params: KernelIR["params"]): Access[] {
   const access = params.map((): Access => "none");
@@ -18,26 +14,6 @@ export function accessOf(body: Body, params: KernelIR["params"]): Access[] {
     access[param] = statement.kind === "load" && access[param] !== "readwrite" ? "read" : "readwrite";
   });
   return access;
-}
-
-/** Finishes a kernel for the launches that share a plan, a rank, aliases and alignment. */
-export function finishKernel(
-  wide: Narrowed,
-  plan: Plan,
-  { rank, aliases, aligned }: Pick<LaunchFacts, "rank" | "aliases" | "aligned">,
-): Narrowed {
-  const groupOf = (param: number): number => aliases?.[param] ?? param;
-  const written = accessOf(wide.ir.body, wide.ir.params).flatMap((access, param) =>
-    access === "readwrite" ? [groupOf(param)] : [],
-  );
-  const place = (array: ArrayRef, id: number): ArrayRef =>
-    array.space === "global"
-      ? { ...array, id, group: groupOf(array.param), readOnly: !written.includes(groupOf(array.param)) }
-      : { ...array, id };
-  const { ir: narrowed, sites, outputs } = narrow({ ...wide, ir: { ...wide.ir, rank, aligned } }, plan, place);
-  const simple = simplify(narrowed);
-  const promoted = promoteElements(simple);
-  return { ir: contract(promoted === simple ? simple : simplify(promoted)), sites, outputs };
 }
 
 export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outputs"> {

@@ -4,9 +4,10 @@
  */
 import { type LaunchFacts, MAX_EXTENT } from "@offload-ts/core/internal";
 import type { Param, Program } from "@offload-ts/core/plugin";
+import { pitchesOf } from "./analysis/pitches.ts";
 import { PITCH_MULTIPLE } from "./ir/types.ts";
-import { pitchesOf } from "./passes/pitches.ts";
-import { finishKernel, makeProgram } from "./program.ts";
+import { forFamily, forPlan } from "./pipeline.ts";
+import { makeProgram } from "./program.ts";
 import type { Box } from "./ranges/analyse.ts";
 import { type Interval, interval, meet, RANGE_OF, WHOLE } from "./ranges/interval.ts";
 import type { Narrowed } from "./ranges/narrow.ts";
@@ -82,7 +83,7 @@ class Family {
     }
     const [box, chosen] = this.planFor(boxOf(this.wide.ir.params, facts));
     if (!this.programs.has(chosen.key)) {
-      const finished = finishKernel(this.wide, chosen, facts);
+      const finished = forPlan(this.wide, chosen);
       this.programs.set(chosen.key, { key: chosen.key, finished, program: makeProgram(finished) });
     }
     if (this.remembered.unshift({ ...this.programs.get(chosen.key)!, box }) > MAX_REMEMBERED) this.remembered.pop();
@@ -117,7 +118,11 @@ export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFac
     const key = facts.aliases ? `${shape} ${facts.aliases}` : shape;
     let family = families.get(key);
     if (!family) {
-      family = new Family(rowsAligned ? { ...wide, ir: { ...wide.ir, multiples: pitches } } : wide, checked);
+      const { rank, aliases, aligned } = facts;
+      family = new Family(
+        forFamily(wide, { rank, aliases, aligned, multiples: rowsAligned ? pitches : [] }, checked),
+        checked,
+      );
       families.set(key, family);
     }
     return family.choose(facts);

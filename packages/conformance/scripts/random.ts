@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createRuntime } from "offload-ts";
+import "../../../test-support/verify-passes.ts";
 import { deviceSubject, plainJavaScript, type Subject } from "../src/random/compare.ts";
 import { generate } from "../src/random/generate.ts";
 import { describeProgram } from "../src/random/program.ts";

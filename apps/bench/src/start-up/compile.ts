@@ -4,14 +4,14 @@ import { emitWasm, WASM_TARGET } from "@offload-ts/codegen/wasm";
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import { kernel } from "@offload-ts/compiler";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { vectorise } from "@offload-ts/compiler/lanes";
+import { toLanes } from "@offload-ts/compiler/lanes";
 import { DEFINITION, type LaunchFacts } from "@offload-ts/core/internal";
 import { params, shade } from "./spheres.ts";
 
 const EMITTERS: Readonly<Record<string, (ir: KernelIR) => unknown>> = {
   PTX: (ir) => emitPtx(ir, { capability: 90, teamMemoryBytes: 49152 }),
   WGSL: (ir) => emitWgsl(ir, { teamMemoryBytes: 16384, subgroups: false }),
-  wasm: (ir) => emitWasm(vectorise(ir, WASM_TARGET, "rows"), true),
+  wasm: (ir) => emitWasm(toLanes(ir, WASM_TARGET, "rows"), true),
 };
 
 const FACTS: LaunchFacts = {

@@ -2,7 +2,7 @@ import { emitC, targetOf } from "@offload-ts/codegen/c";
 import { emitPtx } from "@offload-ts/codegen/ptx";
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import { vectorise } from "@offload-ts/compiler/lanes";
+import { toLanes } from "@offload-ts/compiler/lanes";
 import type { Listing } from "../messages.ts";
 import type { Recorded } from "./recorder.ts";
 
@@ -23,7 +23,7 @@ export function listingsOf(kernels: Iterable<Recorded>): Listing[] {
       kernel: name,
       wgsl: orReason(() => emitWgsl(ir, { teamMemoryBytes: 32 * 1024, subgroups: false }).text),
       ptx: orReason(() => emitPtx(ir, { capability: 90, teamMemoryBytes: 227 * 1024 }).text),
-      c: orReason(() => emitC(vectorise(ir, targetOf("avx2"), "rows"), "avx2")),
+      c: orReason(() => emitC(toLanes(ir, targetOf("avx2"), "rows"), "avx2")),
     };
   });
 }

@@ -1,5 +1,5 @@
 import { type GridLayout, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import { expandMathInPhases, type KernelIR, type Reduction } from "@offload-ts/compiler/ir";
+import type { KernelIR, Reduction } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { ENTRY_NAME, longestLogLine } from "../gpu/signature.ts";
@@ -76,7 +76,7 @@ export function emitAmd(kernel: KernelIR, target: AmdTarget): AmdKernel {
 export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Phases<AmdKernel> {
   // A dispatch counts threads, not teams, in 32 bits.
   const maxTeams: Dim3 = [2 ** 31 / THREADS, 65535, 65535];
-  const grid = yield* toGrid(yield* expandMathInPhases(kernel), {
+  const grid = yield* toGrid(kernel, {
     threads: THREADS,
     subgroupWidth: waveSize,
     maxTeams,

@@ -1,6 +1,6 @@
 /** C for gcc and clang, from the lane IR. */
 import { type KernelIR, offThread } from "@offload-ts/compiler/ir";
-import { type LaneFacts, type Layout, vectorise, withoutCode } from "@offload-ts/compiler/lanes";
+import { type LaneFacts, type Layout, toLanes, withoutCode } from "@offload-ts/compiler/lanes";
 import type { Phases } from "@offload-ts/core/internal";
 import { emitC } from "./emit.ts";
 import { type Isa, targetOf } from "./isa.ts";
@@ -10,7 +10,7 @@ export { emitC } from "./emit.ts";
 export { type Isa, targetOf } from "./isa.ts";
 
 function* lowerToC(ir: KernelIR, isa: Isa, layout: Layout): Phases<{ lanes: LaneFacts; source: string }> {
-  const lanes = vectorise(ir, targetOf(isa), layout);
+  const lanes = toLanes(ir, targetOf(isa), layout);
   yield;
   return { lanes: withoutCode(lanes), source: emitC(lanes, isa) };
 }

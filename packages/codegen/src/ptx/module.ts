@@ -1,5 +1,5 @@
 import { type GridTarget, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import { contains, expandMathInPhases, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
+import { contains, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { Locations } from "../gpu/locations.ts";
@@ -32,6 +32,7 @@ const GRID: GridTarget = {
   subgroupWidth: WARP_SIZE,
   maxTeams: [2 ** 31 - 1, 65535, 65535],
   accessBytes: 16,
+  hasInstruction,
 };
 
 const MAX_PARAM_BYTES = 4096;
@@ -42,7 +43,7 @@ export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
 }
 
 export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
-  const grid = yield* toGrid(yield* expandMathInPhases(kernel, hasInstruction), GRID);
+  const grid = yield* toGrid(kernel, GRID);
   const canFault = contains(grid.ir.body, (statement) => statement.kind === "fault");
   const polled = insertPolls(grid);
   const { layout } = grid;

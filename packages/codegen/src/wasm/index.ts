@@ -1,5 +1,5 @@
 import { type KernelIR, offThread } from "@offload-ts/compiler/ir";
-import { type LaneFacts, type Layout, vectorise, withoutCode } from "@offload-ts/compiler/lanes";
+import { type LaneFacts, type Layout, toLanes, withoutCode } from "@offload-ts/compiler/lanes";
 import type { Phases } from "@offload-ts/core/internal";
 import { emitWasm, WASM_TARGET } from "./emit.ts";
 import type { WasmKernel } from "./layout.ts";
@@ -13,7 +13,7 @@ export function* lowerToWasm(
   layout: Layout,
   shared: boolean,
 ): Phases<{ lanes: LaneFacts; wasm: WasmKernel }> {
-  const lanes = vectorise(ir, WASM_TARGET, layout);
+  const lanes = toLanes(ir, WASM_TARGET, layout);
   yield;
   return { lanes: withoutCode(lanes), wasm: emitWasm(lanes, shared) };
 }

@@ -3,12 +3,13 @@ import {
   type ArrayRef,
   type Body,
   type ConstantArray,
-  divergence,
+  differingIn,
   type GlobalArray,
   type KernelIR,
   type LocalArray,
   type Statement,
   typeOfElement,
+  Uniformity,
   walk,
 } from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
@@ -69,14 +70,17 @@ export class Arrays {
 
   /** `original` is the kernel before it was laid over the grid. */
   params(original: KernelIR, joinedAccesses: ReadonlySet<Statement>): ParamUse[] {
-    let partial: ((statement: Statement) => boolean) | undefined;
+    let amongItems: Uniformity | undefined;
     return this.#in<GlobalArray>("global").map(([array, use]) => {
       const stores = storesTo(original.body, array);
       const joined = storesTo([...joinedAccesses], array);
       // Where every item makes every store, two threads that reach the same run both store its first element.
       const byAll = (store: Statement): boolean => {
-        partial ??= divergence(original, (input) => input.what === "index").partial;
-        return !partial(store);
+        amongItems ??= new Uniformity(
+          original.body,
+          differingIn((input) => input.what === "index"),
+        );
+        return !amongItems.isPartial(store);
       };
       return { ...use, param: array.param, ownsRuns: joined.length === stores.length && stores.every(byAll) };
     });

@@ -1,6 +1,4 @@
-import { asCounted, type Counted } from "@offload-ts/compiler/grid";
-import type { Body, Statement } from "@offload-ts/compiler/ir";
-import { operation } from "./operators.ts";
+import type { Body, Statement, StatementOf } from "@offload-ts/compiler/ir";
 import type { Together } from "./together.ts";
 import { operand } from "./values.ts";
 
@@ -112,12 +110,18 @@ export class Control {
     this.#line("break;");
   }
 
-  #labelled({ kind, label, body }: Statement & { kind: "block" | "loop" }, isLast: boolean): boolean {
+  #labelled(statement: StatementOf<"block" | "loop" | "for">, isLast: boolean): boolean {
+    const { kind, label, body } = statement;
     const passing = new Set<Construct>();
     const construct = { label, isLast: isLast && kind === "block", broken: false, flagged: false, passing };
     const start = this.lines.length;
     this.#open.push(construct);
-    const goesOn = kind === "loop" ? this.#loop(construct, body) : this.#block(construct, body);
+    const goesOn =
+      kind === "for"
+        ? this.#for(statement)
+        : kind === "loop"
+          ? this.#loop(construct, body)
+          : this.#block(construct, body);
     this.#open.pop();
     if (construct.flagged) this.lines.splice(start, 0, `${"  ".repeat(this.#depth)}var leave${label} = false;`);
     if (passing.size === 0) return goesOn;
@@ -134,8 +138,6 @@ export class Control {
   }
 
   #loop(construct: Construct, body: Body): boolean {
-    const counted = asCounted(construct.label, body, this.#together.votes);
-    if (counted !== undefined) return this.#counted(counted);
     const start = this.lines.length;
     this.#line("loop {");
     this.#nested(body, false);
@@ -149,18 +151,14 @@ export class Control {
    * Browsers and Dawn add a 64-bit countdown to each loop that they cannot prove to end, which costs a tight loop much
    * and keeps the driver from unrolling it. They recognise only a `for` statement that counts by one.
    */
-  #counted({ variable, counter, op, bound, round, lastRound }: Counted): boolean {
-    const [name, outer] = [operand(counter), `v${variable.id}`];
-    const goesOn = (value: string): string => operation(op, counter.type, [value, operand(bound)]);
-    this.#line(`for (var ${name} = ${outer}; ${goesOn(name)}; ${name}++) {`);
-    this.#nested(
-      round.filter(({ results }) => results[0] !== counter),
-      false,
+  #for({ args: [start, end, step], results: [induction], body }: StatementOf<"for">): boolean {
+    const name = operand(induction);
+    const by = step.kind === "constant" ? step.value : undefined;
+    const next = by === 1 ? `${name}++` : by === -1 ? `${name}--` : `${name} += ${operand(step)}`;
+    this.#line(
+      `for (var ${name} = ${operand(start)}; ${name} ${(by ?? 1) > 0 ? "<" : ">"} ${operand(end)}; ${next}) {`,
     );
-    this.#line("}");
-    if (lastRound.length === 0) return true;
-    this.#line(`if (!(${goesOn(outer)})) {`);
-    this.#nested(lastRound, false);
+    this.#nested(body, false);
     this.#line("}");
     return true;
   }

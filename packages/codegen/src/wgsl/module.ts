@@ -1,14 +1,14 @@
-import { toGrid } from "@offload-ts/compiler/grid";
+import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
 import {
+  after,
   type Body,
   Builder,
   contains,
-  expandMathInPhases,
+  isLoop,
   type KernelIR,
   mapBodies,
   rewrite,
   type Statement,
-  splitDoubleArrays,
   usesF64,
   walk,
 } from "@offload-ts/compiler/ir";
@@ -34,14 +34,15 @@ export interface WgslTarget {
   readonly subgroups: boolean;
 }
 
-const GRID = {
+const GRID: GridTarget = {
   threads: 256,
   subgroupWidth: 32,
   maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
   accessBytes: 16,
   unrollsArithmetic: true,
   emulatesF64: true,
-} as const;
+  hasInstruction: (fn, type) => fn === "fmod" && type === "f64",
+};
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
 const MAX_DEPTH = 62;
@@ -81,9 +82,8 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
   if (usesF64(kernel)) {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
-  const expanded = splitDoubleArrays(yield* expandMathInPhases(kernel, (fn, type) => fn === "fmod" && type === "f64"));
-  const { ir: grid, layout, joined } = yield* toGrid(expanded, GRID);
-  const ir = insertFences(grid);
+  const { ir: grid, layout, source, joined } = yield* toGrid(kernel, GRID);
+  const ir = after("insert-fences", insertFences(grid));
   yield;
   const { threads, reductions } = grid;
   const builder = new Builder(ir.nextId);
@@ -150,7 +150,7 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
     .join("\n\n")
     .concat("\n");
 
-  const arrays = statements.arrays.params(expanded, joined);
+  const arrays = statements.arrays.params(source, joined);
   return {
     text: head + declareArrays(arrays, { buffers: arrays.map((_, at) => at), fourItems: false }),
     signature: {
@@ -178,7 +178,7 @@ function unsupported({ name }: KernelIR, problem: string): OffloadError {
 function endWaits(builder: Builder, ir: KernelIR): Body {
   const reads = atomicReadTest(ir);
   return rewrite(ir.body, (statement) => {
-    if (statement.kind !== "loop" || !contains(statement.body, reads)) return [statement];
+    if (!isLoop(statement) || !contains(statement.body, reads)) return [statement];
     const poll = builder.collect(() => {
       const claimed = builder.load(FAULT_CLAIM, { kind: "constant", type: "u32", value: 0 });
       builder.if(builder.op("ne", claimed, 0), () => builder.fault(0));
@@ -193,7 +193,7 @@ function barriersOrderGlobals(body: Body): boolean {
     "array" in statement && statement.array.space === "global" && !statement.array.readOnly;
   let [accessed, found] = [false, false];
   walk(body, (statement) => {
-    const repeats = statement.kind === "loop" && contains(statement.body, ({ kind }) => kind === "barrier");
+    const repeats = isLoop(statement) && contains(statement.body, ({ kind }) => kind === "barrier");
     accessed ||= isShared(statement) || (repeats && contains([statement], isShared));
     found ||= accessed && statement.kind === "barrier";
   });

@@ -186,7 +186,7 @@ export function findEdges(body: Body, isReadBack: (store: Statement) => boolean)
       else if (!("body" in statement)) step(statement);
       else {
         visit(statement.body, again);
-        if (statement.kind === "loop" && !again) visit(statement.body, true);
+        if (statement.kind !== "block" && !again) visit(statement.body, true);
       }
     }
   }

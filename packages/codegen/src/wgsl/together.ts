@@ -8,11 +8,14 @@ import {
   bodiesOf,
   constant,
   contains,
-  divergence,
+  differingIn,
+  isLoop,
   type KernelIR,
+  lowerCountedLoops,
   mapBodies,
   rewrite,
   type Statement,
+  Uniformity,
   type Variable,
   walk,
 } from "@offload-ts/compiler/ir";
@@ -46,7 +49,7 @@ export function collective(body: Body): Set<Statement> {
         is = visitList(side) || is;
       }
     } else if ("body" in statement) {
-      open.push({ label: statement.label, ahead: statement.kind === "loop" && found.has(statement) });
+      open.push({ label: statement.label, ahead: isLoop(statement) && found.has(statement) });
       is = visitList(statement.body);
       open.pop();
     }
@@ -71,7 +74,7 @@ function isFault({ kind }: Statement): boolean {
 }
 
 function harmsAfterFault({ kind }: Statement): boolean {
-  return kind === "store" || kind === "atomic" || kind === "log" || kind === "loop";
+  return kind === "store" || kind === "atomic" || kind === "log" || kind === "loop" || kind === "for";
 }
 
 interface Carrying {
@@ -135,23 +138,37 @@ function afterEachFault(builder: Builder, body: Body, emit: () => void): Body {
   return rewrite(body, (statement) => (isFault(statement) ? [statement, ...builder.collect(emit)] : [statement]));
 }
 
-/** The collective branches on a value that WGSL would not know to be the same for the whole team. */
-function findVotes(builder: Builder, body: Body): Set<Statement> {
-  const shared = collective(body);
-  const votes = new Set<Statement>();
-  if (shared.size === 0) return votes;
-  const doubt = (list: Body): Body =>
-    list.map((statement) => {
-      if (statement.kind === "load") return { ...statement, kind: "atomic" } as unknown as Statement;
-      const copy = mapBodies(statement, doubt);
-      // By vote or by proof, a collective branch goes one way; a temp that nothing defines stands for that.
-      return copy.kind === "if" && shared.has(statement) ? { ...copy, args: [builder.temp("bool")] } : copy;
+/** What WGSL can prove of a team. It doubts all that is loaded; by vote or by proof, a collective branch goes one way. */
+function provenUniformity(body: Body, shared: ReadonlySet<Statement>): Uniformity {
+  const byThread = differingIn((input) => input.what === "thread");
+  return new Uniformity(body, { ...byThread, differs: () => true, agree: (branch) => shared.has(branch) });
+}
+
+/** Only a branch can be voted on, so a collective `for` whose bounds WGSL would doubt is spelt out. So is a 64-bit one. */
+function lowerDoubtfulLoops(builder: Builder, body: Body): Body {
+  let code = { body, nextId: builder.nextId };
+  for (let changed = true; changed; ) {
+    const shared = collective(code.body);
+    const proven = shared.size > 0 ? provenUniformity(code.body, shared) : undefined;
+    const doubtful = new Set<number>();
+    walk(code.body, (loop) => {
+      if (loop.kind !== "for") return;
+      const isDoubted = shared.has(loop) && !loop.args.every((arg) => proven!.isUniform(arg));
+      if (isDoubted || loop.results[0].type === "i64") doubtful.add(loop.label);
     });
-  const { varies } = divergence({ body: doubt(body) }, (input) => input.what === "thread");
-  walk(body, (statement) => {
-    if (statement.kind === "if" && shared.has(statement) && varies(statement.args[0])) votes.add(statement);
-  });
-  return votes;
+    code = lowerCountedLoops(code, ({ label }) => doubtful.has(label));
+    changed = doubtful.size > 0;
+  }
+  builder.nextId = code.nextId;
+  return code.body;
+}
+
+/** The collective branches on a value that WGSL would not know to be the same for the whole team. */
+function findVotes(body: Body): Set<Statement> {
+  const shared = collective(body);
+  if (shared.size === 0) return new Set();
+  const proven = provenUniformity(body, shared);
+  return new Set([...shared].filter((each) => each.kind === "if" && !proven.isUniform(each.args[0])));
 }
 
 /** All barriers but those that follow another with no fault between. */
@@ -166,12 +183,12 @@ function findStops(body: Body, stops: Set<Statement>): Set<Statement> {
 }
 
 export function keepTogether(builder: Builder, ir: KernelIR): Together {
-  const { body } = ir;
+  const body = lowerDoubtfulLoops(builder, ir.body);
   const shared = collective(body);
   const split = body.findLastIndex((statement) => shared.has(statement)) + 1;
   const head = body.slice(0, split);
   const stopsAtBarriers = contains(head, isFault);
-  const whole = builder.collect(() => {
+  const carried = builder.collect(() => {
     if (stopsAtBarriers) {
       const failed = builder.variable("bool");
       builder.set(failed, constant("bool", 0));
@@ -193,7 +210,8 @@ export function keepTogether(builder: Builder, ir: KernelIR): Together {
       builder.emit(statement);
   }
 
-  const [votes, root] = [findVotes(builder, whole), builder.id()];
+  const whole = lowerDoubtfulLoops(builder, carried);
+  const [votes, root] = [findVotes(whole), builder.id()];
   if (!stopsAtBarriers) return { body: whole, votes, stops: new Set(), root };
   const block: Statement = { kind: "block", label: root, body: whole, args: [], results: [] };
   return { body: [block], votes, stops: findStops(whole, new Set(votes)), root };

@@ -1,6 +1,6 @@
 /** Paths that random kernels seldom reach: arithmetic in 16 bits, and each way to load with a stride. */
 import { arraysIn, Builder, constant } from "@offload-ts/compiler/ir";
-import { vectorise } from "@offload-ts/compiler/lanes";
+import { toLanes } from "@offload-ts/compiler/lanes";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { expect, test } from "vitest";
 import { emitC, targetOf } from "../../src/c/index.ts";
@@ -60,7 +60,7 @@ const pixels = launchOf((b, i, array) => {
 });
 
 test("pixels whose channels are treated alike are filtered in 16 bits", () => {
-  const source = emitC(vectorise(pixels[0], targetOf("avx2"), "rows"), "avx2");
+  const source = emitC(toLanes(pixels[0], targetOf("avx2"), "rows"), "avx2");
   const outputs = new Set([...source.matchAll(/^ *\{ shorts .* \* sizeof \*(a\d+)\)/gm)].map(([, name]) => name));
   expect(outputs.size).toBe(3);
 });

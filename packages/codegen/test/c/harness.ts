@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { interpret } from "@offload-ts/compiler/ir";
-import { layoutOf, newPartials, planLaunch, vectorise } from "@offload-ts/compiler/lanes";
+import { layoutOf, newPartials, planLaunch, toLanes } from "@offload-ts/compiler/lanes";
 import { afterAll, describe } from "vitest";
 import { noteSkip } from "../../../../test-support/skips.ts";
 import { needs } from "../../../../test-support/tools.ts";
@@ -88,7 +88,7 @@ export function onEachMachine(define) {
         }
         const target = { ...targetOf(isa), alwaysVectors: true };
         const args = copied(given);
-        const kernel = vectorise(ir, target, layout ?? layoutOf(ir, target, { range, args }));
+        const kernel = toLanes(ir, target, layout ?? layoutOf(ir, target, { range, args }));
         compile(emitC(kernel, isa), "kernel.so", optimise, "-fPIC", "-shared", "-lm");
         const { chunks, slots } = planLaunch(kernel, { range, args });
         const partials = newPartials(kernel, chunks);

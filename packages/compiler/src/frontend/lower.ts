@@ -6,12 +6,12 @@ import type { Dim3, Param } from "@offload-ts/core/plugin";
 import type { KernelIR, Statement } from "../ir/types.ts";
 import { arraysIn, contains, walk } from "../ir/walk.ts";
 import { LIMITS } from "../limits.ts";
-import { checkBarriers } from "../passes/barriers.ts";
+import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { removeDeadWideCode } from "../passes/dead-code.ts";
 import { repairScopes } from "../passes/scopes.ts";
-import { share } from "../passes/share.ts";
 import type { Narrowed } from "../ranges/narrow.ts";
 import type { Output, Reduce } from "../reductions.ts";
+import { checkBarriers } from "./barriers.ts";
 import { call } from "./calls.ts";
 import { Context, type Session } from "./context.ts";
 import { completes, widenCarried } from "./flow.ts";
@@ -70,7 +70,7 @@ export function lowerWith(
       body: removeDeadWideCode([...prologue, ...body], rules.checked),
       nextId: cx.b.nextId,
     };
-    const shared = share(repairScopes(raw));
+    const shared = eliminateCommonSubexpressions(repairScopes(raw));
     const live = removeDeadWideCode(shared.body, rules.checked);
     return { ir: { ...shared, body: live, arrays: arraysIn(live) }, sites: cx.sites, outputs };
   }

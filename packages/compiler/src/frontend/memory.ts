@@ -1,7 +1,7 @@
 /** Typed arrays: parameters, team and private arrays, and tables. Their bounds checks are added after range analysis. */
 import { ARRAY_CLASSES, type ElementType, elementBytes } from "@offload-ts/core/plugin";
-import { typeOfElement } from "../ir/builder.ts";
 import { constant, FALSE } from "../ir/fold.ts";
+import { typeOfElement } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Element, Type, Value } from "../ir/types.ts";
 import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";

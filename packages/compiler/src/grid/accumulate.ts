@@ -1,6 +1,6 @@
 import type { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import { isReal } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Body, Reduction, Value, Variable } from "../ir/types.ts";
 import { rewrite } from "../ir/walk.ts";
 
@@ -20,7 +20,7 @@ export function accumulate(builder: Builder, body: Body, reductions: readonly Re
       if (statement.kind !== "contribute") return [statement];
       return builder.collect(() => add(builder, accumulators[statement.reduction]!, statement.args[0]));
     });
-    for (const statement of summing) builder.emit(statement);
+    builder.emitAll(summing);
     const totals = accumulators.map(({ total }) => builder.get(total));
     for (const [position, total] of totals.entries()) builder.contribute(position, total);
   });

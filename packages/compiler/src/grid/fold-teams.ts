@@ -1,38 +1,26 @@
 import type { Builder } from "../ir/builder.ts";
-import type { KernelIR, Value } from "../ir/types.ts";
-import { Copier } from "./copy.ts";
-
-/** Emits a loop that counts from `first`, by `step`, while below `end`, and gives its label. */
-export function strideLoop(builder: Builder, first: Value, end: Value, step: Value, run: (at: Value) => void): number {
-  const counter = builder.variable("u32");
-  builder.set(counter, first);
-  return builder.loop((label) => {
-    const at = builder.get(counter);
-    builder.if(builder.op("le", end, at), () => builder.exit(label));
-    run(at);
-    builder.set(counter, builder.op("add", at, step));
-  });
-}
+import { Cloner } from "../ir/cloner.ts";
+import type { Input, KernelIR, Value } from "../ir/types.ts";
 
 /** Emits a team kernel's body so that each team launched runs several of the user's teams in turn. */
 export function foldTeams(builder: Builder, ir: KernelIR): void {
   const extents = [0, 1, 2].map((axis) => builder.input({ what: "scalar", param: ir.params.length + axis }, "u32"));
   const team: Value[] = [];
-  const copier = new Copier(builder, (input) => {
+  const input = (input: Input): Value | undefined => {
     if (input.what === "team") return team[input.axis];
     return input.what === "extent" ? extents[input.axis] : undefined;
-  });
+  };
 
   const along = (axis: 0 | 1 | 2, inner: () => void): void => {
     const first = builder.input({ what: "team", axis }, "u32");
-    strideLoop(builder, first, extents[axis]!, builder.input({ what: "extent", axis }, "u32"), (at) => {
+    builder.for([first, extents[axis]!, builder.input({ what: "extent", axis }, "u32")], (at) => {
       team[axis] = at;
       inner();
     });
   };
   const runTeam = (): void => {
     // The body may end in a statement that must stay last in its list.
-    builder.block(() => copier.body(ir.body));
+    builder.block(() => new Cloner(builder, { input }).body(ir.body));
     // The next team takes over this one's arrays.
     if (ir.arrays.some((array) => array.space === "team")) builder.barrier();
   };

@@ -1,11 +1,10 @@
 import type { Builder } from "../ir/builder.ts";
+import { Cloner } from "../ir/cloner.ts";
 import { constant } from "../ir/fold.ts";
-import type { KernelIR, Value } from "../ir/types.ts";
-import { Copier, type Inputs } from "./copy.ts";
-import { strideLoop } from "./fold-teams.ts";
+import type { Input, KernelIR, Value } from "../ir/types.ts";
+import { combine, emitJammed } from "../passes/jam.ts";
+import type { Coarsening } from "./coarsening.ts";
 import { GRID_SCALARS, type GridScalar, type TileLayout } from "./plan.ts";
-import { emitSideBySide } from "./side-by-side.ts";
-import type { SideBySide } from "./side-by-side-plan.ts";
 
 const ZERO = constant("u32", 0);
 const ONE = constant("u32", 1);
@@ -14,14 +13,14 @@ const ONE = constant("u32", 1);
  * Emits a loop kernel's body for the threads of a tile. A tile's sides are powers of two, and it starts at a multiple
  * of them, so no index in it passes 2^32.
  */
-export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, together: SideBySide | undefined): void {
+export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, coarsening: Coarsening | undefined): void {
   const { rank } = layout;
   const bits = constant("u32", Math.log2(layout.threads));
   const scalars = Object.fromEntries(
     GRID_SCALARS.map((name, at) => [name, builder.input({ what: "scalar", param: ir.params.length + at }, "u32")]),
   ) as Record<GridScalar, Value>;
   const extents = [scalars.extentX, scalars.extentY, scalars.extentZ];
-  const itemShift = together === undefined ? ZERO : scalars.itemShift;
+  const itemShift = coarsening === undefined ? ZERO : scalars.itemShift;
   const shiftX = rank === 1 ? bits : scalars.shiftX;
   const shiftY = rank === 3 ? scalars.shiftY : builder.op("sub", bits, shiftX);
 
@@ -30,7 +29,7 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
   const [laneZ, laneY] = rank === 3 ? splitBits(builder, laneYZ, shiftY) : [ZERO, laneYZ];
 
   /** The inputs of the item at a point, whose fastest coordinate comes first. */
-  function inputsAt(point: readonly Value[]): Inputs {
+  function inputsAt(point: readonly Value[]): (input: Input) => Value | undefined {
     return (input) => {
       if (input.what === "index") return point[rank - 1 - input.axis] ?? ZERO;
       return input.what === "extent" ? (extents[rank - 1 - input.axis] ?? ONE) : undefined;
@@ -39,11 +38,11 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
 
   function runItem(x: Value, slower: readonly Value[]): void {
     // The body may end in a statement that must stay last in its list.
-    builder.block(() => new Copier(builder, inputsAt([x, ...slower])).body(ir.body));
+    builder.block(() => new Cloner(builder, { input: inputsAt([x, ...slower]), renames: () => true }).body(ir.body));
   }
 
-  /** A thread's items: side by side where all are in range and go the same way, else one after another. */
-  function runItems(plan: SideBySide, origin: Value, slower: readonly Value[]): void {
+  /** A thread's items: jammed where all are in range and go the same way, else one after another. */
+  function runItems(plan: Coarsening, origin: Value, slower: readonly Value[]): void {
     // Each run of `step` threads takes `step` neighbouring items at a time. A constant step makes constant offsets.
     const step = plan.adjacent ? 1 : layout.subgroupWidth;
     const inRun = builder.op("and", laneX, step - 1);
@@ -57,17 +56,23 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
         builder.if(few, () => builder.exit(giveUp));
         // The mask changes nothing, but shows later passes where the items start.
         const start = plan.adjacent ? builder.op("and", first, 2 ** 32 - plan.items) : first;
-        const copierFor = (item: number): Copier =>
-          new Copier(builder, inputsAt([builder.op("add", start, item * step), ...slower]));
-        const copiers = Array.from({ length: plan.items }, (_, item) => copierFor(item));
-        builder.block(() => emitSideBySide(builder, ir, plan, copiers, giveUp));
+        const inputs = Array.from({ length: plan.items }, (_, item) =>
+          inputsAt([builder.op("add", start, item * step), ...slower]),
+        );
+        const speculate = ([mine, ...others]: readonly Value[]): Value => {
+          const differences = others.map((other) => builder.op("xor", mine!, other));
+          builder.if(combine(builder, "or", differences), () => builder.exit(giveUp));
+          return mine!;
+        };
+        builder.block(() => emitJammed(builder, ir, { ...plan, speculate }, inputs));
         builder.exit(done);
       });
-      strideLoop(builder, ZERO, builder.op("shl", ONE, itemShift), ONE, (item) => {
+      const runInTurn = (item: Value): void => {
         const x = itemAt(item);
         builder.if(builder.op("le", scalars.extentX, x), () => builder.exit(done));
         runItem(x, slower);
-      });
+      };
+      builder.for([0, builder.op("shl", ONE, itemShift)], runInTurn, { maxTrips: plan.items });
     });
   }
 
@@ -86,15 +91,15 @@ export function tile(builder: Builder, ir: KernelIR, layout: TileLayout, togethe
     );
     builder.if(inside, () => {
       const x = builder.op("add", origin, laneX);
-      if (together === undefined) builder.if(builder.op("lt", x, scalars.extentX), () => runItem(x, slower));
-      else runItems(together, origin, slower);
+      if (coarsening === undefined) builder.if(builder.op("lt", x, scalars.extentX), () => runItem(x, slower));
+      else runItems(coarsening, origin, slower);
     });
   }
 
   const team = (axis: 0 | 1 | 2): Value => builder.input({ what: "team", axis }, "u32");
   const teams = (axis: 0 | 1): Value => builder.input({ what: "extent", axis }, "u32");
   if (layout.reduces) {
-    strideLoop(builder, team(0), scalars.tiles, teams(0), runTile);
+    builder.for([team(0), scalars.tiles, teams(0)], runTile);
   } else if (layout.maxTeams[0] >= 2 ** 31 - 1) {
     runTile(team(0));
   } else {

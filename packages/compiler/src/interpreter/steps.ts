@@ -1,7 +1,17 @@
 /** Flattens the IR into a list of closures, so that a thread can pause at a barrier by keeping one number. */
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
 import { evaluator, type Scalar } from "../ir/operators.ts";
-import type { ArrayRef, AtomicOperator, Body, KernelIR, MathFunction, Statement, Type, Value } from "../ir/types.ts";
+import type {
+  ArrayRef,
+  AtomicOperator,
+  Body,
+  KernelIR,
+  MathFunction,
+  Statement,
+  StatementOf,
+  Type,
+  Value,
+} from "../ir/types.ts";
 import { fusedMulAdd } from "./fused.ts";
 
 export interface Thread {
@@ -73,7 +83,7 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
     }
   }
 
-  function simple(statement: Exclude<Statement, { kind: "if" | "block" | "loop" }>): Step {
+  function simple(statement: Exclude<Statement, { kind: "if" | "block" | "loop" | "for" }>): Step {
     const args = statement.args.map(register);
     const [a = 0, b = 0, c = 0] = args;
     const result = statement.results[0];
@@ -152,6 +162,25 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
     }
   }
 
+  function addCounted(loop: StatementOf<"for">, end: { step: number }): void {
+    const [start, limit, step] = loop.args.map(register) as [number, number, number];
+    const { id, type } = loop.results[0];
+    const next = evaluator("add", type, type);
+    const goesOn = (r: Scalar[]): boolean => (r[step]! > 0 ? r[id]! < r[limit]! : r[id]! > r[limit]!);
+    ends.set(loop.label, end);
+    const first = steps.push(({ registers: r }) => {
+      r[id] = r[start]!;
+      return goesOn(r) ? undefined : end.step;
+    });
+    add(loop.body);
+    steps.push(({ registers: r }) => {
+      const before = r[id]!;
+      r[id] = next(before, r[step]!, 0);
+      if (r[id] > before !== r[step]! > 0) throw new RangeError("An induction variable wrapped around");
+      return goesOn(r) ? first : undefined;
+    });
+  }
+
   function add(body: Body): void {
     for (const statement of body) {
       const end = { step: 0 };
@@ -161,6 +190,8 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         add(statement.yes);
         no.step = steps.push(() => end.step);
         add(statement.no);
+      } else if (statement.kind === "for") {
+        addCounted(statement, end);
       } else if ("body" in statement) {
         const start = steps.length;
         ends.set(statement.label, end);

@@ -1,10 +1,12 @@
 import { constant, fold } from "./fold.ts";
 import { isComparison } from "./operators.ts";
+import { typeOfElement } from "./scalar-types.ts";
 import type {
   ArrayRef,
   AtomicOperator,
-  Element,
+  Body,
   Input,
+  LoopHints,
   MathFunction,
   Operator,
   Position,
@@ -15,13 +17,13 @@ import type {
   Variable,
 } from "./types.ts";
 
-/** The type in which an element is loaded and stored. */
-export function typeOfElement(element: Element): Type {
-  return element === "f32" || element === "f64" || element === "u32" ? element : "i32";
-}
-
 /** A number stands for a constant of the other operands' type. */
 type Operand = Value | number;
+
+function typed(operands: readonly Operand[], ifAllNumbers: Type = "i32"): Value[] {
+  const type = operands.find((operand) => typeof operand !== "number")?.type ?? ifAllNumbers;
+  return operands.map((operand) => (typeof operand === "number" ? constant(type, operand) : operand));
+}
 
 /** Appends statements to a list, folding what is constant. */
 export class Builder {
@@ -52,6 +54,10 @@ export class Builder {
     this.list.push(statement);
   }
 
+  emitAll(body: Body): void {
+    for (const statement of body) this.list.push(statement);
+  }
+
   /** Runs `build` with statements going to `list`. */
   into<T>(list: Statement[], build: () => T): T {
     const outer = this.list;
@@ -72,15 +78,13 @@ export class Builder {
 
   /** An operator whose result's type follows from its operands. */
   op(op: Exclude<Operator, "convert" | "toInt32" | "bitcast" | "select">, ...operands: Operand[]): Value {
-    const { type } = operands.find((operand) => typeof operand !== "number")!;
-    const args = operands.map((operand) => (typeof operand === "number" ? constant(type, operand) : operand));
-    return this.compute(op, isComparison(op) ? "bool" : type, args);
+    const args = typed(operands);
+    return this.compute(op, isComparison(op) ? "bool" : args[0]!.type, args);
   }
 
   select(condition: Value, yes: Operand, no: Operand): Value {
-    const { type } = (typeof yes === "number" ? no : yes) as Value;
-    const arms = [yes, no].map((arm) => (typeof arm === "number" ? constant(type, arm) : arm));
-    return this.compute("select", type, [condition, ...arms]);
+    const arms = typed([yes, no]);
+    return this.compute("select", arms[0]!.type, [condition, ...arms]);
   }
 
   convert(value: Value, type: Type): Value {
@@ -165,15 +169,25 @@ export class Builder {
     this.labelled("block", build);
   }
 
-  /** Gives its label. */
-  loop(build: (label: number) => void): number {
-    return this.labelled("loop", build);
+  loop(build: (label: number) => void): void {
+    this.labelled("loop", build);
   }
 
-  private labelled(kind: "block" | "loop", build: (label: number) => void): number {
+  for(
+    bounds: readonly [start: Operand, end: Operand, step?: Operand],
+    build: (induction: Temp, label: number) => void,
+    hints?: LoopHints,
+  ): void {
+    const [start, end, step = 1] = bounds;
+    const args = typed([start, end, step], "u32") as [Value, Value, Value];
+    const [induction, label, at] = [this.temp(args[0].type), this.id(), this.at];
+    const body = this.collect(() => build(induction, label));
+    this.emit({ kind: "for", label, body, args, results: [induction], at, ...hints });
+  }
+
+  private labelled(kind: "block" | "loop", build: (label: number) => void): void {
     const [label, at] = [this.id(), this.at];
     this.emit({ kind, label, body: this.collect(() => build(label)), args: [], results: [], at });
-    return label;
   }
 
   exit(label: number): void {

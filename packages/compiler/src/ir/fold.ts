@@ -1,5 +1,6 @@
 /** Operations whose result is known without running them. */
-import { evaluator, isReal } from "./operators.ts";
+import { evaluator } from "./operators.ts";
+import { isReal } from "./scalar-types.ts";
 import type { Constant, Operator, Type, Value } from "./types.ts";
 
 export function constant(type: Type, value: number): Constant {

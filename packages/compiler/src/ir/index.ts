@@ -1,15 +1,16 @@
 /** What backends need of the compiler. It is versioned with them, and is not for applications. */
 export { offThread, outlineOf, startThread } from "#thread";
+export { differingIn, Uniformity } from "../analysis/uniformity.ts";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
-export { type Divergence, divergence } from "../passes/divergence.ts";
-export { expandMath, expandMathInPhases } from "../passes/expand-math.ts";
+export { lowerCountedLoops } from "../passes/counted-loops.ts";
+export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
-export { splitDoubleArrays } from "../passes/split-doubles.ts";
+export { after } from "../stages.ts";
 export type { Generate } from "../thread/job.ts";
-export { Builder, typeOfElement } from "./builder.ts";
+export { Builder } from "./builder.ts";
 export { constant } from "./fold.ts";
-export { isReal } from "./operators.ts";
 export { print } from "./print.ts";
+export { isReal, typeOfElement } from "./scalar-types.ts";
 export * from "./types.ts";
 export { verify } from "./verify.ts";
-export { arraysIn, bodiesOf, contains, leaves, mapArgs, mapBodies, rewrite, usesF64, walk } from "./walk.ts";
+export { arraysIn, bodiesOf, contains, isLoop, leaves, mapArgs, mapBodies, rewrite, usesF64, walk } from "./walk.ts";

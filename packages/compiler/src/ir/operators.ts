@@ -1,4 +1,5 @@
-/** What each operator means. The interpreter and the constant folder both use it. */
+/** What each operator takes and means. The verifier, the folder and the interpreter all read this table. */
+import { isInteger, isReal, TYPES } from "./scalar-types.ts";
 import type { Operator, Type } from "./types.ts";
 
 /** An `i64` is a bigint, a `bool` is 0 or 1, and the rest are numbers. */
@@ -7,13 +8,28 @@ export type Scalar = number | bigint;
 /** Unary and binary operators ignore their later operands. */
 type Evaluator<T = Scalar> = (a: T, b: T, c: T) => Scalar;
 
-export function isReal(type: Type): boolean {
-  return type === "f32" || type === "f64";
+/** Whether these are the types of an operator's operands and result. */
+type Signature = (operands: readonly Type[], result: Type) => boolean;
+
+interface OperatorRow {
+  readonly signature: Signature;
+  readonly commutative?: true;
+  /** It takes many cycles, so it is neither speculated nor recomputed. */
+  readonly slow?: true;
+  /** The exact result, before it is fitted to its type; and the same for `i64`, where that needs other code. */
+  readonly exact?: Evaluator<number>;
+  readonly wide?: Evaluator<bigint>;
 }
 
-export function isComparison(op: Operator): boolean {
-  return op === "eq" || op === "ne" || op === "lt" || op === "le";
+const isNumber = (type: Type): boolean => type !== "bool";
+const isBits = (type: Type): boolean => !isReal(type);
+
+/** Operands and result have one type. */
+function closed(arity: number, allows: (type: Type) => boolean): Signature {
+  return (operands, result) => operands.length === arity && allows(result) && operands.every((each) => each === result);
 }
+
+const comparison: Signature = ([a, b], result) => a === b && isNumber(a!) && result === "bool";
 
 /** Rounds to a whole number, ties to even. */
 export function roundToEven(x: number): number {
@@ -21,58 +37,61 @@ export function roundToEven(x: number): number {
   return up - x === 0.5 && up % 2 !== 0 ? up - 1 : up;
 }
 
-const ON_NUMBERS: Partial<Record<Operator, Evaluator<number>>> = {
-  add: (a, b) => a + b,
-  sub: (a, b) => a - b,
-  mul: (a, b) => a * b,
-  div: (a, b) => a / b,
-  rem: (a, b) => a % b,
-  neg: (a) => -a,
-  abs: (a) => Math.abs(a),
-  min: (a, b) => Math.min(a, b),
-  max: (a, b) => Math.max(a, b),
-  and: (a, b) => a & b,
-  or: (a, b) => a | b,
-  xor: (a, b) => a ^ b,
-  not: (a) => ~a,
-  shl: (a, b) => a << b,
-  shr: (a, b) => Math.floor(a / 2 ** (b & 31)),
-  clz: (a) => Math.clz32(a),
-  mulHigh: (a, b) => Number((BigInt(a) * BigInt(b)) >> 32n),
-  sqrt: (a) => Math.sqrt(a),
-  floor: (a) => Math.floor(a),
-  ceil: (a) => Math.ceil(a),
-  trunc: (a) => Math.trunc(a),
-  nearest: roundToEven,
-  fence: (a) => a,
-  toInt32: (a) => a,
+export const OPERATORS: Readonly<Record<Operator, OperatorRow>> = {
+  add: { signature: closed(2, isNumber), commutative: true, exact: (a, b) => a + b },
+  sub: { signature: closed(2, isNumber), exact: (a, b) => a - b },
+  mul: { signature: closed(2, isNumber), commutative: true, exact: (a, b) => a * b },
+  div: { signature: closed(2, isNumber), slow: true, exact: (a, b) => a / b, wide: (a, b) => (b ? a / b : 0n) },
+  rem: { signature: closed(2, isInteger), slow: true, exact: (a, b) => a % b, wide: (a, b) => (b ? a % b : 0n) },
+  neg: { signature: closed(1, isNumber), exact: (a) => -a },
+  abs: { signature: closed(1, isNumber), exact: (a) => Math.abs(a), wide: (a) => (a < 0n ? -a : a) },
+  min: {
+    signature: closed(2, isNumber),
+    commutative: true,
+    exact: (a, b) => Math.min(a, b),
+    wide: (a, b) => (a - b < 0n ? a : b),
+  },
+  max: {
+    signature: closed(2, isNumber),
+    commutative: true,
+    exact: (a, b) => Math.max(a, b),
+    wide: (a, b) => (a - b > 0n ? a : b),
+  },
+  and: { signature: closed(2, isBits), commutative: true, exact: (a, b) => a & b },
+  or: { signature: closed(2, isBits), commutative: true, exact: (a, b) => a | b },
+  xor: { signature: closed(2, isBits), commutative: true, exact: (a, b) => a ^ b },
+  not: { signature: closed(1, isBits), exact: (a) => ~a },
+  shl: { signature: closed(2, isInteger), exact: (a, b) => a << b, wide: (a, b) => a << (b & 63n) },
+  shr: {
+    signature: closed(2, isInteger),
+    exact: (a, b) => Math.floor(a / 2 ** (b & 31)),
+    wide: (a, b) => a >> (b & 63n),
+  },
+  clz: { signature: closed(1, isInteger), exact: (a) => Math.clz32(a) },
+  mulHigh: { signature: closed(2, isInteger), exact: (a, b) => Number((BigInt(a) * BigInt(b)) >> 32n) },
+  eq: { signature: comparison, commutative: true, exact: (a, b) => Number(a === b) },
+  ne: { signature: comparison, commutative: true, exact: (a, b) => Number(a !== b) },
+  lt: { signature: comparison, exact: (a, b) => Number(a < b) },
+  le: { signature: comparison, exact: (a, b) => Number(a <= b) },
+  select: {
+    signature: ([condition, yes, no], result) => condition === "bool" && yes === result && no === result,
+    exact: (condition, yes, no) => (condition ? yes : no),
+  },
+  convert: { signature: ([from], to) => isNumber(from!) && isNumber(to) },
+  toInt32: { signature: ([from], to) => isReal(from!) && to === "i32", exact: (a) => a },
+  bitcast: { signature: ([from], to) => isReal(from!) !== isReal(to) && TYPES[from!].bits === TYPES[to].bits },
+  sqrt: { signature: closed(1, isReal), slow: true, exact: (a) => Math.sqrt(a) },
+  floor: { signature: closed(1, isReal), exact: (a) => Math.floor(a) },
+  ceil: { signature: closed(1, isReal), exact: (a) => Math.ceil(a) },
+  trunc: { signature: closed(1, isReal), exact: (a) => Math.trunc(a) },
+  nearest: { signature: closed(1, isReal), exact: roundToEven },
+  fence: { signature: closed(1, isReal), exact: (a) => a },
+  mulAdd: { signature: closed(3, isReal) },
 };
 
-const ON_BIGINTS: Partial<Record<Operator, Evaluator<bigint>>> = {
-  add: (a, b) => a + b,
-  sub: (a, b) => a - b,
-  mul: (a, b) => a * b,
-  div: (a, b) => (b === 0n ? 0n : a / b),
-  rem: (a, b) => (b === 0n ? 0n : a % b),
-  neg: (a) => -a,
-  abs: (a) => (a < 0n ? -a : a),
-  min: (a, b) => (a - b < 0n ? a : b),
-  max: (a, b) => (a - b > 0n ? a : b),
-  and: (a, b) => a & b,
-  or: (a, b) => a | b,
-  xor: (a, b) => a ^ b,
-  not: (a) => ~a,
-  shl: (a, b) => a << (b & 63n),
-  shr: (a, b) => a >> (b & 63n),
-};
-
-const ON_ANY: Partial<Record<Operator, Evaluator>> = {
-  eq: (a, b) => Number(a === b),
-  ne: (a, b) => Number(a !== b),
-  lt: (a, b) => Number(a < b),
-  le: (a, b) => Number(a <= b),
-  select: (condition, yes, no) => (condition ? yes : no),
-};
+export function isComparison(op: Operator): boolean {
+  return OPERATORS[op].signature === comparison;
+}
 
 /** Brings an exact result into its type. */
 const FIT: Record<Type, (value: Scalar) => Scalar> = {
@@ -124,9 +143,8 @@ export function evaluator(op: Operator, from: Type, to: Type): Evaluator {
   const fit = FIT[to];
   if (op === "mulAdd") return (a, b, c) => fit((fit((a as number) * (b as number)) as number) + (c as number));
   if (op === "mul" && (to === "i32" || to === "u32")) return (a, b) => fit(Math.imul(a as number, b as number));
-  const untyped = ON_ANY[op];
-  if (untyped) return untyped;
-  const exact = (to === "i64" ? ON_BIGINTS : ON_NUMBERS)[op] as Evaluator | undefined;
-  if (!exact) throw new TypeError(`The IR has no ${op} on ${to}`);
-  return (a, b, c) => fit(exact(a, b, c));
+  const { exact, wide = exact } = OPERATORS[op];
+  // JavaScript's own operators take bigints too.
+  const run = (to === "i64" ? wide : exact) as Evaluator;
+  return (a, b, c) => fit(run(a, b, c));
 }

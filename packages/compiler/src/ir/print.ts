@@ -23,6 +23,7 @@ function head(statement: Statement): string {
       return `atomic.${statement.op} @${statement.array.id}`;
     case "block":
     case "loop":
+    case "for":
     case "exit":
       return `${statement.kind} L${statement.label}`;
     case "fault":

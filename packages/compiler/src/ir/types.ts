@@ -179,6 +179,18 @@ interface Shape<Kind, Args extends readonly Value[], Results extends readonly Te
   readonly at?: Position | undefined;
 }
 
+interface Labelled {
+  readonly label: number;
+  readonly body: Body;
+}
+
+/** What the pass that made a loop tells later ones. No result depends on it. */
+export interface LoopHints {
+  readonly maxTrips?: number;
+  /** Its body is several trips of the user's loop. */
+  readonly unrolled?: true;
+}
+
 type None = readonly [];
 type One = readonly [Temp];
 
@@ -202,7 +214,14 @@ export type Statement =
     })
   | (Shape<"if", readonly [condition: Value], None> & { readonly yes: Body; readonly no: Body })
   /** A `block` runs once. A `loop` starts again whenever it reaches its end. */
-  | (Shape<"block" | "loop", None, None> & { readonly label: number; readonly body: Body })
+  | (Shape<"block", None, None> & Labelled)
+  | (Shape<"loop", None, None> & Labelled)
+  /**
+   * A counted loop. Its one result is the induction variable, which only its body sees: it goes from `start` by `step`
+   * while it is below `end`, or above it if the step is negative. All four have one integer type, in which no step wraps.
+   * A step is a constant other than 0, or else positive. Variables carry values from one trip to the next.
+   */
+  | (Shape<"for", readonly [start: Value, end: Value, step: Value], One> & Labelled & LoopHints)
   /** Leaves the enclosing block or loop of that label. It is the last statement of its list. */
   | (Shape<"exit", None, None> & { readonly label: number })
   /**
@@ -219,6 +238,8 @@ export type Statement =
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number });
 
 export type Body = readonly Statement[];
+
+export type StatementOf<Kind extends Statement["kind"]> = Extract<Statement, { readonly kind: Kind }>;
 
 export const MAX_LOG_WORDS = 32;
 

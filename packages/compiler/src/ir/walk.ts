@@ -1,4 +1,5 @@
-import type { ArrayRef, Body, KernelIR, Statement, Value } from "./types.ts";
+import { terminates } from "./effects.ts";
+import type { ArrayRef, Body, KernelIR, Statement, StatementOf, Value } from "./types.ts";
 
 const NO_BODIES: readonly Body[] = [];
 
@@ -18,7 +19,7 @@ export function walk(body: Body, visit: (statement: Statement) => void): void {
     if (kind === "if") {
       walk(statement.yes, visit);
       walk(statement.no, visit);
-    } else if (kind === "block" || kind === "loop") {
+    } else if (kind === "block" || kind === "loop" || kind === "for") {
       walk(statement.body, visit);
     }
   }
@@ -45,11 +46,40 @@ export function rewrite(body: Body, change: (statement: Statement) => Body): Bod
 export function leaves(body: Body): boolean {
   const last = body.at(-1);
   if (last?.kind === "if") return leaves(last.yes) && leaves(last.no);
-  return last?.kind === "exit" || last?.kind === "fault";
+  return last !== undefined && terminates(last);
 }
 
 export function contains(body: Body, test: (statement: Statement) => boolean): boolean {
   return body.some((statement) => test(statement) || bodiesOf(statement).some((inner) => contains(inner, test)));
+}
+
+export function isLoop(statement: Statement): statement is StatementOf<"loop" | "for"> {
+  return statement.kind === "loop" || statement.kind === "for";
+}
+
+/** A branch that does nothing but fail the launch. */
+export function isCheck(statement: Statement): boolean {
+  return statement.kind === "if" && statement.no.length === 0 && statement.yes.at(-1)?.kind === "fault";
+}
+
+export function exitsTo(body: Body, label: number): boolean {
+  return contains(body, (statement) => statement.kind === "exit" && statement.label === label);
+}
+
+/** The number of statements, at any depth. */
+export function sizeOf(body: Body): number {
+  let size = 0;
+  walk(body, () => size++);
+  return size;
+}
+
+/** By id, the statement that defines each temp. */
+export function definitionsIn(body: Body): Map<number, Statement> {
+  const definitions = new Map<number, Statement>();
+  walk(body, (statement) => {
+    for (const { id } of statement.results) definitions.set(id, statement);
+  });
+  return definitions;
 }
 
 /** The arrays that the statements touch, in the order of their ids. */

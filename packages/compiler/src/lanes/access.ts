@@ -1,9 +1,10 @@
 /** Chooses, for each load and store, between one element, neighbouring elements, and a gather or scatter. */
+
+import { isUniform, type Shape } from "../analysis/shapes.ts";
 import type { ArrayRef, Statement, Value } from "../ir/types.ts";
 import type { Analysis } from "./analysis.ts";
 import { isAll, type LaneBuilder, literal } from "./builder.ts";
 import { SLOTS } from "./plan.ts";
-import { isUniform, type Shape } from "./shapes.ts";
 import type { Storage } from "./storage.ts";
 import { type LaneValue, MAX_STRIDE, type Target } from "./types.ts";
 import type { Values } from "./values.ts";

@@ -3,8 +3,9 @@
  * nothing, and `i % width` does not wrap. The unmasked step assumes all that, and so has no masks and no gathers. Before
  * a run of such steps, `Room` works out how far they may go; the masked step, which assumes nothing, takes the rest.
  */
+
+import { isLinear, isUniform, type Shape, UNIFORM } from "../analysis/shapes.ts";
 import type { Statement } from "../ir/types.ts";
-import { isLinear, isUniform, type Shape, UNIFORM } from "./shapes.ts";
 
 export type Compute = Extract<Statement, { kind: "compute" }>;
 

@@ -2,9 +2,10 @@
  * Atomics run lane by lane. Those on a team's array need no lock, since one thread runs the whole team. A small array
  * that the kernel only accumulates into, such as a histogram, gets a copy for each thread, merged when it is done.
  */
-import { typeOfElement } from "../ir/builder.ts";
+
+import { type Accumulating, accumulatedArrays, identityOf } from "../analysis/reductions.ts";
+import { typeOfElement } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
-import { type Accumulating, accumulatedArrays, identityOf } from "../passes/accumulated.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { SLOTS } from "./plan.ts";
 import type { Storage } from "./storage.ts";

@@ -3,17 +3,20 @@
  * the next. Each phase is run for the whole team, and since every thread reaches the same barrier, any of them can say
  * which phase comes next.
  */
+
+import { SCATTERED, UNIFORM } from "../analysis/shapes.ts";
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, KernelIR, LocalArray, Statement, Temp, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, mapArgs, mapBodies, walk } from "../ir/walk.ts";
+import { lowerCountedLoops } from "../passes/counted-loops.ts";
 import { Analysis } from "./analysis.ts";
 import { Carried } from "./carried.ts";
-import { SCATTERED, UNIFORM } from "./shapes.ts";
 
 export interface Phases {
   /** The first one starts the kernel. */
   readonly bodies: readonly Body[];
+  readonly nextId: number;
   /** A phase stores here the number of the next, unless the kernel ends. */
   readonly next: LocalArray;
   /** One-element arrays to be copied after each phase. */
@@ -54,7 +57,9 @@ function endOf(path: Path): Statement {
   return list[at]!;
 }
 
-export function splitAtBarriers(ir: KernelIR): Phases {
+export function splitAtBarriers(kernelIR: KernelIR): Phases {
+  // A phase may resume in the middle of such a loop.
+  const ir = lowerCountedLoops(kernelIR, (loop) => hasBarrier(loop.body));
   const body = separated(ir.body);
   const threads = ir.threads!;
   const builder = new Builder(ir.nextId);
@@ -83,7 +88,8 @@ export function splitAtBarriers(ir: KernelIR): Phases {
   const build = (): Body[] => [undefined, ...paths].map((path) => new Phase(kernel).build(body, path));
   // The first round finds out which temps later phases need; the second saves them.
   build();
-  return { bodies: build(), next, handovers: carried.handovers };
+  const bodies = build();
+  return { bodies, nextId: builder.nextId, next, handovers: carried.handovers };
 }
 
 interface Kernel {
@@ -178,6 +184,13 @@ class Phase {
       case "block":
       case "loop":
         return this.labelled(statement.kind, statement.label, () => this.list(statement.body));
+      case "for":
+        b.for(statement.args.map((arg) => this.value(arg)) as [Value, Value, Value], (induction, label) => {
+          this.defined.set(statement.results[0].id, induction);
+          this.labels.set(statement.label, label);
+          this.list(statement.body);
+        });
+        return true;
       case "if": {
         const goesOn: boolean[] = [];
         b.if(

@@ -1,7 +1,8 @@
 /** Keeps the values that outlive a phase of a team kernel: recomputed where that is cheap, and otherwise stored. */
 import type { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { Body, Input, LocalArray, Operator, Statement, Temp, Value, Variable } from "../ir/types.ts";
+import { OPERATORS } from "../ir/operators.ts";
+import type { Body, Input, LocalArray, Statement, Temp, Value, Variable } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 
@@ -10,7 +11,6 @@ export const THREAD_NUMBER: Input = { what: "index", axis: 0 };
 
 /** Recomputing an index keeps it known to be linear, which a stored one is not. */
 const MAX_RECOMPUTED = 24;
-const COSTLY = new Set<Operator>(["div", "rem", "sqrt"]);
 
 /** A value that is the same for the whole team is written to one array and read from another. */
 interface Place {
@@ -32,7 +32,7 @@ export class Carried {
     this.acrossTeam = acrossTeam;
     this.threads = threads;
     walk(body, (statement) => {
-      if (statement.kind !== "input" && (statement.kind !== "compute" || COSTLY.has(statement.op))) return;
+      if (statement.kind !== "input" && (statement.kind !== "compute" || OPERATORS[statement.op].slow)) return;
       const length = (statement.args as readonly Value[]).reduce((sum, arg) => sum + this.lengthOf(arg), 1);
       if (length <= MAX_RECOMPUTED) this.recipes.set(statement.results[0].id, { statement, length });
     });

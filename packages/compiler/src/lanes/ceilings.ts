@@ -1,5 +1,5 @@
+import { isInteger } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
-import { isInteger } from "./shapes.ts";
 import type { LaneElement, LaneStatement } from "./types.ts";
 
 const UNKNOWN = Number.POSITIVE_INFINITY;

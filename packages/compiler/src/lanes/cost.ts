@@ -2,11 +2,13 @@
  * Rough costs, in cycles of a recent processor. They choose between vectors and scalars, how many vectors are in
  * flight, which branches are worth skipping, and how a launch is cut up. No result depends on them.
  */
-import { isReal } from "../ir/operators.ts";
+
+import { isDoomed } from "../analysis/uniformity.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Body, Operator, Statement, Type, Value, Variable } from "../ir/types.ts";
-import { bodiesOf, contains, walk } from "../ir/walk.ts";
+import { bodiesOf, contains, sizeOf, walk } from "../ir/walk.ts";
 import { kindOfAccess } from "./access.ts";
-import { type Analysis, isDoomed } from "./analysis.ts";
+import type { Analysis } from "./analysis.ts";
 import { placesOf } from "./division.ts";
 import { type Formula, product, sum } from "./formula.ts";
 import type { Loops } from "./loops.ts";
@@ -199,12 +201,6 @@ function heldThrough(loop: Body, analysis: Analysis): number {
   };
   visit(loop);
   return [...held.values()].reduce((sum, registers) => sum + registers, 0);
-}
-
-export function sizeOf(body: Body): number {
-  let size = 0;
-  walk(body, () => size++);
-  return size;
 }
 
 /**

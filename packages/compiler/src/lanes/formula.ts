@@ -16,24 +16,12 @@ export type Formula =
       readonly types: readonly Type[];
       readonly result: Type;
     }
-  /** The trips of a loop whose counter and limit have these types. */
-  | {
-      readonly kind: "trips";
-      readonly from: Formula;
-      readonly to: Formula;
-      readonly step: number;
-      readonly inclusive: boolean;
-      readonly types: readonly Type[];
-    }
+  | { readonly kind: "trips"; readonly from: Formula; readonly to: Formula; readonly step: number }
   | { readonly kind: "sum" | "product"; readonly args: readonly Formula[] }
   | { readonly kind: "quotient"; readonly dividend: Formula; readonly divisor: number };
 
 export function numberOf(arg: Sizes["args"][number]): number {
   return typeof arg === "object" ? arg.length : Number(arg);
-}
-
-function holds(type: Type, number: number): boolean {
-  return type === "i32" ? number === (number | 0) : type !== "u32" || number === number >>> 0;
 }
 
 /** A formula of constants needs no launch. */
@@ -51,14 +39,8 @@ export function evaluate(formula: Formula, launch?: Sizes): number {
       );
       return Number(evaluator(op, types[0]!, result)(x, y, z));
     }
-    case "trips": {
-      const { step, inclusive, types } = formula;
-      const [from, to] = [evaluate(formula.from, launch), evaluate(formula.to, launch)];
-      const last = to + step - (inclusive ? 0 : Math.sign(step));
-      // A counter that wraps around may never reach its limit.
-      if (!types.every((type) => holds(type, from) && holds(type, last))) return Number.POSITIVE_INFINITY;
-      return Math.max(0, (to - from) / step + (inclusive ? 1 : 0));
-    }
+    case "trips":
+      return Math.max(0, (evaluate(formula.to, launch) - evaluate(formula.from, launch)) / formula.step);
     case "sum":
       return formula.args.reduce<number>((sum, arg) => sum + evaluate(arg, launch), 0);
     case "product":

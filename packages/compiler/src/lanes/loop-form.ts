@@ -1,18 +1,21 @@
 /** A loop kernel: the lanes are neighbouring work items. */
-import type { Input, KernelIR } from "../ir/types.ts";
-import { contains } from "../ir/walk.ts";
-import { ALONE, type Seeds } from "./analysis.ts";
+
+import { Affine, type Term } from "../analysis/affine.ts";
+import { CONSECUTIVE, guess, type Shape, UNIFORM } from "../analysis/shapes.ts";
+import { ALONE, differingIn, type Seeds, Uniformity } from "../analysis/uniformity.ts";
+import { Builder } from "../ir/builder.ts";
+import type { Input, KernelIR, Type } from "../ir/types.ts";
+import { contains, isLoop, sizeOf } from "../ir/walk.ts";
+import { emitJammed, partition } from "../passes/jam.ts";
+import { after } from "../stages.ts";
 import { literal } from "./builder.ts";
 import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
-import { costFormula, costOf, isBounded, sizeOf } from "./cost.ts";
+import { costFormula, costOf, isBounded } from "./cost.ts";
 import { quotient, sum } from "./formula.ts";
-import { jamRows } from "./jam.ts";
 import { needsPacing } from "./pacing.ts";
 import { SLOTS } from "./plan.ts";
-import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import { bytesOfElement } from "./storage.ts";
 import { findStreaming } from "./streaming.ts";
-import { Sums } from "./sums.ts";
 import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
 import type { LaneValue, Layout, Target } from "./types.ts";
 
@@ -26,26 +29,47 @@ function costOfItem({ interior, narrow }: Sweep, rows: number, target: Target): 
 }
 
 /** Whether some index goes up by one from each row to the next. */
-function runsDown({ body, rank }: KernelIR): boolean {
-  const sums = new Sums(body);
-  const isRow = (id: number): boolean => {
-    const definition = sums.definitionOf({ kind: "temp", id, type: "i32" });
-    return definition?.kind === "input" && definition.input.what === "index" && definition.input.axis === rank - 2;
+function runsDown(ir: KernelIR): boolean {
+  const affine = new Affine(ir);
+  const isRow = ({ atoms, coefficient }: Term): boolean => {
+    const definition = affine.definitionOf(atoms[0]!);
+    return coefficient === 1 && atoms.length === 1 && definition?.kind === "input" && isRowIndex(ir, definition.input);
   };
-  return contains(body, (each) => {
+  return contains(ir.body, (each) => {
     if (each.kind !== "load" && each.kind !== "store") return false;
-    const { terms } = sums.of(each.args[0]);
-    return terms.size > 1 && [...terms].some(([id, factor]) => factor === 1 && isRow(id));
+    const { terms } = affine.of(each.args[0]);
+    return terms.length > 1 && terms.some(isRow);
   });
 }
 
-/** The sweep of several rows at once, if that is much quicker than `single` for each. */
+function isRowIndex({ rank }: KernelIR, input: Input): boolean {
+  return input.what === "index" && input.axis === rank - 2;
+}
+
+/** The sweep of several rows at once, if they share a loop or touch neighbours, and that is much quicker than `single`. */
 function planJammed(ir: KernelIR, single: Sweep, seeds: Seeds, target: Target): Sweep | undefined {
   const most = target.alwaysVectors ? Number.POSITIVE_INFINITY : MAX_JAMMED_STATEMENTS;
-  if (ir.rank === 1 || sizeOf(ir.body) > most) return undefined;
-  const body = jamRows(ir, ir.rank - 2, JAMMED_ROWS, runsDown(ir), most);
-  if (!body) return undefined;
-  const jammed = planSweep(body, seeds, target, Number.POSITIVE_INFINITY);
+  if (ir.rank === 1 || sizeOf(ir.body) > most || contains(ir.body, ({ kind }) => kind === "atomic")) return undefined;
+  const uniformity = new Uniformity(
+    ir.body,
+    differingIn((input) => isRowIndex(ir, input)),
+  );
+  const parts = partition(ir.body, uniformity);
+  if (!parts || !(parts.together.some(isLoop) || runsDown(ir))) return undefined;
+  const b = new Builder(ir.nextId);
+  const rows = Array.from(
+    { length: JAMMED_ROWS },
+    (_, row) => (input: Input, type: Type) =>
+      isRowIndex(ir, input) ? b.op("add", b.input(input, type), row) : undefined,
+  );
+  emitJammed(b, ir, { ...parts, uniformity }, rows);
+  if (sizeOf(b.list) > most) return undefined;
+  const jammed = planSweep(
+    after("jam-rows", { ...ir, body: b.list, nextId: b.nextId }),
+    seeds,
+    target,
+    Number.POSITIVE_INFINITY,
+  );
   const share = costOfItem(jammed, JAMMED_ROWS, target) / costOfItem(single, 1, target);
   return target.alwaysVectors || share <= WORTH_JAMMING ? jammed : undefined;
 }
@@ -59,12 +83,12 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
     if (wanted === "flat") return guess(input.axis === fastest ? 1 : 0);
     return input.axis === fastest ? CONSECUTIVE : UNIFORM;
   };
-  const seeds: Seeds = { input: shapeOf, differs: (array) => array.space === "private" };
-  const planned = planSweep(ir.body, wanted === "scalar" ? ALONE : seeds, target, Number.POSITIVE_INFINITY);
+  const seeds: Seeds = { input: shapeOf };
+  const planned = planSweep(ir, wanted === "scalar" ? ALONE : seeds, target, Number.POSITIVE_INFINITY);
   const { wide, narrow, interior } = planned;
   // A reduction's steps must not depend on where an array happens to lie.
   const mayStream = target.streams && ir.reductions.length === 0;
-  const streaming = mayStream ? findStreaming(ir.body, interior.analysis) : undefined;
+  const streaming = mayStream ? findStreaming(interior.body, interior.analysis) : undefined;
   const paced = needsPacing(ir, interior);
   const sweep = { ...planned, interior: { ...interior, streaming }, paced };
   const jammed = wanted === "rows" ? planJammed(ir, planned, seeds, target) : undefined;
@@ -80,7 +104,7 @@ export function loopForm(ir: KernelIR, target: Target, wanted: Layout): Form {
       rowsAtOnce,
       runsDown: jammed !== undefined && runsDown(ir),
       cost: quotient(sum(1, costFormula(usual.interior, usual.narrow, target)), usual.narrow * rowsAtOnce),
-      bounded: isBounded(ir.body, interior.loops),
+      bounded: isBounded(interior.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
     widths: [wide, narrow, usual.wide, usual.narrow, ...(paced ? [1] : [])],

@@ -3,12 +3,14 @@
  * how full its vectors are, and keeps a debt: the cycles that they have lost against scalars. While it has one, it runs
  * work items one at a time, which pays the debt off slowly. A wrong choice either way costs a bounded share of the time.
  */
-import { isReal } from "../ir/operators.ts";
+
+import { ALONE } from "../analysis/uniformity.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement } from "../ir/types.ts";
-import { contains, rewrite } from "../ir/walk.ts";
-import { ALONE, Analysis } from "./analysis.ts";
+import { contains, rewrite, sizeOf } from "../ir/walk.ts";
+import { Analysis } from "./analysis.ts";
 import { isAll, type LaneBuilder } from "./builder.ts";
-import { costOf, sizeOf } from "./cost.ts";
+import { costOf } from "./cost.ts";
 import { NO_RECORDS } from "./records.ts";
 import type { Region } from "./step.ts";
 import type { LaneValue, LaneVariable } from "./types.ts";

@@ -1,8 +1,9 @@
 /** Scalar tests that, when they pass, show something of every lane of a step. */
+
+import { isInteger } from "../ir/scalar-types.ts";
 import type { Value } from "../ir/types.ts";
 import type { Analysis } from "./analysis.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
-import { isInteger } from "./shapes.ts";
 import type { LaneValue } from "./types.ts";
 import type { Values } from "./values.ts";
 

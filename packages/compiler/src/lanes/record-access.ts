@@ -1,5 +1,5 @@
 /** Emits the accesses that are fields of records. Where idle lanes forbid that, they are made one by one after all. */
-import { typeOfElement } from "../ir/builder.ts";
+import { typeOfElement } from "../ir/scalar-types.ts";
 import { isAll, type LaneBuilder, literal } from "./builder.ts";
 import type { Access, Member, RecordShape } from "./records.ts";
 import type { Storage } from "./storage.ts";

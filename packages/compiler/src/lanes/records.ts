@@ -3,13 +3,14 @@
  * of a pixel, or a row in successive trips of a loop. Such a record is moved whole, and transposed in registers, which
  * is several times as quick as a gather or scatter for each field. Nothing is reordered within a work item's arithmetic.
  */
+
+import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
+import { terminates } from "../ir/effects.ts";
 import type { Body, Statement, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, contains, mayOverlap, walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
-import { continuesWhile } from "./loops.ts";
-import { isInteger } from "./shapes.ts";
+import type { Loops } from "./loops.ts";
 import { bytesOfElement } from "./storage.ts";
-import { keyOfTerms, Sums } from "./sums.ts";
 import { MAX_STRIDE, SPREAD_FIELDS, type Target } from "./types.ts";
 
 export type Access = Extract<Statement, { kind: "load" | "store" }>;
@@ -60,10 +61,6 @@ interface Group {
   readonly stored: Set<number>;
 }
 
-function endsOrLeaves({ kind }: Statement): boolean {
-  return kind === "exit" || kind === "fault";
-}
-
 function isAccess(statement: Statement): statement is Access {
   return statement.kind === "load" || statement.kind === "store";
 }
@@ -78,20 +75,22 @@ function shapeOfRecord(access: Access, analysis: Analysis, target: Target): Reco
   return bytes === 2 ? undefined : { fields: SPREAD_FIELDS, packed: false };
 }
 
-export function findRecords(body: Body, analysis: Analysis, target: Target): Records {
+export function findRecords(body: Body, analysis: Analysis, loops: Loops, target: Target): Records {
   const mayJoin = (each: Statement): boolean => isAccess(each) && shapeOfRecord(each, analysis, target) !== undefined;
-  return contains(body, mayJoin) ? new Finder(body, analysis, target) : NO_RECORDS;
+  return contains(body, mayJoin) ? new Finder(body, analysis, loops, target) : NO_RECORDS;
 }
 
 class Finder implements Records {
   readonly members = new Map<Statement, Member>();
   readonly runs = new Map<Statement, Run>();
-  private readonly sums: Sums;
+  private readonly affine: Affine;
+  private readonly loops: Loops;
   private readonly analysis: Analysis;
   private readonly target: Target;
 
-  constructor(body: Body, analysis: Analysis, target: Target) {
-    this.sums = new Sums(body);
+  constructor(body: Body, analysis: Analysis, loops: Loops, target: Target) {
+    this.affine = new Affine({ body });
+    this.loops = loops;
     this.analysis = analysis;
     this.target = target;
     this.list(body);
@@ -109,14 +108,14 @@ class Finder implements Records {
         for (const inner of bodiesOf(statement)) this.list(inner);
         if (statement.kind === "loop") this.findRun(statement);
         close((_, { array }) =>
-          contains([statement], (each) => endsOrLeaves(each) || ("array" in each && mayOverlap(each.array, array))),
+          contains([statement], (each) => terminates(each) || ("array" in each && mayOverlap(each.array, array))),
         );
         continue;
       }
-      const sum = this.sums.of(statement.args[0]);
+      const form = this.affine.of(statement.args[0]);
       // Terms that cancel can hide an index's shape, and a record has only one.
       const { stride, exact } = this.analysis.shape(statement.args[0]);
-      const [key, offset] = [`${statement.array.id} ${keyOfTerms(sum)} ${stride} ${exact}`, sum.constant];
+      const [key, offset] = [`${statement.array.id} ${form.key} ${stride} ${exact}`, form.offset];
       close((group, first) => {
         if (!mayOverlap(first.array, statement.array)) return false;
         if (group.key !== key) return first.kind === "store" || statement.kind === "store";
@@ -156,29 +155,21 @@ class Finder implements Records {
   }
 
   private findRun(loop: Loop): void {
-    const at = loop.body.findIndex((statement) => continuesWhile(statement, loop.label) === true);
-    const test = at < 0 ? undefined : this.sums.definitionOf(loop.body[at]!.args[0]!);
-    if (test?.kind !== "compute" || (test.op !== "lt" && test.op !== "le")) return;
-    const [count, limit] = test.args as [Value, Value];
+    const counted = this.loops.get(loop);
+    if (!counted?.isUnit) return;
+    const { counter, test, original } = counted;
+    const [induction, limit] = [original.results[0].id, original.args[1]];
     // Rows whose ends are read from memory are most often short and uneven.
-    if (!this.analysis.isUniform(test.results[0]) && !this.isFromInputs(limit, 0)) return;
-    const trip = loop.body.toSpliced(at, 1);
+    if (!this.analysis.isUniform(test.args[0]!) && !this.isFromInputs(limit, 0)) return;
+    const trip = loop.body.filter((statement) => statement.kind !== "if" || statement.args[0] !== test.args[0]);
     const all: Statement[] = [];
     walk(trip, (statement) => all.push(statement));
-    if (all.length > MAX_TRIP_STATEMENTS || all.some((each) => endsOrLeaves(each) || each.kind === "loop")) return;
+    if (all.length > MAX_TRIP_STATEMENTS || all.some((each) => terminates(each) || each.kind === "loop")) return;
 
     const changing = new Set(all.flatMap(({ results }) => results.map(({ id }) => id)));
-    const counter = this.counterOf(count, trip, all);
-    if (
-      !counter ||
-      !isInteger(count.type) ||
-      count.kind !== "temp" ||
-      (limit.kind === "temp" && changing.has(limit.id))
-    )
-      return;
     const movesOn = ({ args: [index] }: Access): boolean => {
-      const { terms } = this.sums.of(index);
-      return terms.get(count.id) === 1 && [...terms.keys()].every((id) => id === count.id || !changing.has(id));
+      const { coefficient, rest } = this.affine.along(this.affine.of(index), induction) ?? {};
+      return constantOf(coefficient) === 1 && !atomsOf(rest!).some((atom) => changing.has(atom));
     };
     const records = new Map<Statement, RecordShape>();
     for (const access of trip.filter(isAccess)) {
@@ -190,7 +181,7 @@ class Finder implements Records {
   }
 
   private isFromInputs(value: Value, depth: number): boolean {
-    const definition = this.sums.definitionOf(value);
+    const definition = this.affine.definitionOf(value);
     if (!definition || definition.kind === "input" || this.analysis.isUniform(value)) return true;
     return (
       definition.kind === "compute" &&
@@ -199,22 +190,12 @@ class Finder implements Records {
     );
   }
 
-  /** The variable of 32 bits that `count` is read from, if each trip then adds 1 to it. */
-  private counterOf(count: Value, trip: Body, all: Body): Variable | undefined {
-    const get = this.sums.definitionOf(count);
-    if (get?.kind !== "get" || count.type === "i64" || !trip.includes(get)) return undefined;
-    const [set, ...others] = all.filter((each) => each.kind === "set" && each.variable.id === get.variable.id);
-    if (!set || others.length > 0 || trip.indexOf(set) < trip.indexOf(get)) return undefined;
-    const { terms, constant } = this.sums.of(set.args[0]!);
-    return constant === 1 && terms.size === 1 && terms.get(get.results[0].id) === 1 ? get.variable : undefined;
-  }
-
   /** Nothing in the loop writes to the array, or else each trip has one element of it, and ends by storing that. */
   private keepsOrder(access: Access, trip: Body, all: Body): boolean {
     const touching = all.filter((each) => "array" in each && mayOverlap(each.array, access.array));
     if (touching.every(({ kind }) => kind === "load")) return true;
     const placeOf = ({ array, args: [index] }: Access): string =>
-      `${array.id} ${keyOfTerms(this.sums.of(index))} ${this.sums.of(index).constant}`;
+      `${array.id} ${this.affine.of(index).key} ${this.affine.of(index).offset}`;
     return touching.every(
       (each) =>
         isAccess(each) &&

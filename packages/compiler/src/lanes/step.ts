@@ -1,12 +1,14 @@
 /** One step: a body run once for a vector of work items, with its divergent control flow turned into masks. */
+
+import { isDoomed, sidesOf } from "../analysis/uniformity.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
-import { contains, leaves } from "../ir/walk.ts";
+import { contains, leaves, sizeOf } from "../ir/walk.ts";
 import { Accesses, type PrivateLayout } from "./access.ts";
-import { type Analysis, type If, isDoomed, sidesOf } from "./analysis.ts";
+import type { Analysis } from "./analysis.ts";
 import type { AtomicUpdates } from "./atomics.ts";
 import { isAll, type LaneBuilder } from "./builder.ts";
-import { hasLoop, isWorthSkipping, needsPoll, sizeOf, tripsBetweenPolls } from "./cost.ts";
+import { hasLoop, isWorthSkipping, needsPoll, tripsBetweenPolls } from "./cost.ts";
 import type { Loops } from "./loops.ts";
 import type { Pacing } from "./pacing.ts";
 import { Proofs } from "./proofs.ts";
@@ -54,6 +56,7 @@ interface Flow {
   readonly occupied: boolean;
 }
 
+type If = Extract<Statement, { kind: "if" }>;
 type Labelled = Extract<Statement, { kind: "block" | "loop" }>;
 
 /** The longest side of a branch, or body of a loop, that is worth emitting in two versions. */
@@ -175,9 +178,9 @@ class Step {
   /** For a small inner loop, a test on entry that it will end too soon to need a poll. */
   private makesFewTrips(loop: Labelled): LaneValue | undefined {
     const { b, values } = this;
-    const { induction } = this.region.loops.get(loop) ?? {};
-    if (!induction || hasLoop(loop.body) || sizeOf(loop.body) > MAX_STATEMENTS_TWICE) return undefined;
-    const [from, to] = [values.peek(induction.counter), values.of(induction.limit)];
+    const counted = this.region.loops.get(loop);
+    if (!counted?.isUnit || hasLoop(loop.body) || sizeOf(loop.body) > MAX_STATEMENTS_TWICE) return undefined;
+    const [from, to] = [values.peek(counted.counter), values.of(counted.original.args[1])];
     const trips = b.op("sub", b.convert(to, "i64"), b.convert(from, "i64"));
     return b.op("le", trips, tripsBetweenPolls(loop.body, this.region.loops));
   }

@@ -1,11 +1,14 @@
 /** Runs a region for a run of work items: wide steps with no mask wherever it can, and narrow, masked ones between. */
-import type { Body, Statement } from "../ir/types.ts";
-import { contains, walk } from "../ir/walk.ts";
-import { ALONE, Analysis, type Seeds } from "./analysis.ts";
+
+import { ALONE, type Seeds } from "../analysis/uniformity.ts";
+import type { Body, KernelIR, Statement } from "../ir/types.ts";
+import { contains, sizeOf, walk } from "../ir/walk.ts";
+import { Analysis } from "./analysis.ts";
+import { assumedShape } from "./assumptions.ts";
 import { TURNS } from "./atomics.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
-import { costOf, hasLoop, itemsBetweenPolls, sizeOf, vectorsInFlight } from "./cost.ts";
-import { findCountedLoops } from "./loops.ts";
+import { costOf, hasLoop, itemsBetweenPolls, vectorsInFlight } from "./cost.ts";
+import { lowerLoops } from "./loops.ts";
 import { Pacing } from "./pacing.ts";
 import { findRecords, NO_RECORDS } from "./records.ts";
 import { Room } from "./room.ts";
@@ -43,8 +46,13 @@ function mayWaitForAnother(body: Body): boolean {
 }
 
 /** Chooses between vectors and scalars for a region of which at most `most` work items lie side by side. */
-export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Target, most: number): Sweep {
-  const loops = findCountedLoops(body);
+export function planSweep(
+  code: Pick<KernelIR, "body" | "nextId">,
+  seeds: Seeds | typeof ALONE,
+  target: Target,
+  most: number,
+): Sweep {
+  const { body, loops } = lowerLoops(code);
   const scalar = { body, loops, records: NO_RECORDS, analysis: new Analysis(body, ALONE) };
   const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
   if (!seeds || sizeOf(body) > MAX_VECTOR_STATEMENTS || mayWaitForAnother(body)) return alone;
@@ -53,11 +61,11 @@ export function planSweep(body: Body, seeds: Seeds | typeof ALONE, target: Targe
     body,
     loops,
     analysis,
-    records: findRecords(body, analysis, target),
+    records: findRecords(body, analysis, loops, target),
   });
   const edge = regionOf(new Analysis(body, seeds));
   // Where a row is only a step or two, too few steps are in its interior.
-  const interior = most > 2 * narrow ? regionOf(new Analysis(body, seeds, true)) : edge;
+  const interior = most > 2 * narrow ? regionOf(new Analysis(body, { ...seeds, assume: assumedShape })) : edge;
   const scalarCost = costOf(scalar, 1, target) * Math.min(narrow, most);
   if (!target.alwaysVectors && costOf(interior, narrow, target) > scalarCost * FAVOUR_VECTORS) return alone;
   let wide = narrow * vectorsInFlight(interior, target);

@@ -1,6 +1,8 @@
 /** A team kernel: one processor thread runs a whole team, phase by phase, and the lanes are neighbouring threads. */
+
+import { CONSECUTIVE, guess, type Shape, UNIFORM } from "../analysis/shapes.ts";
+import { ALONE, type Seeds } from "../analysis/uniformity.ts";
 import type { Input, KernelIR } from "../ir/types.ts";
-import { ALONE, type Seeds } from "./analysis.ts";
 import { hasBarrier, type Phases, splitAtBarriers } from "./barriers.ts";
 import { literal } from "./builder.ts";
 import { THREAD_NUMBER } from "./carried.ts";
@@ -8,7 +10,6 @@ import { coordinatesOf, type Form, launchInput } from "./chunks.ts";
 import { costFormula, isBounded } from "./cost.ts";
 import { product, sum } from "./formula.ts";
 import { SLOTS } from "./plan.ts";
-import { CONSECUTIVE, guess, type Shape, UNIFORM } from "./shapes.ts";
 import type { Surroundings } from "./step.ts";
 import { emitSweep, planSweep, type Sweep } from "./sweep.ts";
 import type { LaneValue, Layout, Target } from "./types.ts";
@@ -30,11 +31,12 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
     if (flat) return guess(input.axis === fastest ? 1 : 0);
     return input.axis === fastest ? CONSECUTIVE : UNIFORM;
   };
-  const seeds: Seeds = { input: shapeOf, differs: (array) => array.space === "private" };
-  const plan = (body: KernelIR["body"]): Sweep => planSweep(body, layout === "scalar" ? ALONE : seeds, target, columns);
-  const whole = plan(ir.body);
+  const seeds: Seeds = { input: shapeOf };
+  const plan = (code: Pick<KernelIR, "body" | "nextId">): Sweep =>
+    planSweep(code, layout === "scalar" ? ALONE : seeds, target, columns);
+  const whole = plan(ir);
   const phases = hasBarrier(ir.body) ? splitAtBarriers(ir) : undefined;
-  const sweeps = phases?.bodies.map(plan) ?? [whole];
+  const sweeps = phases?.bodies.map((body) => plan({ body, nextId: phases.nextId })) ?? [whole];
   const widths = sweeps.flatMap(({ wide, narrow }) => [wide, narrow]);
   // Private arrays that must outlive a barrier hold every thread's elements, and room for a step's idle lanes.
   const privateCopies = Math.max(...widths) + (phases ? size : 0);
@@ -85,7 +87,7 @@ export function teamForm(ir: KernelIR, target: Target, layout: Layout): Form {
       narrow: 1,
       rowsAtOnce: 1,
       cost: product(steps, sum(1, stepCost)),
-      bounded: isBounded(ir.body, whole.edge.loops),
+      bounded: isBounded(whole.edge.body, whole.edge.loops),
     },
     widths,
     privateCopies,

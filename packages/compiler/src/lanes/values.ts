@@ -1,12 +1,13 @@
 /** The kernel's values as lane values: scalars where they are uniform, a first lane where they are linear. */
 
+import { isLinear } from "../analysis/shapes.ts";
+import { isInteger } from "../ir/scalar-types.ts";
 import type { Body, Input, Statement, Temp, Type, Value, Variable } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Compute } from "./assumptions.ts";
 import { type LaneBuilder, literal } from "./builder.ts";
 import { divide } from "./division.ts";
-import { isInteger, isLinear } from "./shapes.ts";
 import type { LaneValue, LaneVariable } from "./types.ts";
 
 /** An input's value; for one that is linear, lane 0. */

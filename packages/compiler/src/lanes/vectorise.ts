@@ -1,7 +1,6 @@
-import { expandMath } from "../ir/index.ts";
 import type { KernelIR, Statement } from "../ir/types.ts";
 import { contains, rewrite } from "../ir/walk.ts";
-import { share } from "../passes/share.ts";
+import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { LaneBuilder } from "./builder.ts";
 import { emitChunks } from "./chunks.ts";
 import { loopForm } from "./loop-form.ts";
@@ -10,23 +9,24 @@ import { partialTypeOf } from "./reductions.ts";
 import { Storage } from "./storage.ts";
 import { teamForm } from "./team-form.ts";
 import type { LaneArray, LaneFacts, LaneKernel, LaneVariable, Layout, Target } from "./types.ts";
-import { unrollShortLoops } from "./unroll.ts";
 
 /** No compiler after this one contracts or regroups. */
-function withoutFences(ir: KernelIR): KernelIR {
+export function removeFences(ir: KernelIR): KernelIR {
   const isFence = (statement: Statement): statement is Statement & { kind: "compute" } =>
     statement.kind === "compute" && statement.op === "fence";
   if (!contains(ir.body, isFence)) return ir;
-  return share({ ...ir, body: rewrite(ir.body, (each) => [isFence(each) ? { ...each, op: "convert" } : each]) });
+  return eliminateCommonSubexpressions({
+    ...ir,
+    body: rewrite(ir.body, (each) => [isFence(each) ? { ...each, op: "convert" } : each]),
+  });
 }
 
 export function withoutCode({ scratchBytes, partials, logs, schedule }: LaneKernel): LaneFacts {
   return { scratchBytes, partials, logs, schedule };
 }
 
-/** Turns what one work item does into what one thread of a CPU does. It expands `math` statements itself. */
-export function vectorise(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
-  const ir = expandMath(unrollShortLoops(withoutFences(kernel)));
+/** Turns what one work item does into what one thread of a CPU does. */
+export function vectorise(ir: KernelIR, target: Target, layout: Layout): LaneKernel {
   const form = (ir.threads ? teamForm : loopForm)(ir, target, layout);
   const builder = new LaneBuilder(target);
   const storage = new Storage(builder, form.privateCopies);

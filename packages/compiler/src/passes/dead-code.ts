@@ -1,10 +1,8 @@
+import { EFFECTS } from "../ir/effects.ts";
 import type { Body, Statement } from "../ir/types.ts";
 import { bodiesOf, mapBodies } from "../ir/walk.ts";
 
-/** Kinds that matter only through what they define, or through what is inside them. */
-const WITHOUT_EFFECT = new Set<Statement["kind"]>(["compute", "math", "input", "get", "set", "load", "if", "block"]);
-
-/** Drops what no effect depends on. `keep` names further statements that must stay. Loops stay, as they may not end. */
+/** Drops what no effect depends on. `keep` names further statements that must stay. */
 export function removeDeadCode(body: Body, keep: (statement: Statement) => boolean = () => false): Body {
   /** The statements that give a temp, a variable or a private array its contents. */
   const sources = new Map<number, Statement[]>();
@@ -24,7 +22,7 @@ export function removeDeadCode(body: Body, keep: (statement: Statement) => boole
       if (statement.kind === "set") provides(statement.variable.id, statement);
       const isPrivateStore = statement.kind === "store" && statement.array.space === "private";
       if (isPrivateStore) provides(statement.array.id, statement);
-      if (keep(statement) || !(isPrivateStore || WITHOUT_EFFECT.has(statement.kind))) pending.push(statement);
+      if (keep(statement) || !(isPrivateStore || EFFECTS[statement.kind].removable)) pending.push(statement);
       for (const inner of bodiesOf(statement)) scan(inner, statement);
     }
   }

@@ -25,6 +25,7 @@ import { usesOf } from "../outer/uses.ts";
 import { RANGE_OF } from "../ranges/interval.ts";
 import { narrow } from "../ranges/narrow.ts";
 import { plan } from "../ranges/plan.ts";
+import { raiseCountedLoops } from "./counted-loops.ts";
 import { simplify } from "./simplify.ts";
 
 type MathStatement = Statement & { kind: "math" };
@@ -46,7 +47,8 @@ function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
     return [{ name: undefined, op: "add", type }];
   });
   const box = { range: [RANGE_OF.bool], values: params.map(() => RANGE_OF[type]) };
-  const ir = simplify(narrow(wide, plan(wide.ir, box, false), (array, id) => ({ ...array, id })).ir);
+  const raised = raiseCountedLoops(wide.ir, false);
+  const ir = simplify(narrow({ ...wide, ir: raised }, plan(raised, box, false)).ir);
   routines.set(name, ir);
   return ir;
 }

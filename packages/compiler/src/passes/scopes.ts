@@ -20,8 +20,8 @@ export function repairScopes(ir: KernelIR): KernelIR {
           if (arg.kind === "temp" && !visible.has(arg.id) && !carriers.has(arg.id))
             carriers.set(arg.id, builder.variable(arg.type));
         }
-        bodiesOf(statement).forEach(find);
         for (const { id } of statement.results) visible.add(id);
+        bodiesOf(statement).forEach(find);
       }
     });
   }
@@ -33,9 +33,9 @@ export function repairScopes(ir: KernelIR): KernelIR {
     return builder.collect(() =>
       scoped(body, () => {
         for (const statement of body) {
+          for (const { id } of statement.results) visible.add(id);
           builder.emit(mapBodies(mapArgs(statement, reach), repair));
           for (const result of statement.results) {
-            visible.add(result.id);
             const carrier = carriers.get(result.id);
             if (carrier) builder.set(carrier, result);
           }

@@ -7,8 +7,8 @@ import { constant } from "../ir/fold.ts";
 import type { Body, ConstantArray, RealType, Statement, Value, Variable } from "../ir/types.ts";
 import { arraysIn, mapArgs, mapBodies } from "../ir/walk.ts";
 import { realPower, wholePower } from "../math/strength.ts";
+import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { removeDeadWideCode } from "../passes/dead-code.ts";
-import { share } from "../passes/share.ts";
 import type { Narrowed } from "../ranges/narrow.ts";
 import type { Precision } from "./choose.ts";
 
@@ -94,7 +94,11 @@ export function demote(lowered: Narrowed, { wide, commuting, wideSinks }: Precis
   }
 
   const demoted = visit(lowered.ir.body);
-  const shared = share({ ...lowered.ir, body: removeDeadWideCode(demoted, checked), nextId: b.nextId });
+  const shared = eliminateCommonSubexpressions({
+    ...lowered.ir,
+    body: removeDeadWideCode(demoted, checked),
+    nextId: b.nextId,
+  });
   const body = removeDeadWideCode(shared.body, checked);
   return {
     ir: { ...shared, body, arrays: arraysIn(body) },

@@ -1,12 +1,12 @@
 /** Finds the range of every integer in a kernel, for all launches whose sizes and scalars lie in given ranges. */
-import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
-import { isReal } from "../ir/operators.ts";
-import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, Value } from "../ir/types.ts";
+
+import { terminates } from "../ir/effects.ts";
+import { ELEMENTS, isReal } from "../ir/scalar-types.ts";
+import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
 import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
 import { type Definition, Knowledge } from "./knowledge.ts";
 import { type History, hullOf, loopBounds } from "./loops.ts";
 import { rangeOfConstant, realRange } from "./reals.ts";
-import { findStrides } from "./strides.ts";
 
 /** A family of launches. */
 export interface Box {
@@ -52,13 +52,13 @@ function elementRange(array: ArrayRef, index: Interval, reals: boolean | undefin
         .map(rangeOfConstant)
         .reduce<Interval | undefined>((all, each) => hull(each, all), undefined) ?? interval(0)
     );
-  if (element === "f32" || element === "f64") return RANGE_OF[element];
+  const { kind, bits, type } = ELEMENTS[element];
+  if (kind === "real") return RANGE_OF[type];
   if (array.space === "constant" && array.length > 0) {
     if (!tableRanges.has(array)) tableRanges.set(array, array.data.map((each) => interval(each)).reduce(hull));
     return tableRanges.get(array)!;
   }
-  const count = 256 ** ARRAY_CLASSES[element].BYTES_PER_ELEMENT;
-  return element.startsWith("u") ? interval(0, count - 1) : interval(-count / 2, count / 2 - 1);
+  return kind === "unsigned" ? interval(0, 2 ** bits - 1) : interval(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1);
 }
 
 function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
@@ -85,6 +85,8 @@ interface Pass {
   readonly known: Knowledge;
   readonly histories: ReadonlyMap<number, History>;
   readonly operands: Ranges["operands"];
+  /** The most trips of each counted loop. */
+  readonly trips: ReadonlyMap<Statement, number>;
 }
 
 /** One walk. `carried` is the assumption of what comes around each loop, by variable id. */
@@ -99,6 +101,7 @@ function pass(
   const operands = new Map<Statement, readonly Interval[]>();
   const selects = new Map<number, Definition>();
   const exited = new Set<number>();
+  const trips = new Map<Statement, number>();
 
   function historyOf(id: number): History {
     if (!histories.has(id)) histories.set(id, { early: [], late: [], gets: [], loop: undefined });
@@ -122,6 +125,24 @@ function pass(
     return yes.goesOn || no.goesOn;
   }
 
+  /** A trip that reaches its end may show the induction variable to be short of its bound, as a checked index does. */
+  function counted(
+    loop: StatementOf<"for">,
+    [start, end, { lo: step }]: readonly [Interval, Interval, Interval],
+  ): void {
+    const [induction] = loop.results;
+    const [lo, hi] = step > 0 ? [start.lo, end.hi - 1] : [end.lo + 1, start.hi];
+    trips.set(loop, 0);
+    if (lo > hi) return;
+    const mark = known.mark();
+    known.defineInduction(induction, interval(lo, hi), start.lo === start.hi ? { start: start.lo, step } : undefined);
+    const goesOn = visit(loop.body, loop);
+    const last = known.rangeOf(induction);
+    const distance = step > 0 ? last.hi - start.lo : start.hi - last.lo;
+    trips.set(loop, goesOn ? Math.floor(distance / Math.abs(step)) + 1 : 1);
+    known.undo(mark);
+  }
+
   function access(array: ArrayRef, index: Value): void {
     const mark = known.mark();
     if (checked && !known.restrict(index, interval(0, lengthIn(box, array).hi - 1))) known.undo(mark);
@@ -132,6 +153,10 @@ function pass(
     const [result] = statement.results;
     operands.set(statement, args);
     if (statement.kind === "if") return branch(statement);
+    if (statement.kind === "for") {
+      counted(statement, args as [Interval, Interval, Interval]);
+      return true;
+    }
     if ("body" in statement) {
       const mark = known.mark();
       const goesOn = visit(statement.body, statement.kind === "loop" ? statement : undefined);
@@ -156,11 +181,10 @@ function pass(
       const { id } = statement.variable;
       const history = historyOf(id);
       const range = hull(hullOf(history.early) ?? interval(0), carried(id));
-      history.gets.push(result!.id);
-      history.loop = loop;
+      if (history.gets.push(result!.id) === 1) history.loop = loop;
       known.define(result!, range, selects.get(id));
     }
-    return statement.kind !== "exit" && statement.kind !== "fault";
+    return !terminates(statement);
   }
 
   function visit(body: Body, loop: Statement | undefined): boolean {
@@ -168,7 +192,7 @@ function pass(
   }
 
   visit(ir.body, undefined);
-  return { known, histories, operands };
+  return { known, histories, operands, trips };
 }
 
 /** Jumps ahead to the next range at which the choice of a type would change. */
@@ -185,8 +209,7 @@ function widenReal(old: Interval, next: Interval): Interval {
 
 export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
   const carried = new Map<number, Interval>();
-  const strides = findStrides(ir.body);
-  const run = (): Pass => pass(ir, box, scope, new Knowledge(strides, scope.reals === true), (id) => carried.get(id));
+  const run = (): Pass => pass(ir, box, scope, new Knowledge(scope.reals === true), (id) => carried.get(id));
   let last = run();
 
   // First grow the assumptions until they cover what they lead to.
@@ -206,7 +229,7 @@ export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
 
   // Each pass from here on is sound, so the next may assume what it found.
   for (let round = 0; round < NARROWINGS && carried.size > 0; round++) {
-    const bound = loopBounds(last.histories.values(), last.known);
+    const bound = loopBounds(last.histories.values(), last.known, last.trips);
     for (const [id, history] of last.histories) {
       const range = bound(history);
       if (range) carried.set(id, range);

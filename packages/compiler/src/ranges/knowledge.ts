@@ -1,10 +1,9 @@
 /** What is known of each integer at one point of a kernel, including what the branches that led there imply. */
-import { isReal } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
 import { limitFrom } from "./real-limits.ts";
 import { rangeOfConstant, realRange, truncated } from "./reals.ts";
-import { onStride, type Stride } from "./strides.ts";
 
 export interface Definition {
   readonly op: Operator;
@@ -15,6 +14,23 @@ export interface Definition {
 const MAX_DEPTH = 5;
 /** The same for conditions made of conditions. */
 const MAX_LOGIC_DEPTH = 64;
+
+/** Every value of an induction variable is `start` plus a multiple of `step`. */
+interface Stride {
+  readonly start: number;
+  readonly step: number;
+}
+
+/** The part of a range that such values span: one that goes from 0 by 16 while below 2048 stops at 2032. */
+function onStride(range: Interval | undefined, stride: Stride | undefined): Interval | undefined {
+  if (range === undefined || stride === undefined) return range;
+  const [{ start }, step] = [stride, Math.abs(stride.step)];
+  // Arithmetic on bounds is exact only well below 2^53.
+  const snap = (bound: number, round: (steps: number) => number): number =>
+    Math.abs(bound) + Math.abs(start) + step < 2 ** 50 ? start + step * round((bound - start) / step) : bound;
+  const [lo, hi] = [snap(range.lo, Math.ceil), snap(range.hi, Math.floor)];
+  return lo <= hi ? interval(lo, hi) : undefined;
+}
 
 /** Whether the operation is one of whole numbers that can pass 2^53. */
 export function canOverflow(op: Operator, type: Type): boolean {
@@ -30,13 +46,11 @@ export class Knowledge {
   /** Counts refinements, so that a range is worked out again only if something was learnt since its definition. */
   private epoch = 0;
   private readonly epochs: number[] = [];
-  private readonly strides: ReadonlyMap<number, Stride>;
-
+  private readonly strides = new Map<number, Stride | undefined>();
   private readonly reals: boolean;
 
   /** With `reals`, those get ranges too. */
-  constructor(strides: ReadonlyMap<number, Stride>, reals: boolean) {
-    this.strides = strides;
+  constructor(reals: boolean) {
     this.reals = reals;
   }
 
@@ -44,6 +58,11 @@ export class Knowledge {
     this.ranges[temp.id] = range;
     this.definitions[temp.id] = definition;
     this.epochs[temp.id] = this.epoch;
+  }
+
+  defineInduction(temp: Temp, range: Interval, stride: Stride | undefined): void {
+    this.strides.set(temp.id, stride);
+    this.define(temp, onStride(range, stride)!);
   }
 
   /** The result's range for operands in these ranges. A whole number that overflows never reaches its users. */

@@ -1,5 +1,5 @@
 /** Bounds a variable that a loop steps, from the size of a step and the number of rounds. */
-import { isReal } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
 import { add, hull, type Interval, interval, meet, multiply, negate, RANGE_OF } from "./interval.ts";
 import type { Knowledge } from "./knowledge.ts";
@@ -18,7 +18,7 @@ export interface History {
   readonly late: Assignment[];
   /** The ids of the gets' results. */
   readonly gets: number[];
-  /** The loop whose own list holds the get. */
+  /** The loop whose own list holds the first get. Any others come after that loop. */
   loop: Statement | undefined;
 }
 
@@ -32,7 +32,11 @@ export function hullOf(assignments: readonly Assignment[]): Interval | undefined
 }
 
 /** Gives, for a variable, a range for what its loop carries around; it holds if the pass's own ranges do. */
-export function loopBounds(histories: Iterable<History>, known: Knowledge): (history: History) => Interval | undefined {
+export function loopBounds(
+  histories: Iterable<History>,
+  known: Knowledge,
+  trips: ReadonlyMap<Statement, number>,
+): (history: History) => Interval | undefined {
   const byGet = new Map<number, History>();
   const byLoop = new Map<Statement, History[]>();
   for (const history of histories) {
@@ -44,10 +48,9 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
   const steps = new Map<History, Interval | undefined>();
   const roundsByLoop = new Map<Statement, number>();
 
-  function isCarried({ loop, gets, early, late }: History): boolean {
+  function isCarried({ loop, early, late }: History): boolean {
     return (
       loop !== undefined &&
-      gets.length === 1 &&
       early.length === 1 &&
       late.length === 1 &&
       (late[0]!.value.type === "i64" || isReal(late[0]!.value.type))
@@ -94,7 +97,7 @@ export function loopBounds(histories: Iterable<History>, known: Knowledge): (his
   /** The most times that the loop can go round: a variable that always moves one way can only go so far. */
   function roundsOf(loop: Statement): number {
     if (roundsByLoop.has(loop)) return roundsByLoop.get(loop)!;
-    let rounds = Number.POSITIVE_INFINITY;
+    let rounds = trips.get(loop) ?? Number.POSITIVE_INFINITY;
     roundsByLoop.set(loop, rounds);
     for (const history of byLoop.get(loop)!) {
       if (isReal(history.late[0]!.value.type)) continue;

@@ -40,18 +40,13 @@ export interface Narrowed {
   readonly outputs: readonly Output[];
 }
 
-/** `place` gives the array that stands for one of the source in the result. */
-export function narrow(
-  wide: Narrowed,
-  { decisions }: Plan,
-  place: (array: ArrayRef, id: number) => ArrayRef,
-): Narrowed {
+export function narrow(wide: Narrowed, { decisions }: Plan): Narrowed {
   const b = new Builder();
   const sites = [...wide.sites];
   const values = new Map<number, Value>();
   const variables = new Map<number, Variable>();
   const labels = new Map<number, number>();
-  const arrays = new Map(wide.ir.arrays.map((array) => [array.id, place(array, b.id())]));
+  const arrays = new Map(wide.ir.arrays.map((array) => [array.id, { ...array, id: b.id() }]));
   const contributions = [...decisions].filter(([{ kind }]) => kind === "contribute");
   const outputs = wide.outputs.map((output, at): Output => {
     const own = contributions.flatMap(([each, decision]) =>
@@ -171,6 +166,13 @@ export function narrow(
       case "block":
       case "loop":
         b[statement.kind]((label) => {
+          labels.set(statement.label, label);
+          visit(statement.body);
+        });
+        break;
+      case "for":
+        b.for(args as [Value, Value, Value], (induction, label) => {
+          values.set(statement.results[0].id, induction);
           labels.set(statement.label, label);
           visit(statement.body);
         });

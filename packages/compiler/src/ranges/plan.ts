@@ -3,7 +3,7 @@ import type { KernelIR, Operator, Statement, Type, Value } from "../ir/types.ts"
 import { walk } from "../ir/walk.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { analyse, type Box, lengthIn } from "./analyse.ts";
-import { exactRange, hull, type Interval, interval, magnitude, RANGE_OF, within } from "./interval.ts";
+import { add, exactRange, hull, type Interval, interval, magnitude, RANGE_OF, within } from "./interval.ts";
 import { canOverflow } from "./knowledge.ts";
 
 export interface Decision {
@@ -87,6 +87,11 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
         return decideCompute(statement, args);
       case "if":
         return first!.lo === first!.hi ? { known: first!.lo === 1 } : {};
+      case "for": {
+        // Its type holds the bounds, and the step past the last trip.
+        const [start, end, step] = args as [Interval, Interval, Interval];
+        return { type: typeFor([end, step, add(of[statement.results[0].id] ?? start, step)].reduce(hull, start)) };
+      }
       case "input":
         return statement.results[0].type === "i64" ? { type: typeFor(of[statement.results[0].id]!) } : {};
       case "get":

@@ -1,5 +1,5 @@
 /** Reals have no ranges, but one that is made from whole numbers can still end a count, as in `d <= Math.sqrt(n)`. */
-import { isReal } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Value } from "../ir/types.ts";
 import type { Knowledge } from "./knowledge.ts";
 

@@ -3,7 +3,7 @@
  * real type holds. The rules ignore rounding.
  */
 import { sameValue } from "../ir/fold.ts";
-import { isReal } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Constant, MathFunction, Operator, Value } from "../ir/types.ts";
 import {
   add,

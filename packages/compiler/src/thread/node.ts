@@ -1,13 +1,18 @@
 /** The compiler's work, off the event loop. */
 import { atOnce, inTurns } from "@offload-ts/core/internal";
 import type { Settings } from "../definition.ts";
+import { dumpTo } from "../dump.ts";
 import type { KernelIR } from "../ir/types.ts";
 import { Versions } from "../outer/versions.ts";
+import { stageObservers } from "../stages.ts";
 import { BackgroundVersions } from "./background-versions.ts";
 import { startThread, takeTurn } from "./client.ts";
 import type { Emitter, Generate } from "./job.ts";
 import { parcelOf, unpack } from "./packed.ts";
 import { register } from "./server.ts";
+
+const dumpFolder = process.env.OFFLOAD_DUMP?.trim();
+if (dumpFolder) stageObservers.add(dumpTo(dumpFolder));
 
 export { startThread } from "./client.ts";
 export { outlineOf } from "./packed.ts";

@@ -5,8 +5,8 @@
 import { deserialize, serialize } from "node:v8";
 import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
 import type { Program } from "@offload-ts/core/plugin";
+import { overwrites } from "../analysis/overwrites.ts";
 import type { KernelIR } from "../ir/types.ts";
-import { overwrites } from "../passes/overwrites.ts";
 import { factsOf, withPlaces } from "../program.ts";
 import type { Narrowed } from "../ranges/narrow.ts";
 

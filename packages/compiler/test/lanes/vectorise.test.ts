@@ -1,7 +1,7 @@
 /** What the pass makes of common kernels. That its results are right is tested where they can run, with the emitters. */
 import { expect, test } from "vitest";
 import { kernel } from "../../src/index.ts";
-import { layoutOf, MAX_CHUNKS, planLaunch, vectorise, walkLanes } from "../../src/lanes/index.ts";
+import { layoutOf, MAX_CHUNKS, planLaunch, toLanes, walkLanes } from "../../src/lanes/index.ts";
 import { SLOTS } from "../../src/lanes/plan.ts";
 import { compile } from "../support/run.ts";
 import { fromText } from "../support/text.ts";
@@ -14,7 +14,7 @@ function build(body, range = 1000, options = {}, args = ARGS) {
   const { ir } = compile(kernel(PARAMS, body, options), range, args);
   const extents = range.teams ?? [range].flat();
   const launch = { range: [0, 1, 2].map((axis) => extents[axis] ?? 1), args: Object.values(args) };
-  const lanes = vectorise(ir, TARGET, layoutOf(ir, TARGET, launch));
+  const lanes = toLanes(ir, TARGET, layoutOf(ir, TARGET, launch));
   const statements = [];
   walkLanes(lanes.body, (statement) => statements.push(statement));
   const lanesOf = ({ args, results }) => Math.max(1, ...[...args, ...results].map((value) => value.lanes));
@@ -217,7 +217,7 @@ test.each([
   ["Euclid's steps", 16, "let a = i, b = rows[i]; while (b !== 0) [a, b] = [b, a % b]; rows[i] = a"],
 ])("a loop that looks for divisors, with %s, has %i lanes", (_name, lanes, text) => {
   const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
-  expect(vectorise(ir, TARGET, "rows").schedule.narrow).toBe(lanes);
+  expect(toLanes(ir, TARGET, "rows").schedule.narrow).toBe(lanes);
 });
 
 test.each([
@@ -227,7 +227,7 @@ test.each([
   const text = `let c = 0; for (let s = rows[i]; s & 63; s = Math.imul(s, 69069) >> 3) c = (c + 1) | 0; ${end}`;
   const { ir } = compile(fromText(PARAMS, text, { reduce: "+" }), 1000, ARGS);
   const widths = new Set();
-  walkLanes(vectorise(ir, TARGET, "rows").body, ({ op, results }) => op === "shr" && widths.add(results[0].lanes));
+  walkLanes(toLanes(ir, TARGET, "rows").body, ({ op, results }) => op === "shr" && widths.add(results[0].lanes));
   expect(widths.has(64)).toBe(true);
   expect(widths.has(1)).toBe(mayRunAlone);
 });

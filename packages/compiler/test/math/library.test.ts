@@ -147,7 +147,9 @@ test.each(NAMES)("%s has a common path with no table, no loop and at most two te
   for (const type of REALS) {
     const kinds = expanded(name, type).body.map(({ kind }) => kind);
     expect(kinds.filter((kind) => kind === "load")).toHaveLength(BINARY.includes(name) ? 2 : 1);
-    expect(kinds.filter((kind) => kind === "loop" || kind === "block" || kind === "math")).toEqual([]);
+    expect(kinds.filter((kind) => kind === "loop" || kind === "for" || kind === "block" || kind === "math")).toEqual(
+      [],
+    );
     expect(kinds.filter((kind) => kind === "if").length).toBeLessThanOrEqual(2);
   }
 });

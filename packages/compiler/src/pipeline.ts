@@ -1,0 +1,75 @@
+/**
+ * The passes, in order. A kernel comes from the front end as wide IR, and `precision` chooses its reals. From there:
+ *
+ *     forFamily ─▶ forPlan ─┬─▶ toGrid ─▶ a GPU emitter
+ *                           └─▶ toLanes ─▶ a CPU emitter
+ */
+import type { LaunchFacts, Phases } from "@offload-ts/core/internal";
+import { type GridKernel, type GridTarget, isBulky, layOut } from "./grid/layout.ts";
+import { hoistLoads } from "./grid/load-hoisting.ts";
+import { unrollLoops } from "./grid/unrolling.ts";
+import { widenAccesses } from "./grid/wide-accesses.ts";
+import type { KernelIR } from "./ir/types.ts";
+import type { LaneKernel, Layout, Target } from "./lanes/types.ts";
+import { unrollShortLoops } from "./lanes/unrolling.ts";
+import { removeFences, vectorise } from "./lanes/vectorise.ts";
+import { placeArrays } from "./passes/aliases.ts";
+import { eliminateCommonForms } from "./passes/common-subexpressions.ts";
+import { contract } from "./passes/contraction.ts";
+import { raiseCountedLoops } from "./passes/counted-loops.ts";
+import { expandMath, expandMathInPhases } from "./passes/expand-math.ts";
+import { shareF64Units } from "./passes/resource-sharing.ts";
+import { promoteScalars } from "./passes/scalar-promotion.ts";
+import { simplify, simplifyCopies } from "./passes/simplify.ts";
+import { splitDoubleArrays } from "./passes/split-doubles.ts";
+import { type Narrowed, narrow } from "./ranges/narrow.ts";
+import type { Plan } from "./ranges/plan.ts";
+import { after } from "./stages.ts";
+
+/** What launches have in common that share their range analysis. */
+export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples">;
+
+/** Once for each family of launches. The IR stays wide. */
+export function forFamily(wide: Narrowed, { aliases, ...facts }: Family, checked: boolean): Narrowed {
+  let ir = after("front-end", wide.ir);
+  ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
+  ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
+  return { ...wide, ir };
+}
+
+/** Once for each set of decisions that range analysis comes to. This is the IR that backends get. */
+export function forPlan(wide: Narrowed, plan: Plan): Narrowed {
+  const narrowed = narrow(wide, plan);
+  let ir = after("narrow", narrowed.ir);
+  ir = after("simplify", simplify(ir));
+  ir = after("promote-scalars", promoteScalars(ir));
+  ir = after("contract", contract(ir));
+  return { ...narrowed, ir };
+}
+
+/** Turns any kernel into one that a GPU can launch as `planGrid` says. */
+export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel> {
+  let ir = after("expand-math", yield* expandMathInPhases(kernel, target.hasInstruction));
+  if (target.emulatesF64) ir = after("split-double-arrays", splitDoubleArrays(ir));
+  const source = ir;
+  const grid = layOut(source, target);
+  ir = after("lay-out", grid.ir);
+  yield;
+  if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));
+  yield;
+  ir = after("simplify-copies", simplifyCopies(eliminateCommonForms(ir)));
+  yield;
+  ir = after("hoist-loads", hoistLoads(ir));
+  ir = after("widen-accesses", widenAccesses(ir, target.accessBytes));
+  if (target.emulatesF64) ir = after("share-f64-units", shareF64Units(ir));
+  yield;
+  return { ...grid, source, ir: { ...ir, threads: grid.ir.threads } };
+}
+
+/** Turns what one work item does into what one thread of a CPU does. */
+export function toLanes(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
+  let ir = after("remove-fences", removeFences(kernel));
+  ir = after("unroll", unrollShortLoops(ir));
+  ir = after("expand-math", expandMath(ir));
+  return vectorise(ir, target, layout);
+}
