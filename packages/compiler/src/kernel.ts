@@ -1,15 +1,6 @@
-import {
-  DEFINITION,
-  type Extents,
-  type FunctionKernel,
-  type Kernel,
-  type LoopRange,
-  type Params,
-  type TeamRange,
-} from "@offload-ts/core/internal";
+import type { Extents, Kernel, LoopRange, Params, TeamRange } from "@offload-ts/core/internal";
 import { versionsOf } from "#thread";
 import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
-import { Compilation } from "./compilation.ts";
 import { settingsOf } from "./definition.ts";
 import type { Uses } from "./outer/uses.ts";
 import type { Reduce } from "./reductions.ts";
@@ -54,17 +45,5 @@ export function kernel<const P extends Params, const R extends Reduce | undefine
   options?: KernelOptions<R, undefined>,
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
-  const settings = settingsOf(params, body, options, new Error().stack);
-  const versions = versionsOf(settings);
-  const definition: FunctionKernel = {
-    kind: "function",
-    name: settings.name,
-    params: settings.params,
-    threads: settings.threads,
-    bind: (args) => versions.bind(args),
-    specialise: (facts) => versions.first.specialise(facts),
-    access: () => versions.access,
-    variants: () => new Compilation(settings).variants(),
-  };
-  return Object.freeze({ name: settings.name, [DEFINITION]: definition });
+  return versionsOf(settingsOf(params, body, options, new Error().stack)).kernel;
 }

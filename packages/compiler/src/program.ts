@@ -1,6 +1,5 @@
 import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
 import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin";
-import { overwrites } from "./analysis/overwrites.ts";
 import { codeFrame } from "./diagnostics.ts";
 import type { Body, KernelIR } from "./ir/types.ts";
 import { contains, usesF64, walk } from "./ir/walk.ts";
@@ -42,8 +41,5 @@ export function describe({ ir, sites, outputs }: Narrowed): ProgramDescription {
 
 export function makeProgram(finished: Narrowed): Program {
   const { ir } = finished;
-  return {
-    ...programFrom(ir.name, describe(finished), { ir }),
-    overwrites: (param, launch) => overwrites(ir, param, launch),
-  };
+  return programFrom(ir.name, describe(finished), { ir });
 }

@@ -23,6 +23,6 @@ test.each([
   const body = new Function("{ y, x, w }", `{ ${item} }`, text);
   const range = [...extents, 1, 1].slice(0, 3);
   const facts = { rank: extents.length, range, values: [12, 12, 4], aliases: undefined, aligned: true };
-  const program = kernel({ y: "i32[]", x: "i32[]", w: "i32" }, body)[DEFINITION].specialise(facts);
-  expect(program.overwrites(0, facts)).toBe(expected);
+  const definition = kernel({ y: "i32[]", x: "i32[]", w: "i32" }, body)[DEFINITION];
+  expect(definition.overwrites(definition.specialise(facts), 0, facts)).toBe(expected);
 });

@@ -3,8 +3,10 @@
  * changes, the kernel is read again, with each number or table that has changed as an argument.
  */
 import { DEFINITION, type FunctionKernel, type Kernel } from "@offload-ts/core/internal";
+import { overwrites } from "../analysis/overwrites.ts";
 import { Compilation } from "../compilation.ts";
 import type { Settings } from "../definition.ts";
+import type { KernelIR } from "../ir/types.ts";
 import type { Changing } from "./capture.ts";
 import type { Outer } from "./guard.ts";
 import { type Uses, usesOf } from "./uses.ts";
@@ -34,31 +36,38 @@ export class Versions {
   #first: Compilation | undefined;
   /** The most recently used first. */
   readonly #versions: Version[] = [];
+  /** The only version of a kernel that names nothing outside, as most do. It needs no guard. */
+  #closed: Version | undefined;
 
   constructor(settings: Settings) {
     this.settings = settings;
   }
 
-  /** The kernel with the outer values of its first launch. */
-  get first(): Compilation {
+  /** The kernel as the user holds it. Each launch binds it to a version. */
+  get kernel(): Kernel {
+    return this.firstKernel({
+      bind: (args) => this.bind(args),
+      // Only a kernel that has no version yet is read for this.
+      access: () => (this.#versions[0]?.compilation ?? new Compilation(this.settings)).access,
+      variants: () => new Compilation(this.settings).variants(),
+    });
+  }
+
+  bind(args: unknown): Binding {
+    const version = this.#closed ?? this.find(this.uses);
+    return version ? bindingOf(version, args) : this.bindUnread(args);
+  }
+
+  /** A kernel that is read when it is first specialised, with the outer values of that moment. */
+  protected firstKernel(extras: Partial<FunctionKernel>): Kernel {
+    return kernelOf({ ...this.settings, specialise: (facts) => this.#readFirst().specialise(facts) }, extras);
+  }
+
+  #readFirst(): Compilation {
     if (this.#first) return this.#first;
     this.#first = new Compilation(this.settings);
     this.#versions.push({ compilation: this.#first, kernel: undefined, outer: [] });
     return this.#first;
-  }
-
-  /** That of the latest version. Only a kernel that has none is read for this. */
-  get access(): Compiled["access"] {
-    return (this.#versions[0]?.compilation ?? new Compilation(this.settings)).access;
-  }
-
-  bind(args: unknown): Binding {
-    const latest = this.#versions[0];
-    // Most kernels name nothing outside, and then nothing can change.
-    if (latest?.compilation.captures.count === 0 && latest.compilation.access !== undefined)
-      return latest.kernel && { kernel: latest.kernel, args };
-    const version = this.find(this.uses);
-    return version ? bindingOf(version, args) : this.bindUnread(args);
   }
 
   protected get uses(): Uses | undefined {
@@ -78,6 +87,7 @@ export class Versions {
       const outer = version.compilation.guard.check(uses, at === 0 ? this.changing : undefined);
       if (!outer) continue;
       if (at > 0) versions.unshift(...versions.splice(at, 1));
+      if (uses === undefined && version.compilation.access !== undefined) this.#closed = version;
       version.outer = outer;
       return version;
     }
@@ -115,15 +125,17 @@ export function readKernel(settings: Settings, changing: Changing, pinned: Set<s
   return readKernel(settings, changing, pinned);
 }
 
-export function kernelOf(compilation: Launchable, background?: FunctionKernel["background"]): Kernel {
-  const { name, threads, params } = compilation;
+/** `extras` are the optional parts of its definition. */
+export function kernelOf(source: Launchable, extras?: Partial<FunctionKernel>): Kernel {
+  const { name, threads, params } = source;
   const definition: FunctionKernel = {
     kind: "function",
     name,
     params,
     threads,
-    specialise: (facts) => compilation.specialise(facts),
-    background,
+    specialise: (facts) => source.specialise(facts),
+    overwrites: (program, param, facts) => overwrites(program.ir as KernelIR, param, facts),
+    ...extras,
   };
   return Object.freeze({ name, [DEFINITION]: definition });
 }

@@ -3,8 +3,7 @@
  * the thread fills the caches for it. The launch is then bound as any other is, but to the snapshot; so if it cannot
  * wait, it gets the same result by compiling in its own thread.
  */
-import type { DeferredKernel, FunctionKernel, Kernel, LaunchFacts } from "@offload-ts/core/internal";
-import type { Settings } from "../definition.ts";
+import type { DeferredKernel, FunctionKernel, LaunchFacts } from "@offload-ts/core/internal";
 import { type Uses, usesOf } from "../outer/uses.ts";
 import { type Binding, kernelOf, type Version, Versions } from "../outer/versions.ts";
 import { takeTurn } from "./client.ts";
@@ -27,16 +26,8 @@ const collected = new FinalizationRegistry(forget);
 
 export class BackgroundVersions extends Versions {
   /** Stands for the version that is yet to be read. */
-  readonly #unread: Kernel;
+  readonly #unread = this.firstKernel({ background: { lookUp: () => undefined, defer: this.#defer.bind(this) } });
   #waitingWeight = 0;
-
-  constructor(settings: Settings) {
-    super(settings);
-    const { name, threads, params } = settings;
-    const specialise: FunctionKernel["specialise"] = (facts) => this.first.specialise(facts);
-    const background = { lookUp: () => undefined, defer: this.#defer.bind(this) };
-    this.#unread = kernelOf({ name, threads, params, specialise }, background);
-  }
 
   protected override bindUnread(args: unknown): Binding {
     return { kernel: this.#unread, args };
@@ -109,6 +100,6 @@ export class BackgroundVersions extends Versions {
       lookUp: (facts) => compilation.lookUp(facts),
       defer: (facts, signal) => (compilation.isMiss(facts) ? this.#defer(facts, signal) : undefined),
     };
-    return this.add(compilation, kernelOf(compilation, background));
+    return this.add(compilation, kernelOf(compilation, { background }));
   }
 }

@@ -5,6 +5,7 @@ import { OffloadError } from "@offload-ts/core/plugin";
 import type { Call } from "./job.ts";
 import { OWN_FILE, type Reply, type Request, urlOf } from "./server.ts";
 
+const MAX_WORD_LENGTH = 24;
 const ABSENT: Reply = { kind: "absent" };
 
 /** Undefined once it is known that no thread can be had. */
@@ -23,7 +24,7 @@ class Thread {
     this.#worker = new Worker(script, { eval: true, execArgv: [], env: {}, name: "offload-ts compiler" })
       .on("message", (reply: Reply) => {
         if (reply.kind === "started") this.#hasStarted = true;
-        else this.#settle(reply);
+        else this.#settle(intern(reply));
       })
       .on("messageerror", (error) => this.#settle({ kind: "threw", error, code: undefined }))
       .on("error", (error) => this.#onDeath(String(error)))
@@ -72,6 +73,19 @@ export function startThread(): boolean {
     entry = undefined;
   }
   return entry !== undefined;
+}
+
+/** Interns a reply's words, by way of property names. V8 compares cloned strings by text, and launches switch on them. */
+function intern(reply: Reply): Reply {
+  const objects = new Set<object>([reply]);
+  for (const object of objects) {
+    for (const [key, field] of Object.entries(object)) {
+      if (typeof field === "object" && field !== null && !ArrayBuffer.isView(field)) objects.add(field);
+      if (typeof field !== "string" || field.length > MAX_WORD_LENGTH) continue;
+      Reflect.set(object, key, Object.keys({ __proto__: null, [field]: 0 })[0]);
+    }
+  }
+  return reply;
 }
 
 const call: Call = async (job, ...args) => {

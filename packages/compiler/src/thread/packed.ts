@@ -5,7 +5,6 @@
 import { deserialize, serialize } from "node:v8";
 import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
 import type { Program } from "@offload-ts/core/plugin";
-import { overwrites } from "../analysis/overwrites.ts";
 import type { KernelIR } from "../ir/types.ts";
 import { factsOf, withPlaces } from "../program.ts";
 import type { Narrowed } from "../ranges/narrow.ts";
@@ -16,7 +15,17 @@ export interface Packed extends Omit<Narrowed, "ir"> {
   readonly facts: Omit<ProgramDescription, "sites" | "outputs">;
 }
 
-const packedOf = new WeakMap<Program, Packed>();
+const packedOf = new WeakMap<Program, Packed & { ir?: KernelIR }>();
+
+/** All programs share one getter. An object with a getter of its own is a hash table to V8, and launches read it often. */
+const LAZY_IR: PropertyDescriptor = {
+  enumerable: true,
+  get(this: Program): KernelIR {
+    const packed = packedOf.get(this)!;
+    packed.ir ??= unpack(packed.bytes);
+    return packed.ir;
+  },
+};
 
 export function pack({ ir, sites, outputs }: Narrowed): Packed {
   const { name, threads, rank, sources } = ir;
@@ -24,18 +33,10 @@ export function pack({ ir, sites, outputs }: Narrowed): Packed {
 }
 
 export function programOf(packed: Packed): Program {
-  const { bytes, outline, facts, sites, outputs } = packed;
-  let ir: KernelIR | undefined;
-  const program: Program = {
-    ...programFrom(outline.name, { ...facts, sites: withPlaces(sites, outline.sources), outputs }, { ir }),
-    get ir(): KernelIR {
-      ir ??= unpack(bytes);
-      return ir;
-    },
-    overwrites: (param, launch) => overwrites(program.ir as KernelIR, param, launch),
-  };
+  const { outline, facts, sites, outputs } = packed;
+  const program = programFrom(outline.name, { ...facts, sites: withPlaces(sites, outline.sources), outputs }, {});
   packedOf.set(program, packed);
-  return program;
+  return Object.defineProperty(program, "ir", LAZY_IR);
 }
 
 /** A program's IR in the form that is quickest to send. */

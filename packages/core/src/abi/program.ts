@@ -60,8 +60,6 @@ export interface Program {
    * give the identity. Throws `OVERFLOW`. Undefined for a kernel that does not reduce.
    */
   readonly finish: ((partials: readonly Partials[]) => number | Record<string, number>) | undefined;
-  /** Whether a launch that succeeds stores every element of this array, and loads none. No two arrays overlap. */
-  overwrites?(param: number, facts: LaunchFacts): boolean;
   /** True where `finish` might throw. The device cannot see that, so core holds later work back until it knows. */
   readonly finishCanThrow?: boolean;
 }
@@ -142,6 +140,8 @@ export interface FunctionKernel {
   bind?(args: unknown): { readonly kernel: object; readonly args: unknown } | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
+  /** Whether a launch that succeeds stores every element of this array, and loads none. No two arrays overlap. */
+  overwrites?(program: Program, param: number, facts: LaunchFacts): boolean;
   /** The most that any launch does with each parameter; undefined for a body outside the language. */
   access?(): readonly Access[] | undefined;
   /** For a kernel that can be compiled off the event loop. */

@@ -1,4 +1,5 @@
 import type { Span } from "../abi/plugin.ts";
+import type { Steps } from "../awaitable.ts";
 import { badArgument, refuseOptions } from "../checks.ts";
 import {
   type DeviceArray,
@@ -9,10 +10,9 @@ import {
   viewOf,
 } from "../elements.ts";
 import { type Allocation, DeviceRange } from "../memory/allocation.ts";
-import { useOf } from "../memory/operand.ts";
 import { download, scratch } from "../memory/transfer.ts";
 import { writingQueueOf } from "../scheduler/hazards.ts";
-import type { Command } from "../scheduler/operation.ts";
+import { Command, useOf } from "../scheduler/operation.ts";
 import { submitPlanned } from "./submit.ts";
 
 /** Browsers that lack `using` lack its symbol too; this is the key that transpilers use there. */
@@ -46,15 +46,12 @@ export class DeviceView<Type extends ElementType = ElementType> extends DeviceRa
       refuseOptions("read", extra);
       allocation.checkUsable("The array of read");
       const { type, length } = this;
-      return {
-        uses: [useOf({ owner: storage, start, end }, storage, "gather")],
-        fences: true,
-        *execute() {
-          const host = scratch(end - start);
-          yield* download(queue, [{ host, storage: allocation.storage, at: start }]);
-          return viewOf(type, host.owner.buffer, 0, length);
-        },
-      };
+      function* execute(): Steps<TypedArray> {
+        const host = scratch(end - start);
+        yield* download(queue, [{ host, storage: allocation.storage, at: start }]);
+        return viewOf(type, host.owner.buffer, 0, length);
+      }
+      return new Command([useOf({ owner: storage, start, end }, storage, "gather")], execute, { fences: true });
     }) as Promise<TypedArrays[Type]>;
   }
 
@@ -76,7 +73,7 @@ export async function spanOf(array: DeviceArray): Promise<Span | undefined> {
   const { device, storage } = allocation;
   allocation.checkUsable("The array");
   const uses = [useOf({ owner: storage, start, end }, storage, "read")];
-  await submitPlanned(device, device.newQueue(), "Lending an array", () => ({ uses }));
+  await submitPlanned(device, device.newQueue(), "Lending an array", () => new Command(uses));
   allocation.checkUsable("The array");
   return array.length === 0 ? undefined : storage.span(start, end);
 }

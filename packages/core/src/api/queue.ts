@@ -83,7 +83,7 @@ export class Queue {
     let operation: Operation;
     try {
       const signal = readSignal("run", options);
-      operation = new Operation(scheduler, this.#plans.commandFor(kernel, range, args));
+      operation = new Operation(scheduler, this.#plans().commandFor(kernel, range, args));
       operation.signal = signal;
     } catch (error) {
       operation = refusal(scheduler, error, writesOfRefused(kernel, args, error));
@@ -183,7 +183,7 @@ export class Queue {
     );
   }
 
-  get #plans(): RecentPlans {
+  #plans(): RecentPlans {
     const scheduler = this.#scheduler;
     scheduler.whileBusy ??= this.#idlePlans?.deref();
     if (scheduler.whileBusy === undefined) {

@@ -1,7 +1,7 @@
 import { closedError, type DeviceState } from "../memory/device.ts";
 import { intendedWrites } from "../memory/operand.ts";
 import { Completion } from "../scheduler/completion.ts";
-import { type Command, type Executor, Operation, type Use } from "../scheduler/operation.ts";
+import { Command, type Executor, Operation, type Use } from "../scheduler/operation.ts";
 
 /** Puts an operation into its queue, and returns its promise. */
 export function submit<T>(operation: Operation, completion = new Completion<T>(operation)): Completion<T> {
@@ -12,7 +12,7 @@ export function submit<T>(operation: Operation, completion = new Completion<T>(o
 
 /** A call that is refused still takes its place in the queue, so the failure rules hold for it too. */
 export function refusal(queue: Executor, error: unknown, uses: readonly Use[] = []): Operation {
-  const operation = new Operation(queue, { uses });
+  const operation = new Operation(queue, new Command(uses));
   operation.fail(error);
   return operation;
 }

@@ -5,13 +5,13 @@ import { ARRAY_CLASSES } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
 import type { DeviceState } from "../memory/device.ts";
 import type { HostRange } from "../memory/host-buffer.ts";
-import { type Operand, requireOperand, useOf } from "../memory/operand.ts";
+import { type Operand, requireOperand } from "../memory/operand.ts";
 import type { Storage } from "../memory/storage.ts";
 import { awaitVerdict, download, fillOnDevice, pieces, scratch, upload } from "../memory/transfer.ts";
 import type { ByteRange } from "../range-set.ts";
 import { decide } from "../scheduler/hazards.ts";
 import { submitObserved } from "../scheduler/observe.ts";
-import { type Command, type Executor, Operation, perform, type Use } from "../scheduler/operation.ts";
+import { Command, type Executor, NOTHING, Operation, perform, type Use, useOf } from "../scheduler/operation.ts";
 import { undecidedWith } from "../scheduler/undecided.ts";
 
 /** How much host memory a copy between devices goes through at a time. */
@@ -78,12 +78,10 @@ export function planCopy(device: DeviceState, destination: unknown, source: unkn
         `${from.type}[${from.length}]. Use subarray to copy a part.`,
     );
   }
-  if (to.length === 0) return { uses: [] };
+  if (to.length === 0) return NOTHING;
   const [sources, targets] = [newestParts(device, from), partsOf(device, to)];
-  return {
-    uses: [...readsOf(from, sources), ...writesOf(to, targets, sources)],
-    execute: ({ queue }) => copySteps(queue, to, from, sources, targets),
-  };
+  const uses = [...readsOf(from, sources), ...writesOf(to, targets, sources)];
+  return new Command(uses, ({ queue }) => copySteps(queue, to, from, sources, targets));
 }
 
 /** The host's bytes go first, then the newer parts over them, and last the destination's own device copies. */
@@ -112,7 +110,7 @@ function* copySteps(queue: Executor, to: Operand, from: Operand, sources: Part[]
 function* onDeviceOf(queue: Executor, { device }: Part, work: (there: Executor) => Steps): Steps {
   if (device.driver === queue.driver) return yield* work(queue);
   yield queue.drain();
-  yield* perform(new Operation(device.sideQueue(), { uses: [], execute: (errand) => work(errand.queue) }));
+  yield* perform(new Operation(device.sideQueue(), new Command([], (side) => work(side.queue))));
 }
 
 function write(queue: Executor, to: Part, host: HostRange): Steps {
@@ -160,9 +158,9 @@ function* copyThroughHost(queue: Executor, to: Part, from: Part): Steps {
 export function planFill(device: DeviceState, array: unknown, value: unknown): Command<void> {
   const operand = readOperand(device, array, "The array of fill");
   if (typeof value !== "number") throw badArgument("The value of fill", "a number", value);
-  if (operand.length === 0) return { uses: [] };
+  if (operand.length === 0) return NOTHING;
   const parts = partsOf(device, operand);
-  return { uses: writesOf(operand, parts), execute: ({ queue }) => fillSteps(queue, operand, parts, value) };
+  return new Command(writesOf(operand, parts), ({ queue }) => fillSteps(queue, operand, parts, value));
 }
 
 function* fillSteps(queue: Executor, operand: Operand, parts: readonly Part[], value: number): Steps {

@@ -7,7 +7,7 @@ import type { AnyKernel } from "../kernel.ts";
 import type { DeviceState } from "../memory/device.ts";
 import type { Module } from "../memory/modules.ts";
 import { Storage } from "../memory/storage.ts";
-import type { Command } from "../scheduler/operation.ts";
+import { Command } from "../scheduler/operation.ts";
 import { definitionOf } from "./launch/arguments.ts";
 
 /** Finds a module's variable, and resolves to what `wrap` makes of it. */
@@ -18,7 +18,7 @@ export function planGlobal<T>(
   type: unknown,
   wrap: (storage: Storage, length: number) => T,
 ): Command<T> {
-  const definition = definitionOf(kernel, "The first argument of global");
+  const definition = definitionOf(kernel, "global");
   if (definition.kind !== "images") {
     throw new OffloadError(
       "ARGUMENT",
@@ -30,24 +30,18 @@ export function planGlobal<T>(
     throw new OffloadError("UNSUPPORTED", `${device.id} gives no access to a module's variables.`);
   }
   const element: ElementType = checkChoice("The type given to global", type, ELEMENT_TYPES);
-  return {
-    uses: [],
-    *execute() {
-      const module = yield* loadImages(device, kernel);
-      if (!module.globals.has(name)) {
-        const span = device.driver.global(module.handle, name);
-        const { bytes } = span;
-        module.globals.set(name, { storage: new Storage(device, { start: 0, end: bytes }, span), bytes });
-      }
-      const { storage, bytes } = module.globals.get(name)!;
-      const length = bytes / elementBytes(element);
-      if (Number.isInteger(length)) return wrap(storage, length);
-      throw new OffloadError(
-        "ARGUMENT",
-        `The variable ${name} has ${bytes} bytes, which is no whole number of ${type}.`,
-      );
-    },
-  };
+  return new Command([], function* () {
+    const module = yield* loadImages(device, kernel);
+    if (!module.globals.has(name)) {
+      const span = device.driver.global(module.handle, name);
+      const { bytes } = span;
+      module.globals.set(name, { storage: new Storage(device, { start: 0, end: bytes }, span), bytes });
+    }
+    const { storage, bytes } = module.globals.get(name)!;
+    const length = bytes / elementBytes(element);
+    if (Number.isInteger(length)) return wrap(storage, length);
+    throw new OffloadError("ARGUMENT", `The variable ${name} has ${bytes} bytes, which is no whole number of ${type}.`);
+  });
 }
 
 function* loadImages(device: DeviceState, kernel: AnyKernel): Steps<Module> {

@@ -2,19 +2,16 @@
 import { isPromise, RESOLVED, type Steps } from "../awaitable.ts";
 import { badArgument } from "../checks.ts";
 import { OffloadError } from "../errors.ts";
-import type { Command, Use } from "../scheduler/operation.ts";
+import { Command, type Use } from "../scheduler/operation.ts";
 
 /** Runs `work` once all that is ahead of it has succeeded, and waits for its promise. */
 export function hostCommand<T>(work: () => T | Promise<T>, uses: readonly Use[] = []): Command<T> {
-  return {
-    uses,
-    *execute({ queue }): Steps<T> {
-      // Never within the call itself, however fast the device is.
-      yield RESOLVED;
-      yield queue.drain();
-      return (yield work()) as T;
-    },
-  };
+  return new Command(uses, function* ({ queue }): Steps<T> {
+    // Never within the call itself, however fast the device is.
+    yield RESOLVED;
+    yield queue.drain();
+    return (yield work()) as T;
+  });
 }
 
 export function planCallback<T>(fn: () => T): Command<T> {

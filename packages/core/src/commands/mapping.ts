@@ -3,13 +3,12 @@ import type { Steps } from "../awaitable.ts";
 import { OffloadError } from "../errors.ts";
 import type { DeviceState } from "../memory/device.ts";
 import type { HostRange } from "../memory/host-buffer.ts";
-import { useOf } from "../memory/operand.ts";
 import { Storage } from "../memory/storage.ts";
 import { Mapping } from "../memory/table.ts";
 import { allocate, download, initialiseLazily, snapshotOf, type Transfer, upload } from "../memory/transfer.ts";
 import { type ByteRange, describeRange, EVERYTHING, RangeMap } from "../range-set.ts";
 import { clashOf } from "../scheduler/hazards.ts";
-import { type Command, type Executor, Operation, type Use } from "../scheduler/operation.ts";
+import { Command, type Executor, Operation, type Use, useOf } from "../scheduler/operation.ts";
 import type { MapCall, MapItem } from "./clauses.ts";
 
 export interface MappedItem {
@@ -59,12 +58,10 @@ class Moves {
   }
 
   /** The command, with what else the call does. */
-  command(rest: Omit<Command<void>, "uses" | "execute"> = {}): Command<void> {
+  command(rest: Partial<Command<void>> = {}): Command<void> {
     const { table } = this.#device;
-    return {
+    return new Command(this.uses, ({ queue }) => this.#run(queue), {
       ...rest,
-      uses: this.uses,
-      execute: ({ queue }) => this.#run(queue),
       commit: (queue) => {
         for (const [mapping, { after }] of this.#separated) table.setStorage(mapping, after);
         rest.commit?.(queue);
@@ -73,7 +70,7 @@ class Moves {
         for (const [mapping, { before }] of this.#separated) table.setStorage(mapping, before);
         rest.undo?.(queue);
       },
-    };
+    });
   }
 
   /** The caller may change a snapshot's source at once, so even a device that works in place now needs a copy. */
@@ -241,10 +238,11 @@ export function planRegionEnd(
   keepsResults: boolean,
 ): Command<void> {
   const command = keepsResults ? planLeave(device, entries, "data", call) : undefined;
-  const clash = command && clashOf(command.uses, queue);
+  const clash = command && clashOf(command, queue);
   if (command !== undefined && clash === undefined) return command;
   const released = entries.map(({ item, mapping }) => ({ item: { ...item, from: false }, mapping }));
-  return { ...planLeave(device, released, "data", call, clash), cleansUp: true };
+  const leave = planLeave(device, released, "data", call, clash);
+  return new Command(leave.uses, leave.execute, { ...leave, cleansUp: true });
 }
 
 /** `error` is what the call rejects with, once it has done what it can. */

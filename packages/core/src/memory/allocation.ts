@@ -1,7 +1,7 @@
 import { type ElementType, elementBytes } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { nextTurn } from "../poll.ts";
-import { type Command, Operation } from "../scheduler/operation.ts";
+import { Command, Operation } from "../scheduler/operation.ts";
 import { unwatch, type Watch } from "./collector.ts";
 import { closedError, type DeviceState } from "./device.ts";
 import type { HostRange } from "./host-buffer.ts";
@@ -9,12 +9,9 @@ import { Storage } from "./storage.ts";
 import { initialiseLazily } from "./transfer.ts";
 
 /** Lets the event loop turn. Until it does, no finalizer runs and no weak reference is cleared. */
-const PAUSE: Command<void> = {
-  uses: [],
-  *execute() {
-    yield new Promise<void>((resume) => nextTurn(resume));
-  },
-};
+const PAUSE = new Command([], function* () {
+  yield new Promise<void>((resume) => nextTurn(resume));
+});
 
 /** How many arrays a loop that only awaits finished work can make before it has to pause. */
 const PAUSE_EVERY = 1024;

@@ -1,7 +1,7 @@
 import { badArgument } from "../checks.ts";
 import { type ElementType, elementTypeOf, plainView, type TypedArray } from "../elements.ts";
 import type { ByteRange } from "../range-set.ts";
-import type { Effect, Tracked, Use } from "../scheduler/operation.ts";
+import { type Use, useOf } from "../scheduler/operation.ts";
 import { type Allocation, DeviceRange } from "./allocation.ts";
 import { type HostBuffer, hostBufferOf, unusableBuffer } from "./host-buffer.ts";
 import type { Storage } from "./storage.ts";
@@ -48,15 +48,6 @@ export function hostOperand(array: TypedArray, type: ElementType, what: string):
   const host = plainView(array, type);
   const { length, byteOffset: start } = host;
   return { type, length, host, owner, start, end: start + host.byteLength, allocation: undefined };
-}
-
-export function useOf(
-  { owner, start, end }: ByteRange & { readonly owner: Tracked },
-  resource: Storage | undefined,
-  effect: Effect,
-  writesBack = false,
-): Use {
-  return { owner, start, end, resource, effect, writesBack };
 }
 
 /** What a refused call was to write: whichever of these values are usable arrays. */

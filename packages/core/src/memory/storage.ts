@@ -62,6 +62,7 @@ export class Storage extends Resource {
   initialise(): Operation {
     const queue = this.device.housekeeping;
     this.provider = new Operation(queue, this.initialiser!);
+    this.provider.provides = true;
     return queue.enqueue(this.provider);
   }
 

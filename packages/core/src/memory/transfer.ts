@@ -3,7 +3,7 @@ import type { Steps } from "../awaitable.ts";
 import { hasCode, OffloadError } from "../errors.ts";
 import type { ByteRange } from "../range-set.ts";
 import { submitObserved } from "../scheduler/observe.ts";
-import type { Executor } from "../scheduler/operation.ts";
+import { Command, type Executor, useOf } from "../scheduler/operation.ts";
 import { messageOf } from "../wording.ts";
 import { HostBuffer, type HostRange } from "./host-buffer.ts";
 import type { Storage } from "./storage.ts";
@@ -126,9 +126,8 @@ export function* fillOnDevice(queue: Executor, storage: Storage, range: ByteRang
 /** Gives storage its first contents, once something needs them: a copy of `source`, or else zeros. */
 export function initialiseLazily(storage: Storage, range: ByteRange, source?: HostRange): void {
   const zeros = new Uint8Array((range.start | range.end) % 4 === 0 ? 4 : 1);
-  storage.initialiser = {
-    uses: [{ ...range, owner: storage, resource: storage, effect: "keep", writesBack: false }],
-    execute: ({ queue }) =>
-      source ? upload(queue, [{ host: source, storage, at: range.start }]) : fillOnDevice(queue, storage, range, zeros),
-  };
+  const { start, end } = range;
+  storage.initialiser = new Command([useOf({ owner: storage, start, end }, storage, "keep")], ({ queue }) =>
+    source ? upload(queue, [{ host: source, storage, at: start }]) : fillOnDevice(queue, storage, range, zeros),
+  );
 }

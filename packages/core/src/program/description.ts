@@ -1,5 +1,4 @@
 /** A program as plain data. The compiler makes it, and a bundle stores it. */
-import type { Image } from "../abi/plugin.ts";
 import type { Program, ProgramDescription } from "../abi/program.ts";
 import { OffloadError } from "../errors.ts";
 import { render } from "./sites.ts";
@@ -9,11 +8,11 @@ import { finisher } from "./totals.ts";
 export function programFrom(
   name: string,
   { sites, outputs, ...facts }: ProgramDescription,
-  code: { readonly ir: unknown; readonly images?: readonly Image[] },
+  code: Partial<Pick<Program, "ir" | "images">>,
 ): Program {
   return {
     ...facts,
-    ...code,
+    ...(code as Pick<Program, "ir">),
     explainFault(index, low, high, { values }) {
       const site = sites[index];
       if (!site?.code) {

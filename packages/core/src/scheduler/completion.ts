@@ -27,26 +27,24 @@ export class Group<T extends Subject> implements Subject {
   }
 }
 
-// One executor serves all promises, which saves a closure for each launch.
-let lastResolve: (value: never) => void;
-let lastReject: (error: unknown) => void;
-function keepResolvers(resolve: (value: never) => void, reject: (error: unknown) => void): void {
-  lastResolve = resolve;
-  lastReject = reject;
-}
-
 function ignore(): void {}
 
 /** An operation's promise. It notices when the program waits on it and receives its error, as a plain one cannot. */
 export class Completion<T> extends Promise<T> {
-  readonly #resolve = lastResolve as (value: T) => void;
-  readonly #reject = lastReject;
+  readonly #resolve: (value: T) => void;
+  readonly #reject: (error: unknown) => void;
   #failure: Failure | undefined;
   readonly #subject: Subject;
 
   constructor(subject: Subject) {
-    super(keepResolvers);
-    keepResolvers(ignore, ignore);
+    let resolve!: (value: T) => void;
+    let reject!: (error: unknown) => void;
+    super((onValue, onError) => {
+      resolve = onValue;
+      reject = onError;
+    });
+    this.#resolve = resolve;
+    this.#reject = reject;
     this.#subject = subject;
   }
 

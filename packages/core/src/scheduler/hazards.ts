@@ -1,9 +1,9 @@
 /** All that follows from the arrays that commands use: dependencies, clashing write-backs, and poison. */
 import { OffloadError } from "../errors.ts";
 import { type ByteRange, describeRange, RangeMap } from "../range-set.ts";
-import type { Failure } from "./failure.ts";
+import { type Failure, nextMoment } from "./failure.ts";
 import {
-  type Command,
+  Command,
   EFFECTS,
   type Executor,
   NOTHING,
@@ -38,9 +38,10 @@ function happensBefore(earlier: Operation, queue: Executor): boolean {
  * The error for a write-after-write hazard on host memory. Devices that work in place have it too, so that a program
  * that would lose results on one device is refused on all.
  */
-export function clashOf(uses: readonly Use[], queue: Executor): OffloadError | undefined {
-  for (let at = 0; at < uses.length; at++) {
-    const clash = uses[at]!.writesBack ? clashWith(uses[at]!, queue) : undefined;
+export function clashOf({ uses, writesBack }: Command, queue: Executor): OffloadError | undefined {
+  if (!writesBack) return undefined;
+  for (const use of uses) {
+    const clash = use.writesBack ? clashWith(use, queue) : undefined;
     if (clash !== undefined) return clash;
   }
   return undefined;
@@ -81,6 +82,7 @@ export function track(operation: Operation): void {
     const use = uses[at]!;
     const { owner, resource, effect } = use;
     if (fences || owner.fence !== undefined) passFence(owner, operation);
+    if (owner.poisoned !== undefined) operation.metPoison = true;
     if (use.writesBack) claim(use, operation);
     if (resource === undefined || effect === "keep") continue;
     if (effect === "create") resource.creator = operation;
@@ -119,7 +121,7 @@ export function decide(operation: Operation): void {
   try {
     command = provisional.decide();
   } catch (error) {
-    command = { uses: provisional.writesIfRefused(error) };
+    command = new Command(provisional.writesIfRefused(error));
     operation.fail(error);
   }
   const clash = lateClashOf(command.uses, rivalsOf.get(operation)!);
@@ -217,8 +219,12 @@ function othersOf(writers: readonly Operation[], { queue }: Operation): Operatio
   return writers.filter((writer) => writer.queue !== queue && isOutstanding(writer));
 }
 
+/** Operations that were called since then have seen all the poison on their arrays, in `track`. */
+let lastPoisonedAt = 0;
+
 /** Marks all that a failed operation was to write. `isSpent` tells the marks that can stop nothing any more. */
 export function poison(operation: Operation, isSpent: (failed: Operation) => boolean): void {
+  lastPoisonedAt = nextMoment();
   for (const use of operation.command.uses) {
     if (!use.writesBack && !EFFECTS[use.effect].writes) continue;
     use.owner.poisoned ??= new RangeMap();
@@ -228,9 +234,9 @@ export function poison(operation: Operation, isSpent: (failed: Operation) => boo
 
 /** The failure of an earlier operation that was to write what this one uses, unless the program knew of it by the call. */
 export function poisonFor(operation: Operation): Failure | undefined {
-  const { uses } = operation.command;
-  for (let at = 0; at < uses.length; at++) {
-    const failure = uses[at]!.owner.poisoned && poisonIn(uses[at]!, operation);
+  if (!operation.metPoison && operation.moment > lastPoisonedAt) return undefined;
+  for (const use of operation.command.uses) {
+    const failure = use.owner.poisoned && poisonIn(use, operation);
     if (failure !== undefined) return failure;
   }
   return undefined;
@@ -261,6 +267,7 @@ export function requireContents(operation: Operation): Operation | undefined {
   for (const { resource, effect } of operation.command.uses) {
     if (resource?.initialiser === undefined) continue;
     if (effect === "overwrite") resource.provider ??= operation;
+    operation.provides ||= resource.provider === operation;
     if (EFFECTS[effect].contents || effect === "overwrite") {
       operation.dependOn(resource.provider ?? resource.initialise(), "always");
     }

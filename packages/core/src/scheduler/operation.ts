@@ -9,26 +9,45 @@ import { Failure } from "./failure.ts";
 
 /**
  * A call, checked once and then immutable, so that one command can stand for many launches. All that the scheduler
- * decides about it follows from `uses`.
+ * decides about it follows from `uses`. It has no subclasses, which would make the scheduler's every read megamorphic.
  */
-export interface Command<T = unknown> {
+export class Command<T = unknown> {
   readonly uses: readonly Use[];
-  /** Its effects are not known yet, so `uses` only keeps all that it may touch. */
-  readonly provisional?: Provisional;
-  /** What the call changes at once, ahead of its work: the mapping table. */
-  commit?(queue: Executor): void;
-  /** Takes back `commit` after a failure. */
-  undo?(queue: Executor): void;
   /** Gives the work to the device. It starts over if a fault ahead of it made the device skip that work. */
-  execute?(operation: Operation): Steps<T> | undefined;
+  readonly execute: ((operation: Operation) => Steps<T> | undefined) | undefined;
+  /** Its effects are not known yet, so `uses` only keeps all that it may touch. */
+  readonly provisional: Provisional | undefined;
+  /** What the call changes at once, ahead of its work: the mapping table. */
+  readonly commit: ((queue: Executor) => void) | undefined;
+  /** Takes back `commit` after a failure. */
+  readonly undo: ((queue: Executor) => void) | undefined;
   /** Called once the device has finished. What it throws fails the operation. */
-  verify?(operation: Operation): void;
+  readonly verify: ((operation: Operation) => void) | undefined;
   /** The program cannot order itself behind this work, so later users of its arrays wait for it, on any queue. */
-  readonly fences?: boolean;
+  readonly fences: boolean = false;
   /** It is owed to another caller, so no failure ahead of it stops it. */
-  readonly unstoppable?: boolean;
+  readonly unstoppable: boolean = false;
   /** It follows an error that the program gets anyway, so a failure to free is no second one. */
-  readonly cleansUp?: boolean;
+  readonly cleansUp: boolean = false;
+  readonly writesBack: boolean;
+  /** Its operations that keep its memory. They share one reference to each resource. */
+  #keepers = 0;
+
+  constructor(uses: readonly Use[], execute?: Command<T>["execute"], rest?: Partial<Command<T>>) {
+    if (rest !== undefined) Object.assign(this, rest);
+    this.uses = uses;
+    this.execute = execute;
+    this.writesBack = uses.some(({ writesBack }) => writesBack);
+  }
+
+  retain(): void {
+    if (this.#keepers++ === 0) for (const { resource } of this.uses) resource?.retain();
+  }
+
+  /** True for the last of its operations, which is to release the resources. */
+  release(): boolean {
+    return --this.#keepers === 0;
+  }
 }
 
 export interface Provisional {
@@ -70,6 +89,15 @@ export interface Use extends ByteRange {
   readonly writesBack: boolean;
 }
 
+export function useOf(
+  { owner, start, end }: ByteRange & { readonly owner: Tracked },
+  resource: Resource | undefined,
+  effect: Effect,
+  writesBack = false,
+): Use {
+  return { owner, start, end, resource, effect, writesBack };
+}
+
 /** What the scheduler remembers of a host buffer or a `DeviceArray`. */
 export class Tracked {
   /** For each byte, the last operation that was asked to bring results back to it. */
@@ -90,6 +118,13 @@ export abstract class Resource extends Tracked {
   initialiser: Command | undefined;
   /** The operation that is giving it contents: one of `initialiser`, or one that overwrites it. */
   provider: Operation | undefined;
+
+  /** Called as an operation ends, which may have been the `provider`. */
+  provided(by: Operation): void {
+    if (this.provider !== by) return;
+    this.provider = undefined;
+    if (by.failure === undefined) this.initialiser = undefined;
+  }
 
   /** Starts `initialiser`, as the `provider`. */
   abstract initialise(): Operation;
@@ -137,7 +172,7 @@ export interface Dependency {
 }
 
 /** Only keeps a place in the queue. */
-export const NOTHING: Command<void> = { uses: [] };
+export const NOTHING: Command<void> = new Command([]);
 
 /** It is held until its turn, started, submitted, and settled once the device has finished with it. */
 export class Operation {
@@ -154,6 +189,10 @@ export class Operation {
   endsBatch = false;
   /** Some memory that it uses had no contents at its call. */
   awaitsContents = false;
+  /** It is the `provider` of some memory. */
+  provides = false;
+  /** Some array that it uses had poison at its call. */
+  metPoison = false;
   /** The program is waiting on its promise, or on one that stands for it. */
   watched = false;
   /** Set once a launch has handed the program's arrays to the device. */
@@ -240,20 +279,16 @@ export class Operation {
   #release(): void {
     if (this.#released) return;
     this.#released = true;
-    const { uses } = this.command;
-    for (let at = 0; at < uses.length; at++) this.#letGo(uses[at]!.resource);
+    const { command } = this;
+    if (this.provides) for (const { resource } of command.uses) resource?.provided(this);
+    if (command.release()) for (const { resource } of command.uses) this.#letGo(resource);
     while (this.#temporaries?.length) this.#letGo(this.#temporaries.shift());
   }
 
   /** Memory that nothing else keeps is freed here, and an error in that is this operation's. */
   #letGo(resource: Resource | undefined): void {
-    if (resource === undefined) return;
-    if (resource.provider === this) {
-      resource.provider = undefined;
-      if (this.failure === undefined) resource.initialiser = undefined;
-    }
     try {
-      resource.release();
+      resource?.release();
     } catch (error) {
       if (!this.command.cleansUp) this.fail(error);
     }

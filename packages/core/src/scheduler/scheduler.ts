@@ -78,13 +78,13 @@ export class Scheduler implements Executor, TimelineOwner {
   }
 
   enqueue(operation: Operation): Operation {
-    const clash = this.#propagation && clashOf(operation.command.uses, this);
+    const clash = this.#propagation && clashOf(operation.command, this);
     if (clash !== undefined) {
       operation.command = NOTHING;
       operation.fail(clash);
     }
     const { command, signal } = operation;
-    for (let at = 0; at < command.uses.length; at++) command.uses[at]!.resource?.retain();
+    command.retain();
     command.commit?.(this);
     operation.moment = nextMoment();
     if (this.#propagation !== undefined) track(operation);

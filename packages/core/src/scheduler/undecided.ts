@@ -29,7 +29,7 @@ export function undecidedWith(matches: (use: Use) => boolean): Operation[] {
 
 /** Gives an operation its real command, which keeps memory in the place of the provisional one. */
 export function replaceCommand(operation: Operation, command: Command): void {
-  for (const { resource } of command.uses) resource?.retain();
+  command.retain();
   for (const { resource } of operation.command.uses) {
     if (resource === undefined) continue;
     operation.keep(resource);

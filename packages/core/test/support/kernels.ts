@@ -6,7 +6,7 @@ import { DEFINITION } from "../../src/internal.ts";
  * launch, and returns its contribution, or `FAULT`.
  */
 export function fakeKernel(name, params, body, options = {}) {
-  const { writes = [], unused = [], canFault = false, reduces = false, threads, ...rest } = options;
+  const { writes = [], unused = [], canFault = false, reduces = false, threads, overwrites, ...rest } = options;
   const list = Object.entries(params).map(([name, type]) => ({
     name,
     array: type.endsWith("[]"),
@@ -31,7 +31,7 @@ export function fakeKernel(name, params, body, options = {}) {
     seen[0] = facts;
     return program;
   };
-  return { name, seen, [DEFINITION]: { kind: "function", name, params: list, threads, specialise } };
+  return { name, seen, [DEFINITION]: { kind: "function", name, params: list, threads, specialise, overwrites } };
 }
 
 /**

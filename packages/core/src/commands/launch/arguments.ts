@@ -15,16 +15,16 @@ export type Argument = number | bigint | Operand;
 
 export type Definition = AnyKernel[typeof DEFINITION];
 
-export function definitionOf(kernel: unknown, what: string): Definition {
+export function definitionOf(kernel: unknown, call: string): Definition {
   const definition = (kernel as AnyKernel | undefined)?.[DEFINITION];
-  if (definition === undefined) throw badArgument(what, "a kernel from kernel() or kernelFromImages()", kernel);
-  return definition;
+  if (definition !== undefined) return definition;
+  throw badArgument(`The first argument of ${call}`, "a kernel from kernel() or kernelFromImages()", kernel);
 }
 
 /** How errors name each parameter, worked out once so that a launch builds no strings. */
 const labels = new WeakMap<Definition, readonly string[]>();
 
-function labelsOf(kernel: Definition): readonly string[] {
+export function labelsOf(kernel: Definition): readonly string[] {
   let known = labels.get(kernel);
   if (known === undefined) {
     known = kernel.params.map(({ name }) => `The argument ${name} of ${labelOf(kernel)}`);
@@ -42,8 +42,8 @@ export function valuesOf(kernel: Definition, args: unknown): unknown[] {
   const values = params.map(({ name }) => args[name]);
   const missing = values.indexOf(undefined);
   if (missing < 0) return values;
-  const strangers = Object.keys(args).filter((key) => !params.some(({ name }) => name === key));
-  const hint = strangers.length > 0 ? ` The kernel has no parameter ${alternatives(strangers.slice(0, 5))}.` : "";
+  const unknown = Object.keys(args).filter((key) => !params.some(({ name }) => name === key));
+  const hint = unknown.length > 0 ? ` The kernel has no parameter ${alternatives(unknown.slice(0, 5))}.` : "";
   throw new OffloadError("ARGUMENT", `${labelsOf(kernel)[missing]} is missing.${hint}`);
 }
 

@@ -3,12 +3,12 @@ import type { DeferredKernel } from "../../abi/program.ts";
 import { hasCode } from "../../errors.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
-import { requireOperand, useOf } from "../../memory/operand.ts";
+import { requireOperand } from "../../memory/operand.ts";
 import type { Storage } from "../../memory/storage.ts";
-import type { Command, Provisional, Use } from "../../scheduler/operation.ts";
+import { Command, type Provisional, type Use, useOf } from "../../scheduler/operation.ts";
 import { hasRoomForUndecided } from "../../scheduler/undecided.ts";
-import { type Argument, factsOf } from "./arguments.ts";
-import { LaunchCommand } from "./launch.ts";
+import { type Argument, factsOf, labelsOf } from "./arguments.ts";
+import { KernelLaunch } from "./launch.ts";
 import { isArray, type Mapped } from "./placement.ts";
 import { compileError, type LaunchCall, planLaunch, writtenBy } from "./plan.ts";
 
@@ -40,14 +40,16 @@ export function planDeferred(
   call: LaunchCall,
   deferred: DeferredKernel,
 ): Command {
-  if (deferred.ready !== undefined && hasRoomForUndecided()) return new DeferredLaunch(device, given, call, deferred);
+  if (deferred.ready !== undefined && hasRoomForUndecided()) {
+    const provisional = new DeferredLaunch(device, given, call, deferred);
+    return new Command(provisional.uses, undefined, { provisional });
+  }
   deferred.ready?.catch(() => {});
-  return new LaunchCommand(...planLaunch(device, bindDeferred(call, deferred), false));
+  return new KernelLaunch(planLaunch(device, bindDeferred(call, deferred))).command;
 }
 
-class DeferredLaunch implements Command, Provisional {
+class DeferredLaunch implements Provisional {
   readonly uses: Use[] = [];
-  readonly provisional = this;
   readonly ready: Promise<void>;
   readonly #device: DeviceState;
   readonly #given: AnyKernel;
@@ -66,7 +68,7 @@ class DeferredLaunch implements Command, Provisional {
       if (!isArray(operand) || operand.length === 0) continue;
       let storage = operand.allocation?.storage;
       try {
-        const name = `The argument ${call.kernel[DEFINITION].params[at]!.name}`;
+        const name = labelsOf(call.kernel[DEFINITION])[at]!;
         if (operand.host !== undefined) storage = device.table.find(operand, name)?.storage;
         this.#mapped.set(operand, storage);
       } catch (error) {
@@ -83,7 +85,7 @@ class DeferredLaunch implements Command, Provisional {
       if (found instanceof Error) throw found;
       return found;
     };
-    return new LaunchCommand(...planLaunch(this.#device, bindDeferred(this.#call, this.#deferred), false, mapped));
+    return new KernelLaunch(planLaunch(this.#device, bindDeferred(this.#call, this.#deferred), { mapped })).command;
   }
 
   writesIfRefused(error: unknown): readonly Use[] {

@@ -77,8 +77,7 @@ export function* onFirstAbleCpu<T>(plan: Plan, refusal: OffloadError, work: (cpu
 }
 
 /** The CPU devices to try, in order; throws where there is none. */
-function candidates({ device, kernel, slot }: Plan, refusal: OffloadError): DeviceState[] {
-  const { program } = slot.entry;
+function candidates({ device, kernel, program }: Plan, refusal: OffloadError): DeviceState[] {
   const { policy, devices } = device.session;
   const images = imagesOf(kernel, program);
   const cpus = devices.filter(
@@ -110,10 +109,10 @@ function cannotRun(device: DeviceState, kernel: AnyKernel, refusal: OffloadError
   return new OffloadError(code, message.trimEnd(), { cause: refusal });
 }
 
-function announce({ device, kernel, slot }: Plan, cpu: DeviceState, reason: string): void {
+function announce({ device, kernel, program }: Plan, cpu: DeviceState, reason: string): void {
   const { name } = kernel[DEFINITION];
   device.session.events.emit({ type: "fallback", device: device.id, kernel: name, to: cpu.id, reason });
-  if (staysOnCpu(device, slot.entry.program)) return;
+  if (staysOnCpu(device, program)) return;
   const devices = warned.get(kernel) ?? new WeakSet();
   if (devices.has(device)) return;
   warned.set(kernel, devices.add(device));

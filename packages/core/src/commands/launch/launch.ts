@@ -8,7 +8,7 @@ import type { Module } from "../../memory/modules.ts";
 import { allocate, awaitVerdict, download, upload } from "../../memory/transfer.ts";
 import { unsubscribe } from "../../scheduler/abort.ts";
 import { submitObserved } from "../../scheduler/observe.ts";
-import type { Command, Executor, Operation } from "../../scheduler/operation.ts";
+import { Command, type Executor, type Operation } from "../../scheduler/operation.ts";
 import { factsOf } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
 import { type Placed, type PlacedArgument, type Staging, stage } from "./placement.ts";
@@ -18,41 +18,38 @@ import { touchedBytes, traceStaging } from "./trace-details.ts";
 /** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
 const STAGED_BYTES = 64 * 2 ** 20;
 
-export class LaunchCommand implements Command {
+/** A plan with one launch's scalars, and the command that runs it. */
+export class KernelLaunch {
   readonly plan: Plan;
   readonly args: readonly PlacedArgument[];
-  readonly uses: readonly Placed[];
+  readonly command: Command;
+  /** Arrays in the device's own memory stay where they were found, whatever becomes of the host's. */
+  #isLocated = false;
 
-  constructor(plan: Plan, args: readonly PlacedArgument[]) {
+  constructor(plan: Plan, args = plan.args) {
     this.plan = plan;
     this.args = args;
-    this.uses = plan.arrays;
-  }
-
-  /** Every launch is prepared, submitted and finished. Most have nothing to do in the first and last of those. */
-  execute(operation: Operation): Steps<unknown> | undefined {
-    if (!this.#isReady(operation)) return this.#prepareAndSubmit(operation);
-    return this.#submit(operation, undefined);
-  }
-
-  verify({ engaged, result }: Operation): void {
-    if (engaged === undefined) return;
-    if (!this.plan.isResident) locate(this.uses);
-    const { entry } = this.plan.slot;
-    if (result !== undefined || entry.program?.finish === undefined) return;
-    throw new OffloadError("PLUGIN", `${this.plan.device.id} finished ${entry.name} without calling report.partials.`);
+    // Every launch is prepared, submitted and finished. Most have nothing to do in the first and last of those.
+    const execute = (operation: Operation): Steps<unknown> | undefined =>
+      this.#isReady(operation) ? this.#submit(operation) : this.#prepareAndSubmit(operation);
+    const needsVerifying = !plan.isResident || plan.program?.finish !== undefined;
+    this.command = new Command(
+      plan.arrays,
+      execute,
+      needsVerifying ? { verify: (done) => verify(plan, done) } : undefined,
+    );
   }
 
   #isReady({ queue, signal }: Operation): boolean {
-    const { slot, stages, obstacle, isEmpty } = this.plan;
-    if (slot.source.module === undefined || stages || obstacle !== undefined || isEmpty) return false;
-    return signal === undefined && (slot.entry.program !== undefined || !queue.atRisk);
+    const { program, source, stages, obstacle, isEmpty } = this.plan;
+    if (source.module === undefined || stages || obstacle !== undefined || isEmpty) return false;
+    return signal === undefined && (program !== undefined || !queue.atRisk);
   }
 
   *#prepareAndSubmit(operation: Operation): Steps<unknown> {
     const { plan } = this;
     const { queue } = operation;
-    const { program } = plan.slot.entry;
+    const { program } = plan;
     if (plan.isEmpty) return program?.finish?.([]);
     try {
       yield* load(plan);
@@ -72,7 +69,7 @@ export class LaunchCommand implements Command {
     const { queue } = operation;
     if ((queue.timeline?.keptBytes ?? 0) > STAGED_BYTES) yield queue.drain();
     operation.engaged = "copying";
-    const staging = stage(this.plan.device, this.args, this.uses);
+    const staging = stage(this.plan.device, this.args, this.plan.arrays);
     for (const { storage } of staging.uploads) {
       operation.keep(storage);
       yield* allocate(queue, storage);
@@ -83,26 +80,26 @@ export class LaunchCommand implements Command {
   }
 
   /** Returns what is left to do. */
-  #submit(operation: Operation, staging: Staging | undefined): Steps<unknown> | undefined {
+  #submit(operation: Operation, staging?: Staging): Steps<unknown> | undefined {
     const { queue, signal } = operation;
     const { driver } = queue;
-    const { slot, shape } = this.plan;
-    const { entry } = slot;
-    const { handle } = slot.source.module!;
+    const { program, entry, source, shape } = this.plan;
+    const { handle } = source.module!;
     const { range, threads, sharedBytes } = shape;
     const args = staging?.args ?? this.args;
-    locate(staging?.arrays ?? this.uses);
+    if (!this.#isLocated) locate(staging?.arrays ?? this.plan.arrays);
+    this.#isLocated = this.plan.isResident;
     const launch = { entry, range, threads, sharedBytes, args, report: new LaunchReport(operation, this), signal };
-    operation.engaged = entry.program === undefined ? "foreign" : "generated";
+    operation.engaged = program === undefined ? "foreign" : "generated";
     let pending: Awaitable<void>;
     try {
       pending = driver.events.active
-        ? drive(submitObservedLaunch(queue, handle, launch, this.uses))
+        ? drive(submitObservedLaunch(queue, handle, launch, this.plan.arrays))
         : driver.launch(handle, launch, queue.timeline?.use());
     } catch (error) {
       return this.#fallBack(operation, error);
     }
-    if (pending !== undefined || staging !== undefined || signal !== undefined || entry.program?.finishCanThrow) {
+    if (pending !== undefined || staging !== undefined || signal !== undefined || program?.finishCanThrow) {
       return this.#finish(operation, staging, pending);
     }
     this.#count(operation);
@@ -117,7 +114,7 @@ export class LaunchCommand implements Command {
       return yield* this.#fallBack(operation, error);
     }
     this.#count(operation);
-    if (signal !== undefined || this.plan.slot.entry.program?.finishCanThrow) yield queue.drain();
+    if (signal !== undefined || this.plan.program?.finishCanThrow) yield queue.drain();
     if (signal?.aborted) throw signal.reason;
     unsubscribe(operation);
     if (staging === undefined) return undefined;
@@ -127,12 +124,12 @@ export class LaunchCommand implements Command {
 
   #count(operation: Operation): void {
     operation.queue.driver.counts.launches++;
-    if (this.plan.slot.entry.program?.canFault) operation.queue.noteRisk(operation);
+    if (this.plan.program?.canFault) operation.queue.noteRisk(operation);
   }
 
   /** `UNSUPPORTED` promises that nothing has happened. */
   #fallBack(operation: Operation, error: unknown): Steps<unknown> {
-    locate(this.uses);
+    locate(this.plan.arrays);
     if (this.plan.standsIn || !hasCode(error, "UNSUPPORTED")) throw error;
     return fallBack(operation, this.plan, this.args, error, standIn);
   }
@@ -146,13 +143,21 @@ function submitObservedLaunch(queue: Executor, module: unknown, launch: Launch, 
 }
 
 /** Compiles and loads, or throws `UNSUPPORTED`. */
-export function* load({ device, kernel, slot, obstacle }: Plan): Steps<Module> {
+export function* load(plan: Plan): Steps<Module> {
+  const { device, kernel, obstacle } = plan;
   if (obstacle !== undefined) throw new OffloadError("UNSUPPORTED", obstacle);
-  return yield* resultOf(device.modules.load(kernel, slot));
+  return yield* resultOf(device.modules.load(kernel, plan));
 }
 
 function standIn(cpu: DeviceState, call: LaunchCall): Command {
-  return new LaunchCommand(...planLaunch(cpu, call, true));
+  return new KernelLaunch(planLaunch(cpu, call, { standsIn: true })).command;
+}
+
+function verify({ isResident, arrays, program, entry, device }: Plan, { engaged, result }: Operation): void {
+  if (engaged === undefined) return;
+  if (!isResident) locate(arrays);
+  if (result !== undefined || program?.finish === undefined) return;
+  throw new OffloadError("PLUGIN", `${device.id} finished ${entry.name} without calling report.partials.`);
 }
 
 /** Gives the arrays their spans. Throws if one is gone: a detached buffer leaves its arrays empty. */
@@ -167,37 +172,37 @@ function locate(arrays: readonly Placed[]): void {
 
 class LaunchReport implements Report {
   readonly #operation: Operation;
-  readonly #command: LaunchCommand;
+  readonly #launch: KernelLaunch;
 
-  constructor(operation: Operation, command: LaunchCommand) {
+  constructor(operation: Operation, launch: KernelLaunch) {
     this.#operation = operation;
-    this.#command = command;
+    this.#launch = launch;
   }
 
   fault(site: number, low: number, high: number): void {
     const operation = this.#operation;
-    const { plan, args } = this.#command;
+    const { plan, args } = this.#launch;
     operation.queue.noteFault(operation);
     // A sum of the work that was done may have overflowed, but the fault is the cause.
     if (hasCode(operation.failure?.error, "OVERFLOW")) operation.failure = undefined;
-    operation.fail(plan.slot.entry.program!.explainFault(site, low, high, factsOf(plan.shape, args)));
+    operation.fail(plan.program!.explainFault(site, low, high, factsOf(plan.shape, args)));
   }
 
   partials(lists: readonly Partials[]): void {
     const operation = this.#operation;
     try {
-      if (operation.failure === undefined) operation.result = this.#command.plan.slot.entry.program!.finish?.(lists);
+      if (operation.failure === undefined) operation.result = this.#launch.plan.program!.finish?.(lists);
     } catch (error) {
       operation.fail(error);
     }
   }
 
   log(site: number, words: ArrayLike<number>): void {
-    console.log(this.#command.plan.slot.entry.program!.formatLog(site, words));
+    console.log(this.#launch.plan.program!.formatLog(site, words));
   }
 
   dropped(lines: number): void {
-    const { name } = this.#command.plan.slot.entry;
+    const { name } = this.#launch.plan.entry;
     console.log(`[offload-ts: ${lines} more ${lines === 1 ? "line" : "lines"} from ${name} dropped: the log was full]`);
   }
 }

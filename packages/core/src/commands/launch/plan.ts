@@ -8,7 +8,7 @@ import type { Slot } from "../../memory/modules.ts";
 import { intendedWrites } from "../../memory/operand.ts";
 import type { Use } from "../../scheduler/operation.ts";
 import { messageOf } from "../../wording.ts";
-import type { Argument, Definition } from "./arguments.ts";
+import { type Argument, type Definition, labelsOf } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
 import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
 import { type Shape, volume } from "./range.ts";
@@ -22,13 +22,15 @@ export interface LaunchCall {
 }
 
 /** All that is decided about a launch but its scalars. Launches that differ only in those share one. */
-export interface Plan {
+export interface Plan extends Slot {
   readonly device: DeviceState;
   readonly kernel: AnyKernel;
   readonly shape: Shape;
-  /** With the scalars of its first launch. */
+  /** These two have the scalars of its first launch. */
+  readonly args: readonly PlacedArgument[];
   readonly facts: LaunchFacts;
-  readonly slot: Slot;
+  /** Undefined for a kernel from images. */
+  readonly program: Program | undefined;
   readonly arrays: readonly Placed[];
   readonly isEmpty: boolean;
   /** Some array needs a copy for each launch. */
@@ -41,33 +43,52 @@ export interface Plan {
   readonly standsIn: boolean;
 }
 
-/** `mapped` takes the place of the mapping table, for a launch that is planned after its call. */
-export function planLaunch(
-  device: DeviceState,
-  call: LaunchCall,
-  standsIn: boolean,
-  mapped?: Mapped,
-): [Plan, PlacedArgument[]] {
+interface PlanOptions {
+  /** If it has been looked up already. */
+  readonly program?: Program | undefined;
+  /** Takes the place of the mapping table, for a launch that is planned after its call. */
+  readonly mapped?: Mapped;
+  readonly standsIn?: boolean;
+}
+
+export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanOptions = {}): Plan {
   const { kernel, shape, facts } = call;
-  const program = specialise(kernel, facts);
-  const slot = device.modules.slotFor(kernel, program);
-  const { params, access } = slot.entry;
+  const { program = specialise(kernel, facts), mapped, standsIn = false } = options;
+  const { entry, source } = device.modules.slotFor(kernel, program);
+  const { params, access } = entry;
+  const labels = labelsOf(kernel[DEFINITION]);
   const isEmpty = volume(shape.range) === 0;
   const args = call.args.map((argument, at) => {
     if (!isArray(argument)) return argument;
-    const name = standsIn ? undefined : `The argument ${params[at]!.name}`;
-    const overwrites = (): boolean => facts.aliases === undefined && program?.overwrites?.(at, facts) === true;
+    const name = standsIn ? undefined : labels[at];
+    const overwrites = (): boolean =>
+      facts.aliases === undefined && (kernel[DEFINITION] as FunctionKernel).overwrites?.(program!, at, facts) === true;
     return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites, mapped);
   });
   const arrays = args.filter(isArray<Placed>);
   const obstacle = exceededLimit(device.manifest, { shape, program, params, access, args: call.args });
   const stages = arrays.some(({ staged }) => staged);
   const isResident = arrays.every(({ storage }) => storage !== undefined);
-  return [{ device, kernel, shape, facts, slot, arrays, isEmpty, stages, isResident, obstacle, standsIn }, args];
+  return {
+    device,
+    kernel,
+    shape,
+    args,
+    facts,
+    program,
+    entry,
+    source,
+    arrays,
+    isEmpty,
+    stages,
+    isResident,
+    obstacle,
+    standsIn,
+  };
 }
 
 /** Undefined for a kernel from images. */
-export function specialise(kernel: AnyKernel, facts: LaunchFacts): Program | undefined {
+function specialise(kernel: AnyKernel, facts: LaunchFacts): Program | undefined {
   const definition = kernel[DEFINITION];
   try {
     return definition.kind === "function" ? definition.specialise(facts) : undefined;

@@ -1,7 +1,7 @@
 import type { Steps } from "../../awaitable.ts";
 import { hasCode } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
-import type { Command } from "../../scheduler/operation.ts";
+import { Command } from "../../scheduler/operation.ts";
 import { bindDeferred, defer } from "./deferred.ts";
 import { onFirstAbleCpu } from "./fallback.ts";
 import { load } from "./launch.ts";
@@ -17,16 +17,16 @@ export function planPrepare(device: DeviceState, call: LaunchCall): Command<void
     if (failure !== undefined) throw failure;
     yield* prepareAnywhere(device, deferred ? bindDeferred(call, deferred) : call);
   }
-  return { uses: [], execute };
+  return new Command([], execute);
 }
 
 function* prepareAnywhere(device: DeviceState, call: LaunchCall): Steps {
-  const [plan] = planLaunch(device, call, true);
+  const plan = planLaunch(device, call, { standsIn: true });
   try {
     if (!plan.isEmpty) yield* prepare(plan, call);
   } catch (refusal) {
     if (!hasCode(refusal, "UNSUPPORTED")) throw refusal;
-    yield* onFirstAbleCpu(plan, refusal, (cpu) => prepare(planLaunch(cpu, call, true)[0], call));
+    yield* onFirstAbleCpu(plan, refusal, (cpu) => prepare(planLaunch(cpu, call, { standsIn: true }), call));
   }
 }
 
@@ -34,5 +34,5 @@ function* prepare(plan: Plan, call: LaunchCall): Steps {
   const { handle } = yield* load(plan);
   const { range, threads, sharedBytes } = plan.shape;
   const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
-  yield plan.device.driver.prepare(handle, { entry: plan.slot.entry, range, threads, sharedBytes, args });
+  yield plan.device.driver.prepare(handle, { entry: plan.entry, range, threads, sharedBytes, args });
 }

@@ -4,7 +4,7 @@ import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
 import { definitionOf, factsOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
 import { defer, planDeferred } from "./deferred.ts";
-import { LaunchCommand } from "./launch.ts";
+import { KernelLaunch } from "./launch.ts";
 import type { Placed } from "./placement.ts";
 import { type LaunchCall, lookUp, planLaunch } from "./plan.ts";
 import { isSameShape, readShape } from "./range.ts";
@@ -13,10 +13,11 @@ import { isSameShape, readShape } from "./range.ts";
 const REMEMBERED = 8;
 
 interface Recent {
-  command: LaunchCommand;
+  readonly kernel: AnyKernel;
   readonly params: readonly Param[];
   /** What the program passed for each parameter. */
-  readonly values: unknown[];
+  values: readonly unknown[];
+  launch: KernelLaunch;
 }
 
 /** The kernel and arguments to launch in place of these, once an outer value has changed. */
@@ -31,7 +32,7 @@ export function readLaunch(
   range: unknown,
   args: unknown,
 ): LaunchCall & { readonly values: unknown[] } {
-  const definition = definitionOf(kernel, `The first argument of ${name}`);
+  const definition = definitionOf(kernel, name);
   const shape = readShape(definition, range);
   const values = valuesOf(definition, args);
   const read = readArguments(definition, values, device);
@@ -62,70 +63,81 @@ export class RecentPlans {
       this.#entries = [];
       this.#next = 0;
     }
-    for (const recent of this.#entries) {
-      if (recent.command.plan.kernel !== kernel || typeof args !== "object" || args === null) continue;
-      const command = reuse(recent, range, args as Record<string, unknown>);
-      if (command !== undefined) return command;
+    const entries = this.#entries;
+    for (let at = 0; at < entries.length && typeof args === "object" && args !== null; at++) {
+      const command = entries[at]!.kernel === kernel && reuse(entries[at]!, range, args as Record<string, unknown>);
+      if (command) return command;
     }
-    const call = readLaunch(device, "run", kernel, range, args);
-    const deferred = defer(device, call);
+    return this.#plan(given, readLaunch(device, "run", kernel, range, args));
+  }
+
+  #plan(given: AnyKernel, call: ReturnType<typeof readLaunch>): Command {
+    const device = this.#device;
+    const program = lookUp(call.kernel, call.facts);
+    const deferred = program === undefined ? defer(device, call) : undefined;
     if (deferred !== undefined) return planDeferred(device, given, call, deferred);
-    const command = new LaunchCommand(...planLaunch(device, call, false));
+    const launch = new KernelLaunch(planLaunch(device, call, { program }));
+    const { command, plan } = launch;
     // An overwrite was proved for these scalars alone.
     if (!command.uses.some(({ effect }) => effect === "overwrite")) {
-      this.#entries[this.#next] = { command, params: command.plan.slot.entry.params, values: call.values };
+      const { kernel, values } = call;
+      this.#entries[this.#next] = { kernel, params: plan.entry.params, values, launch };
       this.#next = (this.#next + 1) % REMEMBERED;
     }
     return command;
   }
 }
 
-function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): LaunchCommand | undefined {
-  const { command, params, values } = recent;
-  const { plan } = command;
+/** The command for this launch, if it differs from the recent one in scalars at most. */
+function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): Command | undefined {
+  const { launch, params, values } = recent;
   let sameScalars = true;
-  let index = 0;
+  let at = 0;
   // An engine reads `args[key]` in a for-in loop straight from the object, and any other computed name by a look-up.
   for (const key in args) {
-    if (key !== params[index]?.name) break;
-    if (!Object.is(args[key], values[index])) {
-      if (params[index]!.array) return undefined;
-      sameScalars = false;
-    }
-    index++;
+    const param = params[at];
+    if (key !== param?.name) break;
+    if (!param.array) sameScalars &&= Object.is(args[key], values[at]);
+    else if (args[key] !== values[at]) return undefined;
+    at++;
   }
-  for (; index < params.length; index++) {
-    if (Object.is(args[params[index]!.name], values[index])) continue;
-    if (params[index]!.array) return undefined;
-    sameScalars = false;
+  for (; at < params.length; at++) {
+    const { name, array } = params[at]!;
+    if (!array) sameScalars &&= Object.is(args[name], values[at]);
+    else if (args[name] !== values[at]) return undefined;
   }
-  if (plan.arrays.some(isGone) || !isSameShape(plan.shape, plan.kernel, range)) return undefined;
-  return sameScalars ? command : changeScalars(recent, args);
+  if (anyIsGone(launch.plan.arrays) || !isSameShape(launch.plan.shape, recent.kernel, range)) return undefined;
+  return sameScalars ? launch.command : changeScalars(recent, args);
 }
 
 /** A buffer that has been detached leaves its arrays empty. */
-function isGone({ host, allocation }: Placed): boolean {
-  return host === undefined ? allocation!.freed : host.length === 0;
+function anyIsGone(arrays: readonly Placed[]): boolean {
+  for (let at = 0; at < arrays.length; at++) {
+    const { host, allocation } = arrays[at]!;
+    if (host === undefined ? allocation!.freed : host.length === 0) return true;
+  }
+  return false;
 }
 
 /** Undefined if the new scalars are wrong, or need another program. */
-function changeScalars(recent: Recent, given: Record<string, unknown>): LaunchCommand | undefined {
-  const { command, params } = recent;
-  const { plan } = command;
+function changeScalars(recent: Recent, given: Record<string, unknown>): Command | undefined {
+  const { launch, params } = recent;
+  const { plan } = launch;
   const { rank, range, aliases, aligned } = plan.facts;
-  const [args, values] = [command.args.slice(), plan.facts.values.slice()];
-  for (let index = 0; index < params.length; index++) {
-    const param = params[index]!;
+  const args = launch.args.slice();
+  const values = plan.facts.values.slice();
+  const passed = recent.values.slice();
+  for (let at = 0; at < params.length; at++) {
+    const param = params[at]!;
     if (param.array) continue;
-    const scalar = readScalar(param.type, given[param.name]);
+    passed[at] = given[param.name];
+    const scalar = readScalar(param.type, passed[at]);
     if (scalar === undefined) return undefined;
-    args[index] = scalar;
-    values[index] = Number(scalar);
+    args[at] = scalar;
+    values[at] = Number(scalar);
   }
-  if (lookUp(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.slot.entry.program) return undefined;
-  recent.command = new LaunchCommand(plan, args);
-  for (let index = 0; index < params.length; index++) {
-    if (!params[index]!.array) recent.values[index] = given[params[index]!.name];
-  }
-  return recent.command;
+  if (lookUp(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.program) return undefined;
+  recent.values = passed;
+  recent.launch = new KernelLaunch(plan, args);
+  return recent.launch.command;
 }

@@ -17,10 +17,10 @@ export function touchedBytes(arrays: readonly Placed[]): number {
  * Notes the arrays that were copied for this launch alone, while the host holds what was copied. It is not for a
  * launch that stands in for another, whose copies no `data` region would save.
  */
-export function traceStaging({ device, slot, standsIn }: Plan, staging: Staging, direction: "to" | "from"): void {
+export function traceStaging({ device, entry, standsIn }: Plan, staging: Staging, direction: "to" | "from"): void {
   const { trace } = device.session.events;
   if (trace === undefined || standsIn) return;
-  const { name, params } = slot.entry;
+  const { name, params } = entry;
   for (const { host } of direction === "to" ? staging.uploads : staging.downloads) {
     const { owner, start, end } = host;
     if (!bufferNumbers.has(owner)) bufferNumbers.set(owner, ++buffers);
