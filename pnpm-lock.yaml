@@ -105,6 +105,9 @@ importers:
       '@offload-ts/backend-gcn':
         specifier: workspace:^
         version: link:../../packages/backend-gcn
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../../packages/backend-kit
       '@offload-ts/backend-nvptx':
         specifier: workspace:^
         version: link:../../packages/backend-nvptx
@@ -243,6 +246,9 @@ importers:
 
   packages/backend-cpu:
     dependencies:
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../backend-kit
       '@offload-ts/codegen':
         specifier: workspace:^
         version: link:../codegen
@@ -259,6 +265,9 @@ importers:
       '@msgpack/msgpack':
         specifier: ^3.1.2
         version: 3.1.3
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../backend-kit
       '@offload-ts/codegen':
         specifier: workspace:^
         version: link:../codegen
@@ -302,7 +311,7 @@ importers:
         specifier: workspace:^
         version: link:../core
 
-  packages/backend-nvptx:
+  packages/backend-kit:
     dependencies:
       '@offload-ts/codegen':
         specifier: workspace:^
@@ -310,6 +319,25 @@ importers:
       '@offload-ts/compiler':
         specifier: workspace:^
         version: link:../compiler
+    devDependencies:
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/backend-nvptx:
+    dependencies:
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../backend-kit
+      '@offload-ts/codegen':
+        specifier: workspace:^
+        version: link:../codegen
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../compiler
+      '@offload-ts/formats':
+        specifier: workspace:^
+        version: link:../formats
     devDependencies:
       '@offload-ts/core':
         specifier: workspace:^
@@ -340,6 +368,9 @@ importers:
 
   packages/backend-webgpu:
     dependencies:
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../backend-kit
       '@offload-ts/codegen':
         specifier: workspace:^
         version: link:../codegen

@@ -1,9 +1,11 @@
 // Checks that source files import only from lower layers, and only packages that their own package declares.
-// Within core, its folders are layers too, and no files import each other in a circle.
+// Backends keep out of core's internals. Within core, its folders are layers too, and no files import each other in a circle.
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { manifestIn, packages, published, root } from "./workspace.mjs";
+
+const BACKENDS = ["cpu", "webgpu", "nvptx", "gcn"].map((name) => `packages/backend-${name}`);
 
 /** From the bottom up. A package may import from the layers before its own. */
 const LAYERS = [
@@ -11,8 +13,8 @@ const LAYERS = [
   ["packages/core"],
   ["packages/compiler"],
   ["packages/codegen"],
-  ["packages/sim"],
-  ["packages/backend-cpu", "packages/backend-webgpu", "packages/backend-nvptx", "packages/backend-gcn"],
+  ["packages/sim", "packages/backend-kit"],
+  BACKENDS,
   ["packages/backend-nvptx-sim", "packages/backend-gcn-sim"],
   ["packages/conformance", "packages/mpi"],
   ["packages/offload-ts"],
@@ -49,6 +51,8 @@ function problemWith(folder, file, specifier) {
       ? "reaches out of its package"
       : undefined;
   }
+  if (specifier === "@offload-ts/core/internal" && BACKENDS.includes(folder))
+    return "is closed to backends: use the kit";
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
   const { dependencies, peerDependencies, optionalDependencies } = manifests.get(folder);
   if (!(name in { ...dependencies, ...peerDependencies, ...optionalDependencies }))

@@ -123,6 +123,7 @@ try {
   );
   assert.deepEqual(readdirSync(join(composed, "node_modules/@offload-ts")), [
     "backend-cpu",
+    "backend-kit",
     "codegen",
     "compiler",
     "core",

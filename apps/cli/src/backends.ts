@@ -1,7 +1,8 @@
 /** Each backend's part in `compile` and `inspect`. It is imported only when a command needs it. */
+
+import type { Generate, ImageSummary } from "@offload-ts/backend-kit";
 import type { Variant } from "@offload-ts/core/internal";
 import type { Image } from "@offload-ts/core/plugin";
-import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { OffloadError } from "offload-ts";
 
 interface Tools {

@@ -1,6 +1,5 @@
 /** The CPU plugin: `cpu:native` where there is a C compiler, and then `cpu:wasm`. */
-import { MAX_EXTENT } from "@offload-ts/core/internal";
-import { ABI_VERSION, type Awaitable, type Host, OffloadError, type Plugin } from "@offload-ts/core/plugin";
+import { ABI_VERSION, type Awaitable, type Host, MAX_EXTENT, OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
 import { copy, copyIn, copyOut, fill } from "./copies.ts";
 import type { CpuDevice, CpuDriver } from "./device.ts";

@@ -1,9 +1,9 @@
 /** For the command line. It is versioned with it, and is not for applications. */
+
+import type { Generate, Generated, Variant } from "@offload-ts/backend-kit";
 import { lowerToWasm } from "@offload-ts/codegen/wasm";
-import type { KernelIR } from "@offload-ts/compiler/ir";
+import { atOnce, type KernelIR } from "@offload-ts/compiler/ir";
 import { evaluate, type Layout, type Schedule } from "@offload-ts/compiler/lanes";
-import { atOnce, type Variant } from "@offload-ts/core/internal";
-import type { Generate, Generated } from "@offload-ts/core/tools";
 import type { Signature, StoredBuild } from "./wasm/code.ts";
 
 /** Longer arrays may need the layout "scalar". */

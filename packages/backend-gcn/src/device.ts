@@ -1,23 +1,29 @@
-import { DEFAULT_POLL_INTERVAL, StopFlags } from "@offload-ts/codegen/amd";
+import {
+  BlockPool,
+  GpuDevice,
+  type GpuImage,
+  type GpuOptions,
+  type GpuStream,
+  type PinnedAllocation,
+  type PinnedMemory,
+} from "@offload-ts/backend-kit/gpu";
 import { type Host, OffloadError } from "@offload-ts/core/plugin";
 import type { FoundDevice } from "./discovery.ts";
-import type { MemoryFault, Status } from "./driver/api.ts";
+import type { Address, MemoryFault, Status } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
 import { describeStatus } from "./driver/status.ts";
 import { HardwareQueue } from "./hardware-queue.ts";
-import { type Block, Blocks } from "./memory/blocks.ts";
+import { allocPinned, lock } from "./memory.ts";
+import { Module } from "./module.ts";
 import { Signals } from "./signals.ts";
+import { Stream } from "./stream.ts";
 import type { System } from "./system.ts";
 
-export interface DeviceOptions {
+export interface DeviceOptions extends GpuOptions {
   /** The most hardware queues on each device. The default is 4. */
   readonly hardwareQueues?: number;
   /** The size of each one's ring, a power of two. The default is 1024. */
   readonly queuePackets?: number;
-  /** About how many operations a thread runs between two looks at its stop flag. */
-  readonly pollInterval?: number;
-  /** Whether a `SharedArrayBuffer` is copied where it lies. By default it is. */
-  readonly locksSharedBuffers?: boolean;
 }
 
 const ADVICE =
@@ -25,21 +31,19 @@ const ADVICE =
   "look for its fault with `offload check`.";
 
 /** A started GPU. */
-export class Device {
+export class Device extends GpuDevice {
   readonly found: FoundDevice;
   readonly system: System;
   readonly runtime: Host;
   readonly signals: Signals;
-  readonly kernargs: Blocks;
-  /** Fault records, stop flags, partial results, log lines, fill patterns and staged copies. */
-  readonly scratch: Blocks;
-  readonly stopFlags: StopFlags<Block>;
-  /** It ends the builds that are under way. */
-  readonly interruption = new AbortController();
-  readonly pollInterval: number;
-  readonly locksSharedBuffers: boolean;
-  /** Kernels have had the host's own memory, so an array cannot be read before the stream gets to its upload. */
-  mayWriteHost = false;
+  readonly kernargs: BlockPool;
+  readonly streams = new Set<GpuStream>();
+  readonly maxSharedBytes: number;
+  /** The kernel's driver follows a locked range by its address, through any change of the mapping. */
+  readonly keepsRegisteredPages = false;
+  /** A copy of the count would hold a copy engine, and so other streams' copies, for as long as the kernel ran. */
+  readonly hasHostAtomics = true;
+  readonly reachable: WeakSet<ArrayBufferLike>;
   readonly #options: { readonly hardwareQueues: number; readonly queuePackets: number };
   readonly #queues: HardwareQueue[] = [];
   #lost: OffloadError | undefined;
@@ -47,18 +51,17 @@ export class Device {
   #hadMemoryFault = false;
 
   constructor(found: FoundDevice, runtime: Host, options: DeviceOptions) {
-    const { hardwareQueues = 4, queuePackets = 1024, pollInterval = DEFAULT_POLL_INTERVAL } = options;
+    super(options);
+    const { hardwareQueues = 4, queuePackets = 1024 } = options;
     const { host } = found;
     this.found = found;
     this.system = host.system;
     this.runtime = runtime;
     this.#options = { hardwareQueues: Math.min(hardwareQueues, found.maxQueues), queuePackets };
     this.signals = new Signals(host.system);
-    this.kernargs = new Blocks(host, host.kernargPool);
-    this.scratch = new Blocks(host, host.finePool);
-    this.stopFlags = new StopFlags(this.scratch);
-    this.pollInterval = pollInterval;
-    this.locksSharedBuffers = options.locksSharedBuffers ?? true;
+    this.kernargs = new BlockPool((bytes) => allocPinned(host, host.kernargPool, bytes));
+    this.maxSharedBytes = host.system.hsa.maxViewBytes;
+    this.reachable = host.system.pinnedBuffers;
     host.system.listenForFaults();
     host.system.faultListeners.set(found.agent, (fault) => this.#memoryFault(fault));
     host.system.hold();
@@ -68,15 +71,36 @@ export class Device {
     return this.#lost !== undefined;
   }
 
-  interrupt(): void {
-    this.stopFlags.raiseAll();
-    this.interruption.abort(new OffloadError("CLOSED", "The runtime was closed while the kernel was being built."));
+  alloc(bytes: number): Address {
+    this.checkAlive();
+    return this.system.get(`Allocating ${bytes} bytes on the GPU`, (hsa, out) =>
+      hsa.hsa_amd_memory_pool_allocate(this.found.pool.handle, bytes, 0, out),
+    );
   }
 
-  /** A queue for a new stream: an idle one, else a new one, else the one with the fewest streams. */
-  leastBusyQueue(): HardwareQueue {
+  free(address: Address): void {
+    this.system.check(this.system.hsa.hsa_amd_memory_pool_free(address), "hsa_amd_memory_pool_free");
+  }
+
+  allocPinned(bytes: number): PinnedAllocation {
+    return allocPinned(this.found.host, this.found.host.finePool, bytes);
+  }
+
+  register(memory: Uint8Array): PinnedMemory | undefined {
+    return lock(this.found.host, memory);
+  }
+
+  addressOf(memory: ArrayBufferView): Address {
+    return this.system.hsa.addressOf(memory);
+  }
+
+  /** It takes an idle queue, else a new one, else the one with the fewest streams. */
+  createStream(): Stream {
+    this.checkAlive();
     const [least] = this.#queues.toSorted((a, b) => a.streams - b.streams);
-    if (least && (least.streams === 0 || this.#queues.length >= this.#options.hardwareQueues)) return least;
+    if (least && (least.streams === 0 || this.#queues.length >= this.#options.hardwareQueues)) {
+      return new Stream(this, least);
+    }
     const onError = (status: Status): void => {
       this.system.noteError();
       this.lose(`A queue failed with ${describeStatus(this.system.hsa, status)}`);
@@ -84,7 +108,12 @@ export class Device {
     const queue = new HardwareQueue(this.found, this.#options.queuePackets, onError);
     this.#queues.push(queue);
     this.runtime.debug?.(`hsa: made hardware queue ${this.#queues.length - 1} on ${this.found.target.processor}`);
-    return queue;
+    return new Stream(this, queue);
+  }
+
+  load(image: GpuImage): Module {
+    this.checkAlive();
+    return new Module(this, image);
   }
 
   /** Feeds every ring, since one stream's packets may wait for another's. */
@@ -106,18 +135,21 @@ export class Device {
     throw this.#lost;
   }
 
-  async stop(): Promise<void> {
-    await this.system.quiet();
+  override async stop(): Promise<void> {
+    await this.system.quiesce();
     for (const queue of this.#queues.splice(0)) {
       // The runtime drops the handler of a queue that had a memory fault, and destroying it waits for that handler.
       if (this.#hadMemoryFault) queue.halt();
       else queue.destroy();
     }
     this.signals.destroyAll();
-    this.kernargs.freeAll();
-    this.scratch.freeAll();
+    this.kernargs.close();
     this.system.faultListeners.delete(this.found.agent);
-    this.system.release();
+    try {
+      await super.stop();
+    } finally {
+      this.system.release();
+    }
   }
 
   #memoryFault({ address, reasons }: MemoryFault): void {

@@ -15,8 +15,8 @@ import {
   SEGMENT,
   SYSTEM_INFO,
 } from "./driver/constants.ts";
-import { formatTargetId, parseTargetId, type TargetId } from "./image/target-id.ts";
-import { describePool, findPool, type Pool, poolsOf } from "./memory/pools.ts";
+import { formatTargetId, parseTargetId, type TargetId } from "./images/target.ts";
+import { describePool, findPool, type Pool, poolsOf } from "./pools.ts";
 import type { Info, System } from "./system.ts";
 
 /** What all GPUs of one system share. */

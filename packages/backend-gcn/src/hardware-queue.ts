@@ -75,7 +75,7 @@ export class HardwareQueue {
       const [packet, index] = [this.#backlog[this.#sent]!, hsa.hsa_queue_add_write_index_relaxed(this.address, 1)];
       const slot = (index % this.#size) * PACKET_WORDS;
       // The GPU may take the packet as soon as it has a header, so that goes last, and the slot is not touched again.
-      this.#ring.set(packet.subarray(1), slot + 1);
+      for (let word = 1; word < PACKET_WORDS; word++) this.#ring[slot + word] = packet[word]!;
       Atomics.store(this.#ring, slot, packet[0]!);
       hsa.hsa_signal_store_screlease(this.#doorbell, index);
       this.#written = index + 1;

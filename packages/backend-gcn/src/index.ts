@@ -1,3 +1,4 @@
+import { totalmem } from "node:os";
 import { isMainThread } from "node:worker_threads";
 import type { Plugin } from "@offload-ts/core/plugin";
 import { openLibhsa } from "./driver/libhsa.ts";
@@ -8,7 +9,7 @@ const plugin: Plugin = createPlugin({
   name: "gcn",
   open: async () => [await openLibhsa()],
   // A worker can be ended at any moment, which frees its arrays with no chance to unlock them.
-  locksSharedBuffers: isMainThread,
+  maxRegisteredBytes: isMainThread ? Math.min(4 * 2 ** 30, Math.floor(totalmem() / 8)) : 0,
 });
 
 export default plugin;

@@ -1,36 +1,29 @@
-import type { AmdSignature } from "@offload-ts/codegen/amd";
-import { listed, matchEntry } from "@offload-ts/core/internal";
-import { type Entry, type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
+import type { ImageContents } from "@offload-ts/backend-kit";
+import type { GpuImage, GpuModule } from "@offload-ts/backend-kit/gpu";
+import { OffloadError, type Span } from "@offload-ts/core/plugin";
+import { SYMBOL_SECTION } from "@offload-ts/formats";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { ROUNDING_MODE, SYMBOL_INFO } from "./driver/constants.ts";
-import { readCodeObject } from "./image/code-object.ts";
-import { SYMBOL_SECTION, SYMBOL_TYPE } from "./image/elf.ts";
-import { type KernelMetadata, readKernels } from "./image/metadata.ts";
-import { formatTargetId, targetFit } from "./image/target-id.ts";
-import { Kernel, paramsOf } from "./launch/kernel.ts";
-import { Stream } from "./stream.ts";
+import { readCodeObject } from "./images/code-object.ts";
+import { type KernelMetadata, paramsOf, readKernels } from "./images/metadata.ts";
+import { formatTargetId, targetFit } from "./images/target.ts";
+import { Kernel } from "./kernel.ts";
 import type { Info } from "./system.ts";
 
-/** What the plugin's `compile` gives has a signature. */
-export type CompiledImage = Image & { readonly signature?: AmdSignature };
-
 /** A code object, loaded on one GPU. */
-export class Module {
-  readonly signature: AmdSignature | undefined;
+export class Module implements GpuModule {
+  readonly contents: ImageContents;
   readonly #device: Device;
   /** The runtime reads it until the reader is destroyed. */
   readonly #bytes: Uint8Array;
-  readonly #entries: readonly KernelMetadata[];
-  readonly #variables: readonly string[];
-  readonly #kernels = new WeakMap<Entry, Kernel>();
+  readonly #kernels: readonly KernelMetadata[];
   #reader: Handle | undefined;
   #executable: Handle | undefined;
 
   /** The image is checked here first, since the runtime's own loader trusts it. */
-  constructor(device: Device, image: CompiledImage) {
+  constructor(device: Device, image: GpuImage) {
     const { system, found } = device;
-    this.signature = image.signature;
     this.#device = device;
     this.#bytes = image.data as Uint8Array;
     const object = readCodeObject(this.#bytes);
@@ -41,13 +34,12 @@ export class Module {
         `The code object is for ${built}, and this GPU is ${here}. Build it for that target.`,
       );
     }
-    this.#entries = readKernels(object.metadata);
+    this.#kernels = readKernels(object.metadata);
+    const entries = new Map(this.#ofKind("normal").map((kernel) => [kernel[".name"], paramsOf(kernel)]));
+    this.contents = { entries, variables: object.variables };
     const undefinedSymbol = object.relocations.find(
       ({ symbol }) => symbol?.section === SYMBOL_SECTION.UNDEFINED && symbol.name !== "",
     )?.symbol;
-    this.#variables = object.dynamicSymbols
-      .filter(({ type, name }) => type === SYMBOL_TYPE.OBJECT && !name.endsWith(".kd"))
-      .map(({ name }) => name);
     try {
       const reader = system.get("hsa_code_object_reader_create_from_memory", (hsa, out) =>
         hsa.hsa_code_object_reader_create_from_memory(this.#bytes, this.#bytes.length, out),
@@ -66,27 +58,12 @@ export class Module {
     }
   }
 
-  /** A kernel from elsewhere has its declared parameters checked against the metadata. */
-  kernelFor(entry: Entry): Kernel {
-    const known = this.#kernels.get(entry);
-    if (known) return known;
-    const normal = this.#entries.filter((each) => each[".kind"] === "normal");
-    if (this.signature === undefined) {
-      const entries = new Map(normal.map((each) => [each[".name"], paramsOf(each)]));
-      matchEntry({ entries, variables: this.#variables }, entry);
-    }
-    const kernel = this.#kernel(normal.find((each) => this.signature !== undefined || each[".name"] === entry.name)!);
-    this.#kernels.set(entry, kernel);
-    return kernel;
+  kernel(symbol: string, name: string): Kernel {
+    return this.#kernelOf(this.#ofKind("normal").findLast((kernel) => kernel[".name"] === symbol)!, name);
   }
 
-  global(name: string): Span<Address> {
-    if (!this.#variables.includes(name)) {
-      throw new OffloadError(
-        "IMAGE",
-        `The image has no variable "${name}". Its variables: ${listed(this.#variables)}.`,
-      );
-    }
+  variable(name: string): Span<Address> | undefined {
+    if (!this.contents.variables.includes(name)) return undefined;
     const info = this.#symbol(name);
     return {
       memory: info.number(SYMBOL_INFO.VARIABLE_ADDRESS),
@@ -95,13 +72,13 @@ export class Module {
     };
   }
 
-  /** Runs the constructors or the destructors, which a compiler gathers into kernels of one thread. */
-  async runAll(kind: "init" | "fini"): Promise<void> {
-    const kernels = this.#entries.filter((each) => each[".kind"] === kind).map((each) => this.#kernel(each));
+  /** A compiler gathers them into kernels of one thread. */
+  async runStructors(phase: "init" | "fini"): Promise<void> {
+    const kernels = this.#ofKind(phase).map((kernel) => this.#kernelOf(kernel, kernel[".name"]));
     if (kernels.length === 0 || this.#device.lost) return;
-    const stream = new Stream(this.#device);
+    const stream = this.#device.createStream();
     try {
-      for (const kernel of kernels) kernel.dispatch(stream, kernel.metadata[".name"], [1, 1, 1], [1, 1, 1], 0, []);
+      for (const kernel of kernels) stream.launch(kernel, [1, 1, 1], [1, 1, 1], 0, new Uint8Array(0));
       await stream.drain();
     } finally {
       stream.destroy();
@@ -114,8 +91,17 @@ export class Module {
     if (this.#reader !== undefined) hsa.hsa_code_object_reader_destroy(this.#reader);
   }
 
-  #kernel(metadata: KernelMetadata): Kernel {
-    return new Kernel(this.#device, metadata, this.#symbol(metadata[".symbol"]).number(SYMBOL_INFO.KERNEL_OBJECT));
+  #ofKind(kind: KernelMetadata[".kind"]): KernelMetadata[] {
+    return this.#kernels.filter((kernel) => kernel[".kind"] === kind);
+  }
+
+  #kernelOf(metadata: KernelMetadata, name: string): Kernel {
+    return new Kernel(
+      this.#device,
+      metadata,
+      this.#symbol(metadata[".symbol"]).number(SYMBOL_INFO.KERNEL_OBJECT),
+      name,
+    );
   }
 
   #symbol(name: string): Info {

@@ -1,3 +1,4 @@
+import { type GpuHandles, type GpuImage, gpuSymbols } from "@offload-ts/backend-kit/gpu";
 import { generateAmd } from "@offload-ts/codegen/amd";
 import {
   ABI_VERSION,
@@ -11,15 +12,9 @@ import {
 import { buildCodeObject } from "#clang";
 import { Device, type DeviceOptions } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices } from "./discovery.ts";
-import type { Address, HsaRuntime } from "./driver/api.ts";
-import { formatTargetId, parseTargetId, targetFit } from "./image/target-id.ts";
-import { launchForeign } from "./launch/foreign.ts";
-import { launchGenerated } from "./launch/generated.ts";
-import { allocDevice, allocManaged, allocPinned } from "./memory/host.ts";
-import { copyFromPeer } from "./memory/peer.ts";
-import { addressOf, copyIn, copyOut, fill } from "./memory/transfer.ts";
-import { type CompiledImage, Module } from "./module.ts";
-import { Stream, type StreamEvent } from "./stream.ts";
+import type { HsaRuntime } from "./driver/api.ts";
+import { formatTargetId, parseTargetId, targetFit } from "./images/target.ts";
+import { allocManaged } from "./memory.ts";
 import { System } from "./system.ts";
 
 export interface PluginOptions extends DeviceOptions {
@@ -30,21 +25,11 @@ export interface PluginOptions extends DeviceOptions {
   readonly open: (host: Host) => Awaitable<readonly HsaRuntime[]>;
 }
 
-export interface GcnHandles {
-  found: FoundDevice;
-  device: Device;
-  memory: Address;
-  module: Module;
-  stream: Stream;
-  event: StreamEvent;
-}
-
-export type GcnPlugin = Plugin<GcnHandles>;
-
 /** The plugin ABI over HSA runtimes, real or simulated. */
-export function createPlugin(options: PluginOptions): GcnPlugin {
+export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDevice, Device>> {
   const { name, simulated = false, open } = options;
   return {
+    ...gpuSymbols,
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated),
     async scan(host) {
@@ -54,46 +39,12 @@ export function createPlugin(options: PluginOptions): GcnPlugin {
     },
     describe: describeDevice,
     start: (found, host) => new Device(found, host, options),
-    interrupt: (device) => device.interrupt(),
-    stop: (device) => device.stop(),
-
     canRun,
-    compile: (device, program) => compile(device, program),
-    load,
-    unload: (_device, module) => module.runAll("fini").finally(() => module.unload()),
-    global: (_device, module, variable) => module.global(variable),
-    launch(_device, module, launch, stream) {
-      const kernel = module.kernelFor(launch.entry);
-      return module.signature
-        ? launchGenerated(kernel, module.signature, launch, stream)
-        : launchForeign(kernel, launch, stream);
-    },
-
-    alloc(device, bytes) {
-      device.checkAlive();
-      return allocDevice(device.found, bytes);
-    },
-    free: ({ system }, memory) => system.check(system.hsa.hsa_amd_memory_pool_free(memory), "hsa_amd_memory_pool_free"),
+    compile,
     allocManaged(device, bytes) {
-      device.mayWriteHost = true;
+      device.aliasesHost = true;
       return allocManaged(device.found, bytes);
     },
-    allocPinned: ({ found }, bytes) => allocPinned(found, bytes),
-    copyIn: (_device, to, from, stream) => copyIn(stream, to, from),
-    copyOut: (_device, to, from, stream) => copyOut(stream, to, from),
-    copy: (_device, to, from, stream) => stream.copy("within", addressOf(to), addressOf(from), to.bytes),
-    copyPeer: (_device, to, peer, from, stream) => copyFromPeer(stream, to, peer.found, from),
-    fill: (_device, to, pattern, stream) => fill(stream, to, pattern),
-
-    createStream: (device) => new Stream(device),
-    destroyStream: (_device, stream) => stream.destroy(),
-    recover: (_device, stream) => stream.recover(),
-    record: (_device, stream, timed) => stream.record(timed),
-    wait: (_device, event) => event.stream.wait(event),
-    streamWait: (_device, stream, event) => stream.waitFor(event.signal),
-    releaseEvent: (device, event) => device.signals.give(event.signal),
-    elapsed: (device, from, to) =>
-      (Number(ticksAt(device, to) - ticksAt(device, from)) / device.found.host.ticksPerSecond) * 1000,
   };
 }
 
@@ -124,35 +75,8 @@ function canRun(found: FoundDevice, image: Image): number | undefined {
   return target && targetFit(target, found.target);
 }
 
-async function compile({ found, runtime, interruption }: Device, program: Program): Promise<CompiledImage> {
-  const { text, flags, signature } = await generateAmd(interruption.signal, program, { waveSize: found.waveSize });
+async function compile({ found, runtime }: Device, program: Program, signal?: AbortSignal): Promise<GpuImage> {
+  const { text, flags, signature } = await generateAmd(signal, program, { waveSize: found.waveSize });
   const target = formatTargetId(found.target);
-  return {
-    format: "hsaco",
-    target,
-    data: await buildCodeObject(runtime, text, flags, target, interruption.signal),
-    signature,
-  };
-}
-
-async function load(device: Device, image: CompiledImage): Promise<Module> {
-  device.checkAlive();
-  const module = new Module(device, image);
-  try {
-    await module.runAll("init");
-  } catch (error) {
-    module.unload();
-    throw error;
-  }
-  return module;
-}
-
-/** When a timed event's barrier packet ended. */
-function ticksAt({ system, found }: Device, { signal }: StreamEvent): bigint {
-  const times = new BigUint64Array(2);
-  system.check(
-    system.hsa.hsa_amd_profiling_get_dispatch_time(found.agent, signal.handle, times),
-    "hsa_amd_profiling_get_dispatch_time",
-  );
-  return times[1]!;
+  return { format: "hsaco", target, data: await buildCodeObject(runtime, text, flags, target, signal), signature };
 }

@@ -1,16 +1,18 @@
+import type { Resource } from "@offload-ts/backend-kit/gpu";
 import type { Handle } from "./driver/api.ts";
 import type { System } from "./system.ts";
 
 /** A completion signal: 1 until its packet or copy is done, then 0. */
-export interface Signal {
+export interface Signal extends Resource {
   readonly handle: Handle;
-  /** What completes it, and all that wait for it. It is reset only when none is left. */
+  /** A reference count of what completes it and all that wait for it. It is reset only when none is left. */
   users: number;
 }
 
+/** A device's pool of signals. */
 export class Signals {
   readonly #system: System;
-  readonly #all: Handle[] = [];
+  readonly #all: Signal[] = [];
   readonly #spare: Signal[] = [];
 
   constructor(system: System) {
@@ -19,19 +21,20 @@ export class Signals {
 
   /** It starts with one user. */
   take(): Signal {
-    const reused = this.#spare.pop();
-    if (reused) this.#system.hsa.hsa_signal_store_screlease(reused.handle, 1);
-    const handle =
-      reused?.handle ?? this.#system.get("hsa_signal_create", (hsa, out) => hsa.hsa_signal_create(1, [], out));
-    if (!reused) this.#all.push(handle);
-    return { handle, users: 1 };
-  }
-
-  give(signal: Signal): void {
-    if (--signal.users === 0) this.#spare.push(signal);
+    const signal = this.#spare.pop() ?? this.#create();
+    this.#system.hsa.hsa_signal_store_screlease(signal.handle, 1);
+    signal.users = 1;
+    return signal;
   }
 
   destroyAll(): void {
-    for (const handle of this.#all.splice(0)) this.#system.hsa.hsa_signal_destroy(handle);
+    for (const { handle } of this.#all.splice(0)) this.#system.hsa.hsa_signal_destroy(handle);
+  }
+
+  #create(): Signal {
+    const handle = this.#system.get("hsa_signal_create", (hsa, out) => hsa.hsa_signal_create(1, [], out));
+    const signal: Signal = { handle, users: 0, release: () => void (--signal.users === 0 && this.#spare.push(signal)) };
+    this.#all.push(signal);
+    return signal;
   }
 }

@@ -1,197 +1,138 @@
-import { STREAM_WORDS } from "@offload-ts/codegen/amd";
-import { poll } from "@offload-ts/core/internal";
-import type { Awaitable } from "@offload-ts/core/plugin";
+import { GpuStream, type PinnedMemory } from "@offload-ts/backend-kit/gpu";
+import { OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { BARRIER_DEPENDENCIES } from "./driver/layouts.ts";
 import type { HardwareQueue } from "./hardware-queue.ts";
-import type { Block, Blocks } from "./memory/blocks.ts";
-import { allocDevice } from "./memory/host.ts";
-import { barrierPacket, type Dispatch, dispatchPacket } from "./packets.ts";
-import { Reports } from "./reports.ts";
+import { openToPeer } from "./memory.ts";
+import { barrierPacket, type Packet } from "./packets.ts";
 import type { Signal } from "./signals.ts";
 
-/** A point in a stream. */
-export interface StreamEvent {
-  readonly signal: Signal;
-  readonly stream: Stream;
-  /** How many events the stream had before it. */
-  readonly batch: number;
-}
-
 /**
- * Work in order. Kernels go to a hardware queue and copies to the runtime's copy engines, so wherever the work changes
- * from one to the other, a signal carries the order.
+ * Kernels go to a hardware queue and copies to the runtime's copy engines, so wherever the work changes from one to the
+ * other, a signal carries the order. There is no `memset`, since HSA's own fill blocks and is in order with nothing.
  */
-export class Stream {
-  readonly device: Device;
+export class Stream extends GpuStream<Signal> {
+  declare readonly device: Device;
   readonly queue: HardwareQueue;
-  /** The first of its words in device memory. A faulting kernel sets it, and then generated kernels do nothing. */
-  readonly errorWord: Address;
-  readonly reports: Reports;
-  /** Counts the events recorded. */
-  batch = 0;
   /** What the next packet or copy must wait for, besides the packets before it. The stream is a user of each. */
-  #awaited: Signal[] = [];
+  readonly #awaited: Signal[] = [];
   /** A packet was sent after the last copy. */
   #sentPackets = false;
-  #wordsAreClear = false;
-  readonly #held: { readonly batch: number; readonly release: () => void }[] = [];
   /** The copies in flight, oldest first: one that fails makes its signal negative, and nothing behind it runs. */
   readonly #copies: Signal[] = [];
 
-  constructor(device: Device) {
-    device.checkAlive();
-    this.device = device;
-    this.queue = device.leastBusyQueue();
-    this.errorWord = allocDevice(device.found, STREAM_WORDS.end);
-    try {
-      this.reports = new Reports(device.scratch.take(16));
-    } catch (error) {
-      device.system.hsa.hsa_amd_memory_pool_free(this.errorWord);
-      throw error;
+  constructor(device: Device, queue: HardwareQueue) {
+    super(device);
+    this.queue = queue;
+    queue.streams++;
+  }
+
+  upload(to: Address, from: PinnedMemory, bytes: number): void {
+    const { agent, host } = this.device.found;
+    this.#copy(to, agent, from.address, host.finePool.owner, bytes);
+  }
+
+  download(to: PinnedMemory, from: Address, bytes: number): void {
+    const { agent, host } = this.device.found;
+    this.#copy(to.address, host.finePool.owner, from, agent, bytes);
+  }
+
+  copy(to: Address, from: Address, bytes: number): void {
+    const { agent } = this.device.found;
+    this.#copy(to, agent, from, agent, bytes);
+  }
+
+  copyPeer(to: Span<Address>, { found: peer }: Device, from: Span<Address>): void {
+    const { found } = this.device;
+    if (found.host !== peer.host || !openToPeer(found, to.memory, peer) || !openToPeer(peer, from.memory, found)) {
+      throw new OffloadError("UNSUPPORTED", "The two GPUs cannot reach each other's memory.");
     }
-    this.queue.streams++;
+    this.#copy(to.memory + to.offset, found.agent, from.memory + from.offset, peer.agent, to.bytes);
   }
 
-  destroy(): void {
-    const { device } = this;
-    this.#takeAwaited();
-    this.#releaseUpTo(this.batch);
-    this.queue.streams--;
-    device.scratch.give(this.reports.faultRecord);
-    device.system.check(device.system.hsa.hsa_amd_memory_pool_free(this.errorWord), "hsa_amd_memory_pool_free");
-  }
-
-  /** Lets kernels run again. The stream is idle. */
-  recover(): void {
-    this.reports.clear();
-    this.#wordsAreClear = false;
-  }
-
-  /** To be called before a generated kernel. HSA's own fill would block, until running kernels left room for it. */
-  clearWords(): void {
-    if (this.#wordsAreClear) return;
-    const zeros = this.borrow(this.device.scratch, STREAM_WORDS.end);
-    zeros.bytes.fill(0);
-    this.copy("in", this.errorWord, zeros.address, STREAM_WORDS.end);
-    this.#wordsAreClear = true;
-  }
-
-  /** Calls `release` once the work that is submitted before the next event is complete. */
-  hold(release: () => void): void {
-    this.#held.push({ batch: this.batch, release });
-  }
-
-  /** A block, until the work that is submitted before the next event is complete. */
-  borrow(blocks: Blocks, bytes: number): Block {
-    const block = blocks.take(bytes);
-    this.hold(() => blocks.give(block));
-    return block;
-  }
-
-  dispatch(dispatch: Dispatch): void {
-    if (this.#awaited.length > 0) this.#barrier(undefined);
+  dispatch(packet: Packet): void {
+    if (this.#awaited.length > 0) this.#barrier(0);
     this.device.checkAlive();
-    this.queue.submit(dispatchPacket(dispatch));
+    this.queue.submit(packet);
     this.#sentPackets = true;
   }
 
-  /** `other` is the agent at the far end: by default, the host. */
-  copy(direction: "in" | "out" | "within", to: Address, from: Address, bytes: number, other?: Handle): void {
-    const { device } = this;
-    const { system, found } = device;
-    device.checkAlive();
-    if (this.#sentPackets) this.#awaited = [this.#signalledBarrier()];
-    this.#sentPackets = false;
-    const [gpu, far] = [found.agent, other ?? found.host.finePool.owner];
-    const [signal, after] = [device.signals.take(), this.#awaited.map(({ handle }) => handle)];
-    this.hold(() => device.signals.give(signal));
-    const status = system.hsa.hsa_amd_memory_async_copy(
-      to,
-      direction === "out" ? far : gpu,
-      from,
-      direction === "in" ? far : gpu,
-      bytes,
-      after,
-      signal.handle,
-    );
-    system.check(status, `Copying ${bytes} bytes`);
-    this.#takeAwaited();
-    this.waitFor(signal);
-    this.#copies.push(signal);
-    this.hold(() => this.#copies.shift());
-  }
-
-  waitFor(signal: Signal): void {
-    signal.users++;
-    this.#awaited.push(signal);
-  }
-
-  record(timed: boolean): StreamEvent {
+  protected recordEvent(timed: boolean): Signal {
     this.device.checkAlive();
     if (timed) this.queue.keepTimes();
-    const signal = this.#signalledBarrier();
+    // The barrier is a user too, since the caller may release the event before it is complete.
+    const signal = this.hold(this.device.signals.take());
+    this.#barrier(signal.handle);
+    signal.users++;
     this.#sentPackets = true;
-    return { signal, stream: this, batch: this.batch++ };
+    return signal;
   }
 
-  /** Settles when the work before an event of this stream is complete and has made its reports. */
-  wait(event: StreamEvent): Awaitable<void> {
-    return poll(() => this.#reached(event));
-  }
-
-  /** Settles when all that the stream holds now is complete. */
-  async drain(): Promise<void> {
-    const event = this.record(false);
-    try {
-      await this.wait(event);
-    } finally {
-      this.device.signals.give(event.signal);
-    }
-  }
-
-  #reached({ signal, batch }: StreamEvent): boolean {
+  protected queryEvent(signal: Signal): boolean {
     const { device } = this;
     const { hsa } = device.system;
     device.flush();
-    const done = hsa.hsa_signal_load_scacquire(signal.handle) === 0;
-    if (done) {
-      this.reports.complete(batch);
-      this.#releaseUpTo(batch);
-      return true;
-    }
-    this.reports.readLogs();
+    if (hsa.hsa_signal_load_scacquire(signal.handle) === 0) return true;
     const stuck = this.#copies.find(({ handle }) => hsa.hsa_signal_load_scacquire(handle) !== 0);
     if (stuck && hsa.hsa_signal_load_scacquire(stuck.handle) < 0) device.lose("An asynchronous copy failed");
     device.checkAlive();
     return false;
   }
 
-  #releaseUpTo(batch: number): void {
-    const end = this.#held.findIndex((each) => each.batch > batch);
-    for (const { release } of this.#held.splice(0, end < 0 ? this.#held.length : end)) release();
+  protected waitEvent(signal: Signal): void {
+    signal.users++;
+    this.#awaited.push(signal);
+  }
+
+  elapsed(from: Signal, to: Signal): number {
+    return (Number(this.#ticksAt(to) - this.#ticksAt(from)) / this.device.found.host.ticksPerSecond) * 1000;
+  }
+
+  override destroy(): void {
+    this.#takeAwaited();
+    super.destroy();
+    this.queue.streams--;
+  }
+
+  #copy(to: Address, toAgent: Handle, from: Address, fromAgent: Handle, bytes: number): void {
+    const { system, signals } = this.device;
+    this.device.checkAlive();
+    if (this.#sentPackets) {
+      const packetsDone = signals.take();
+      this.#barrier(packetsDone.handle);
+      this.#awaited.push(packetsDone);
+      this.#sentPackets = false;
+    }
+    const [signal, after] = [this.hold(signals.take()), this.#awaited.map(({ handle }) => handle)];
+    const status = system.hsa.hsa_amd_memory_async_copy(to, toAgent, from, fromAgent, bytes, after, signal.handle);
+    system.check(status, `Copying ${bytes} bytes`);
+    this.#takeAwaited();
+    this.waitEvent(signal);
+    this.#copies.push(signal);
+    this.hold({ release: () => void this.#copies.shift() });
   }
 
   /** The signals to wait for, which stay as they are until what waits for them is complete. */
-  #takeAwaited(): Signal[] {
-    const signals = this.#awaited.splice(0);
-    for (const signal of signals) this.hold(() => this.device.signals.give(signal));
-    return signals;
+  #takeAwaited(): Handle[] {
+    return this.#awaited.splice(0).map((signal) => this.hold(signal).handle);
   }
 
-  /** A signal for the end of all the work so far. The caller is its user. */
-  #signalledBarrier(): Signal {
-    const signal = this.device.signals.take();
-    this.#barrier(signal);
-    return signal;
-  }
-
-  #barrier(completion: Signal | undefined): void {
+  /** Completes `completion`, if it is not 0, at the end of all the work so far. */
+  #barrier(completion: Handle): void {
     this.device.checkAlive();
-    const handles = this.#takeAwaited().map(({ handle }) => handle);
+    const handles = this.#takeAwaited();
     while (handles.length > BARRIER_DEPENDENCIES)
       this.queue.submit(barrierPacket(handles.splice(0, BARRIER_DEPENDENCIES), 0));
-    this.queue.submit(barrierPacket(handles, completion?.handle ?? 0));
+    this.queue.submit(barrierPacket(handles, completion));
+  }
+
+  /** When a timed event's barrier packet ended. */
+  #ticksAt({ handle }: Signal): bigint {
+    const { system, found } = this.device;
+    const times = new BigUint64Array(2);
+    const status = system.hsa.hsa_amd_profiling_get_dispatch_time(found.agent, handle, times);
+    system.check(status, "hsa_amd_profiling_get_dispatch_time");
+    return times[1]!;
   }
 }

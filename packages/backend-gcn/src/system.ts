@@ -7,12 +7,14 @@ import { nameOfStatus, statusError } from "./driver/status.ts";
 const INFO_BYTES = 64;
 
 /** Long enough for the runtime's thread to go from one report of an error to the next. */
-const QUIET_MILLISECONDS = 20;
+const QUIESCENT_MILLISECONDS = 20;
 
 /** One initialised HSA runtime. It ends when the last device and the last pinned array let go of it. */
 export class System {
   /** By agent: who hears of its memory faults. */
   readonly faultListeners = new Map<Handle, (fault: MemoryFault) => void>();
+  /** Pinned memory is opened to all of its GPUs. */
+  readonly pinnedBuffers = new WeakSet<ArrayBufferLike>();
   #hsa: HsaRuntime | undefined;
   #holds = 0;
   #listens = false;
@@ -61,11 +63,11 @@ export class System {
    * Settles once errors have stopped coming. The runtime's thread waits for the event loop to take each one, so a call
    * that waits for that thread meanwhile would never return.
    */
-  async quiet(): Promise<void> {
+  async quiesce(): Promise<void> {
     for (let seen = 0; seen < this.#errors; ) {
       seen = this.#errors;
       // A timer may be due before the loop has looked for a report, so one is not enough.
-      for (let turn = 0; turn < 2; turn++) await new Promise((resume) => setTimeout(resume, QUIET_MILLISECONDS));
+      for (let turn = 0; turn < 2; turn++) await new Promise((resume) => setTimeout(resume, QUIESCENT_MILLISECONDS));
     }
   }
 

@@ -1,15 +1,14 @@
 /** For the command line. It is versioned with it, and is not for applications. */
+
+import type { Generate, ImageSummary } from "@offload-ts/backend-kit";
 import { emitAmd } from "@offload-ts/codegen/amd";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";
-import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { buildCodeObject } from "#clang";
-import { readCodeObject } from "./image/code-object.ts";
-import { SYMBOL_TYPE } from "./image/elf.ts";
-import { readKernels } from "./image/metadata.ts";
-import { formatTargetId, parseTargetId } from "./image/target-id.ts";
-import { isSupplied } from "./launch/hidden.ts";
+import { readCodeObject } from "./images/code-object.ts";
+import { isSupplied, readKernels } from "./images/metadata.ts";
+import { formatTargetId, parseTargetId } from "./images/target.ts";
 
 /** Generic targets need a later code object version than the one that is built. */
 const PROCESSORS = Object.values(AMD_PROCESSORS).filter((name) => /^gfx(9|1\d)\w\w$/.test(name));
@@ -38,7 +37,7 @@ export function generatorFor(wanted: string): Generate {
 }
 
 export function summarise({ data }: Image): ImageSummary {
-  const { metadata, dynamicSymbols } = readCodeObject(data as Uint8Array);
+  const { metadata, variables } = readCodeObject(data as Uint8Array);
   return {
     entries: readKernels(metadata).map((kernel) => ({
       name: kernel[".name"],
@@ -53,8 +52,6 @@ export function summarise({ data }: Image): ImageSummary {
       registers: kernel[".vgpr_count"],
       scalarRegisters: kernel[".sgpr_count"],
     })),
-    variables: dynamicSymbols
-      .filter(({ name, type }) => type === SYMBOL_TYPE.OBJECT && !name.endsWith(".kd"))
-      .map(({ name }) => name),
+    variables,
   };
 }

@@ -10,19 +10,29 @@ const step = kernel({ x: "i32[]", by: "i32" }, ({ x, by }, { i }) => {
 const stepped = (count: number) =>
   Array.from({ length: count }).reduce((value, _, by) => (Math.imul(value, 3) + by) | 0, 0);
 
-test("copies of one shared array that overlap in time share a lock", async () => {
-  const { device, named } = await machine();
-  const [source, back] = [new Int32Array(new SharedArrayBuffer(20_000)), new Int32Array(5000)];
-  source.set(Array.from(source.keys()));
-  const [short, long] = [device.alloc("i32", 10), device.alloc("i32", 5000)];
-  device.copy(short, source.subarray(0, 10));
-  device.copy(long, source);
-  await device.copy(back, long);
-  expect(back).toEqual(source);
-  const addresses = named("hsa_amd_memory_lock").map(([, address]) => address);
-  expect(addresses).toHaveLength(2);
-  expect(new Set(addresses).size).toBe(addresses.length);
-  expect(named("hsa_amd_memory_unlock")).toHaveLength(addresses.length);
+test("a large shared array is locked once for all its parts, and until the runtime closes", async () => {
+  const { runtime, device, named } = await machine();
+  const source = new Int32Array(new SharedArrayBuffer(2 ** 24)).fill(7, 5);
+  const [there, back] = [device.alloc("i32", source.length), new Int32Array(10)];
+  device.copy(there, source);
+  device.copy(there.subarray(0, 5), source.subarray(3, 8));
+  await device.copy(back, there.subarray(0, 10));
+  expect([...back]).toEqual([0, 0, 7, 7, 7, 7, 7, 7, 7, 7]);
+  await runtime.close();
+  expect([named("hsa_amd_memory_lock").length, named("hsa_amd_memory_unlock").length]).toEqual([1, 1]);
+});
+
+test("a managed array, which the copy engines write by its address, cannot be transferred", async () => {
+  const { device } = await machine([{ devices: [{ target: "gfx90a:xnack+" }] }]);
+  const array = device.allocShared("i32", 4);
+  const filled = device.fill(array, 7);
+  try {
+    structuredClone(array.buffer, { transfer: [array.buffer] });
+  } catch {
+    // Node 20 copies such a buffer, and later versions throw.
+  }
+  await filled;
+  expect([device.memory.mode, ...array]).toEqual(["managed", 7, 7, 7, 7]);
 });
 
 test("an ordinary array of several chunks goes there and back, and is never locked", async () => {

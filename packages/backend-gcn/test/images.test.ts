@@ -4,9 +4,9 @@ import { kernelFromImages } from "@offload-ts/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
-import { readCodeObject } from "../src/image/code-object.ts";
-import { readKernels } from "../src/image/metadata.ts";
-import { parseTargetId, targetFit } from "../src/image/target-id.ts";
+import { readCodeObject } from "../src/images/code-object.ts";
+import { readKernels } from "../src/images/metadata.ts";
+import { parseTargetId, targetFit } from "../src/images/target.ts";
 import { compile, inFolder, machine, run, TOOLS } from "./support/machine.ts";
 
 test.each([

@@ -4,11 +4,14 @@ import type { CudaDriver, Handle, Out, Status } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
 import { statusError } from "./driver/status.ts";
 
-/** One hold on a GPU's primary context, which other runtimes, threads and CUDA libraries of the process share. */
+/** A GPU's primary context, which other runtimes, threads and CUDA libraries of the process share. */
 export class Context {
   readonly found: FoundDevice;
   readonly driver: CudaDriver;
+  readonly #peers = new WeakMap<Context, boolean>();
   #handle: Handle | undefined;
+  /** The device's own, and one for each allocation that may outlive the device. */
+  #holds = 1;
   #lost: OffloadError | undefined;
 
   constructor(found: FoundDevice) {
@@ -16,10 +19,12 @@ export class Context {
     this.driver = found.driver;
   }
 
-  /** The hold begins at the first use. That blocks for a tenth of a second, unless something else holds the context. */
+  /** It is retained at the first use. That blocks for a tenth of a second, unless something else has retained it. */
   get handle(): Handle {
-    const { driver, found } = this;
-    this.#handle ??= this.get("cuDevicePrimaryCtxRetain", (out) => driver.cuDevicePrimaryCtxRetain(out, found.id));
+    if (this.#handle !== undefined) return this.#handle;
+    const out: Out = [0];
+    this.check(this.driver.cuDevicePrimaryCtxRetain(out, this.found.id), "cuDevicePrimaryCtxRetain");
+    this.#handle = out[0];
     return this.#handle;
   }
 
@@ -41,17 +46,22 @@ export class Context {
     throw error;
   }
 
-  /** The result of a call that has one. */
-  get(call: string, ask: (out: Out) => Status): number {
+  /** Makes a call in this context. */
+  call(call: string, run: (driver: CudaDriver) => Status): void {
+    this.check(run(this.enter()), call);
+  }
+
+  /** The same, for a call that has a result. */
+  get(call: string, run: (driver: CudaDriver, out: Out) => Status): number {
     const out: Out = [0];
-    this.check(ask(out), call);
+    this.check(run(this.enter(), out), call);
     return out[0];
   }
 
   /** Gives a resource back. A lost context has nothing left to give, which is not a second error. */
   dispose(call: string, release: (driver: CudaDriver) => Status): void {
     try {
-      this.check(release(this.enter()), call);
+      this.call(call, release);
     } catch (error) {
       if (!this.lost) throw error;
     }
@@ -63,7 +73,23 @@ export class Context {
     release(this.driver);
   }
 
+  /** Whether it can reach another GPU's memory. That is enabled when it is first asked. */
+  reaches(peer: Context): boolean {
+    if (!this.#peers.has(peer)) {
+      const [own, other] = [this.found.id, peer.found.id];
+      const can = this.get("cuDeviceCanAccessPeer", (driver, out) => driver.cuDeviceCanAccessPeer(out, own, other));
+      // Other code in the process may have enabled it. It can also fail for good, as when a card has too many peers.
+      const status = can ? this.driver.cuCtxEnablePeerAccess(peer.handle, 0) : undefined;
+      this.#peers.set(peer, status === STATUS.SUCCESS || status === STATUS.PEER_ACCESS_ALREADY_ENABLED);
+    }
+    return this.#peers.get(peer)!;
+  }
+
+  hold(): void {
+    this.#holds++;
+  }
+
   release(): void {
-    if (this.#handle !== undefined) this.driver.cuDevicePrimaryCtxRelease(this.found.id);
+    if (--this.#holds === 0 && this.#handle !== undefined) this.driver.cuDevicePrimaryCtxRelease(this.found.id);
   }
 }

@@ -1,64 +1,101 @@
-import { StopFlags } from "@offload-ts/codegen/ptx";
+import {
+  GpuDevice,
+  type GpuImage,
+  type GpuOptions,
+  type PinnedAllocation,
+  type PinnedMemory,
+  type Resource,
+} from "@offload-ts/backend-kit/gpu";
 import { Context } from "./context.ts";
 import type { FoundDevice } from "./discovery.ts";
 import type { Address, Handle, Loader, Out } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";
-import { type Block, PinnedPool } from "./memory/pinned-pool.ts";
-import { Registrations } from "./memory/registrations.ts";
-import type { Quiet } from "./quiet.ts";
+import { allocPinned } from "./memory.ts";
+import { Module } from "./module.ts";
+import type { Quiescence } from "./quiescence.ts";
+import { Stream } from "./stream.ts";
 
-const CELL_BYTES = 256;
-
-export interface DeviceOptions {
-  /** The most bytes of users' arrays that a device keeps pinned in place. */
-  readonly maxRegisteredBytes: number;
-  /** About how many operations a thread runs between two looks at its stop flag. */
-  readonly pollInterval: number;
+/** A CUDA event, from the device's pool. */
+export interface Event extends Resource {
+  readonly handle: Handle;
 }
 
-/** A started GPU, and the small resources that its streams borrow. */
-export class Device {
+/** A started GPU. */
+export class Device extends GpuDevice {
   readonly context: Context;
-  readonly quiet: Quiet;
-  readonly pinned: PinnedPool;
-  readonly registrations: Registrations;
-  readonly stopFlags: StopFlags<Block>;
-  readonly pollInterval: number;
-  /** Buffers of pinned or managed memory, which the GPU's copy engines reach as they are. */
+  readonly quiescence: Quiescence;
+  readonly streams: GpuDevice["streams"];
+  readonly maxSharedBytes: number;
+  readonly keepsRegisteredPages: boolean;
+  readonly hasHostAtomics = false;
   readonly reachable = new WeakSet<ArrayBufferLike>();
   /** Where the driver is slow to start, a second hold on the context is taken in the background. */
   readonly #warmed: Promise<boolean> | undefined;
   readonly #loader: Loader | undefined;
-  readonly #timedEvents: Handle[] = [];
-  readonly #plainEvents: Handle[] = [];
-  readonly #cells: Address[] = [];
+  readonly #timedEvents: Event[] = [];
+  readonly #plainEvents: Event[] = [];
 
-  constructor(found: FoundDevice, quiet: Quiet, { maxRegisteredBytes, pollInterval }: DeviceOptions) {
+  constructor(found: FoundDevice, quiescence: Quiescence, options: GpuOptions) {
+    const { driver, attributes } = found;
+    super(attributes.HOST_REGISTER_SUPPORTED ? options : { ...options, maxRegisteredBytes: 0 });
     this.context = new Context(found);
-    const { background } = found.driver;
-    this.quiet = quiet;
-    this.#warmed = background?.cuDevicePrimaryCtxRetain([0], found.id).then((status) => status === STATUS.SUCCESS);
-    this.#loader = background?.startLoader();
-    this.pinned = new PinnedPool(this.context);
-    this.stopFlags = new StopFlags(this.pinned);
-    this.pollInterval = pollInterval;
-    this.registrations = new Registrations(
-      this.context,
-      quiet,
-      found.attributes.HOST_REGISTER_SUPPORTED ? maxRegisteredBytes : 0,
-    );
+    this.quiescence = quiescence;
+    this.streams = quiescence.streams;
+    // Managed memory past the size of the card is granted, and then stalls it.
+    this.maxSharedBytes = Math.min(driver.maxViewBytes, found.memoryBytes);
+    // A GPU that walks the host's page tables has nothing locked for it.
+    this.keepsRegisteredPages = !attributes.PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
+    this.#warmed = driver.background
+      ?.cuDevicePrimaryCtxRetain([0], found.id)
+      .then((status) => status === STATUS.SUCCESS);
+    this.#loader = driver.background?.startLoader();
+  }
+
+  override get gate(): Promise<void> | undefined {
+    return this.quiescence.gate;
   }
 
   alloc(bytes: number): Address {
-    const driver = this.context.enter();
-    return this.context.get(`cuMemAlloc of ${bytes} bytes`, (out) => {
+    return this.context.get(`cuMemAlloc of ${bytes} bytes`, (driver, out) => {
       const status = driver.cuMemAlloc(out, bytes);
-      return status === STATUS.OUT_OF_MEMORY && this.quiet.releaseAll() ? driver.cuMemAlloc(out, bytes) : status;
+      return status === STATUS.OUT_OF_MEMORY && this.quiescence.reclaim() ? driver.cuMemAlloc(out, bytes) : status;
     });
   }
 
   free(address: Address): void {
-    this.quiet.whenIdle(() => this.context.dispose("cuMemFree", (driver) => driver.cuMemFree(address)));
+    this.quiescence.defer(() => this.context.dispose("cuMemFree", (driver) => driver.cuMemFree(address)));
+  }
+
+  allocPinned(bytes: number): PinnedAllocation {
+    return allocPinned(this.context, this.quiescence, bytes);
+  }
+
+  /** The new memory could lie where a detached array is still registered. */
+  override share(bytes: number, allocate: () => PinnedAllocation): ReturnType<GpuDevice["share"]> {
+    if (this.unregisterDetached()) this.quiescence.reclaim();
+    return super.share(bytes, allocate);
+  }
+
+  /** Another device or library may have pinned it, or the system may refuse. An error of the device comes up again. */
+  register(bytes: Uint8Array): PinnedMemory | undefined {
+    const { context } = this;
+    const status = context.enter().cuMemHostRegister(bytes, bytes.length, FLAG.MEMHOSTREGISTER_PORTABLE);
+    if (status !== STATUS.SUCCESS) return undefined;
+    const address = this.addressOf(bytes);
+    const unregister = (): void => context.abandon((driver) => driver.cuMemHostUnregister(address));
+    return { address, bytes, release: () => this.quiescence.defer(unregister) };
+  }
+
+  addressOf(memory: ArrayBufferView): Address {
+    return this.context.driver.addressOf(memory);
+  }
+
+  createStream(): Stream {
+    return new Stream(this);
+  }
+
+  load(image: GpuImage): Promise<Module> {
+    return Module.load(this, image);
   }
 
   /** `what` is for errors. */
@@ -72,45 +109,32 @@ export class Device {
     const loader = this.#loader;
     if (loader === undefined) return loadHere();
     await this.#warmed;
-    return this.quiet.exclusively(async () => (await loader.load(context.handle, image)) ?? loadHere());
+    return this.quiescence.exclusively(async () => (await loader.load(context.handle, image)) ?? loadHere());
   }
 
-  takeEvent(timed: boolean): Handle {
-    return (timed ? this.#timedEvents : this.#plainEvents).pop() ?? this.#createEvent(timed);
+  takeEvent(timed: boolean): Event {
+    const pool = timed ? this.#timedEvents : this.#plainEvents;
+    if (pool.length > 0) return pool.pop()!;
+    const flags = timed ? FLAG.EVENT_DEFAULT : FLAG.EVENT_DISABLE_TIMING;
+    const handle = this.context.get("cuEventCreate", (driver, out) => driver.cuEventCreate(out, flags));
+    const event: Event = { handle, release: () => void pool.push(event) };
+    return event;
   }
 
-  giveEvent(event: Handle, timed: boolean): void {
-    (timed ? this.#timedEvents : this.#plainEvents).push(event);
-  }
-
-  /** A few words of device memory. They are kept until the end, since `cuMemFree` waits for every stream. */
-  takeCell(): Address {
-    return this.#cells.pop() ?? this.alloc(CELL_BYTES);
-  }
-
-  giveCell(cell: Address): void {
-    this.#cells.push(cell);
-  }
-
-  async stop(): Promise<void> {
+  override async stop(): Promise<void> {
     const { context } = this;
     const isWarm = await this.#warmed;
-    this.registrations.close();
-    this.quiet.whenIdle(() => {
-      this.pinned.close();
-      for (const event of [...this.#timedEvents.splice(0), ...this.#plainEvents.splice(0)]) {
-        context.abandon((driver) => driver.cuEventDestroy(event));
-      }
-      for (const cell of this.#cells.splice(0)) context.abandon((driver) => driver.cuMemFree(cell));
-      context.release();
-    });
-    await this.#loader?.close();
-    if (isWarm) await context.driver.background!.cuDevicePrimaryCtxRelease(context.found.id);
-  }
-
-  #createEvent(timed: boolean): Handle {
-    const driver = this.context.enter();
-    const flags = timed ? FLAG.EVENT_DEFAULT : FLAG.EVENT_DISABLE_TIMING;
-    return this.context.get("cuEventCreate", (out) => driver.cuEventCreate(out, flags));
+    try {
+      await super.stop();
+    } finally {
+      this.quiescence.defer(() => {
+        for (const { handle } of [...this.#timedEvents.splice(0), ...this.#plainEvents.splice(0)]) {
+          context.abandon((driver) => driver.cuEventDestroy(handle));
+        }
+        context.release();
+      });
+      await this.#loader?.close();
+      if (isWarm) await context.driver.background!.cuDevicePrimaryCtxRelease(context.found.id);
+    }
   }
 }

@@ -1,68 +1,70 @@
-import type { Signature } from "@offload-ts/codegen/ptx";
-import { type Contents, listed } from "@offload-ts/core/internal";
-import { type Image, OffloadError, type Span } from "@offload-ts/core/plugin";
+import type { ImageContents } from "@offload-ts/backend-kit";
+import type { GpuImage, GpuModule } from "@offload-ts/backend-kit/gpu";
+import { ENTRY_NAME, type Signature } from "@offload-ts/codegen/gpu";
+import type { Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Out } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
 import { readCubin } from "./images/cubin.ts";
 import { readPtx } from "./images/ptx.ts";
-
-/** What `compile` gives: PTX, with the way to call it. */
-export interface CompiledImage extends Image {
-  readonly signature?: Signature;
-}
+import { Kernel } from "./kernel.ts";
+import { runStructors } from "./structors.ts";
 
 /** An image that the driver has loaded. */
-export class Module {
+export class Module implements GpuModule {
   readonly device: Device;
-  /** For a kernel that we compiled. */
-  readonly signature: Signature | undefined;
-  /** For an image from elsewhere. */
-  readonly contents: Contents | undefined;
+  readonly contents: ImageContents;
   readonly #handle: Handle;
+  readonly #sharedBytes: number | undefined;
 
-  private constructor(
-    device: Device,
-    handle: Handle,
-    signature: Signature | undefined,
-    contents: Contents | undefined,
-  ) {
+  private constructor(device: Device, handle: Handle, contents: ImageContents, sharedBytes: number | undefined) {
     this.device = device;
-    this.#handle = handle;
-    this.signature = signature;
     this.contents = contents;
+    this.#handle = handle;
+    this.#sharedBytes = sharedBytes;
   }
 
-  static async load(device: Device, { format, data, signature }: CompiledImage): Promise<Module> {
-    const contents =
-      format === "cubin" ? readCubin(data as Uint8Array) : signature ? undefined : readPtx(data as string);
+  static async load(device: Device, image: GpuImage): Promise<Module> {
+    const { format, data, signature } = image;
+    const contents = contentsOf(image);
     // A cubin is copied, since the driver's ELF reader needs it aligned.
     const bytes = format === "cubin" ? new Uint8Array(data as Uint8Array) : new TextEncoder().encode(`${data}\0`);
-    return new Module(device, await device.loadModule(bytes, `Loading the ${format} image`), signature, contents);
+    const handle = await device.loadModule(bytes, `Loading the ${format} image`);
+    return new Module(device, handle, contents, signature?.sharedBytes);
   }
 
-  unload(): void {
-    const { context, quiet } = this.device;
-    quiet.whenIdle(() => context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle)));
-  }
-
-  function(name: string): Handle {
+  kernel(symbol: string, name: string): Kernel {
     const { context } = this.device;
-    return context.get(`cuModuleGetFunction of ${name}`, (out) =>
-      context.enter().cuModuleGetFunction(out, this.#handle, name),
+    const fn = context.get(`cuModuleGetFunction of ${symbol}`, (driver, out) =>
+      driver.cuModuleGetFunction(out, this.#handle, symbol),
     );
+    return new Kernel(context, fn, name, this.#sharedBytes);
   }
 
-  global(name: string): Span<Address> {
+  variable(name: string): Span<Address> | undefined {
     const { context } = this.device;
-    const address: Out = [0];
-    const bytes: Out = [0];
+    const [address, bytes]: [Out, Out] = [[0], [0]];
     const status = context.enter().cuModuleGetGlobal(address, bytes, this.#handle, name);
-    if (status === STATUS.NOT_FOUND) {
-      const present = listed(this.contents?.variables ?? []);
-      throw new OffloadError("IMAGE", `The image has no variable "${name}". Its variables: ${present}.`);
-    }
+    if (status === STATUS.NOT_FOUND) return undefined;
     context.check(status, `cuModuleGetGlobal of ${name}`);
     return { memory: address[0], offset: 0, bytes: bytes[0] };
   }
+
+  runStructors(phase: "init" | "fini"): Promise<void> {
+    return runStructors(this, phase);
+  }
+
+  unload(): void {
+    const { context, quiescence } = this.device;
+    quiescence.defer(() => context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle)));
+  }
+}
+
+/** Generated PTX is not read again, since its signature has the layout of its one entry. */
+function contentsOf({ format, data, signature }: GpuImage): ImageContents {
+  if (signature === undefined) return format === "cubin" ? readCubin(data as Uint8Array) : readPtx(data as string);
+  const params = (signature as Signature).slots.map(
+    ({ offset, type }) => ({ offset, bytes: type.endsWith("64") ? 8 : 4, kind: "bits" }) as const,
+  );
+  return { entries: new Map([[ENTRY_NAME, params]]), variables: [] };
 }

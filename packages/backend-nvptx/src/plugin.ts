@@ -1,31 +1,21 @@
-import { DEFAULT_POLL_INTERVAL, generatePtx } from "@offload-ts/codegen/ptx";
-import { nextTurn } from "@offload-ts/core/internal";
+import { type GpuHandles, type GpuImage, type GpuOptions, gpuSymbols } from "@offload-ts/backend-kit/gpu";
+import { generatePtx } from "@offload-ts/codegen/ptx";
 import {
   ABI_VERSION,
   type Awaitable,
-  type Entry,
   type Host,
-  type Launch,
   type ManifestInput,
   type Plugin,
   type Program,
 } from "@offload-ts/core/plugin";
-import { Device, type DeviceOptions } from "./device.ts";
+import { Device } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices, teamMemoryLimit } from "./discovery.ts";
-import type { Address, CudaDriver } from "./driver/api.ts";
-import { runStructors } from "./images/constructors.ts";
-import { imageFit } from "./images/fit.ts";
-import { ForeignLauncher } from "./launch/foreign.ts";
-import { GeneratedLauncher } from "./launch/generated.ts";
-import type { Launcher } from "./launch/launcher.ts";
-import { copyFromPeer } from "./memory/peer.ts";
-import { allocManaged, allocPinned } from "./memory/shared.ts";
-import { addressOf, copyIn, copyOut, copyWithin, fill } from "./memory/transfer.ts";
-import { type CompiledImage, Module } from "./module.ts";
-import { Quiet } from "./quiet.ts";
-import { Stream, type StreamEvent } from "./stream.ts";
+import type { CudaDriver } from "./driver/api.ts";
+import { imageFit } from "./images/target.ts";
+import { allocManaged } from "./memory.ts";
+import { Quiescence } from "./quiescence.ts";
 
-export interface PluginOptions extends Partial<DeviceOptions> {
+export interface PluginOptions extends GpuOptions {
   /** The plugin's short name, as selectors spell it. */
   readonly name: string;
   readonly simulated?: boolean;
@@ -33,92 +23,24 @@ export interface PluginOptions extends Partial<DeviceOptions> {
   readonly open: (host: Host) => Awaitable<CudaDriver>;
 }
 
-interface Loaded {
-  readonly module: Module;
-  readonly launchers: WeakMap<Entry, Launcher>;
-}
-
-export interface NvptxHandles {
-  found: FoundDevice;
-  device: Device;
-  memory: Address;
-  module: Loaded;
-  /** It is made at its first use, by which time the context has often started in the background. */
-  stream: { made?: Stream };
-  event: StreamEvent;
-}
-
-export type NvptxPlugin = Required<Omit<Plugin<NvptxHandles>, "poolBytes" | "prepare">>;
-
-/** The whole plugin ABI over a CUDA driver, real or simulated. */
-export function createPlugin(options: PluginOptions): NvptxPlugin {
-  const { name, simulated, open, maxRegisteredBytes = 2 ** 30, pollInterval = DEFAULT_POLL_INTERVAL } = options;
-  const quiets: Quiet[] = [];
-  const quietOf = ({ id }: FoundDevice): Quiet => (quiets[id] ??= new Quiet());
+/** The plugin ABI over a CUDA driver, real or simulated. */
+export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDevice, Device>> {
+  const { name, simulated = false, open } = options;
+  const quiescences: Quiescence[] = [];
   return {
+    ...gpuSymbols,
     abiVersion: ABI_VERSION,
-    manifest: manifestOf(name, simulated ?? false),
+    manifest: manifestOf(name, simulated),
     scan: async (host) => findDevices(await open(host), name, host),
     describe: describeDevice,
-    start: (found) => new Device(found, quietOf(found), { maxRegisteredBytes, pollInterval }),
-    interrupt: (device) => device.stopFlags.raiseAll(),
-    stop: (device) => device.stop(),
-
+    start(found) {
+      quiescences[found.id] ??= new Quiescence(found.driver.background !== undefined);
+      return new Device(found, quiescences[found.id]!, options);
+    },
     canRun: (found, image) => (image.format === "ir" ? 0 : imageFit(image, found.capability)),
-    compile: (device, program, signal) => compile(device.context.found, program, signal),
-    load,
-    unload,
-    global: (_device, { module }, variable) => module.global(variable),
-    launch,
-
-    alloc: (device, bytes) => device.alloc(bytes),
-    free: (device, memory) => device.free(memory),
-    allocManaged,
-    allocPinned,
-    copyIn: (device, to, from, stream) => submit(device, stream, (made) => copyIn(made, to, from)),
-    copyOut: (device, to, from, stream) => submit(device, stream, (made) => copyOut(made, to, from)),
-    copy: (device, to, from, stream) =>
-      submit(device, stream, (made) => copyWithin(made, addressOf(to), addressOf(from), to.bytes)),
-    copyPeer: (device, to, peer, from, stream) =>
-      submit(device, stream, (made) => copyFromPeer(made, addressOf(to), peer, addressOf(from), to.bytes)),
-    fill: (device, to, pattern, stream) => submit(device, stream, (made) => fill(made, to, pattern)),
-
-    createStream: () => ({}),
-    destroyStream: (_device, { made }) => made?.destroy(),
-    recover: (_device, { made }) => made?.recover(),
-    record: (device, stream, timed) => streamOf(device, stream).record(timed),
-    wait: (_device, event) => event.stream.wait(event),
-    streamWait: (device, stream, event) => streamOf(device, stream).waitFor(event),
-    releaseEvent: (_device, event) => event.stream.release(event),
-    elapsed: ({ context }, from, to) =>
-      context.get("cuEventElapsedTime", (out) => context.enter().cuEventElapsedTime(out, from.handle, to.handle)),
+    compile,
+    allocManaged: (device, bytes) => device.share(bytes, () => allocManaged(device.context, device.quiescence, bytes)),
   };
-}
-
-function streamOf(device: Device, stream: NvptxHandles["stream"]): Stream {
-  stream.made ??= new Stream(device);
-  return stream.made;
-}
-
-function submit(
-  device: Device,
-  stream: NvptxHandles["stream"],
-  work: (made: Stream) => Awaitable<void>,
-): Awaitable<void> {
-  const made = streamOf(device, stream);
-  return made.throttle(work(made));
-}
-
-function launch(
-  device: Device,
-  loaded: Loaded,
-  given: Launch<Address>,
-  stream: NvptxHandles["stream"],
-): Awaitable<void> {
-  const { gate } = device.quiet;
-  if (gate !== undefined) return gate.then(() => launch(device, loaded, given, stream));
-  const made = streamOf(device, stream);
-  return made.throttle(launcherOf(loaded, given.entry).launch(given, made));
 }
 
 /** What holds for every GPU that the plugin takes. */
@@ -142,47 +64,9 @@ function manifestOf(name: string, simulated: boolean): ManifestInput {
   };
 }
 
-async function compile(
-  { capability, attributes }: FoundDevice,
-  program: Program,
-  signal?: AbortSignal,
-): Promise<CompiledImage> {
-  const { text, target, signature } = await generatePtx(signal, program, {
-    capability,
-    teamMemoryBytes: teamMemoryLimit(attributes),
-  });
+async function compile({ context }: Device, program: Program, signal?: AbortSignal): Promise<GpuImage> {
+  const { capability, attributes } = context.found;
+  const teamMemoryBytes = teamMemoryLimit(attributes);
+  const { text, target, signature } = await generatePtx(signal, program, { capability, teamMemoryBytes });
   return { format: "ptx", target, data: text, signature };
-}
-
-async function load(device: Device, image: CompiledImage): Promise<Loaded> {
-  const module = await Module.load(device, image);
-  try {
-    await runStructors(module, "init");
-  } catch (error) {
-    module.unload();
-    throw error;
-  }
-  // A load and a first launch may each take a good part of a turn.
-  await new Promise<void>(nextTurn);
-  return { module, launchers: new WeakMap() };
-}
-
-async function unload(device: Device, { module }: Loaded): Promise<void> {
-  try {
-    if (!device.context.lost) await runStructors(module, "fini");
-  } finally {
-    module.unload();
-  }
-}
-
-function launcherOf({ module, launchers }: Loaded, entry: Entry): Launcher {
-  let launcher = launchers.get(entry);
-  if (launcher === undefined) {
-    launcher =
-      module.signature === undefined
-        ? new ForeignLauncher(module, module.contents!, entry)
-        : new GeneratedLauncher(module, module.signature);
-    launchers.set(entry, launcher);
-  }
-  return launcher;
 }

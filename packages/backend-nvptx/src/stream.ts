@@ -1,184 +1,100 @@
-import { STREAM_WORDS } from "@offload-ts/codegen/ptx";
-import { poll } from "@offload-ts/core/internal";
-import type { Awaitable, Dim3 } from "@offload-ts/core/plugin";
-import type { Device } from "./device.ts";
-import type { Address, Handle, Status } from "./driver/api.ts";
+import { GpuStream, type PinnedMemory } from "@offload-ts/backend-kit/gpu";
+import { OffloadError, type Span } from "@offload-ts/core/plugin";
+import type { Context } from "./context.ts";
+import type { Device, Event } from "./device.ts";
+import type { Address, Handle } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";
-import { InFlight } from "./in-flight.ts";
-import type { Block } from "./memory/pinned-pool.ts";
 
-/** A point in a stream. */
-export interface StreamEvent {
-  readonly handle: Handle;
-  readonly timed: boolean;
-  readonly stream: Stream;
-  /** Of the last operation before it. */
-  readonly serial: number;
-}
+const MEMSETS = { 1: "cuMemsetD8Async", 2: "cuMemsetD16Async", 4: "cuMemsetD32Async" } as const;
 
-/**
- * The driver blocks once about a thousand commands wait in a stream. So after each run of this many operations there
- * is a marker, and the next operation waits while too many markers are outstanding.
- */
-const OPERATIONS_PER_MARKER = 64;
-const MAX_MARKERS = 4;
-
-/** A CUDA stream, with the words through which its kernels fail and log. */
-export class Stream {
-  readonly device: Device;
-  readonly handle: Handle;
-  /** The first of its words in device memory. A faulting kernel sets it, and then generated kernels do nothing. */
-  readonly errorWord: Address;
-  /** In device memory: 64 bits that count the running kernel's log lines. */
-  readonly logCounter: Address;
-  readonly faultRecord: Block;
-  readonly inFlight: InFlight;
-  /** The last operation that may change a user's array with no step on the host. */
-  #hostWrite = 0;
-  #lastKernel = 0;
-  #sinceMarker = 0;
-  readonly #markers: StreamEvent[] = [];
+/** A CUDA stream. */
+export class Stream extends GpuStream<Event> {
+  declare readonly device: Device;
+  readonly #context: Context;
+  #handle: Handle | undefined;
 
   constructor(device: Device) {
-    const { context } = device;
-    const undo: (() => void)[] = [];
-    this.device = device;
+    super(device);
+    this.#context = device.context;
+  }
+
+  /** It is made at its first use, by which time the context has often started in the background. */
+  get handle(): Handle {
+    return this.#handle ?? this.#create();
+  }
+
+  upload(to: Address, from: PinnedMemory, bytes: number): void {
+    this.#context.call("cuMemcpyHtoDAsync", (driver) => driver.cuMemcpyHtoDAsync(to, from.bytes, bytes, this.handle));
+  }
+
+  download(to: PinnedMemory, from: Address, bytes: number): void {
+    this.#context.call("cuMemcpyDtoHAsync", (driver) => driver.cuMemcpyDtoHAsync(to.bytes, from, bytes, this.handle));
+  }
+
+  copy(to: Address, from: Address, bytes: number): void {
+    this.#context.call("cuMemcpyDtoDAsync", (driver) => driver.cuMemcpyDtoDAsync(to, from, bytes, this.handle));
+  }
+
+  copyPeer(to: Span<Address>, { context: peer }: Device, from: Span<Address>): void {
+    const context = this.#context;
+    if (!context.reaches(peer)) throw new OffloadError("UNSUPPORTED", "The two GPUs cannot reach each other's memory.");
+    const [target, source] = [to.memory + to.offset, from.memory + from.offset];
+    context.call("cuMemcpyPeerAsync", (driver) =>
+      driver.cuMemcpyPeerAsync(target, context.handle, source, peer.handle, to.bytes, this.handle),
+    );
+  }
+
+  override memset(to: Address, pattern: Uint8Array, bytes: number): void {
+    const call = MEMSETS[pattern.length as keyof typeof MEMSETS];
+    const value = pattern.reduceRight((high, byte) => high * 256 + byte, 0);
+    this.#context.call(call, (driver) => driver[call](to, value, bytes / pattern.length, this.handle));
+  }
+
+  protected recordEvent(timed: boolean): Event {
+    const event = this.device.takeEvent(timed);
     try {
-      this.faultRecord = device.pinned.take(16);
-      undo.push(() => device.pinned.give(this.faultRecord));
-      this.errorWord = device.takeCell();
-      undo.push(() => device.giveCell(this.errorWord));
-      const driver = context.enter();
-      this.handle = context.get("cuStreamCreate", (out) => driver.cuStreamCreate(out, FLAG.STREAM_NON_BLOCKING));
-      undo.push(() => context.abandon(() => driver.cuStreamDestroy(this.handle)));
-      this.logCounter = this.errorWord + 8;
-      this.inFlight = new InFlight(device.pinned, this.faultRecord);
-      this.recover();
-      if (context.driver.background !== undefined) device.quiet.streams.add(this);
+      this.#context.call("cuEventRecord", (driver) => driver.cuEventRecord(event.handle, this.handle));
     } catch (error) {
-      for (const step of undo) step();
+      event.release();
       throw error;
     }
+    return event;
   }
 
-  destroy(): void {
-    this.device.quiet.streams.delete(this);
-    for (const marker of this.#markers.splice(0)) this.release(marker);
-    this.inFlight.clear();
-    this.device.pinned.give(this.faultRecord);
-    this.device.giveCell(this.errorWord);
-    this.device.context.dispose("cuStreamDestroy", (driver) => driver.cuStreamDestroy(this.handle));
+  protected queryEvent({ handle }: Event): boolean {
+    const status = this.#context.enter().cuEventQuery(handle);
+    if (status !== STATUS.NOT_READY) this.#context.check(status, "Waiting for the GPU's work");
+    return status === STATUS.SUCCESS;
   }
 
-  /** Lets kernels run again. The stream is idle. */
-  recover(): void {
-    this.inFlight.clear();
-    const { context } = this.device;
-    if (context.lost) return;
-    context.check(
-      context.enter().cuMemsetD32Async(this.errorWord, 0, STREAM_WORDS.end / 4, this.handle),
-      "cuMemsetD32Async",
+  protected waitEvent({ handle }: Event): void {
+    this.#context.call("cuStreamWaitEvent", (driver) => driver.cuStreamWaitEvent(this.handle, handle, 0));
+  }
+
+  elapsed(from: Event, to: Event): number {
+    return this.#context.get("cuEventElapsedTime", (driver, out) =>
+      driver.cuEventElapsedTime(out, from.handle, to.handle),
     );
   }
 
-  /** `name` is for errors. */
-  launch(name: string, fn: Handle, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
-    const { context } = this.device;
-    // The context is nearly always current, and the driver refuses the launch if it is not. So that is not set first.
-    let status = context.lost ? STATUS.INVALID_CONTEXT : this.#tryLaunch(fn, teams, threads, sharedBytes, params);
-    if (status === STATUS.INVALID_CONTEXT || status === STATUS.INVALID_HANDLE) {
-      context.enter();
-      status = this.#tryLaunch(fn, teams, threads, sharedBytes, params);
-    }
-    if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${name}"`);
-    this.#lastKernel = this.inFlight.advance();
+  protected override onProgress(): void {
+    this.device.quiescence.reclaimIfQuiescent();
   }
 
-  get mayRunKernel(): boolean {
-    return this.#lastKernel > this.inFlight.completed && !this.device.context.lost;
+  override get mayRunKernel(): boolean {
+    return super.mayRunKernel && !this.#context.lost;
   }
 
-  /** To be given the outcome of each submission. It settles when the stream has room for the next. */
-  throttle(submitted: Awaitable<void>): Awaitable<void> {
-    if (submitted instanceof Promise) return submitted.then(() => this.throttle());
-    if (++this.#sinceMarker < OPERATIONS_PER_MARKER || this.device.context.driver.background === undefined) return;
-    this.#sinceMarker = 0;
-    if (this.#markers.push(this.record(false)) <= MAX_MARKERS) return;
-    const pass = (): void => this.release(this.#markers.shift()!);
-    const reached = this.wait(this.#markers[0]!);
-    return reached instanceof Promise ? reached.then(pass) : pass();
+  override destroy(): void {
+    super.destroy();
+    const handle = this.#handle;
+    if (handle !== undefined) this.#context.dispose("cuStreamDestroy", (driver) => driver.cuStreamDestroy(handle));
   }
 
-  record(timed: boolean): StreamEvent {
-    const { context } = this.device;
-    const driver = context.enter();
-    const handle = this.device.takeEvent(timed);
-    const status = driver.cuEventRecord(handle, this.handle);
-    if (status !== STATUS.SUCCESS) this.device.giveEvent(handle, timed);
-    context.check(status, "cuEventRecord");
-    return { handle, timed, stream: this, serial: this.inFlight.serial };
-  }
-
-  /** Settles when the work before an event of this stream is complete and has made its reports. */
-  wait(event: StreamEvent): Awaitable<void> {
-    return poll(() => this.#reached(event));
-  }
-
-  release(event: StreamEvent): void {
-    this.device.giveEvent(event.handle, event.timed);
-  }
-
-  /** Settles when all that the stream holds now is complete. */
-  async drain(): Promise<void> {
-    const event = this.record(false);
-    try {
-      await this.wait(event);
-    } finally {
-      this.release(event);
-    }
-  }
-
-  waitFor(event: StreamEvent): void {
-    const { context } = this.device;
-    context.check(context.enter().cuStreamWaitEvent(this.handle, event.handle, 0), "cuStreamWaitEvent");
-    if (event.stream.hostIsStale) this.noteHostWrite();
-  }
-
-  /** Says that the operation just submitted may write a user's array. */
-  noteHostWrite(): void {
-    this.#hostWrite = this.inFlight.advance();
-  }
-
-  /** Whether reading a user's array now might miss a write that comes earlier in the stream. */
-  get hostIsStale(): boolean {
-    return this.#hostWrite > this.inFlight.completed;
-  }
-
-  #tryLaunch(fn: Handle, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): Status {
-    return this.device.context.driver.cuLaunchKernel(
-      fn,
-      teams[0],
-      teams[1],
-      teams[2],
-      threads[0],
-      threads[1],
-      threads[2],
-      sharedBytes,
-      this.handle,
-      params,
+  #create(): Handle {
+    this.#handle = this.#context.get("cuStreamCreate", (driver, out) =>
+      driver.cuStreamCreate(out, FLAG.STREAM_NON_BLOCKING),
     );
-  }
-
-  #reached(event: StreamEvent): boolean {
-    const { context } = this.device;
-    const status = context.enter().cuEventQuery(event.handle);
-    if (status === STATUS.NOT_READY) {
-      this.inFlight.readLogs();
-      return false;
-    }
-    context.check(status, "Waiting for the GPU's work");
-    this.inFlight.complete(event.serial);
-    this.device.quiet.notice();
-    return true;
+    return this.#handle;
   }
 }

@@ -1,9 +1,9 @@
 /** For the command line. It is versioned with it, and is not for applications. */
+
+import type { EntryParam, Generate, ImageSummary } from "@offload-ts/backend-kit";
 import { emitPtx } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { EntryParam } from "@offload-ts/core/internal";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";
-import type { Generate, ImageSummary } from "@offload-ts/core/tools";
 import { OLDEST_CAPABILITY } from "./discovery.ts";
 import { readCubin } from "./images/cubin.ts";
 import { readPtx, readPtxResources } from "./images/ptx.ts";

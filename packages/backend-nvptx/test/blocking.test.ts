@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { kernel } from "@offload-ts/compiler";
 import { createRuntime } from "@offload-ts/core";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { STATUS } from "../src/driver/constants.ts";
 import { begin } from "./device/stop-checks.ts";
 import { watched } from "./simulated.ts";
@@ -46,7 +46,7 @@ describe("while a kernel runs for ever, on a driver that would wait for it", () 
       await other.close();
       const freed = watch.count("cuMemFree");
       await stop();
-      expect(watch.count("cuMemFree")).toBeGreaterThanOrEqual(freed + 3);
+      expect(watch.count("cuMemFree")).toBe(freed + 2);
     }));
 });
 
@@ -66,17 +66,62 @@ it("the launches behind a long kernel never fill the queue of a driver that woul
   await runtime.close();
 });
 
-it("a download never goes straight into a buffer whose pages could be reused once it is transferred", async () => {
-  const targets = new Set();
-  const intercept = (name, [to]) => void (name === "cuMemcpyDtoHAsync" && targets.add(to.buffer));
-  const runtime = await createRuntime({ plugins: [watched({ ownPages: false, intercept }).plugin], memory: "copy" });
-  const [device] = runtime.devices;
-  const arrays = [ArrayBuffer, SharedArrayBuffer].map((Class) => new Uint8Array(new Class(2 ** 24)));
-  const source = device.from(new Uint8Array(2 ** 24).fill(7));
-  for (const array of arrays) await device.copy(array, source);
-  expect(arrays.map((array) => [array.at(-1), targets.has(array.buffer)])).toEqual([
-    [7, false],
-    [7, true],
-  ]);
-  await runtime.close();
+describe("a download into an array that the program could transfer", () => {
+  const BYTES = 2 ** 24;
+
+  /** `direct` lists the copies into the program's arrays, and whether a turn of the event loop passed during each. */
+  async function open(options = {}) {
+    const direct = [];
+    let [turn, current] = [0, undefined];
+    const intercept = (name, [to]) => {
+      if (name === "cuMemcpyDtoHAsync" && to.buffer.byteLength >= BYTES) {
+        current = { turn, spansTurns: false };
+        direct.push(current);
+        queueMicrotask(() => turn++);
+      }
+      if (name === "cuEventQuery" && current) current.spansTurns = turn !== current.turn;
+      if (name === "cuEventRecord" && current?.recorded) current = undefined;
+      else if (name === "cuEventRecord" && current) current.recorded = true;
+    };
+    const runtime = await createRuntime({ plugins: [watched({ intercept, ...options }).plugin], memory: "copy" });
+    onTestFinished(() => runtime.close());
+    const [device] = runtime.devices;
+    const source = device.alloc("u8", 3 * BYTES);
+    await device.fill(source, 7);
+    return { runtime, device, source, direct };
+  }
+
+  it("goes straight there only while no other code runs, and ends once the array is transferred", async () => {
+    const { device, source, direct } = await open();
+    const whole = new Uint8Array(3 * BYTES);
+    await device.copy(whole, source);
+    expect([whole[0], whole.at(-1), direct.map(({ spansTurns }) => spansTurns)]).toEqual([7, 7, [false, false]]);
+
+    const array = new Uint8Array(3 * BYTES);
+    const copied = device.copy(array, source).catch((error) => error);
+    while (array[0] === 0) await new Promise(setImmediate);
+    const taken = structuredClone(array, { transfer: [array.buffer] });
+    expect([(await copied).code, taken.at(-1), direct.length]).toEqual(["ARGUMENT", 0, 3]);
+  });
+
+  it("is staged while a kernel runs, unless the buffer is shared", async () => {
+    const { runtime, device, source, direct } = await open();
+    const stop = await begin({ runtime, device }, endless, 1, { x: device.from(new Int32Array(2)) });
+    for (const [Class, copies] of [
+      [ArrayBuffer, 0],
+      [SharedArrayBuffer, 1],
+    ]) {
+      const array = new Uint8Array(new Class(BYTES));
+      await device.queue().copy(array, source.subarray(0, BYTES));
+      expect([array.at(-1), direct.length]).toEqual([7, copies]);
+    }
+    await stop();
+  });
+
+  it("is staged where registered pages would not outlive the array", async () => {
+    const { device, source, direct } = await open({ devices: [{ integrated: true, pageableAccess: true }] });
+    const array = new Uint8Array(BYTES);
+    await device.copy(array, source.subarray(0, BYTES));
+    expect([array.at(-1), direct]).toEqual([7, []]);
+  });
 });

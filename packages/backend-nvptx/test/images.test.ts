@@ -1,9 +1,9 @@
-import { checkAddresses, matchEntry } from "@offload-ts/core/internal";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
+import { checkAddresses, matchEntry } from "../../backend-kit/src/entries.ts";
 import { readCubin } from "../src/images/cubin.ts";
-import { imageFit } from "../src/images/fit.ts";
 import { readPtx } from "../src/images/ptx.ts";
+import { imageFit } from "../src/images/target.ts";
 import { compiled, structorPtx, tools } from "./device/sources.ts";
 
 describe("imageFit", () => {

@@ -101,7 +101,6 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
       undefined,
     ]);
     await loader.close();
-    expect([2 ** 27, 64].map((bytes) => driver.hasOwnPages(new ArrayBuffer(bytes)))).toEqual([true, false]);
 
     driver.cuMemHostAlloc(address, 64, 0);
     const host = new Uint8Array(driver.view(address[0], 64));

@@ -58,7 +58,8 @@ describe("a queued launch", () => {
   it("is one driver call, with an event for many", async () => {
     const { device, watch } = await open();
     const args = { at: device.alloc("i32", 5), x: device.alloc("i32", 5) };
-    await device.run(gather, 5, args);
+    // The first gives the arrays their zeros, on a second stream.
+    for (let launch = 0; launch < 2; launch++) await device.run(gather, 5, args);
     watch.calls.length = 0;
     for (let launch = 0; launch < 50; launch++) device.run(gather, 5, args);
     expect(watch.calls).toEqual(Array(50).fill("cuLaunchKernel"));

@@ -1,7 +1,7 @@
 // The simulator depends on this package, so it cannot be a dependency of it.
 import { SimulatedDriver } from "../../backend-nvptx-sim/src/driver/driver.ts";
 import { createSystem } from "../../backend-nvptx-sim/src/simulator.ts";
-import { createPlugin } from "../src/over-driver.ts";
+import { createPlugin } from "../src/driver.ts";
 
 const ACQUIRED = /^cu(MemAlloc|MemAllocManaged|MemHostAlloc|MemHostRegister|\w+Create|ModuleLoadDataEx|\w+Retain)$/;
 const RELEASED = /^cu(MemFree|MemFreeHost|MemHostUnregister|\w+Destroy|ModuleUnload|\w+Release)$/;
@@ -13,7 +13,7 @@ const WAITS = /^cu(MemFree|MemFreeHost|MemHostUnregister|ModuleLoadDataEx|Module
  * The plugin over a simulated driver whose calls are listed, and may be answered by `intercept` instead. With `blocks`,
  * it says that its calls can block, and `watch.blocked` lists those that would have.
  */
-export function watched({ intercept = () => undefined, blocks = false, ownPages = true, devices, ...options } = {}) {
+export function watched({ intercept = () => undefined, blocks = false, devices, ...options } = {}) {
   const system = createSystem({ check: [], machine: { version: 1, devices } });
   const watch = {
     calls: [],
@@ -23,7 +23,6 @@ export function watched({ intercept = () => undefined, blocks = false, ownPages 
   };
   const driver = new Proxy(new SimulatedDriver(system), {
     get(target, name) {
-      if (name === "hasOwnPages") return () => ownPages;
       if (name === "background") return blocks ? background : undefined;
       if (typeof target[name] !== "function") return target[name];
       if (!name.startsWith("cu") || name.startsWith("cuGetError")) return target[name].bind(target);

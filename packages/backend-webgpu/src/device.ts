@@ -1,12 +1,12 @@
 import { type Awaitable, type Launch, OffloadError } from "@offload-ts/core/plugin";
 import { DESTROY_WAITS, destroyAtExit } from "#platform";
+import { MAP_MODE, USAGE } from "./constants.ts";
 import type { Found, Limits } from "./discovery.ts";
-import { MAP_MODE, USAGE } from "./flags.ts";
 import { Memory } from "./memory/memory.ts";
 import { StagingPool } from "./memory/staging.ts";
 
-/** WebGPU reports errors later than the call. This settles with the first, and never rejects. */
-export type Verdict = Promise<OffloadError | undefined>;
+/** WebGPU reports errors later than the call, through error scopes. This settles with the first, and never rejects. */
+export type ErrorScope = Promise<OffloadError | undefined>;
 
 const FILTERS: readonly GPUErrorFilter[] = ["validation", "out-of-memory"];
 
@@ -28,7 +28,7 @@ export class Device {
   readonly uploads: StagingPool = new StagingPool(USAGE.MAP_WRITE | USAGE.COPY_SRC);
   readonly downloads: StagingPool = new StagingPool(USAGE.MAP_READ | USAGE.COPY_DST);
   /** What stands for an empty array, since a binding cannot be empty. */
-  readonly nothing: Memory;
+  readonly placeholder: Memory;
   /** Every wait for the GPU is one of these, since a mapping, unlike `onSubmittedWorkDone`, can be called off. */
   readonly #mapping = new Set<GPUBuffer>();
   /** It may be running a shader that never ends. */
@@ -42,7 +42,7 @@ export class Device {
   constructor(found: Found) {
     this.found = found;
     this.limits = found.limits;
-    this.nothing = new Memory(this, 1);
+    this.placeholder = new Memory(this, 1);
     this.#ready = found.open().then(
       (gpu) => {
         this.#gpu = gpu;
@@ -67,24 +67,24 @@ export class Device {
   }
 
   /** Catches the errors of the calls that `work` makes. No scope stays open, since the device may be the program's. */
-  watch<T>(what: string, work: (gpu: GPUDevice) => T): [result: T, verdict: Verdict] {
+  watch<T>(what: string, work: (gpu: GPUDevice) => T): [result: T, scope: ErrorScope] {
     const { gpu } = this;
     for (const filter of FILTERS) gpu.pushErrorScope(filter);
     let result: T;
-    let scopes: Promise<GPUError | null>[];
+    let popped: Promise<GPUError | null>[];
     try {
       result = work(gpu);
     } finally {
-      scopes = FILTERS.map(() => gpu.popErrorScope());
+      popped = FILTERS.map(() => gpu.popErrorScope());
     }
-    const verdict = Promise.all(scopes).then(
+    const scope = Promise.all(popped).then(
       ([full, invalid]) => {
         if (full) return new OffloadError("OUT_OF_MEMORY", `${what} ran out of GPU memory: ${messageOf(full)}`);
         return invalid ? new OffloadError("DRIVER", `${what} was refused by WebGPU: ${messageOf(invalid)}`) : undefined;
       },
       (cause) => this.explain(what, cause),
     );
-    return [result, verdict];
+    return [result, scope];
   }
 
   /** Whether no more of a launch is to be dispatched. */
@@ -118,7 +118,7 @@ export class Device {
     clearTimeout(this.#grace);
     this.uploads.clear();
     this.downloads.clear();
-    this.nothing.free();
+    this.placeholder.free();
     if (this.#isAbandoned && DESTROY_WAITS && this.#destroy !== undefined) this.#destroyWhenIdle();
     else this.#destroy?.();
   }

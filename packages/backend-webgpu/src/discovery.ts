@@ -1,5 +1,5 @@
 import type { ManifestInput, ManifestRefinement } from "@offload-ts/core/plugin";
-import { roundDown } from "./flags.ts";
+import { roundDown } from "./constants.ts";
 
 /** The limits that are worth having at the adapter's best, in place of WebGPU's defaults. */
 const RAISED = [

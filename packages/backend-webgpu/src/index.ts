@@ -1,9 +1,10 @@
 /// <reference types="@webgpu/types" preserve="true" />
+
+import { refuseOptions, spanOf } from "@offload-ts/backend-kit";
 import type { DeviceArray } from "@offload-ts/core";
-import { refuseOptions, spanOf } from "@offload-ts/core/internal";
 import { OffloadError, type Plugin } from "@offload-ts/core/plugin";
 import { openGpu } from "#platform";
-import type { Verdict } from "./device.ts";
+import type { ErrorScope } from "./device.ts";
 import { borrowDevice, findAdapter } from "./discovery.ts";
 import { createPlugin } from "./plugin.ts";
 
@@ -37,14 +38,14 @@ export function pluginOn(device: GPUDevice, ...extra: []): Plugin {
 export async function bufferOf(array: DeviceArray, ...extra: []): Promise<Required<GPUBufferBinding>> {
   refuseOptions("bufferOf", extra);
   const span = await spanOf(array);
-  const { Memory } = await import("./parts.ts");
+  const { Memory } = await import("./lazy.ts");
   const memory = span?.memory;
   if (span === undefined || !(memory instanceof Memory)) {
     throw new OffloadError("ARGUMENT", "bufferOf takes a DeviceArray of a WebGPU device, with at least one element.");
   }
-  let verdict: Verdict | undefined;
-  const buffer = await memory.device.whenReady(() => memory.buffer({ expect: (made) => (verdict = made) }));
-  const error = await verdict;
+  let scope: ErrorScope | undefined;
+  const buffer = await memory.device.whenReady(() => memory.buffer({ expect: (made) => (scope = made) }));
+  const error = await scope;
   if (error !== undefined) throw error;
   return { buffer, offset: span.offset, size: span.bytes };
 }

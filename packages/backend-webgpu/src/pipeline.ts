@@ -1,6 +1,6 @@
 import { OffloadError } from "@offload-ts/core/plugin";
+import { COMPUTE_STAGE } from "./constants.ts";
 import { type Device, messageOf } from "./device.ts";
-import { COMPUTE_STAGE } from "./flags.ts";
 
 /** The buffers of group 0, by binding number. */
 export type Bindings = ReadonlyMap<number, GPUBufferBindingLayout>;
@@ -17,17 +17,17 @@ export function createLayouts(gpu: GPUDevice, bindings: Bindings): [GPUBindGroup
 }
 
 /** Whose fault it is when a shader does not compile: the driver's or ours, or that of the user's image. */
-export type Blame = "DRIVER" | "IMAGE";
+export type ShaderErrorCode = "DRIVER" | "IMAGE";
 
 export async function compileShader(
   device: Device,
   what: string,
   code: string,
-  blame: Blame,
+  errorCode: ShaderErrorCode,
 ): Promise<GPUShaderModule> {
-  const [module, verdict] = device.watch(what, (gpu) => gpu.createShaderModule({ code }));
-  const error = await verdict;
-  if (error !== undefined) throw blamed(error, blame);
+  const [module, scope] = device.watch(what, (gpu) => gpu.createShaderModule({ code }));
+  const error = await scope;
+  if (error !== undefined) throw withCode(error, errorCode);
   return module;
 }
 
@@ -36,24 +36,24 @@ export async function createPipeline(
   what: string,
   compute: GPUProgrammableStage,
   bindings: Bindings,
-  blame: Blame,
+  errorCode: ShaderErrorCode,
 ): Promise<Pipeline> {
-  const [[layout, whole], verdict] = device.watch(what, (gpu) => createLayouts(gpu, bindings));
-  const error = await verdict;
-  if (error !== undefined) throw blamed(error, blame);
+  const [[layout, whole], scope] = device.watch(what, (gpu) => createLayouts(gpu, bindings));
+  const error = await scope;
+  if (error !== undefined) throw withCode(error, errorCode);
   try {
     return { layout, pipeline: await device.gpu.createComputePipelineAsync({ layout: whole, compute }) };
   } catch (cause) {
-    throw new OffloadError(blame, `${what} was refused by WebGPU: ${messageOf(cause)}`, { cause });
+    throw new OffloadError(errorCode, `${what} was refused by WebGPU: ${messageOf(cause)}`, { cause });
   }
 }
 
-function blamed(error: OffloadError, blame: Blame): OffloadError {
-  return error.code === "DRIVER" ? new OffloadError(blame, error.message) : error;
+function withCode(error: OffloadError, errorCode: ShaderErrorCode): OffloadError {
+  return error.code === "DRIVER" ? new OffloadError(errorCode, error.message) : error;
 }
 
 /** Makes each value once, though several queues ask at once. One that failed is tried again. */
-export class Builds<T extends object> {
+export class BuildCache<T extends object> {
   readonly #known = new Map<string, T | Promise<T>>();
 
   get(key: string, build: () => Promise<T>): T | Promise<T> {

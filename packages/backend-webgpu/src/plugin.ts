@@ -1,12 +1,12 @@
 import type { Signature } from "@offload-ts/codegen/wgsl";
-import { ABI_VERSION, type Image, OffloadError, type Plugin, type Program } from "@offload-ts/core/plugin";
-import type { Device, Verdict } from "./device.ts";
+import { ABI_VERSION, type Image, type Launch, OffloadError, type Plugin, type Program } from "@offload-ts/core/plugin";
+import type { Device, ErrorScope } from "./device.ts";
 import { describe, type Found, MANIFEST } from "./discovery.ts";
 import type { ForeignModule } from "./launch/foreign.ts";
 import type { GeneratedModule } from "./launch/generated.ts";
 import type { Memory } from "./memory/memory.ts";
-import type { Reading } from "./stopwatch.ts";
 import type { Stream } from "./stream.ts";
+import type { Timing } from "./timestamps.ts";
 
 /** What `compile` gives: WGSL, with the way to call it. */
 interface CompiledImage extends Image {
@@ -19,22 +19,22 @@ interface Handles {
   memory: Memory;
   module: GeneratedModule | ForeignModule;
   stream: Stream;
-  event: { readonly reading: Reading | undefined; readonly done: Verdict };
+  event: { readonly timing: Timing | undefined; readonly done: ErrorScope };
 }
 
 /** The whole plugin ABI over one adapter or device. */
 export function createPlugin(find: () => Promise<Found>): Plugin {
-  let parts: typeof import("./parts.ts");
+  let lazy: typeof import("./lazy.ts");
   const plugin: Plugin<Handles> = {
     abiVersion: ABI_VERSION,
     manifest: MANIFEST,
     scan: async () => {
       const found = await find();
-      parts = await import("./parts.ts");
+      lazy = await import("./lazy.ts");
       return [found];
     },
     describe,
-    start: (found) => new parts.Device(found),
+    start: (found) => new lazy.Device(found),
     stop: (device) => device.stop(),
 
     compile: ({ found }, program, signal) => compile(found, program, signal),
@@ -42,22 +42,22 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
     prepare: (_device, module, launch) => ("prepare" in module ? module.prepare(launch) : undefined),
     unload: (_device, module) => module.unload(),
     launch: (device, module, launch, stream) => {
-      stream.stopwatch?.start();
-      return device.isReady ? module.launch(launch, stream) : device.whenReady(() => module.launch(launch, stream));
+      stream.timer?.start();
+      return device.isReady ? module.launch(launch, stream) : launchWhenReady(device, module, launch, stream);
     },
     interrupt: (device) => device.interrupt(),
 
-    alloc: (device, bytes) => new parts.Memory(device, bytes),
+    alloc: (device, bytes) => new lazy.Memory(device, bytes),
     free: (_device, memory) => memory.free(),
-    copyIn: (device, to, from, stream) => device.whenReady(() => parts.copyIn(stream, to, from)),
-    copyOut: (device, to, from, stream) => device.whenReady(() => parts.copyOut(stream, to, from)),
-    copy: (device, to, from, stream) => device.whenReady(() => parts.copyWithin(stream, to, from)),
-    fill: (device, to, pattern, stream) => device.whenReady(() => parts.fill(stream, to, pattern)),
+    copyIn: (device, to, from, stream) => device.whenReady(() => lazy.copyIn(stream, to, from)),
+    copyOut: (device, to, from, stream) => device.whenReady(() => lazy.copyOut(stream, to, from)),
+    copy: (device, to, from, stream) => device.whenReady(() => lazy.copyWithin(stream, to, from)),
+    fill: (device, to, pattern, stream) => device.whenReady(() => lazy.fill(stream, to, pattern)),
 
-    createStream: (device) => new parts.Stream(device),
+    createStream: (device) => new lazy.Stream(device),
     destroyStream: (_device, stream) => stream.destroy(),
     recover: (_device, stream) => stream.status.recover(),
-    record: (_device, stream, timed) => ({ reading: timed ? stream.lap() : undefined, done: stream.record() }),
+    record: (_device, stream, timed) => ({ timing: timed ? stream.stopTimer() : undefined, done: stream.record() }),
     wait: async (_device, { done }) => {
       const error = await done;
       if (error !== undefined) throw error;
@@ -65,12 +65,17 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
     // A recorded event has been submitted, and the device has one queue.
     streamWait: () => {},
     releaseEvent: () => {},
-    elapsed: (_device, _from, { reading }) => {
-      if (reading?.milliseconds !== undefined) return reading.milliseconds;
+    elapsed: (_device, _from, { timing }) => {
+      if (timing?.milliseconds !== undefined) return timing.milliseconds;
       throw new OffloadError("UNSUPPORTED", 'WebGPU times only launches, and needs the feature "timestamp-query".');
     },
   };
   return plugin as unknown as Plugin;
+}
+
+/** It is apart so that `launch` captures nothing, and so allocates no closure context. */
+function launchWhenReady(device: Device, module: Handles["module"], launch: Launch<Memory>, stream: Stream) {
+  return device.whenReady(() => module.launch(launch, stream));
 }
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */

@@ -1,9 +1,9 @@
 import type { Dim3, OffloadError } from "@offload-ts/core/plugin";
-import type { Device, Verdict } from "./device.ts";
-import { BINDING_ALIGNMENT, MAP_MODE, roundUp, USAGE } from "./flags.ts";
-import { Memory, type Witness } from "./memory/memory.ts";
-import { Status } from "./status.ts";
-import { type Reading, Stopwatch } from "./stopwatch.ts";
+import { BINDING_ALIGNMENT, MAP_MODE, roundUp, USAGE } from "./constants.ts";
+import type { Device, ErrorScope } from "./device.ts";
+import { type ErrorSink, Memory } from "./memory/memory.ts";
+import { StatusBuffer } from "./status-buffer.ts";
+import { PassTimer, type Timing } from "./timestamps.ts";
 
 /** The parameters of one submit. It is also the largest uniform binding that every device has. */
 export const PARAM_BYTES = 65536;
@@ -19,13 +19,13 @@ interface Readback {
  * One queue's work. It is gathered in one command buffer, and dispatches in one pass, until an event is recorded. All
  * streams submit to the device's one queue, which runs in order, so an event is never waited for on the device.
  */
-export class Stream implements Witness {
+export class Stream implements ErrorSink {
   readonly device: Device;
-  readonly status: Status;
+  readonly status: StatusBuffer;
   /** A dispatch finds its parameter block at a dynamic offset in this. */
   readonly params: Memory;
   /** There is one from the first timed event on, if the device has timestamps. */
-  stopwatch: Stopwatch | undefined;
+  timer: PassTimer | undefined;
   #scratch: Memory | undefined;
   #encoder: GPUCommandEncoder | undefined;
   #pass: GPUComputePassEncoder | undefined;
@@ -36,32 +36,32 @@ export class Stream implements Witness {
   #block = 0;
   #free = 0;
   readonly #offsets = [0];
-  #verdicts: Verdict[] = [];
+  #scopes: ErrorScope[] = [];
   #readbacks: Readback[] = [];
   readonly #spent: Memory[] = [];
   #isUsed = false;
-  #lastEvent: Verdict = Promise.resolve(undefined);
+  #lastEvent: ErrorScope = Promise.resolve(undefined);
 
   constructor(device: Device) {
     this.device = device;
     this.params = new Memory(device, PARAM_BYTES, USAGE.UNIFORM | USAGE.COPY_DST);
-    this.status = new Status(this);
+    this.status = new StatusBuffer(this);
   }
 
   destroy(): void {
     for (const memory of [this.params, this.status.memory, this.#scratch]) memory?.free();
-    this.stopwatch?.destroy();
+    this.timer?.destroy();
   }
 
-  expect(verdict: Verdict): void {
+  expect(scope: ErrorScope): void {
     this.#isUsed = true;
-    this.#verdicts.push(verdict);
+    this.#scopes.push(scope);
   }
 
   /** An error in the calls that `work` makes fails the next event. */
   watch<T>(what: string, work: (gpu: GPUDevice) => T): T {
-    const [result, verdict] = this.device.watch(what, work);
-    this.expect(verdict);
+    const [result, scope] = this.device.watch(what, work);
+    this.expect(scope);
     return result;
   }
 
@@ -96,7 +96,7 @@ export class Stream implements Witness {
   /** With `block`, the group's one dynamic offset leads to a copy of it. Each call to WebGPU counts, so none is repeated. */
   dispatch(pipeline: GPUComputePipeline, group: GPUBindGroup, block: Uint32Array | undefined, teams: Dim3): void {
     const moved = block !== undefined && this.#place(block);
-    this.#pass ??= this.encoder().beginComputePass(this.stopwatch?.nextPass());
+    this.#pass ??= this.encoder().beginComputePass(this.timer?.nextPass());
     const pass = this.#pass;
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     if (block === undefined) pass.setBindGroup(0, group);
@@ -128,23 +128,23 @@ export class Stream implements Witness {
   }
 
   /** The time of the launches since the last call, which the event that must follow fills in. */
-  lap(): Reading | undefined {
-    if (this.device.isReady && this.device.gpu.features.has("timestamp-query")) this.stopwatch ??= new Stopwatch(this);
-    return this.stopwatch?.stop();
+  stopTimer(): Timing | undefined {
+    if (this.device.isReady && this.device.gpu.features.has("timestamp-query")) this.timer ??= new PassTimer(this);
+    return this.timer?.stop();
   }
 
   /** An event: it settles when the work so far is complete and has made its reports, with the first error if any. */
-  record(): Verdict {
+  record(): ErrorScope {
     if (!this.#isUsed && this.#encoder === undefined) return this.#lastEvent.then(() => undefined);
     // Mapping is the only wait that fails when the device is lost, so every event reads something.
-    if (this.status.hasNews || this.#readbacks.length === 0) this.status.collect();
+    if (this.status.hasReports || this.#readbacks.length === 0) this.status.collect();
     this.submit();
     const readbacks = this.#readbacks;
     const maps = this.watch("Reading results", () =>
       readbacks.map(({ staging, bytes }) => this.device.map(staging.buffer(this), MAP_MODE.READ, bytes)),
     );
-    this.#lastEvent = this.#complete(this.#lastEvent, this.#verdicts, Promise.allSettled(maps), readbacks);
-    this.#verdicts = [];
+    this.#lastEvent = this.#complete(this.#lastEvent, this.#scopes, Promise.allSettled(maps), readbacks);
+    this.#scopes = [];
     this.#readbacks = [];
     this.#isUsed = false;
     return this.#lastEvent;
@@ -152,19 +152,19 @@ export class Stream implements Witness {
 
   /** Settles when the work so far is complete. Its error, if any, is left for the next event. */
   async drain(): Promise<void> {
-    const verdict = this.record();
-    this.expect(verdict);
-    await verdict;
+    const scope = this.record();
+    this.expect(scope);
+    await scope;
   }
 
   async #complete(
-    previous: Verdict,
-    verdicts: readonly Verdict[],
+    previous: ErrorScope,
+    scopes: readonly ErrorScope[],
     maps: Promise<PromiseSettledResult<undefined>[]>,
     readbacks: readonly Readback[],
   ): Promise<OffloadError | undefined> {
     const refusal = (await maps).find((outcome) => outcome.status === "rejected");
-    let error = (await Promise.all(verdicts)).find((verdict) => verdict !== undefined);
+    let error = (await Promise.all(scopes)).find((scope) => scope !== undefined);
     if (refusal !== undefined && error?.code !== "OUT_OF_MEMORY") {
       const cause = await this.device.explain("Reading results", refusal.reason);
       error = cause.code === "DEVICE_LOST" ? cause : (error ?? cause);

@@ -1,10 +1,10 @@
 /** For the command line. It is versioned with it, and is not for applications. */
+
+import type { Generate, Generated, ImageSummary, Variant } from "@offload-ts/backend-kit";
 import { emitWgsl } from "@offload-ts/codegen/wgsl";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Variant } from "@offload-ts/core/internal";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";
-import type { Generate, Generated, ImageSummary } from "@offload-ts/core/tools";
-import { type ComputeEntry, reflect } from "./launch/reflect.ts";
+import { type ComputeEntry, reflect } from "./images/reflect.ts";
 
 /** What every device has. A kernel that declares more gets what it asks for, and is checked when it is loaded. */
 const LEAST_TEAM_BYTES = 16384;

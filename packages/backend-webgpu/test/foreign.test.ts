@@ -1,6 +1,6 @@
 import { kernelFromImages } from "@offload-ts/core";
 import { describe, expect, test } from "vitest";
-import { reflect } from "../src/launch/reflect.ts";
+import { reflect } from "../src/images/reflect.ts";
 import { useVulkan } from "./support/driver.ts";
 import { failure, series, withDevice } from "./support/runtime.ts";
 

@@ -1,6 +1,6 @@
 import { kernel } from "@offload-ts/compiler";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { USAGE } from "../src/flags.ts";
+import { USAGE } from "../src/constants.ts";
 import { bufferOf, pluginOn } from "../src/index.ts";
 import { useVulkan } from "./support/driver.ts";
 import { failure, onOwnDevice, series } from "./support/runtime.ts";

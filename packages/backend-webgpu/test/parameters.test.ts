@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkLength, checkResource } from "../src/launch/parameters.ts";
-import { reflect } from "../src/launch/reflect.ts";
+import { checkLength, checkResource } from "../src/images/parameters.ts";
+import { reflect } from "../src/images/reflect.ts";
 
 const TYPES = `
   struct Two { a: f32, b: f32 }

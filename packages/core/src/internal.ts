@@ -19,15 +19,6 @@ export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
 export {
-  type Contents,
-  checkAddresses,
-  type EntryParam,
-  listed,
-  matchEntry,
-  writtenButRead,
-} from "./images/contents.ts";
-export { type Scalar, typeNamed } from "./images/param-types.ts";
-export {
   DEFINITION,
   type Extents,
   type Kernel,
@@ -37,8 +28,9 @@ export {
   type TeamRange,
 } from "./kernel.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
-export { nextTurn, poll } from "./poll.ts";
+export { nextTurn } from "./platform.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
 export type { Catalog } from "./registry/discover.ts";
+export { listed } from "./wording.ts";

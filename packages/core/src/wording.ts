@@ -36,3 +36,7 @@ export function alternatives(words: readonly string[]): string {
 export function labelOf({ name }: { readonly name: string }): string {
   return /^[\w$]+$/.test(name) ? name : `kernel "${name}"`;
 }
+
+export function listed(names: readonly string[]): string {
+  return names.length === 0 ? "none" : names.join(", ");
+}

@@ -1,8 +1,11 @@
-import { ELF_MAGIC, readElf } from "./elf.ts";
+import { ELF_MAGIC } from "./elf.ts";
+import { labelOfElf } from "./elf-label.ts";
 import { BUNDLE_MAGIC } from "./offload-bundle.ts";
 import type { Label, Reader } from "./reader.ts";
 
-export { AMD_PROCESSORS } from "./amd-target.ts";
+export { AMD_PROCESSORS, amdTarget } from "./amd-target.ts";
+export * from "./elf.ts";
+export { EM_AMDGPU } from "./elf-label.ts";
 export { entriesOf } from "./offload-bundle.ts";
 export { readPtx as labelOfText } from "./ptx.ts";
 export type { Reader } from "./reader.ts";
@@ -34,7 +37,7 @@ export function labelOfBinary(file: Reader): Label | undefined {
   for (const [magic, problem] of Object.entries(NEAR_MISSES)) {
     if (file.startsWith(magic)) throw file.refusal(problem);
   }
-  return file.startsWith(ELF_MAGIC) ? readElf(file) : undefined;
+  return file.startsWith(ELF_MAGIC) ? labelOfElf(file) : undefined;
 }
 
 /** Whether it is a binary file that was read as text. */

@@ -1,4 +1,4 @@
-import type { Generate } from "@offload-ts/core/tools";
+import type { Generate } from "@offload-ts/backend-kit";
 import { Command } from "commander";
 import { OffloadError } from "offload-ts";
 import { generatorsFor, labelOfVariant, TARGETS } from "../backends.ts";

@@ -1,15 +1,7 @@
 import { readFile } from "node:fs/promises";
+import type { EntrySummary, ImageSummary } from "@offload-ts/backend-kit";
 import type { Image } from "@offload-ts/core/plugin";
-import {
-  type BundledKernel,
-  type EntrySummary,
-  type ImageSummary,
-  imageFor,
-  isBundle,
-  readBundle,
-  readImages,
-  UnknownImage,
-} from "@offload-ts/core/tools";
+import { type BundledKernel, imageFor, isBundle, readBundle, readImages, UnknownImage } from "@offload-ts/core/tools";
 import { Command } from "commander";
 import { OffloadError, type Runtime } from "offload-ts";
 import { labelOf, labelOfVariant, summarise } from "../backends.ts";

@@ -1,12 +1,7 @@
 /** From kernels to their code for each target, and from that to a bundle. */
+import type { Generate, Generated } from "@offload-ts/backend-kit";
 import type { FunctionKernel, Variant } from "@offload-ts/core/internal";
-import {
-  type BundledImage,
-  type BundledKernel,
-  type Generate,
-  type Generated,
-  writeBundle,
-} from "@offload-ts/core/tools";
+import { type BundledImage, type BundledKernel, writeBundle } from "@offload-ts/core/tools";
 import { OffloadError } from "offload-ts";
 import { labelOf } from "../backends.ts";
 import { progress } from "../output.ts";

@@ -53,6 +53,7 @@ export function attributeOf(device: DeviceFacts, attribute: number): number | un
     CONCURRENT_MANAGED_ACCESS: device.managed,
     PAGEABLE_MEMORY_ACCESS: device.pageableAccess,
     HOST_REGISTER_SUPPORTED: true,
+    PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: device.integrated && device.pageableAccess,
   };
   const name = (Object.keys(values) as (keyof typeof values)[]).find((key) => DEVICE_ATTRIBUTE[key] === attribute);
   return name && Number(values[name]);

@@ -355,10 +355,6 @@ export class SimulatedDriver implements CudaDriver {
     return buffer;
   }
 
-  hasOwnPages(): boolean {
-    return true;
-  }
-
   addressOf(memory: ArrayBufferView): Address {
     return this.system.machine.space.regionOf(memory.buffer).address + memory.byteOffset;
   }

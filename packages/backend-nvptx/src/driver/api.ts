@@ -120,8 +120,6 @@ export interface CudaDriver {
   readonly maxViewBytes: number;
   /** For a driver whose calls can block: some take long, and some wait for every running kernel. */
   readonly background?: Background | undefined;
-  /** Whether freeing this memory would unmap it, so that its pages, while they are pinned, would hold nothing else. */
-  hasOwnPages(buffer: ArrayBufferLike): boolean;
   /** The address of an array's first byte: for registered memory, and for kernels that work in place on the host's. */
   addressOf(memory: ArrayBufferView): Address;
 }

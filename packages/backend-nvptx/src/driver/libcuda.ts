@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Address, Background, CudaDriver } from "./api.ts";
 import { FLAG } from "./constants.ts";
-import { startLoader } from "./loader.ts";
+import { startLoader } from "./loader-thread.ts";
 
 type Koffi = typeof import("koffi")["default"];
 type Library = ReturnType<Koffi["load"]>;
@@ -99,7 +99,6 @@ function bind(koffi: Koffi, path: string): CudaDriver {
       cuDevicePrimaryCtxRelease: onPool("cuDevicePrimaryCtxRelease"),
       startLoader: () => startLoader(path),
     } as Background,
-    hasOwnPages: (buffer) => isMappedChunk(koffi, addressOf(new Uint8Array(buffer)), buffer.byteLength),
     cuDeviceGetName(name, device) {
       const text = Buffer.alloc(TEXT_BYTES);
       const status = getName(text, text.length - 1, device);
@@ -120,15 +119,6 @@ function bind(koffi: Koffi, path: string): CudaDriver {
     maxViewBytes: constants.MAX_LENGTH,
     addressOf,
   };
-}
-
-/** glibc puts two words before a block that it has mapped by itself: 0, and the mapping's length with this flag. */
-const CHUNK = { headerBytes: 16, isMapped: 2, pageBytes: 4096 };
-
-function isMappedChunk(koffi: Koffi, address: Address, bytes: number): boolean {
-  if (process.platform !== "linux" || address % CHUNK.pageBytes !== CHUNK.headerBytes) return false;
-  const [before, size] = Array.from(koffi.decode(BigInt(address - CHUNK.headerBytes), "uint64", 2), Number);
-  return before === 0 && size! % CHUNK.pageBytes === CHUNK.isMapped && size! > bytes;
 }
 
 /** A `CUlaunchConfig` is the grid, the block and the team memory in 32-bit words, the stream at this one, and no attributes. */

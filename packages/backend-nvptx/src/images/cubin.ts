@@ -1,10 +1,7 @@
-import type { Contents, EntryParam } from "@offload-ts/core/internal";
+import type { EntryParam, EntrySummary, ImageContents } from "@offload-ts/backend-kit";
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { EntrySummary } from "@offload-ts/core/tools";
+import { type Elf, readElf, readSymbols, SECTION_TYPE, SYMBOL_TYPE, viewOf } from "@offload-ts/formats";
 
-const SECTION_TYPE = { symbols: 2, noBits: 8 } as const;
-const SYMBOL_BYTES = 24;
-const SYMBOL_TYPE = { object: 1, function: 2 } as const;
 /** In a symbol's `st_other`. */
 const IS_ENTRY = 0x10;
 /** The records of a `.nv.info.<entry>` section: those of this format are followed by a payload. */
@@ -15,16 +12,8 @@ const STATE_SPACE = 0xf00;
 
 export type Resources = Omit<EntrySummary, "name" | "params">;
 
-export interface Cubin extends Contents {
+export interface Cubin extends ImageContents {
   readonly resources: ReadonlyMap<string, Resources>;
-}
-
-interface Section {
-  readonly nameOffset: number;
-  readonly type: number;
-  readonly link: number;
-  readonly bytes: number;
-  readonly data: DataView;
 }
 
 /**
@@ -33,7 +22,7 @@ interface Section {
  */
 export function readCubin(image: Uint8Array): Cubin {
   try {
-    return readElf(image);
+    return contentsOf(readElf(image, (problem) => new RangeError(problem)));
   } catch (cause) {
     throw new OffloadError("IMAGE", `The cubin of ${image.length} bytes is cut short or damaged. Build it again.`, {
       cause,
@@ -41,53 +30,25 @@ export function readCubin(image: Uint8Array): Cubin {
   }
 }
 
-function readElf(image: Uint8Array): Cubin {
-  const part = (offset: bigint | number, bytes: bigint | number): DataView => {
-    if (Number(offset) + Number(bytes) > image.length) throw new RangeError("A part lies past the end of the file");
-    return new DataView(image.buffer, image.byteOffset + Number(offset), Number(bytes));
-  };
-  const header = part(0, 64);
-  part(header.getBigUint64(32, true), header.getUint16(54, true) * header.getUint16(56, true));
-  const sections = Array.from({ length: header.getUint16(60, true) }, (_, position): Section => {
-    const row = part(Number(header.getBigUint64(40, true)) + position * header.getUint16(58, true), 64);
-    const type = row.getUint32(4, true);
-    const data =
-      type === SECTION_TYPE.noBits ? part(0, 0) : part(row.getBigUint64(24, true), row.getBigUint64(32, true));
-    return {
-      nameOffset: row.getUint32(0, true),
-      type,
-      link: row.getUint32(40, true),
-      bytes: Number(row.getBigUint64(32, true)),
-      data,
-    };
-  });
-  const sectionNames = sections[header.getUint16(62, true)]!;
-  const byName = new Map(sections.map((section) => [stringAt(sectionNames, section.nameOffset), section]));
-
-  const symbols = sections.find(({ type }) => type === SECTION_TYPE.symbols)!;
+function contentsOf(elf: Elf): Cubin {
+  const sections = new Map(elf.sections.map((section) => [section.name, section]));
+  const figures = readFigures(viewOf(sections.get(".nv.info")?.data ?? new Uint8Array(0)));
   const entries = new Map<string, EntryParam[]>();
   const variables: string[] = [];
   const resources = new Map<string, Resources>();
-  const figures = readFigures(byName.get(".nv.info")?.data ?? part(0, 0));
-  for (let at = 0; at < symbols.data.byteLength; at += SYMBOL_BYTES) {
-    const name = stringAt(sections[symbols.link]!, symbols.data.getUint32(at, true));
-    const type = symbols.data.getUint8(at + 4) & 0xf;
-    if (type === SYMBOL_TYPE.object && !name.startsWith(".")) variables.push(name);
-    if (type === SYMBOL_TYPE.function && symbols.data.getUint8(at + 5) & IS_ENTRY) {
-      entries.set(name, readParams(byName.get(`.nv.info.${name}`)!.data));
-      resources.set(name, {
-        teamMemoryBytes: byName.get(`.nv.shared.${name}`)?.bytes ?? 0,
-        privateBytes: figures.get(`${ATTRIBUTE.stack} ${at / SYMBOL_BYTES}`),
-        registers: figures.get(`${ATTRIBUTE.registers} ${at / SYMBOL_BYTES}`),
-      });
-    }
+  const symbols = readSymbols(elf, SECTION_TYPE.SYMTAB);
+  if (symbols.length === 0) throw elf.malformed("it has no symbols");
+  for (const [index, { name, type, other }] of symbols.entries()) {
+    if (type === SYMBOL_TYPE.OBJECT && !name.startsWith(".")) variables.push(name);
+    if (type !== SYMBOL_TYPE.FUNC || !(other & IS_ENTRY)) continue;
+    entries.set(name, readParams(viewOf(sections.get(`.nv.info.${name}`)!.data)));
+    resources.set(name, {
+      teamMemoryBytes: sections.get(`.nv.shared.${name}`)?.bytes ?? 0,
+      privateBytes: figures.get(`${ATTRIBUTE.stack} ${index}`),
+      registers: figures.get(`${ATTRIBUTE.registers} ${index}`),
+    });
   }
   return { entries, variables, resources };
-}
-
-function stringAt({ data }: Section, offset: number): string {
-  const rest = new Uint8Array(data.buffer, data.byteOffset, data.byteLength).subarray(offset);
-  return new TextDecoder().decode(rest.slice(0, rest.indexOf(0)));
 }
 
 function* recordsOf(info: DataView): Generator<[attribute: number, payload: number]> {

@@ -1,4 +1,4 @@
-import type { Contents, EntryParam, Scalar } from "@offload-ts/core/internal";
+import type { EntryParam, ImageContents, Scalar } from "@offload-ts/backend-kit";
 import type { Resources } from "./cubin.ts";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
@@ -12,7 +12,7 @@ const DESTINATION = /\w\s+([\w$%]+)\s*,/g;
 const ADDRESS = /\bcvta\.to\.global\.u64\s+[\w$%]+\s*,\s*([\w$%]+)|\[\s*([\w$%]+)/g;
 
 /** Reads the declarations of PTX text. Whether it is valid is for the driver to say. */
-export function readPtx(text: string): Contents {
+export function readPtx(text: string): ImageContents {
   const code = text.replace(STRINGS_AND_COMMENTS, " ");
   const entries = new Map<string, EntryParam[]>();
   for (const piece of code.split(/(?=\.(?:entry|func)\s)/)) {

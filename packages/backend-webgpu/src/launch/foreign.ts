@@ -1,4 +1,4 @@
-import { listed } from "@offload-ts/core/internal";
+import { missingEntry } from "@offload-ts/backend-kit";
 import {
   type ArrayArgument,
   type Dim3,
@@ -8,14 +8,14 @@ import {
   type Param,
   type Span,
 } from "@offload-ts/core/plugin";
+import { BINDING_ALIGNMENT, roundUp, USAGE } from "../constants.ts";
 import type { Device } from "../device.ts";
-import { BINDING_ALIGNMENT, roundUp, USAGE } from "../flags.ts";
+import { checkLength, checkResource } from "../images/parameters.ts";
+import { type ComputeEntry, type Resource, reflect } from "../images/reflect.ts";
 import { Memory } from "../memory/memory.ts";
 import { copyWithin } from "../memory/transfer.ts";
-import { Builds, compileShader, createPipeline, type Pipeline } from "../pipeline.ts";
+import { BuildCache, compileShader, createPipeline, type Pipeline } from "../pipeline.ts";
 import type { Stream } from "../stream.ts";
-import { checkLength, checkResource } from "./parameters.ts";
-import { type ComputeEntry, type Resource, reflect } from "./reflect.ts";
 
 /** A binding cannot be empty. */
 const EMPTY_ARRAY_BYTES = 16;
@@ -26,7 +26,7 @@ export class ForeignModule {
   readonly #module: GPUShaderModule;
   readonly #entries: ReadonlyMap<string, ComputeEntry>;
   readonly #checked = new WeakSet<Entry>();
-  readonly #pipelines = new Builds<Pipeline>();
+  readonly #pipelines = new BuildCache<Pipeline>();
 
   private constructor(device: Device, module: GPUShaderModule, text: string) {
     this.#device = device;
@@ -59,10 +59,7 @@ export class ForeignModule {
 
   #entryFor(declared: Entry): ComputeEntry {
     const entry = this.#entries.get(declared.name);
-    if (entry === undefined) {
-      const present = listed([...this.#entries.keys()]);
-      throw new OffloadError("IMAGE", `The image has no entry "${declared.name}". Its entries: ${present}.`);
-    }
+    if (entry === undefined) throw missingEntry(declared.name, [...this.#entries.keys()]);
     if (!this.#checked.has(declared)) for (const resource of entry.resources) checkResource(declared, resource);
     this.#checked.add(declared);
     return entry;

@@ -18,12 +18,11 @@ import {
   type Span,
 } from "@offload-ts/core/plugin";
 import type { Device } from "../device.ts";
-import { roundUp } from "../flags.ts";
 import { Memory } from "../memory/memory.ts";
-import { Builds, compileShader, createPipeline, type Pipeline } from "../pipeline.ts";
-import type { Ticket } from "../status.ts";
+import { BuildCache, compileShader, createPipeline, type Pipeline } from "../pipeline.ts";
 import { PARAM_BYTES, type Stream } from "../stream.ts";
-import { type Arrangement, arrange, type Room } from "./placement.ts";
+import { ParamBlock } from "./param-block.ts";
+import { type Arrangement, arrange, type BindingLimits } from "./placement.ts";
 
 /** WebGPU does not tell how many teams run at once. This fills the largest GPUs, and costs the small ones little. */
 const RESIDENT_TEAMS = { hardware: 1024, software: 16 };
@@ -38,6 +37,8 @@ interface Setup extends Pipeline {
   readonly spans: readonly Span<Memory>[];
   readonly fourItems: boolean;
   readonly arrangement: Arrangement<Memory>;
+  /** The gathered ranges that the kernel writes, and so are copied back. */
+  readonly scattered: Arrangement<Memory>["gathered"];
   /** By parameter: the elements before the array in its binding. */
   readonly offsets: readonly number[];
   readonly variant: string;
@@ -53,13 +54,12 @@ export class GeneratedModule {
   readonly #device: Device;
   readonly #kernel: WgslKernel;
   readonly #signature: Signature;
-  readonly #room: Room;
+  readonly #limits: BindingLimits;
   readonly #residentTeams: number;
   readonly #tables: Memory | undefined;
   #tablesId: number | undefined;
-  readonly #block: Uint32Array;
-  readonly #reals: Float32Array;
-  readonly #pipelines = new Builds<Pipeline>();
+  readonly #params: ParamBlock;
+  readonly #pipelines = new BuildCache<Pipeline>();
   readonly #groups = new Map<string, GPUBindGroup>();
   #planned: { readonly range: Dim3; readonly plan: GridPlan; readonly fourItems: boolean } | undefined;
   /** The two latest, since many programs swap two arrays at each step. */
@@ -72,14 +72,13 @@ export class GeneratedModule {
     this.#kernel = kernel;
     this.#signature = signature;
     this.#residentTeams = RESIDENT_TEAMS[device.found.isSoftware ? "software" : "hardware"];
-    this.#block = new Uint32Array(roundUp(signature.slots.length, 4));
-    this.#reals = new Float32Array(this.#block.buffer);
+    this.#params = new ParamBlock(signature.slots);
     this.#tables = signature.tables.length > 0 ? new Memory(device, 4 * signature.tables.length) : undefined;
     const bindings = limits.maxStorageBuffersPerShaderStage - Number(signature.reports) - (this.#tables ? 1 : 0);
-    this.#room = { bindings, bindingBytes: limits.maxStorageBufferBindingSize };
-    checkRoom("bytes of parameters", this.#block.byteLength, PARAM_BYTES);
-    checkRoom("bytes of team memory", signature.teamMemoryBytes, limits.maxComputeWorkgroupStorageSize);
-    checkRoom("threads in a team", volume(signature.threads), limits.maxComputeInvocationsPerWorkgroup);
+    this.#limits = { bindings, bindingBytes: limits.maxStorageBufferBindingSize };
+    checkLimit("bytes of parameters", this.#params.words.byteLength, PARAM_BYTES);
+    checkLimit("bytes of team memory", signature.teamMemoryBytes, limits.maxComputeWorkgroupStorageSize);
+    checkLimit("threads in a team", volume(signature.threads), limits.maxComputeInvocationsPerWorkgroup);
     if (signature.subgroups && !subgroups) throw new OffloadError("UNSUPPORTED", "its WGSL needs subgroups");
   }
 
@@ -92,7 +91,11 @@ export class GeneratedModule {
     for (const setup of this.#setups) {
       if (setup.fourItems === fourItems && this.#fits(setup, launch)) return this.#submit(launch, plan, setup, stream);
     }
+    return this.#launchNew(launch, plan, fourItems, stream);
+  }
 
+  /** The slow paths are methods of their own, so that the fast ones capture nothing and allocate no closure context. */
+  #launchNew(launch: Launch<Memory>, plan: GridPlan, fourItems: boolean, stream: Stream): Promise<void> | void {
     const { arrays, alignment } = this.#signature;
     const spans = arrays.map(({ param }) => ({ ...this.#spanOf(launch, param) }));
     if (spans.some(({ offset }) => offset % alignment !== 0)) {
@@ -101,14 +104,15 @@ export class GeneratedModule {
         `its WGSL was built for arrays that start at multiples of ${alignment} bytes`,
       );
     }
-    const arrangement = arrange(spans, this.#room);
+    const arrangement = arrange(spans, this.#limits);
     const offsets: number[] = [];
     for (const [at, { param, element }] of arrays.entries())
       offsets[param] = arrangement.offsets[at]! / elementBytes(element);
+    const scattered = arrangement.gathered.filter((range) => range.arrays.some((at) => isWritten(arrays[at]!)));
     const placement = { buffers: arrangement.buffers, fourItems };
     const variant = variantOf(placement);
     const proceed = (pipeline: Pipeline): Promise<void> | void => {
-      const setup = { ...pipeline, spans, fourItems, arrangement, offsets, variant };
+      const setup = { ...pipeline, spans, fourItems, arrangement, scattered, offsets, variant };
       this.#setups = [setup, ...this.#setups.slice(0, 1)];
       return this.#submit(launch, plan, setup, stream);
     };
@@ -119,7 +123,7 @@ export class GeneratedModule {
   /** Builds the pipeline for the usual case, in which each array has a buffer to itself. */
   async prepare({ entry, range }: Pick<Launch, "entry" | "range">): Promise<void> {
     const spans = this.#signature.arrays.map(() => ({ memory: { bytes: 1 }, offset: 0, bytes: 1 }));
-    const placement = { buffers: arrange(spans, this.#room).buffers, fourItems: this.#planFor(range).fourItems };
+    const placement = { buffers: arrange(spans, this.#limits).buffers, fourItems: this.#planFor(range).fourItems };
     await this.#pipelines.get(variantOf(placement), () => this.#build(entry.name, placement));
   }
 
@@ -134,13 +138,14 @@ export class GeneratedModule {
   }
 
   #spanOf({ args }: Launch<Memory>, param: number): Span<Memory> {
-    return (args[param] as ArrayArgument<Memory>).span ?? { memory: this.#device.nothing, offset: 0, bytes: 1 };
+    return (args[param] as ArrayArgument<Memory>).span ?? { memory: this.#device.placeholder, offset: 0, bytes: 1 };
   }
 
   #fits({ spans }: Setup, launch: Launch<Memory>): boolean {
     const { arrays } = this.#signature;
     for (let at = 0; at < arrays.length; at++) {
-      const [now, then] = [this.#spanOf(launch, arrays[at]!.param), spans[at]!];
+      const now = this.#spanOf(launch, arrays[at]!.param);
+      const then = spans[at]!;
       if (now.memory !== then.memory || now.offset !== then.offset || now.bytes !== then.bytes) return false;
     }
     return true;
@@ -188,73 +193,25 @@ export class GeneratedModule {
     const { gathered, scratchBytes } = setup.arrangement;
     const { teams } = plan;
     const scratch = scratchBytes > 0 ? stream.scratch(scratchBytes) : undefined;
-    const ticket = signature.reports ? stream.status.reserve(signature, volume(teams), launch) : undefined;
-    const group = this.#groupFor(setup, stream, scratch);
+    const reservation = signature.reports ? stream.status.reserve(signature, volume(teams), launch) : undefined;
+    const group = currentGroup(setup, stream, scratch) ?? this.#bind(setup, stream, scratch);
     for (const { memory, offset, bytes, at } of gathered) stream.copy(scratch!, at, memory, offset, bytes);
     for (let first = start; first < end; first += MAX_TEAMS) {
-      this.#fillBlock(launch, plan, setup, ticket, first);
-      const part: Dim3 = [Math.min(end - first, MAX_TEAMS), teams[1], teams[2]];
-      stream.dispatch(setup.pipeline, group, this.#block, part);
+      const width = Math.min(end - first, MAX_TEAMS);
+      const params = this.#params.fill(launch, plan, setup.offsets, reservation, first);
+      stream.dispatch(setup.pipeline, group, params, width === teams[0] ? teams : [width, teams[1], teams[2]]);
     }
-    for (const { memory, offset, bytes, at, arrays } of gathered) {
-      if (arrays.some((array) => isWritten(signature.arrays[array]!))) stream.copy(memory, offset, scratch!, at, bytes);
-    }
+    for (const { memory, offset, bytes, at } of setup.scattered) stream.copy(memory, offset, scratch!, at, bytes);
     if (signature.logLineWords > 0) stream.status.collect();
   }
 
-  #fillBlock(
-    { args, entry }: Launch<Memory>,
-    plan: GridPlan,
-    setup: Setup,
-    ticket: Ticket | undefined,
-    first: number,
-  ): void {
-    const { slots } = this.#signature;
-    const block = this.#block;
-    for (let at = 0; at < slots.length; at++) {
-      const slot = slots[at]!;
-      switch (slot.what) {
-        case "scalar":
-          if (slot.param >= args.length) block[at] = plan.scalars[slot.param - args.length]!;
-          else if (entry.params[slot.param]!.type === "f64") block[at] = wordOfDouble(args[slot.param] as number, 0);
-          else (entry.params[slot.param]!.type === "f32" ? this.#reals : block)[at] = args[slot.param] as number;
-          break;
-        case "scalarHigh":
-          block[at] = wordOfDouble(args[slot.param] as number, 1);
-          break;
-        case "length":
-        case "lengthHigh":
-          block[at] = (args[slot.param] as ArrayArgument).length / (slot.what === "length" ? 1 : 2 ** 32);
-          break;
-        case "offset":
-          block[at] = setup.offsets[slot.param]!;
-          break;
-        case "firstTeam":
-          block[at] = first;
-          break;
-        case "teams":
-          block[at] = plan.teams[0];
-          break;
-        case "zero":
-          break;
-        default:
-          block[at] = ticket![slot.what];
-      }
-    }
-  }
-
-  #groupFor(setup: Setup, stream: Stream, scratch: Memory | undefined): GPUBindGroup {
-    const last = setup.group;
-    const isCurrent =
-      last?.memories[0] === stream.status.memory && (scratch === undefined || last.memories.includes(scratch));
-    if (isCurrent && last.memories.every(({ id }, at) => id === last.ids[at])) return last.handle;
-
+  #bind(setup: Setup, stream: Stream, scratch: Memory | undefined): GPUBindGroup {
     const { direct, scratchBytes } = setup.arrangement;
     const status = stream.status.memory;
     const whole = (memory: Memory, bytes: number): Span<Memory> => ({ memory, offset: 0, bytes });
     const spans = new Map([
       [BINDING.status, whole(status, this.#signature.reports ? status.bytes : 16)],
-      [BINDING.params, whole(stream.params, this.#block.byteLength)],
+      [BINDING.params, whole(stream.params, this.#params.words.byteLength)],
       ...direct.map((span, at): [number, Span<Memory>] => [BINDING.arrays + at, span]),
     ]);
     if (scratch !== undefined) spans.set(BINDING.arrays + direct.length, whole(scratch, scratchBytes));
@@ -288,12 +245,11 @@ export class GeneratedModule {
   }
 }
 
-const double = new Float64Array(1);
-const wordsOfDouble = new Uint32Array(double.buffer);
-
-function wordOfDouble(value: number, word: 0 | 1): number {
-  double[0] = value;
-  return wordsOfDouble[word]!;
+/** The setup's last bind group, if it is for this stream and none of its buffers has been replaced. */
+function currentGroup({ group }: Setup, stream: Stream, scratch: Memory | undefined): GPUBindGroup | undefined {
+  if (group?.memories[0] !== stream.status.memory || (scratch && !group.memories.includes(scratch))) return undefined;
+  for (let at = 0; at < group.ids.length; at++) if (group.memories[at]!.id !== group.ids[at]) return undefined;
+  return group.handle;
 }
 
 /** A launch's partial results and its count of log lines are each reported once. */
@@ -305,7 +261,7 @@ function volume([x, y, z]: Dim3): number {
   return x * y * z;
 }
 
-function checkRoom(what: string, wanted: number, most: number): void {
+function checkLimit(what: string, wanted: number, most: number): void {
   if (wanted > most)
     throw new OffloadError("UNSUPPORTED", `it has ${wanted} ${what}, and the device's limit is ${most}`);
 }

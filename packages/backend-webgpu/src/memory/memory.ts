@@ -1,18 +1,18 @@
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { Device, Verdict } from "../device.ts";
-import { roundUp, USAGE } from "../flags.ts";
+import { roundUp, USAGE } from "../constants.ts";
+import type { Device, ErrorScope } from "../device.ts";
 
 /** The last three let a program draw from it. */
 const ARRAY_USAGE = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST | USAGE.VERTEX | USAGE.INDEX | USAGE.INDIRECT;
 
 /** Whoever is to hear that a buffer could not be made. */
-export interface Witness {
-  expect(verdict: Verdict): void;
+export interface ErrorSink {
+  expect(scope: ErrorScope): void;
 }
 
 let lastId = 0;
 
-/** A buffer that is made at its first use: the device may not have started before, and an error needs a witness. */
+/** A buffer that is made at its first use: the device may not have started before, and an error needs a sink. */
 export class Memory {
   readonly device: Device;
   /** A whole number of the widest vectors. */
@@ -33,15 +33,15 @@ export class Memory {
     }
   }
 
-  buffer(witness: Witness): GPUBuffer {
+  buffer(sink: ErrorSink): GPUBuffer {
     if (this.#buffer !== undefined) return this.#buffer;
-    const [buffer, verdict] = this.device.watch(`Allocating ${this.bytes} bytes`, (gpu) =>
+    const [buffer, scope] = this.device.watch(`Allocating ${this.bytes} bytes`, (gpu) =>
       gpu.createBuffer({ size: this.bytes, usage: this.#usage }),
     );
     this.#buffer = buffer;
     // Core keeps memory for reuse, so the next user must get a new try.
-    void verdict.then((error) => error !== undefined && this.#buffer === buffer && this.free());
-    witness.expect(verdict);
+    void scope.then((error) => error !== undefined && this.#buffer === buffer && this.free());
+    sink.expect(scope);
     return buffer;
   }
 

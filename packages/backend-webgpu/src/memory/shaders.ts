@@ -1,7 +1,7 @@
 /** WebGPU copies and clears only whole words. These shaders do the rest, and leave the bytes around untouched. */
 import type { Span } from "@offload-ts/core/plugin";
+import { BINDING_ALIGNMENT, roundDown, roundUp } from "../constants.ts";
 import type { Device } from "../device.ts";
-import { BINDING_ALIGNMENT, roundDown, roundUp } from "../flags.ts";
 import { createLayouts, type Pipeline } from "../pipeline.ts";
 import type { Stream } from "../stream.ts";
 import type { Memory } from "./memory.ts";

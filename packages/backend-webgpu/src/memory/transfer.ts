@@ -1,20 +1,20 @@
 import type { Awaitable, Span } from "@offload-ts/core/plugin";
 import { MAPS_IN_PLACE } from "#platform";
-import type { Verdict } from "../device.ts";
-import { MAP_MODE, roundDown, roundUp } from "../flags.ts";
+import { MAP_MODE, roundDown, roundUp } from "../constants.ts";
+import type { ErrorScope } from "../device.ts";
 import type { Stream } from "../stream.ts";
 import type { Memory } from "./memory.ts";
 import { copyByShader, fillByShader, SHADER_BYTES } from "./shaders.ts";
 
-/** A long copy to or from the host goes in pieces, so that it needs little staging memory and overlaps with itself. */
-const PIECE_BYTES = 4 * 2 ** 20;
-const PIECES_IN_FLIGHT = 4;
+/** A long copy to or from the host goes in chunks, so that it needs little staging memory and overlaps with itself. */
+const CHUNK_BYTES = 4 * 2 ** 20;
+const CHUNKS_IN_FLIGHT = 4;
 
 function part({ memory, offset }: Span<Memory>, start: number, end: number): Span<Memory> {
   return { memory, offset: offset + start, bytes: end - start };
 }
 
-function* pieces(bytes: number, most: number): Generator<[start: number, end: number]> {
+function* chunks(bytes: number, most: number): Generator<[start: number, end: number]> {
   for (let start = 0; start < bytes; start += most) yield [start, Math.min(bytes, start + most)];
 }
 
@@ -28,20 +28,20 @@ function isWholeWords({ offset, bytes }: Span<Memory>): boolean {
   return offset % 4 === 0 && bytes % 4 === 0;
 }
 
-async function inPieces(
+async function inChunks(
   stream: Stream,
   bytes: number,
   move: (start: number, end: number, turn: number) => Awaitable<void>,
 ): Promise<void> {
-  const events: Verdict[] = [];
+  const events: ErrorScope[] = [];
   const oldest = async (): Promise<void> => {
     const error = await events.shift();
     if (error !== undefined) throw error;
   };
   try {
-    for (const [start, end] of pieces(bytes, PIECE_BYTES)) {
-      if (events.length === PIECES_IN_FLIGHT) await oldest();
-      await move(start, end, (start / PIECE_BYTES) % PIECES_IN_FLIGHT);
+    for (const [start, end] of chunks(bytes, CHUNK_BYTES)) {
+      if (events.length === CHUNKS_IN_FLIGHT) await oldest();
+      await move(start, end, (start / CHUNK_BYTES) % CHUNKS_IN_FLIGHT);
       events.push(stream.record());
     }
     while (events.length > 0) await oldest();
@@ -71,9 +71,9 @@ function write(stream: Stream, to: Span<Memory>, from: Uint8Array): void {
 
 async function writeByMapping(stream: Stream, to: Span<Memory>, from: Uint8Array): Promise<void> {
   const { device } = stream;
-  const ring = Array.from({ length: PIECES_IN_FLIGHT }, () => device.uploads.take(device, PIECE_BYTES));
+  const ring = Array.from({ length: CHUNKS_IN_FLIGHT }, () => device.uploads.take(device, CHUNK_BYTES));
   try {
-    await inPieces(stream, to.bytes, async (start, end, turn) => {
+    await inChunks(stream, to.bytes, async (start, end, turn) => {
       const buffer = ring[turn]!.buffer(stream);
       try {
         await stream.watch("Uploading", () => device.map(buffer, MAP_MODE.WRITE));
@@ -98,14 +98,14 @@ function read(stream: Stream, to: Uint8Array, from: Span<Memory>): void {
 
 export function copyIn(stream: Stream, whole: Span<Memory>, bytes: Uint8Array): Promise<void> | void {
   const [to, from] = writeEdges(stream, whole, bytes);
-  if (to.bytes <= PIECE_BYTES) return write(stream, to, from);
+  if (to.bytes <= CHUNK_BYTES) return write(stream, to, from);
   if (MAPS_IN_PLACE) return writeByMapping(stream, to, from);
-  return inPieces(stream, to.bytes, (start, end) => write(stream, part(to, start, end), from.subarray(start, end)));
+  return inChunks(stream, to.bytes, (start, end) => write(stream, part(to, start, end), from.subarray(start, end)));
 }
 
 export function copyOut(stream: Stream, to: Uint8Array, from: Span<Memory>): Promise<void> | void {
-  if (from.bytes <= PIECE_BYTES) return read(stream, to, from);
-  return inPieces(stream, from.bytes, (start, end) => read(stream, to.subarray(start, end), part(from, start, end)));
+  if (from.bytes <= CHUNK_BYTES) return read(stream, to, from);
+  return inChunks(stream, from.bytes, (start, end) => read(stream, to.subarray(start, end), part(from, start, end)));
 }
 
 export function copyWithin(stream: Stream, to: Span<Memory>, from: Span<Memory>): void {
@@ -114,7 +114,7 @@ export function copyWithin(stream: Stream, to: Span<Memory>, from: Span<Memory>)
     stream.copy(to.memory, to.offset, from.memory, from.offset, to.bytes);
     return;
   }
-  for (const [start, end] of pieces(to.bytes, SHADER_BYTES)) {
+  for (const [start, end] of chunks(to.bytes, SHADER_BYTES)) {
     const target = part(to, start, end);
     let source = part(from, start, end);
     if (to.memory === from.memory) {
@@ -134,5 +134,5 @@ export function fill(stream: Stream, to: Span<Memory>, pattern: Uint8Array): voi
     stream.encoder().clearBuffer(to.memory.buffer(stream), to.offset, to.bytes);
     return;
   }
-  for (const [start, end] of pieces(to.bytes, SHADER_BYTES)) fillByShader(stream, part(to, start, end), pattern);
+  for (const [start, end] of chunks(to.bytes, SHADER_BYTES)) fillByShader(stream, part(to, start, end), pattern);
 }

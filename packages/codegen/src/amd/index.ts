@@ -10,7 +10,6 @@ export {
   type SlotSource,
   STREAM_WORDS,
 } from "../gpu/signature.ts";
-export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
 export { type AmdKernel, type AmdSignature, type AmdTarget, emitAmd } from "./module.ts";
 export { RESERVED_TEAM_BYTES } from "./team.ts";
 

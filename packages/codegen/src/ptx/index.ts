@@ -11,7 +11,6 @@ export {
   type Slot,
   STREAM_WORDS,
 } from "../gpu/signature.ts";
-export { type StopFlag, StopFlags } from "../gpu/stop-flags.ts";
 export { emitPtx, type PtxKernel, type PtxTarget } from "./module.ts";
 
 export const generatePtx = offThread(emitPtxInPhases, "codegen/dist/ptx/index.js");

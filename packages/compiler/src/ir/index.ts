@@ -1,4 +1,5 @@
 /** What backends need of the compiler. It is versioned with them, and is not for applications. */
+export { atOnce } from "@offload-ts/core/internal";
 export { offThread, outlineOf, startThread } from "#thread";
 export { differingIn, Uniformity } from "../analysis/uniformity.ts";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";

@@ -1,6 +1,7 @@
 import type { HostAllocation, Span } from "../abi/plugin.ts";
 import { type ElementType, elementBytes, type TypedArray, type TypedArrays, viewOf } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
+import { forbidTransfer } from "../platform.ts";
 import type { DeviceState } from "./device.ts";
 import { hostBufferOf } from "./host-buffer.ts";
 import { Storage } from "./storage.ts";
@@ -17,6 +18,8 @@ export function allocSharedArray<Type extends ElementType>(
   const buffer = allocation?.buffer ?? newBuffer(bytes);
   // On the buffer, not the array: any view keeps the memory, and the runtime's end does not take it away.
   if (allocation !== undefined) device.pool.collector.watch(buffer, allocation.release);
+  // A GPU copies to and from such memory by its address, so no other owner may take it and let it be freed.
+  if (allocation !== undefined && device.manifest.kind === "gpu" && device.driver.hasStreams) forbidTransfer(buffer);
   const start = allocation?.byteOffset ?? 0;
   let array: TypedArray;
   try {

@@ -1,0 +1,74 @@
+/** The arguments that a compiler adds after a kernel's own. */
+import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
+import type { HardwareQueue } from "./hardware-queue.ts";
+import { type ArgumentMetadata, isSupplied, type KernelMetadata } from "./images/metadata.ts";
+import { dimensionsOf } from "./packets.ts";
+
+export interface Geometry {
+  readonly teams: Dim3;
+  readonly threads: Dim3;
+  /** Where dynamic team memory starts, and its size. */
+  readonly dynamicStart: number;
+  readonly dynamicBytes: number;
+  readonly queue: HardwareQueue;
+}
+
+type Supplier = (geometry: Geometry) => number;
+
+const ZERO: Supplier = () => 0;
+
+function eachAxis(name: string, supplier: (axis: 0 | 1 | 2) => Supplier): Record<string, Supplier> {
+  return Object.fromEntries(([0, 1, 2] as const).map((axis) => [`hidden_${name}_${"xyz"[axis]}`, supplier(axis)]));
+}
+
+const SUPPLIERS: ReadonlyMap<string, Supplier> = new Map(
+  Object.entries<Supplier>({
+    ...eachAxis("block_count", (axis) => (geometry) => geometry.teams[axis]),
+    ...eachAxis("group_size", (axis) => (geometry) => geometry.threads[axis]),
+    // Every team is whole, and the grid starts at 0.
+    ...eachAxis("remainder", () => ZERO),
+    ...eachAxis("global_offset", () => ZERO),
+    hidden_none: ZERO,
+    hidden_grid_dims: ({ teams, threads }) => dimensionsOf(teams, threads),
+    hidden_dynamic_lds_size: ({ dynamicBytes }) => dynamicBytes,
+    hidden_shared_base: ({ queue }) => queue.aperture("group_segment_aperture_base_hi"),
+    hidden_private_base: ({ queue }) => queue.aperture("private_segment_aperture_base_hi"),
+    hidden_queue_ptr: ({ queue }) => queue.address,
+    // OpenCL's `local` pointer parameter, which is not among the user's: `sharedBytes` gives its size.
+    dynamic_shared_pointer: ({ dynamicStart }) => dynamicStart,
+  }),
+);
+
+/** Services of a language's own runtime, by what uses them. */
+const SERVICES: ReadonlyMap<string, string> = new Map([
+  ["hidden_hostcall_buffer", "printf, assert or another call to the host"],
+  ["hidden_heap_v1", "malloc"],
+  ["hidden_multigrid_sync_arg", "a barrier across the grid"],
+  ["hidden_default_queue", "launching a kernel from a kernel"],
+  ["hidden_completion_action", "launching a kernel from a kernel"],
+]);
+
+/** A compiler that has not analysed the kernel, as at -O0, lists every service. No kernel really uses all three of these. */
+const LISTED_WITHOUT_ANALYSIS = ["hidden_hostcall_buffer", "hidden_multigrid_sync_arg", "hidden_default_queue"];
+
+/** How to get each argument that the user does not give. Throws `IMAGE` for one that the plugin cannot supply. */
+export function suppliersOf({ ".args": args, ".name": name }: KernelMetadata): [ArgumentMetadata, Supplier][] {
+  const kinds = args.map((arg) => arg[".value_kind"]);
+  const listsAll = LISTED_WITHOUT_ANALYSIS.every((kind) => kinds.includes(kind));
+  if (kinds.indexOf("dynamic_shared_pointer") !== kinds.lastIndexOf("dynamic_shared_pointer")) {
+    throw new OffloadError(
+      "IMAGE",
+      `The entry "${name}" has several local pointer parameters, and sharedBytes can size one. Carve them from one.`,
+    );
+  }
+  return args.filter(isSupplied).map((arg) => {
+    const kind = arg[".value_kind"];
+    const supplier = SUPPLIERS.get(kind) ?? (listsAll && SERVICES.has(kind) ? ZERO : undefined);
+    if (supplier && [1, 2, 4, 8].includes(arg[".size"])) return [arg, supplier];
+    const use = SERVICES.get(kind) ?? (kind === "hidden_printf_buffer" ? "printf" : "a service of another runtime");
+    throw new OffloadError(
+      "IMAGE",
+      `The entry "${name}" needs the hidden argument ${kind}, for ${use}, which offload-ts cannot supply. Build it without that.`,
+    );
+  });
+}

@@ -1,0 +1,75 @@
+import { type GpuKernel, storeInteger } from "@offload-ts/backend-kit/gpu";
+import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
+import type { Device } from "./device.ts";
+import type { Address } from "./driver/api.ts";
+import { suppliersOf } from "./hidden-arguments.ts";
+import type { KernelMetadata } from "./images/metadata.ts";
+import { dispatchPacket } from "./packets.ts";
+import type { Stream } from "./stream.ts";
+
+/** For each thread of a kernel whose calls recurse or are indirect, so that its compiler could not size its stack. */
+const DYNAMIC_STACK_BYTES = 16384;
+
+/** One entry of a loaded code object. */
+export class Kernel implements GpuKernel {
+  readonly maxThreads: number;
+  readonly maxSharedBytes: number;
+  readonly #device: Device;
+  readonly #metadata: KernelMetadata;
+  readonly #object: Address;
+  readonly #name: string;
+  readonly #suppliers: ReturnType<typeof suppliersOf>;
+  readonly #dynamicStart: number;
+  readonly #privateBytes: number;
+
+  /** `name` is for messages. */
+  constructor(device: Device, metadata: KernelMetadata, object: Address, name: string) {
+    const pointer = metadata[".args"].find((arg) => arg[".value_kind"] === "dynamic_shared_pointer");
+    const alignment = pointer?.[".pointee_align"] || 1;
+    const stackBytes = metadata[".uses_dynamic_stack"] ? DYNAMIC_STACK_BYTES : 0;
+    this.#device = device;
+    this.#metadata = metadata;
+    this.#object = object;
+    this.#name = name;
+    this.#suppliers = suppliersOf(metadata);
+    this.#dynamicStart = Math.ceil(metadata[".group_segment_fixed_size"] / alignment) * alignment;
+    this.#privateBytes = metadata[".private_segment_fixed_size"] + stackBytes;
+    this.maxThreads = metadata[".max_flat_workgroup_size"];
+    this.maxSharedBytes = device.found.teamMemoryBytes - this.#dynamicStart;
+  }
+
+  residentTeams(threads: number): number {
+    const { computeUnits, wavesPerUnit, waveSize } = this.#device.found;
+    return computeUnits * Math.max(Math.floor(wavesPerUnit / Math.ceil(threads / waveSize)), 1);
+  }
+
+  dispatch(stream: Stream, teams: Dim3, threads: Dim3, dynamicBytes: number, params: Uint8Array): void {
+    this.#checkGrid(teams, threads);
+    const { kernargs, runtime } = this.#device;
+    const [dynamicStart, privateBytes] = [this.#dynamicStart, this.#privateBytes];
+    const teamBytes = dynamicStart + dynamicBytes;
+    const block = stream.hold(kernargs.take(this.#metadata[".kernarg_segment_size"]));
+    block.bytes.fill(0).set(params);
+    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue: stream.queue };
+    for (const [arg, supply] of this.#suppliers)
+      storeInteger(block.view, arg[".offset"], arg[".size"], supply(geometry));
+    runtime.debug?.(
+      `hsa: dispatch ${this.#name}: teams ${teams.join("x")}, threads ${threads.join("x")}, ${teamBytes} bytes a team, ${privateBytes} a thread`,
+    );
+    stream.dispatch(dispatchPacket(this.#object, block.address, teams, threads, privateBytes, teamBytes));
+  }
+
+  #checkGrid(teams: Dim3, threads: Dim3): void {
+    const { grid, gridThreads } = this.#device.found;
+    const required = this.#metadata[".reqd_workgroup_size"];
+    if (required?.some((extent, axis) => extent !== threads[axis])) {
+      const problem = `teams of ${threads.join(" by ")} threads, but was built for just ${required.join(" by ")}`;
+      throw new OffloadError("ARGUMENT", `"${this.#name}" was launched with ${problem}. Use such teams.`);
+    }
+    const total = threads[0] * threads[1] * threads[2] * teams[0] * teams[1] * teams[2];
+    if (total > gridThreads || grid.some((extent, axis) => teams[axis]! * threads[axis]! > extent)) {
+      const problem = `needs ${total} threads, and one dispatch on this GPU has at most ${gridThreads}`;
+      throw new OffloadError("UNSUPPORTED", `"${this.#name}" ${problem}. Split the launch.`);
+    }
+  }
+}

@@ -1,8 +1,0 @@
-/** The plugin over any HSA runtime. Nothing here needs Node. */
-export type { Address, Handle, HsaRuntime, MemoryFault, Out, Status, Visitor } from "./driver/api.ts";
-export * from "./driver/constants.ts";
-export * from "./driver/layouts.ts";
-export { type CodeObject, RELOCATION, readCodeObject } from "./image/code-object.ts";
-export { type ElfSymbol, SEGMENT_FLAG, SYMBOL_BINDING, SYMBOL_SECTION, SYMBOL_TYPE } from "./image/elf.ts";
-export { formatTargetId, parseTargetId, type TargetId, targetFit } from "./image/target-id.ts";
-export { createPlugin, type PluginOptions } from "./plugin.ts";

@@ -1,0 +1,11 @@
+/**
+ * Most of a plugin for a GPU whose driver has streams, pinned host memory and one address space. A backend extends
+ * {@link GpuDevice} and {@link GpuStream} with its driver's calls, and spreads {@link gpuSymbols} into its plugin.
+ */
+export { type Address, type Block, BlockPool, type PinnedAllocation, type Resource } from "./block-pool.ts";
+export { GpuDevice, type GpuOptions } from "./device.ts";
+export { storeInteger } from "./launcher.ts";
+export type { GpuImage, GpuKernel, GpuModule } from "./module.ts";
+export type { PinnedMemory } from "./registrations.ts";
+export { GpuStream } from "./stream.ts";
+export { type GpuHandles, gpuSymbols } from "./symbols.ts";
