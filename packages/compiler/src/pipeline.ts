@@ -5,6 +5,7 @@
  *                           └─▶ toLanes ─▶ a CPU emitter
  */
 import type { LaunchFacts, Phases } from "@offload-ts/core/internal";
+import { legaliseExchanges } from "./gpu/exchanges.ts";
 import { type GridKernel, type GridTarget, isBulky, layOut } from "./grid/layout.ts";
 import { hoistLoads } from "./grid/load-hoisting.ts";
 import { unrollLoops } from "./grid/unrolling.ts";
@@ -62,6 +63,7 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   ir = after("hoist-loads", hoistLoads(ir));
   ir = after("widen-accesses", widenAccesses(ir, target.accessBytes));
   if (target.emulatesF64) ir = after("share-f64-units", shareF64Units(ir));
+  ir = after("legalise-exchanges", legaliseExchanges({ ...ir, threads: grid.ir.threads }));
   yield;
   return { ...grid, source, ir: { ...ir, threads: grid.ir.threads } };
 }

@@ -3,6 +3,7 @@ import type { SitePart as Part } from "@offload-ts/core/internal";
 import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Builder } from "./ir/builder.ts";
 import { constant } from "./ir/fold.ts";
+import { isReal } from "./ir/scalar-types.ts";
 import type { ArrayRef, Position, Type, Value } from "./ir/types.ts";
 
 export type { Part };
@@ -47,4 +48,12 @@ export function wordsOf(builder: Builder, value: Value): Value[] {
     default:
       return [builder.convert(value, "u32")];
   }
+}
+
+/** The inverse of {@link wordsOf}. */
+export function fromWords(builder: Builder, words: readonly Value[], type: Type): Value {
+  if (type === "bool") return builder.op("ne", words[0]!, 0);
+  const [low, high] = words.length > 1 ? words.map((word) => builder.convert(word, "i64")) : words;
+  const bits = high ? builder.op("or", low!, builder.op("shl", high, 32)) : low!;
+  return isReal(type) ? builder.bitcast(bits, type) : builder.convert(bits, type);
 }

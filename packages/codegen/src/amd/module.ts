@@ -79,6 +79,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
   const grid = yield* toGrid(kernel, {
     threads: THREADS,
     subgroupWidth: waveSize,
+    shuffleWidth: waveSize,
     maxTeams,
     accessBytes: ACCESS_BYTES,
   });

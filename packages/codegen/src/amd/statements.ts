@@ -95,6 +95,9 @@ export function emitStatements(unit: Unit, team: Team, ir: KernelIR, logLineWord
       case "barrier":
         team.barrier(statement);
         break;
+      case "shuffle":
+        unit.define(statement.results[0], `__builtin_amdgcn_ds_bpermute((thread ^ ${statement.mask}) * 4, ${args[0]})`);
+        break;
       case "contribute":
         team.reduce(ir.reductions[statement.reduction]!, statement.reduction, args[0]!);
         break;

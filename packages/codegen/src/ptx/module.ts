@@ -30,6 +30,7 @@ export interface PtxKernel {
 const GRID: GridTarget = {
   threads: 256,
   subgroupWidth: WARP_SIZE,
+  shuffleWidth: WARP_SIZE,
   maxTeams: [2 ** 31 - 1, 65535, 65535],
   accessBytes: 16,
   hasInstruction,

@@ -98,6 +98,11 @@ export function emitStatements(ir: KernelIR, surroundings: Surroundings): void {
       case "barrier":
         emitBarrier(surroundings, checkpoints === "all" || checkpoints.has(statement));
         break;
+      case "shuffle": {
+        const [value, result] = [writer.inRegister(statement.args[0]), writer.register(statement.results[0])];
+        writer.emit(`shfl.sync.bfly.b32 ${result}, ${value}, ${statement.mask}, 31, -1`);
+        break;
+      }
       case "contribute": {
         const { reduction, args } = statement;
         emitTeamReduction(surroundings, ir.reductions[reduction]!, reduction, writer.inRegister(args[0]));

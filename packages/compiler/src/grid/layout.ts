@@ -17,6 +17,8 @@ export interface GridTarget {
   readonly threads: number;
   /** A power of two, and at most `threads`. */
   readonly subgroupWidth: number;
+  /** A `shuffle` reaches within aligned runs of this many threads: a power of two. Without it there are no shuffles. */
+  readonly shuffleWidth?: number | undefined;
   /** The most teams along x, y and z. */
   readonly maxTeams: Dim3;
   /** The widest load or store, up to 16; 0 to join none. */

@@ -6,6 +6,7 @@
 import { GPU } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
+import { isConvergent } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { isWord, TYPES } from "../ir/scalar-types.ts";
@@ -90,7 +91,7 @@ export function insertPolls({ ir, layout }: GridKernel): Polled {
     const step = loop.args[2];
     const isSmall =
       step.kind === "constant" ? step.value > 0 && step.value <= MAX_STEP : layout.kind === "tiles" && !isNested;
-    return isSmall && isWord(step.type) && !contains(loop.body, (inner) => isLong(inner) || isBarrier(inner));
+    return isSmall && isWord(step.type) && !contains(loop.body, (inner) => isLong(inner) || isConvergent(inner));
   }
 
   const builder = new Builder(ir.nextId);
@@ -110,16 +111,16 @@ export function insertPolls({ ir, layout }: GridKernel): Polled {
     return left;
   }
 
-  /** All threads burn the same, so they reach the checkpoint together. */
-  function pollAtBarrier(loop: Loop, body: Body): void {
-    const at = body.findIndex(isBarrier);
+  /** No thread leaves the loop to poll, so all meet in it as before. Where all burn the same, they poll together. */
+  function pollInPlace(loop: Loop, body: Body): void {
+    const at = together ? body.findIndex(isBarrier) : 0;
     const checkpoint = { ...body[at]! };
     checkpoints.add(checkpoint);
     const test = builder.collect(() =>
       builder.if(builder.op("lt", burn(long.get(loop.label)!), 0), () => {
         refuel();
         poll();
-        builder.emit(checkpoint);
+        if (together) builder.emit(checkpoint);
       }),
     );
     builder.emit({ ...loop, body: body.toSpliced(at, 0, ...test) });
@@ -199,7 +200,10 @@ export function insertPolls({ ir, layout }: GridKernel): Polled {
         if (!isLong(statement)) {
           builder.emit(mapBodies(statement, (inner) => visit(inner, isNested)));
         } else if (statement.kind === "loop") {
-          (together ? pollAtBarrier : pollWhenSpent)(statement, visit(statement.body, true));
+          (contains(statement.body, isConvergent) ? pollInPlace : pollWhenSpent)(
+            statement,
+            visit(statement.body, true),
+          );
         } else if (hasStrips(statement, isNested)) {
           stripMine(statement, isNested);
         } else {

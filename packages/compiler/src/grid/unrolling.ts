@@ -22,7 +22,8 @@ function operationsIn(body: Body): number {
 
 /** Its code dwarfs the loop's own. A 64-bit division is an inner loop too, and many copies of one can stall a driver. */
 function isHeavy(statement: Statement): boolean {
-  if (statement.kind !== "compute") return isLoop(statement) || ["barrier", "atomic", "log"].includes(statement.kind);
+  if (statement.kind !== "compute")
+    return isLoop(statement) || ["barrier", "shuffle", "atomic", "log"].includes(statement.kind);
   return (statement.op === "div" || statement.op === "rem") && statement.results[0].type === "i64";
 }
 

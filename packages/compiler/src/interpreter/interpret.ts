@@ -88,10 +88,14 @@ export function interpret(ir: KernelIR, { range, args, report, fused = false }: 
 
   const common: TypedArray[] = [];
   for (const array of ir.arrays) common[array.id] = storage(array, args);
-  const threads = Array.from(points(ir.threads ?? [1, 1, 1]), (index): Thread => {
+  const shape = ir.threads ?? [1, 1, 1];
+  const peers: Thread[] = [];
+  const threads = Array.from(points(shape), (index): Thread => {
     const arrays = common.slice();
     for (const array of ir.arrays) if (array.space === "private") arrays[array.id] = storage(array, args);
-    return { registers: registers.slice(), arrays, index, team: [0, 0, 0], step: 0 };
+    const number = index[0] + shape[0] * (index[1] + shape[1] * index[2]);
+    peers[number] = { registers: registers.slice(), arrays, index, team: [0, 0, 0], peers, number, step: 0 };
+    return peers[number];
   });
 
   for (const point of points(range)) {

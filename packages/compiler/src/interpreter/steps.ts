@@ -1,5 +1,6 @@
 /** Flattens the IR into a list of closures, so that a thread can pause at a barrier by keeping one number. */
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
+import { isConvergent } from "../ir/effects.ts";
 import { evaluator, type Scalar } from "../ir/operators.ts";
 import type {
   ArrayRef,
@@ -22,6 +23,9 @@ export interface Thread {
   /** `i`, `j` and `k`, or the place in the team. */
   readonly index: [number, number, number];
   team: Dim3;
+  /** The threads of its team, by number. */
+  readonly peers: readonly Thread[];
+  readonly number: number;
   /** The next step. */
   step: number;
 }
@@ -36,6 +40,8 @@ export interface Environment {
   readonly fused: boolean;
   contribute(reduction: number, value: Scalar): void;
 }
+
+const meet: Step = () => "barrier";
 
 function mathFunction(fn: MathFunction): (a: number, b: number) => number {
   return fn === "fmod" ? (a, b) => a % b : Math[fn];
@@ -154,7 +160,9 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
           );
         };
       case "barrier":
-        return () => "barrier";
+        return meet;
+      case "shuffle":
+        return assign(result!.id, (r, { peers, number }) => (peers[number ^ statement.mask]?.registers ?? r)[a]!);
       case "contribute":
         return ({ registers: r }) => {
           environment.contribute(statement.reduction, r[a]!);
@@ -197,6 +205,9 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         ends.set(statement.label, end);
         add(statement.body);
         if (statement.kind === "loop") steps.push(() => start);
+      } else if (isConvergent(statement) && statement.results.length > 0) {
+        // No thread runs on while another looks at it.
+        steps.push(meet, simple(statement), meet);
       } else {
         steps.push(simple(statement));
       }

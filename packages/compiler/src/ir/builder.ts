@@ -103,6 +103,12 @@ export class Builder {
     return result;
   }
 
+  /** Makes an existing temp a copy of a value, in place of the statement that defined it. */
+  define(result: Temp, value: Value): void {
+    const op = result.type === "bool" ? "or" : "convert";
+    this.emit({ kind: "compute", op, args: op === "or" ? [value, value] : [value], results: [result], at: this.at });
+  }
+
   math(fn: MathFunction, ...args: Value[]): Temp {
     const result = this.temp(args[0]!.type);
     this.emit({ kind: "math", fn, args, results: [result], at: this.at });
@@ -204,6 +210,12 @@ export class Builder {
 
   barrier(): void {
     this.emit({ kind: "barrier", args: [], results: [], at: this.at });
+  }
+
+  shuffle(value: Value, mask: number): Temp {
+    const result = this.temp(value.type);
+    this.emit({ kind: "shuffle", mask, args: [value], results: [result], at: this.at });
+    return result;
   }
 
   contribute(reduction: number, value: Value): void {

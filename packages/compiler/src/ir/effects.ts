@@ -32,6 +32,7 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   fault: { terminates: true },
   log: { writes: true },
   barrier: { convergent: true },
+  shuffle: { removable: true, convergent: true },
   contribute: { writes: true },
 };
 

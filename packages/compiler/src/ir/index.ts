@@ -9,6 +9,7 @@ export { simplify } from "../passes/simplify.ts";
 export { after } from "../stages.ts";
 export type { Generate } from "../thread/job.ts";
 export { Builder } from "./builder.ts";
+export { isConvergent } from "./effects.ts";
 export { constant } from "./fold.ts";
 export { print } from "./print.ts";
 export { isReal, typeOfElement } from "./scalar-types.ts";

@@ -31,6 +31,8 @@ function head(statement: Statement): string {
       return `${statement.kind} #${statement.site}`;
     case "contribute":
       return `contribute #${statement.reduction}`;
+    case "shuffle":
+      return `shuffle ^${statement.mask}`;
     default:
       return statement.kind;
   }

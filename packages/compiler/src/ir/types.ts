@@ -55,6 +55,8 @@ export interface GlobalArray extends ArrayBase {
 export interface LocalArray extends ArrayBase {
   readonly space: "team" | "private";
   readonly length: number;
+  /** It holds nothing from one use to the next, and each use ends in a barrier, so all such arrays can be one. */
+  readonly transient?: true;
 }
 
 export interface ConstantArray extends ArrayBase {
@@ -233,7 +235,13 @@ export type Statement =
   /** Prints a line: a site and at most {@link MAX_LOG_WORDS} `u32` words. */
   | (Shape<"log", readonly Value[], None> & { readonly site: number })
   /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */
-  | Shape<"barrier", None, None>
+  | (Shape<"barrier", None, None> & { readonly teamArraysOnly?: true })
+  /**
+   * A butterfly exchange, reached by all of a team or by none of it. It gives the operand of the thread whose number is
+   * this one's xor `mask`, or any value if there is none. Threads are numbered with x the fastest, and the mask is below
+   * the target's `shuffleWidth`. It orders no access. CPU backends never see it.
+   */
+  | (Shape<"shuffle", readonly [Value], One> & { readonly mask: number })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number });
 

@@ -21,6 +21,8 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
     case "store":
     case "atomic":
       return isInteger(args[0]!) && all([...args.slice(1), ...results], typeOfElement(statement.array.element));
+    case "shuffle":
+      return all(args, results[0]) && ir.threads !== undefined;
     case "if":
       return all(args, "bool");
     case "for": {

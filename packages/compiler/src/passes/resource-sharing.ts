@@ -4,6 +4,7 @@
  * its steps, with one unit of each kind that all the steps feed.
  */
 import { Builder } from "../ir/builder.ts";
+import { isConvergent } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, KernelIR, Operator, Statement, Value } from "../ir/types.ts";
 import { contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
@@ -83,7 +84,7 @@ export function shareF64Units(ir: KernelIR): KernelIR {
   walk(ir.body, (statement) => {
     if (isF64Arithmetic(statement)) count += statement.op === "mulAdd" ? 2 : 1;
   });
-  if (count <= MAX_INLINED || contains(ir.body, ({ kind }) => kind === "barrier")) return ir;
+  if (count <= MAX_INLINED || contains(ir.body, isConvergent)) return ir;
   const b = new Builder(ir.nextId);
   const body = shareIn(
     b,
