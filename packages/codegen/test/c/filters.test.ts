@@ -41,7 +41,7 @@ const filters = launchOf((b, i, array) => {
   for (const [at, result] of results.entries()) b.store(array(at % 2 ? "i16" : "u8", ITEMS), i, result);
 });
 
-/** The first outputs treat their channels alike, up to a constant; the last two only nearly do. */
+/** Three outputs treat their channels alike, up to a constant; two only nearly do; and the last does so in a loop. */
 const pixels = launchOf((b, i, array) => {
   const image = array("u8", 4 * (ITEMS + 1));
   const channel = (pixel, at) => b.load(image, b.op("add", b.op("mul", i, 4), 4 * pixel + at));
@@ -57,12 +57,17 @@ const pixels = launchOf((b, i, array) => {
     const output = array("u8", 4 * ITEMS);
     for (let at = 0; at < 4; at++) b.store(output, b.op("add", b.op("mul", i, 4), at), filter(at));
   }
+  const output = array("u8", 4 * ITEMS);
+  b.for([constant("i32", 3), -1, -1], (at) => {
+    const index = b.op("add", b.op("mul", i, 4), at);
+    b.store(output, index, b.op("sub", 255, b.load(image, index)));
+  });
 });
 
 test("pixels whose channels are treated alike are filtered in 16 bits", () => {
   const source = emitC(toLanes(pixels[0], targetOf("avx2"), "rows"), "avx2");
   const outputs = new Set([...source.matchAll(/^ *\{ shorts .* \* sizeof \*(a\d+)\)/gm)].map(([, name]) => name));
-  expect(outputs.size).toBe(3);
+  expect(outputs.size).toBe(4);
 });
 
 /** Its arrays end at the last element that is used, so reading past that traps. */

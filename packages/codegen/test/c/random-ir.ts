@@ -129,16 +129,30 @@ export function randomKernel(seed) {
     b.store(array, index, array.element === "f64" ? b.convert(stored, "f64") : stored);
   }
 
+  /** A loop of about `limit` trips, counted or plain. If the team `shares` it, so it does the bounds. */
   function counted(scope, limit, shares, build) {
-    const counter = b.variable("i32");
-    b.set(counter, int(0));
-    b.loop((label) => {
-      const trip = b.get(counter);
-      b.if(b.op("le", limit, trip), () => b.exit(label));
+    const enter = (trip, label) => {
       const uniform = shares ? [...scope.uniform, trip] : scope.uniform;
       build({ ...scope, temps: [...scope.temps, trip], uniform }, label);
-      b.set(counter, b.op("add", trip, 1));
-    });
+    };
+    if (below(4) === 0) {
+      const counter = b.variable("i32");
+      b.set(counter, int(0));
+      b.loop((label) => {
+        const trip = b.get(counter);
+        b.if(b.op("le", limit, trip), () => b.exit(label));
+        enter(trip, label);
+        b.set(counter, b.op("add", trip, 1));
+      });
+      return;
+    }
+    const small = () => b.op("and", shares || below(2) ? pick(scope.uniform) : value(scope, 1), 3);
+    const start = pick([() => int(0), () => int(-2), small, () => (shares ? int(5) : edgy(scope))])();
+    const step = below(5) ? int(pick([1, 1, 1, 2, 3, -1, -1, -2])) : b.op("add", small(), 1);
+    const end = b.op("add", b.op("add", start, b.op("mul", limit, step.value ?? 2)), pick([0, 0, 1]));
+    const type = pick(["i32", "i32", "i32", "i64"]);
+    const bounds = [start, end, step].map((bound) => b.convert(bound, type));
+    b.for(bounds, (induction, label) => enter(b.convert(induction, "i32"), label));
   }
 
   function statements(outerScope, depth, count = 1 + below(3)) {

@@ -64,22 +64,14 @@ export function randomRecords(seed) {
   }
 
   function loop(row) {
-    const counter = b.variable("i32");
     const shorter = pick([int(0), int(1), b.op("and", b.op("shr", item, pick([0, 6])), 3)]);
     // It counts from 0, or along the array itself.
     const base = below(3) ? int(0) : row.start;
-    const test = pick(["lt", "le"]);
-    const limit = b.op("add", base, b.op("sub", scalar(row.length - (test === "le" ? 1 : 0)), shorter));
+    const limit = b.op("add", base, b.op("sub", below(6) ? scalar(row.length) : int(row.length), shorter));
     const other = pick(rows.filter(({ length }) => length >= row.length));
-    b.set(counter, b.op("add", base, below(3)));
-    b.loop((label) => {
-      const count = b.get(counter);
+    const [first, step] = [b.op("add", base, below(3)), pick([1, 1, 1, 1, 1, 2, -1])];
+    b.for(step > 0 ? [first, limit, step] : [b.op("sub", limit, 1), b.op("sub", first, 1), step], (count) => {
       const k = b.op("sub", count, base);
-      b.if(
-        b.op(test, count, limit),
-        () => {},
-        () => b.exit(label),
-      );
       for (const access of pick([[load], [store], [load, store], [store, load]])) access(row, k);
       const extras = [
         () => pick([load, store])(other, k),
@@ -98,7 +90,6 @@ export function randomRecords(seed) {
         },
       ];
       if (below(3)) pick(extras)();
-      b.set(counter, b.op("add", count, 1));
     });
   }
 

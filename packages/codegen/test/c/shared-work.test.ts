@@ -16,18 +16,6 @@ function launchOf(extents, arrays, define) {
 
 const noise = (Class, length) => Class.from({ length }, (_, at) => Math.imul(at + 1, 2654435761) >>> 9);
 
-function count(b, limit, build) {
-  const [counter, label] = [{ id: b.id(), type: "i32" }, b.id()];
-  b.set(counter, constant("i32", 0));
-  const body = b.collect(() => {
-    const k = b.get(counter);
-    b.if(b.op("le", limit, k), () => b.emit({ kind: "exit", label, args: [], results: [] }));
-    build(k);
-    b.set(counter, b.op("add", k, 1));
-  });
-  b.emit({ kind: "loop", label, body, args: [], results: [] });
-}
-
 /** Its planes have rows left over, and each row has a branch and a loop of its own inside the shared loop. */
 const [PLANES, ROWS, COLUMNS, DEPTH] = [3, 7, 83, 35];
 const product = launchOf(
@@ -39,10 +27,10 @@ const product = launchOf(
     const at = (major, length, minor) => b.op("add", b.op("mul", major, length), minor);
     const add = (value) => b.set(sum, b.op("add", b.get(sum), value));
     b.set(sum, constant("i32", 0));
-    count(b, constant("i32", DEPTH), (k) => {
+    b.for([constant("i32", 0), DEPTH], (k) => {
       const shared = b.load(right, at(k, COLUMNS, j));
       add(b.op("mul", b.load(left, at(row, DEPTH, k)), shared));
-      b.if(b.op("lt", j, at(i, 9, k)), () => count(b, i, (turn) => add(b.op("xor", turn, shared))));
+      b.if(b.op("lt", j, at(i, 9, k)), () => b.for([0, i], (turn) => add(b.op("xor", turn, shared))));
     });
     const place = at(row, COLUMNS, j);
     b.store(out, place, b.op("add", b.load(out, place), b.get(sum)));
