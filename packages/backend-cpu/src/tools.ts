@@ -3,7 +3,7 @@
 import type { Generate, Generated, Variant } from "@offload-ts/backend-kit";
 import { lowerToWasm } from "@offload-ts/codegen/wasm";
 import { atOnce, type KernelIR } from "@offload-ts/compiler/ir";
-import { evaluate, type Layout, type Schedule } from "@offload-ts/compiler/lanes";
+import { evaluate, type Geometry, type Layout } from "@offload-ts/compiler/lanes";
 import type { Signature, StoredBuild } from "./wasm/code.ts";
 
 /** Longer arrays may need the layout "scalar". */
@@ -33,7 +33,7 @@ function generate(variant: Variant): Generated {
       constantBytes: constants.length,
       limitsAt: bytes.findIndex((byte, at) => byte !== unshared[at]),
       partials: lanes.partials,
-      schedule: { ...fixCost(ir, lanes.schedule), layout },
+      schedule: { ...fixCost(ir, lanes.geometry), layout },
     };
   });
   const signature: Signature = { threads: ir.threads, rank: ir.rank, builds };
@@ -41,9 +41,9 @@ function generate(variant: Variant): Generated {
 }
 
 /** A cost that follows the launch's sizes cannot be stored, so it counts as unknown. */
-function fixCost({ params }: KernelIR, schedule: Schedule): StoredBuild["schedule"] {
+function fixCost({ params }: KernelIR, geometry: Geometry): StoredBuild["schedule"] {
   const costAt = (size: number): number =>
-    evaluate(schedule.cost, { range: [size, size, size], args: params.map(() => size) });
+    evaluate(geometry.cost, { range: [size, size, size], args: params.map(() => size) });
   const cost = costAt(32);
-  return { ...schedule, cost, bounded: schedule.bounded && cost === costAt(1024) };
+  return { ...geometry, cost, bounded: geometry.bounded && cost === costAt(1024) };
 }

@@ -1,13 +1,148 @@
 /**
- * Every constant by which the compiler guesses what is quicker. No result depends on them. Each was set by timing the
- * benchmark's kernels, and ordinary loops like them, with values on both sides of it: those of the GPU on an H100, as
- * PTX and as WGSL.
+ * Every constant by which the compiler guesses what is quicker. No result depends on them, but for the grouping of a
+ * reduction. The GPU's were set by timing the benchmark's kernels, and ordinary loops like them, with values on both
+ * sides of each, on an H100, as PTX and as WGSL. The CPU's are estimates: none has been swept.
  */
 
 /** For every target. */
 export const SCALAR = {
   /** The most operators of a branch's side that run whether or not it is taken. */
   maxSpeculated: 6,
+} as const;
+
+/** A limit on statements bounds the time to compile, unless its note gives another reason. */
+export const CPU = {
+  /** Reciprocal throughputs, on a recent processor. */
+  cycles: {
+    scalarOp: 0.35,
+    scalarAccess: 0.5,
+    /** For 32 bits. This and the next are latencies, which are seldom hidden. */
+    scalarDivision: 6,
+    scalarContribution: 3,
+    /** A scalar branch's share of being mispredicted. */
+    branch: 2,
+    /** These two are for each register. Scalar reals take the same units, and cost as much. */
+    vectorOp: 0.6,
+    vectorAccess: 1,
+    /** These four are for each lane. */
+    gather: 1.6,
+    gatheredField: 0.2,
+    laneByLane: 1.5,
+    atomic: 2,
+  },
+  /** What some operations come to, in plain operators. */
+  operators: {
+    /** A real division, or a square root. */
+    slow: 10,
+    shiftDivision: 3,
+    /** The conversions around a division of 32-bit integers as doubles, and of 64-bit ones. */
+    division: 3,
+    wideDivision: 12,
+    /** One on 64 bits that the instruction set lacks. */
+    emulated: 6,
+    /** The test of a guessed stride, or the shuffles for a known one. */
+    strideTest: 4,
+  },
+  loops: {
+    guessedTrips: 32,
+    /** The trips of a divergent loop over those of its average lane, if they are spread about evenly. */
+    divergence: 1.4,
+  },
+  /** How deep an index, a bound or a condition is followed. */
+  searchDepth: 6,
+  /** Statements recomputed after a barrier. An index then stays known to be linear, which a stored one is not. */
+  maxRematerialised: 24,
+  vectorising: {
+    /** Vectors may cost this much more, since scalar code is often held up by latency, which the costs leave out. */
+    bias: 1.25,
+    maxStatements: 5000,
+    /** A launch with short rows gets a flattened kernel if it fills this many vectors. */
+    minFlatSteps: 4,
+  },
+  interleaving: {
+    /** In all the vectors' copies of a body. */
+    maxStatements: 800,
+    /** A step with this many uniform loads is better wide. */
+    uniformLoads: 8,
+    /** How many streams through memory a processor's prefetcher follows. */
+    maxStreams: 8,
+  },
+  /** Rows are jammed if that leaves at most `maxShare` of the cost. */
+  jamming: { rows: 4, maxShare: 0.7, maxStatements: 300 },
+  unrolling: {
+    /** For complete unrolling: the most trips, and the most statements from one loop and from all of a kernel's. */
+    maxTrips: 32,
+    loopBudget: 400,
+    kernelBudget: 1600,
+    /** What a `math` statement will become. */
+    mathStatements: 50,
+    /** The statements of a trip that is unrolled to group its accesses. */
+    maxGroupedTrip: 120,
+    /** A longer body hides the wait for an accumulated element without rotating among copies of it. */
+    maxRotatedBody: 40,
+  },
+  splitting: {
+    /** A remainder by less than this would wrap in too many steps. */
+    minPeriod: 256,
+    /** A longer body gets only the masked step. */
+    maxStatements: 1500,
+  },
+  predication: {
+    /** Divergent code of fewer cycles runs even for no lane, which is quicker than testing. */
+    worthSkipping: 10,
+    /** The statements of a branch's side, or of a loop, that is emitted in two versions. */
+    maxVersioned: 100,
+  },
+  adaptive: {
+    /** Trips from one sample to the next. It is prime, so that it does not keep time with a loop. */
+    period: 509,
+    /** As for vectorising, and larger, since these loops' branches are hard to predict. */
+    bias: 2,
+    /** Scalars run this many times as long as the debt before vectors are tried again. */
+    patience: 16,
+    /** The most cycles that good steps can save up against bad ones. */
+    maxCredit: 2 ** 20,
+    /** A constant bound above this is only a safety net, and says nothing of the usual trips. */
+    maxShortTrips: 512,
+    maxStatements: 400,
+  },
+  /** Statements run between two polls. A strip takes milliseconds even if every access misses the caches. */
+  polling: { perItem: 20_000, perStrip: 2 ** 19 },
+  chunks: {
+    /** Enough for many threads to share uneven work. Rounding can make up to four times as many. */
+    wanted: 1024,
+    /** Less work than this is not worth claiming. */
+    minCycles: 8000,
+    /** A launch must have this many of the widest steps before its chunks grow to hold one. */
+    minWideSteps: 16,
+    /** Jammed rows whose items cost this much go in tall, narrow tiles, so that what they share stays in the cache. */
+    minTallCycles: 8,
+  },
+  streaming: {
+    /** An output this large would push everything else out of the caches, and most of itself. */
+    minBytes: 32 * 2 ** 20,
+    /** Aligning leaves a few masked steps at the ends of each row, so rows must be long. */
+    minColumns: 512,
+    minAlignedSteps: 32,
+  },
+  c: {
+    /** Scratch arrays go on the stack up to this total: there the compiler can keep their elements in registers. */
+    stackBytes: 32 * 1024,
+  },
+  wasm: {
+    /** Of x86's 16 vector registers, those that loaded values may wait in. */
+    maxWaitingRegisters: 10,
+    /**
+     * Each loop has code to save and restore its live values, which would grow with the square of a kernel. Past
+     * `maxLive`, all but `leftLive` move to the frame; they would not have had registers anyway.
+     */
+    maxLive: 96,
+    leftLive: 32,
+    /** An engine builds a vector constant in several steps, so this many are built once, on entry. */
+    maxHoistedConstants: 128,
+    /** The fuel for an atomic or a line of the log, where an instruction takes 1. */
+    slowFuel: 20,
+  },
 } as const;
 
 export const GPU = {

@@ -1,11 +1,11 @@
 /** A kernel's WebAssembly: made from its IR as launches need it, or read from a bundle. */
 import { generateWasm, type WasmKernel } from "@offload-ts/codegen/wasm";
 import { type KernelIR, outlineOf } from "@offload-ts/compiler/ir";
-import type { LaneKernel, Layout, Schedule } from "@offload-ts/compiler/lanes";
+import type { Geometry, LaneKernel, Layout } from "@offload-ts/compiler/lanes";
 import type { Awaitable, Image, Program } from "@offload-ts/core/plugin";
 
 export interface Compiled {
-  readonly lanes: Pick<LaneKernel, "partials" | "schedule">;
+  readonly lanes: Pick<LaneKernel, "partials" | "geometry">;
   readonly wasm: WasmKernel;
 }
 
@@ -22,7 +22,7 @@ export interface StoredBuild extends Omit<WasmKernel, "bytes" | "constants"> {
   /** The module imports a shared memory. This is where it says so. */
   readonly limitsAt: number;
   readonly partials: LaneKernel["partials"];
-  readonly schedule: Omit<Schedule, "cost"> & { readonly cost: number };
+  readonly schedule: Omit<Geometry, "cost"> & { readonly cost: number };
 }
 
 export interface Signature extends Pick<KernelIR, "threads" | "rank"> {
@@ -50,7 +50,7 @@ export function codeOfImage(image: Image): Code {
       if (!shared) bytes[limitsAt]! &= ~SHARED_FLAG;
       const constants = data.subarray(offset + moduleBytes, offset + moduleBytes + constantBytes);
       return {
-        lanes: { partials, schedule },
+        lanes: { partials, geometry: schedule },
         wasm: { ...wasm, bytes, constants },
       };
     },

@@ -1,6 +1,7 @@
 import type { Type } from "@offload-ts/compiler/ir";
 import {
   bytesOfElement,
+  CPU,
   type LaneArray,
   type LaneBody,
   type LaneElement,
@@ -14,9 +15,6 @@ import { Prelude } from "./prelude.ts";
 import { atomic, bitsOf, literal } from "./scalars.ts";
 import { Shorts } from "./shorts.ts";
 import { Vectors } from "./vectors.ts";
-
-/** Scratch arrays go on the stack up to this total: there the compiler can keep their elements in registers. */
-const STACK_BYTES = 32 * 1024;
 
 /** An update of memory this short costs less than the loop around it. */
 const MAX_UNROLLED_EACH = 8;
@@ -76,7 +74,7 @@ class Emitter {
       }
       case "scratch": {
         const bytes = array.length * bytesOfElement(element);
-        if (this.stackBytes + bytes > STACK_BYTES)
+        if (this.stackBytes + bytes > CPU.c.stackBytes)
           return `${element} *a${id} = (void *)(worker->scratch + ${array.offset});`;
         this.stackBytes += bytes;
         return `${element} a${id}[${array.length}] __attribute__((aligned(64))) = {0};`;
@@ -153,8 +151,8 @@ class Emitter {
         for (const store of this.shorts.store(statement) ?? vectors.store(`a${statement.array.id}`, statement))
           this.line(`${store};`);
         break;
-      case "loadRecords":
-      case "storeRecords":
+      case "loadInterleaved":
+      case "storeInterleaved":
         for (const line of this.shorts.storePixels(statement) ??
           vectors.moveRecords(`a${statement.array.id}`, statement))
           this.line(line);

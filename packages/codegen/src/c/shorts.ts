@@ -4,13 +4,13 @@
  * Where a work item treats the four bytes of a pixel alike, its lane of 32 bits holds two of them at a time.
  */
 import type { Operator } from "@offload-ts/compiler/ir";
-import { Ceilings, type LaneBody, type LaneStatement, type LaneValue, walkLanes } from "@offload-ts/compiler/lanes";
+import { type LaneBody, type LaneStatement, type LaneValue, UpperBounds, walkLanes } from "@offload-ts/compiler/lanes";
 import type { Memory } from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
 import { bitsOf, SYMBOLS } from "./scalars.ts";
 
 type Access = Extract<LaneStatement, { kind: "load" | "store" }>;
-type Records = Extract<LaneStatement, { kind: "loadRecords" | "storeRecords" }>;
+type Records = Extract<LaneStatement, { kind: "loadInterleaved" | "storeInterleaved" }>;
 
 /** How to get a value's low 16 bits: from which others, and by what expression for one register. */
 interface Recipe {
@@ -37,7 +37,7 @@ export class Shorts {
   private readonly c: Prelude;
   private readonly memory: Memory;
   private readonly scalar: (value: LaneValue) => string;
-  private readonly ceilings = new Ceilings();
+  private readonly upperBounds = new UpperBounds();
   private readonly definitions = new Map<number, LaneStatement>();
   private readonly recipes = new Map<number, Recipe>();
   private readonly needed = new Set<number>();
@@ -49,7 +49,7 @@ export class Shorts {
     this.scalar = scalar;
     walkLanes(body, (statement) => {
       const [result] = statement.results;
-      this.ceilings.note(statement);
+      this.upperBounds.note(statement);
       if (this.stores(statement)) this.need(statement.args[1]!);
       if (!result || result.lanes === 1 || (result.type !== "i32" && result.type !== "u32")) return;
       for (const { id } of statement.results) this.definitions.set(id, statement);
@@ -97,7 +97,7 @@ export class Shorts {
     if (op === "convert") return { from: args, expression: ([a]) => a! };
     if (MODULAR.has(op)) return { from: args, expression: ([a, b]) => `${a} ${SYMBOLS[op]} ${b}` };
     if ((op !== "shl" && op !== "shr") || count.kind !== "constant" || count.value < 0) return undefined;
-    const keepsAllBits = op === "shl" || this.ceilings.of(x) < LIMIT;
+    const keepsAllBits = op === "shl" || this.upperBounds.of(x) < LIMIT;
     if (!keepsAllBits || count.value > 15) return op === "shr" ? this.highProduct(x, count.value) : undefined;
     return { from: [x], expression: ([a]) => `${a} ${op === "shl" ? "<<" : ">>"} ${count.value}` };
   }
@@ -105,11 +105,11 @@ export class Shorts {
   /** A product with a constant, shifted down, as small quotients are made. */
   private highProduct(product: LaneValue, shift: number): Recipe | undefined {
     const definition = product.kind === "temp" ? this.definitions.get(product.id) : undefined;
-    if (definition?.kind !== "compute" || definition.op !== "mul" || !(this.ceilings.of(product) < 2 ** 31))
+    if (definition?.kind !== "compute" || definition.op !== "mul" || !(this.upperBounds.of(product) < 2 ** 31))
       return undefined;
     const [x, factor] = definition.args as [LaneValue, LaneValue];
     const scaled = factor.kind === "constant" ? factor.value * 2 ** Math.max(0, 16 - shift) : LIMIT;
-    if (scaled >= LIMIT || this.ceilings.of(x) >= LIMIT || shift > 31) return undefined;
+    if (scaled >= LIMIT || this.upperBounds.of(x) >= LIMIT || shift > 31) return undefined;
     const portable = (): string =>
       `for (int l = 0; l < ${2 * this.c.unit}; l++) a[l] = (u32)a[l] * b[l] >> 16; return a;`;
     const high = (a: string): string =>
@@ -139,7 +139,7 @@ export class Shorts {
   /** The lines that give a statement's result in 16 bits, if a store needs that. */
   definitionOf(statement: LaneStatement): string[] {
     const [result] = statement.results;
-    if (statement.kind === "loadRecords" && movesPixels(statement)) {
+    if (statement.kind === "loadInterleaved" && movesPixels(statement)) {
       return this.pixels(statement, result!).map(
         (address, at) => `shorts w${result!.id}_${at} = (shorts)${this.memory.load("u32", address, undefined)};`,
       );
@@ -182,7 +182,7 @@ export class Shorts {
     }
     const [x, y] = [low, high].map((value) => (value.kind === "temp" ? this.definitions.get(value.id) : undefined));
     if (!x || !y || x.kind === "load" || y.kind === "load") return undefined;
-    if (x.kind === "loadRecords") {
+    if (x.kind === "loadInterleaved") {
       const [field, other] = [low, high].map((value) =>
         x.results.findIndex(({ id }) => "id" in value && id === value.id),
       );
@@ -197,7 +197,7 @@ export class Shorts {
 
   /** One block for each register of a store of pixels from 16 bits; undefined if it cannot be made so. */
   storePixels(statement: Records): string[] | undefined {
-    if (statement.kind !== "storeRecords" || !movesPixels(statement)) return undefined;
+    if (statement.kind !== "storeInterleaved" || !movesPixels(statement)) return undefined;
     const fields = statement.args.slice(1);
     const [even, odd] = [0, 1].map((field) => this.pairOf(fields[field]!, fields[field + 2]!));
     if (!even || !odd) return undefined;

@@ -1,9 +1,9 @@
 /** Spreads the lane IR's values over registers. Each method gives one C expression for each register. */
 import type { Operator } from "@offload-ts/compiler/ir";
 import type { LaneElement, LaneStatement, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
+import { Records } from "./interleaved.ts";
 import { Memory } from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
-import { Records } from "./records.ts";
 import { Registers } from "./registers.ts";
 import { bitsOf, isReal, literal, scalarOp, scalarType } from "./scalars.ts";
 import { Strided } from "./strided.ts";
@@ -134,9 +134,9 @@ export class Vectors {
   /** The lines that load or store records, a register of each field at a time. */
   moveRecords(
     name: string,
-    { kind, array: { element }, args: [index, ...stored], results }: Of<"loadRecords" | "storeRecords">,
+    { kind, array: { element }, args: [index, ...stored], results }: Of<"loadInterleaved" | "storeInterleaved">,
   ): string[] {
-    const fields = kind === "loadRecords" ? results : stored;
+    const fields = kind === "loadInterleaved" ? results : stored;
     const parts = fields.map((field) => this.parts(field));
     const places =
       index.lanes > 1
@@ -144,7 +144,7 @@ export class Vectors {
         : this.addresses(name, this.scalar(index), fields[0]!, fields.length).map((address) => ({ address }));
     return places.map((place, at) => {
       const registers = parts.map((part) => part[at]!);
-      if (kind === "storeRecords") return `${this.records.store(element, place, registers)};`;
+      if (kind === "storeInterleaved") return `${this.records.store(element, place, registers)};`;
       return `${this.typeOf(fields[0]!)} ${registers.join(", ")}; ${this.records.load(element, place, registers)};`;
     });
   }

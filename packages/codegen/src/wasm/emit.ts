@@ -1,13 +1,13 @@
 import type { LaneArray, LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
 import { block, branch, type Code, laneOp, loop, when } from "./code.ts";
 import { type Each, rollLongEaches } from "./each.ts";
+import { loadInterleaved, storeInterleaved } from "./interleaved.ts";
 import { FINISH, JobCode } from "./job.ts";
 import { FRAME, roundUp, type WasmKernel } from "./layout.ts";
 import { analyse, endsEarly } from "./liveness.ts";
 import { count, Locals, lanesPerPart } from "./locals.ts";
 import { atomic, displace, load, loadSplat, type Place, store } from "./memory.ts";
 import { encodeModule } from "./module.ts";
-import { loadRecords, storeRecords } from "./records.ts";
 import { divideSafely, scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
 import { type Tuning, tune } from "./tune.ts";
@@ -74,11 +74,11 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
         const [index, value, mask] = statement.args;
         return store(locals, placeOf(statement), index, value, mask);
       }
-      case "loadRecords":
-        return loadRecords(locals, job.placeOf(statement.array), statement.args[0], statement.results);
-      case "storeRecords": {
+      case "loadInterleaved":
+        return loadInterleaved(locals, job.placeOf(statement.array), statement.args[0], statement.results);
+      case "storeInterleaved": {
         const [index, ...fields] = statement.args;
-        return storeRecords(locals, job.placeOf(statement.array), index, fields);
+        return storeInterleaved(locals, job.placeOf(statement.array), index, fields);
       }
       case "atomic":
         return atomic(locals, job.placeOf(statement.array), statement.op, statement.results[0], statement.args);

@@ -1,4 +1,5 @@
 import type { LaneBody, LaneStatement, LaneTemp, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
+import { CPU } from "@offload-ts/compiler/lanes";
 
 /** What needs locals. */
 export type Name = LaneTemp | LaneVariable;
@@ -19,14 +20,6 @@ export interface Span {
   start: number;
   end: number;
 }
-
-/**
- * Each loop has code to save and restore its live names, which would grow with the square of a kernel that keeps many
- * of them across many loops. Past the first number, all but the second move to the frame; they would not have had
- * registers anyway.
- */
-const MAX_LIVE = 96;
-const LEFT_LIVE = 32;
 
 export function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
   if (statement.kind === "if") return [statement.yes, statement.no];
@@ -73,7 +66,7 @@ function solve(
   }
   /** The names that came in first are those whose last use is furthest away. */
   function evict(live: Set<number>): void {
-    for (const id of [...live].slice(0, -LEFT_LIVE)) {
+    for (const id of [...live].slice(0, -CPU.wasm.leftLive)) {
       live.delete(id);
       resident.add(id);
     }
@@ -85,7 +78,7 @@ function solve(
     for (const result of statement.results) after.delete(result.id);
     const live = throughInside(after, statement);
     use(live, statement.args);
-    if (live.size > MAX_LIVE && loops.has(statement)) evict(live);
+    if (live.size > CPU.wasm.maxLive && loops.has(statement)) evict(live);
     const repeats = statement.kind === "loop" || statement.kind === "each";
     if (repeats && live.size !== before.get(statement)?.size) changed = true;
     if (repeats || loops.has(statement)) before.set(statement, new Set(live));

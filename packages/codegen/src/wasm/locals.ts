@@ -1,5 +1,6 @@
 import type { Type } from "@offload-ts/compiler/ir";
 import type { LaneValue } from "@offload-ts/compiler/lanes";
+import { CPU } from "@offload-ts/compiler/lanes";
 import { access, bytesOf, type Code, constant, get, op, set, type WasmType } from "./code.ts";
 import type { Liveness, Name } from "./liveness.ts";
 
@@ -7,9 +8,6 @@ import type { Liveness, Name } from "./liveness.ts";
 export const FRAME_ADDRESS = 0;
 export const FUEL = 1;
 const PARAMETERS = 2;
-
-/** An engine builds a vector constant in several steps, so this many are built once, on entry. */
-const MAX_HOISTED_CONSTANTS = 128;
 
 const ZERO: Code = [op("v128.const"), new Array(16).fill(0)];
 
@@ -134,7 +132,7 @@ export class Locals {
     const local = this.#keyed.get(`${role} v128`);
     if (local !== undefined) return get(local);
     const built = [op("v128.const"), bytesOf(contents())];
-    return this.#hoisted++ < MAX_HOISTED_CONSTANTS ? this.invariant(role, "v128", built) : built;
+    return this.#hoisted++ < CPU.wasm.maxHoistedConstants ? this.invariant(role, "v128", built) : built;
   }
 
   #declare(type: WasmType): number {

@@ -7,7 +7,9 @@
  * to the statement that holds the loop. Locals are restored at the last moment, so that they are no longer live, and
  * take no more registers, than they would be otherwise.
  */
+
 import type { LaneBody, LaneStatement } from "@offload-ts/compiler/lanes";
+import { CPU } from "@offload-ts/compiler/lanes";
 import { access, branch, branchIf, type Code, END, get, i32, op, open, select, set, when } from "./code.ts";
 import { FRAME } from "./layout.ts";
 import { bodiesOf, type Liveness } from "./liveness.ts";
@@ -21,7 +23,8 @@ function costOf(body: LaneBody): number {
   for (const statement of body) {
     const value = statement.results[0] ?? statement.args.at(-1);
     const times = statement.kind === "each" ? statement.args[0].lanes : 1;
-    cost += statement.kind === "atomic" || statement.kind === "log" ? 20 : value ? partsOf(value).length : 1;
+    cost +=
+      statement.kind === "atomic" || statement.kind === "log" ? CPU.wasm.slowFuel : value ? partsOf(value).length : 1;
     if (statement.kind !== "loop") for (const inner of bodiesOf(statement)) cost += times * costOf(inner);
   }
   return cost;

@@ -1,6 +1,8 @@
 /** Rewrites that an engine's optimiser does not make for itself. */
+
 import { isReal } from "@offload-ts/compiler/ir";
 import {
+  CPU,
   type LaneArray,
   type LaneBody,
   type LaneKernel,
@@ -20,8 +22,6 @@ export interface Tuning {
   readonly splats?: true;
 }
 
-/** The most vector registers that loaded values may wait in. */
-const MAX_WAITING = 10;
 /** Room for a value of 16 lanes of 64 bits. */
 const ANCHOR_BYTES = 128;
 
@@ -44,11 +44,11 @@ function anchor(body: LaneBody, offset: number): LaneBody {
       registers += waiting.get(arg as LaneTemp) ?? 0;
       waiting.delete(arg as LaneTemp);
     }
-    if (statement.kind === "load" || statement.kind === "loadRecords") {
+    if (statement.kind === "load" || statement.kind === "loadInterleaved") {
       const size = (statement as Tuning).splats ? 1 : registersOf(statement.results[0]!);
       let total = statement.results.length * size;
       for (const each of waiting.values()) total += each;
-      for (const [value, loaded] of total > MAX_WAITING ? waiting : []) {
+      for (const [value, loaded] of total > CPU.wasm.maxWaitingRegisters ? waiting : []) {
         if (value.type === "bool" || loaded <= registersOf(value)) continue;
         const element = value.type;
         // The kernel's own ids are not negative, and this array is in no list of them.

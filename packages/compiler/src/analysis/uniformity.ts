@@ -52,13 +52,13 @@ interface Open {
 }
 
 /** Whether the list ends the launch for certain, so that the lanes that enter it need never be accounted for. */
-export function isDoomed(body: Body): boolean {
+export function alwaysFaults(body: Body): boolean {
   return body.at(-1)?.kind === "fault" && !contains(body, (statement) => statement.kind === "exit");
 }
 
 /** A divergent branch's sides in the order in which they run. One that leaves goes first, and so parks nothing. */
 export function sidesOf({ yes, no }: If): { first: Body; second: Body; inverted: boolean } {
-  const inverted = !isDoomed(yes) && (isDoomed(no) || (leaves(no) && !leaves(yes)));
+  const inverted = !alwaysFaults(yes) && (alwaysFaults(no) || (leaves(no) && !leaves(yes)));
   return inverted ? { first: no, second: yes, inverted } : { first: yes, second: no, inverted };
 }
 
@@ -197,7 +197,7 @@ export class Uniformity {
 
   private branch(statement: If): void {
     const { first, second } = sidesOf(statement);
-    const splits = this.diverges(statement) && !isDoomed(first);
+    const splits = this.diverges(statement) && !alwaysFaults(first);
     this.within({ statement, parked: splits, live: this.liveness.before(second) }, first);
     this.within({ statement, parked: splits && !leaves(first), live: this.liveness.after(statement) }, second);
   }

@@ -6,10 +6,10 @@
 import { type Accumulating, accumulatedArrays, identityOf } from "../analysis/reductions.ts";
 import { typeOfElement } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
-import { type LaneBuilder, literal } from "./builder.ts";
+import { type LaneBuilder, literal } from "./ir/builder.ts";
+import type { LaneArray, LaneValue } from "./ir/types.ts";
 import { SLOTS } from "./plan.ts";
-import type { Storage } from "./storage.ts";
-import type { LaneArray, LaneValue } from "./types.ts";
+import type { Storage } from "./vectoriser/storage.ts";
 
 type Atomic = Extract<Statement, { kind: "atomic" }>;
 

@@ -1,7 +1,7 @@
-/** Numbers that are known once the launch is. They are plain data, so that a schedule can cross between threads. */
+/** Numbers that are known once the launch is. They are plain data, so that a geometry can cross between threads. */
 import { evaluator } from "../ir/operators.ts";
 import type { Operator, Type } from "../ir/types.ts";
-import type { Sizes } from "./types.ts";
+import type { Sizes } from "./ir/types.ts";
 
 export type Formula =
   | number

@@ -1,10 +1,11 @@
 /** The vectorising pass that the CPU targets share. It is versioned with them, and is not for applications. */
 
+export { CPU } from "../costs.ts";
 export { toLanes } from "../pipeline.ts";
-export { Ceilings } from "./ceilings.ts";
+export { UpperBounds } from "./analysis/upper-bounds.ts";
 export { evaluate } from "./formula.ts";
+export * from "./ir/types.ts";
+export { walkLanes } from "./passes/clean-up.ts";
 export { layoutOf, newPartials, planLaunch } from "./plan.ts";
-export { walkLanes } from "./prune.ts";
-export { bytesOfElement } from "./storage.ts";
-export * from "./types.ts";
-export { withoutCode } from "./vectorise.ts";
+export { bytesOfElement } from "./vectoriser/storage.ts";
+export { withoutCode } from "./vectoriser/vectorise.ts";

@@ -1,8 +1,10 @@
 /** Cuts a launch into chunks. Each is a tile: some columns, along the fastest axis, of some rows. */
+
 import type { Partials } from "@offload-ts/core/plugin";
+import { CPU } from "../costs.ts";
 import type { KernelIR } from "../ir/types.ts";
 import { evaluate, numberOf } from "./formula.ts";
-import type { LaneKernel, Layout, Plan, Sizes, Target } from "./types.ts";
+import type { LaneKernel, Layout, Plan, Sizes, Target } from "./ir/types.ts";
 
 /**
  * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
@@ -21,22 +23,9 @@ export const SLOTS = {
   args: 10,
 } as const;
 
-/** Enough for many threads to share uneven work. Rounding can make up to four times as many. */
-const WANTED_CHUNKS = 1024;
-/** Less work than this is not worth claiming. */
-const MIN_CHUNK_CYCLES = 8000;
-/** A launch must have this many of the widest steps before its chunks grow to hold one. */
-const MIN_WIDE_STEPS = 16;
-/** Rows that share this much work go in tall, narrow tiles, so that what they share stays in the cache. */
-const MIN_TALL_ITEM_CYCLES = 8;
 /** Vector accesses have 32-bit indices, with room to add constants to them. */
 const MAX_VECTOR_ELEMENTS = 2 ** 31 - 2 ** 20;
 
-/** An output this large would push everything else out of the caches, and most of itself. */
-const MIN_STREAMED_BYTES = 32 * 2 ** 20;
-const MIN_STREAMED_COLUMNS = 512;
-/** Aligning leaves a few masked steps at the ends of a run. */
-const MIN_ALIGNED_STEPS = 32;
 const LINE_BYTES = 64;
 
 const PARTIALS = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: Float64Array } as const;
@@ -51,41 +40,43 @@ export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target,
   const columns = range[ir.rank - 1]!;
   const items = range[0] * range[1] * range[2];
   const lanes = target.vectorBytes / 4;
-  return columns < lanes && items >= 4 * lanes && items <= MAX_VECTOR_ELEMENTS ? "flat" : "rows";
+  return columns < lanes && items >= CPU.vectorising.minFlatSteps * lanes && items <= MAX_VECTOR_ELEMENTS
+    ? "flat"
+    : "rows";
 }
 
 /** Without `addressOf`, which gives the address of a parameter's array, nothing is aligned or streamed. */
 export function planLaunch(
-  { schedule }: Pick<LaneKernel, "schedule">,
+  { geometry }: Pick<LaneKernel, "geometry">,
   launch: Sizes,
   addressOf?: (param: number) => number,
 ): Plan {
   const { range } = launch;
   const items = range[0] * range[1] * range[2];
-  const columns = schedule.layout === "flat" ? items : range[schedule.axes.at(-1)!];
+  const columns = geometry.layout === "flat" ? items : range[geometry.axes.at(-1)!];
   const rows = items / columns;
-  const cost = evaluate(schedule.cost, launch);
-  const wanted = Math.max(items / WANTED_CHUNKS, schedule.bounded ? MIN_CHUNK_CYCLES / cost : 1);
-  const { rowsAtOnce } = schedule;
-  const step = items >= MIN_WIDE_STEPS * schedule.wide * rowsAtOnce ? schedule.wide : schedule.narrow;
+  const cost = evaluate(geometry.cost, launch);
+  const wanted = Math.max(items / CPU.chunks.wanted, geometry.bounded ? CPU.chunks.minCycles / cost : 1);
+  const { rowsAtOnce } = geometry;
+  const step = items >= CPU.chunks.minWideSteps * geometry.wide * rowsAtOnce ? geometry.wide : geometry.narrow;
   const heightFor = (width: number): number => Math.min(rows, roundUp(wanted / width, rowsAtOnce));
-  const isTall = rowsAtOnce > 1 && (schedule.runsDown || cost >= MIN_TALL_ITEM_CYCLES);
+  const isTall = rowsAtOnce > 1 && (geometry.runsDown || cost >= CPU.chunks.minTallCycles);
   const leastHeight = isTall ? heightFor(step) : Math.min(rows, rowsAtOnce);
   const width = Math.min(columns, roundUp(wanted / leastHeight, step));
   const height = heightFor(width);
   const across = Math.ceil(columns / width);
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
-  const { param = 0, elementBytes = 0 } = schedule.streamed ?? {};
+  const { param = 0, elementBytes = 0 } = geometry.streamed ?? {};
   const written = elementBytes && Math.min(items, numberOf(launch.args[param]!)) * elementBytes;
-  const streams = written >= MIN_STREAMED_BYTES && columns >= MIN_STREAMED_COLUMNS;
-  if (addressOf && written && (streams || width >= MIN_ALIGNED_STEPS * schedule.wide)) {
+  const streams = written >= CPU.streaming.minBytes && columns >= CPU.streaming.minColumns;
+  if (addressOf && written && (streams || width >= CPU.streaming.minAlignedSteps * geometry.wide)) {
     slots[SLOTS.streamMask] = LINE_BYTES / elementBytes - 1;
     slots[SLOTS.streamSkew] = ((addressOf(param) % LINE_BYTES) - (streams ? LINE_BYTES : 0)) / elementBytes;
   }
   for (const arg of launch.args) slots.push(numberOf(arg));
   // A step costs the same however few of its lanes have work.
-  const paidFor = rows * Math.ceil(columns / schedule.narrow) * schedule.narrow;
-  const cycles = schedule.bounded ? paidFor * cost : Number.POSITIVE_INFINITY;
+  const paidFor = rows * Math.ceil(columns / geometry.narrow) * geometry.narrow;
+  const cycles = geometry.bounded ? paidFor * cost : Number.POSITIVE_INFINITY;
   return { chunks: across * Math.ceil(rows / height), slots, cycles };
 }
 

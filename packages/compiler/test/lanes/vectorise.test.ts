@@ -18,7 +18,7 @@ function build(body, range = 1000, options = {}, args = ARGS) {
   const statements = [];
   walkLanes(lanes.body, (statement) => statements.push(statement));
   const lanesOf = ({ args, results }) => Math.max(1, ...[...args, ...results].map((value) => value.lanes));
-  const widest = statements.filter((statement) => lanesOf(statement) === lanes.schedule.wide);
+  const widest = statements.filter((statement) => lanesOf(statement) === lanes.geometry.wide);
   return { ...lanes, launch, statements, widest, plan: planLaunch(lanes, launch) };
 }
 
@@ -40,7 +40,7 @@ test("the interior of a guarded, clamped or wrapping kernel has no masks and no 
 });
 
 test("a loop's counter and what it indexes stay scalar under a divergent branch", () => {
-  const { widest, schedule } = build(({ x, y, n }, { i }) => {
+  const { widest, geometry } = build(({ x, y, n }, { i }) => {
     if (y[i] < 0) return;
     let sum = 0;
     for (let k = 0; k < n; k++) sum += Math.sqrt(x[k] * y[i]);
@@ -48,17 +48,17 @@ test("a loop's counter and what it indexes stay scalar under a divergent branch"
   });
   expect(accesses(widest).filter((access) => access.includes("scattered"))).toEqual([]);
   expect(count(widest, "select")).toBe(0);
-  expect(schedule).toMatchObject({ wide: 64, narrow: 16, bounded: true });
+  expect(geometry).toMatchObject({ wide: 64, narrow: 16, bounded: true });
 });
 
 test("only variables that are read after a divergent loop are blended", () => {
-  const { widest, schedule } = build(({ x, rows }, { i }) => {
+  const { widest, geometry } = build(({ x, rows }, { i }) => {
     let [a, b, steps] = [x[i], x[i], 0];
     while (a * a + b * b < 4) [a, b, steps] = [a * a - b * b + 0.3, 2 * a * b, (steps + 1) | 0];
     rows[i] = steps;
   });
   expect(count(widest, "select")).toBe(1);
-  expect(schedule.bounded).toBe(false);
+  expect(geometry.bounded).toBe(false);
 });
 
 test("a costly branch is skipped when no lane takes it, and a cheap one is not tested", () => {
@@ -81,7 +81,7 @@ test("kernels that would only gather, or that take locks, run one work item at a
     while (atomicExchange(rows, 0, 1)) y[i] = Math.sin(y[i]);
     atomicExchange(rows, 0, 0);
   });
-  expect([sparse, locking].map(({ schedule }) => schedule.layout)).toEqual(["scalar", "scalar"]);
+  expect([sparse, locking].map(({ geometry }) => geometry.layout)).toEqual(["scalar", "scalar"]);
 });
 
 test("an array that is only accumulated into gets a copy for each thread, unless the old value is read", () => {
@@ -101,17 +101,17 @@ test("rows that go round a loop together load what they share once, in tall tile
   const triangle = ({ x, y, n }, { i, j }) => {
     for (let k = 0; k < i; k++) y[i * n + j] += x[k * n + j];
   };
-  const { schedule, widest, plan } = build(product, [1000, 1000]);
+  const { geometry, widest, plan } = build(product, [1000, 1000]);
   // Four rows at once, and then one for those left over.
   expect([count(widest, "load"), count(widest, "mulAdd")]).toEqual([1 + 1, 4 + 1]);
-  expect(plan.slots.slice(SLOTS.width, SLOTS.height + 1)).toEqual([schedule.wide, 16]);
-  expect(build(triangle, [1000, 1000]).schedule.rowsAtOnce).toBe(1);
+  expect(plan.slots.slice(SLOTS.width, SLOTS.height + 1)).toEqual([geometry.wide, 16]);
+  expect(build(triangle, [1000, 1000]).geometry.rowsAtOnce).toBe(1);
 });
 
 test("the fields of a record, a row in a loop, and a transposition need no gathers in the interior", () => {
   const moves = (body, range) => {
     const { widest } = build(body, range);
-    return [count(widest, "loadRecords"), count(widest, "storeRecords")];
+    return [count(widest, "loadInterleaved"), count(widest, "storeInterleaved")];
   };
   const points = ({ x, y }, { i }) => {
     for (let axis = 0; axis < 3; axis++) y[3 * i + axis] += x[3 * i + axis];
@@ -153,9 +153,9 @@ test("short rows are run flat, and arrays past 32-bit indices as scalars", () =>
   const copy = ({ x, y, n }, { i, j }) => {
     y[i * n + j] = x[i * n + j];
   };
-  expect(build(copy, [1000, 3]).schedule.layout).toBe("flat");
-  expect(build(copy, [3, 1000]).schedule.layout).toBe("rows");
-  expect(build(copy, [3, 1000], {}, { ...ARGS, x: { length: 2 ** 31 } }).schedule.layout).toBe("scalar");
+  expect(build(copy, [1000, 3]).geometry.layout).toBe("flat");
+  expect(build(copy, [3, 1000]).geometry.layout).toBe("rows");
+  expect(build(copy, [3, 1000], {}, { ...ARGS, x: { length: 2 ** 31 } }).geometry.layout).toBe("scalar");
 });
 
 test("only a large output that nothing reads is streamed", () => {
@@ -217,7 +217,7 @@ test.each([
   ["Euclid's steps", 16, "let a = i, b = rows[i]; while (b !== 0) [a, b] = [b, a % b]; rows[i] = a"],
 ])("a loop that looks for divisors, with %s, has %i lanes", (_name, lanes, text) => {
   const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
-  expect(toLanes(ir, TARGET, "rows").schedule.narrow).toBe(lanes);
+  expect(toLanes(ir, TARGET, "rows").geometry.narrow).toBe(lanes);
 });
 
 test.each([

@@ -1,0 +1,312 @@
+import { constant, fold } from "../../ir/fold.ts";
+import { isComparison } from "../../ir/operators.ts";
+import type { AtomicOperator, Operator, Type } from "../../ir/types.ts";
+import type {
+  LaneArray,
+  LaneBody,
+  LaneConstant,
+  LaneElement,
+  LaneStatement,
+  LaneTemp,
+  LaneValue,
+  LaneVariable,
+  Manner,
+  Target,
+} from "./types.ts";
+
+/** A number stands for a constant of the other operands' type. */
+type Operand = LaneValue | number;
+
+/** What tells a pure statement from others with the same operands. */
+type Head =
+  | { kind: "splat" | "iota" | "any" | "first" | "reverse" }
+  | { kind: "compute"; op: Operator }
+  | { kind: "slot"; slot: number };
+
+/** A statement list under construction. */
+interface Frame {
+  readonly kind: "plain" | "loop" | "rare";
+  readonly list: LaneStatement[];
+  /** Those of the pure results that the list has so far. */
+  readonly keys: string[];
+}
+
+export function literal(type: Type, value: number, lanes = 1): LaneConstant {
+  return { ...constant(type, value), lanes };
+}
+
+export function isAll(mask: LaneValue): boolean {
+  return mask.kind === "constant" && mask.value === 1;
+}
+
+function keyOf(value: LaneValue): string {
+  if (value.kind === "temp") return `${value.id}`;
+  return `${value.type}x${value.lanes}:${Object.is(value.value, -0) ? "-0" : value.value}`;
+}
+
+function typeOf(element: LaneElement): Type {
+  return element === "i8" || element === "u8" || element === "i16" || element === "u16" ? "i32" : element;
+}
+
+/**
+ * Builds lane IR. It folds constants, splats scalars that meet vectors, shares equal results, and puts each pure
+ * statement outside the loops that it does not depend on.
+ */
+export class LaneBuilder {
+  readonly target: Target;
+  private readonly frames: Frame[] = [{ kind: "plain", list: [], keys: [] }];
+  /** The pure results of all open frames. */
+  private readonly known = new Map<string, LaneTemp>();
+  /** The frame that defines each temp. */
+  private readonly depths = new Map<number, number>();
+  private nextId = 0;
+
+  constructor(target: Target) {
+    this.target = target;
+  }
+
+  get body(): LaneBody {
+    return this.frames[0]!.list;
+  }
+
+  id(): number {
+    return this.nextId++;
+  }
+
+  variable(type: Type, lanes = 1): LaneVariable {
+    return { id: this.id(), type, lanes };
+  }
+
+  emit(statement: LaneStatement): void {
+    this.frames.at(-1)!.list.push(statement);
+  }
+
+  private temp(type: Type, lanes: number, depth = this.frames.length - 1): LaneTemp {
+    const id = this.id();
+    this.depths.set(id, depth);
+    return { kind: "temp", id, type, lanes };
+  }
+
+  private collect(kind: Frame["kind"], build: () => void): LaneBody {
+    this.frames.push({ kind, list: [], keys: [] });
+    build();
+    const { list, keys } = this.frames.pop()!;
+    for (const key of keys) this.known.delete(key);
+    return list;
+  }
+
+  /** The frame just outside the outermost loop in which the operands do not change. Rare work stays where it is. */
+  private homeOf(args: readonly LaneValue[]): number {
+    const { frames } = this;
+    let lowest = 0;
+    for (const arg of args) if (arg.kind === "temp") lowest = Math.max(lowest, this.depths.get(arg.id)!);
+    let home = frames.length - 1;
+    for (let depth = home; depth > lowest && frames[depth]!.kind !== "rare"; depth--) {
+      if (frames[depth]!.kind === "loop") home = depth - 1;
+    }
+    return home;
+  }
+
+  private pure(head: Head, type: Type, lanes: number, args: readonly LaneValue[]): LaneTemp {
+    let key = `${head.kind === "compute" ? head.op : head.kind === "slot" ? head.slot : head.kind} ${type}x${lanes}`;
+    for (const arg of args) key += ` ${keyOf(arg)}`;
+    const known = this.known.get(key);
+    if (known) return known;
+    const depth = this.homeOf(args);
+    const result = this.temp(type, lanes, depth);
+    this.frames[depth]!.list.push({ ...head, args, results: [result] } as LaneStatement);
+    this.frames[depth]!.keys.push(key);
+    this.known.set(key, result);
+    return result;
+  }
+
+  /** An operator whose result's type follows from its operands. */
+  op(op: Exclude<Operator, "convert" | "bitcast" | "select">, ...operands: Operand[]): LaneValue {
+    const { type } = operands.find((operand) => typeof operand !== "number")!;
+    const args = operands.map((operand) => (typeof operand === "number" ? literal(type, operand) : operand));
+    return this.compute(op, isComparison(op) ? "bool" : type, args);
+  }
+
+  andNot(mask: LaneValue, other: LaneValue): LaneValue {
+    return this.op("and", mask, this.op("not", other));
+  }
+
+  select(condition: LaneValue, yes: LaneValue, no: LaneValue): LaneValue {
+    return this.compute("select", yes.type, [condition, yes, no]);
+  }
+
+  convert(value: LaneValue, type: Type): LaneValue {
+    return this.compute("convert", type, [value]);
+  }
+
+  compute(op: Operator, type: Type, operands: readonly LaneValue[]): LaneValue {
+    const lanes = Math.max(...operands.map((operand) => operand.lanes));
+    const folded = fold(op, type, operands);
+    if (folded?.kind === "constant") return { ...folded, lanes };
+    if (folded) return this.splat(folded as LaneTemp, lanes);
+    if (lanes > 1 && !this.target.has(op, operands.at(-1)!.type, type)) return this.laneByLane(op, type, operands);
+    const isShift = op === "shl" || op === "shr";
+    const args = operands.map((operand, at) => (isShift && at === 1 ? operand : this.splat(operand, lanes)));
+    return this.pure({ kind: "compute", op }, type, lanes, args);
+  }
+
+  laneByLane(op: Operator, type: Type, operands: readonly LaneValue[]): LaneValue {
+    const all = literal("bool", 1, Math.max(...operands.map((operand) => operand.lanes)));
+    const result = this.each(all, operands, (scalars) => {
+      const value = this.compute(op, type, scalars);
+      return type === "bool" ? this.select(value, literal("i32", 1), literal("i32", 0)) : value;
+    })!;
+    return type === "bool" ? this.op("ne", result, 0) : result;
+  }
+
+  splat(value: LaneValue, lanes: number): LaneValue {
+    if (value.lanes === lanes) return value;
+    return value.kind === "constant" ? { ...value, lanes } : this.pure({ kind: "splat" }, value.type, lanes, [value]);
+  }
+
+  iota(lanes: number): LaneValue {
+    return lanes === 1 ? literal("i32", 0) : this.pure({ kind: "iota" }, "i32", lanes, []);
+  }
+
+  any(mask: LaneValue): LaneValue {
+    if (mask.kind === "constant") return { ...mask, lanes: 1 };
+    return mask.lanes === 1 ? mask : this.pure({ kind: "any" }, "bool", 1, [mask]);
+  }
+
+  first(vector: LaneValue): LaneValue {
+    if (vector.kind === "constant") return { ...vector, lanes: 1 };
+    return vector.lanes === 1 ? vector : this.pure({ kind: "first" }, vector.type, 1, [vector]);
+  }
+
+  reverse(vector: LaneValue): LaneValue {
+    if (vector.kind === "constant" || vector.lanes === 1) return vector;
+    return this.pure({ kind: "reverse" }, vector.type, vector.lanes, [vector]);
+  }
+
+  slot(slot: number, type: Type): LaneValue {
+    const value = this.pure({ kind: "slot", slot }, "f64", 1, []);
+    return type === "bool" ? this.op("ne", value, 0) : this.convert(value, type);
+  }
+
+  get(variable: LaneVariable): LaneTemp {
+    const result = this.temp(variable.type, variable.lanes);
+    this.emit({ kind: "get", variable, args: [], results: [result] });
+    return result;
+  }
+
+  set(variable: LaneVariable, value: Operand): void {
+    const given = typeof value === "number" ? literal(variable.type, value) : value;
+    this.emit({ kind: "set", variable, args: [this.splat(given, variable.lanes)], results: [] });
+  }
+
+  /** The mask gives the lanes; without one, the access is scalar. */
+  load(array: LaneArray, index: LaneValue, mask: LaneValue = literal("bool", 1), manner: Manner = {}): LaneTemp {
+    const result = this.temp(typeOf(array.element), mask.lanes);
+    this.emit({ kind: "load", array, ...manner, args: isAll(mask) ? [index] : [index, mask], results: [result] });
+    return result;
+  }
+
+  loadInterleaved(array: LaneArray, index: LaneValue, fields: number, lanes: number): LaneTemp[] {
+    const results = Array.from({ length: fields }, () => this.temp(typeOf(array.element), lanes));
+    this.emit({ kind: "loadInterleaved", array, args: [index], results });
+    return results;
+  }
+
+  store(
+    array: LaneArray,
+    index: LaneValue,
+    value: LaneValue,
+    mask: LaneValue = literal("bool", 1),
+    manner: Manner = {},
+  ): void {
+    const spread = this.splat(value, mask.lanes);
+    this.emit({
+      kind: "store",
+      array,
+      ...manner,
+      args: isAll(mask) ? [index, spread] : [index, spread, mask],
+      results: [],
+    });
+  }
+
+  atomic(op: AtomicOperator, array: LaneArray, index: LaneValue, value: LaneValue, ...expected: LaneValue[]): LaneTemp {
+    const result = this.temp(value.type, 1);
+    this.emit({ kind: "atomic", op, array, args: [index, value, ...expected], results: [result] });
+    return result;
+  }
+
+  claim(): LaneTemp {
+    const result = this.temp("i32", 1);
+    this.emit({ kind: "claim", args: [], results: [result] });
+    return result;
+  }
+
+  poll(): void {
+    this.emit({ kind: "poll", args: [], results: [] });
+  }
+
+  /** Runs `build` on each active lane of `values`, some of which may be scalars, and gathers what it returns. */
+  each(
+    mask: LaneValue,
+    values: readonly LaneValue[],
+    build: (scalars: readonly LaneValue[]) => LaneValue | undefined,
+  ): LaneValue | undefined {
+    if (mask.lanes === 1) return build(values);
+    const vectors = values.filter((value) => value.lanes > 1 && value.kind === "temp");
+    const params: LaneTemp[] = [];
+    const yields: LaneValue[] = [];
+    const body = this.collect("loop", () => {
+      params.push(...vectors.map((vector) => this.temp(vector.type, 1)));
+      const yielded = build(values.map((value) => params[vectors.indexOf(value)] ?? this.first(value)));
+      if (yielded) yields.push(yielded);
+    });
+    const results = yields.map((yielded) => this.temp(yielded.type, mask.lanes));
+    this.emit({ kind: "each", args: [mask, ...vectors], params, body, yields, results });
+    return results[0];
+  }
+
+  if(condition: LaneValue, buildYes: () => void, buildNo: () => void = () => {}, rare = false): void {
+    const skips = (value: number): boolean => condition.kind === "constant" && condition.value === value;
+    const yes = skips(0) ? [] : this.collect(rare ? "rare" : "plain", buildYes);
+    const no = skips(1) ? [] : this.collect("plain", buildNo);
+    this.emit({ kind: "if", args: [condition], results: [], yes, no, rare });
+  }
+
+  rarely(condition: LaneValue, buildYes: () => void, buildNo?: () => void): void {
+    this.if(condition, buildYes, buildNo, true);
+  }
+
+  block(build: (label: number) => void): void {
+    const label = this.id();
+    this.emit({ kind: "block", label, body: this.collect("plain", () => build(label)), args: [], results: [] });
+  }
+
+  loop(build: (label: number) => void): void {
+    const label = this.id();
+    this.emit({ kind: "loop", label, body: this.collect("loop", () => build(label)), args: [], results: [] });
+  }
+
+  exit(label: number): void {
+    this.emit({ kind: "exit", label, args: [], results: [] });
+  }
+
+  exitUnless(condition: LaneValue, label: number): void {
+    this.if(this.op("not", condition), () => this.exit(label));
+  }
+
+  /** A scalar loop over `from` up to, but not including, `to`. */
+  count(from: LaneValue, to: LaneValue, build: (index: LaneValue) => void, step = 1): void {
+    if (from.kind === "constant" && to.kind === "constant" && Math.ceil((to.value - from.value) / step) === 1) {
+      build(from);
+      return;
+    }
+    const counter = this.variable(from.type);
+    this.set(counter, from);
+    this.loop((label) => {
+      const index = this.get(counter);
+      this.exitUnless(this.op("lt", index, to), label);
+      build(index);
+      this.set(counter, this.op("add", index, step));
+    });
+  }
+}

@@ -1,0 +1,48 @@
+import type { ArrayRef } from "../../ir/types.ts";
+import type { LaneBuilder } from "../ir/builder.ts";
+import type { LaneArray, LaneElement } from "../ir/types.ts";
+
+const ALIGNMENT = 64;
+
+export function bytesOfElement(element: LaneElement): number {
+  return Number(element.slice(1)) / 8;
+}
+
+/** Gives the kernel's arrays their places. */
+export class Storage {
+  scratchBytes = 0;
+  private readonly b: LaneBuilder;
+  private readonly privateCopies: number;
+  private readonly arrays = new Map<number, LaneArray>();
+
+  /** A private array holds that many work items' elements, interleaved. */
+  constructor(builder: LaneBuilder, privateCopies: number) {
+    this.b = builder;
+    this.privateCopies = privateCopies;
+  }
+
+  scratch(element: LaneElement, length: number): LaneArray {
+    const offset = this.scratchBytes;
+    this.scratchBytes += Math.ceil((length * bytesOfElement(element)) / ALIGNMENT) * ALIGNMENT;
+    return { id: this.b.id(), space: "scratch", element, offset, length };
+  }
+
+  of(array: ArrayRef): LaneArray {
+    if (!this.arrays.has(array.id)) this.arrays.set(array.id, this.place(array));
+    return this.arrays.get(array.id)!;
+  }
+
+  private place(array: ArrayRef): LaneArray {
+    const { element } = array;
+    switch (array.space) {
+      case "global":
+        return { id: this.b.id(), space: "global", element, param: array.param, group: array.group };
+      case "constant":
+        return { id: this.b.id(), space: "constant", element, data: array.data };
+      case "team":
+        return this.scratch(element, Math.max(array.length, 1));
+      case "private":
+        return this.scratch(element, Math.max(array.length, 1) * this.privateCopies);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+/** Runs a region for a run of work items: wide steps with no mask wherever it can, and narrow, masked ones between. */
+
+import { ALONE, type Seeds } from "../../analysis/uniformity.ts";
+import { CPU } from "../../costs.ts";
+import type { Body, KernelIR, Statement } from "../../ir/types.ts";
+import { contains, sizeOf, walk } from "../../ir/walk.ts";
+import { findAccessGroups, NO_GROUPS } from "../analysis/access-groups.ts";
+import { Analysis } from "../analysis/analysis.ts";
+import { costOf, hasLoop, itemsBetweenPolls, vectorsInFlight } from "../analysis/cost-model.ts";
+import { lowerLoops } from "../analysis/counted-loops.ts";
+import { TURNS } from "../atomics.ts";
+import { type LaneBuilder, literal } from "../ir/builder.ts";
+import type { LaneValue, Target } from "../ir/types.ts";
+import { Pacing } from "./adaptive-scalarisation.ts";
+import { assumedShape } from "./index-set-splitting.ts";
+import { type Context, emitStep, type Items, type Region } from "./predication.ts";
+import { Room } from "./room.ts";
+import { itemsToAlign } from "./streaming.ts";
+import { type Inputs, Values } from "./values.ts";
+
+export interface VectorLoop {
+  /** As the wide steps see it, with their assumptions. */
+  readonly interior: Region;
+  readonly edge: Region;
+  readonly wide: number;
+  readonly narrow: number;
+  /** The work items of a wide step may run one at a time instead. */
+  readonly paced?: boolean;
+}
+
+/** No team is larger, so a team's sweep, whose count is a constant, needs no strips. */
+const MIN_STRIP = 1024;
+
+/** A work item may be waiting for a lock that the next lane holds, and would wait for ever. */
+function mayWaitForAnother(body: Body): boolean {
+  const swaps = (each: Statement): boolean =>
+    each.kind === "atomic" && (each.op === "exchange" || each.op === "compareExchange");
+  return contains(body, (loop) => loop.kind === "loop" && contains(loop.body, swaps));
+}
+
+/** Chooses between vectors and scalars for a region of which at most `most` work items lie side by side. */
+export function planVectorLoop(
+  code: Pick<KernelIR, "body" | "nextId">,
+  seeds: Seeds | typeof ALONE,
+  target: Target,
+  most: number,
+): VectorLoop {
+  const { body, loops } = lowerLoops(code);
+  const scalar = { body, loops, records: NO_GROUPS, analysis: new Analysis(body, ALONE) };
+  const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
+  if (!seeds || sizeOf(body) > CPU.vectorising.maxStatements || mayWaitForAnother(body)) return alone;
+  const narrow = target.vectorBytes / 4;
+  const regionOf = (analysis: Analysis): Region => ({
+    body,
+    loops,
+    analysis,
+    records: findAccessGroups(body, analysis, loops, target),
+  });
+  const edge = regionOf(new Analysis(body, seeds));
+  // Where a row is only a step or two, too few steps are in its interior.
+  const interior = most > 2 * narrow ? regionOf(new Analysis(body, { ...seeds, assume: assumedShape })) : edge;
+  const scalarCost = costOf(scalar, 1, target) * Math.min(narrow, most);
+  if (!target.alwaysVectors && costOf(interior, narrow, target) > scalarCost * CPU.vectorising.bias) return alone;
+  let wide = narrow * vectorsInFlight(interior, target);
+  while (wide > narrow && wide > most) wide /= 2;
+  return { interior, edge, wide, narrow };
+}
+
+/** The work items of a step, given the first of them and the lanes. */
+type ItemsAt = (first: LaneValue, lanes: number) => Pick<Items, "privates" | "inputs">;
+
+/** Emits the work items from `from` up to `to`, both `i64`. */
+export function emitVectorLoop(
+  context: Context,
+  { interior, edge, wide, narrow, paced }: VectorLoop,
+  [from, to]: readonly [LaneValue, LaneValue],
+  itemsAt: ItemsAt,
+): void {
+  const b = context.builder;
+  const count = from.kind === "constant" && to.kind === "constant" ? to.value - from.value : undefined;
+  const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.analysis.assumed.size > 0);
+  const hasInterior = (count ?? wide) >= wide && sizeOf(edge.body) <= CPU.splitting.maxStatements;
+  // Strip mining: a short body polls once for many steps, since a poll in each would be felt.
+  const between = itemsBetweenPolls(edge.body, edge.loops);
+  const polls = between < MIN_STRIP;
+  const inStrips = !polls && count === undefined && !b.target.needsNoPolls;
+  const atMostAStrip = (items: LaneValue): LaneValue => (inStrips ? b.op("min", items, between) : items);
+  const takesTurns =
+    wide === 1 && context.atomics.hasCopies && !hasLoop(edge.body) && sizeOf(edge.body) <= CPU.unrolling.maxRotatedBody;
+
+  const pacing = paced ? new Pacing(b, interior) : undefined;
+
+  const step = (region: Region, first: LaneValue, mask: LaneValue, manner: Partial<Items> = {}): void => {
+    if (polls) b.poll();
+    emitStep(context, region, { ...itemsAt(first, mask.lanes), mask, progress: undefined, turn: 0, ...manner });
+  };
+  const run = (first: LaneValue, items: LaneValue, start: Values): void => {
+    const stepAt = (offset: LaneValue, turn = 0): void => {
+      const at = b.op("add", first, offset);
+      const inVectors = (): void =>
+        step(interior, at, literal("bool", 1, wide), { progress: { start, offset }, turn, pacing });
+      const alone = (item: LaneValue): void => step(pacing!.alone, item, literal("bool", 1), { pacing });
+      if (pacing) pacing.choose(() => b.count(at, b.op("add", at, wide), alone), inVectors);
+      else inVectors();
+    };
+    const round = (offset: LaneValue): void => {
+      for (let turn = 0; turn < TURNS; turn++) stepAt(b.op("add", offset, turn), turn);
+    };
+    const inRounds = takesTurns ? b.op("and", items, -TURNS) : literal("i64", 0);
+    if (takesTurns) b.count(literal("i64", 0), inRounds, round, TURNS);
+    b.count(inRounds, items, stepAt, wide);
+  };
+  const edgeStep = (first: LaneValue, items: LaneValue): void =>
+    step(edge, first, b.op("lt", b.iota(narrow), b.convert(items, "i32")));
+  const startAt = (first: LaneValue): Values => earlyValues(b, interior, itemsAt(first, wide).inputs, wide);
+
+  if (!hasEdges && !inStrips) {
+    run(from, b.op("sub", to, from), startAt(from));
+  } else if (!hasEdges) {
+    const strip = (first: LaneValue): void => {
+      b.poll();
+      run(first, atMostAStrip(b.op("sub", to, first)), startAt(first));
+    };
+    b.count(from, to, strip, between);
+  } else if (!hasInterior) {
+    b.count(from, to, (first) => edgeStep(first, b.op("min", b.op("sub", to, first), narrow)), narrow);
+  } else {
+    const next = b.variable("i64");
+    b.set(next, from);
+    b.loop((label) => {
+      const first = b.get(next);
+      b.exitUnless(b.op("lt", first, to), label);
+      if (inStrips) b.poll();
+      const [start, left] = [startAt(first), atMostAStrip(b.op("sub", to, first))];
+      const unaligned = itemsToAlign(b, interior.streaming, start);
+      const whole = b.op("and", b.op("min", left, new Room(b, interior.analysis, start).forAll()), -wide);
+      const isAligned = b.op("eq", unaligned, 0);
+      const isInside = b.op("and", isAligned, b.op("ne", whole, 0));
+      const few = b.op("min", b.op("min", left, narrow), b.select(isAligned, literal("i64", narrow), unaligned));
+      b.set(next, b.op("add", first, b.select(isInside, whole, few)));
+      b.if(
+        isInside,
+        () => run(first, whole, start),
+        () => edgeStep(first, few),
+      );
+    });
+  }
+}
+
+/** Works out, ahead of a run of steps, what does not depend on memory or on the way through the body. */
+function earlyValues(b: LaneBuilder, { body, analysis }: Region, inputs: Inputs, lanes: number): Values {
+  const values = new Values(b, analysis, lanes);
+  walk(body, (statement) => {
+    if (statement.kind === "compute" && analysis.isEarly(statement.results[0])) values.compute(statement);
+    if (statement.kind === "input" && analysis.isEarly(statement.results[0])) values.input(statement, inputs);
+  });
+  return values;
+}
