@@ -2,16 +2,13 @@
 import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
 import type { KernelIR } from "./ir/types.ts";
-import { forFamily, forPlan } from "./pipeline.ts";
+import { forDecisions, forFamily } from "./pipeline.ts";
 import type { Representations } from "./precision/representations.ts";
 import { describe } from "./program.ts";
-import type { Box } from "./ranges/analyse.ts";
+import { type Box, limitsOf, USUAL_SIZE } from "./ranges/box.ts";
+import { decide } from "./ranges/decisions.ts";
 import { type Interval, interval, meet } from "./ranges/interval.ts";
-import { plan } from "./ranges/plan.ts";
-import { limitsOf } from "./variants.ts";
 
-/** Up to here an index, its neighbours and its double all fit 32 bits. */
-const USUAL_SIZE = 2 ** 30;
 /** Limits on extents and integer scalars, under which more of a kernel's fractions may be f32. The largest first. */
 const SMALL_SIZES = [2 ** 24, 2 ** 20, 2 ** 16, 2 ** 12];
 
@@ -22,7 +19,7 @@ type Rank = KernelIR["rank"];
  * how many the body reads.
  */
 export function variantsOf(representations: Representations, axes: Rank, checked: boolean): Variant[] {
-  const { params } = representations;
+  const { params, threads } = representations.lowered.ir;
   const firstArray = params.findIndex(({ array }) => array);
 
   function boxOf({ range, length, scalar = Infinity }: LaunchFamily): Box {
@@ -40,12 +37,12 @@ export function variantsOf(representations: Representations, axes: Rank, checked
     const box = boxOf(launches);
     const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
     const wide = forFamily(representations.forBox(box), { rank, aliases, aligned: launches.aligned }, checked);
-    const finished = forPlan(wide, plan(wide.ir, box, checked));
+    const finished = forDecisions(wide, decide(wide.ir, box, checked));
     return { launches, ir: finished.ir, description: describe(finished) };
   }
 
   // A loop kernel is most likely launched with as many dimensions as it reads.
-  const rank = representations.threads ? 3 : axes;
+  const rank = threads ? 3 : axes;
   const upTo = (size: number): LaunchFamily => ({
     axes,
     range: [size, rank > 1 ? size : 1, rank > 2 ? size : 1],

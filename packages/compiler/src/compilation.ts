@@ -3,10 +3,10 @@ import { checkAxes, type LaunchFacts, type Variant } from "@offload-ts/core/inte
 import { type Access, type Dim3, OffloadError, type Param, type Program } from "@offload-ts/core/plugin";
 import { variantsOf } from "./ahead-of-time.ts";
 import { pitchesOf } from "./analysis/pitches.ts";
-import type { Coverage } from "./coverage.ts";
+import type { Classifier } from "./coverage.ts";
 import type { Settings } from "./definition.ts";
 import { codeFrame, Problem } from "./diagnostics.ts";
-import { Session } from "./frontend/context.ts";
+import { LoweringState } from "./frontend/context.ts";
 import { type Lowered, lowerKernel } from "./frontend/lower.ts";
 import { Captures } from "./outer/capture.ts";
 import type { Carrier } from "./outer/carriers.ts";
@@ -14,8 +14,7 @@ import { Guard } from "./outer/guard.ts";
 import { usesOf } from "./outer/uses.ts";
 import { Representations } from "./precision/representations.ts";
 import { accessOf } from "./program.ts";
-import type { Narrowed } from "./ranges/narrow.ts";
-import { hasAlignedRows, type Remembered, specialiser } from "./variants.ts";
+import { Specialiser } from "./variants.ts";
 
 export class Compilation {
   readonly name: string;
@@ -29,9 +28,11 @@ export class Compilation {
   readonly axes: Lowered["axes"] = 1;
   /** The most that any launch does with each parameter. Undefined after a failure. */
   readonly access: readonly Access[] | undefined;
+  /** Undefined after a failure. */
+  readonly classifier: Classifier | undefined;
   readonly #settings: Settings;
   readonly #representations: Representations | undefined;
-  readonly #specialisers = new Map<Narrowed, (facts: LaunchFacts) => Remembered>();
+  readonly #specialiser: Specialiser | undefined;
 
   /** The outer values at the paths in `changing` become arguments. */
   constructor(settings: Settings, changing?: ReadonlyMap<string, Carrier>) {
@@ -44,6 +45,8 @@ export class Compilation {
       this.axes = lowered.axes;
       this.access = accessOf(lowered.ir.body, lowered.ir.params);
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
+      this.classifier = { pitches: pitchesOf(lowered.ir), groups: this.#representations.groups };
+      this.#specialiser = new Specialiser(this.#representations, this.classifier, checked);
     } catch (error) {
       if (!(error instanceof OffloadError && error.code === "COMPILE")) throw error;
       this.failure = error.message;
@@ -53,55 +56,34 @@ export class Compilation {
   }
 
   specialise(facts: LaunchFacts): Program {
-    return this.#choose(this.#wideFor(facts), facts).program;
+    return this.specialiserFor(facts).programFor(facts);
   }
 
-  /** As `specialise`, but in plain data, and with the other launches that would get the same. */
-  cover(facts: LaunchFacts): { key: string; finished: Narrowed; coverage: Coverage } {
-    const [representations, wide] = [this.#compiled(), this.#wideFor(facts)];
-    const { key, finished, box } = this.#choose(wide, facts);
-    const pitches = pitchesOf(wide.ir);
-    const family = [facts.rank, facts.aligned, hasAlignedRows(facts, pitches), facts.aliases];
-    return {
-      key: JSON.stringify([representations.keyOf(wide), family, key]),
-      finished,
-      coverage: { facts, box, pitches, relevant: representations.relevant },
-    };
+  /** Throws unless the kernel can be launched so. */
+  specialiserFor(facts: LaunchFacts): Specialiser {
+    this.#throwIfFailed();
+    checkAxes(this.name, this.axes, facts);
+    return this.#specialiser!;
   }
 
   variants(): Variant[] {
-    return variantsOf(this.#compiled(), this.axes, this.#settings.checked);
+    this.#throwIfFailed();
+    return variantsOf(this.#representations!, this.axes, this.#settings.checked);
   }
 
-  #wideFor(facts: LaunchFacts): Narrowed {
-    const representations = this.#compiled();
-    checkAxes(this.name, this.axes, facts);
-    return representations.forLaunch(facts);
-  }
-
-  #choose(wide: Narrowed, facts: LaunchFacts): Remembered {
-    let specialise = this.#specialisers.get(wide);
-    if (!specialise) {
-      specialise = specialiser(wide, this.#settings.checked);
-      this.#specialisers.set(wide, specialise);
-    }
-    return specialise(facts);
-  }
-
-  #compiled(): Representations {
+  #throwIfFailed(): void {
     if (this.failure !== undefined) throw new OffloadError("COMPILE", this.failure);
-    return this.#representations!;
   }
 
   #lower(rounded: ReadonlySet<string> | undefined): Lowered {
     const { name, place, real, checked, params } = this.#settings;
-    const session = new Session({ real, checked, rounded }, this.captures, params.length);
+    const state = new LoweringState({ real, checked, rounded }, this.captures, params.length);
     try {
-      return lowerKernel(session, this.#settings);
+      return lowerKernel(state, this.#settings);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const label = `Kernel "${name}"${place && place !== name ? ` (${place})` : ""}`;
-      throw new OffloadError("COMPILE", `${label}: ${error.message}${codeFrame(session.sources, error.at)}`);
+      throw new OffloadError("COMPILE", `${label}: ${error.message}${codeFrame(state.sources, error.at)}`);
     }
   }
 }

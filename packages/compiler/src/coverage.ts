@@ -1,34 +1,90 @@
-/** The launches for which a program is the right one, as plain data. */
+/**
+ * Dispatch: which program serves a launch. It takes only plain data and runs no analysis, so the compiler and a caller
+ * on another thread share it. A launch's magnitudes give its number types, those and `familyOf` give its family, and
+ * each family has a list of boxes.
+ */
 import type { LaunchFacts } from "@offload-ts/core/internal";
-import { orderOf } from "./precision/representations.ts";
-import type { Box } from "./ranges/analyse.ts";
-import { covers, hasAlignedRows } from "./variants.ts";
+import { type KernelIR, PITCH_MULTIPLE } from "./ir/types.ts";
+import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "./precision/magnitudes.ts";
+import { type Box, covers } from "./ranges/box.ts";
 
-export interface Coverage {
-  /** The launch that it was made for. */
-  readonly facts: LaunchFacts;
-  readonly box: Box;
+/** What is known of a kernel that sorts its launches. */
+export interface Classifier {
   /** The parameters that are the lengths of rows. */
   readonly pitches: readonly number[];
-  /** The parameters whose orders of magnitude, with the range's, chose the number types. Undefined if there was no choice. */
-  readonly relevant: readonly boolean[] | undefined;
+  /** Undefined where every launch has the same number types. */
+  readonly groups: Groups | undefined;
 }
 
-function sameOrders(a: readonly number[], b: readonly number[], relevant?: readonly boolean[]): boolean {
-  for (let at = 0; at < a.length; at++) {
-    if (relevant?.[at] !== false && a[at] !== b[at] && orderOf(a[at]!) !== orderOf(b[at]!)) return false;
+/** What passes may assume of a launch, besides the ranges of its values. */
+export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples">;
+
+/**
+ * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change
+ * a result's bits is decided by the family.
+ */
+export function familyOf({ pitches }: Classifier, { rank, aliases, aligned, values }: LaunchFacts): Family {
+  const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
+  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [] };
+}
+
+/** A choice of number types, by name, and the key of the magnitudes that lead to it. */
+export interface PrecisionKey {
+  readonly name: string;
+  readonly magnitudes: string;
+}
+
+export function keyOfFamily(precision: string, family: Family): string {
+  let key = precision;
+  for (const field in family) key += `|${family[field as keyof Family]}`;
+  return key;
+}
+
+/** The launches that a program serves. */
+export interface Coverage {
+  readonly precision: PrecisionKey;
+  /** By `keyOfFamily`. */
+  readonly family: string;
+  readonly box: Box;
+}
+
+const MAX_MAGNITUDES = 4096;
+
+export class CoverageTable<T> {
+  readonly #classifier: Classifier;
+  readonly #precisions = new Map<string, string>();
+  /** The oldest first, so that a shape keeps its exact program after a general one has come to cover it. */
+  readonly #families = new Map<string, { readonly box: Box; readonly value: T }[]>();
+
+  constructor(classifier: Classifier) {
+    this.#classifier = classifier;
   }
-  return true;
-}
 
-export function isCovered({ facts, box, pitches, relevant }: Coverage, launch: LaunchFacts): boolean {
-  return (
-    covers(box.range, launch.range) &&
-    covers(box.values, launch.values) &&
-    launch.rank === facts.rank &&
-    launch.aligned === facts.aligned &&
-    launch.aliases?.join() === facts.aliases?.join() &&
-    hasAlignedRows(launch, pitches) === hasAlignedRows(facts, pitches) &&
-    (!relevant || (sameOrders(launch.range, facts.range) && sameOrders(launch.values, facts.values, relevant)))
-  );
+  lookUp(launch: LaunchFacts): T | undefined {
+    const precision = this.#precisionOf(launch);
+    if (precision === undefined) return undefined;
+    return this.find(keyOfFamily(precision, familyOf(this.#classifier, launch)), launch)?.value;
+  }
+
+  find(family: string, launch: LaunchFacts): { readonly box: Box; readonly value: T } | undefined {
+    return this.#families.get(family)?.find(({ box }) => covers(box, launch));
+  }
+
+  boxesOf(family: string): Box[] {
+    return this.#families.get(family)?.map(({ box }) => box) ?? [];
+  }
+
+  add(launch: LaunchFacts, { precision, family, box }: Coverage, value: T): void {
+    if (this.#precisions.size === MAX_MAGNITUDES) this.#precisions.clear();
+    this.#precisions.set(precision.magnitudes, precision.name);
+    if (!this.find(family, launch)) this.#families.set(family, [...(this.#families.get(family) ?? []), { box, value }]);
+  }
+
+  #precisionOf(launch: LaunchFacts): string | undefined {
+    const { groups } = this.#classifier;
+    if (!groups) return "";
+    const fine = fineMagnitudes(groups, launch);
+    const coarse = coarseMagnitudes(groups, fine, launch.rank);
+    return this.#precisions.get(keyOfMagnitudes(coarse)) ?? this.#precisions.get(keyOfMagnitudes(fine));
+  }
 }

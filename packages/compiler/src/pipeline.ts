@@ -1,16 +1,19 @@
 /**
  * The passes, in order. A kernel comes from the front end as wide IR, and `precision` chooses its reals. From there:
  *
- *     forFamily ─▶ forPlan ─┬─▶ toGrid ─▶ a GPU emitter
- *                           └─▶ toLanes ─▶ a CPU emitter
+ *     forFamily ─▶ forDecisions ─┬─▶ toGrid ─▶ a GPU emitter
+ *                                └─▶ toLanes ─▶ a CPU emitter
  */
-import type { LaunchFacts, Phases } from "@offload-ts/core/internal";
+
+import type { Phases } from "@offload-ts/core/internal";
+import type { Family } from "./coverage.ts";
 import { legaliseExchanges } from "./gpu/exchanges.ts";
 import { type GridKernel, type GridTarget, isBulky, layOut } from "./grid/layout.ts";
 import { hoistLoads } from "./grid/load-hoisting.ts";
 import { unrollLoops } from "./grid/unrolling.ts";
 import { widenAccesses } from "./grid/wide-accesses.ts";
 import type { KernelIR } from "./ir/types.ts";
+import type { KernelModule } from "./kernel-module.ts";
 import type { LaneKernel, Layout, Target } from "./lanes/ir/types.ts";
 import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
 import { removeFences, vectorise } from "./lanes/vectoriser/vectorise.ts";
@@ -23,28 +26,25 @@ import { shareF64Units } from "./passes/resource-sharing.ts";
 import { promoteScalars } from "./passes/scalar-promotion.ts";
 import { simplify, simplifyCopies } from "./passes/simplify.ts";
 import { splitDoubleArrays } from "./passes/split-doubles.ts";
-import { type Narrowed, narrow } from "./ranges/narrow.ts";
-import type { Plan } from "./ranges/plan.ts";
+import type { Decisions } from "./ranges/decisions.ts";
+import { narrow } from "./ranges/narrow.ts";
 import { after } from "./stages.ts";
 
-/** What launches have in common that share their range analysis. */
-export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples">;
-
 /** Once for each family of launches. The IR stays wide. */
-export function forFamily(wide: Narrowed, { aliases, ...facts }: Family, checked: boolean): Narrowed {
+export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, checked: boolean): KernelModule {
   let ir = after("front-end", wide.ir);
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
+  ir = after("contract", contract(ir, checked));
   return { ...wide, ir };
 }
 
 /** Once for each set of decisions that range analysis comes to. This is the IR that backends get. */
-export function forPlan(wide: Narrowed, plan: Plan): Narrowed {
-  const narrowed = narrow(wide, plan);
+export function forDecisions(wide: KernelModule, decisions: Decisions): KernelModule {
+  const narrowed = narrow(wide, decisions);
   let ir = after("narrow", narrowed.ir);
   ir = after("simplify", simplify(ir));
   ir = after("promote-scalars", promoteScalars(ir));
-  ir = after("contract", contract(ir));
   return { ...narrowed, ir };
 }
 

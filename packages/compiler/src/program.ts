@@ -3,7 +3,7 @@ import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin
 import { codeFrame } from "./diagnostics.ts";
 import type { Body, KernelIR } from "./ir/types.ts";
 import { contains, usesF64, walk } from "./ir/walk.ts";
-import type { Narrowed } from "./ranges/narrow.ts";
+import type { KernelModule } from "./kernel-module.ts";
 
 export function accessOf(body: Body, params: KernelIR["params"]): Access[] {
   const access = params.map((): Access => "none");
@@ -25,7 +25,7 @@ export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outpu
   };
 }
 
-export function withPlaces(sites: Narrowed["sites"], sources: KernelIR["sources"]): ProgramDescription["sites"] {
+export function withPlaces(sites: KernelModule["sites"], sources: KernelIR["sources"]): ProgramDescription["sites"] {
   return sites.map(({ code, parts, at }) => ({
     code,
     parts,
@@ -35,11 +35,11 @@ export function withPlaces(sites: Narrowed["sites"], sources: KernelIR["sources"
   }));
 }
 
-export function describe({ ir, sites, outputs }: Narrowed): ProgramDescription {
+export function describe({ ir, sites, outputs }: KernelModule): ProgramDescription {
   return { ...factsOf(ir), sites: withPlaces(sites, ir.sources), outputs };
 }
 
-export function makeProgram(finished: Narrowed): Program {
+export function makeProgram(finished: KernelModule): Program {
   const { ir } = finished;
   return programFrom(ir.name, describe(finished), { ir });
 }

@@ -1,130 +1,122 @@
 /**
- * Chooses the program for a launch. Range analysis runs on the launch's own sizes, so a check is gone whenever it could
- * have been tested before the launch; launches that lead to the same decisions share one program.
+ * Value specialisation. Range analysis runs on a launch's own sizes, so a check is gone whenever it could have been tested
+ * before the launch, and launches that lead to the same decisions share one program. As with an inline cache, a kernel
+ * that keeps missing is generalised: from exact boxes, to widened ones, to one that covers its whole family.
  */
-import { type LaunchFacts, MAX_EXTENT } from "@offload-ts/core/internal";
-import type { Param, Program } from "@offload-ts/core/plugin";
-import { pitchesOf } from "./analysis/pitches.ts";
-import { PITCH_MULTIPLE } from "./ir/types.ts";
-import { forFamily, forPlan } from "./pipeline.ts";
+import type { LaunchFacts } from "@offload-ts/core/internal";
+import type { Program } from "@offload-ts/core/plugin";
+import { type Classifier, type Coverage, CoverageTable, familyOf, keyOfFamily } from "./coverage.ts";
+import type { KernelIR } from "./ir/types.ts";
+import type { KernelModule } from "./kernel-module.ts";
+import { MAX_WHOLE } from "./limits.ts";
+import { forDecisions, forFamily } from "./pipeline.ts";
+import type { Representations } from "./precision/representations.ts";
 import { makeProgram } from "./program.ts";
-import type { Box } from "./ranges/analyse.ts";
-import { type Interval, interval, meet, RANGE_OF, WHOLE } from "./ranges/interval.ts";
-import type { Narrowed } from "./ranges/narrow.ts";
-import { type Plan, plan } from "./ranges/plan.ts";
+import {
+  type Box,
+  boxOfLaunch,
+  covers,
+  generalBox,
+  sidesOf,
+  THRESHOLDS,
+  USUAL_SIZE,
+  widenBoxes,
+} from "./ranges/box.ts";
+import { type Decisions, decide } from "./ranges/decisions.ts";
+import { within } from "./ranges/interval.ts";
 
-/** Past this many programs, launches share more general ones rather than wait for the compiler again. */
-const MAX_EXACT_PROGRAMS = 8;
-const MAX_REMEMBERED = 16;
-/** How far a range is stretched when a value is seen to change. */
-const STRETCH = 64;
+/** With this many programs, a kernel gets no more for exact boxes; and with this many, none for widened ones. */
+const MAX_EXACT_PROGRAMS = 5;
+const MAX_WIDENED_PROGRAMS = 6;
+/** With this many boxes, a family gets no more exact ones, even for a program that it has: each costs an analysis. */
+const MAX_EXACT_BOXES = 32;
 
-interface Made {
-  /** Its plan's. */
+export interface Variant {
+  /** Names the program, as every thread would. */
   readonly key: string;
-  readonly finished: Narrowed;
+  readonly module: KernelModule;
   readonly program: Program;
 }
 
-/** A program, and a box of the launches that it serves. */
-export interface Remembered extends Made {
+interface Candidate {
   readonly box: Box;
+  readonly decisions: Decisions;
+  readonly key: string;
 }
 
-export function covers(ranges: readonly Interval[], values: readonly number[]): boolean {
-  for (let at = 0; at < values.length; at++) {
-    // Written so that a real scalar's NaN passes.
-    if (values[at]! < ranges[at]!.lo || values[at]! > ranges[at]!.hi) return false;
-  }
-  return true;
+/**
+ * Widens the box that is nearest the launch's, as when only a count of time steps has changed. Values that have not
+ * changed are thresholds too, so that a row number stops at the last row.
+ */
+function extrapolate({ params }: KernelIR, boxes: readonly Box[], exact: Box): Box {
+  const sides = sidesOf(exact);
+  const misses = (box: Box): number => sidesOf(box).filter((side, at) => !within(sides[at]!, side)).length;
+  const nearest = boxes.reduce((best, box) => (misses(box) <= misses(best) ? box : best));
+  const fixed = sidesOf(nearest).filter((side, at) => within(side, sides[at]!));
+  return widenBoxes(params, [nearest, exact], [...THRESHOLDS, ...fixed.map(({ hi }) => hi - 1)]);
 }
 
-export function limitsOf({ array, type }: Param): Interval {
-  return array ? interval(0, WHOLE.hi) : RANGE_OF[type === "u64" ? "i64" : type];
-}
+export class Specialiser {
+  readonly #representations: Representations;
+  readonly #classifier: Classifier;
+  readonly #checked: boolean;
+  readonly #table: CoverageTable<Variant>;
+  readonly #families = new Map<string, KernelModule>();
+  readonly #variants = new Map<string, Variant>();
 
-function boxOf(params: readonly Param[], { range, values }: LaunchFacts): Box {
-  const matters = ({ array, type }: Param): boolean => array || type === "i32" || type === "u32";
-  return {
-    range: range.map((extent) => interval(extent)),
-    values: params.map((param, at) => (matters(param) ? interval(values[at]!) : limitsOf(param))),
-  };
-}
-
-/** A box around both, with room to spare in each direction in which they differ. */
-function stretch(params: readonly Param[], old: Box, next: Box): Box {
-  const grow = (a: Interval, b: Interval, limits: Interval): Interval => {
-    const lo = b.lo >= a.lo ? a.lo : b.lo >= 0 ? Math.min(b.lo, 1) : b.lo * STRETCH;
-    const hi = b.hi <= a.hi ? a.hi : Math.max(b.hi, 1) * STRETCH;
-    return meet(interval(lo, hi), limits)!;
-  };
-  return {
-    range: old.range.map((each, at) => grow(each, next.range[at]!, interval(0, MAX_EXTENT))),
-    values: old.values.map((each, at) => grow(each, next.values[at]!, limitsOf(params[at]!))),
-  };
-}
-
-/** The programs for launches of one rank, aliasing and alignment. */
-class Family {
-  private readonly wide: Narrowed;
-  private readonly checked: boolean;
-  private readonly programs = new Map<string, Made>();
-  /** The newest first. */
-  private readonly remembered: Remembered[] = [];
-
-  constructor(wide: Narrowed, checked: boolean) {
-    this.wide = wide;
-    this.checked = checked;
+  constructor(representations: Representations, classifier: Classifier, checked: boolean) {
+    this.#representations = representations;
+    this.#classifier = classifier;
+    this.#checked = checked;
+    this.#table = new CoverageTable(classifier);
   }
 
-  choose(facts: LaunchFacts): Remembered {
-    for (const each of this.remembered) {
-      if (covers(each.box.range, facts.range) && covers(each.box.values, facts.values)) return each;
+  programFor(launch: LaunchFacts): Program {
+    return (this.#table.lookUp(launch) ?? this.cover(launch).variant).program;
+  }
+
+  /** The launch's program, and the other launches that it serves. */
+  cover(launch: LaunchFacts): { variant: Variant; coverage: Coverage } {
+    const { module, ...precision } = this.#representations.forLaunch(launch);
+    const facts = familyOf(this.#classifier, launch);
+    const family = keyOfFamily(precision.name, facts);
+    if (!this.#families.has(family)) this.#families.set(family, forFamily(module, facts, this.#checked));
+    const { box, value: variant } = this.#table.find(family, launch) ?? this.#specialise(family, launch);
+    const coverage = { precision, family, box };
+    this.#table.add(launch, coverage, variant);
+    return { variant, coverage };
+  }
+
+  #specialise(family: string, launch: LaunchFacts): { box: Box; value: Variant } {
+    const wide = this.#families.get(family)!;
+    const { box, decisions, key } = this.#choose(family, wide.ir, launch);
+    if (!this.#variants.has(key)) {
+      const module = forDecisions(wide, decisions);
+      this.#variants.set(key, { key, module, program: makeProgram(module) });
     }
-    const [box, chosen] = this.planFor(boxOf(this.wide.ir.params, facts));
-    if (!this.programs.has(chosen.key)) {
-      const finished = forPlan(this.wide, chosen);
-      this.programs.set(chosen.key, { key: chosen.key, finished, program: makeProgram(finished) });
-    }
-    if (this.remembered.unshift({ ...this.programs.get(chosen.key)!, box }) > MAX_REMEMBERED) this.remembered.pop();
-    return this.remembered[0]!;
+    return { box, value: this.#variants.get(key)! };
   }
 
-  /** A stretched box spares later launches the analysis, as when a scalar counts time steps; it must cost nothing. */
-  private planFor(exact: Box): [Box, Plan] {
-    const { ir } = this.wide;
-    const own = plan(ir, exact, this.checked);
-    const previous = this.remembered[0];
-    if (!previous) return [exact, own];
-    const wider = stretch(ir.params, previous.box, exact);
-    const general = plan(ir, wider, this.checked);
-    const tooMany = this.programs.size >= MAX_EXACT_PROGRAMS && !this.programs.has(own.key);
-    const isFree = general.cost <= own.cost && (this.programs.has(general.key) || this.remembered.length > 2);
-    return tooMany || isFree ? [wider, general] : [exact, own];
-  }
-}
+  #choose(family: string, ir: KernelIR, launch: LaunchFacts): Candidate {
+    const analysed = (box: Box): Candidate => {
+      const decisions = decide(ir, box, this.#checked);
+      return { box, decisions, key: `${family}|${decisions.key}` };
+    };
+    const isAffordable = ({ key }: Candidate, limit: number): boolean =>
+      this.#variants.has(key) || this.#variants.size < limit;
+    const [boxes, exact] = [this.#table.boxesOf(family), boxOfLaunch(ir.params, launch)];
 
-export function hasAlignedRows({ aligned, values }: LaunchFacts, pitches: readonly number[]): boolean {
-  for (const param of pitches) if (values[param]! % PITCH_MULTIPLE !== 0) return false;
-  return aligned;
-}
-
-export function specialiser(wide: Narrowed, checked: boolean): (facts: LaunchFacts) => Remembered {
-  const families = new Map<string | number, Family>();
-  const pitches = pitchesOf(wide.ir);
-  return (facts) => {
-    const rowsAligned = hasAlignedRows(facts, pitches);
-    const shape = facts.rank * 4 + Number(facts.aligned) + Number(rowsAligned);
-    const key = facts.aliases ? `${shape} ${facts.aliases}` : shape;
-    let family = families.get(key);
-    if (!family) {
-      const { rank, aliases, aligned } = facts;
-      family = new Family(
-        forFamily(wide, { rank, aliases, aligned, multiples: rowsAligned ? pitches : [] }, checked),
-        checked,
-      );
-      families.set(key, family);
+    const own = boxes.length < MAX_EXACT_BOXES ? analysed(exact) : undefined;
+    if (own && isAffordable(own, MAX_EXACT_PROGRAMS)) {
+      if (boxes.length === 0) return own;
+      // A wider box spares later launches the analysis. It must cost no speed, nor a program unless values keep changing.
+      const wider = analysed(extrapolate(ir, boxes, exact));
+      const isFree = wider.decisions.cost <= own.decisions.cost;
+      return isFree && isAffordable(wider, boxes.length > 2 ? MAX_EXACT_PROGRAMS : 0) ? wider : own;
     }
-    return family.choose(facts);
-  };
+    const widened = analysed(widenBoxes(ir.params, [...boxes, exact], THRESHOLDS));
+    if (isAffordable(widened, MAX_WIDENED_PROGRAMS)) return widened;
+    const usual = generalBox(ir.params, launch.rank, USUAL_SIZE);
+    return analysed(covers(usual, launch) ? usual : generalBox(ir.params, launch.rank, MAX_WHOLE));
+  }
 }

@@ -4,7 +4,7 @@
  * in one class. It sees that `x[k] * s` in one loop may be `x[j] * s` in another, and `m * s` where `m` is a maximum.
  */
 import { isReal } from "../ir/scalar-types.ts";
-import type { ArrayRef, Body, Operator, Statement, Value } from "../ir/types.ts";
+import type { ArrayRef, Body, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import { Affine } from "./affine.ts";
 
@@ -64,7 +64,7 @@ export function valueClasses(body: Body): (value: Value) => string {
   const statements: Statement[] = [];
   walk(body, (statement) => statements.push(statement));
   const elementsOf = elementNamer(body);
-  const operations: (Statement & { kind: "compute" | "math" })[] = [];
+  const operations: StatementOf<"compute" | "math">[] = [];
   for (const statement of statements) {
     const values = [...statement.args, ...statement.results];
     if (!values.some(({ type }) => isReal(type))) continue;

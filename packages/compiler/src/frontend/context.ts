@@ -5,7 +5,7 @@ import type { RealType, Source, Statement, Value } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
-import type { Shape } from "./shapes.ts";
+import type { JoinType } from "./join-types.ts";
 import { type Rank, REAL, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
 export interface NumberRules {
@@ -18,7 +18,7 @@ export interface NumberRules {
 }
 
 /** What lasts from one reading of a kernel to the next. */
-export class Session {
+export class LoweringState {
   readonly rules: NumberRules;
   readonly captures: Captures;
   /** How many parameters come before those for outer values. */
@@ -28,7 +28,7 @@ export class Session {
   /** What comes before the body in every reading. */
   readonly prologue: Statement[] = [];
   /** For each loop, the shape of each slot that it changes. */
-  readonly carried = new Map<string, Map<string, Shape>>();
+  readonly carried = new Map<string, Map<string, JoinType>>();
   /** Outer values, by the capture that each stands for, and tables of constants, by their contents. */
   readonly imports = new Map<unknown, Val>();
   /** Those of them that have a key, by key. */
@@ -46,7 +46,7 @@ export class Session {
 
 /** The state of one reading of a kernel. */
 export class Context {
-  readonly session: Session;
+  readonly state: LoweringState;
   readonly b: Builder;
   readonly real: RealType;
   readonly sites: Site[] = [];
@@ -77,15 +77,15 @@ export class Context {
   private size = 0;
   private readonly keys = new Map<string, number>();
 
-  constructor(session: Session) {
-    this.session = session;
-    this.b = session.builder;
-    this.real = session.rules.real;
+  constructor(state: LoweringState) {
+    this.state = state;
+    this.b = state.builder;
+    this.real = state.rules.real;
   }
 
   /** The type that holds numbers of a rank above whole. */
   typeOf(rank: Rank): RealType {
-    return rank === REAL || this.session.rules.library ? this.real : "f64";
+    return rank === REAL || this.state.rules.library ? this.real : "f64";
   }
 
   fail(message: string): never {
@@ -126,7 +126,7 @@ export class Context {
 
   /** Runs `read` one step further along the path. */
   along<T>(step: string, read: () => T): T {
-    const [outer, name, { paths }] = [this.path, this.key(step), this.session];
+    const [outer, name, { paths }] = [this.path, this.key(step), this.state];
     if (!paths.has(name)) paths.set(name, paths.size + 1);
     this.path = paths.get(name)!;
     try {
@@ -187,7 +187,7 @@ export class Context {
 
   /** Faults where `bad` holds, unless the kernel is unchecked. */
   check(bad: Value, site: Omit<Site, "at">, words: () => Value[] = () => []): void {
-    if (!this.session.rules.checked || (bad.kind === "constant" && !bad.value)) return;
+    if (!this.state.rules.checked || (bad.kind === "constant" && !bad.value)) return;
     this.b.if(bad, () => this.b.fault(this.site(site), ...words()));
   }
 }

@@ -10,16 +10,16 @@ import {
   CURRENT,
   columnsOf,
   flatten,
-  joinShapes,
+  type JoinType,
+  joinTypeOf,
+  leastUpperBound,
   picks,
   type Reader,
   rebuild,
-  type Shape,
   selecting,
-  shapeOf,
   typesOf,
   withFractions,
-} from "./shapes.ts";
+} from "./join-types.ts";
 import { ABSENT, type Slot, UNDEFINED, type Val } from "./values.ts";
 
 /** A path that arrives at a join. */
@@ -85,7 +85,7 @@ function same(a: Val, b: Val): boolean {
   return a.kind === "known" && b.kind === "known" && Object.is(a.value, b.value) && a.real === b.real;
 }
 
-function variablesFor(cx: Context, shape: Shape): Variable[] {
+function variablesFor(cx: Context, shape: JoinType): Variable[] {
   return typesOf(cx, shape).map((type) => cx.b.variable(type));
 }
 
@@ -93,7 +93,7 @@ function setAll(cx: Context, variables: readonly Variable[], values: readonly Va
   for (const [at, variable] of variables.entries()) cx.b.set(variable, values[at]!);
 }
 
-function getAll(cx: Context, variables: readonly Variable[], shape: Shape): Val {
+function getAll(cx: Context, variables: readonly Variable[], shape: JoinType): Val {
   let at = 0;
   return rebuild(cx, shape, () => cx.b.get(variables[at++]!));
 }
@@ -108,7 +108,7 @@ function join(cx: Context, edges: readonly Edge[]): Val {
   );
   const merge = (vals: readonly Val[]): Val => {
     if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
-    const shape = vals.map((val, at) => shapeOf(cx, val, readers[at]!)).reduce(joinShapes);
+    const shape = vals.map((val, at) => joinTypeOf(cx, val, readers[at]!)).reduce(leastUpperBound);
     const variables = variablesFor(cx, shape);
     cx.spend(Math.floor((variables.length * edges.length) / 8));
     for (const [at, edge] of edges.entries()) {
@@ -166,13 +166,13 @@ export function block(cx: Context, read: (target: Target) => Val): Val {
  */
 export function loop(cx: Context, readRound: (target: Target) => void): void {
   const key = cx.key("loop");
-  const shapes = cx.session.carried.get(key) ?? new Map<string, Shape>();
-  cx.session.carried.set(key, shapes);
-  const carried = new Map<Slot, { shape: Shape; variables: Variable[] }>();
+  const shapes = cx.state.carried.get(key) ?? new Map<string, JoinType>();
+  cx.state.carried.set(key, shapes);
+  const carried = new Map<Slot, { shape: JoinType; variables: Variable[] }>();
   for (const [slotKey, foreseen] of shapes) {
     const slot = cx.slots.get(slotKey);
     if (!slot) continue;
-    const shape = joinShapes(foreseen, shapeOf(cx, slot.value, CURRENT));
+    const shape = leastUpperBound(foreseen, joinTypeOf(cx, slot.value, CURRENT));
     const variables = variablesFor(cx, shape);
     shapes.set(slotKey, shape);
     carried.set(slot, { shape, variables });
@@ -195,8 +195,8 @@ export function loop(cx: Context, readRound: (target: Target) => void): void {
     }
     for (const [slot, val] of writesSince(cx, target.mark)) {
       if (slot.born > start) continue;
-      const [foreseen, found] = [carried.get(slot)?.shape, shapeOf(cx, val, CURRENT, rename)];
-      const shape = joinShapes(shapes.get(slot.key) ?? found, found);
+      const [foreseen, found] = [carried.get(slot)?.shape, joinTypeOf(cx, val, CURRENT, rename)];
+      const shape = leastUpperBound(shapes.get(slot.key) ?? found, found);
       shapes.set(slot.key, shape);
       if (shape !== foreseen) cx.stale = true;
       else setAll(cx, carried.get(slot)!.variables, flatten(cx, val, shape, CURRENT));
@@ -206,7 +206,7 @@ export function loop(cx: Context, readRound: (target: Target) => void): void {
 
 /** A variable that a loop carries is whole, and so may overflow, only if all that is ever assigned to it is whole. */
 export function widenCarried(cx: Context): void {
-  for (const shapes of cx.session.carried.values()) {
+  for (const shapes of cx.state.carried.values()) {
     for (const [key, shape] of shapes) {
       const slot = cx.slots.get(key);
       const wider = slot?.fractional ? withFractions(shape) : shape;
@@ -238,7 +238,7 @@ export function dispatch(cx: Context, val: Val, use: (option: Val, chosen: boole
 /** One of several values, with no branch. `choose` gets each IR value of theirs in turn, and gives the chosen one's. */
 export function pickBy(cx: Context, vals: readonly Val[], choose: (candidates: readonly Value[]) => Value): Val {
   if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
-  const shape = vals.map((val) => shapeOf(cx, val, CURRENT)).reduce(joinShapes);
+  const shape = vals.map((val) => joinTypeOf(cx, val, CURRENT)).reduce(leastUpperBound);
   cx.spend(vals.length);
   const values = columnsOf(vals.map((val) => flatten(cx, val, shape, CURRENT))).map(choose);
   let at = 0;

@@ -5,15 +5,15 @@
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import type { KernelIR, Statement } from "../ir/types.ts";
 import { arraysIn, contains, walk } from "../ir/walk.ts";
+import type { KernelModule } from "../kernel-module.ts";
 import { LIMITS } from "../limits.ts";
 import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { removeDeadWideCode } from "../passes/dead-code.ts";
 import { repairScopes } from "../passes/scopes.ts";
-import type { Narrowed } from "../ranges/narrow.ts";
 import type { Output, Reduce } from "../reductions.ts";
 import { checkBarriers } from "./barriers.ts";
 import { call } from "./calls.ts";
-import { Context, type Session } from "./context.ts";
+import { Context, type LoweringState } from "./context.ts";
 import { completes, widenCarried } from "./flow.ts";
 import { importFunction } from "./outer.ts";
 import { contributeResult, isContribution } from "./result.ts";
@@ -28,21 +28,21 @@ export interface Definition {
   readonly arithmetic: KernelIR["arithmetic"];
 }
 
-export interface Lowered extends Narrowed {
+export interface Lowered extends KernelModule {
   /** How many axes of a loop kernel's range the body reads. */
   readonly axes: KernelIR["rank"];
-  /** As the session has it. */
+  /** As the state has it. */
   readonly outerArithmetic: ReadonlySet<string>;
 }
 
 /** Runs `read` until its loops hold no surprise. Throws a `Problem`. */
 export function lowerWith(
-  session: Session,
+  state: LoweringState,
   head: Pick<KernelIR, "name" | "params" | "threads" | "arithmetic">,
   read: (cx: Context) => readonly Output[],
-): Narrowed {
+): KernelModule {
   for (let reading = 1; ; reading++) {
-    const cx = new Context(session);
+    const cx = new Context(state);
     let outputs: readonly Output[] = [];
     const body = cx.b.collect(() =>
       completes(cx, () => {
@@ -57,7 +57,7 @@ export function lowerWith(
       );
     if (cx.problems.length > 0) throw cx.problems[0];
 
-    const { sources, prologue, captures, rules } = session;
+    const { sources, prologue, captures, rules } = state;
     const raw: KernelIR = {
       ...head,
       params: [...head.params, ...captures.arguments.map(({ param }) => param)],
@@ -89,15 +89,15 @@ function axesRead({ body }: KernelIR): KernelIR["rank"] {
   return axes as KernelIR["rank"];
 }
 
-export function lowerKernel(session: Session, { name, params, reduce, threads, arithmetic }: Definition): Lowered {
+export function lowerKernel(state: LoweringState, { name, params, reduce, threads, arithmetic }: Definition): Lowered {
   const advice = (names: string, missing: string): string => {
     const listing = `to the kernel's options:\n\n    uses: () => [${names}]`;
     const given = whereGiven(missing, params);
     return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
   };
   let closure: Closure | undefined;
-  const lowered = lowerWith(session, { name, params, threads, arithmetic }, (cx) => {
-    closure ??= importFunction(cx, session.captures.body, "the body", advice);
+  const lowered = lowerWith(state, { name, params, threads, arithmetic }, (cx) => {
+    closure ??= importFunction(cx, state.captures.body, "the body", advice);
     if (closure.node.params.length > 2) {
       const names = params.map((param) => param.name).join(", ");
       cx.at(closure.node, closure.scope.unit, () =>
@@ -127,5 +127,5 @@ export function lowerKernel(session: Session, { name, params, reduce, threads, a
     });
   });
   checkBarriers(lowered.ir);
-  return { ...lowered, axes: axesRead(lowered.ir), outerArithmetic: session.outerArithmetic };
+  return { ...lowered, axes: axesRead(lowered.ir), outerArithmetic: state.outerArithmetic };
 }

@@ -3,6 +3,7 @@ import type { Builder } from "../ir/builder.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { MathFunction, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
+import { absolute, combine, roundQuotient } from "./integer-arithmetic.ts";
 import * as intrinsics from "./intrinsics.ts";
 import { numeric, onReals, someOption, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { areWhole, binary, folded } from "./operators.ts";
@@ -20,7 +21,6 @@ import {
   UNDEFINED,
   type Val,
 } from "./values.ts";
-import { absolute, combine, roundQuotient } from "./wholes.ts";
 
 type Lowering = (cx: Context, ...args: Numeric[]) => Val;
 

@@ -3,7 +3,8 @@ import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { RealType, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { pick } from "./flow.ts";
-import { picks } from "./shapes.ts";
+import { isNegativeZero, negativeZeroOf, roundQuotient } from "./integer-arithmetic.ts";
+import { picks } from "./join-types.ts";
 import { toInteger } from "./speculation.ts";
 import {
   DOUBLE,
@@ -24,7 +25,6 @@ import {
   WHOLE,
   type Whole,
 } from "./values.ts";
-import { isNegativeZero, negativeZeroOf, roundQuotient } from "./wholes.ts";
 
 /** Any integer of the IR as a whole number. */
 export function whole(cx: Context, value: Value): Numeric {

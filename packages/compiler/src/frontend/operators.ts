@@ -5,6 +5,7 @@ import { positionKey, type Value } from "../ir/types.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { bySquaring, realPower } from "../math/strength.ts";
 import type { Context } from "./context.ts";
+import { combine, opposite, remainder, roundQuotient } from "./integer-arithmetic.ts";
 import { newTable } from "./memory.ts";
 import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
@@ -31,7 +32,6 @@ import {
   WHOLE,
   type Whole,
 } from "./values.ts";
-import { combine, opposite, remainder, roundQuotient } from "./wholes.ts";
 
 const FOLDS: Partial<Record<BinaryOperator, (a: number, b: number) => number>> = {
   "+": (a, b) => a + b,
@@ -53,18 +53,18 @@ export function areWhole(...numbers: readonly Numeric[]): boolean {
 
 /** Whether whole arithmetic here may pass 2^53, and is to round as JavaScript's does. */
 function rounds(cx: Context): boolean {
-  return cx.session.rules.rounded?.has(positionKey(cx.b.at)) === true;
+  return cx.state.rules.rounded?.has(positionKey(cx.b.at)) === true;
 }
 
 function wholeArithmetic(cx: Context, op: "add" | "sub" | "mul", x: Whole, y: Whole): Whole {
   const outer = x.outer && y.outer;
-  if (outer) cx.session.outerArithmetic.add(positionKey(cx.b.at));
+  if (outer) cx.state.outerArithmetic.add(positionKey(cx.b.at));
   return { ...combine(cx, op, x, y), outer };
 }
 
 /** JavaScript rounds each product. In an f64 kernel only a fence tells these from products that may be fused. */
 function unfused(cx: Context, number: Real): Real {
-  const needsFence = number.rank !== REAL && cx.real === "f64" && !cx.session.rules.library;
+  const needsFence = number.rank !== REAL && cx.real === "f64" && !cx.state.rules.library;
   return needsFence ? real(cx.b.op("fence", number.value), number.rank) : number;
 }
 
@@ -75,14 +75,14 @@ const MAX_POWERS = 4096;
  * has the engine's own last bits, which JavaScript leaves open.
  */
 function tabulatedPower(cx: Context, base: Known<number>, exponent: Whole): Numeric | undefined {
-  const { b, session } = cx;
+  const { b, state } = cx;
   const most = Math.ceil(1076 / Math.abs(Math.log2(base.value)));
   if (rankOf(base) > DOUBLE || exponent.unless || !(most > 0 && 2 * most < MAX_POWERS)) return undefined;
   const name = `${base.value} ** k`;
   const powers = (): number[] => Array.from({ length: 2 * most + 1 }, (_, at) => base.value ** (at - most));
-  if (!session.imports.has(name)) session.imports.set(name, newTable(cx, name, "f64", powers()));
+  if (!state.imports.has(name)) state.imports.set(name, newTable(cx, name, "f64", powers()));
   const index = b.op("add", b.op("min", b.op("max", exponent.value, -most), most), most);
-  return real(b.load((session.imports.get(name) as Memory).array, index), DOUBLE);
+  return real(b.load((state.imports.get(name) as Memory).array, index), DOUBLE);
 }
 
 function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
@@ -91,7 +91,7 @@ function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
     return n === 0 ? known(1) : bySquaring(toWhole(cx, base), n, (x, y) => wholeArithmetic(cx, "mul", x, y));
   const tabulated = isKnownNumber(base) && exponent.kind === "whole" && tabulatedPower(cx, base, exponent);
   if (tabulated) return tabulated;
-  const isReal = cx.session.rules.library || [base, exponent].some((number) => rankOf(number) === REAL);
+  const isReal = cx.state.rules.library || [base, exponent].some((number) => rankOf(number) === REAL);
   return unfused(
     cx,
     onReals(

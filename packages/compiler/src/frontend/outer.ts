@@ -58,7 +58,7 @@ function readList(cx: Context, uses: Uses | undefined, owner: string): object {
   try {
     return valuesOf(uses);
   } catch (error) {
-    cx.session.captures.incomplete = true;
+    cx.state.captures.incomplete = true;
     return cx.refuse(`Reading the outer names of ${owner} threw "${error}". Define them all before the launch.`);
   }
 }
@@ -72,7 +72,7 @@ export function importFunction(
 ): Closure {
   const fn = capture.value as AnyFunction;
   const { text, node, shift } = parseFunction(cx, fn, name);
-  const index = cx.session.sources.push({ name, text }) - 1;
+  const index = cx.state.sources.push({ name, text }) - 1;
   const [listing, values] = [listingOf(cx, capture.uses, name), readList(cx, capture.uses, name)];
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);
@@ -130,15 +130,15 @@ function importStruct(cx: Context, capture: Capture, name: string): Struct {
 
 /** A number or a table that changes. It is as exact as the constant that it replaces. */
 function importArgument(cx: Context, { at, param: { type }, carrier, value }: Argument, name: string): Val {
-  const { b, session } = cx;
-  const param = session.userParams + at;
+  const { b, state } = cx;
+  const param = state.userParams + at;
   const rank = type !== "f64" ? rankOfData(type as ElementType) : carrier === "extended" ? EXTENDED : DOUBLE;
   if (typeof value !== "number") {
     const [id, element] = [b.id(), elementOf(type as ElementType)];
     const array: GlobalArray = { id, name, element, space: "global", param, group: param, readOnly: false };
     return { kind: "memory", key: `table ${id}`, array, clamped: false, rank, table: { length: value.length } };
   }
-  return b.into(session.prologue, (): Val => {
+  return b.into(state.prologue, (): Val => {
     const input = b.input({ what: "scalar", param }, type as Type);
     return rank === WHOLE ? { kind: "whole", value: b.convert(input, "i64"), outer: true } : real(input, rank);
   });
@@ -171,7 +171,7 @@ function cannotUse(name: string, what: string): Val {
 
 /** The value under `key` in `owner`, which is the object or the list that `parent` captured. */
 export function importChild(cx: Context, parent: Capture, owner: object, key: string, name: string): Val {
-  const { imports, lasting, captures } = cx.session;
+  const { imports, lasting, captures } = cx.state;
   const capture = captures.child(parent, key, name, () => Reflect.get(owner, key));
   if (isTooLong(capture.value)) {
     cx.refuse(

@@ -3,7 +3,7 @@ import type { Slot, Val } from "./values.ts";
 
 /** The function text that a scope lies in, and the outer names listed for it. */
 export interface Unit {
-  /** Its place in the session's sources. */
+  /** Its place in the state's sources. */
   readonly index: number;
   readonly shift: number;
   readonly text: string;

@@ -4,10 +4,10 @@ import type { Constant, Type, Value } from "../ir/types.ts";
 import { indexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { pick, pickBy } from "./flow.ts";
+import { selecting } from "./join-types.ts";
 import { load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { checkTupleLength, fieldsOf, getField, setField } from "./objects.ts";
-import { selecting } from "./shapes.ts";
 import { FROZEN, highestRank, isKnownNumber, type Memory, REAL, type Struct, type Val } from "./values.ts";
 
 /** The index as an `i64`, checked against the tuple's length. */
@@ -26,7 +26,7 @@ function integerType(values: readonly number[]): ElementType | undefined {
 
 function tableOf(cx: Context, name: string, values: readonly number[], type: ElementType): Memory {
   const identity = `${type} ${values.map((value) => (Object.is(value, -0) ? "-0" : value))}`;
-  const { imports } = cx.session;
+  const { imports } = cx.state;
   if (!imports.has(identity)) imports.set(identity, newTable(cx, name, type, values));
   return imports.get(identity) as Memory;
 }

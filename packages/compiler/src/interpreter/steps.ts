@@ -71,7 +71,7 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
     return registers.push(value.type === "i64" ? BigInt(value.value) : value.value) - 1;
   }
 
-  function input(statement: Statement & { kind: "input" }): (thread: Thread) => number {
+  function input(statement: StatementOf<"input">): (thread: Thread) => number {
     const { input } = statement;
     switch (input.what) {
       case "scalar": {

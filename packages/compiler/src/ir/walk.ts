@@ -25,6 +25,14 @@ export function walk(body: Body, visit: (statement: Statement) => void): void {
   }
 }
 
+/** As `walk`, with the number of loops around each statement. */
+export function walkInLoops(body: Body, visit: (statement: Statement, depth: number) => void, depth = 0): void {
+  for (const statement of body) {
+    visit(statement, depth);
+    for (const inner of bodiesOf(statement)) walkInLoops(inner, visit, depth + Number(isLoop(statement)));
+  }
+}
+
 /** The statement with each of its lists replaced. */
 export function mapBodies(statement: Statement, change: (body: Body) => Body): Statement {
   if (statement.kind === "if") return { ...statement, yes: change(statement.yes), no: change(statement.no) };

@@ -5,10 +5,10 @@ import { Builder } from "../ir/builder.ts";
 import { constant, FALSE, fold, TRUE } from "../ir/fold.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { isReal, isWord } from "../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement, Temp, Value } from "../ir/types.ts";
+import type { Body, KernelIR, Statement, StatementOf, Temp, Value } from "../ir/types.ts";
 import { leaves, mapArgs, mapBodies, walk } from "../ir/walk.ts";
 
-type Compute = Statement & { kind: "compute" };
+type Compute = StatementOf<"compute">;
 
 function keyOfValue(value: Value): string {
   return value.kind === "temp" ? `%${value.id}` : `${Object.is(value.value, -0) ? "-0" : value.value}${value.type}`;
@@ -142,7 +142,7 @@ export function eliminateCommonSubexpressions(ir: KernelIR): KernelIR {
     builder.emit(statement);
   }
 
-  function branch(statement: Statement & { kind: "if" }, held: Map<number, Value>): void {
+  function branch(statement: StatementOf<"if">, held: Map<number, Value>): void {
     const [condition] = statement.args;
     if (condition.kind === "constant") {
       visit(condition.value ? statement.yes : statement.no, held);

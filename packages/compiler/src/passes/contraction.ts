@@ -1,39 +1,44 @@
 /**
  * Floating-point contraction: joins a real product with the one sum that uses it. Doing it here, and forbidding it to the
  * targets' own compilers, gives every target that fuses the same answer, and leaves the `Math` library as it was written.
+ * It changes last bits, so it comes before range analysis, whose decisions depend on earlier launches.
  */
 
 import { valueClasses } from "../analysis/value-classes.ts";
 import { Builder } from "../ir/builder.ts";
-import type { Body, KernelIR, Statement, Value } from "../ir/types.ts";
-import { bodiesOf, mapArgs, rewrite, walk } from "../ir/walk.ts";
-import { removeDeadCode } from "./dead-code.ts";
+import { isPure } from "../ir/effects.ts";
+import type { Body, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
+import { isLoop, mapArgs, rewrite, walk, walkInLoops } from "../ir/walk.ts";
+import { removeDeadWideCode } from "./dead-code.ts";
 
-type Compute = Statement & { kind: "compute" };
+type Compute = StatementOf<"compute">;
 
 function isSum(statement: Statement): statement is Compute {
   return statement.kind === "compute" && (statement.op === "add" || statement.op === "sub");
 }
 
-/** For each sum, the products that it could take in: those of its own list that nothing else uses, the second first. */
-function candidatesIn(
-  body: Body,
-  users: ReadonlyMap<number, readonly Statement[]>,
-  into: Map<Statement, Compute[]>,
-): void {
+/** For each sum, the products that it could take in, the second first: those with no other use that are not loop-invariant. */
+function candidatesIn(body: Body, users: ReadonlyMap<number, readonly Statement[]>): Map<Statement, Compute[]> {
+  const candidates = new Map<Statement, Compute[]>();
   const products = new Map<number, Compute>();
-  for (const statement of body) {
-    for (const inner of bodiesOf(statement)) candidatesIn(inner, users, into);
+  /** For each temp, how many loops will be around it once it is hoisted. */
+  const depths = new Map<number, number>();
+  const depthOf = (value: Value): number => (value.kind === "temp" ? depths.get(value.id)! : 0);
+  walkInLoops(body, (statement, depth) => {
+    const own = isPure(statement) ? Math.max(0, ...statement.args.map(depthOf)) : depth + Number(isLoop(statement));
+    for (const { id } of statement.results) depths.set(id, own);
     if (statement.kind === "compute" && users.get(statement.results[0].id)?.length === 1)
       products.set(statement.results[0].id, statement);
-    const own = isSum(statement)
-      ? statement.args.flatMap((arg) => (arg.kind === "temp" && products.get(arg.id)) || [])
-      : [];
-    if (own.length > 0) into.set(statement, own.reverse());
-  }
+    if (!isSum(statement)) return;
+    const taken = statement.args.flatMap(
+      (arg) => (arg.kind === "temp" && depthOf(arg) === own && products.get(arg.id)) || [],
+    );
+    if (taken.length > 0) candidates.set(statement, taken.reverse());
+  });
+  return candidates;
 }
 
-export function contract(ir: KernelIR): KernelIR {
+export function contract(ir: KernelIR, checked: boolean): KernelIR {
   const products: Compute[] = [];
   /** By the id of each product. */
   const users = new Map<number, Statement[]>();
@@ -44,8 +49,7 @@ export function contract(ir: KernelIR): KernelIR {
     users.set(statement.results[0].id, []);
   });
   if (ir.arithmetic === "strict" || ![...users.values()].some((each) => each.some(isSum))) return ir;
-  const candidates = new Map<Statement, Compute[]>();
-  candidatesIn(ir.body, users, candidates);
+  const candidates = candidatesIn(ir.body, users);
 
   // A fused product differs from its rounded twin, so their difference would not be 0: a class is fused whole, or not
   // at all. A sum of two products must round one of them.
@@ -85,5 +89,5 @@ export function contract(ir: KernelIR): KernelIR {
       b.emit(product ? fuse(guarded, product) : guarded);
     });
   });
-  return { ...ir, body: removeDeadCode(body), nextId: b.nextId };
+  return { ...ir, body: removeDeadWideCode(body, checked), nextId: b.nextId };
 }

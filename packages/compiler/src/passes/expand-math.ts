@@ -1,7 +1,7 @@
 import type { Phases } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
 import { call } from "../frontend/calls.ts";
-import { Session } from "../frontend/context.ts";
+import { LoweringState } from "../frontend/context.ts";
 import { lowerWith } from "../frontend/lower.ts";
 import { toReal } from "../frontend/numbers.ts";
 import { importFunction } from "../frontend/outer.ts";
@@ -14,6 +14,7 @@ import type {
   MathFunction,
   RealType,
   Statement,
+  StatementOf,
   Temp,
   Value,
   Variable,
@@ -22,13 +23,13 @@ import { contains, mapArgs, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { LIBRARY } from "../math/library.ts";
 import { Captures } from "../outer/capture.ts";
 import { usesOf } from "../outer/uses.ts";
+import { decide } from "../ranges/decisions.ts";
 import { RANGE_OF } from "../ranges/interval.ts";
 import { narrow } from "../ranges/narrow.ts";
-import { plan } from "../ranges/plan.ts";
 import { raiseCountedLoops } from "./counted-loops.ts";
 import { simplify } from "./simplify.ts";
 
-type MathStatement = Statement & { kind: "math" };
+type MathStatement = StatementOf<"math">;
 
 const routines = new Map<string, KernelIR>();
 
@@ -38,9 +39,9 @@ function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
   if (routines.has(name)) return routines.get(name)!;
   const params = Array.from({ length: arity }, (): Param => ({ name: "x", array: false, type }));
   const captures = new Captures(LIBRARY[fn][type], usesOf(LIBRARY[fn][type]));
-  const session = new Session({ real: type, checked: false, library: true }, captures, arity);
+  const state = new LoweringState({ real: type, checked: false, library: true }, captures, arity);
   let closure: Closure | undefined;
-  const wide = lowerWith(session, { name, params, threads: undefined }, (cx) => {
+  const wide = lowerWith(state, { name, params, threads: undefined }, (cx) => {
     closure ??= importFunction(cx, captures.body, fn, () => "");
     const args = params.map((_, param) => real(cx.b.input({ what: "scalar", param }, type)));
     cx.b.contribute(0, toReal(cx, call(cx, closure, fn, args)));
@@ -48,7 +49,7 @@ function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
   });
   const box = { range: [RANGE_OF.bool], values: params.map(() => RANGE_OF[type]) };
   const raised = raiseCountedLoops(wide.ir, false);
-  const ir = simplify(narrow({ ...wide, ir: raised }, plan(raised, box, false)).ir);
+  const ir = simplify(narrow({ ...wide, ir: raised }, decide(raised, box, false)).ir);
   routines.set(name, ir);
   return ir;
 }

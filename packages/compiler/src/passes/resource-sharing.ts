@@ -6,11 +6,11 @@
 import { Builder } from "../ir/builder.ts";
 import { isConvergent } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
-import type { Body, KernelIR, Operator, Statement, Value } from "../ir/types.ts";
+import type { Body, KernelIR, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
 import { contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { repairScopes } from "./scopes.ts";
 
-type Compute = Statement & { kind: "compute" };
+type Compute = StatementOf<"compute">;
 
 /** A kernel with no more operations than this compiles quickly as it is, and runs faster. */
 const MAX_INLINED = 12;

@@ -14,7 +14,7 @@ import { isWithin } from "./counted-loops.ts";
 import { simplify } from "./simplify.ts";
 
 type Loop = StatementOf<"loop" | "for">;
-type Load = Statement & { kind: "load" };
+type Load = StatementOf<"load">;
 type Access = Statement & { array: ArrayRef };
 
 /** What the pass needs to know of one loop. */

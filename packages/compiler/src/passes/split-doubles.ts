@@ -1,10 +1,10 @@
 import { Builder } from "../ir/builder.ts";
-import type { ArrayRef, KernelIR, Statement, Value } from "../ir/types.ts";
+import type { ArrayRef, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
 import { arraysIn, contains, rewrite } from "../ir/walk.ts";
 import { wordsOf } from "../sites.ts";
 import { simplify } from "./simplify.ts";
 
-function isDoubleAccess(statement: Statement): statement is Statement & { kind: "load" | "store" } {
+function isDoubleAccess(statement: Statement): statement is StatementOf<"load" | "store"> {
   return "array" in statement && statement.array.element === "f64";
 }
 

@@ -1,9 +1,10 @@
 /** Chooses which doubles of an f32 kernel keep their 64 bits: those that must be exact, and that f32 may not hold. */
 import type { Statement } from "../ir/types.ts";
+import type { KernelModule } from "../kernel-module.ts";
 import { MAX_F32_WHOLE } from "../limits.ts";
-import { analyse, type Box } from "../ranges/analyse.ts";
-import type { Narrowed } from "../ranges/narrow.ts";
-import { itemsIn } from "../ranges/plan.ts";
+import { analyse } from "../ranges/analyse.ts";
+import type { Box } from "../ranges/box.ts";
+import { itemsIn } from "../ranges/decisions.ts";
 import { exactAmong, fractionsAmong } from "./demands.ts";
 import { binaryPlaces, CHOICES, exponentOf, inexactInF32 } from "./exactness.ts";
 import { graphOf, type Node, type Sink, sizeOf } from "./graph.ts";
@@ -25,7 +26,7 @@ const MAX_SCALING = 62;
 /** On f32 operands, rounding the f64 result of these to f32 is the same as rounding only once. */
 const ROUNDED_ONCE: ReadonlySet<Node["op"]> = new Set(["add", "sub", "mul", "div", "sqrt"]);
 
-export function choosePrecision({ ir, outputs }: Narrowed, box: Box, checked: boolean): Precision {
+export function choosePrecision({ ir, outputs }: KernelModule, box: Box, checked: boolean): Precision {
   const graph = graphOf(ir, analyse(ir, box, { checked, reals: true }));
   const { nodes, sinks } = graph;
   const places = binaryPlaces(nodes);

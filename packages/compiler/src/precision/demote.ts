@@ -6,15 +6,19 @@ import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, ConstantArray, RealType, Statement, Value, Variable } from "../ir/types.ts";
 import { arraysIn, mapArgs, mapBodies } from "../ir/walk.ts";
+import type { KernelModule } from "../kernel-module.ts";
 import { realPower, wholePower } from "../math/strength.ts";
 import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { removeDeadWideCode } from "../passes/dead-code.ts";
-import type { Narrowed } from "../ranges/narrow.ts";
 import type { Precision } from "./choose.ts";
 
 type Forms = Record<RealType, Value>;
 
-export function demote(lowered: Narrowed, { wide, commuting, wideSinks }: Precision, checked: boolean): Narrowed {
+export function demote(
+  lowered: KernelModule,
+  { wide, commuting, wideSinks }: Precision,
+  checked: boolean,
+): KernelModule {
   const b = new Builder(lowered.ir.nextId);
   const forms = new Map<number, Forms>();
   const wholes = new Map<number, Value>();

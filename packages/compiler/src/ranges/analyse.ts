@@ -3,17 +3,11 @@
 import { terminates } from "../ir/effects.ts";
 import { ELEMENTS, isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
+import type { Box } from "./box.ts";
+import { type Definition, RangeEnvironment } from "./environment.ts";
 import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
-import { type Definition, Knowledge } from "./knowledge.ts";
-import { type History, hullOf, loopBounds } from "./loops.ts";
 import { rangeOfConstant, realRange } from "./reals.ts";
-
-/** A family of launches. */
-export interface Box {
-  readonly range: readonly Interval[];
-  /** For each parameter, a scalar's value or an array's length. */
-  readonly values: readonly Interval[];
-}
+import { type History, hullOf, loopBounds } from "./recurrences.ts";
 
 export interface Ranges {
   /** By temp or variable id. */
@@ -73,7 +67,7 @@ function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
  * So does `k` in `a && k++ < n`, whose range then follows from the outcome of the whole.
  * Only sides that go on count: one that leaves is a way out of a block, which may have others.
  */
-function selectsAfter(statement: Statement & { kind: "if" }, into: Map<number, Definition>): void {
+function selectsAfter(statement: StatementOf<"if">, into: Map<number, Definition>): void {
   for (const yes of statement.yes) {
     if (yes.kind !== "set" || (yes.variable.type !== "bool" && yes.variable.type !== "i64")) continue;
     const no = statement.no.findLast((each) => each.kind === "set" && each.variable.id === yes.variable.id);
@@ -82,7 +76,7 @@ function selectsAfter(statement: Statement & { kind: "if" }, into: Map<number, D
 }
 
 interface Pass {
-  readonly known: Knowledge;
+  readonly known: RangeEnvironment;
   readonly histories: ReadonlyMap<number, History>;
   readonly operands: Ranges["operands"];
   /** The most trips of each counted loop. */
@@ -94,7 +88,7 @@ function pass(
   ir: KernelIR,
   box: Box,
   { checked, reals }: Scope,
-  known: Knowledge,
+  known: RangeEnvironment,
   carried: (id: number) => Interval | undefined,
 ): Pass {
   const histories = new Map<number, History>();
@@ -116,7 +110,7 @@ function pass(
     return { reached, goesOn };
   }
 
-  function branch(statement: Statement & { kind: "if" }): boolean {
+  function branch(statement: StatementOf<"if">): boolean {
     const [condition] = statement.args;
     const [yes, no] = [side(statement.yes, condition, true), side(statement.no, condition, false)];
     operands.set(statement, [interval(Number(!no.reached), Number(yes.reached || !no.reached))]);
@@ -209,7 +203,7 @@ function widenReal(old: Interval, next: Interval): Interval {
 
 export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
   const carried = new Map<number, Interval>();
-  const run = (): Pass => pass(ir, box, scope, new Knowledge(scope.reals === true), (id) => carried.get(id));
+  const run = (): Pass => pass(ir, box, scope, new RangeEnvironment(scope.reals === true), (id) => carried.get(id));
   let last = run();
 
   // First grow the assumptions until they cover what they lead to.

@@ -1,11 +1,12 @@
-/** Carries out a plan: gives whole numbers their machine types, and spells out the checks that stay. */
+/** Carries out the decisions of range analysis: gives whole numbers their machine types, and spells out the checks that stay. */
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { ArrayRef, Body, KernelIR, Statement, Type, Value, Variable } from "../ir/types.ts";
+import type { ArrayRef, Body, Statement, StatementOf, Type, Value, Variable } from "../ir/types.ts";
+import type { KernelModule } from "../kernel-module.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { contribute, type Output, partsOf } from "../reductions.ts";
 import { boundsSite, type Site, wordsOf } from "../sites.ts";
-import type { Decision, Plan } from "./plan.ts";
+import type { Decision, Decisions } from "./decisions.ts";
 
 const OVERFLOW =
   "a whole number passed 2^53, where JavaScript stops being exact. Use Math.imul and `| 0` for arithmetic that " +
@@ -34,13 +35,7 @@ function toInt32(b: Builder, x: Value): Value {
   );
 }
 
-export interface Narrowed {
-  readonly ir: KernelIR;
-  readonly sites: readonly Site[];
-  readonly outputs: readonly Output[];
-}
-
-export function narrow(wide: Narrowed, { decisions }: Plan): Narrowed {
+export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions): KernelModule {
   const b = new Builder();
   const sites = [...wide.sites];
   const values = new Map<number, Value>();
@@ -79,11 +74,7 @@ export function narrow(wide: Narrowed, { decisions }: Plan): Narrowed {
     fault(bad, { code: "OVERFLOW", parts: [OVERFLOW], at: b.at });
   }
 
-  function compute(
-    statement: Statement & { kind: "compute" },
-    args: readonly Value[],
-    { type, known, check }: Decision,
-  ): Value {
+  function compute(statement: StatementOf<"compute">, args: readonly Value[], { type, known, check }: Decision): Value {
     const {
       op,
       results: [wideResult],

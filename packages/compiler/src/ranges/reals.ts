@@ -5,6 +5,7 @@
 import { sameValue } from "../ir/fold.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { Constant, MathFunction, Operator, Value } from "../ir/types.ts";
+import type { Definition } from "./environment.ts";
 import {
   add,
   corners,
@@ -19,7 +20,6 @@ import {
   negate,
   within,
 } from "./interval.ts";
-import type { Definition } from "./knowledge.ts";
 
 type Definitions = readonly (Definition | undefined)[];
 type Rule = (a: Interval, b: Interval) => Interval;

@@ -17,7 +17,7 @@ export interface Source {
   readonly changing: Changing;
 }
 
-export interface Reading extends Pick<Compilation, "failure" | "axes" | "access"> {
+export interface Reading extends Pick<Compilation, "failure" | "axes" | "access" | "classifier"> {
   readonly reads: readonly Read[];
   /** The values that became arguments, and those that cannot. */
   readonly changing: Changing;
@@ -41,17 +41,18 @@ function settingsOf({ settings, nodes }: Source): Settings {
 
 function read(source: Source, pinned: Set<string>): Reading {
   const compilation = readKernel(settingsOf(source), source.changing, pinned);
-  const { failure, axes, access, captures } = compilation;
+  const { failure, axes, access, classifier, captures } = compilation;
   if (failure === undefined) compilations.set(source.id, compilation);
   const changing = new Map(captures.arguments.map(({ path }) => [path, source.changing.get(path)!]));
-  return { failure, axes, access, reads: captures.reads, changing, pinned };
+  return { failure, axes, access, classifier, reads: captures.reads, changing, pinned };
 }
 
 function specialise(source: Source, facts: LaunchFacts, known: readonly string[]): Specialisation {
   const compilation = compilations.get(source.id) ?? new Compilation(settingsOf(source), source.changing);
   compilations.set(source.id, compilation);
-  const { key, finished, coverage } = compilation.cover(facts);
-  return { key, packed: known.includes(key) ? undefined : pack(finished), coverage, reads: compilation.captures.reads };
+  const { variant, coverage } = compilation.specialiserFor(facts).cover(facts);
+  const packed = known.includes(variant.key) ? undefined : pack(variant.module);
+  return { key: variant.key, packed, coverage, reads: compilation.captures.reads };
 }
 
 function forget(id: number): void {

@@ -6,10 +6,10 @@ import { deserialize, serialize } from "node:v8";
 import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
 import type { Program } from "@offload-ts/core/plugin";
 import type { KernelIR } from "../ir/types.ts";
+import type { KernelModule } from "../kernel-module.ts";
 import { factsOf, withPlaces } from "../program.ts";
-import type { Narrowed } from "../ranges/narrow.ts";
 
-export interface Packed extends Omit<Narrowed, "ir"> {
+export interface Packed extends Omit<KernelModule, "ir"> {
   readonly bytes: Uint8Array;
   readonly outline: Pick<KernelIR, "name" | "threads" | "rank" | "sources">;
   readonly facts: Omit<ProgramDescription, "sites" | "outputs">;
@@ -27,7 +27,7 @@ const LAZY_IR: PropertyDescriptor = {
   },
 };
 
-export function pack({ ir, sites, outputs }: Narrowed): Packed {
+export function pack({ ir, sites, outputs }: KernelModule): Packed {
   const { name, threads, rank, sources } = ir;
   return { bytes: serialize(ir), outline: { name, threads, rank, sources }, facts: factsOf(ir), sites, outputs };
 }

@@ -23,12 +23,13 @@ export function compile(given, range, givenArgs = {}): Program & { ir: KernelIR 
 }
 
 /** Runs a launch on the interpreter, with no runtime. Log lines go to `lines`. */
-export function run(given, range, givenArgs = {}, lines: string[] = []) {
+export function run(given, range, givenArgs = {}, lines: string[] = [], fused = false) {
   const { kernel, args } = bound(given, givenArgs);
   const [facts, program] = [factsFor(kernel, range, args), compile(kernel, range, args)];
   let partials = [];
   interpret(program.ir, {
     range: facts.range,
+    fused,
     args: program.ir.params.map(({ name, array }) => (array ? args[name] : Number(args[name]))),
     report: {
       fault(site, low, high) {

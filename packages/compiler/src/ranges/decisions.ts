@@ -1,10 +1,11 @@
 /** Turns ranges into decisions: which checks stay, which branches can go, and how wide each whole number must be. */
-import type { KernelIR, Operator, Statement, Type, Value } from "../ir/types.ts";
+import type { KernelIR, Operator, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import { MAX_WHOLE } from "../limits.ts";
-import { analyse, type Box, lengthIn } from "./analyse.ts";
+import { analyse, lengthIn } from "./analyse.ts";
+import type { Box } from "./box.ts";
+import { canOverflow } from "./environment.ts";
 import { add, exactRange, hull, type Interval, interval, magnitude, RANGE_OF, within } from "./interval.ts";
-import { canOverflow } from "./knowledge.ts";
 
 export interface Decision {
   /** The type in which the statement takes its whole operands, or gives its whole result if it has no such operands. */
@@ -19,10 +20,10 @@ export interface Decision {
   length?: Type;
 }
 
-export interface Plan {
+export interface Decisions {
   /** Statements that cannot be reached are absent. */
-  readonly decisions: ReadonlyMap<Statement, Decision>;
-  /** Equal for plans that give the same code. */
+  readonly byStatement: ReadonlyMap<Statement, Decision>;
+  /** Equal for decisions that give the same code. */
   readonly key: string;
   /** Counts what is left to slow the kernel down: checks and 64-bit operations. */
   readonly cost: number;
@@ -36,7 +37,7 @@ function typeFor(range: Interval): Type {
 }
 
 /** Whether a whole operation on operands in these ranges may pass 2^53. */
-export function mayOverflow({ op, results }: Statement & { kind: "compute" }, args: readonly Interval[]): boolean {
+export function mayOverflow({ op, results }: StatementOf<"compute">, args: readonly Interval[]): boolean {
   return canOverflow(op, results[0].type) && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
 }
 
@@ -45,7 +46,7 @@ export function itemsIn(ir: KernelIR, box: Box): number {
   return [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
 }
 
-export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
+export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
   const { of, operands } = analyse(ir, box, { checked });
   const decisions = new Map<Statement, Decision>();
   /** By temp or variable id, the statements whose type depends on whether its upper bits are needed. */
@@ -59,7 +60,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
     return { type: typeFor(of[id]!) === "u32" ? "u32" : "i32" };
   }
 
-  function decideCompute(statement: Statement & { kind: "compute" }, args: readonly Interval[]): Decision {
+  function decideCompute(statement: StatementOf<"compute">, args: readonly Interval[]): Decision {
     const {
       op,
       results: [result],
@@ -80,7 +81,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
     return { type: unsigned ? "u32" : typeFor(mayNegate ? hull(all, interval(-all.lo)) : all) };
   }
 
-  function decide(statement: Statement, args: readonly Interval[]): Decision {
+  function decideOne(statement: Statement, args: readonly Interval[]): Decision {
     const [first] = args;
     switch (statement.kind) {
       case "compute":
@@ -117,7 +118,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
 
   walk(ir.body, (statement) => {
     const args = operands.get(statement);
-    if (args) decisions.set(statement, decide(statement, args));
+    if (args) decisions.set(statement, decideOne(statement, args));
   });
 
   const variableOf = new Map<number, number>();
@@ -139,7 +140,7 @@ export function plan(ir: KernelIR, box: Box, checked: boolean): Plan {
   const all = [...decisions.values()];
   const key = all.map(({ type, known, check, split, length }) => [type, known, check, split, length].join()).join(";");
   return {
-    decisions,
+    byStatement: decisions,
     key,
     cost: all.reduce((sum, { type, check }) => sum + Number(type === "i64") + Number(check ?? 0), 0),
   };

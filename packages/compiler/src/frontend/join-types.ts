@@ -2,6 +2,7 @@
 import { constant, FALSE } from "../ir/fold.ts";
 import type { Type, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
+import { negativeZeroOf } from "./integer-arithmetic.ts";
 import { toReal, toWhole, truth } from "./numbers.ts";
 import { newStruct } from "./objects.ts";
 import {
@@ -21,7 +22,6 @@ import {
   type Val,
   WHOLE,
 } from "./values.ts";
-import { negativeZeroOf } from "./wholes.ts";
 
 /** Values with one tag can share IR values. */
 type Form = { readonly tag: string } & (
@@ -31,7 +31,7 @@ type Form = { readonly tag: string } & (
   | {
       readonly kind: "struct";
       readonly tuple: boolean;
-      readonly fields: ReadonlyMap<string, Shape>;
+      readonly fields: ReadonlyMap<string, JoinType>;
       readonly origins: ReadonlySet<string>;
     }
   /** Told apart by identity alone. */
@@ -39,7 +39,7 @@ type Form = { readonly tag: string } & (
 );
 
 /** Several forms make a union. */
-export type Shape = readonly Form[];
+export type JoinType = readonly Form[];
 
 /** What a slot holds on the path in question. */
 export type Reader = (slot: Slot) => Val;
@@ -50,13 +50,13 @@ const MAX_STRUCT_DEPTH = 16;
 /** A constant object with more fields than this is passed by identity, not copied. */
 const MAX_COPIED_FIELDS = 16;
 
-function fixed(val: Val): Shape {
+function fixed(val: Val): JoinType {
   if (val === ABSENT) return [{ kind: "fixed", tag: "absent", val }];
   const name = "key" in val ? val.key : val.kind === "known" ? `${typeof val.value} ${val.value}` : "";
   return [{ kind: "fixed", tag: `${val.kind} ${name}`, val }];
 }
 
-function isUnusable(shape: Shape): boolean {
+function isUnusable(shape: JoinType): boolean {
   return shape[0]!.kind === "fixed" && shape[0]!.val.kind === "unusable";
 }
 
@@ -68,22 +68,22 @@ function isCopied(struct: Struct): boolean {
   return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
 }
 
-function numberShape(rank: Rank, signedZero = false): Shape {
+function numberType(rank: Rank, signedZero = false): JoinType {
   return [{ kind: "number", tag: "number", rank, signedZero }];
 }
 
 /** `rename` gives the name under which an origin is known after the join. */
-export function shapeOf(
+export function joinTypeOf(
   cx: Context,
   val: Val,
   read: Reader,
   rename = (origin: string): string => origin,
   depth = 0,
-): Shape {
+): JoinType {
   if (isBoolean(val)) return [{ kind: "bool", tag: "bool" }];
-  if (isNumeric(val)) return numberShape(rankOf(val), negativeZeroOf(val) !== undefined);
+  if (isNumeric(val)) return numberType(rankOf(val), negativeZeroOf(val) !== undefined);
   if (val.kind === "union")
-    return val.options.map((option) => shapeOf(cx, option, read, rename, depth)).reduce(joinShapes);
+    return val.options.map((option) => joinTypeOf(cx, option, read, rename, depth)).reduce(leastUpperBound);
   if (val.kind === "text")
     return fixed(unusable("A string with values in it cannot pass out of a branch or around a loop."));
   if (val.kind !== "struct" || !isCopied(val)) return fixed(val);
@@ -94,7 +94,7 @@ export function shapeOf(
   }
   cx.spend(val.fields.size);
   const fields = new Map(
-    [...val.fields].map(([name, slot]) => [name, shapeOf(cx, read(slot), read, rename, depth + 1)]),
+    [...val.fields].map(([name, slot]) => [name, joinTypeOf(cx, read(slot), read, rename, depth + 1)]),
   );
   return [
     { kind: "struct", tag: structTag(val), tuple: val.tuple, fields, origins: new Set([...val.origins].map(rename)) },
@@ -105,14 +105,14 @@ function joinForms(a: Form, b: Form): Form {
   if (a.kind === "number" && b.kind === "number")
     return b.rank > a.rank || (a.rank === WHOLE && b.signedZero && !a.signedZero) ? b : a;
   if (a.kind !== "struct" || b.kind !== "struct") return a;
-  const fields = new Map([...a.fields].map(([name, shape]) => [name, joinShapes(shape, b.fields.get(name)!)]));
+  const fields = new Map([...a.fields].map(([name, shape]) => [name, leastUpperBound(shape, b.fields.get(name)!)]));
   const origins = new Set([...a.origins, ...b.origins]);
   const same = origins.size === a.origins.size && [...fields].every(([name, shape]) => shape === a.fields.get(name));
   return same ? a : { ...a, fields, origins };
 }
 
 /** Gives `a` itself if it already covers `b`. */
-export function joinShapes(a: Shape, b: Shape): Shape {
+export function leastUpperBound(a: JoinType, b: JoinType): JoinType {
   if (isUnusable(a)) return a;
   if (isUnusable(b)) return b;
   const forms = [...a];
@@ -125,11 +125,11 @@ export function joinShapes(a: Shape, b: Shape): Shape {
 }
 
 /** The shape with its number no longer whole; itself if it is so already. */
-export function withFractions(shape: Shape): Shape {
-  return shape.some(({ kind }) => kind === "number") ? joinShapes(shape, numberShape(DOUBLE)) : shape;
+export function withFractions(shape: JoinType): JoinType {
+  return shape.some(({ kind }) => kind === "number") ? leastUpperBound(shape, numberType(DOUBLE)) : shape;
 }
 
-function selectorOf(shape: Shape, form: number): Value[] {
+function selectorOf(shape: JoinType, form: number): Value[] {
   return shape.length === 1 ? [] : [constant(shape.length === 2 ? "bool" : "i32", form)];
 }
 
@@ -146,7 +146,7 @@ function typesOfForm(cx: Context, form: Form): Type[] {
   return form.kind === "bool" ? ["bool"] : [];
 }
 
-export function typesOf(cx: Context, shape: Shape): Type[] {
+export function typesOf(cx: Context, shape: JoinType): Type[] {
   return [...selectorOf(shape, 0).map(({ type }) => type), ...shape.flatMap((form) => typesOfForm(cx, form))];
 }
 
@@ -177,7 +177,7 @@ export function selecting(cx: Context, condition: (at: number) => Value): (candi
 }
 
 /** The IR values for `val`, in the order of `typesOf`. The shape must cover it. */
-export function flatten(cx: Context, val: Val, shape: Shape, read: Reader): Value[] {
+export function flatten(cx: Context, val: Val, shape: JoinType, read: Reader): Value[] {
   if (isUnusable(shape)) return [];
   if (val.kind === "union") {
     const rows = val.options.map((option) => flatten(cx, option, shape, read));
@@ -207,11 +207,11 @@ function current(cx: Context, val: Val): Val {
   if (!("key" in val) || val.kind === "builtin") return val;
   const why =
     "A typed array or a function that is made inside a loop cannot be kept for its next round. Make it before the loop.";
-  return cx.identities.get(val.key) ?? cx.session.lasting.get(val.key) ?? unusable(why);
+  return cx.identities.get(val.key) ?? cx.state.lasting.get(val.key) ?? unusable(why);
 }
 
 /** The value after the join. `next` gives its IR values in the order of `typesOf`. */
-export function rebuild(cx: Context, shape: Shape, next: () => Value): Val {
+export function rebuild(cx: Context, shape: JoinType, next: () => Value): Val {
   const selector = shape.length > 1 ? next() : undefined;
   const options = shape.map((form): Val => {
     if (form.kind === "bool") return bool(next());

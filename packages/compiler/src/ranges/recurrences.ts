@@ -1,8 +1,8 @@
 /** Bounds a variable that a loop steps, from the size of a step and the number of rounds. */
 import { isReal } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
+import type { RangeEnvironment } from "./environment.ts";
 import { add, hull, type Interval, interval, meet, multiply, negate, RANGE_OF } from "./interval.ts";
-import type { Knowledge } from "./knowledge.ts";
 import { rangeOfConstant } from "./reals.ts";
 
 export interface Assignment {
@@ -34,7 +34,7 @@ export function hullOf(assignments: readonly Assignment[]): Interval | undefined
 /** Gives, for a variable, a range for what its loop carries around; it holds if the pass's own ranges do. */
 export function loopBounds(
   histories: Iterable<History>,
-  known: Knowledge,
+  known: RangeEnvironment,
   trips: ReadonlyMap<Statement, number>,
 ): (history: History) => Interval | undefined {
   const byGet = new Map<number, History>();

@@ -14,7 +14,7 @@ export function negativeZeroOf(number: Numeric): Value | undefined {
 }
 
 function signed(cx: Context, value: Value, negativeZero: () => Value): Whole {
-  const sign = cx.session.rules.library ? FALSE : negativeZero();
+  const sign = cx.state.rules.library ? FALSE : negativeZero();
   return { kind: "whole", value, negativeZero: sign.kind === "constant" && !sign.value ? undefined : sign };
 }
 

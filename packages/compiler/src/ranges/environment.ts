@@ -2,7 +2,7 @@
 import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
-import { limitFrom } from "./real-limits.ts";
+import { limitFrom } from "./real-bounds.ts";
 import { rangeOfConstant, realRange, truncated } from "./reals.ts";
 
 export interface Definition {
@@ -37,7 +37,7 @@ export function canOverflow(op: Operator, type: Type): boolean {
   return type === "i64" && (op === "add" || op === "sub" || op === "mul");
 }
 
-export class Knowledge {
+export class RangeEnvironment {
   /** By temp id: what holds wherever the temp is used. */
   readonly ranges: Interval[] = [];
   readonly definitions: (Definition | undefined)[] = [];

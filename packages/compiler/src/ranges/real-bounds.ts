@@ -1,7 +1,7 @@
 /** Reals have no ranges, but one that is made from whole numbers can still end a count, as in `d <= Math.sqrt(n)`. */
 import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Value } from "../ir/types.ts";
-import type { Knowledge } from "./knowledge.ts";
+import type { RangeEnvironment } from "./environment.ts";
 
 const MAX_DEPTH = 5;
 /** Far more than one operator can round by, on any device. */
@@ -20,7 +20,7 @@ const RISING: Partial<Record<Operator, (a: number, b: number) => number>> = {
 };
 
 /** A number, at least 1, that the value does not pass. The value may be NaN. */
-function ceilingOf(value: Value, known: Knowledge, depth: number): number {
+function ceilingOf(value: Value, known: RangeEnvironment, depth: number): number {
   if (value.kind === "constant") return Number.isNaN(value.value) ? 1 : Math.max(value.value, 1);
   if (!isReal(value.type)) return Math.max(known.rangeOf(value).hi, 1);
   const definition = known.definitions[value.id];
@@ -32,7 +32,11 @@ function ceilingOf(value: Value, known: Knowledge, depth: number): number {
 }
 
 /** Given that one real is at most another: the whole number that the first was made from, and the most that it is. */
-export function limitFrom(below: Value, above: Value, known: Knowledge): { whole: Value; most: number } | undefined {
+export function limitFrom(
+  below: Value,
+  above: Value,
+  known: RangeEnvironment,
+): { whole: Value; most: number } | undefined {
   const definition = below.kind === "temp" ? known.definitions[below.id] : undefined;
   if (definition?.op !== "convert" || isReal(definition.args[0]!.type)) return undefined;
   return { whole: definition.args[0]!, most: Math.floor(ceilingOf(above, known, MAX_DEPTH) * SLACK) };
