@@ -1,16 +1,10 @@
-"""Runs CuPy's twins for the benchmark, one for each line of JSON on standard input.
+"""CuPy's twins. Each gives a function that runs it once."""
 
-A request names a twin and its arguments, where an array is a file and a type. The outputs are written back to their
-files. The reply has the milliseconds of each sample, the number of runs, and a reduction's result.
-"""
+import driver
 
-import json
-import sys
-import time
-
-import cupy as cp
-import numpy as np
-from cupy import cublas
+with driver.absent_on_error():
+    import cupy as cp
+    from cupy import cublas
 
 NORMAL = """
 __device__ float normal(float d) {
@@ -126,40 +120,16 @@ def blur(blurred, image, width, height):
     return lambda: kernel(image, width, height, blurred)
 
 
-TWINS = {
-    twin.__name__: twin
-    for twin in [triad, dot, mandelbrot, black_scholes, n_body, stencil, naive_product, histogram, sparse, blur]
-}
-
-
-def answer(name, args, outputs, effort):
-    if name not in TWINS:
-        return None
-    values = {key: cp.asarray(np.fromfile(**arg)) if isinstance(arg, dict) else arg for key, arg in args.items()}
-    run = TWINS[name](**values)
-
-    def sample(batch):
-        start = time.perf_counter()
-        for _ in range(batch):
-            run()
-        cp.cuda.runtime.deviceSynchronize()
-        return 1000 * (time.perf_counter() - start) / batch
-
-    sample(1)
-    batch = max(1, int(effort["sampleMilliseconds"] / sample(1)))
-    times = []
-    while len(times) < 3 or (len(times) < effort["samples"] and batch * sum(times) < effort["totalMilliseconds"]):
-        times.append(sample(batch))
+def race(twin, values, outputs, effort):
+    run = twin(**values)
+    times, runs = driver.measure(run, cp.cuda.runtime.deviceSynchronize, effort)
     result = run()
-    for key in outputs:
-        values[key].get().tofile(args[key]["file"])
-    return {"times": times, "runs": 3 + batch * len(times), "result": None if outputs else float(result)}
+    return {"times": times, "runs": runs + 1, "result": None if outputs else float(result), "note": None}
 
 
-print(json.dumps("ready"), flush=True)
-for line in sys.stdin:
-    try:
-        reply = answer(**json.loads(line))
-    except Exception as error:
-        reply = {"error": str(error)}
-    print(json.dumps(reply), flush=True)
+driver.serve(
+    [triad, dot, mandelbrot, black_scholes, n_body, stencil, naive_product, histogram, sparse, blur],
+    upload=cp.asarray,
+    download=cp.asnumpy,
+    race=race,
+)

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { createRuntime, type Device, OffloadError, type Runtime } from "offload-ts";
-import { BENCHMARKS } from "./benchmarks/index.ts";
+import { ALL_BENCHMARKS, GROUPS } from "./benchmarks/index.ts";
 import { PEERS } from "./contestants/index.ts";
 import type { Effort } from "./measure.ts";
 import { Peers } from "./peers.ts";
@@ -19,7 +19,7 @@ import { judge } from "./targets.ts";
 
 const STUDIES: readonly Study[] = [
   limits,
-  ...BENCHMARKS.map(race),
+  ...ALL_BENCHMARKS.map(race),
   launch,
   upload,
   overlap,
@@ -29,7 +29,6 @@ const STUDIES: readonly Study[] = [
 ];
 /** These are slow, and run only when they are named. */
 const ON_REQUEST: readonly Study[] = [simulator];
-const KERNELS = "kernels";
 const FULL: Effort = { sampleMilliseconds: 20, samples: 21, totalMilliseconds: 400 };
 const TOKEN: Effort = { sampleMilliseconds: 1, samples: 3, totalMilliseconds: 0 };
 
@@ -38,6 +37,8 @@ interface Options {
   readonly device?: string[];
   readonly peer?: string[];
   readonly small?: boolean;
+  readonly odd?: boolean;
+  readonly torchCompile: boolean;
   readonly json?: boolean;
 }
 
@@ -51,7 +52,7 @@ async function openDevices(selectors: readonly string[] | undefined): Promise<[R
   return [runtimes, runtimes.map((runtime) => runtime.device())];
 }
 
-async function main({ only, device, peer, small = false, json }: Options): Promise<void> {
+async function main({ only, device, peer, small = false, odd = false, torchCompile, json }: Options): Promise<void> {
   const [runtimes, devices] = await openDevices(device);
   const gpu = runtimes.flatMap((runtime) => runtime.devices).find(({ manifest }) => manifest.name === "nvptx");
   const machine = describeMachine(devices);
@@ -64,6 +65,8 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
     peers: new Peers(gpu?.manifest.architecture),
     wantedPeers: new Set(PEERS.filter(({ option }) => peer?.includes(option) ?? true).map(({ name }) => name)),
     small,
+    odd,
+    torchCompile,
     effort: small ? TOKEN : FULL,
     onRow: (row) => show(formatRow(row)),
   });
@@ -84,7 +87,7 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
     });
   }
 
-  const named = only?.flatMap((name) => (name === KERNELS ? BENCHMARKS.map((each) => each.name) : [name]));
+  const named = only?.flatMap((name) => GROUPS[name]?.map((each) => each.name) ?? [name]);
   for (const study of STUDIES.filter((each) => named?.includes(each.name) ?? !ON_REQUEST.includes(each))) {
     show();
     await study.run(session);
@@ -96,13 +99,22 @@ async function main({ only, device, peer, small = false, json }: Options): Promi
 }
 
 const command = new Command("bench")
-  .description("Times offload-ts beside plain JavaScript, C with OpenMP and CUDA C++, and checks each result")
-  .addOption(new Option("--only <names...>", "run only these").choices([KERNELS, ...STUDIES.map(({ name }) => name)]))
+  .description(
+    "Times offload-ts beside plain JavaScript, C with OpenMP, CUDA C++ and tuned libraries, and checks each result",
+  )
+  .addOption(
+    new Option("--only <names...>", "run only these").choices([
+      ...Object.keys(GROUPS),
+      ...STUDIES.map(({ name }) => name),
+    ]),
+  )
   .option("--device <selectors...>", "run only on these devices")
   .addOption(
     new Option("--peer <names...>", "run only these peers").choices([...PEERS.map(({ option }) => option), "none"]),
   )
   .option("--small", "use tiny problems, to see that everything works")
+  .option("--odd", "make every extent odd, such as 2047 by 2049")
+  .option("--no-torch-compile", "time PyTorch only in eager mode, which starts sooner")
   .option("--json", "print the results as JSON")
   .parse();
 

@@ -1,6 +1,6 @@
 /** Builds the C and CUDA twins as shared libraries, so that they run in this process, on the very same arrays. */
 import { execFile } from "node:child_process";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,17 +14,27 @@ export type Library = ReturnType<typeof koffi.load>;
 /** A peer that cannot run here. That is no failure. */
 export class Absent extends Error {}
 
+export const NO_TWIN = "it has no twin of this kernel";
+
 export const C_FLAGS = ["-O3", "-march=native", "-fopenmp", "-fPIC"];
 
 export const SOURCES = fileURLToPath(new URL("../peers", import.meta.url));
 
-async function build(compiler: string, flags: readonly string[], extension: string): Promise<Library> {
+/** A unity build, since nvcc takes a second to start on each file. `compileFlags` are kept from the linker. */
+async function build(
+  compiler: string,
+  extension: string,
+  flags: readonly string[],
+  compileFlags: readonly string[] = [],
+): Promise<Library> {
   const sources = (await readdir(SOURCES)).filter((name) => name.endsWith(extension));
   const folder = await mkdtemp(join(tmpdir(), "offload-bench-"));
   try {
-    const library = join(folder, "peers.so");
-    await promisify(execFile)(compiler, [...flags, "-shared", "-o", library, ...sources, "-lm"], { cwd: SOURCES });
-    return koffi.load(library);
+    const run = (...args: string[]) => promisify(execFile)(compiler, [...flags, ...args], { cwd: folder });
+    await writeFile(join(folder, `peers${extension}`), sources.map((name) => `#include "${name}"\n`).join(""));
+    await run(...compileFlags, "-I", SOURCES, "-c", `peers${extension}`, "-o", "peers.o");
+    await run("-shared", "-o", "peers.so", "peers.o", "-lm");
+    return koffi.load(join(folder, "peers.so"));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new Absent(`${compiler} is not on the PATH`);
     throw error;
@@ -76,6 +86,7 @@ export class Peers {
   readonly #architecture: string | undefined;
   #c: Promise<Library> | undefined;
   #cVectorMath: Promise<Library> | undefined;
+  #cFastMath: Promise<Library> | undefined;
   #cuda: Promise<Cuda> | undefined;
 
   /** `architecture` is that of the first NVIDIA GPU, if there is one. */
@@ -84,20 +95,29 @@ export class Peers {
   }
 
   c(): Promise<Library> {
-    this.#c ??= build("gcc", C_FLAGS, ".c");
+    this.#c ??= build("gcc", ".c", C_FLAGS);
     return this.#c;
   }
 
   /** The same C, where `sqrtf`, `expf` and `logf` need not set `errno`, and so may run in vectors. */
   cVectorMath(): Promise<Library> {
-    this.#cVectorMath ??= build("gcc", [...C_FLAGS, "-fno-math-errno", "-fno-trapping-math"], ".c");
+    this.#cVectorMath ??= build("gcc", ".c", C_FLAGS, ["-fno-math-errno", "-fno-trapping-math"]);
     return this.#cVectorMath;
+  }
+
+  /**
+   * The same again, where sums may also be regrouped and `expf` comes from libmvec. Linked with this flag, the library
+   * would turn on flush-to-zero as it loads, for every contestant.
+   */
+  cFastMath(): Promise<Library> {
+    this.#cFastMath ??= build("gcc", ".c", C_FLAGS, ["-ffast-math"]);
+    return this.#cFastMath;
   }
 
   async cuda(): Promise<Cuda> {
     if (this.#architecture === undefined) throw new Absent("there is no NVIDIA GPU");
-    const flags = ["-O3", `-arch=${this.#architecture}`, "-Xcompiler", "-fPIC", "--threads", "0"];
-    this.#cuda ??= build("nvcc", flags, ".cu").then((library) => new Cuda(library));
+    const flags = ["-O3", `-arch=${this.#architecture}`, "-Xcompiler", "-fPIC"];
+    this.#cuda ??= build("nvcc", ".cu", flags).then((library) => new Cuda(library));
     return this.#cuda;
   }
 }

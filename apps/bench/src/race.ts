@@ -1,20 +1,18 @@
 import type { Device } from "offload-ts";
-import { type Benchmark, POISON } from "./benchmark.ts";
-import { type Heat, outputsOf, type Timed } from "./contestants/contestant.ts";
+import { type Benchmark, type Kind, POISON } from "./benchmark.ts";
+import { type Contestant, outputsOf } from "./contestants/contestant.ts";
 import { onDevice } from "./contestants/device.ts";
 import { PEERS } from "./contestants/index.ts";
 import { type Figures, nameOf, rivalsOf, type Session, type Study, withRate } from "./session.ts";
 import { limitName } from "./studies/limits.ts";
-
-type Kind = "cpu" | "gpu";
 
 /** Runs one benchmark on the peers and on every device, and checks each outcome. */
 export function race(benchmark: Benchmark): Study {
   return {
     name: benchmark.name,
     async run(session) {
-      await raceOn("cpu", benchmark, session);
-      await raceOn("gpu", benchmark, session);
+      const kinds: Kind[] = benchmark.onlyOn === undefined ? ["cpu", "gpu"] : [benchmark.onlyOn];
+      for (const kind of kinds) await raceOn(kind, benchmark, session);
     },
   };
 }
@@ -42,11 +40,11 @@ function kindOf({ kind, simulated }: Device["manifest"]): Kind {
   return kind === "cpu" || simulated ? "cpu" : "gpu";
 }
 
-type Judge = (contestant: (heat: Heat) => Promise<Timed>) => Promise<Figures>;
+type Judge = (contestant: Contestant) => Promise<Figures>;
 
 function newJudge(kind: Kind, benchmark: Benchmark, session: Session): Judge {
-  const { small, effort } = session.settings;
-  const problem = benchmark.problem(small ? "small" : kind);
+  const { small, odd, effort } = session.settings;
+  const problem = benchmark.problem(small ? "small" : kind, odd);
   const heat = { benchmark, problem, effort };
   const check = benchmark.checker(problem.args);
   const work =
@@ -56,10 +54,10 @@ function newJudge(kind: Kind, benchmark: Benchmark, session: Session): Judge {
   const limit = small ? undefined : session.find(limitName(benchmark.boundBy), kind)?.rate?.value;
   return async (contestant) => {
     for (const output of outputsOf(heat)) output.fill(POISON);
-    const { milliseconds, result, runs } = await contestant(heat);
+    const { milliseconds, result, runs, note } = await contestant(heat);
     const wrong = check({ args: problem.args, result, runs });
     if (wrong !== undefined) throw new Error(`Wrong result: ${wrong}`);
-    const figures = withRate(milliseconds, work);
+    const figures = { ...withRate(milliseconds, work), ...(note !== undefined && { note }) };
     return limit === undefined ? figures : { ...figures, shareOfLimit: figures.rate!.value / limit };
   };
 }

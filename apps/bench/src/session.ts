@@ -6,7 +6,10 @@ import { Absent, type Peers } from "./peers.ts";
 export const JAVASCRIPT = "JavaScript";
 export const C = "C with OpenMP";
 export const C_VECTOR_MATH = "C with vector maths";
+export const C_FAST_MATH = "C with -ffast-math";
+export const OPENBLAS = "OpenBLAS";
 export const CUDA = "CUDA C++";
+export const PYTORCH = "PyTorch";
 
 export interface Figures {
   readonly milliseconds: Spread;
@@ -14,6 +17,8 @@ export interface Figures {
   readonly rate?: { readonly value: number; readonly unit: string };
   /** That rate over the machine's copy bandwidth or peak arithmetic rate. */
   readonly shareOfLimit?: number;
+  /** Which of its ways a peer took. */
+  readonly note?: string;
 }
 
 export type Row = { readonly benchmark: string; readonly contestant: string } & (
@@ -27,6 +32,9 @@ export interface Settings {
   /** The names of those that were asked for. */
   readonly wantedPeers: ReadonlySet<string>;
   readonly small: boolean;
+  readonly odd: boolean;
+  /** Whether PyTorch also tries `torch.compile`. */
+  readonly torchCompile: boolean;
   readonly effort: Effort;
   readonly onRow: (row: Row) => void;
 }
@@ -86,11 +94,11 @@ export function nameOf({ manifest }: Device): string {
   return `${manifest.name}:${manifest.architecture}`;
 }
 
-/** What one would write by hand for that device. */
+/** What one would use instead on that device. */
 export function rivalsOf({ manifest }: Device): string[] {
   if (manifest.simulated) return [JAVASCRIPT];
-  if (manifest.kind === "gpu") return [CUDA];
-  return manifest.architecture === "native" ? [C, JAVASCRIPT] : [JAVASCRIPT];
+  if (manifest.kind === "gpu") return [PYTORCH, CUDA];
+  return manifest.architecture === "native" ? [OPENBLAS, C_FAST_MATH, C, JAVASCRIPT] : [JAVASCRIPT];
 }
 
 export function withRate(milliseconds: Spread, { amount, unit }: { amount: number; unit: string }): Figures {

@@ -24,7 +24,8 @@ export function formatRow(row: Row): string {
   const share = row.shareOfLimit === undefined ? "" : `${(100 * row.shareOfLimit).toFixed(0)}% of limit`;
   const versus =
     row.versus === undefined ? "" : `${row.versus.speedup.toFixed(2)}× as fast as ${row.versus.contestant}`;
-  return `${start}${duration(row.milliseconds.median).padStart(10)} ${spread(row.milliseconds).padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}`.trimEnd();
+  const note = row.note === undefined ? "" : `(${row.note})`;
+  return `${start}${duration(row.milliseconds.median).padStart(10)} ${spread(row.milliseconds).padEnd(8)}${rate.padStart(18)}${share.padStart(15)}  ${versus}${note}`.trimEnd();
 }
 
 export function formatVerdict({ subject, value, at, target }: Verdict): string {

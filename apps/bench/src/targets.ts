@@ -1,7 +1,15 @@
 /** The project's targets for speed, as ratios between the rows of one run. */
-import { BENCHMARKS } from "./benchmarks/index.ts";
+import type { Benchmark } from "./benchmark.ts";
+import {
+  ALL_BENCHMARKS,
+  BENCHMARKS,
+  LARGE_PRODUCTS,
+  LIBRARY_LOOPS,
+  PLAIN_LOOPS,
+  PRODUCTS,
+} from "./benchmarks/index.ts";
 import { CUPY, GPU_JS_ON_WASM, GPU_JS_ON_WEBGPU, JAX_JS_ON_WASM, TYPEGPU } from "./contestants/index.ts";
-import { C, C_VECTOR_MATH, CUDA, JAVASCRIPT, type Row } from "./session.ts";
+import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, JAVASCRIPT, OPENBLAS, PYTORCH, type Row } from "./session.ts";
 import { BARE_NODE, COMPILES, FIRST_RESULT, FORMATS, GCC } from "./studies/start-up.ts";
 
 import { BY_HAND } from "./studies/webgpu.ts";
@@ -60,26 +68,37 @@ function verdict(subject: string, value: number | undefined, { least, most }: Bo
   return [plain];
 }
 
-/** The geometric mean and the lowest of the speed-ups, over the kernels that both ran. */
-function across(rows: readonly Row[], contestant: string, rival: string, mean?: number, lowest?: number): Verdict[] {
-  const ratios = BENCHMARKS.flatMap(({ name }) => {
+function subjectOf(contestant: string, rival: string): string {
+  return [contestant, rival].map((name) => name.replace(/:$/, "")).join(" against ");
+}
+
+/** The geometric mean and the lowest of the speed-ups, over those of the group that both ran. */
+function acrossGroup(
+  group: readonly Benchmark[],
+  rows: readonly Row[],
+  contestant: string,
+  rival: string,
+  mean?: number,
+  lowest?: number,
+): Verdict[] {
+  const ratios = group.flatMap(({ name }) => {
     const ratio = speedup(rows, name, contestant, rival);
     return ratio === undefined ? [] : [{ name, ratio }];
   });
   const [worst] = ratios.toSorted((a, b) => a.ratio - b.ratio);
   if (worst === undefined) return [];
-  const subject = [contestant, rival].map((name) => name.replace(/:$/, "")).join(" against ");
+  const subject = subjectOf(contestant, rival);
   const atLeast = (least: number | undefined): Bound => (least === undefined ? {} : { least });
   const average = geometricMean(ratios.map(({ ratio }) => ratio));
   return [
-    ...verdict(
-      `${subject}, geometric mean`,
-      average,
-      atLeast(mean),
-      `${ratios.length} of ${BENCHMARKS.length} kernels`,
-    ),
+    ...verdict(`${subject}, geometric mean`, average, atLeast(mean), `${ratios.length} of ${group.length} kernels`),
     ...verdict(`${subject}, lowest`, worst.ratio, atLeast(lowest), worst.name),
   ];
+}
+
+/** The same over the basic kernels. */
+function across(rows: readonly Row[], contestant: string, rival: string, mean?: number, lowest?: number): Verdict[] {
+  return acrossGroup(BENCHMARKS, rows, contestant, rival, mean, lowest);
 }
 
 function onCpu(rows: readonly Row[], cores: number): Verdict[] {
@@ -129,6 +148,32 @@ function onGpu(rows: readonly Row[]): Verdict[] {
   ].flat();
 }
 
+/** A textbook loop, with checks on, is to match what a user would otherwise reach for. */
+function atLibrarySpeed(rows: readonly Row[], cores: number): Verdict[] {
+  const onEach = (group: readonly Benchmark[], contestant: string, rival: string, least: number): Verdict[] =>
+    group.flatMap(({ name }) =>
+      verdict(subjectOf(contestant, rival), speedup(rows, name, contestant, rival), { least }, name),
+    );
+  const onGpus = ALL_BENCHMARKS.filter(({ onlyOn }) => onlyOn !== "cpu");
+  // Over the basic kernels alone, these two would be a second target for the same figure.
+  const ranOthers = ALL_BENCHMARKS.some((each) => !BENCHMARKS.includes(each) && rowOf(rows, each.name, NVPTX));
+  return [
+    acrossGroup(LIBRARY_LOOPS, rows, NVPTX, PYTORCH, 0.85, 0.5),
+    onEach(PRODUCTS, NVPTX, PYTORCH, 0.7),
+    ranOthers ? acrossGroup(onGpus, rows, NVPTX, CUDA, 2, 0.9) : [],
+    ranOthers ? acrossGroup(PLAIN_LOOPS, rows, WEBGPU, NVPTX, 0.7) : [],
+    acrossGroup(
+      ALL_BENCHMARKS,
+      rows,
+      NATIVE,
+      C_FAST_MATH,
+      undefined,
+      cores === 2 || cores >= MANY_CORES ? 0.9 : undefined,
+    ),
+    onEach(LARGE_PRODUCTS, NATIVE, OPENBLAS, 0.7),
+  ].flat();
+}
+
 function atStart(rows: readonly Row[]): Verdict[] {
   const compiles = Object.values(COMPILES).flatMap((benchmark) =>
     FORMATS.flatMap((format) =>
@@ -146,5 +191,5 @@ function atStart(rows: readonly Row[]): Verdict[] {
 
 /** A target whose rows did not run has no verdict. */
 export function judge(rows: readonly Row[], cores: number): Verdict[] {
-  return [...onCpu(rows, cores), ...onGpu(rows), ...atStart(rows)];
+  return [...onCpu(rows, cores), ...onGpu(rows), ...atLibrarySpeed(rows, cores), ...atStart(rows)];
 }

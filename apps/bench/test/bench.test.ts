@@ -4,8 +4,9 @@ import { promisify } from "node:util";
 import { createRuntime, kernel } from "offload-ts";
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
-import { BENCHMARKS } from "../src/benchmarks/index.ts";
+import { ALL_BENCHMARKS } from "../src/benchmarks/index.ts";
 import { triad } from "../src/benchmarks/triad.ts";
+import { twinName } from "../src/contestants/contestant.ts";
 import { spreadOf } from "../src/measure.ts";
 import { Peers } from "../src/peers.ts";
 import { race } from "../src/race.ts";
@@ -14,7 +15,7 @@ import { formatRow } from "../src/table.ts";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 
-const NAMES = BENCHMARKS.map(({ name }) => name);
+const NAMES = ALL_BENCHMARKS.map(({ name }) => name);
 
 const bench = (args, env = process.env) => promisify(execFile)(process.execPath, [MAIN, "--small", ...args], { env });
 
@@ -38,6 +39,8 @@ it("fails a contestant that leaves an element unwritten, though an earlier one w
     peers: new Peers(undefined),
     wantedPeers: new Set([JAVASCRIPT]),
     small: true,
+    odd: false,
+    torchCompile: false,
     effort: { sampleMilliseconds: 0, samples: 1, totalMilliseconds: 0 },
     onRow() {},
   });
@@ -96,12 +99,19 @@ describe("the command", () => {
       "js",
       "c",
       "c-vector-math",
+      "c-fast-math",
     ]);
-    expect(rows.filter((row) => row.endsWith("| ok"))).toHaveLength(2 + 4 * NAMES.length);
+    expect(rows.filter((row) => row.endsWith("| ok"))).toHaveLength(2 + 5 * NAMES.length);
   });
+});
+
+it.runIf(needs("gcc"))("keeps subnormal numbers after it loads the C twins built with -ffast-math", async () => {
+  await new Peers(undefined).cFastMath();
+  const [least] = Float64Array.of(Number.MIN_VALUE);
+  expect(new BigUint64Array(Float64Array.of(2 * least).buffer)[0]).toBe(2n);
 });
 
 it.runIf(needs("nvcc"))("builds the CUDA twins", async () => {
   const { library } = await new Peers("sm_90").cuda();
-  for (const name of [...NAMES, "launch"]) expect(library.func(name.replaceAll("-", "_"), "void", [])).toBeDefined();
+  for (const name of [...ALL_BENCHMARKS.map(twinName), "launch"]) expect(library.func(name, "void", [])).toBeDefined();
 });

@@ -31,6 +31,37 @@ it("judges the mean and the lowest over the kernels that both ran", () => {
   expect(lowest).toMatchObject({ value: 0.5, at: "dot", target: { met: false } });
 });
 
+it("judges the plain loops apart from the basic kernels", () => {
+  const rows = [
+    ...ROWS,
+    row("softmax", "CUDA C++", 16),
+    row("softmax", "PyTorch", 0.25),
+    row("softmax", "nvptx:sm_90", 1),
+    row("softmax", "webgpu:hopper", 2),
+    row("naive-product", "PyTorch", 4),
+    row("naive-product", "nvptx:sm_90", 1),
+    row("product-1024", "OpenBLAS", 1),
+    row("product-1024", "C with -ffast-math", 10),
+    row("product-1024", "cpu:native", 2),
+  ];
+  const lines = judge(rows, 16).flatMap(({ subject, value, at, target }) =>
+    target === undefined ? [] : [`${subject} (${at}): ${value.toFixed(2)}, ${target.text}`],
+  );
+  expect(lines).toEqual([
+    "nvptx against CUDA C++, geometric mean (2 of 11 kernels): 2.00, at least 1",
+    "nvptx against CUDA C++, lowest (dot): 0.50, at least 0.85",
+    "nvptx against CUDA C++ (triad): 8.00, at least 1.07",
+    "nvptx against PyTorch, geometric mean (2 of 9 kernels): 1.00, at least 0.85",
+    "nvptx against PyTorch, lowest (softmax): 0.25, at least 0.5",
+    "nvptx against PyTorch (naive-product): 4.00, at least 0.7",
+    "nvptx against CUDA C++, geometric mean (3 of 24 kernels): 4.00, at least 2",
+    "nvptx against CUDA C++, lowest (dot): 0.50, at least 0.9",
+    "webgpu against nvptx, geometric mean (1 of 14 kernels): 0.50, at least 0.7",
+    "cpu:native against C with -ffast-math, lowest (product-1024): 5.00, at least 0.9",
+    "cpu:native against OpenBLAS (product-1024): 0.50, at least 0.7",
+  ]);
+});
+
 it("tells a rival that failed from one that is absent", () => {
   const lines = cells(comparison({ rows: ROWS }, ["triad", "blur"], "nvptx:", ["CUDA C++", "CuPy"])).split("\n");
   expect(lines.slice(2)).toEqual([

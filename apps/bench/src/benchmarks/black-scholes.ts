@@ -1,6 +1,7 @@
 import { helper, kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { likeJavaScript, randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = {
   call: "f32[]",
@@ -41,8 +42,8 @@ export const blackScholes: Benchmark<Market> = {
   kernel: kernel(params, (market, { i }) => price(market, i), { uses: () => [price] }),
   outputs: ["call", "put"],
   boundBy: "memory",
-  problem(size) {
-    const n = { small: 1003, cpu: 2 ** 22, gpu: 2 ** 24 }[size];
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 1003, cpu: 2 ** 22, gpu: 2 ** 24 });
     const args = {
       call: new Float32Array(n),
       put: new Float32Array(n),

@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { likeJavaScript, randomBytes } from "../data.ts";
+import { shapeOf } from "../sizes.ts";
 
 const params = { blurred: "u8[]", image: "u8[]", width: "i32", height: "i32" } as const;
 
@@ -24,8 +25,8 @@ export const blur: Benchmark<Images> = {
   kernel: kernel(params, (images, { i, j }) => average(images, i, j), { uses: () => [average] }),
   outputs: ["blurred"],
   boundBy: "memory",
-  problem(size) {
-    const [width, height] = ({ small: [70, 40], cpu: [3840, 2160], gpu: [7680, 4320] } as const)[size];
+  problem(size, odd) {
+    const [width, height] = shapeOf(size, odd, { small: [70, 40], cpu: [3840, 2160], gpu: [7680, 4320] });
     const pixels = width * height;
     const args = { blurred: new Uint8Array(pixels), image: randomBytes(pixels), width, height };
     return { range: [height, width], args, bytes: 2 * pixels, flops: 0 };

@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { x: "f32[]", y: "f32[]" } as const;
 
@@ -12,8 +13,8 @@ export const dot: Benchmark<{ x: Float32Array; y: Float32Array }> = {
   reduces: true,
   outputs: [],
   boundBy: "memory",
-  problem(size) {
-    const n = size === "small" ? 5003 : 2 ** 26;
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 5003, cpu: 2 ** 26, gpu: 2 ** 26 });
     return { range: n, args: { x: randomReals(n), y: randomReals(n) }, bytes: 8 * n, flops: 2 * n };
   },
   javascript({ x, y }) {

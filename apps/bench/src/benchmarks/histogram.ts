@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import { type Benchmark, POISON } from "../benchmark.ts";
 import { countMisses, randomBytes } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { bins: "u32[]", values: "u8[]" } as const;
 
@@ -15,8 +16,8 @@ export const histogram: Benchmark<{ bins: Uint32Array; values: Uint8Array }> = {
   }),
   outputs: ["bins"],
   boundBy: "memory",
-  problem(size) {
-    const n = { small: 5003, cpu: 2 ** 26, gpu: 2 ** 28 }[size];
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 5003, cpu: 2 ** 26, gpu: 2 ** 28 });
     return { range: n, args: { bins: new Uint32Array(BINS), values: randomBytes(n) }, bytes: n, flops: 0 };
   },
   javascript({ bins, values }) {

@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { likeJavaScript } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { steps: "i32[]", width: "i32", left: "f32", top: "f32", pitch: "f32", limit: "i32" } as const;
 
@@ -29,8 +30,8 @@ export const mandelbrot: Benchmark<View> = {
   }),
   outputs: ["steps"],
   boundBy: "arithmetic",
-  problem(size) {
-    const width = { small: 70, cpu: 1024, gpu: 2048 }[size];
+  problem(size, odd) {
+    const width = lengthOf(size, odd, { small: 70, cpu: 1024, gpu: 2048 });
     const [left, top] = [Math.fround(-2 - Math.random() / 100), Math.fround(-1.25 - Math.random() / 100)];
     const args = {
       steps: new Int32Array(width * width),

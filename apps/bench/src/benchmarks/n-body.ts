@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { countMisses, randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { pull: "f32[]", x: "f32[]", y: "f32[]", z: "f32[]", mass: "f32[]", softening: "f32" } as const;
 
@@ -32,8 +33,8 @@ export const nBody: Benchmark<Bodies> = {
   kernel: kernel(params, (bodies, { i }) => attract(bodies, i), { uses: () => [attract] }),
   outputs: ["pull"],
   boundBy: "arithmetic",
-  problem(size) {
-    const n = { small: 67, cpu: 4096, gpu: 2 ** 17 }[size];
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 67, cpu: 4096, gpu: 2 ** 17 });
     const args = {
       pull: new Float32Array(3 * n),
       x: randomReals(n),

@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
-import type { Benchmark, Check, Problem, Size } from "../benchmark.ts";
+import type { Benchmark, Check, Problem } from "../benchmark.ts";
 import { countMisses, randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { c: "f32[]", a: "f32[]", b: "f32[]", n: "i32" } as const;
 
@@ -8,8 +9,7 @@ type Matrices = { c: Float32Array; a: Float32Array; b: Float32Array; n: number }
 
 const TILE = 16;
 
-function problem(size: Size): Problem<Matrices> {
-  const n = { small: 32, cpu: 512, gpu: 2048 }[size];
+function problemOf(n: number): Problem<Matrices> {
   const args = { c: new Float32Array(n * n), a: randomReals(n * n), b: randomReals(n * n), n };
   return { range: [n, n], args, bytes: 12 * n ** 2, flops: 2 * n ** 3 };
 }
@@ -37,7 +37,7 @@ export const naiveProduct: Benchmark<Matrices> = {
   }),
   outputs: ["c"],
   boundBy: "arithmetic",
-  problem,
+  problem: (size, odd) => problemOf(lengthOf(size, odd, { small: 33, cpu: 512, gpu: 2048 })),
   // Row by row, as the C twin goes.
   javascript({ c, a, b, n }) {
     c.fill(0);
@@ -51,6 +51,17 @@ export const naiveProduct: Benchmark<Matrices> = {
   },
   checker,
 };
+
+/** The same on a CPU, at sizes where the matrices outgrow its caches. */
+export const largeProducts = [1024, 2048].map(
+  (n): Benchmark<Matrices> => ({
+    ...naiveProduct,
+    name: `product-${n}`,
+    twin: naiveProduct.name,
+    onlyOn: "cpu",
+    problem: (size, odd) => problemOf(lengthOf(size, odd, { small: 19, cpu: n, gpu: n })),
+  }),
+);
 
 /** The matrix product, with teams that share square tiles. The side must be a multiple of a tile's. */
 export const tiledProduct: Benchmark<Matrices> = {
@@ -77,9 +88,10 @@ export const tiledProduct: Benchmark<Matrices> = {
   ),
   outputs: ["c"],
   boundBy: "arithmetic",
-  problem(size) {
-    const whole = problem(size);
-    return { ...whole, range: { teams: [whole.args.n / TILE, whole.args.n / TILE] } };
+  // So in an odd problem, it is the number of tiles that is odd.
+  problem(size, odd) {
+    const tiles = lengthOf(size, odd, { small: 2, cpu: 512 / TILE, gpu: 2048 / TILE });
+    return { ...problemOf(tiles * TILE), range: { teams: [tiles, tiles] } };
   },
   javascript(matrices) {
     matrices.c.fill(0);

@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { likeJavaScript, randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { next: "f32[]", grid: "f32[]", n: "i32" } as const;
 
@@ -15,8 +16,8 @@ export const stencil: Benchmark<{ next: Float32Array; grid: Float32Array; n: num
   }),
   outputs: ["next"],
   boundBy: "memory",
-  problem(size) {
-    const n = size === "small" ? 70 : 8192;
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 70, cpu: 8192, gpu: 8192 });
     const args = { next: new Float32Array(n * n), grid: randomReals(n * n), n };
     return { range: [n, n], args, bytes: 8 * n * n, flops: 5 * n * n };
   },

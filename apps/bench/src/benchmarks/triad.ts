@@ -1,6 +1,7 @@
 import { kernel } from "offload-ts";
 import type { Benchmark } from "../benchmark.ts";
 import { likeJavaScript, randomReals } from "../data.ts";
+import { lengthOf } from "../sizes.ts";
 
 const params = { a: "f32[]", b: "f32[]", c: "f32[]", s: "f32" } as const;
 
@@ -13,8 +14,8 @@ export const triad: Benchmark<{ a: Float32Array; b: Float32Array; c: Float32Arra
   }),
   outputs: ["a"],
   boundBy: "memory",
-  problem(size) {
-    const n = size === "small" ? 5003 : 2 ** 26;
+  problem(size, odd) {
+    const n = lengthOf(size, odd, { small: 5003, cpu: 2 ** 26, gpu: 2 ** 26 });
     const args = { a: new Float32Array(n), b: randomReals(n), c: randomReals(n), s: Math.fround(1 + Math.random()) };
     return { range: n, args, bytes: 12 * n, flops: 2 * n };
   },

@@ -13,7 +13,11 @@ export interface Timed {
   readonly milliseconds: Spread;
   readonly runs: number;
   readonly result?: number | undefined;
+  /** Which of its ways it took. */
+  readonly note?: string | undefined;
 }
+
+export type Contestant = (heat: Heat) => Promise<Timed>;
 
 export async function timeRuns(repeat: Repeat, effort: Effort): Promise<Timed> {
   let runs = 0;
@@ -33,6 +37,6 @@ export function extentsOf({ range }: Problem): number[] {
 }
 
 /** The name of a peer's function. */
-export function twinName({ name }: Benchmark): string {
-  return name.replaceAll("-", "_");
+export function twinName({ name, twin = name }: Benchmark): string {
+  return twin.replaceAll("-", "_");
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Args } from "../benchmark.ts";
 import type { Repeat } from "../measure.ts";
-import { Absent, SOURCES } from "../peers.ts";
-import { type Heat, type Timed, timeRuns, twinName } from "./contestant.ts";
+import { Absent, NO_TWIN, SOURCES } from "../peers.ts";
+import { type Contestant, timeRuns, twinName } from "./contestant.ts";
 
 interface Entry {
   readonly repeat: Repeat;
@@ -15,13 +15,14 @@ interface Entry {
 
 type Twins = Readonly<Record<string, ((args: Args) => Promise<Entry>) | undefined>>;
 
-export async function openLibrary(file: string, backend: string): Promise<(heat: Heat) => Promise<Timed>> {
+export async function openLibrary(file: string, backend: string): Promise<Contestant> {
   const library = await importIfThere<{ twins(backend: string): Twins }>(pathToFileURL(join(SOURCES, "js", file)).href);
   if (backend === "webgpu") await provideNavigator();
   const twins = library.twins(backend);
   return async ({ benchmark, problem, effort }) => {
-    const entry = await twins[twinName(benchmark)]?.(problem.args);
-    if (entry === undefined) throw new Absent("it has no twin of this kernel");
+    // The variants of a kernel on harder data would take these libraries minutes.
+    const entry = benchmark.twin === undefined ? await twins[twinName(benchmark)]?.(problem.args) : undefined;
+    if (entry === undefined) throw new Absent(NO_TWIN);
     try {
       return { ...(await timeRuns(entry.repeat, effort)), result: await entry.read() };
     } finally {

@@ -11,8 +11,8 @@ const SHRINK = 4;
 
 const shortTriad: typeof triad = {
   ...triad,
-  problem(size) {
-    const { args, bytes, flops } = triad.problem(size);
+  problem(size, odd) {
+    const { args, bytes, flops } = triad.problem(size, odd);
     const n = Math.floor(args.a.length / SHRINK);
     const [a, b, c] = [args.a.slice(0, n), args.b.slice(0, n), args.c.slice(0, n)];
     return { range: n, args: { ...args, a, b, c }, bytes: bytes / SHRINK, flops: flops / SHRINK };
@@ -21,7 +21,7 @@ const shortTriad: typeof triad = {
 
 const coarseMandelbrot: typeof mandelbrot = {
   ...mandelbrot,
-  problem: (size) => mandelbrot.problem(size === "small" ? size : "cpu"),
+  problem: (size, odd) => mandelbrot.problem(size === "small" ? size : "cpu", odd),
 };
 
 /** What simulating a GPU costs beside the plain loop, with the checkers off and with all of them on. */

@@ -101,7 +101,7 @@ async function byHand<T>(
 
 async function raceTriad(session: Session, device: Device): Promise<void> {
   const { small, effort } = session.settings;
-  const whole = triad.problem(small ? "small" : "gpu").args;
+  const whole = triad.problem(small ? "small" : "gpu", false).args;
   const length = whole.a.length - (whole.a.length % 4);
   const args = {
     a: new Float32Array(length),
