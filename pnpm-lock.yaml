@@ -136,6 +136,15 @@ importers:
 
   apps/examples:
     dependencies:
+      '@offload-ts/backend-kit':
+        specifier: workspace:^
+        version: link:../../packages/backend-kit
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../../packages/compiler
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../../packages/core
       '@offload-ts/mpi':
         specifier: workspace:^
         version: link:../../packages/mpi
@@ -161,15 +170,9 @@ importers:
       '@offload-ts/cli':
         specifier: workspace:^
         version: link:../cli
-      '@offload-ts/compiler':
-        specifier: workspace:^
-        version: link:../../packages/compiler
       '@offload-ts/conformance':
         specifier: workspace:^
         version: link:../../packages/conformance
-      '@offload-ts/core':
-        specifier: workspace:^
-        version: link:../../packages/core
       '@types/pngjs':
         specifier: ^6.0.5
         version: 6.0.5

@@ -1,15 +1,10 @@
 /** Each backend's part in `compile` and `inspect`. It is imported only when a command needs it. */
 
-import type { Generate, ImageSummary } from "@offload-ts/backend-kit";
+import type { Generate, ImageSummary, Tools } from "@offload-ts/backend-kit";
 import type { Variant } from "@offload-ts/core/internal";
-import type { Image } from "@offload-ts/core/plugin";
+import type { Image, Plugin } from "@offload-ts/core/plugin";
+import { importPlugin, unwrap } from "@offload-ts/core/tools";
 import { OffloadError } from "offload-ts";
-
-interface Tools {
-  /** Throws `ARGUMENT` for a target that it does not know. */
-  generatorFor(target: string): Generate;
-  summarise?(image: Image): ImageSummary;
-}
 
 interface Backend {
   readonly targets: RegExp;
@@ -24,21 +19,59 @@ const BACKENDS: readonly Backend[] = [
   { targets: /^wasm$/, formats: ["wasm"], tools: () => import("@offload-ts/backend-cpu/tools") },
 ];
 
+/** The short names of those backends and of their simulators. */
+const SHORT_NAME = /^((nvptx|gcn)(-sim)?|webgpu|cpu)$/;
+
 export const TARGETS = "sm_70 or later, an AMD processor such as gfx90a, wgsl or wasm";
+
+interface NamedPlugin {
+  readonly specifier: string;
+  readonly formats?: readonly string[];
+  readonly tools?: Tools;
+  /** Why it has no tools. */
+  readonly problem?: string;
+}
+
+/** The plugins that `OFFLOAD_PLUGINS` names by module specifier. */
+function namedPlugins(): Promise<NamedPlugin[]> {
+  const names = (process.env.OFFLOAD_PLUGINS ?? "").split(",").flatMap((name) => name.trim() || []);
+  return Promise.all(names.filter((name) => !SHORT_NAME.test(name)).map(importTools));
+}
+
+async function importTools(specifier: string): Promise<NamedPlugin> {
+  try {
+    const { manifest, tools } = unwrap(await importPlugin(specifier)) as Partial<Plugin & { tools: Tools }>;
+    if (typeof tools?.generatorFor !== "function") return { specifier, problem: "exports no tools.generatorFor" };
+    return { specifier, formats: manifest?.imageFormats ?? [], tools };
+  } catch (error) {
+    return { specifier, problem: `could not be imported (${(error as Error).message})` };
+  }
+}
+
+async function generatorFor(target: string): Promise<Generate> {
+  const backend = BACKENDS.find(({ targets }) => targets.test(target));
+  const plugins = backend ? [{ specifier: target, tools: await backend.tools() }] : await namedPlugins();
+  for (const { tools } of plugins) {
+    const generate = tools?.generatorFor(target);
+    if (generate !== undefined) return generate;
+  }
+  const notes = plugins.map(
+    ({ specifier, tools, problem }: NamedPlugin) =>
+      ` The plugin ${specifier} ${problem ?? `has ${tools?.targets ?? "other targets"}`}.`,
+  );
+  throw new OffloadError("ARGUMENT", `A target is ${TARGETS}, but is "${target}".${notes.join("")}`);
+}
 
 export async function generatorsFor(wanted: readonly string[]): Promise<Map<string, Generate>> {
   const generators = new Map<string, Generate>();
-  for (const target of wanted) {
-    const backend = BACKENDS.find(({ targets }) => targets.test(target));
-    if (backend === undefined) throw new OffloadError("ARGUMENT", `A target is ${TARGETS}, but is "${target}".`);
-    generators.set(target, (await backend.tools()).generatorFor(target));
-  }
+  for (const target of wanted) generators.set(target, await generatorFor(target));
   return generators;
 }
 
-/** Undefined for WebAssembly, which declares nothing of its kernel. */
+/** Undefined for WebAssembly, which declares nothing of its kernel, and for a format whose plugin is not named. */
 export async function summarise(image: Image): Promise<ImageSummary | undefined> {
-  const tools = await BACKENDS.find(({ formats }) => formats.includes(image.format))?.tools();
+  const owns = ({ formats }: Pick<NamedPlugin, "formats">): boolean | undefined => formats?.includes(image.format);
+  const tools = (await BACKENDS.find(owns)?.tools()) ?? (await namedPlugins()).find(owns)?.tools;
   return tools?.summarise?.(image);
 }
 

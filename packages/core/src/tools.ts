@@ -4,3 +4,5 @@ export { imageFor } from "./api/image-for.ts";
 export { isBundle } from "./bundle/container.ts";
 export { type BundledImage, type BundledKernel, readBundle, writeBundle } from "./bundle/contents.ts";
 export { readImages, UnknownImage } from "./images/recognise.ts";
+export { unwrap } from "./registry/check-plugin.ts";
+export { importPlugin } from "./registry/import-plugin.ts";

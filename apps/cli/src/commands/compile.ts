@@ -18,7 +18,11 @@ export function compileCommand(): Command {
   return new Command("compile")
     .description("compile a module's exported kernels ahead of time, into a bundle for loadBundle")
     .argument("<module>", "JavaScript or TypeScript; it is imported, which runs it")
-    .requiredOption("-t, --target <targets>", `separated by commas: ${TARGETS}`, readTargets)
+    .requiredOption(
+      "-t, --target <targets>",
+      `separated by commas: ${TARGETS}; or one from OFFLOAD_PLUGINS`,
+      readTargets,
+    )
     .option("-o, --output <file>", "where to write the bundle")
     .option("--emit", "print the generated code")
     .option("--json", "print one JSON object")

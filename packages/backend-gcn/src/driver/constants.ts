@@ -143,9 +143,6 @@ export const SVM_ATTRIB = {
   AGENT_NO_ACCESS: 0x202,
 } as const;
 
-/** `HSA_AMD_SVM_GLOBAL_FLAG_*`. */
-export const SVM_GLOBAL_FLAG = { FINE_GRAINED: 0, COARSE_GRAINED: 1 } as const;
-
 /** `HSA_AMD_MEMORY_FAULT_*`. */
 export const MEMORY_FAULT = { PAGE_NOT_PRESENT: 1, READ_ONLY: 2, NX: 4, HOST_ONLY: 8 } as const;
 

@@ -137,9 +137,9 @@ export abstract class GpuStream<Native extends Resource = Resource> {
   throttle(submitted: Awaitable<void>): Awaitable<void> {
     if (submitted instanceof Promise) return submitted.then(() => this.throttle());
     if (++this.#operations - this.#completedOperations <= MAX_OPERATIONS_IN_FLIGHT) return;
-    // Core records an event for every few operations, so the stream needs none of its own.
+    // Core records an event for every few operations, so the stream seldom needs one of its own.
     const oldest = this.#events.find(({ native }) => native !== undefined);
-    return oldest && this.wait(oldest);
+    return oldest === undefined ? this.drain() : this.wait(oldest);
   }
 
   /** @internal */

@@ -56,6 +56,19 @@ export const transferChecks = [
     },
   },
   {
+    name: "an array that is transferred during its download is written no further",
+    async run({ device }) {
+      const [memory, array] = [device.alloc("u8", 96 * MEBIBYTE), new Uint8Array(96 * MEBIBYTE)];
+      await device.fill(memory, 7);
+      const copied = device.copy(array, memory);
+      while (array[0] === 0) await new Promise(setImmediate);
+      const taken = structuredClone(array, { transfer: [array.buffer] }).fill(0);
+      await assert.rejects(copied, { code: "ARGUMENT" });
+      assert.equal(taken.indexOf(7), -1);
+      memory.free();
+    },
+  },
+  {
     name: "fills of 1, 2, 4 and 8 bytes stop at their ends",
     async run({ device }) {
       for (const [type, Type] of Object.entries({

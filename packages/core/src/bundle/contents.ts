@@ -35,7 +35,8 @@ export function writeBundle(kernels: readonly BundledKernel[]): Uint8Array {
       pieces.push(piece);
       end += code.length;
     }
-    return { format, target, offset: piece.offset, bytes: code.length, signature };
+    const text = (typeof data === "string" && !ENCODINGS.has(format)) || undefined;
+    return { format, text, target, offset: piece.offset, bytes: code.length, signature };
   };
   const stored = kernels.map(({ variants, ...kernel }) => ({
     ...kernel,
@@ -81,10 +82,10 @@ export function readBundle(data: Uint8Array, what: string): BundledKernel[] {
       if (variant.description.access.length !== kernel.params.length) {
         throw badImage(what, `has a variant of ${JSON.stringify(kernel.name)} that does not match its parameters`);
       }
-      const images = variant.images.map(({ format, target, offset, bytes, signature }) => ({
+      const images = variant.images.map(({ format, text, target, offset, bytes, signature }) => ({
         format,
         ...(target !== undefined && { target }),
-        data: ENCODINGS.get(format) === "text" ? code.text(offset, bytes) : code.part(offset, bytes),
+        data: text || ENCODINGS.get(format) === "text" ? code.text(offset, bytes) : code.part(offset, bytes),
         signature,
       }));
       return { ...variant, images };

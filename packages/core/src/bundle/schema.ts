@@ -45,7 +45,9 @@ export function indexSchema() {
     }),
     images: z.array(
       z.object({
-        format: z.enum(["ptx", "hsaco", "wgsl", "wasm"]),
+        format: z.string().check(z.refine((format) => format !== "" && format !== "ir")),
+        /** Set for text in a plugin's own format. */
+        text: z.optional(z.boolean()),
         target: z.optional(z.string()),
         offset: size,
         bytes: size,
