@@ -1,6 +1,6 @@
 /** The plugin over any HSA runtime. Nothing here needs Node. */
 
-export { type ElfSymbol, SEGMENT_FLAG, SYMBOL_BINDING, SYMBOL_SECTION, SYMBOL_TYPE } from "@offload-ts/formats";
+export { type ElfSymbol, SEGMENT_FLAG, SYMBOL_BINDING, SYMBOL_SECTION, SYMBOL_TYPE } from "@offload-ts/formats/elf";
 export type { Address, Handle, HsaRuntime, MemoryFault, Out, Status, Visitor } from "./driver/api.ts";
 export * from "./driver/constants.ts";
 export * from "./driver/layouts.ts";

@@ -1,7 +1,6 @@
-import type { ImageContents } from "@offload-ts/backend-kit";
-import type { GpuImage, GpuModule } from "@offload-ts/backend-kit/gpu";
+import type { GpuImage, GpuModule, ImageContents } from "@offload-ts/backend-kit/gpu";
 import { OffloadError, type Span } from "@offload-ts/core/plugin";
-import { SYMBOL_SECTION } from "@offload-ts/formats";
+import { SYMBOL_SECTION } from "@offload-ts/formats/elf";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { ROUNDING_MODE, SYMBOL_INFO } from "./driver/constants.ts";

@@ -1,5 +1,4 @@
-import type { ImageContents } from "@offload-ts/backend-kit";
-import type { GpuImage, GpuModule } from "@offload-ts/backend-kit/gpu";
+import type { GpuImage, GpuModule, ImageContents } from "@offload-ts/backend-kit/gpu";
 import { ENTRY_NAME, type Signature } from "@offload-ts/codegen/gpu";
 import type { Span } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";

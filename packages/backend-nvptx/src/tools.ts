@@ -1,6 +1,7 @@
 /** For the command line. It is versioned with it, and is not for applications. */
 
-import type { EntryParam, Generate, ImageSummary } from "@offload-ts/backend-kit";
+import type { Generate, ImageSummary } from "@offload-ts/backend-kit";
+import type { EntryParam } from "@offload-ts/backend-kit/gpu";
 import { emitPtx } from "@offload-ts/codegen/ptx";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";

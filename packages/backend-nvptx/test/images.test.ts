@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
-import { checkAddresses, matchEntry } from "../../backend-kit/src/entries.ts";
+import { checkAddresses, matchEntry } from "../../backend-kit/src/gpu/entries.ts";
 import { readCubin } from "../src/images/cubin.ts";
 import { readPtx } from "../src/images/ptx.ts";
 import { imageFit } from "../src/images/target.ts";

@@ -1,6 +1,5 @@
 /** Reads 64-bit little-endian ELF. Every `data` is a view of the file, and time and memory are linear in its size. */
 
-export const ELF_MAGIC = "\x7fELF";
 export const SECTION_TYPE = { SYMTAB: 2, STRTAB: 3, RELA: 4, NOTE: 7, NOBITS: 8, DYNSYM: 11 } as const;
 export const SEGMENT_FLAG = { EXECUTE: 1, WRITE: 2 } as const;
 export const SYMBOL_TYPE = { NOTYPE: 0, OBJECT: 1, FUNC: 2, SECTION: 3 } as const;
@@ -101,7 +100,7 @@ function stringsIn({ file, malformed }: Source, strings: Uint8Array): (offset: n
 export function readElf(file: Uint8Array, malformed: Elf["malformed"]): Elf {
   const source = { file, malformed };
   const header = viewOf(slice(source, file, 0, ENTRY_BYTES.header));
-  if (String.fromCharCode(...file.subarray(0, 6)) !== `${ELF_MAGIC}\x02\x01`) {
+  if (String.fromCharCode(...file.subarray(0, 6)) !== "\x7fELF\x02\x01") {
     throw malformed("it is not 64-bit little-endian ELF");
   }
   const headers = (offsetAt: number, sizeAt: number, size: number): DataView[] => {

@@ -1,10 +1,8 @@
-import { ELF_MAGIC } from "./elf.ts";
-import { labelOfElf } from "./elf-label.ts";
+import { ELF_MAGIC, labelOfElf } from "./elf-label.ts";
 import { BUNDLE_MAGIC } from "./offload-bundle.ts";
 import type { Label, Reader } from "./reader.ts";
 
 export { AMD_PROCESSORS, amdTarget } from "./amd-target.ts";
-export * from "./elf.ts";
 export { EM_AMDGPU } from "./elf-label.ts";
 export { entriesOf } from "./offload-bundle.ts";
 export { readPtx as labelOfText } from "./ptx.ts";

@@ -1,9 +1,8 @@
 import { OffloadError } from "@offload-ts/core/plugin";
+import { amdTarget, EM_AMDGPU } from "@offload-ts/formats";
 import {
-  amdTarget,
   type Elf,
   type ElfSymbol,
-  EM_AMDGPU,
   findNote,
   type Relocation,
   readElf,
@@ -14,7 +13,7 @@ import {
   type Segment,
   SYMBOL_SECTION,
   SYMBOL_TYPE,
-} from "@offload-ts/formats";
+} from "@offload-ts/formats/elf";
 import { parseTargetId, type TargetId } from "./target.ts";
 
 /** `R_AMDGPU_*`. */

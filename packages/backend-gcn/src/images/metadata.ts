@@ -1,6 +1,6 @@
 /** The kernels that a code object's metadata note describes. */
 import { decode } from "@msgpack/msgpack";
-import { type EntryParam, typeNamed } from "@offload-ts/backend-kit";
+import { type EntryParam, typeNamed } from "@offload-ts/backend-kit/gpu";
 import * as z from "zod/mini";
 import { malformed } from "./code-object.ts";
 

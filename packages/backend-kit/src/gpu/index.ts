@@ -4,8 +4,10 @@
  */
 export { type Address, type Block, BlockPool, type PinnedAllocation, type Resource } from "./block-pool.ts";
 export { GpuDevice, type GpuOptions } from "./device.ts";
+export type { EntryParam, ImageContents } from "./entries.ts";
 export { storeInteger } from "./launcher.ts";
 export type { GpuImage, GpuKernel, GpuModule } from "./module.ts";
+export { type Scalar, typeNamed } from "./param-types.ts";
 export type { PinnedMemory } from "./registrations.ts";
 export { GpuStream } from "./stream.ts";
 export { type GpuHandles, gpuSymbols } from "./symbols.ts";

@@ -1,9 +1,9 @@
 import { type SlotSource, STREAM_WORDS } from "@offload-ts/codegen/gpu";
 import { type GridPlan, planGrid } from "@offload-ts/compiler/grid";
 import { type ArrayArgument, type Dim3, type Entry, type Launch, OffloadError } from "@offload-ts/core/plugin";
-import { checkAddresses, type EntryParam, matchEntry } from "../entries.ts";
 import type { Address } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
+import { checkAddresses, type EntryParam, matchEntry } from "./entries.ts";
 import type { GpuKernel, GpuModule, GpuSignature } from "./module.ts";
 import type { GpuStream } from "./stream.ts";
 import { LOG_COUNTER_BYTES, logBytes } from "./stream-reports.ts";

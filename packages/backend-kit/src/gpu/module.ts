@@ -1,7 +1,7 @@
 import type { Signature, SlotSource } from "@offload-ts/codegen/gpu";
 import type { Dim3, Image, Span } from "@offload-ts/core/plugin";
-import type { ImageContents } from "../entries.ts";
 import type { Address } from "./block-pool.ts";
+import type { ImageContents } from "./entries.ts";
 import type { GpuStream } from "./stream.ts";
 
 /** How a generated kernel is called: where each of its parameters comes from, and what it reports. */

@@ -1,6 +1,7 @@
-import type { EntryParam, EntrySummary, ImageContents } from "@offload-ts/backend-kit";
+import type { EntrySummary } from "@offload-ts/backend-kit";
+import type { EntryParam, ImageContents } from "@offload-ts/backend-kit/gpu";
 import { OffloadError } from "@offload-ts/core/plugin";
-import { type Elf, readElf, readSymbols, SECTION_TYPE, SYMBOL_TYPE, viewOf } from "@offload-ts/formats";
+import { type Elf, readElf, readSymbols, SECTION_TYPE, SYMBOL_TYPE, viewOf } from "@offload-ts/formats/elf";
 
 /** In a symbol's `st_other`. */
 const IS_ENTRY = 0x10;

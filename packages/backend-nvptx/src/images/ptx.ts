@@ -1,4 +1,4 @@
-import type { EntryParam, ImageContents, Scalar } from "@offload-ts/backend-kit";
+import type { EntryParam, ImageContents, Scalar } from "@offload-ts/backend-kit/gpu";
 import type { Resources } from "./cubin.ts";
 
 const STRINGS_AND_COMMENTS = /"[^"\n]*"|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;

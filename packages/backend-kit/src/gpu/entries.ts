@@ -1,6 +1,7 @@
 /** Checks the parameters that the user declared for an image from elsewhere against those that the image records. */
 import { listed } from "@offload-ts/core/internal";
 import { type Entry, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import { missingEntry, writtenButRead } from "../image-errors.ts";
 import { describeType, fits, mangledTypes, type RecordedType, typeNamed } from "./param-types.ts";
 
 /** A parameter of an image's entry. */
@@ -42,18 +43,6 @@ export function matchEntry(contents: ImageContents, { name, params, access }: En
     );
   });
   return actual;
-}
-
-/** The error for an entry that is not among those `present`. */
-export function missingEntry(name: string, present: readonly string[]): OffloadError {
-  const hint = present.some((entry) => entry.startsWith("_Z")) ? ' C++ keeps a name only under extern "C".' : "";
-  return new OffloadError("IMAGE", `The image has no entry "${name}". Its entries: ${listed(present)}.${hint}`);
-}
-
-/** The error for an entry that stores to an array which the user declared as only read. */
-export function writtenButRead(entry: string, array: string): OffloadError {
-  const message = `The entry "${entry}" writes to "${array}", but access declares it as "read". Make it "readwrite".`;
-  return new OffloadError("IMAGE", message);
 }
 
 /** A `u64` may stand for a pointer, as null or as an address from another library, but not as a count. Throws `IMAGE`. */

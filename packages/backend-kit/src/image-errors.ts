@@ -1,0 +1,14 @@
+import { listed } from "@offload-ts/core/internal";
+import { OffloadError } from "@offload-ts/core/plugin";
+
+/** The error for an entry that is not among those `present`. */
+export function missingEntry(name: string, present: readonly string[]): OffloadError {
+  const hint = present.some((entry) => entry.startsWith("_Z")) ? ' C++ keeps a name only under extern "C".' : "";
+  return new OffloadError("IMAGE", `The image has no entry "${name}". Its entries: ${listed(present)}.${hint}`);
+}
+
+/** The error for an entry that stores to an array which the user declared as only read. */
+export function writtenButRead(entry: string, array: string): OffloadError {
+  const message = `The entry "${entry}" writes to "${array}", but access declares it as "read". Make it "readwrite".`;
+  return new OffloadError("IMAGE", message);
+}
