@@ -83,14 +83,14 @@ def convolution(y, x, weights, channels, height, width):
 def race(twin, values, outputs, effort):
     eager, traced = twin(**values)
     wait = torch.get_device_module(DEVICE).synchronize
-    runs, times, notes = {"eager": eager}, {}, []
+    runs, times, counts, notes = {"eager": eager}, {}, {}, []
     for mode in MODES:
         try:
             if mode == "compiled":
                 # Twins share code objects, and Dynamo limits how often it compiles each.
                 torch.compiler.reset()
                 runs[mode] = torch.compile(traced, fullgraph=True, dynamic=False)
-            times[mode], count = driver.measure(runs[mode], wait, effort)
+            times[mode], counts[mode] = driver.measure(runs[mode], wait, effort)
         except Exception as error:
             if not times:
                 raise
@@ -103,7 +103,7 @@ def race(twin, values, outputs, effort):
     # What is checked is the winner's own result, not what another mode left.
     values[output].fill_(torch.nan)
     values[output] = runs[best]().flatten()
-    return {"times": times[best], "runs": count, "result": None, "note": "; ".join(notes)}
+    return {"times": times[best], "runs": counts[best] + 1, "result": None, "note": "; ".join(notes)}
 
 
 driver.serve(
