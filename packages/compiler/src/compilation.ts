@@ -14,6 +14,7 @@ import { Guard } from "./outer/guard.ts";
 import { usesOf } from "./outer/uses.ts";
 import { Representations } from "./precision/representations.ts";
 import { accessOf } from "./program.ts";
+import { nestOf } from "./schedule/nest.ts";
 import { Specialiser } from "./variants.ts";
 
 export class Compilation {
@@ -45,7 +46,11 @@ export class Compilation {
       this.axes = lowered.axes;
       this.access = accessOf(lowered.ir.body, lowered.ir.params);
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
-      this.classifier = { pitches: pitchesOf(lowered.ir), groups: this.#representations.groups };
+      this.classifier = {
+        pitches: pitchesOf(lowered.ir),
+        nest: nestOf(lowered.ir, checked),
+        groups: this.#representations.groups,
+      };
       this.#specialiser = new Specialiser(this.#representations, this.classifier, checked);
     } catch (error) {
       if (!(error instanceof OffloadError && error.code === "COMPILE")) throw error;

@@ -8,6 +8,8 @@
 export const SCALAR = {
   /** The most operators of a branch's side that run whether or not it is taken. */
   maxSpeculated: 6,
+  /** The most statements of a loop that is compiled once more, for the short rows that need no blocks in their sums. */
+  maxVersioned: 150,
 } as const;
 
 /** A limit on statements bounds the time to compile, unless its note gives another reason. */
@@ -146,6 +148,44 @@ export const CPU = {
 } as const;
 
 export const GPU = {
+  spread: {
+    /** The threads that fill a large GPU. */
+    fullDevice: 2 ** 17,
+    /** Threads for each row, and the trips from which that many pay. */
+    rows: [
+      { threads: 8, minTrips: 12 },
+      { threads: 32, minTrips: 160 },
+      { threads: 64, minTrips: 1024 },
+      { threads: 256, minTrips: 2560 },
+    ],
+    /** Those keep the rows in flight within the first cache. A row that is read once may be this many times as long. */
+    singlePass: 3,
+    /** Threads for each column. With fewer items than `minItems`, neighbouring items no longer fill a line of the cache. */
+    columns: { threads: [16, 64], minItems: 64 },
+    /** A thread that is added only to fill the device has at least this many trips. */
+    minTripsEach: 8,
+  },
+  blocks: {
+    /** Fewer items, or a shorter side, fill too few tiles. */
+    minItems: 2 ** 14,
+    minSide: 16,
+    /** A longer body is not copied for a block. */
+    maxStatements: 300,
+    maxUnstagedItems: 16,
+    maxCarriedWords: 64,
+    multiprocessors: 132,
+    /** Each with its time for one item's trip, against the first's. */
+    shapes: [
+      { threads: [16, 16], items: [8, 8], depth: 16, slowness: 1 },
+      { threads: [32, 8], items: [4, 8], depth: 16, slowness: 1.15 },
+      { threads: [16, 16], items: [4, 8], depth: 16, slowness: 1.15 },
+      { threads: [16, 16], items: [4, 4], depth: 16, slowness: 1.5 },
+      { threads: [8, 8], items: [4, 4], depth: 16, slowness: 2.5 },
+    ],
+    transposing: { threads: [32, 8], items: [2, 8], depth: 1 },
+  },
+  /** The most operations in the unrolled trips of one stage. */
+  staging: { maxOperations: 2400 },
   coarsening: {
     /** Work items for each thread. */
     maxItems: 4,

@@ -7,25 +7,30 @@ import type { LaunchFacts } from "@offload-ts/core/internal";
 import { type KernelIR, PITCH_MULTIPLE } from "./ir/types.ts";
 import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "./precision/magnitudes.ts";
 import { type Box, covers } from "./ranges/box.ts";
+import type { Nest } from "./schedule/nest.ts";
+import { proposeSchedule } from "./schedule/propose.ts";
 
 /** What is known of a kernel that sorts its launches. */
 export interface Classifier {
   /** The parameters that are the lengths of rows. */
   readonly pitches: readonly number[];
+  readonly nest: Nest | undefined;
   /** Undefined where every launch has the same number types. */
   readonly groups: Groups | undefined;
 }
 
 /** What passes may assume of a launch, besides the ranges of its values. */
-export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples">;
+export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples" | "schedule">;
 
 /**
  * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change
  * a result's bits is decided by the family.
  */
-export function familyOf({ pitches }: Classifier, { rank, aliases, aligned, values }: LaunchFacts): Family {
+export function familyOf({ pitches, nest }: Classifier, launch: LaunchFacts): Family {
+  const { rank, aliases, aligned, values } = launch;
   const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
-  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [] };
+  const schedule = nest && proposeSchedule(nest, launch, hasAlignedRows);
+  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [], schedule };
 }
 
 /** A choice of number types, by name, and the key of the magnitudes that lead to it. */
@@ -34,9 +39,9 @@ export interface PrecisionKey {
   readonly magnitudes: string;
 }
 
-export function keyOfFamily(precision: string, family: Family): string {
-  let key = precision;
-  for (const field in family) key += `|${family[field as keyof Family]}`;
+export function keyOfFamily(precision: string, { schedule, ...family }: Family): string {
+  let key = precision + (schedule ? Object.values(schedule) : "");
+  for (const field in family) key += `|${family[field as keyof typeof family]}`;
   return key;
 }
 

@@ -90,7 +90,8 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
   if (uses !== undefined) checkUses(uses, "kernel(): `uses`");
   if (real !== "f32" && real !== "f64") refuse("`real`", real, '"f32" or "f64"');
   const { arithmetic } = options;
-  if (arithmetic !== undefined && arithmetic !== "strict") refuse("`arithmetic`", arithmetic, '"strict"');
+  if (arithmetic !== undefined && arithmetic !== "strict" && arithmetic !== "relaxed")
+    refuse("`arithmetic`", arithmetic, '"strict" or "relaxed"');
   if (typeof unchecked !== "boolean") refuse("`unchecked`", unchecked, "true or false");
   const place = placeIn(stack);
   return {

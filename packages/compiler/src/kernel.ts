@@ -20,7 +20,7 @@ export interface KernelOptions<
   /** The type that fractions round to. By default `f64` if any parameter is, else `f32`. */
   readonly real?: "f32" | "f64";
   /** With `"strict"`, nothing is fused or regrouped: each operation rounds as it is written. */
-  readonly arithmetic?: "strict";
+  readonly arithmetic?: "strict" | "relaxed";
   /** Drops the bounds and overflow checks, and memory safety with them. */
   readonly unchecked?: boolean;
 }

@@ -18,10 +18,12 @@ import type { LaneKernel, Layout, Target } from "./lanes/ir/types.ts";
 import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
 import { removeFences, vectorise } from "./lanes/vectoriser/vectorise.ts";
 import { placeArrays } from "./passes/aliases.ts";
+import { blockSums } from "./passes/block-sums.ts";
 import { eliminateCommonForms } from "./passes/common-subexpressions.ts";
 import { contract } from "./passes/contraction.ts";
 import { raiseCountedLoops } from "./passes/counted-loops.ts";
 import { expandMath, expandMathInPhases } from "./passes/expand-math.ts";
+import { markLoops } from "./passes/mark-loops.ts";
 import { shareF64Units } from "./passes/resource-sharing.ts";
 import { promoteScalars } from "./passes/scalar-promotion.ts";
 import { simplify, simplifyCopies } from "./passes/simplify.ts";
@@ -35,6 +37,7 @@ export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, che
   let ir = after("front-end", wide.ir);
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
+  ir = after("mark-loops", markLoops(ir));
   ir = after("contract", contract(ir, checked));
   return { ...wide, ir };
 }
@@ -55,13 +58,14 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   const source = ir;
   const grid = layOut(source, target);
   ir = after("lay-out", grid.ir);
+  ir = after("block-sums", blockSums(ir));
   yield;
   if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));
   yield;
   ir = after("simplify-copies", simplifyCopies(eliminateCommonForms(ir)));
   yield;
   ir = after("hoist-loads", hoistLoads(ir));
-  ir = after("widen-accesses", widenAccesses(ir, target.accessBytes));
+  ir = after("widen-accesses", widenAccesses(ir, target));
   if (target.emulatesF64) ir = after("share-f64-units", shareF64Units(ir));
   ir = after("legalise-exchanges", legaliseExchanges({ ...ir, threads: grid.ir.threads }));
   yield;
@@ -70,7 +74,8 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
 
 /** Turns what one work item does into what one thread of a CPU does. */
 export function toLanes(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
-  let ir = after("remove-fences", removeFences(kernel));
+  let ir = after("block-sums", blockSums(kernel));
+  ir = after("remove-fences", removeFences(ir));
   ir = after("unroll", unrollShortLoops(ir));
   ir = after("expand-math", expandMath(ir));
   return vectorise(ir, target, layout);

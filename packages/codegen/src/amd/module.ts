@@ -81,6 +81,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
     subgroupWidth: waveSize,
     shuffleWidth: waveSize,
     maxTeams,
+    teamMemoryBytes: 48 * 1024,
     accessBytes: ACCESS_BYTES,
   });
   const { ir, checkpoints } = insertPolls(grid);

@@ -33,6 +33,8 @@ const GRID: GridTarget = {
   shuffleWidth: WARP_SIZE,
   maxTeams: [2 ** 31 - 1, 65535, 65535],
   accessBytes: 16,
+  teamAccesses: "any",
+  teamMemoryBytes: 48 * 1024,
   hasInstruction,
 };
 
@@ -71,6 +73,8 @@ export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes
   const text = [
     [".version 7.0", `.target ${target}`, ".address_size 64", ...files, ...memory.outer, ""],
     [`.visible .entry ${ENTRY_NAME}(`, writer.paramDeclarations().join(",\n"), ")", `.maxntid ${threads.join(", ")}`],
+    // Left to itself, ptxas takes a few registers too many for a second team.
+    ir.schedule?.kind === "blocks" ? [`.minnctapersm ${Math.max(1, 512 / teamSize(threads))}`] : [],
     ["{", ...writer.registerDeclarations(), ...memory.inner],
     writer.lines,
     ["}", ""],

@@ -34,7 +34,7 @@ export interface WgslTarget {
   readonly subgroups: boolean;
 }
 
-const GRID: GridTarget = {
+const GRID: Omit<GridTarget, "teamMemoryBytes"> = {
   threads: 256,
   subgroupWidth: 32,
   maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
@@ -82,7 +82,12 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
   if (usesF64(kernel)) {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
-  const { ir: grid, layout, source, joined } = yield* toGrid(kernel, GRID);
+  const {
+    ir: grid,
+    layout,
+    source,
+    joined,
+  } = yield* toGrid(kernel, { ...GRID, teamMemoryBytes: target.teamMemoryBytes - 256 });
   const ir = after("insert-fences", insertFences(grid));
   yield;
   const { threads, reductions } = grid;

@@ -104,6 +104,11 @@ export class Affine {
     };
   }
 
+  /** The size of an atom's coefficient, if that is a constant other than 0; else `Infinity`. */
+  strideAlong(form: Form, atom: number): number {
+    return Math.abs(constantOf(this.along(form, atom)?.coefficient) || Infinity);
+  }
+
   /** A power of two that divides a form without its offset. `assumed` tells one for atoms, besides what is known. */
   alignmentOf({ terms }: Form, assumed: (atom: number) => number = () => 1): number {
     const ofAtom = (atom: number): number => Math.max(this.#alignments.get(atom) ?? 1, assumed(atom));

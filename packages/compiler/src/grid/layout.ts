@@ -1,15 +1,26 @@
 /** Lays a kernel's work items over a grid of teams. */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
+import { GPU } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
 import type { Body, KernelIR, MathFunction, RealType, Statement } from "../ir/types.ts";
 import { arraysIn, contains } from "../ir/walk.ts";
+import { unrollShortLoops } from "../lanes/passes/unrolling.ts";
+import { blockSums } from "../passes/block-sums.ts";
 import { isF64Arithmetic } from "../passes/resource-sharing.ts";
 import { accumulate } from "./accumulate.ts";
+import { type Cooperative, canBlock, emitBlocks, shiftsOf } from "./blocks.ts";
 import { planCoarsening } from "./coarsening.ts";
 import { foldTeams } from "./fold-teams.ts";
+import { emitItems } from "./items.ts";
 import { GRID_SCALARS, type GridLayout, type TileLayout } from "./plan.ts";
 import { planPrivateCopies, privatise } from "./privatisation.ts";
-import { tile } from "./tile.ts";
+import { canSpread, emitSpread } from "./spread.ts";
+import { planStaging, WIDE } from "./staged-operands.ts";
+import { emitStaged } from "./staging.ts";
+import { emitTransposed, planTransposition } from "./transposition.ts";
+
+/** Team memory that staging leaves to privatised arrays and reductions. */
+const RESERVED_BYTES = 10 * 1024;
 
 /** What the passes need to know of a GPU. */
 export interface GridTarget {
@@ -19,10 +30,14 @@ export interface GridTarget {
   readonly subgroupWidth: number;
   /** A `shuffle` reaches within aligned runs of this many threads: a power of two. Without it there are no shuffles. */
   readonly shuffleWidth?: number | undefined;
+  /** How much team memory a schedule may use. */
+  readonly teamMemoryBytes: number;
   /** The most teams along x, y and z. */
   readonly maxTeams: Dim3;
   /** The widest load or store, up to 16; 0 to join none. */
   readonly accessBytes: number;
+  /** That holds for team memory too: for any array, or for one that is only ever stored to as whole vectors. */
+  readonly teamAccesses?: "any" | "vectors";
   /** Loops that load nothing are unrolled too, since the next compiler does badly on them. */
   readonly unrollsArithmetic?: boolean;
   /** Memory has only 32-bit words, and each f64 operation is a long routine, so code that has some is not copied. */
@@ -51,9 +66,14 @@ export function isBulky({ body }: KernelIR, { emulatesF64 }: GridTarget): boolea
 
 export function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "source"> {
   const builder = new Builder(ir.nextId);
-  const finish = (layout: GridLayout, body: Body, scalars: readonly string[], joined = new Set<Statement>()) => {
+  const finish = (
+    layout: GridLayout,
+    threads: Dim3,
+    body: Body,
+    scalars: readonly string[],
+    joined: ReadonlySet<Statement> = new Set(),
+  ) => {
     const params = [...ir.params, ...scalars.map((name): Param => ({ name, array: false, type: "u32" }))];
-    const threads: Dim3 = ir.threads ?? [target.threads, 1, 1];
     const summing = accumulate(builder, body, ir.reductions);
     const laid = {
       params,
@@ -66,20 +86,76 @@ export function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "sour
     return { ir: { ...ir, ...laid }, layout, joined };
   };
   if (ir.threads !== undefined) {
-    if (ir.reductions.length === 0) return finish({ kind: "teams" }, ir.body, []);
+    if (ir.reductions.length === 0) return finish({ kind: "teams" }, ir.threads, ir.body, []);
+    const blocked = blockSums(ir);
+    builder.nextId = blocked.nextId;
     return finish(
       { kind: "folded" },
-      builder.collect(() => foldTeams(builder, ir)),
+      ir.threads,
+      builder.collect(() => foldTeams(builder, blocked)),
       GRID_SCALARS.slice(0, 3),
     );
   }
 
-  const coarsening = isBulky(ir, target) ? undefined : planCoarsening(ir, target.accessBytes);
+  const { schedule } = ir;
+  const { subgroupWidth, maxTeams } = target;
   const copies = planPrivateCopies(builder, ir.body);
-  const { threads, subgroupWidth, maxTeams } = target;
-  const items = coarsening?.items ?? 1;
   const reduces = ir.reductions.length > 0 || copies.length > 0;
-  const layout: TileLayout = { kind: "tiles", rank: ir.rank, threads, items, reduces, subgroupWidth, maxTeams };
-  const tiled = builder.collect(() => tile(builder, ir, layout, coarsening));
-  return finish(layout, privatise(builder, tiled, copies, threads), GRID_SCALARS, new Set(coarsening?.joined));
+  const plain: TileLayout = {
+    kind: "tiles",
+    rank: ir.rank,
+    threads: target.threads,
+    items: 1,
+    reduces,
+    subgroupWidth,
+    maxTeams,
+  };
+  const tiled = (
+    layout: TileLayout,
+    threads: number,
+    emit: (layout: TileLayout) => void,
+    joined?: ReadonlySet<Statement>,
+  ) =>
+    finish(
+      layout,
+      [threads, 1, 1],
+      privatise(
+        builder,
+        builder.collect(() => emit(layout)),
+        copies,
+        threads,
+      ),
+      GRID_SCALARS,
+      joined,
+    );
+
+  if (schedule?.kind === "spread" && canSpread(ir)) {
+    const spread = { ...schedule, threads: Math.min(schedule.threads, target.threads) };
+    const places = target.threads / spread.threads;
+    const layout = { ...plain, threads: places, subgroupWidth: Math.min(subgroupWidth, places) };
+    return tiled(layout, target.threads, () => emitSpread(builder, ir, layout, spread, target));
+  }
+
+  const blocked = blockSums({ ...ir, nextId: builder.nextId });
+  builder.nextId = blocked.nextId;
+  if (isBulky(ir, target))
+    return tiled(plain, target.threads, (layout) => emitItems(builder, blocked, layout, undefined));
+  if (schedule?.kind === "blocks" && canBlock(blocked, schedule)) {
+    const flat = schedule.depth > 0 ? unrollShortLoops(blocked) : blocked;
+    builder.nextId = flat.nextId;
+    const room = target.teamMemoryBytes - (reduces ? RESERVED_BYTES : 0);
+    const staging = planStaging(flat, schedule, room, target.teamAccesses === "vectors");
+    const transposition = planTransposition(flat, schedule, room);
+    let cooperative: Cooperative | undefined;
+    if (staging) cooperative = { run: WIDE, emit: (item) => emitStaged(builder, staging, item) };
+    else if (transposition) cooperative = { run: 1, emit: (item) => emitTransposed(builder, transposition, item) };
+    const shifts = shiftsOf(ir.rank, schedule);
+    const layout = { ...plain, threads: 2 ** shifts.reduce((sum, shift) => sum + shift), shifts };
+    const threads = schedule.threads[0] * schedule.threads[1];
+    if (cooperative || schedule.items[0] * schedule.items[1] <= GPU.blocks.maxUnstagedItems)
+      return tiled(layout, threads, () => emitBlocks(builder, blocked, layout, schedule, cooperative));
+  }
+  const coarsening = planCoarsening(blocked, target.accessBytes);
+  const layout = { ...plain, items: coarsening?.items ?? 1 };
+  return tiled(layout, target.threads, () => emitItems(builder, blocked, layout, coarsening), coarsening?.joined);
 }

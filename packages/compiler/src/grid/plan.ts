@@ -12,7 +12,7 @@ export type GridLayout =
 export interface TileLayout {
   readonly kind: "tiles";
   readonly rank: 1 | 2 | 3;
-  /** A power of two. */
+  /** The places in a tile, a power of two. Each has a thread, unless the schedule gives it several or shares one. */
   readonly threads: number;
   /** The most work items that a thread runs side by side: a power of two. */
   readonly items: number;
@@ -20,6 +20,8 @@ export interface TileLayout {
   readonly reduces: boolean;
   readonly subgroupWidth: number;
   readonly maxTeams: Dim3;
+  /** The logarithms of a tile's sides, from the fastest axis on, if the schedule has fixed them. */
+  readonly shifts?: readonly number[] | undefined;
 }
 
 /**
@@ -105,7 +107,7 @@ interface Shape {
  * The team shape that leaves the fewest threads idle. Rows as wide as a subgroup coalesce, so a narrower shape must
  * save much to win; and among near equals, the squarer shape reuses more of its neighbours' loads.
  */
-function bestShape({ rank, threads, subgroupWidth }: TileLayout, extents: Dim3, items: number): Shape {
+function bestShape({ rank, threads, subgroupWidth, shifts }: TileLayout, extents: Dim3, items: number): Shape {
   const bits = Math.log2(threads);
   const fullRow = Math.log2(subgroupWidth);
   let best: Shape | undefined;
@@ -114,6 +116,7 @@ function bestShape({ rank, threads, subgroupWidth }: TileLayout, extents: Dim3, 
   const narrowest = items > 1 ? fullRow : 0;
   for (let shiftX = rank === 1 ? bits : narrowest; shiftX <= bits; shiftX++) {
     for (let shiftY = bits - shiftX; shiftY >= (rank === 3 ? 0 : bits - shiftX); shiftY--) {
+      if (shifts && (shiftX !== shifts[0] || shiftY !== shifts[1])) continue;
       const tilesX = Math.ceil(extents[0] / (items << shiftX));
       const tilesY = Math.ceil(extents[1] / (1 << shiftY));
       const tiles = tilesX * tilesY * Math.ceil(extents[2] / (1 << (bits - shiftX - shiftY)));

@@ -42,6 +42,10 @@ export function unrollLoops(ir: KernelIR, { unrollsArithmetic }: GridTarget): Ke
   function emitLoop(loop: StatementOf<"for">): void {
     const loads = contains(loop.body, (each) => each.kind === "load" && each.array.space === "global");
     const isPlain = isWord(loop.results[0].type) && loop.args[2].kind === "constant" && loop.maxTrips === undefined;
+    if (loop.unroll) {
+      unrollCompletely(b, loop);
+      return;
+    }
     if (!isPlain || !(loads || unrollsArithmetic) || contains(loop.body, isHeavy)) {
       b.emit(loop);
       return;

@@ -10,6 +10,7 @@ import { isWord } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, Value } from "../ir/types.ts";
 import { mapBodies } from "../ir/walk.ts";
 import { removeDeadCode } from "../passes/dead-code.ts";
+import type { GridTarget } from "./layout.ts";
 
 type Access = Statement & { kind: "load" | "store" };
 
@@ -26,8 +27,7 @@ function valuesOf(access: Access): readonly Value[] {
   return access.kind === "load" ? access.results : access.args.slice(1);
 }
 
-export function widenAccesses(ir: KernelIR, accessBytes: number): KernelIR {
-  if (!ir.aligned) return ir;
+export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridTarget): KernelIR {
   const affine = new Affine(ir);
   const builder = new Builder(ir.nextId);
   const replacements = new Map<Statement, Body>();
@@ -79,11 +79,14 @@ export function widenAccesses(ir: KernelIR, accessBytes: number): KernelIR {
       const { kind } = statement;
       if (isPure(statement) || "variable" in statement) continue;
       if ((kind !== "load" && kind !== "store") || !isWord(statement.args[0].type)) closeAll();
-      else if (statement.array.space === "global") {
-        const { id, group, readOnly } = statement.array;
+      else if (
+        (statement.array.space === "team" && teamAccesses === "any") ||
+        (statement.array.space === "global" && ir.aligned)
+      ) {
+        const { array } = statement;
         const { key: terms, offset } = affine.of(statement.args[0]);
-        const key = `${id} ${terms}`;
-        const name = readOnly ? key : `${group}`;
+        const key = `${array.id} ${terms}`;
+        const name = array.space !== "global" ? `@${array.id}` : array.readOnly ? key : `${array.group}`;
         const offsets = valuesOf(statement).map((_, at) => offset + at);
         let batch = open.get(name);
         if (batch?.key !== key || offsets.some((each) => batch!.stored.has(each))) {

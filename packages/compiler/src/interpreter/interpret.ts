@@ -1,6 +1,7 @@
 import { ARRAY_CLASSES, type Dim3, type Partials, type Report, type TypedArray } from "@offload-ts/core/plugin";
 import { evaluator, type Scalar } from "../ir/operators.ts";
 import type { ArrayRef, KernelIR, Reduction } from "../ir/types.ts";
+import { blockSums } from "../passes/block-sums.ts";
 import { flatten, type Step, type Thread } from "./steps.ts";
 
 export interface Interpretation {
@@ -84,7 +85,7 @@ function* points([a, b, c]: Dim3): Generator<[number, number, number]> {
 export function interpret(ir: KernelIR, { range, args, report, fused = false }: Interpretation): void {
   const totals = ir.reductions.map((reduction) => new PairwiseTotal(reduction));
   const contribute = (reduction: number, value: Scalar): void => totals[reduction]!.add(value);
-  const { steps, registers } = flatten(ir, { range, args, report, fused, contribute });
+  const { steps, registers } = flatten(blockSums(ir), { range, args, report, fused, contribute });
 
   const common: TypedArray[] = [];
   for (const array of ir.arrays) common[array.id] = storage(array, args);

@@ -7,6 +7,7 @@ import type {
   Body,
   Input,
   LoopHints,
+  LoopMarks,
   MathFunction,
   Operator,
   Position,
@@ -182,7 +183,7 @@ export class Builder {
   for(
     bounds: readonly [start: Operand, end: Operand, step?: Operand],
     build: (induction: Temp, label: number) => void,
-    hints?: LoopHints,
+    hints?: LoopHints & LoopMarks,
   ): void {
     const [start, end, step = 1] = bounds;
     const args = typed([start, end, step], "u32") as [Value, Value, Value];

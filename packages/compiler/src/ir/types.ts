@@ -3,6 +3,7 @@
  * already spelt out in it. The interpreter defines it.
  */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
+import type { Schedule } from "../schedule/types.ts";
 
 export type RealType = "f32" | "f64";
 
@@ -191,6 +192,26 @@ export interface LoopHints {
   readonly maxTrips?: number;
   /** Its body is several trips of the user's loop. */
   readonly unrolled?: true;
+  /** It is to be unrolled completely. */
+  readonly unroll?: true;
+}
+
+/** A variable that a loop only combines with other values. */
+export interface LoopReduction {
+  readonly variable: Variable;
+  readonly op: Exclude<Reduction["op"], "mul">;
+  /** It is replaced where a strict comparison finds a better value, and these variables with it, as in an argmin. */
+  readonly companions?: readonly Variable[];
+  /** A sum of whole numbers that a check may watch. */
+  readonly mayOverflow?: true;
+}
+
+/** How a loop's trips may, or must, be regrouped. A loop with neither mark is serial. */
+export interface LoopMarks {
+  /** The trips are independent but for these, and may be shared among threads. With none, the loop is parallel. */
+  readonly reductions?: readonly LoopReduction[];
+  /** These `f32` sums must not add more than `block` trips one after another, which `blockSums` sees to. */
+  readonly sums?: { readonly variables: readonly Variable[]; readonly block: number };
 }
 
 type None = readonly [];
@@ -223,7 +244,7 @@ export type Statement =
    * while it is below `end`, or above it if the step is negative. All four have one integer type, in which no step wraps.
    * A step is a constant other than 0, or else positive. Variables carry values from one trip to the next.
    */
-  | (Shape<"for", readonly [start: Value, end: Value, step: Value], One> & Labelled & LoopHints)
+  | (Shape<"for", readonly [start: Value, end: Value, step: Value], One> & Labelled & LoopHints & LoopMarks)
   /** Leaves the enclosing block or loop of that label. It is the last statement of its list. */
   | (Shape<"exit", None, None> & { readonly label: number })
   /**
@@ -278,8 +299,10 @@ export interface KernelIR {
   readonly threads: Dim3 | undefined;
   /** The type of the kernel's fractions. An f32 kernel has f64 values too, where f32 would damage a whole number. */
   readonly real: RealType;
-  /** Nothing may be fused or regrouped: each real operation rounds as it is written. */
-  readonly arithmetic?: "strict" | undefined;
+  /** If strict, each real operation rounds as it is written. If relaxed, f64 sums may be regrouped as f32 ones are. */
+  readonly arithmetic?: "strict" | "relaxed" | undefined;
+  /** For a GPU. Without one, each work item gets a thread. */
+  readonly schedule?: Schedule | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
   readonly rank: 1 | 2 | 3;
   /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */

@@ -74,6 +74,16 @@ export function exitsTo(body: Body, label: number): boolean {
   return contains(body, (statement) => statement.kind === "exit" && statement.label === label);
 }
 
+/** The exits of a list that leave it. */
+export function escapesFrom(body: Body): Set<Statement> {
+  const [labels, exits] = [new Set<number>(), new Set<Statement>()];
+  walk(body, (statement) => {
+    if ("body" in statement) labels.add(statement.label);
+    else if (statement.kind === "exit" && !labels.has(statement.label)) exits.add(statement);
+  });
+  return exits;
+}
+
 /** The number of statements, at any depth. */
 export function sizeOf(body: Body): number {
   let size = 0;

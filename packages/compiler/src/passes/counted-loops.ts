@@ -4,6 +4,7 @@
  * wide IR, where no step wraps. Targets that want a plain loop get one from `lowerCountedLoops`.
  */
 import { Affine, constantOf } from "../analysis/affine.ts";
+import { countMentions, type Mentions } from "../analysis/variables.ts";
 import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
 import { isConvergent, terminates } from "../ir/effects.ts";
@@ -39,14 +40,6 @@ interface Bound {
   readonly offset: number;
 }
 
-/** How often each variable is read and set. */
-function countMentions(body: Body): (variable: Variable) => { get: number; set: number } {
-  const counts = new Map<number, { get: number; set: number }>();
-  const of = ({ id }: Variable) => counts.get(id) ?? counts.set(id, { get: 0, set: 0 }).get(id)!;
-  walk(body, (statement) => "variable" in statement && of(statement.variable)[statement.kind]++);
-  return of;
-}
-
 /**
  * Copy coalescing. The front end hands a loop's values to the code after it through copies, made at the top of each trip.
  * Since a carried variable is set only at the bottom, it can stand for its copy.
@@ -79,7 +72,7 @@ function coalesceCopies(body: Body): Body {
 class Raiser {
   readonly b: Builder;
   readonly #affine: Affine;
-  readonly #mentions: ReturnType<typeof countMentions>;
+  readonly #mentions: Mentions;
 
   constructor(ir: KernelIR) {
     this.b = new Builder(ir.nextId);

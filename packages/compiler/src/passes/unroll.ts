@@ -1,6 +1,7 @@
 /** Loop unrolling, for every target. Which loops, and how far, is each target's choice. The copies are to be simplified. */
 import type { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
+import { isWord } from "../ir/scalar-types.ts";
 import type { StatementOf, Value } from "../ir/types.ts";
 import { leaves } from "../ir/walk.ts";
 import { constantTrips, isWithin } from "./counted-loops.ts";
@@ -21,14 +22,22 @@ export function unrollCompletely(b: Builder, loop: For): void {
   b.block((end) => emitTrips(b, loop, loop.args[0], constantTrips(loop)!, end));
 }
 
-/** Emits the `u32` number of trips of a 32-bit loop with a constant step. */
+/** Emits the number of trips of a loop with a constant step: a `u32`, or an `i64` if the loop is one. */
 export function tripsOf(b: Builder, loop: For): Value {
   const [start, end, step] = loop.args;
   const stride = step.kind === "constant" ? step.value : Number.NaN;
-  const distance = b.convert(stride > 0 ? b.op("sub", end, start) : b.op("sub", start, end), "u32");
+  const distance = b.convert(
+    stride > 0 ? b.op("sub", end, start) : b.op("sub", start, end),
+    isWord(start.type) ? "u32" : "i64",
+  );
   const size = Math.abs(stride);
   const trips = size === 1 ? distance : b.op("add", b.op("div", b.op("sub", distance, 1), size), 1);
   return b.select(isWithin(b, loop, start), trips, 0);
+}
+
+/** Emits the value of the induction variable after that many trips. */
+export function inductionAt(b: Builder, { args: [start, , step] }: For, trips: Value): Value {
+  return b.op("add", start, b.op("mul", b.convert(trips, start.type), step));
 }
 
 /**
@@ -36,13 +45,12 @@ export function tripsOf(b: Builder, loop: For): Value {
  * remainder loop; or, with `"tests"`, each copy tests the bound for itself.
  */
 export function unrollBy(b: Builder, loop: For, factor: number, leftOver: "remainder" | "tests" = "remainder"): void {
-  const [start, end, step] = loop.args;
+  const [, end, step] = loop.args;
   const tested = leftOver === "tests";
   const trips = tripsOf(b, loop);
   const whole = b.op("div", trips, factor);
   const groups = tested ? b.op("add", whole, b.op("min", b.op("rem", trips, factor), 1)) : whole;
-  const firstOf = (group: Value): Value =>
-    b.op("add", start, b.op("mul", b.convert(b.op("mul", group, factor), start.type), step));
+  const firstOf = (group: Value): Value => inductionAt(b, loop, b.op("mul", group, factor));
   b.block((done) => {
     b.for([0, groups], (group) => emitTrips(b, loop, firstOf(group), factor, done, tested), { unrolled: true });
     if (!tested && factor > 1) b.emit({ ...loop, args: [firstOf(groups), end, step], maxTrips: factor - 1 });

@@ -12,7 +12,7 @@ export interface Decision {
   type?: Type;
   /** The outcome of a condition or of an `if`. */
   known?: boolean;
-  /** A bounds or overflow check stays. For a contribution, the host checks the sum. */
+  /** A bounds or overflow check stays. For a contribution, the host checks the sum. A loop may outlast one block of its sums. */
   check?: boolean;
   /** The sum of the contributions could wrap 64 bits. */
   split?: boolean;
@@ -91,7 +91,9 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
       case "for": {
         // Its type holds the bounds, and the step past the last trip.
         const [start, end, step] = args as [Interval, Interval, Interval];
-        return { type: typeFor([end, step, add(of[statement.results[0].id] ?? start, step)].reduce(hull, start)) };
+        const type = typeFor([end, step, add(of[statement.results[0].id] ?? start, step)].reduce(hull, start));
+        const trips = (step.lo > 0 ? end.hi - start.lo : end.lo - start.hi) / step.lo;
+        return statement.sums ? { type, check: trips > statement.sums.block } : { type };
       }
       case "input":
         return statement.results[0].type === "i64" ? { type: typeFor(of[statement.results[0].id]!) } : {};

@@ -1,7 +1,7 @@
 /** Carries out the decisions of range analysis: gives whole numbers their machine types, and spells out the checks that stay. */
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { ArrayRef, Body, Statement, StatementOf, Type, Value, Variable } from "../ir/types.ts";
+import type { ArrayRef, Body, LoopMarks, Statement, StatementOf, Type, Value, Variable } from "../ir/types.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { contribute, type Output, partsOf } from "../reductions.ts";
@@ -111,6 +111,21 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
     return variables.get(id)!;
   }
 
+  function marksOf({ reductions, sums }: StatementOf<"for">, { check }: Decision): LoopMarks {
+    const narrowed = (list: readonly Variable[]): Variable[] => list.flatMap(({ id }) => variables.get(id) ?? []);
+    const own = reductions?.flatMap(({ variable, companions, ...rest }) =>
+      narrowed([variable]).map((each) => ({
+        ...rest,
+        variable: each,
+        ...(companions && { companions: narrowed(companions) }),
+      })),
+    );
+    return {
+      ...(own && { reductions: own }),
+      ...(sums && check && { sums: { ...sums, variables: narrowed(sums.variables) } }),
+    };
+  }
+
   function access(
     statement: Statement & { array: ArrayRef },
     [given, ...rest]: readonly Value[],
@@ -167,6 +182,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
           labels.set(statement.label, label);
           visit(statement.body);
         });
+        b.emit({ ...(b.list.pop() as typeof statement), ...marksOf(statement, decision) });
         break;
       case "exit":
         b.exit(labels.get(statement.label)!);

@@ -3,7 +3,7 @@ import { planGrid, toGrid } from "../../src/grid/index.ts";
 import { expandMath, interpret, verify, walk } from "../../src/ir/index.ts";
 
 /** Small teams and limits, so that small ranges reach every path. */
-export const TINY = { threads: 8, subgroupWidth: 2, maxTeams: [5, 4, 1000], accessBytes: 16 };
+export const TINY = { threads: 8, subgroupWidth: 2, maxTeams: [5, 4, 1000], accessBytes: 16, teamMemoryBytes: 16384 };
 
 export function specialise(made, range, args, aligned = true) {
   const definition = made[DEFINITION];
@@ -27,10 +27,10 @@ function run(program, ir, range, values, scalars) {
 }
 
 /** Interprets a kernel as it is and as a grid kernel. */
-export function bothWays(made, launchRange, args, { target = TINY, residentTeams = 2, aligned = true } = {}) {
+export function bothWays(made, launchRange, args, { target = TINY, residentTeams = 2, aligned = true, schedule } = {}) {
   const { program, range, values } = specialise(made, launchRange, args, aligned);
   const expanded = expandMath(program.ir);
-  const { ir, layout } = atOnce(toGrid(expanded, target));
+  const { ir, layout } = atOnce(toGrid({ ...expanded, schedule }, target));
   verify(ir);
   const { teams, scalars } = planGrid(layout, range, residentTeams);
   const widths = new Set();
@@ -40,6 +40,7 @@ export function bothWays(made, launchRange, args, { target = TINY, residentTeams
   return {
     plain: run(program, expanded, range, values, []),
     grid: run(program, ir, teams, values, scalars),
+    layout,
     items: layout.items,
     teamArrays: ir.arrays.filter(({ space }) => space === "team").map(({ length }) => length),
     widest: Math.max(...widths),

@@ -1,0 +1,122 @@
+/** What the cost model needs to know of a kernel's loop nest. It is plain data, so that any thread can choose a schedule. */
+import type { LaunchFacts } from "@offload-ts/core/internal";
+import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
+import { slicer } from "../analysis/slices.ts";
+import { countMentions, variablesSetIn } from "../analysis/variables.ts";
+import { TYPES } from "../ir/scalar-types.ts";
+import type { Body, GlobalArray, Input, KernelIR, Statement, StatementOf } from "../ir/types.ts";
+import { bodiesOf, contains, isLoop, sizeOf } from "../ir/walk.ts";
+import { placeArrays } from "../passes/aliases.ts";
+import { raiseCountedLoops } from "../passes/counted-loops.ts";
+import { markLoops } from "../passes/mark-loops.ts";
+import type { Axis } from "./types.ts";
+
+/** A sum of products of a launch's values. */
+type Polynomial = readonly { readonly coefficient: number; readonly factors: readonly Input[] }[];
+
+export interface Nest {
+  /** The loops whose trips threads may share. */
+  readonly shared: readonly SharedLoop[];
+  /** Pairs of axes such that a loop loads something along the first alone, and something along the second alone. */
+  readonly reuse: readonly (readonly [Axis, Axis])[];
+  /** The axes along which a load, and a store, reach neighbouring elements. */
+  readonly loadsAlong: readonly Axis[];
+  readonly storesAlong: readonly Axis[];
+  /** The 32-bit words that a work item carries around its loops. */
+  readonly carriedWords: number;
+  readonly statements: number;
+  readonly hasLoop: boolean;
+}
+
+export interface SharedLoop {
+  /** Undefined where they depend on the item, or on memory. */
+  readonly trips: Polynomial | undefined;
+  /** An array of which each item walks a row of its own. */
+  readonly walked: number | undefined;
+}
+
+type Access = Statement & { readonly array: GlobalArray };
+
+const AXES: readonly Axis[] = [0, 1, 2];
+/** Elements this close together still share a line of the cache, as the fields of small records do. */
+const NEAR = 4;
+
+export function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): number {
+  const of = (input: Input): number => ("param" in input ? values[input.param]! : range[input.axis]);
+  return polynomial.reduce(
+    (sum, { coefficient, factors }) => sum + factors.reduce((all, each) => all * of(each), coefficient),
+    0,
+  );
+}
+
+/** Undefined for a team kernel, whose author has scheduled it. */
+export function nestOf(wide: KernelIR, checked: boolean): Nest | undefined {
+  if (wide.threads) return undefined;
+  const ir = markLoops(raiseCountedLoops(placeArrays(wide, undefined), checked));
+  const [affine, sliceOf, mentions] = [new Affine(ir, "exact"), slicer(ir.body), countMentions(ir.body)];
+  const inputOf = (atom: number): Input | undefined => {
+    const definition = affine.definitionOf(atom);
+    return definition?.kind === "input" ? definition.input : undefined;
+  };
+  const shared: { loop: StatementOf<"for">; walked: number | undefined }[] = [];
+  const [loadsAlong, storesAlong, inLoops] = [new Set<Axis>(), new Set<Axis>(), new Set<number>()];
+  let carriedWords = 0;
+
+  function note(access: Access, loops: readonly Statement[]): void {
+    const form = affine.of(access.args[0]!);
+    for (const atom of atomsOf(form)) {
+      const input = inputOf(atom);
+      if (input?.what === "index" && affine.strideAlong(form, atom) <= NEAR)
+        (access.kind === "load" ? loadsAlong : storesAlong).add(input.axis);
+    }
+    const axes = sliceOf([access.args[0]!])?.axes;
+    if (axes && loops.length > 0 && access.kind === "load")
+      inLoops.add([...axes].reduce((mask, axis) => mask | (1 << axis), 0));
+    const own = shared.find(({ loop }) => loop === loops[0]);
+    if (!own || affine.strideAlong(form, own.loop.results[0].id) > NEAR) return;
+    if (axes?.size !== 0 || sliceOf([own.loop.args[0]])?.axes.size !== 0) own.walked ??= access.array.param;
+  }
+
+  function visit(list: Body, loops: readonly Statement[]): void {
+    for (const statement of list) {
+      if ("array" in statement && statement.array.space === "global") note(statement as Access, loops);
+      if (statement.kind === "for" && statement.reductions) shared.push({ loop: statement, walked: undefined });
+      if (isLoop(statement) && loops.length === 0) {
+        const inLoop = countMentions(statement.body);
+        const carried = [...variablesSetIn(statement.body).values()].filter(
+          (each) => inLoop(each).set < mentions(each).set,
+        );
+        carriedWords = Math.max(
+          carriedWords,
+          carried.reduce((sum, { type }) => sum + (type === "f64" ? TYPES.f64.bits / 32 : 1), 0),
+        );
+      }
+      for (const inner of bodiesOf(statement)) visit(inner, isLoop(statement) ? [...loops, statement] : loops);
+    }
+  }
+
+  function tripsOf({ args: [start, end, step] }: StatementOf<"for">): Polynomial | undefined {
+    const { terms, offset } = affine.add(affine.of(end), affine.of(start), -1);
+    const by = constantOf(affine.of(step))!;
+    const all = [...terms, { atoms: [], coefficient: offset }].map(({ atoms, coefficient }) => ({
+      coefficient: coefficient / by,
+      factors: atoms.map(inputOf),
+    }));
+    return all.every(({ factors }) => factors.every((input) => input && input.what !== "index"))
+      ? (all as Polynomial)
+      : undefined;
+  }
+
+  visit(ir.body, []);
+  const hasOnly = (axis: Axis, not: Axis): boolean =>
+    [...inLoops].some((mask) => mask & (1 << axis) && !(mask & (1 << not)));
+  return {
+    shared: shared.map(({ loop, walked }) => ({ trips: tripsOf(loop), walked })),
+    reuse: AXES.flatMap((x) => AXES.filter((y) => hasOnly(x, y) && hasOnly(y, x)).map((y) => [x, y] as const)),
+    loadsAlong: [...loadsAlong],
+    storesAlong: [...storesAlong],
+    carriedWords,
+    statements: sizeOf(ir.body),
+    hasLoop: contains(ir.body, isLoop),
+  };
+}
