@@ -37,6 +37,17 @@ describe("control flow", () => {
     }
   });
 
+  it("keeps more registers than an engine's stack holds, across a suspension", async () => {
+    const { device } = await simulate();
+    const count = 70_000;
+    const steps = Array.from({ length: count }, (_, at) => `add.u64 %long${at + 1}, %long${at}, 3;`).join("\n");
+    const text = moduleOf(`.reg .b64 %long<${count + 1}>; .reg .f32 %real<2>; .reg .pred %odd;
+      cvt.u64.u32 %long0, tid; ${steps}
+      cvt.rn.f32.u64 %real0, %long${count}; setp.eq.u32 %odd, tid, 1; bar.sync 0;
+      mov.f32 %real1, %real0; @%odd add.f32 %real1, %real1, %real1; cvt.rzi.u32.f32 %r1, %real1; st.global.u32 [own], %r1;`);
+    expect(await runPtx(device, text, { threads: 2 })).toEqual([3 * count, 2 * (3 * count + 1)]);
+  });
+
   it("branches through a table, and faults past its end", async () => {
     const { device } = await simulate();
     const text = moduleOf(`table: .branchtargets A, B, A; mov.u32 %r1, 1; brx.idx tid, table;

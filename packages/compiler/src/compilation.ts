@@ -12,6 +12,7 @@ import { Captures } from "./outer/capture.ts";
 import type { Carrier } from "./outer/carriers.ts";
 import { Guard } from "./outer/guard.ts";
 import { usesOf } from "./outer/uses.ts";
+import { checkExpandedSize } from "./passes/expand-math.ts";
 import { Representations } from "./precision/representations.ts";
 import { accessOf } from "./program.ts";
 import { Specialiser } from "./variants.ts";
@@ -79,7 +80,9 @@ export class Compilation {
     const { name, place, real, checked, params } = this.#settings;
     const state = new LoweringState({ real, checked, rounded }, this.captures, params.length);
     try {
-      return lowerKernel(state, this.#settings);
+      const lowered = lowerKernel(state, this.#settings);
+      checkExpandedSize(lowered.ir);
+      return lowered;
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const label = `Kernel "${name}"${place && place !== name ? ` (${place})` : ""}`;

@@ -4,6 +4,8 @@ export const LIMITS = {
   sourceLength: 1_000_000,
   /** Statements and expressions, with every call inlined. */
   size: 200_000,
+  /** IR statements that the calls of `Math` become. */
+  mathSize: 200_000,
   /** Branches, loops and calls inside one another. */
   nesting: 128,
   /** Expressions and statements inside one another, through calls too. */

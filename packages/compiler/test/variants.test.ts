@@ -115,3 +115,17 @@ test.each([
     if (at % 10 === 0) expect(result).toEqual(resultOf(fromText(params, text), scalars));
   }
 });
+
+test("loops that make no trip by turns do not share a program", () => {
+  const text = "for (let c = 0; c < a; c++) y[0] = 1; for (let c = 0; c < b; c++) y[1] = 2";
+  const either = fromText({ y: "i32[]", a: "i32", b: "i32" }, text);
+  const resultOf = (a: number, b: number): number[] => {
+    const y = new Int32Array(2);
+    run(either, 1, { y, a, b });
+    return [...y];
+  };
+  expect([resultOf(0, 5), resultOf(5, 0)]).toEqual([
+    [0, 2],
+    [1, 0],
+  ]);
+});

@@ -8,7 +8,7 @@ import { shiftPairLeft, shiftPairRight } from "./wide.ts";
 const WIDE_BITS = ["b32", "b64"];
 const WIDE_INTEGERS = ["u32", "s32", "u64", "s64"];
 
-export const ON_PREDICATES = { and: "&&", or: "||", xor: "!==" } as const;
+export const ON_PREDICATES = { and: "&&", or: "||", xor: "!=" } as const;
 export const ON_WORDS = { and: "&", or: "|", xor: "^" } as const;
 
 function logic(name: keyof typeof ON_WORDS): Rule {

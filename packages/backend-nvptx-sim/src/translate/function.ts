@@ -11,7 +11,7 @@ import { alignUp, type Instruction, type PtxFunction, type Register } from "../p
 import { PRED, U32 } from "../ptx/types.ts";
 import { type Block, findBlocks, liveRegisters, type Step } from "./blocks.ts";
 import { layOut } from "./layout.ts";
-import { Usage } from "./usage.ts";
+import { MAX_LOCAL_REGISTERS, Usage } from "./usage.ts";
 import { type FunctionContext, type Linker, Writer } from "./writer.ts";
 
 function translateInstruction(instruction: Instruction, context: FunctionContext): Step {
@@ -66,13 +66,18 @@ export class CheckedFunction {
     const body = new BodyWriter(blocks, usage);
     const statements = layOut(blocks, body.resumed, (block, jump) => body.write(block, jump));
     const args = fn.isKernel ? [] : [...fn.results, ...fn.params].map((_, position) => `a${position}`);
-    const variables = [...fn.body!.registers, carry, allocated].flatMap((register) =>
-      usage.variables(register).map((name) => `${name} = ${register.type === PRED ? "false" : "0"}`),
-    );
+    const registers = [...fn.body!.registers, carry, allocated];
+    const spills = 2 * (registers.length - MAX_LOCAL_REGISTERS);
+    const variables = registers
+      .slice(0, MAX_LOCAL_REGISTERS)
+      .flatMap((register) =>
+        usage.variables(register).map((name) => `${name} = ${register.type === PRED ? "false" : "0"}`),
+      );
     return [
       `(function (${["t", "fp", ...args].join(", ")}) {`,
       "const grid = t.grid;",
       `let pc = 0, ${variables.join(", ")};`,
+      spills > 0 ? `const spills = new Array(${spills}).fill(0);` : "",
       `if (t.saved === 0) { ${this.prologue(context)} } else { ${body.restore()} }`,
       statements,
       "})",
@@ -140,10 +145,10 @@ class BodyWriter {
         if (register.type === PRED) return `${name} = stack[top + ${index}] !== 0;`;
         return `${name} = ${this.usage.isNumber(register) ? `+stack[top + ${index}]` : `stack[top + ${index}] | 0`};`;
       });
-      const pop = `const top = t.saved -= ${saved.length + 1};`;
+      const pop = `var top = t.saved -= ${saved.length + 1};`;
       return `case ${id}: { ${pop} ${loads.join(" ")} ${onWaking} pc = ${resumesAt.position}; break; }`;
     });
-    return `const stack = t.stack; switch (stack[t.saved - 1] | 0) {\n${cases.join("\n")}\n}`;
+    return `var stack = t.stack; switch (stack[t.saved - 1] | 0) {\n${cases.join("\n")}\n}`;
   }
 
   private writeStep(step: Step, block: Block, go: (to: Block) => string): string {
@@ -178,6 +183,6 @@ class BodyWriter {
       register.type === PRED ? `${name} ? 1 : 0` : name,
     );
     const stores = [...saved, id].map((value, index) => `stack[top + ${index}] = ${value};`);
-    return `const top = t.push(${stores.length}), stack = t.stack; ${stores.join(" ")} return true;`;
+    return `var top = t.push(${stores.length}), stack = t.stack; ${stores.join(" ")} return true;`;
   }
 }

@@ -1,6 +1,9 @@
 /** How a function uses its registers, and so how each is best held in JavaScript. */
 import type { Register } from "../ptx/syntax.ts";
 
+/** An engine keeps a function's variables on its stack, which a long kernel would overflow. The rest spill to an array. */
+export const MAX_LOCAL_REGISTERS = 4096;
+
 function spread(marked: Set<Register>, edges: ReadonlyMap<Register, Register[]>): void {
   // A set's iterator also visits what is added on the way.
   for (const register of marked) for (const next of edges.get(register) ?? []) marked.add(next);
@@ -50,7 +53,8 @@ export class Usage {
 
   /** The JavaScript variables that hold it, low word first. */
   variables(register: Register): string[] {
-    const name = `r${register.id}`;
-    return register.type.bits === 64 && !this.isNumber(register) ? [name, `${name}h`] : [name];
+    const spill = 2 * (register.id - MAX_LOCAL_REGISTERS);
+    const names = spill < 0 ? [`r${register.id}`, `r${register.id}h`] : [`spills[${spill}]`, `spills[${spill + 1}]`];
+    return register.type.bits === 64 && !this.isNumber(register) ? names : [names[0]!];
   }
 }

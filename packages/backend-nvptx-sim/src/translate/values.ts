@@ -75,10 +75,10 @@ export abstract class Values {
     this.lines.push(statement);
   }
 
-  /** Evaluates it now. */
+  /** Evaluates it now. With `var`, all instructions share a few slots of the frame, where each `const` would take its own. */
   temp(expression: string): string {
     const name = `v${this.temporaries++}`;
-    this.emit(`const ${name} = ${expression};`);
+    this.emit(`var ${name} = ${expression};`);
     return name;
   }
 
@@ -180,7 +180,7 @@ export abstract class Values {
       return;
     }
     this.usage.note(this.target(operand, type), "arithmetic");
-    if (this.usage.isNumber(operand)) this.emit(`r${operand.id} = ${values[0]};`);
+    if (this.usage.isNumber(operand)) this.emit(`${this.usage.variables(operand)[0]} = ${values[0]};`);
     else this.assignBits(operand, this.encode(values, type));
   }
 
@@ -205,7 +205,7 @@ export abstract class Values {
       const value = type.bits === 32 ? f32FromBits(Number(bits)) : f64FromBits(bits);
       if (!Number.isNaN(value)) {
         this.target(to, type);
-        if (this.usage.isNumber(to)) this.emit(`r${to.id} = ${literal(value)};`);
+        if (this.usage.isNumber(to)) this.emit(`${this.usage.variables(to)[0]} = ${literal(value)};`);
         else this.assignBits(to, this.words(from, type));
         return;
       }
@@ -215,14 +215,15 @@ export abstract class Values {
       return;
     }
     this.usage.copied(this.source(from, type), this.target(to, type));
-    if (this.usage.isNumber(from) && this.usage.isNumber(to)) this.emit(`r${to.id} = r${from.id};`);
+    if (this.usage.isNumber(from) && this.usage.isNumber(to))
+      this.emit(`${this.usage.variables(to)[0]} = ${this.usage.variables(from)[0]};`);
     else this.assignBits(to, this.heldBits(from));
   }
 
   /** From the `DataView` named `view`. */
   load(to: Operand, type: Type, view: string, offset: string): void {
     if (to.kind === "register" && to.type.bits === type.bits && this.usage.isNumber(to)) {
-      this.emit(`r${this.target(to, type).id} = ${view}.getFloat${type.bits}(${offset}, true);`);
+      this.emit(`${this.usage.variables(this.target(to, type))[0]} = ${view}.getFloat${type.bits}(${offset}, true);`);
     } else this.setWords(to, type, loadWords(view, offset, type.bits));
   }
 
@@ -231,7 +232,7 @@ export abstract class Values {
       this.emit(storeWords(view, offset, type.bits, this.words(from, type)));
       return;
     }
-    const value = `r${this.source(from, type).id}`;
+    const value = this.usage.variables(this.source(from, type))[0]!;
     const plain = `${view}.setFloat${type.bits}(${offset}, ${value}, true);`;
     if (type.bits === 64) this.emit(plain);
     else this.emit(`if (${value} === ${value}) ${plain} else ${storeWords(view, offset, 32, [`${CANONICAL_NAN}`])}`);

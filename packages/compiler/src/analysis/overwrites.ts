@@ -1,5 +1,6 @@
 /** Proves that a launch sets every element of an array and reads none, so that its earlier contents are dead. */
 import type { LaunchFacts } from "@offload-ts/core/internal";
+import { isInteger } from "../ir/scalar-types.ts";
 import type { KernelIR, Statement, Value } from "../ir/types.ts";
 import { contains } from "../ir/walk.ts";
 
@@ -22,7 +23,7 @@ export function overwrites(ir: KernelIR, param: number, facts: LaunchFacts): boo
       if (index !== undefined && countCovered(index, facts) === facts.values[param]) return true;
     }
     const [result] = statement.results;
-    if (result === undefined || !["i32", "u32", "i64"].includes(result.type)) continue;
+    if (result === undefined || !isInteger(result.type)) continue;
     const form = evaluate(statement, statement.args.map(formOf), facts);
     if (form !== undefined && cannotWrap(form, facts)) forms.set(result.id, form);
   }

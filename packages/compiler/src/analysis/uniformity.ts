@@ -7,7 +7,8 @@
  * uniform inside a divergent branch, and a variable that is dead after a divergent loop is never blended.
  */
 import type { ArrayRef, Body, Input, Statement, StatementOf, Value, Variable } from "../ir/types.ts";
-import { contains, leaves } from "../ir/walk.ts";
+import { contains, leaves, walk } from "../ir/walk.ts";
+import { MultiMap } from "../multimap.ts";
 import { type Live, Liveness } from "./liveness.ts";
 import {
   blended,
@@ -44,6 +45,9 @@ export function differingIn(differs: (input: Input) => boolean): Seeds {
   return { input: (input) => (differs(input) ? SCATTERED : UNIFORM) };
 }
 
+/** Most kernels settle within this many walks. */
+const DENSE_ROUNDS = 4;
+
 /** An enclosing construct, and what the lanes that are parked at it will read. */
 interface Open {
   readonly statement: Statement;
@@ -78,16 +82,17 @@ export class Uniformity {
   private readonly shapes = new Map<number, Shape>();
   private readonly open: Open[] = [];
   private readonly seeds: Seeds | typeof ALONE;
-  private changed = false;
+  private changed = true;
 
   constructor(body: Body, seeds: Seeds | typeof ALONE) {
     this.seeds = seeds;
     this.liveness = new Liveness(body);
-    do {
+    for (let round = 1; seeds && this.changed; round++) {
       this.changed = false;
       this.fresh.clear();
-      if (seeds) this.list(body);
-    } while (this.changed);
+      this.list(body);
+      if (this.changed && round >= DENSE_ROUNDS) this.propagate(body);
+    }
   }
 
   shape(value: Value | Variable): Shape {
@@ -127,6 +132,27 @@ export class Uniformity {
   /** Whether some lanes may leave a loop before others. */
   isUneven(loop: Statement & { readonly label: number }): boolean {
     return this.partialLabels.has(loop.label) || this.escaping.has(loop);
+  }
+
+  /** Sparse propagation along def-use chains. A walk alone moves a shape only one place along a loop's delay line. */
+  private propagate(body: Body): void {
+    const users = new MultiMap<number, Statement>();
+    const pending = new Set<Statement>();
+    walk(body, (statement) => {
+      if (statement.kind === "get") pending.add(statement);
+      if ("body" in statement) return;
+      for (const used of statement.kind === "get" ? [statement.variable] : statement.args)
+        if ("id" in used) users.add(used.id, statement);
+    });
+    for (const statement of pending) {
+      pending.delete(statement);
+      for (const defined of statement.kind === "set" ? [statement.variable] : statement.results) {
+        const before = this.shape(defined);
+        if (statement.kind === "set") this.assign(statement);
+        else this.shapes.set(defined.id, this.resultShape(statement));
+        if (!sameShape(before, this.shape(defined))) for (const user of users.all(defined.id)) pending.add(user);
+      }
+    }
   }
 
   private list(body: Body): void {
@@ -178,6 +204,11 @@ export class Uniformity {
     if (waiting && !this.liveness.has(this.liveness.before(waiting), variable)) {
       this.fresh.set(waiting, (this.fresh.get(waiting) ?? new Map<number, Variable>()).set(variable.id, variable));
     }
+    this.assign(statement);
+  }
+
+  private assign(statement: StatementOf<"set">): void {
+    const { variable } = statement;
     const given = this.shape(statement.args[0]);
     const before = this.shapes.get(variable.id);
     let shape = before ? join(before, given) : given;

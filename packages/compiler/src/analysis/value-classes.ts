@@ -5,7 +5,7 @@
  */
 import { isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
-import { walk } from "../ir/walk.ts";
+import { memoryOf, walk } from "../ir/walk.ts";
 import { Affine } from "./affine.ts";
 
 /** Each gives one of its real operands, but perhaps for the sign or the type. */
@@ -15,10 +15,6 @@ const MAX_ROUNDS = 8;
 
 function gcd(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : gcd(b, a % b);
-}
-
-function memoryOf(array: ArrayRef): string {
-  return array.space === "global" ? `group ${array.group}` : `array ${array.id}`;
 }
 
 /** Names the elements that an access may reach, such as every third from the second on, as in an array of points. */
@@ -49,7 +45,11 @@ export function valueClasses(body: Body): (value: Value) => string {
   const find = (name: string): string => {
     let root = name;
     while (parents.has(root)) root = parents.get(root)!;
-    if (root !== name) parents.set(name, root);
+    for (let at = name; at !== root; ) {
+      const next = parents.get(at)!;
+      parents.set(at, root);
+      at = next;
+    }
     return root;
   };
   const classOf = (value: Value): string => (value.kind === "temp" ? find(`%${value.id}`) : `${Math.abs(value.value)}`);

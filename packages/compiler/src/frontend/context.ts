@@ -17,7 +17,7 @@ export interface NumberRules {
   readonly rounded?: ReadonlySet<string>;
 }
 
-/** What lasts from one reading of a kernel to the next. */
+/** What lasts from one reading of a kernel to the next, as the types that loops carry are brought to a fixed point. */
 export class LoweringState {
   readonly rules: NumberRules;
   readonly captures: Captures;
@@ -27,7 +27,7 @@ export class LoweringState {
   readonly sources: Source[] = [];
   /** What comes before the body in every reading. */
   readonly prologue: Statement[] = [];
-  /** For each loop, the shape of each slot that it changes. */
+  /** For each loop, the join type of each slot that it changes. */
   readonly carried = new Map<string, Map<string, JoinType>>();
   /** Outer values, by the capture that each stands for, and tables of constants, by their contents. */
   readonly imports = new Map<unknown, Val>();
@@ -57,6 +57,8 @@ export class Context {
 
   /** Each write with the value that it replaced, so that a branch can be undone. */
   readonly trail: { readonly slot: Slot; readonly old: Val }[] = [];
+  /** Every write and every undoing, in order, from which a join learns what each of its paths held. */
+  readonly journal: { readonly slot: Slot; readonly value: Val; readonly undoes: boolean }[] = [];
   readonly slots = new Map<string, Slot>();
   /** Objects, arrays and functions, by key. */
   readonly identities = new Map<string, Val>();
@@ -104,6 +106,11 @@ export class Context {
       `With its calls inlined, the kernel has more than the limit of ${LIMITS.size} statements and expressions. ` +
         "Replace repeated calls with a loop, or split the kernel.",
     );
+  }
+
+  /** Counts small steps of bookkeeping, such as can grow with the square of a kernel's size. */
+  spendSteps(count: number): void {
+    this.spend(count / 64);
   }
 
   /** Runs `read` with new statements and problems placed at `node`. */
@@ -172,13 +179,17 @@ export class Context {
 
   write(slot: Slot, value: Val): void {
     this.trail.push({ slot, old: slot.value });
+    this.journal.push({ slot, value, undoes: false });
     slot.value = value;
     slot.fractional ||= rankOf(value) !== WHOLE;
   }
 
   /** Undoes the writes since the trail had this length. */
   undo(mark: number): void {
-    for (const { slot, old } of this.trail.splice(mark).reverse()) slot.value = old;
+    for (const { slot, old } of this.trail.splice(mark).reverse()) {
+      slot.value = old;
+      this.journal.push({ slot, value: old, undoes: true });
+    }
   }
 
   site(site: Omit<Site, "at">): number {

@@ -1,6 +1,7 @@
 /**
- * Branches, blocks and loops. Slots hold values, not IR variables; a variable is made only where paths that hold
- * different values join. A value may be used wherever it dominates: `repairScopes` mends the nesting afterwards.
+ * SSA construction for branches, blocks and loops. Slots hold values, not IR variables; a variable is made, as a phi node
+ * would be, only where paths that hold different values join. A value may be used wherever it dominates: `repairScopes`
+ * mends the nesting afterwards.
  */
 import { Problem } from "../diagnostics.ts";
 import type { Statement, Value, Variable } from "../ir/types.ts";
@@ -14,7 +15,6 @@ import {
   joinTypeOf,
   leastUpperBound,
   picks,
-  type Reader,
   rebuild,
   selecting,
   typesOf,
@@ -26,13 +26,16 @@ import { ABSENT, type Slot, UNDEFINED, type Val } from "./values.ts";
 interface Edge {
   /** The list that the path ends, where its share of the join is added. */
   readonly list: Statement[];
-  readonly writes: ReadonlyMap<Slot, Val>;
+  /** The journal's length when it arrived. */
+  readonly time: number;
   readonly result: Val;
 }
 
-/** The end of a block or loop. */
+/** Where paths join: the end of a branch, block or loop. */
 export interface Target {
+  /** The lengths of the trail and the journal where the paths parted. */
   readonly mark: number;
+  readonly time: number;
   readonly edges: Edge[];
 }
 
@@ -62,22 +65,32 @@ export function completes(cx: Context, read: () => void): boolean {
   }
 }
 
-function writesSince(cx: Context, mark: number): Map<Slot, Val> {
-  const writes = new Map<Slot, Val>();
-  for (let at = mark; at < cx.trail.length; at++) {
-    const { slot } = cx.trail[at]!;
-    writes.set(slot, slot.value);
-  }
-  return writes;
+function newTarget({ trail, journal }: Context): Target {
+  return { mark: trail.length, time: journal.length, edges: [] };
 }
 
-function edgeHere(cx: Context, mark: number, result: Val): Edge {
-  return { list: cx.b.list, writes: writesSince(cx, mark), result };
+function arrive(cx: Context, target: Target, result: Val): void {
+  target.edges.push({ list: cx.b.list, time: cx.journal.length, result });
 }
 
 export function jump(cx: Context, target: Target, result: Val = UNDEFINED): never {
-  target.edges.push(edgeHere(cx, target.mark, result));
+  arrive(cx, target, result);
   return endPath();
+}
+
+/** What each path wrote to slots that can still be named. One replay serves all, as a function may have many returns. */
+function writesOnEdges(cx: Context, { time, edges }: Target): Map<Slot, Val>[] {
+  const [values, counts] = [new Map<Slot, Val>(), new Map<Slot, number>()];
+  return edges.map((edge, at) => {
+    for (const { slot, value, undoes } of cx.journal.slice(edges[at - 1]?.time ?? time, edge.time)) {
+      if (slot.closed) continue;
+      counts.set(slot, (counts.get(slot) ?? 0) + (undoes ? -1 : 1));
+      if (counts.get(slot) === 0) values.delete(slot);
+      else values.set(slot, value);
+    }
+    cx.spendSteps(values.size);
+    return new Map(values);
+  });
 }
 
 function same(a: Val, b: Val): boolean {
@@ -85,39 +98,36 @@ function same(a: Val, b: Val): boolean {
   return a.kind === "known" && b.kind === "known" && Object.is(a.value, b.value) && a.real === b.real;
 }
 
-function variablesFor(cx: Context, shape: JoinType): Variable[] {
-  return typesOf(cx, shape).map((type) => cx.b.variable(type));
+function variablesFor(cx: Context, type: JoinType): Variable[] {
+  return typesOf(cx, type).map((type) => cx.b.variable(type));
 }
 
 function setAll(cx: Context, variables: readonly Variable[], values: readonly Value[]): void {
   for (const [at, variable] of variables.entries()) cx.b.set(variable, values[at]!);
 }
 
-function getAll(cx: Context, variables: readonly Variable[], shape: JoinType): Val {
+function getAll(cx: Context, variables: readonly Variable[], type: JoinType): Val {
   let at = 0;
-  return rebuild(cx, shape, () => cx.b.get(variables[at++]!));
+  return rebuild(cx, type, () => cx.b.get(variables[at++]!));
 }
 
 /** Carries on from all the edges at once, and gives their result. The trail is undone to where they parted. */
-function join(cx: Context, edges: readonly Edge[]): Val {
+function join(cx: Context, target: Target): Val {
+  const { edges } = target;
   if (edges.length === 0) endPath();
-  const readers = edges.map(
-    (edge): Reader =>
-      (slot) =>
-        edge.writes.get(slot) ?? slot.value,
-  );
+  const writes = writesOnEdges(cx, target);
+  const readers = writes.map((written) => (slot: Slot) => written.get(slot) ?? slot.value);
   const merge = (vals: readonly Val[]): Val => {
     if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
-    const shape = vals.map((val, at) => joinTypeOf(cx, val, readers[at]!)).reduce(leastUpperBound);
-    const variables = variablesFor(cx, shape);
+    const type = vals.map((val, at) => joinTypeOf(cx, val, readers[at]!)).reduce(leastUpperBound);
+    const variables = variablesFor(cx, type);
     cx.spend(Math.floor((variables.length * edges.length) / 8));
     for (const [at, edge] of edges.entries()) {
-      cx.b.into(edge.list, () => setAll(cx, variables, flatten(cx, vals[at]!, shape, readers[at]!)));
+      cx.b.into(edge.list, () => setAll(cx, variables, flatten(cx, vals[at]!, type, readers[at]!)));
     }
-    return getAll(cx, variables, shape);
+    return getAll(cx, variables, type);
   };
-  const slots = new Set<Slot>();
-  for (const edge of edges) for (const slot of edge.writes.keys()) if (!slot.closed) slots.add(slot);
+  const slots = new Set(writes.flatMap((written) => [...written.keys()]));
   const merged = [...slots].map((slot): [Slot, Val] => [slot, merge(readers.map((read) => read(slot)))]);
   const result = merge(edges.map((edge) => edge.result));
   for (const [slot, val] of merged) cx.write(slot, val);
@@ -126,31 +136,30 @@ function join(cx: Context, edges: readonly Edge[]): Val {
 
 export function branch(cx: Context, condition: Value, readYes: () => Val, readNo: () => Val = () => UNDEFINED): Val {
   if (condition.kind === "constant") return condition.value ? readYes() : readNo();
-  const mark = cx.trail.length;
-  const edges: Edge[] = [];
+  const target = newTarget(cx);
   const side = (read: () => Val): Statement[] => {
-    const list = cx.b.collect(() => completes(cx, () => edges.push(edgeHere(cx, mark, read()))));
-    cx.undo(mark);
+    const list = cx.b.collect(() => completes(cx, () => arrive(cx, target, read())));
+    cx.undo(target.mark);
     return list;
   };
   const [yes, no] = [side(readYes), side(readNo)];
   cx.b.emit({ kind: "if", args: [condition], results: [], yes, no, at: cx.b.at });
   // Where only one side goes on, it continues in the outer list, so that what follows can see its values.
-  if (edges.length === 1) for (const statement of edges[0]!.list.splice(0)) cx.b.emit(statement);
-  return join(cx, edges);
+  if (target.edges.length === 1) cx.b.emitAll(target.edges[0]!.list.splice(0));
+  return join(cx, target);
 }
 
 function labelled(cx: Context, kind: "block" | "loop", read: (target: Target) => void): Val {
-  const target: Target = { mark: cx.trail.length, edges: [] };
+  const target = newTarget(cx);
   const body = cx.b.collect(() => completes(cx, () => read(target)));
   cx.undo(target.mark);
   if (kind === "block" && target.edges.length === 1 && target.edges[0]!.list === body) {
-    for (const statement of body) cx.b.emit(statement);
-    return join(cx, target.edges);
+    cx.b.emitAll(body);
+    return join(cx, target);
   }
   const label = cx.b.id();
   cx.b.emit({ kind, label, body, args: [], results: [], at: cx.b.at });
-  const result = join(cx, target.edges);
+  const result = join(cx, target);
   for (const edge of target.edges) cx.b.into(edge.list, () => cx.b.exit(label));
   return result;
 }
@@ -161,57 +170,58 @@ export function block(cx: Context, read: (target: Target) => Val): Val {
 }
 
 /**
- * Repeats `readRound` until it jumps to the target. What the loop changes is learnt by reading it: a reading that finds
+ * Repeats `readTrip` until it jumps to the target. What the loop changes is learnt by reading it: a reading that finds
  * more than was foreseen records it and marks itself stale.
  */
-export function loop(cx: Context, readRound: (target: Target) => void): void {
+export function loop(cx: Context, readTrip: (target: Target) => void): void {
   const key = cx.key("loop");
-  const shapes = cx.state.carried.get(key) ?? new Map<string, JoinType>();
-  cx.state.carried.set(key, shapes);
-  const carried = new Map<Slot, { shape: JoinType; variables: Variable[] }>();
-  for (const [slotKey, foreseen] of shapes) {
+  const types = cx.state.carried.get(key) ?? new Map<string, JoinType>();
+  cx.state.carried.set(key, types);
+  const carried = new Map<Slot, { type: JoinType; variables: Variable[] }>();
+  for (const [slotKey, foreseen] of types) {
     const slot = cx.slots.get(slotKey);
     if (!slot) continue;
-    const shape = leastUpperBound(foreseen, joinTypeOf(cx, slot.value, CURRENT));
-    const variables = variablesFor(cx, shape);
-    shapes.set(slotKey, shape);
-    carried.set(slot, { shape, variables });
-    setAll(cx, variables, flatten(cx, slot.value, shape, CURRENT));
+    const type = leastUpperBound(foreseen, joinTypeOf(cx, slot.value, CURRENT));
+    const variables = variablesFor(cx, type);
+    types.set(slotKey, type);
+    carried.set(slot, { type, variables });
+    setAll(cx, variables, flatten(cx, slot.value, type, CURRENT));
   }
 
   const [outerStart, start] = [cx.loopStart, ++cx.clock];
-  // An object from an earlier round is not the one that the same expression makes in this round.
+  // An object from an earlier trip is not the one that the same expression makes in this trip.
   const rename = (origin: string): string => {
     const made = cx.identities.get(origin);
     return made?.kind === "struct" && made.born > start ? `earlier ${origin}` : origin;
   };
   labelled(cx, "loop", (target) => {
-    for (const [slot, { shape, variables }] of carried) cx.write(slot, getAll(cx, variables, shape));
+    for (const [slot, { type, variables }] of carried) cx.write(slot, getAll(cx, variables, type));
     cx.loopStart = start;
     try {
-      readRound(target);
+      readTrip(target);
     } finally {
       cx.loopStart = outerStart;
     }
-    for (const [slot, val] of writesSince(cx, target.mark)) {
+    for (const slot of new Set(cx.trail.slice(target.mark).map((write) => write.slot))) {
       if (slot.born > start) continue;
-      const [foreseen, found] = [carried.get(slot)?.shape, joinTypeOf(cx, val, CURRENT, rename)];
-      const shape = leastUpperBound(shapes.get(slot.key) ?? found, found);
-      shapes.set(slot.key, shape);
-      if (shape !== foreseen) cx.stale = true;
-      else setAll(cx, carried.get(slot)!.variables, flatten(cx, val, shape, CURRENT));
+      const val = slot.value;
+      const [foreseen, found] = [carried.get(slot)?.type, joinTypeOf(cx, val, CURRENT, rename)];
+      const type = leastUpperBound(types.get(slot.key) ?? found, found);
+      types.set(slot.key, type);
+      if (type !== foreseen) cx.stale = true;
+      else setAll(cx, carried.get(slot)!.variables, flatten(cx, val, type, CURRENT));
     }
   });
 }
 
 /** A variable that a loop carries is whole, and so may overflow, only if all that is ever assigned to it is whole. */
 export function widenCarried(cx: Context): void {
-  for (const shapes of cx.state.carried.values()) {
-    for (const [key, shape] of shapes) {
+  for (const types of cx.state.carried.values()) {
+    for (const [key, type] of types) {
       const slot = cx.slots.get(key);
-      const wider = slot?.fractional ? withFractions(shape) : shape;
-      if (wider !== shape) cx.stale = true;
-      shapes.set(key, wider);
+      const wider = slot?.fractional ? withFractions(type) : type;
+      if (wider !== type) cx.stale = true;
+      types.set(key, wider);
     }
   }
 }
@@ -238,11 +248,11 @@ export function dispatch(cx: Context, val: Val, use: (option: Val, chosen: boole
 /** One of several values, with no branch. `choose` gets each IR value of theirs in turn, and gives the chosen one's. */
 export function pickBy(cx: Context, vals: readonly Val[], choose: (candidates: readonly Value[]) => Value): Val {
   if (vals.every((val) => same(val, vals[0]!))) return vals[0]!;
-  const shape = vals.map((val) => joinTypeOf(cx, val, CURRENT)).reduce(leastUpperBound);
+  const type = vals.map((val) => joinTypeOf(cx, val, CURRENT)).reduce(leastUpperBound);
   cx.spend(vals.length);
-  const values = columnsOf(vals.map((val) => flatten(cx, val, shape, CURRENT))).map(choose);
+  const values = columnsOf(vals.map((val) => flatten(cx, val, type, CURRENT))).map(choose);
   let at = 0;
-  return rebuild(cx, shape, () => values[at++]!);
+  return rebuild(cx, type, () => values[at++]!);
 }
 
 /** The value whose condition holds, else the first. At most one condition holds. */

@@ -1,4 +1,7 @@
-/** How values cross a join: a shape says what several values have in common, and which IR values carry the rest. */
+/**
+ * The lattice of types at joins. A join type says what several values have in common, and which IR values carry the rest:
+ * objects cross by scalar replacement, and functions and arrays by defunctionalisation, as a tag that selects one.
+ */
 import { constant, FALSE } from "../ir/fold.ts";
 import type { Type, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
@@ -56,8 +59,8 @@ function fixed(val: Val): JoinType {
   return [{ kind: "fixed", tag: `${val.kind} ${name}`, val }];
 }
 
-function isUnusable(shape: JoinType): boolean {
-  return shape[0]!.kind === "fixed" && shape[0]!.val.kind === "unusable";
+function isUnusable(type: JoinType): boolean {
+  return type[0]!.kind === "fixed" && type[0]!.val.kind === "unusable";
 }
 
 function structTag(struct: Struct): string {
@@ -93,6 +96,7 @@ export function joinTypeOf(
     );
   }
   cx.spend(val.fields.size);
+  cx.spendSteps(val.origins.size);
   const fields = new Map(
     [...val.fields].map(([name, slot]) => [name, joinTypeOf(cx, read(slot), read, rename, depth + 1)]),
   );
@@ -105,9 +109,9 @@ function joinForms(a: Form, b: Form): Form {
   if (a.kind === "number" && b.kind === "number")
     return b.rank > a.rank || (a.rank === WHOLE && b.signedZero && !a.signedZero) ? b : a;
   if (a.kind !== "struct" || b.kind !== "struct") return a;
-  const fields = new Map([...a.fields].map(([name, shape]) => [name, leastUpperBound(shape, b.fields.get(name)!)]));
+  const fields = new Map([...a.fields].map(([name, type]) => [name, leastUpperBound(type, b.fields.get(name)!)]));
   const origins = new Set([...a.origins, ...b.origins]);
-  const same = origins.size === a.origins.size && [...fields].every(([name, shape]) => shape === a.fields.get(name));
+  const same = origins.size === a.origins.size && [...fields].every(([name, type]) => type === a.fields.get(name));
   return same ? a : { ...a, fields, origins };
 }
 
@@ -124,13 +128,13 @@ export function leastUpperBound(a: JoinType, b: JoinType): JoinType {
   return forms.every((form, at) => form === a[at]) ? a : forms;
 }
 
-/** The shape with its number no longer whole; itself if it is so already. */
-export function withFractions(shape: JoinType): JoinType {
-  return shape.some(({ kind }) => kind === "number") ? leastUpperBound(shape, numberType(DOUBLE)) : shape;
+/** The type with its number no longer whole; itself if it is so already. */
+export function withFractions(type: JoinType): JoinType {
+  return type.some(({ kind }) => kind === "number") ? leastUpperBound(type, numberType(DOUBLE)) : type;
 }
 
-function selectorOf(shape: JoinType, form: number): Value[] {
-  return shape.length === 1 ? [] : [constant(shape.length === 2 ? "bool" : "i32", form)];
+function selectorOf(type: JoinType, form: number): Value[] {
+  return type.length === 1 ? [] : [constant(type.length === 2 ? "bool" : "i32", form)];
 }
 
 /** Whether a union's selector picks this option. */
@@ -140,14 +144,14 @@ export function picks(cx: Context, selector: Value, option: number): Value {
 }
 
 function typesOfForm(cx: Context, form: Form): Type[] {
-  if (form.kind === "struct") return [...form.fields.values()].flatMap((shape) => typesOf(cx, shape));
+  if (form.kind === "struct") return [...form.fields.values()].flatMap((type) => typesOf(cx, type));
   if (form.kind === "number")
     return form.rank !== WHOLE ? [cx.typeOf(form.rank)] : form.signedZero ? ["i64", "bool"] : ["i64"];
   return form.kind === "bool" ? ["bool"] : [];
 }
 
-export function typesOf(cx: Context, shape: JoinType): Type[] {
-  return [...selectorOf(shape, 0).map(({ type }) => type), ...shape.flatMap((form) => typesOfForm(cx, form))];
+export function typesOf(cx: Context, type: JoinType): Type[] {
+  return [...selectorOf(type, 0).map(({ type }) => type), ...type.flatMap((form) => typesOfForm(cx, form))];
 }
 
 function flattenNumber(cx: Context, val: Numeric, { rank, signedZero }: Form & { kind: "number" }): Value[] {
@@ -176,15 +180,15 @@ export function selecting(cx: Context, condition: (at: number) => Value): (candi
     });
 }
 
-/** The IR values for `val`, in the order of `typesOf`. The shape must cover it. */
-export function flatten(cx: Context, val: Val, shape: JoinType, read: Reader): Value[] {
-  if (isUnusable(shape)) return [];
+/** The IR values for `val`, in the order of `typesOf`. The type must cover it. */
+export function flatten(cx: Context, val: Val, type: JoinType, read: Reader): Value[] {
+  if (isUnusable(type)) return [];
   if (val.kind === "union") {
-    const rows = val.options.map((option) => flatten(cx, option, shape, read));
+    const rows = val.options.map((option) => flatten(cx, option, type, read));
     return columnsOf(rows).map(selecting(cx, (at) => picks(cx, val.selector, at)));
   }
   const tag = tagOf(val);
-  const values = shape.flatMap((form): Value[] => {
+  const values = type.flatMap((form): Value[] => {
     if (form.tag !== tag) return typesOfForm(cx, form).map((type) => constant(type, 0));
     if (form.kind === "bool") return [truth(cx, val)];
     if (form.kind === "number") return flattenNumber(cx, val as Numeric, form);
@@ -193,16 +197,11 @@ export function flatten(cx: Context, val: Val, shape: JoinType, read: Reader): V
       flatten(cx, read((val as Struct).fields.get(name)!), field, read),
     );
   });
-  return [
-    ...selectorOf(
-      shape,
-      shape.findIndex((form) => form.tag === tag),
-    ),
-    ...values,
-  ];
+  const chosen = type.findIndex((form) => form.tag === tag);
+  return [...selectorOf(type, chosen), ...values];
 }
 
-/** A loop's shapes come from an earlier reading, so their arrays and functions are looked up again. */
+/** A loop's types come from an earlier reading, so their arrays and functions are looked up again. */
 function current(cx: Context, val: Val): Val {
   if (!("key" in val) || val.kind === "builtin") return val;
   const why =
@@ -211,9 +210,9 @@ function current(cx: Context, val: Val): Val {
 }
 
 /** The value after the join. `next` gives its IR values in the order of `typesOf`. */
-export function rebuild(cx: Context, shape: JoinType, next: () => Value): Val {
-  const selector = shape.length > 1 ? next() : undefined;
-  const options = shape.map((form): Val => {
+export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
+  const selector = type.length > 1 ? next() : undefined;
+  const options = type.map((form): Val => {
     if (form.kind === "bool") return bool(next());
     if (form.kind === "fixed") return current(cx, form.val);
     if (form.kind === "struct") {

@@ -31,7 +31,7 @@ export interface Definition {
 export interface Lowered extends KernelModule {
   /** How many axes of a loop kernel's range the body reads. */
   readonly axes: KernelIR["rank"];
-  /** As the state has it. */
+  /** As `LoweringState` has it. */
   readonly outerArithmetic: ReadonlySet<string>;
 }
 

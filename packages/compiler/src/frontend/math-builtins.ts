@@ -67,15 +67,11 @@ function rounding(mode: "floor" | "ceil" | "trunc" | "round"): Lowering {
 }
 
 function extreme(op: "min" | "max"): Lowering {
-  return (cx, ...args) =>
-    areWhole(...args)
-      ? args.map((arg) => toWhole(cx, arg)).reduce((x, y) => combine(cx, op, x, y))
-      : speculate(
-          cx,
-          op,
-          args,
-          onReals(cx, args, DOUBLE, (...reals) => reals.reduce((x, y) => cx.b.op(op, x, y))),
-        );
+  return (cx, ...args) => {
+    if (areWhole(...args)) return args.map((arg) => toWhole(cx, arg)).reduce((x, y) => combine(cx, op, x, y));
+    const result = onReals(cx, args, DOUBLE, (...reals) => reals.reduce((x, y) => cx.b.op(op, x, y)));
+    return speculate(cx, op, args, result);
+  };
 }
 
 const abs: Lowering = (cx, x) => {

@@ -1,7 +1,7 @@
 /** Typed arrays: parameters, team and private arrays, and tables. Their bounds checks are added after range analysis. */
 import { ARRAY_CLASSES, type ElementType, elementBytes } from "@offload-ts/core/plugin";
 import { constant, FALSE } from "../ir/fold.ts";
-import { typeOfElement } from "../ir/scalar-types.ts";
+import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Element, Type, Value } from "../ir/types.ts";
 import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
@@ -33,7 +33,7 @@ export function elementOf(type: ElementType): Element {
 
 /** The rank of data in an array of this type. */
 export function rankOfData(type: ElementType): Rank {
-  return type === "f32" || type === "f64" ? REAL : WHOLE;
+  return ELEMENTS[elementOf(type)].kind === "real" ? REAL : WHOLE;
 }
 
 /**
@@ -87,7 +87,7 @@ function fromElement(cx: Context, { rank }: Memory, value: Value): Numeric {
 
 function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
   const type = typeOfElement(array.element);
-  if (type === "f32" || type === "f64") return toReal(cx, val, type);
+  if (isReal(type)) return toReal(cx, val, type);
   return clamped ? toClampedByte(cx, val) : cx.b.convert(toInt32(cx, val), type);
 }
 
@@ -179,14 +179,7 @@ export function fill(cx: Context, memory: Memory, val: Val): void {
     for (let at = 0; at < array.length; at++) b.store(array, constant("i64", at), value);
     return;
   }
-  const counter = b.variable("i64");
-  b.set(counter, constant("i64", 0));
-  b.loop((label) => {
-    const at = b.get(counter);
-    b.if(b.op("le", array.length, at), () => b.exit(label));
-    b.store(array, at, value);
-    b.set(counter, b.op("add", at, 1));
-  });
+  b.for([constant("i64", 0), array.length], (at) => b.store(array, at, value));
 }
 
 /** A table of constants. In one of f64, each counts as a literal. */

@@ -1,4 +1,4 @@
-/** Objects and plain arrays. Each field is a slot, so they cost nothing at run time. */
+/** Scalar replacement of objects and plain arrays: each field is a slot, so they cost nothing at run time. */
 import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
@@ -91,6 +91,7 @@ export function shareOrigin(a: Struct, b: Struct): boolean {
 
 /** The other objects that may be this one. */
 function aliasesOf(cx: Context, struct: Struct): Struct[] {
+  cx.spendSteps(cx.copies.length + struct.origins.size);
   const originals = [...struct.origins].map((key) => cx.identities.get(key)).filter((val) => val?.kind === "struct");
   return [...originals, ...cx.copies.filter((copy) => shareOrigin(copy, struct))].filter((other) => other !== struct);
 }

@@ -92,15 +92,9 @@ function power(cx: Context, base: Numeric, exponent: Numeric): Numeric {
   const tabulated = isKnownNumber(base) && exponent.kind === "whole" && tabulatedPower(cx, base, exponent);
   if (tabulated) return tabulated;
   const isReal = cx.state.rules.library || [base, exponent].some((number) => rankOf(number) === REAL);
-  return unfused(
-    cx,
-    onReals(
-      cx,
-      [base, exponent.kind === "whole" ? { ...exponent, negativeZero: undefined } : exponent],
-      DOUBLE,
-      (x, y) => realPower(cx.b, x, y, isReal),
-    ),
-  );
+  const unsigned = exponent.kind === "whole" ? { ...exponent, negativeZero: undefined } : exponent;
+  const result = onReals(cx, [base, unsigned], DOUBLE, (x, y) => realPower(cx.b, x, y, isReal));
+  return unfused(cx, result);
 }
 
 /** Dividing by a power of two rounds nothing, so such a remainder needs no long division. */

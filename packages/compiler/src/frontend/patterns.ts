@@ -110,13 +110,8 @@ function bindArray(cx: Context, scope: Scope, pattern: ArrayPattern, val: Val, m
       bind(cx, scope, element.argument, newTuple(cx, elementsOf(cx, val).slice(at)), mode);
     } else {
       const isTuple = val.kind === "struct" && val.tuple;
-      bind(
-        cx,
-        scope,
-        element,
-        isTuple ? getField(cx, val, String(at)) : getMember(cx, val, "the destructured value", known(at)),
-        mode,
-      );
+      const own = isTuple ? getField(cx, val, String(at)) : getMember(cx, val, "the destructured value", known(at));
+      bind(cx, scope, element, own, mode);
     }
   }
 }
@@ -130,18 +125,9 @@ export function bind(cx: Context, scope: Scope, pattern: Pattern, val: Val, mode
     const missing = someOption(cx, val, (option) =>
       constant("bool", Number(option.kind === "known" && option.value === undefined)),
     );
-    bind(
-      cx,
-      scope,
-      pattern.left,
-      branch(
-        cx,
-        missing,
-        () => evaluate(cx, scope, pattern.right),
-        () => val,
-      ),
-      mode,
-    );
+    const byDefault = (): Val => evaluate(cx, scope, pattern.right);
+    const chosen = branch(cx, missing, byDefault, () => val);
+    bind(cx, scope, pattern.left, chosen, mode);
   } else {
     if (pattern.type === "Identifier") nameArray(val, pattern.name);
     if (pattern.type === "Identifier" && mode === "declare") cx.initialise(scope.find(pattern.name)!.slot, val);

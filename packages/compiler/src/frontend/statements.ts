@@ -43,14 +43,10 @@ function hoist(cx: Context, scope: Scope, nodes: readonly (AnyNode | null | unde
   for (const node of nodes) {
     if (node?.type === "FunctionDeclaration") declare(cx, scope, node.id!.name, newClosure(cx, scope, node));
     const isConstant = node?.type === "VariableDeclaration" && node.kind !== "let";
-    for (const name of lexicalNames(node))
-      declare(
-        cx,
-        scope,
-        name,
-        unusable(`\`${name}\` is used before its declaration. Move the declaration up.`),
-        isConstant,
-      );
+    for (const name of lexicalNames(node)) {
+      const uninitialised = unusable(`\`${name}\` is used before its declaration. Move the declaration up.`);
+      declare(cx, scope, name, uninitialised, isConstant);
+    }
   }
 }
 
@@ -86,8 +82,8 @@ function leaveUnless(cx: Context, condition: Val, end: Target): void {
   );
 }
 
-/** One round of a loop's body, to where `continue` goes. */
-function round(cx: Context, scope: Scope, body: AnyNode, jumps: Jumps, labels: readonly string[], end: Target): void {
+/** One trip of a loop's body, to where `continue` goes. */
+function trip(cx: Context, scope: Scope, body: AnyNode, jumps: Jumps, labels: readonly string[], end: Target): void {
   const breaking = withJump(jumps, "break", [""], end);
   block(cx, (next) => runAll(cx, scope, [body], withJump(breaking, "continue", ["", ...labels], next)));
 }
@@ -100,11 +96,11 @@ function conditionalLoop(
   labels: readonly string[],
 ): void {
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
-  const rounds = (scope: Scope): void =>
+  const trips = (scope: Scope): void =>
     loop(cx, (end) => {
       const test = (): void => leaveUnless(cx, node.test ? evaluate(cx, scope, node.test) : known(true), end);
       if (node.type !== "DoWhileStatement") test();
-      round(cx, scope, node.body, jumps, labels, end);
+      trip(cx, scope, node.body, jumps, labels, end);
       if (node.type === "DoWhileStatement") test();
       if (update) evaluate(cx, scope, update);
     });
@@ -112,10 +108,10 @@ function conditionalLoop(
     hoist(cx, first, [init]);
     if (init?.type === "VariableDeclaration") declaration(cx, first, init);
     else if (init) evaluate(cx, first, init);
-    // The rounds work on copies of the variables, which a function made in the first clause does not see.
+    // The trips work on copies of the variables, which a function made in the first clause does not see.
     first.nested((scope) => {
       for (const [name, { slot, constant }] of first.names) declare(cx, scope, name, slot.value, constant);
-      rounds(scope);
+      trips(scope);
     });
   });
 }
@@ -131,7 +127,7 @@ function forOf(cx: Context, outer: Scope, node: ForOfStatement, jumps: Jumps, la
       const declares = left.type === "VariableDeclaration";
       const mode = declares && left.kind !== "var" ? "declare" : "assign";
       bind(cx, scope, declares ? left.declarations[0]!.id : left, getMember(cx, array, label, index), mode);
-      round(cx, scope, node.body, jumps, labels, end);
+      trip(cx, scope, node.body, jumps, labels, end);
     });
   if (array.kind === "struct" && !array.tuple) cx.fail(`\`for…of\` goes over an array, but \`${label}\` is an object.`);
   if (array.kind === "struct" && array.fields.size <= MAX_UNROLLED) {
@@ -154,11 +150,8 @@ function switchStatement(cx: Context, outer: Scope, { discriminant, cases }: Swi
   const subject = evaluate(cx, outer, discriminant);
   const fallback = cases.findIndex(({ test }) => !test);
   outer.nested((scope) => {
-    hoist(
-      cx,
-      scope,
-      cases.flatMap(({ consequent }) => consequent),
-    );
+    const statements = cases.flatMap(({ consequent }) => consequent);
+    hoist(cx, scope, statements);
     const first = block(cx, (found) => {
       for (const [at, { test }] of cases.entries()) {
         if (test)

@@ -1,5 +1,6 @@
 /** Plain arrays under an index that is known only at run time. */
 import type { ElementType } from "@offload-ts/core/plugin";
+import { isReal } from "../ir/scalar-types.ts";
 import type { Constant, Type, Value } from "../ir/types.ts";
 import { indexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
@@ -42,7 +43,7 @@ function fieldAt(cx: Context, name: string, at: Value): (column: readonly Value[
     const { type } = column[0]!;
     const values = column.filter((value): value is Constant => value.kind === "constant").map(({ value }) => value);
     const isTable = values.length === column.length && values.length > MAX_SELECTED && new Set(values).size > 1;
-    const element = isTable && (type === "f32" || type === "f64" ? type : integerType(values));
+    const element = isTable && (isReal(type) ? type : integerType(values));
     if (!element) return select(column);
     const loaded = b.load(tableOf(cx, name, values, element).array, at);
     return type === "bool" ? b.op("ne", loaded, 0) : b.convert(loaded, type);
@@ -86,11 +87,7 @@ export function setElement(cx: Context, tuple: Struct, name: string, index: Val,
   checkTupleLength(cx, tuple.fields.size);
   const at = tupleIndex(cx, tuple, name, index);
   for (const [field, old] of fieldsOf(cx, tuple)) {
-    setField(
-      cx,
-      tuple,
-      field,
-      pick(cx, [old, val], () => cx.b.op("eq", at, Number(field))),
-    );
+    const chosen = pick(cx, [old, val], () => cx.b.op("eq", at, Number(field)));
+    setField(cx, tuple, field, chosen);
   }
 }

@@ -1,6 +1,6 @@
 /**
- * What an expression stands for while the front end reads a kernel. Only numbers and booleans exist at run time:
- * functions, objects and the identity of arrays are worked out here and leave no trace in the IR.
+ * The front end is a partial evaluator, and these are its values. Only numbers and booleans are residual: functions,
+ * objects and the identity of arrays are static, and leave no trace in the IR.
  */
 import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Function as FunctionNode } from "acorn";

@@ -1,5 +1,6 @@
 /** The two arguments of a kernel's body. */
 import { ARRAY_CLASSES, type Dim3, type ElementType, type Param } from "@offload-ts/core/plugin";
+import { isReal } from "../ir/scalar-types.ts";
 import type { AtomicOperator, GlobalArray, Input, Type } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
@@ -22,7 +23,7 @@ function parameter(cx: Context, { name, type, array: isArray }: Param, param: nu
   }
   const value = cx.b.input({ what: "scalar", param }, type as Type);
   if (type === "bool") return bool(value);
-  return type === "f32" || type === "f64" ? real(cx.b.convert(value, cx.real)) : whole(cx, value);
+  return isReal(value.type) ? real(cx.b.convert(value, cx.real)) : whole(cx, value);
 }
 
 export function argumentsObject(cx: Context, params: readonly Param[]): Val {

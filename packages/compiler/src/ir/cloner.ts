@@ -8,6 +8,8 @@ export interface Substitution {
   input?(input: Input, type: Type): Value | undefined;
   /** Whether the copy has a variable of its own for this one. */
   renames?(variable: Variable): boolean;
+  /** What is copied in place of a statement. */
+  adapt?(statement: Statement): Statement;
 }
 
 /**
@@ -59,7 +61,7 @@ export class Cloner {
     const builder = this.#builder;
     const [result] = original.results;
     if (result && this.#pinned.has(result.id)) return;
-    const statement = mapArgs(original, (arg) => this.value(arg));
+    const statement = mapArgs(this.#substitution.adapt?.(original) ?? original, (arg) => this.value(arg));
     builder.at = statement.at;
     const known = this.#folded(statement, held);
     if (known) {

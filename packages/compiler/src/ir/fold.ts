@@ -15,6 +15,11 @@ export function sameValue(a: Value, b: Value): boolean {
   return b.kind === "constant" && a.type === b.type && Object.is(a.value, b.value);
 }
 
+/** Equal for the same values. */
+export function keyOfValue(value: Value): string {
+  return value.kind === "temp" ? `%${value.id}` : `${Object.is(value.value, -0) ? "-0" : value.value}${value.type}`;
+}
+
 function is(value: Value | undefined, wanted: number): boolean {
   return value?.kind === "constant" && Object.is(value.value, wanted);
 }

@@ -1,5 +1,5 @@
 /** The types of values and of array elements. Passes ask these tables, and name no type that they need not. */
-import type { Element, Type } from "./types.ts";
+import type { Element, RealType, Type } from "./types.ts";
 
 interface TypeRow {
   readonly kind: "bool" | "signed" | "unsigned" | "real";
@@ -31,7 +31,7 @@ export const ELEMENTS: Readonly<Record<Element, ElementRow>> = {
   f64: { ...TYPES.f64, type: "f64" },
 };
 
-export function isReal(type: Type): boolean {
+export function isReal(type: Type): type is RealType {
   return TYPES[type].kind === "real";
 }
 

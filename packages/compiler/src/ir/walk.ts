@@ -99,8 +99,13 @@ export function arraysIn(body: Body): ArrayRef[] {
   return [...arrays.values()].sort((a, b) => a.id - b.id);
 }
 
+/** Equal for arrays that may overlap. */
+export function memoryOf(array: ArrayRef): string {
+  return array.space === "global" ? `group ${array.group}` : `array ${array.id}`;
+}
+
 export function mayOverlap(a: ArrayRef, b: ArrayRef): boolean {
-  return a.space === "global" && b.space === "global" ? a.group === b.group : a.id === b.id;
+  return memoryOf(a) === memoryOf(b);
 }
 
 /** Whether the kernel needs a device with f64 of its own. The doubles of an f32 kernel are few, and can be emulated. */

@@ -2,17 +2,13 @@
 
 import { Affine } from "../analysis/affine.ts";
 import { Builder } from "../ir/builder.ts";
-import { constant, FALSE, fold, TRUE } from "../ir/fold.ts";
+import { constant, FALSE, fold, keyOfValue, sameValue, TRUE } from "../ir/fold.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { isReal, isWord } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf, Temp, Value } from "../ir/types.ts";
 import { leaves, mapArgs, mapBodies, walk } from "../ir/walk.ts";
 
 type Compute = StatementOf<"compute">;
-
-function keyOfValue(value: Value): string {
-  return value.kind === "temp" ? `%${value.id}` : `${Object.is(value.value, -0) ? "-0" : value.value}${value.type}`;
-}
 
 /** Equal for statements that always give equal results; undefined for those that must run. */
 function keyOf(statement: Statement): string | undefined {
@@ -44,10 +40,7 @@ function constantVariables(body: Body): Map<number, Value | undefined> {
     if (statement.kind !== "set") return;
     const [{ id }, [value]] = [statement.variable, statement.args];
     const earlier = values.has(id) ? values.get(id) : value;
-    values.set(
-      id,
-      value.kind === "constant" && earlier && keyOfValue(earlier) === keyOfValue(value) ? value : undefined,
-    );
+    values.set(id, value.kind === "constant" && earlier && sameValue(earlier, value) ? value : undefined);
   });
   return values;
 }
@@ -59,7 +52,7 @@ function powerOfTwo(value: Value | undefined): number | undefined {
 }
 
 /** Strength reduction and peepholes: a cheaper operation with the same result. */
-function cheaper(statement: Compute, definitions: ReadonlyMap<number, Compute>): Pick<Compute, "op" | "args"> | Value {
+function peephole(statement: Compute, definitions: ReadonlyMap<number, Compute>): Pick<Compute, "op" | "args"> | Value {
   const { op, args } = statement;
   const [a, b, c] = args as [Value, Value, Value];
   const { type } = statement.results[0];
@@ -73,7 +66,7 @@ function cheaper(statement: Compute, definitions: ReadonlyMap<number, Compute>):
   if (op === "not" && inner?.op === "not") return inner.args[0]!;
   if (op === "convert" && inner?.op === "convert") {
     const source = inner.args[0]!;
-    const keepsLowBits = ![source.type, a.type].some(isReal) && (type === "i32" || type === "u32");
+    const keepsLowBits = ![source.type, a.type].some(isReal) && isWord(type);
     if (keepsLowBits || (source.type === "f32" && a.type === "f64")) return { op, args: [source] };
   }
   if (op === "select" && type === "bool") {
@@ -120,26 +113,24 @@ export function eliminateCommonSubexpressions(ir: KernelIR): KernelIR {
       if (known !== undefined) return constant(statement.results[0]!.type, known);
     }
     if (statement.kind !== "compute") return statement;
-    const better = cheaper(statement, definitions);
+    const better = peephole(statement, definitions);
     if (!("op" in better)) return better;
-    return fold(better.op, statement.results[0].type, better.args) ?? { ...statement, ...better };
+    return (
+      fold(better.op, statement.results[0].type, better.args) ??
+      (better === statement ? statement : { ...statement, ...better })
+    );
   }
 
-  function define(original: Statement, result: Temp): void {
+  /** Emits the statement, or gives the value that its result is already known to have. */
+  function define(original: Statement, result: Temp): Value {
     const statement = simplified(original);
-    if (statement.kind === "temp" || statement.kind === "constant") {
-      replaced.set(result.id, statement);
-      return;
-    }
+    if (statement.kind === "temp" || statement.kind === "constant") return statement;
     const key = keyOf(statement);
-    const earlier = key === undefined ? undefined : available.get(key);
-    if (earlier) {
-      replaced.set(result.id, earlier);
-      return;
-    }
+    if (key !== undefined && available.has(key)) return available.get(key)!;
     if (key !== undefined) remember(key, result);
     if (statement.kind === "compute") definitions.set(result.id, statement);
     builder.emit(statement);
+    return result;
   }
 
   function branch(statement: StatementOf<"if">, held: Map<number, Value>): void {
@@ -173,7 +164,7 @@ export function eliminateCommonSubexpressions(ir: KernelIR): KernelIR {
         else builder.emit(statement);
         held.set(statement.variable.id, known ?? statement.results[0]);
       } else if (statement.results.length === 1) {
-        define(statement, statement.results[0]!);
+        replaced.set(statement.results[0]!.id, define(statement, statement.results[0]!));
       } else {
         if (statement.kind === "set") held.set(statement.variable.id, statement.args[0]);
         builder.emit(statement);

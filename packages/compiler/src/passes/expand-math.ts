@@ -1,5 +1,7 @@
-import type { Phases } from "@offload-ts/core/internal";
+/** Inlining of the `Math` library, which is written in the kernel language and compiled by the same front end. */
+import { atOnce, type Phases } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
+import { Problem } from "../diagnostics.ts";
 import { call } from "../frontend/calls.ts";
 import { LoweringState } from "../frontend/context.ts";
 import { lowerWith } from "../frontend/lower.ts";
@@ -7,34 +9,32 @@ import { toReal } from "../frontend/numbers.ts";
 import { importFunction } from "../frontend/outer.ts";
 import { type Closure, real } from "../frontend/values.ts";
 import { Builder } from "../ir/builder.ts";
-import type {
-  ArrayRef,
-  Body,
-  KernelIR,
-  MathFunction,
-  RealType,
-  Statement,
-  StatementOf,
-  Temp,
-  Value,
-  Variable,
-} from "../ir/types.ts";
-import { contains, mapArgs, mapBodies, rewrite, walk } from "../ir/walk.ts";
+import { Cloner, type Substitution } from "../ir/cloner.ts";
+import type { ArrayRef, Body, KernelIR, MathFunction, RealType, Statement, StatementOf } from "../ir/types.ts";
+import { rewrite, sizeOf, walk } from "../ir/walk.ts";
+import { LIMITS } from "../limits.ts";
 import { LIBRARY } from "../math/library.ts";
 import { Captures } from "../outer/capture.ts";
 import { usesOf } from "../outer/uses.ts";
+import { generalBox } from "../ranges/box.ts";
 import { decide } from "../ranges/decisions.ts";
-import { RANGE_OF } from "../ranges/interval.ts";
 import { narrow } from "../ranges/narrow.ts";
 import { raiseCountedLoops } from "./counted-loops.ts";
-import { simplify } from "./simplify.ts";
+import { simplify, simplifyCopies } from "./simplify.ts";
 
-type MathStatement = StatementOf<"math">;
+type Call = StatementOf<"math">;
+
+/** Whether the target has an instruction for a function. */
+type Keep = (fn: MathFunction, type: RealType) => boolean;
+
+/** No routine is this long, so a kernel with few calls is within the limit before any is compiled. */
+export const MAX_ROUTINE_STATEMENTS = 500;
 
 const routines = new Map<string, KernelIR>();
 
 /** A library function as a kernel that takes its arguments as scalars, and contributes its result. */
-function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
+function routineFor({ fn, args: { length: arity }, results }: Call): KernelIR {
+  const type = results[0].type as RealType;
   const name = `${fn} ${type}`;
   if (routines.has(name)) return routines.get(name)!;
   const params = Array.from({ length: arity }, (): Param => ({ name: "x", array: false, type }));
@@ -47,66 +47,73 @@ function routine(fn: MathFunction, type: RealType, arity: number): KernelIR {
     cx.b.contribute(0, toReal(cx, call(cx, closure, fn, args)));
     return [{ name: undefined, op: "add", type }];
   });
-  const box = { range: [RANGE_OF.bool], values: params.map(() => RANGE_OF[type]) };
   const raised = raiseCountedLoops(wide.ir, false);
-  const ir = simplify(narrow({ ...wide, ir: raised }, decide(raised, box, false)).ir);
+  const ir = simplify(narrow({ ...wide, ir: raised }, decide(raised, generalBox(params, 1, 1), false)).ir);
   routines.set(name, ir);
   return ir;
 }
 
-/** Replaces `math` statements by the library's code, but for those that the target `keep`s for an instruction. */
-export function expandMath(ir: KernelIR, keep: (fn: MathFunction, type: RealType) => boolean = () => false): KernelIR {
-  const expands = (statement: Statement): statement is MathStatement =>
-    statement.kind === "math" && !keep(statement.fn, statement.results[0].type as RealType);
-  if (!contains(ir.body, expands)) return ir;
-  const b = new Builder(ir.nextId);
-  /** By contents, so that functions and calls share their tables. */
-  const tables = new Map<string, ArrayRef>();
-
-  function inline({ fn, args, results: [result], at }: MathStatement): Body {
-    const library = routine(fn, result.type as RealType, args.length);
-    const [base, returned] = [b.nextId, b.variable(result.type)];
-    b.nextId += library.nextId;
-    const moved = <T extends Temp | Variable | ArrayRef>(item: T): T => ({ ...item, id: base + 1 + item.id });
-    const place = (array: ArrayRef): ArrayRef => {
-      if (array.space !== "constant") return moved(array);
-      const key = `${array.element} ${array.data}`;
-      if (!tables.has(key)) tables.set(key, moved(array));
-      return tables.get(key)!;
-    };
-    const copy = (original: Statement): Statement => {
-      const own = mapArgs(original, (value): Value => (value.kind === "temp" ? moved(value) : value));
-      const statement = { ...own, results: own.results.map(moved), at } as Statement;
-      if (statement.kind === "input" && "param" in statement.input) {
-        return { kind: "compute", op: "convert", args: [args[statement.input.param]!], results: statement.results, at };
-      }
-      if (statement.kind === "contribute")
-        return { kind: "set", variable: returned, args: statement.args, results: [], at };
-      if ("variable" in statement) return { ...statement, variable: moved(statement.variable) };
-      if ("array" in statement) return { ...statement, array: place(statement.array) };
-      const inner = mapBodies(statement, (body) => body.map(copy));
-      return "label" in inner ? { ...inner, label: base + 1 + inner.label } : inner;
-    };
-    return [...library.body.map(copy), { kind: "get", variable: returned, args: [], results: [result], at }];
-  }
-
-  const body = rewrite(ir.body, (statement) => (expands(statement) ? inline(statement) : [statement]));
-  return simplify({ ...ir, body, nextId: b.nextId });
+function callsIn({ body }: KernelIR, keep?: Keep): Set<Call> {
+  const calls = new Set<Call>();
+  walk(body, (each) => each.kind === "math" && !keep?.(each.fn, each.results[0].type as RealType) && calls.add(each));
+  return calls;
 }
 
-/** The same, with a phase for each library function that has to be compiled first. */
-export function* expandMathInPhases(
-  ir: KernelIR,
-  keep?: (fn: MathFunction, type: RealType) => boolean,
-): Phases<KernelIR> {
-  const calls: MathStatement[] = [];
-  walk(ir.body, (statement) => statement.kind === "math" && calls.push(statement));
-  for (const { fn, args, results } of calls) {
-    const type = results[0].type as RealType;
-    if (!keep?.(fn, type)) routine(fn, type, args.length);
+/** Throws a `Problem` at the call that passes the limit. It counts every call, so that all devices take the same kernels. */
+export function checkExpandedSize(ir: KernelIR): void {
+  const calls = callsIn(ir);
+  if (calls.size * MAX_ROUTINE_STATEMENTS <= LIMITS.mathSize) return;
+  let size = 0;
+  for (const each of calls) {
+    size += sizeOf(routineFor(each).body);
+    if (size <= LIMITS.mathSize) continue;
+    throw new Problem(
+      `With its ${calls.size} calls of \`Math\` inlined, the kernel has more than the limit of ${LIMITS.mathSize} ` +
+        "operations for them. Replace repeated calls with a loop, or split the kernel.",
+      each.at,
+    );
+  }
+}
+
+/** Replaces `math` statements by the library's code. Each routine that has to be compiled first is a phase. */
+export function* expandMathInPhases(ir: KernelIR, keep?: Keep): Phases<KernelIR> {
+  const calls: ReadonlySet<Statement> = callsIn(ir, keep);
+  if (calls.size === 0) return ir;
+  for (const each of calls) {
+    routineFor(each as Call);
     yield;
   }
-  const expanded = expandMath(ir, keep);
+  const b = new Builder(ir.nextId);
+  /** Tables go by their contents, so that functions and calls share them. */
+  const arrays = new Map<string, ArrayRef>();
+
+  function inline(math: Call): Body {
+    const { args, results, at } = math;
+    const returned = b.variable(results[0].type);
+    const substitution: Substitution = {
+      input: (input) => ("param" in input ? args[input.param] : undefined),
+      renames: (variable) => variable !== returned,
+      adapt: (statement) => {
+        if (statement.kind === "contribute") return { ...statement, kind: "set", variable: returned, at };
+        if (!("array" in statement)) return { ...statement, at };
+        const { array } = statement;
+        const key = array.space === "constant" ? `${array.element} ${array.data}` : `${returned.id} ${array.id}`;
+        if (!arrays.has(key)) arrays.set(key, { ...array, id: b.id() });
+        return { ...statement, array: arrays.get(key)!, at };
+      },
+    };
+    return b.collect(() => {
+      new Cloner(b, substitution).body(routineFor(math).body);
+      b.emit({ kind: "get", variable: returned, args: [], results, at });
+    });
+  }
+
+  const body = rewrite(ir.body, (statement) => (calls.has(statement) ? inline(statement as Call) : [statement]));
+  const expanded = simplifyCopies({ ...ir, body, nextId: b.nextId });
   yield;
   return expanded;
+}
+
+export function expandMath(ir: KernelIR, keep?: Keep): KernelIR {
+  return atOnce(expandMathInPhases(ir, keep));
 }

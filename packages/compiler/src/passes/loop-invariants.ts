@@ -3,8 +3,8 @@ import type { Body, KernelIR, Statement } from "../ir/types.ts";
 import { definitionsIn, isLoop, leaves, mapBodies, rewrite } from "../ir/walk.ts";
 
 /**
- * Loop-invariant code motion: moves out of each loop the arithmetic that does not change in it. No operator traps, so that is always safe; it is
- * done only for what a trip usually runs, which leaves out both sides of an `if` that rejoin.
+ * Loop-invariant code motion: moves out of each loop the arithmetic that does not change in it. No operator traps, so that is
+ * always safe; it is done only for what a trip usually runs, which leaves out both sides of an `if` that rejoin.
  */
 export function hoistLoopInvariants(ir: KernelIR): KernelIR {
   function hoist(loop: Statement): Body {

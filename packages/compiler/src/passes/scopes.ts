@@ -8,40 +8,35 @@ export function repairScopes(ir: KernelIR): KernelIR {
   const visible = new Set<number>();
   const carriers = new Map<number, Variable>();
 
-  function scoped(body: Body, visit: () => void): void {
-    visit();
+  function leave(body: Body): void {
     for (const statement of body) for (const { id } of statement.results) visible.delete(id);
   }
 
   function find(body: Body): void {
-    scoped(body, () => {
-      for (const statement of body) {
-        for (const arg of statement.args) {
-          if (arg.kind === "temp" && !visible.has(arg.id) && !carriers.has(arg.id))
-            carriers.set(arg.id, builder.variable(arg.type));
-        }
-        for (const { id } of statement.results) visible.add(id);
-        bodiesOf(statement).forEach(find);
+    for (const statement of body) {
+      for (const arg of statement.args) {
+        if (arg.kind === "temp" && !visible.has(arg.id) && !carriers.has(arg.id))
+          carriers.set(arg.id, builder.variable(arg.type));
       }
-    });
+      for (const { id } of statement.results) visible.add(id);
+      bodiesOf(statement).forEach(find);
+    }
+    leave(body);
   }
 
   const reach = (value: Value): Value =>
     value.kind === "temp" && !visible.has(value.id) ? builder.get(carriers.get(value.id)!) : value;
 
   function repair(body: Body): Body {
-    return builder.collect(() =>
-      scoped(body, () => {
-        for (const statement of body) {
-          for (const { id } of statement.results) visible.add(id);
-          builder.emit(mapBodies(mapArgs(statement, reach), repair));
-          for (const result of statement.results) {
-            const carrier = carriers.get(result.id);
-            if (carrier) builder.set(carrier, result);
-          }
-        }
-      }),
-    );
+    return builder.collect(() => {
+      for (const statement of body) {
+        for (const { id } of statement.results) visible.add(id);
+        builder.emit(mapBodies(mapArgs(statement, reach), repair));
+        for (const result of statement.results)
+          if (carriers.has(result.id)) builder.set(carriers.get(result.id)!, result);
+      }
+      leave(body);
+    });
   }
 
   find(ir.body);

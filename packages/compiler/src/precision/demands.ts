@@ -3,11 +3,12 @@
  * whole numbers alone and then rounded or tested for equality, where an error in the last place would become a whole one.
  * The rest are fractions, which may round to f32.
  */
+import { writes } from "../ir/effects.ts";
 import type { Body, Statement } from "../ir/types.ts";
 import { rewrite, walk } from "../ir/walk.ts";
-import { MAX_F32_WHOLE, needsF64 } from "../limits.ts";
+import { MAX_F32_WHOLE } from "../limits.ts";
 import { removeDeadCode } from "../passes/dead-code.ts";
-import { CHOICES, isF32, ROUNDINGS } from "./exactness.ts";
+import { CHOICES, ROUNDINGS } from "./exactness.ts";
 import { closure, type Graph, type Node, type Sink, sizeOf } from "./graph.ts";
 
 type Nodes = ReadonlySet<Node>;
@@ -44,8 +45,7 @@ function isDiscrete({ statement, operands: [first, second] }: Sink): boolean {
 
 /** The backward slice of the kernel's exits, which is what stays when its other effects are taken out. */
 function variablesThatEndLoops(body: Body): Set<number> {
-  const isEffect = (statement: Statement): boolean =>
-    ["store", "atomic", "log", "contribute", "fault"].includes(statement.kind);
+  const isEffect = (statement: Statement): boolean => writes(statement) || statement.kind === "fault";
   const found = new Set<number>();
   walk(removeDeadCode(rewrite(body, (statement) => (isEffect(statement) ? [] : [statement]))), (statement) => {
     if (statement.kind === "get") found.add(statement.variable.id);
@@ -56,7 +56,7 @@ function variablesThatEndLoops(body: Body): Set<number> {
 /** The nodes in which a whole number may pass 2^24, or a constant needs f64. `isOpen` excuses one that no range bounds. */
 function largeAmong({ nodes, ofLargeWholes }: Graph, isOpen: (node: Node) => boolean): Nodes {
   const passes = (node: Node): boolean =>
-    node.constants.some(needsF64) || !(isSmall(node) || CHOICES.has(node.op) || isOpen(node));
+    node.constants.needF64 || !(isSmall(node) || CHOICES.has(node.op) || isOpen(node));
   return new Set([
     ...closure(nodes.filter(passes), "users"),
     ...closure(ofLargeWholes, "users", (node) => !isOpen(node)),
@@ -66,7 +66,7 @@ function largeAmong({ nodes, ofLargeWholes }: Graph, isOpen: (node: Node) => boo
 export function exactAmong(graph: Graph, body: Body, fractions: Nodes): Nodes {
   const { nodes, sinks } = graph;
   // An inexact literal that is only chosen is as cheap to keep exact as a whole number. Arithmetic on it is not.
-  const literals = nodes.filter(({ op, constants }) => op === "argument" || !constants.every(isF32));
+  const literals = nodes.filter(({ op, constants }) => op === "argument" || !constants.areF32);
   const users = [...closure(literals, "users", ({ op }) => CHOICES.has(op))].flatMap((node) => node.users);
   const approximate = untilRounded(users.filter(({ op }) => !CHOICES.has(op) && !ROUNDINGS.has(op)));
   // Where no range bounds a value, it still is no whole number if it comes from an inexact literal, or from a
@@ -79,8 +79,7 @@ export function exactAmong(graph: Graph, body: Body, fractions: Nodes): Nodes {
 
   // A bound that is only compared with loses nothing by rounding, unless that changes what it means.
   const compared = new Set(sinks.filter(isOrdering).flatMap(({ operands }) => operands));
-  const isBound = (node: Node): boolean =>
-    node.id === undefined && compared.has(node) && !node.constants.some(needsF64);
+  const isBound = (node: Node): boolean => node.id === undefined && compared.has(node) && !node.constants.needF64;
   const large = new Set([...found].filter((node) => !isBound(node)));
 
   const ofLarge = [...large];

@@ -12,14 +12,8 @@ const MAX_PLACES = 100;
 /** A count that has grown this often is taken to grow around a loop without end. */
 const MAX_RISES = 4;
 
-function placesOfConstant(value: number): number {
-  let places = 0;
-  for (let rest = value; Number.isFinite(rest) && !Number.isInteger(rest) && places <= MAX_PLACES; rest *= 2) places++;
-  return places;
-}
-
 /** For a constant of the form ±2^n, that n. */
-export function exponentOf({ id, constants: [value] }: Node): number | undefined {
+export function exponentOf({ id, constants: { first: value } }: Node): number | undefined {
   const exponent = id === undefined ? Math.round(Math.log2(Math.abs(value!))) : Number.NaN;
   return Number.isFinite(exponent) && 2 ** exponent === Math.abs(value!) ? exponent : undefined;
 }
@@ -30,10 +24,11 @@ export function binaryPlaces(nodes: readonly Node[]): ReadonlyMap<Node, number> 
   const rises = new Map<Node, number>();
 
   function count({ op, operands, constants }: Node): number {
-    const counts = op === "constant" ? constants.map(placesOfConstant) : operands.map((each) => places.get(each) ?? 0);
+    const counts = operands.map((each) => places.get(each) ?? 0);
     const most = counts.reduce((a, b) => Math.max(a, b), 0);
     if (op === "whole" || ROUNDINGS.has(op)) return 0;
-    if (op === "constant" || op === "add" || op === "sub" || op === "fmod" || CHOICES.has(op)) return most;
+    if (op === "constant") return constants.places;
+    if (op === "add" || op === "sub" || op === "fmod" || CHOICES.has(op)) return most;
     if (op === "mul") return counts[0]! + counts[1]!;
     if (op === "div") return Math.max(counts[0]! + (exponentOf(operands[1]!) ?? Infinity), 0);
     return op === "pow" && most === 0 && operands[1]!.range.lo >= 0 ? 0 : Infinity;
@@ -51,17 +46,13 @@ export function binaryPlaces(nodes: readonly Node[]): ReadonlyMap<Node, number> 
   return places;
 }
 
-export function isF32(value: number): boolean {
-  return Object.is(Math.fround(value), value) && (value === 0 || !(Math.abs(value) < 2 ** -126));
-}
-
 /** The nodes that may have a value that is no f32. */
 export function inexactInF32(nodes: readonly Node[], places: ReadonlyMap<Node, number>): Set<Node> {
   const isShort = (node: Node): boolean =>
     places.get(node)! <= MAX_PLACES && sizeOf(node) * 2 ** places.get(node)! <= MAX_F32_WHOLE;
   const inherits = ({ op }: Node): boolean => CHOICES.has(op) || ROUNDINGS.has(op);
   const seeds = nodes.filter((node) =>
-    node.op === "constant" ? !node.constants.every(isF32) : node.op !== "f32" && !inherits(node) && !isShort(node),
+    node.op === "constant" ? !node.constants.areF32 : node.op !== "f32" && !inherits(node) && !isShort(node),
   );
   return closure(seeds, "users", (node) => inherits(node) && !isShort(node));
 }

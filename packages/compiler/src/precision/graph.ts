@@ -1,12 +1,45 @@
 /** The f64 values of an f32 kernel as a data-flow graph, with what the ranges of a family of launches say of each. */
 import type { KernelIR, MathFunction, Operator, Statement, Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
-import { MAX_F32_WHOLE } from "../limits.ts";
+import { MAX_F32_WHOLE, needsF64 } from "../limits.ts";
+import { MultiMap } from "../multimap.ts";
 import { partOfTable, type Ranges } from "../ranges/analyse.ts";
 import { type Interval, magnitude } from "../ranges/interval.ts";
 
 /** `whole` and `f32` are conversions from those, `argument` is an outer number, and nothing is known of `data`. */
 type Source = "constant" | "whole" | "f32" | "argument" | "data";
+
+interface ConstantFacts {
+  readonly first: number | undefined;
+  /** The most binary places after the point. */
+  readonly places: number;
+  readonly areF32: boolean;
+  readonly needF64: boolean;
+}
+
+const NONE: readonly number[] = [];
+const constantFacts = new WeakMap<readonly number[], ConstantFacts>();
+
+function placesOf(value: number): number {
+  return Number.isFinite(value) && !Number.isInteger(value) ? 1 + placesOf(2 * value) : 0;
+}
+
+function isF32(value: number): boolean {
+  return Object.is(Math.fround(value), value) && (value === 0 || !(Math.abs(value) < 2 ** -126));
+}
+
+function factsOf(values: readonly number[]): ConstantFacts {
+  if (!constantFacts.has(values)) {
+    const places = values.reduce((most, value) => Math.max(most, placesOf(value)), 0);
+    constantFacts.set(values, {
+      first: values[0],
+      places,
+      areF32: values.every(isF32),
+      needF64: values.some(needsF64),
+    });
+  }
+  return constantFacts.get(values)!;
+}
 
 export interface Node {
   readonly op: Operator | MathFunction | Source | "variable";
@@ -15,8 +48,8 @@ export interface Node {
   readonly operands: Node[];
   readonly users: Node[];
   readonly range: Interval;
-  /** What a constant, or a load from a table, may be. */
-  readonly constants: readonly number[];
+  /** Of what a constant, or a load from a table, may be. */
+  readonly constants: ConstantFacts;
 }
 
 /** A statement that takes f64 operands out of the graph. */
@@ -39,7 +72,7 @@ export function sizeOf({ range }: Node): number {
 /** The ids of the whole numbers that may pass 2^24, and of all the values that are made directly from whole ones. */
 function fromLargeWholes({ of, operands: reached }: Ranges): Set<number> {
   const found = new Set<number>();
-  const users = new Map<number, number[]>();
+  const users = new MultiMap<number, number>();
   for (const statement of reached.keys()) {
     const [result] = statement.results;
     const target = statement.kind === "set" ? statement.variable : result;
@@ -48,13 +81,11 @@ function fromLargeWholes({ of, operands: reached }: Ranges): Set<number> {
     const sources = statement.kind === "get" ? [statement.variable] : statement.args;
     for (const source of sources) {
       if (source.type !== "i64") continue;
-      if (!("id" in source)) {
-        if (Math.abs(source.value) > MAX_F32_WHOLE && statement.kind === "compute") found.add(target.id);
-      } else if (users.has(source.id)) users.get(source.id)!.push(target.id);
-      else users.set(source.id, [target.id]);
+      if ("id" in source) users.add(source.id, target.id);
+      else if (Math.abs(source.value) > MAX_F32_WHOLE && statement.kind === "compute") found.add(target.id);
     }
   }
-  for (const id of found) for (const user of users.get(id) ?? []) found.add(user);
+  for (const id of found) for (const user of users.all(id)) found.add(user);
   return found;
 }
 
@@ -65,8 +96,8 @@ export function graphOf(ir: KernelIR, analysed: Ranges): Graph {
   const sinks: Sink[] = [];
   const byId = new Map<number, Node>();
 
-  function add(op: Node["op"], id: number | undefined, range: Interval, constants: readonly number[] = []): Node {
-    const node: Node = { op, id, operands: [], users: [], range, constants };
+  function add(op: Node["op"], id: number | undefined, range: Interval, values: readonly number[] = NONE): Node {
+    const node: Node = { op, id, operands: [], users: [], range, constants: factsOf(values) };
     nodes.push(node);
     if (id !== undefined) byId.set(id, node);
     return node;

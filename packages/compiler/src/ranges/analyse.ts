@@ -1,13 +1,16 @@
-/** Finds the range of every integer in a kernel, for all launches whose sizes and scalars lie in given ranges. */
+/**
+ * Range analysis, by abstract interpretation over intervals: the range of every integer in a kernel, for all launches in a
+ * box. What loops carry is found by widening to a fixed point, and then improved by narrowing.
+ */
 
 import { terminates } from "../ir/effects.ts";
 import { ELEMENTS, isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
 import type { Box } from "./box.ts";
 import { type Definition, RangeEnvironment } from "./environment.ts";
-import { hull, type Interval, interval, RANGE_OF, WHOLE, within } from "./interval.ts";
+import { hull, type Interval, interval, RANGE_OF, rangeOfType, WHOLE, within } from "./interval.ts";
 import { rangeOfConstant, realRange } from "./reals.ts";
-import { type History, hullOf, loopBounds } from "./recurrences.ts";
+import { carriedRanges, hullOf, type VariableSummary } from "./recurrences.ts";
 
 export interface Ranges {
   /** By temp or variable id. */
@@ -16,14 +19,14 @@ export interface Ranges {
   readonly operands: ReadonlyMap<Statement, readonly Interval[]>;
 }
 
-export interface Scope {
+export interface Options {
   /** Bounds checks are made, so an index that was used is in range. */
   readonly checked: boolean;
   /** Reals get ranges too. Those ignore NaN and rounding, so they may choose a type but must not remove a check. */
   readonly reals?: boolean;
 }
 
-/** After this many passes, what still grows around a loop is taken to be unbounded. */
+/** After this many passes, what still grows around a loop is taken to be unbounded; after twice as many, all that it carries. */
 const MAX_WIDENINGS = 10;
 const NARROWINGS = 2;
 
@@ -31,28 +34,26 @@ export function lengthIn(box: Box, array: ArrayRef): Interval {
   return array.space === "global" ? box.values[array.param]! : interval(array.length);
 }
 
-const tableRanges = new WeakMap<ArrayRef, Interval>();
+/** A longer part of a table stands for all of it, so that many loads from a long table are not slow to analyse. */
+const MAX_PART_LENGTH = 512;
 
-/** The elements that an index in this range reaches. */
-export function partOfTable({ data }: ConstantArray, index: Interval): readonly number[] {
-  return data.slice(Math.max(index.lo, 0), Math.max(index.hi + 1, 0));
+/** At least the elements that an index in this range reaches. */
+export function partOfTable({ data }: ConstantArray, { lo, hi }: Interval): readonly number[] {
+  const [from, to] = [Math.max(lo, 0), Math.min(Math.max(hi + 1, 0), data.length)];
+  return to - from > MAX_PART_LENGTH ? data : data.slice(from, to);
+}
+
+const tableRanges = new WeakMap<readonly number[], Interval>();
+
+function rangeOfTable(data: readonly number[]): Interval {
+  if (!tableRanges.has(data)) tableRanges.set(data, data.map(rangeOfConstant).reduce(hull, rangeOfConstant(data[0]!)));
+  return tableRanges.get(data)!;
 }
 
 function elementRange(array: ArrayRef, index: Interval, reals: boolean | undefined): Interval {
-  const { element } = array;
-  if (reals && array.space === "constant")
-    return (
-      partOfTable(array, index)
-        .map(rangeOfConstant)
-        .reduce<Interval | undefined>((all, each) => hull(each, all), undefined) ?? interval(0)
-    );
-  const { kind, bits, type } = ELEMENTS[element];
-  if (kind === "real") return RANGE_OF[type];
-  if (array.space === "constant" && array.length > 0) {
-    if (!tableRanges.has(array)) tableRanges.set(array, array.data.map((each) => interval(each)).reduce(hull));
-    return tableRanges.get(array)!;
-  }
-  return kind === "unsigned" ? interval(0, 2 ** bits - 1) : interval(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1);
+  const row = ELEMENTS[array.element];
+  if (array.space !== "constant" || (row.kind === "real" && !reals)) return rangeOfType(row);
+  return rangeOfTable(reals ? partOfTable(array, index) : array.data);
 }
 
 function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
@@ -68,16 +69,19 @@ function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
  * Only sides that go on count: one that leaves is a way out of a block, which may have others.
  */
 function selectsAfter(statement: StatementOf<"if">, into: Map<number, Definition>): void {
+  const noValues = new Map(
+    statement.no.flatMap((each) => (each.kind === "set" ? [[each.variable.id, each.args[0]]] : [])),
+  );
   for (const yes of statement.yes) {
     if (yes.kind !== "set" || (yes.variable.type !== "bool" && yes.variable.type !== "i64")) continue;
-    const no = statement.no.findLast((each) => each.kind === "set" && each.variable.id === yes.variable.id);
-    if (no) into.set(yes.variable.id, { op: "select", args: [statement.args[0], yes.args[0], no.args[0]!] });
+    const no = noValues.get(yes.variable.id);
+    if (no) into.set(yes.variable.id, { op: "select", args: [statement.args[0], yes.args[0], no] });
   }
 }
 
 interface Pass {
   readonly known: RangeEnvironment;
-  readonly histories: ReadonlyMap<number, History>;
+  readonly variables: ReadonlyMap<number, VariableSummary>;
   readonly operands: Ranges["operands"];
   /** The most trips of each counted loop. */
   readonly trips: ReadonlyMap<Statement, number>;
@@ -87,19 +91,19 @@ interface Pass {
 function pass(
   ir: KernelIR,
   box: Box,
-  { checked, reals }: Scope,
+  { checked, reals }: Options,
   known: RangeEnvironment,
   carried: (id: number) => Interval | undefined,
 ): Pass {
-  const histories = new Map<number, History>();
+  const variables = new Map<number, VariableSummary>();
   const operands = new Map<Statement, readonly Interval[]>();
   const selects = new Map<number, Definition>();
   const exited = new Set<number>();
   const trips = new Map<Statement, number>();
 
-  function historyOf(id: number): History {
-    if (!histories.has(id)) histories.set(id, { early: [], late: [], gets: [], loop: undefined });
-    return histories.get(id)!;
+  function summaryOf(id: number): VariableSummary {
+    if (!variables.has(id)) variables.set(id, { initial: [], late: [], gets: [], loop: undefined });
+    return variables.get(id)!;
   }
 
   function side(body: Body, condition: Value, truth: boolean): { reached: boolean; goesOn: boolean } {
@@ -169,13 +173,13 @@ function pass(
       access(statement.array, statement.args[0]);
       if (result) known.define(result, elementRange(statement.array, args[0]!, reals));
     } else if (statement.kind === "set") {
-      const history = historyOf(statement.variable.id);
-      (history.gets.length > 0 ? history.late : history.early).push({ value: statement.args[0], range: args[0]! });
+      const summary = summaryOf(statement.variable.id);
+      (summary.gets.length > 0 ? summary.late : summary.initial).push({ value: statement.args[0], range: args[0]! });
     } else if (statement.kind === "get") {
       const { id } = statement.variable;
-      const history = historyOf(id);
-      const range = hull(hullOf(history.early) ?? interval(0), carried(id));
-      if (history.gets.push(result!.id) === 1) history.loop = loop;
+      const summary = summaryOf(id);
+      const range = hull(hullOf(summary.initial) ?? interval(0), carried(id));
+      if (summary.gets.push(result!.id) === 1) summary.loop = loop;
       known.define(result!, range, selects.get(id));
     }
     return !terminates(statement);
@@ -186,10 +190,10 @@ function pass(
   }
 
   visit(ir.body, undefined);
-  return { known, histories, operands, trips };
+  return { known, variables, operands, trips };
 }
 
-/** Jumps ahead to the next range at which the choice of a type would change. */
+/** Widening with thresholds: jumps ahead to the next range at which the choice of a type would change. */
 function widen(old: Interval, next: Interval): Interval {
   const { i32 } = RANGE_OF;
   const lo = next.lo >= old.lo ? old.lo : ([0, i32.lo].find((bound) => bound <= next.lo) ?? WHOLE.lo);
@@ -201,19 +205,19 @@ function widenReal(old: Interval, next: Interval): Interval {
   return interval(next.lo >= old.lo ? old.lo : next.lo >= 0 ? 0 : -Infinity, next.hi <= old.hi ? old.hi : Infinity);
 }
 
-export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
+export function analyse(ir: KernelIR, box: Box, options: Options): Ranges {
   const carried = new Map<number, Interval>();
-  const run = (): Pass => pass(ir, box, scope, new RangeEnvironment(scope.reals === true), (id) => carried.get(id));
+  const run = (): Pass => pass(ir, box, options, new RangeEnvironment(options.reals === true), (id) => carried.get(id));
   let last = run();
 
-  // First grow the assumptions until they cover what they lead to.
+  // Widening: the assumptions grow until they cover what they lead to.
   for (let round = 0, grown = true; grown; round++) {
     grown = false;
-    for (const [id, { early, late }] of last.histories) {
+    for (const [id, { initial, late }] of last.variables) {
       const type = late[0]?.value.type;
-      if (!type || (isReal(type) && !scope.reals)) continue;
-      const [assumed, found] = [hull(hullOf(early) ?? interval(0), carried.get(id)), hullOf(late)!];
-      if (within(found, assumed)) continue;
+      if (!type || (isReal(type) && !options.reals)) continue;
+      const [assumed, found] = [hull(hullOf(initial) ?? interval(0), carried.get(id)), hullOf(late)!];
+      if (within(found, assumed) && round !== 2 * MAX_WIDENINGS) continue;
       const unbounded = type === "i64" ? WHOLE : RANGE_OF[type];
       carried.set(id, round < MAX_WIDENINGS ? (isReal(type) ? widenReal : widen)(assumed, found) : unbounded);
       grown = true;
@@ -221,18 +225,18 @@ export function analyse(ir: KernelIR, box: Box, scope: Scope): Ranges {
     if (grown) last = run();
   }
 
-  // Each pass from here on is sound, so the next may assume what it found.
+  // Narrowing: each pass from here on is sound, so the next may assume what it found.
   for (let round = 0; round < NARROWINGS && carried.size > 0; round++) {
-    const bound = loopBounds(last.histories.values(), last.known, last.trips);
-    for (const [id, history] of last.histories) {
-      const range = bound(history);
+    const bound = carriedRanges(last.variables.values(), last.known, last.trips);
+    for (const [id, summary] of last.variables) {
+      const range = bound(summary);
       if (range) carried.set(id, range);
     }
     last = run();
   }
 
   const of = last.known.ranges;
-  for (const [id, { early, gets }] of last.histories)
-    of[id] = gets.map((get) => of[get]!).reduce(hull, hullOf(early) ?? interval(0));
+  for (const [id, { initial, gets }] of last.variables)
+    of[id] = gets.map((get) => of[get]!).reduce(hull, hullOf(initial) ?? interval(0));
   return { of, operands: last.operands };
 }

@@ -50,19 +50,13 @@ export function covers(box: Box, { range, values }: LaunchFacts): boolean {
 /** Widening with thresholds: a box around all of these, in which each side that they disagree on has room to spare. */
 export function widenBoxes(params: readonly Param[], boxes: readonly Box[], thresholds: readonly number[]): Box {
   const above = (bound: number): number => Math.min(...thresholds.filter((each) => each >= bound));
-  const widened = (sides: readonly Interval[], limits: Interval): Interval => {
-    const all = sides.reduce(hull);
-    if (sides.every((side) => within(all, side))) return all;
-    return meet(interval(all.lo < 0 ? -above(-all.lo) : Math.min(all.lo, 1), above(all.hi)), limits)!;
-  };
-  const rows = boxes.map(sidesOf);
   const limits = [...boxes[0]!.range.map(() => interval(0, MAX_EXTENT)), ...params.map(limitsOf)];
-  const sides = limits.map((limit, at) =>
-    widened(
-      rows.map((row) => row[at]!),
-      limit,
-    ),
-  );
+  const rows = boxes.map(sidesOf);
+  const sides = limits.map((limit, at) => {
+    const all = rows.map((row) => row[at]!).reduce(hull);
+    if (rows.every((row) => within(all, row[at]!))) return all;
+    return meet(interval(all.lo < 0 ? -above(-all.lo) : Math.min(all.lo, 1), above(all.hi)), limit)!;
+  });
   return { range: sides.slice(0, 3), values: sides.slice(3) };
 }
 

@@ -1,7 +1,12 @@
-/** Turns ranges into decisions: which checks stay, which branches can go, and how wide each whole number must be. */
+/**
+ * Turns ranges into decisions: which checks stay, which branches can go, and how wide each whole number must be. Widths
+ * come from demanded bits: a sum whose upper half nothing needs is done in 32 bits, however large it is.
+ */
+import { isWord } from "../ir/scalar-types.ts";
 import type { KernelIR, Operator, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
 import { MAX_WHOLE } from "../limits.ts";
+import { MultiMap } from "../multimap.ts";
 import { analyse, lengthIn } from "./analyse.ts";
 import type { Box } from "./box.ts";
 import { canOverflow } from "./environment.ts";
@@ -50,28 +55,25 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
   const { of, operands } = analyse(ir, box, { checked });
   const decisions = new Map<Statement, Decision>();
   /** By temp or variable id, the statements whose type depends on whether its upper bits are needed. */
-  const adaptable = new Map<number, Statement[]>();
+  const adaptable = new MultiMap<number, Statement>();
   const items = itemsIn(ir, box);
 
   /** It starts at 32 bits, even if that loses the upper ones, and widens if something turns out to need them. */
   function adapts(id: number, statement: Statement): Decision {
-    if (!adaptable.has(id)) adaptable.set(id, []);
-    adaptable.get(id)!.push(statement);
+    adaptable.add(id, statement);
     return { type: typeFor(of[id]!) === "u32" ? "u32" : "i32" };
   }
 
   function decideCompute(statement: StatementOf<"compute">, args: readonly Interval[]): Decision {
-    const {
-      op,
-      results: [result],
-    } = statement;
+    const { op } = statement;
+    const [result] = statement.results;
     const range = of[result.id]!;
     if (result.type === "bool" && range.lo === range.hi) return { known: range.lo === 1 };
     if (result.type === "i64" && MODULAR.has(op)) {
       return checked && mayOverflow(statement, args) ? { type: "i64", check: true } : adapts(result.id, statement);
     }
     if (statement.args[0]!.type !== "i64") return {};
-    if (op === "convert" && (result.type === "i32" || result.type === "u32")) return { type: result.type };
+    if (op === "convert" && isWord(result.type)) return { type: result.type };
     if (op === "bitcast") return { type: "i64" };
     const all = args.reduce(hull, result.type === "i64" ? range : interval(0));
     // Unsigned division is the cheaper, and so is a shift with no sign to copy.
@@ -116,32 +118,30 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
     }
   }
 
-  walk(ir.body, (statement) => {
-    const args = operands.get(statement);
-    if (args) decisions.set(statement, decideOne(statement, args));
-  });
-
   const variableOf = new Map<number, number>();
-  for (const statement of decisions.keys())
+  for (const [statement, args] of operands) {
+    decisions.set(statement, decideOne(statement, args));
     if (statement.kind === "get") variableOf.set(statement.results[0].id, statement.variable.id);
+  }
   const wide = [...decisions].filter(([, { type }]) => type === "i64").map(([statement]) => statement);
-  const needUpperBits = (value: Value): void => {
+  const demandUpperBits = (value: Value): void => {
     if (value.kind !== "temp" || value.type !== "i64") return;
     const id = variableOf.get(value.id) ?? value.id;
     if (typeFor(of[id]!) !== "i64") return;
-    for (const statement of adaptable.get(id) ?? []) {
+    for (const statement of adaptable.all(id)) {
       decisions.get(statement)!.type = "i64";
       wide.push(statement);
     }
     adaptable.delete(id);
   };
-  for (const statement of wide) statement.args.forEach(needUpperBits);
+  for (const statement of wide) statement.args.forEach(demandUpperBits);
 
-  const all = [...decisions.values()];
-  const key = all.map(({ type, known, check, split, length }) => [type, known, check, split, length].join()).join(";");
-  return {
-    byStatement: decisions,
-    key,
-    cost: all.reduce((sum, { type, check }) => sum + Number(type === "i64") + Number(check ?? 0), 0),
-  };
+  let [key, cost] = ["", 0];
+  // A statement that cannot be reached has a place in the key too, or two loops that make no trip by turns would look alike.
+  walk(ir.body, (statement) => {
+    const decision = decisions.get(statement);
+    key += decision ? `${[decision.type, decision.known, decision.check, decision.split, decision.length]};` : "-";
+    cost += Number(decision?.type === "i64") + Number(decision?.check ?? 0);
+  });
+  return { byStatement: decisions, key, cost };
 }

@@ -1,4 +1,7 @@
-/** What is known of each integer at one point of a kernel, including what the branches that led there imply. */
+/**
+ * The abstract environment: the range of each integer at one point of a kernel. A branch's condition refines it, by
+ * backward propagation to the values that the condition is made of; a trail undoes that at the branch's end.
+ */
 import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
 import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";

@@ -1,4 +1,5 @@
-/** Arithmetic on ranges of integers. Bounds are doubles: past 2^53 they are rough, and only say "too large". */
+/** Interval arithmetic on integers. Bounds are doubles: past 2^53 they are rough, and only say "too large". */
+import { TYPES } from "../ir/scalar-types.ts";
 import type { Operator, Type } from "../ir/types.ts";
 import { MAX_WHOLE } from "../limits.ts";
 
@@ -15,14 +16,15 @@ export const EVERYTHING = interval(Number.NEGATIVE_INFINITY, Number.POSITIVE_INF
 
 export const WHOLE = interval(-MAX_WHOLE, MAX_WHOLE);
 
-export const RANGE_OF: Readonly<Record<Type, Interval>> = {
-  bool: interval(0, 1),
-  i32: interval(-(2 ** 31), 2 ** 31 - 1),
-  u32: interval(0, 2 ** 32 - 1),
-  i64: interval(-(2 ** 63), 2 ** 63),
-  f32: EVERYTHING,
-  f64: EVERYTHING,
-};
+/** All that a type or an element can hold. */
+export function rangeOfType({ kind, bits }: (typeof TYPES)[Type]): Interval {
+  if (kind === "real") return EVERYTHING;
+  return kind === "signed" ? interval(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) : interval(0, 2 ** bits - 1);
+}
+
+export const RANGE_OF = Object.fromEntries(
+  Object.entries(TYPES).map(([type, row]) => [type, rangeOfType(row)]),
+) as Readonly<Record<Type, Interval>>;
 
 export function hull(a: Interval, b: Interval | undefined): Interval {
   return b ? interval(Math.min(a.lo, b.lo), Math.max(a.hi, b.hi)) : a;

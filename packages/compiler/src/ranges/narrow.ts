@@ -1,7 +1,9 @@
-/** Carries out the decisions of range analysis: gives whole numbers their machine types, and spells out the checks that stay. */
+/** Integer narrowing and check elimination: gives whole numbers the machine types decided, and spells out the checks that stay. */
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { ArrayRef, Body, Statement, StatementOf, Type, Value, Variable } from "../ir/types.ts";
+import { isWord } from "../ir/scalar-types.ts";
+import type { ArrayRef, Body, Statement, StatementOf, Temp, Type, Value, Variable } from "../ir/types.ts";
+import { mapBodies } from "../ir/walk.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { contribute, type Output, partsOf } from "../reductions.ts";
@@ -75,15 +77,13 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
   }
 
   function compute(statement: StatementOf<"compute">, args: readonly Value[], { type, known, check }: Decision): Value {
-    const {
-      op,
-      results: [wideResult],
-    } = statement;
+    const { op } = statement;
+    const [wideResult] = statement.results;
     const [first] = args as [Value];
     if (known !== undefined) return constant("bool", Number(known));
     if (op === "toInt32") return toInt32(b, first);
     if (wideResult.type !== "i64") return b.compute(op, wideResult.type, args);
-    if (op === "convert" && (first.type === "i32" || first.type === "u32")) return first;
+    if (op === "convert" && isWord(first.type)) return first;
     // The only shift of a whole number takes its upper word.
     if (op === "shr" && type !== "i64") return type === "u32" ? constant("u32", 0) : b.op("shr", first, 31);
     const result = b.compute(op, type ?? "i64", args);
@@ -111,29 +111,23 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
     return variables.get(id)!;
   }
 
-  function access(
-    statement: Statement & { array: ArrayRef },
-    [given, ...rest]: readonly Value[],
-    decision: Decision,
-  ): Value | undefined {
-    const array = arrays.get(statement.array.id)!;
-    const index = checkedIndex(array, given!, decision);
-    if (statement.kind === "load") return b.load(array, index);
-    if (statement.kind === "atomic") return b.atomic(statement.op, array, index, rest[0]!, ...rest.slice(1));
-    b.store(array, index, ...rest);
-    return undefined;
+  function copy(statement: Statement, args: readonly Value[]): Value | undefined {
+    const results: readonly Temp[] = statement.results.map(({ type }) => b.temp(type));
+    b.emit({ ...statement, args, results } as Statement);
+    return results[0];
   }
 
   /** Emits one statement, and gives its result. */
   function translate(statement: Statement, decision: Decision): Value | undefined {
     const args = decision.known === undefined ? statement.args.map((arg) => operand(arg, decision.type)) : [];
     const [first] = args as [Value];
-    if ("array" in statement) return access(statement, args, decision);
+    if ("array" in statement) {
+      const array = arrays.get(statement.array.id)!;
+      return copy({ ...statement, array }, args.with(0, checkedIndex(array, first, decision)));
+    }
     switch (statement.kind) {
       case "compute":
         return compute(statement, args, decision);
-      case "math":
-        return b.math(statement.fn, ...args);
       case "input": {
         const { input } = statement;
         if (input.what === "index" && input.axis >= wide.ir.rank) return constant("i32", 0);
@@ -147,10 +141,9 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
         break;
       case "if":
         if (decision.known === undefined)
-          b.if(
-            first,
-            () => visit(statement.yes),
-            () => visit(statement.no),
+          copy(
+            mapBodies(statement, (side) => b.collect(() => visit(side))),
+            args,
           );
         else visit(decision.known ? statement.yes : statement.no);
         break;
@@ -175,7 +168,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
         contribute(b, outputs, statement.reduction, first);
         break;
       default:
-        b.emit({ ...statement, args } as Statement);
+        return copy(statement, args);
     }
     return undefined;
   }

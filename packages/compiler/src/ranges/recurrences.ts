@@ -1,6 +1,10 @@
-/** Bounds a variable that a loop steps, from the size of a step and the number of rounds. */
+/**
+ * Recurrence analysis: bounds a variable that a loop adds to, from the size of a step and the trip count. Narrowing alone
+ * cannot, since no test in the loop limits a sum.
+ */
 import { isReal } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
+import { MultiMap } from "../multimap.ts";
 import type { RangeEnvironment } from "./environment.ts";
 import { add, hull, type Interval, interval, meet, multiply, negate, RANGE_OF } from "./interval.ts";
 import { rangeOfConstant } from "./reals.ts";
@@ -11,9 +15,9 @@ export interface Assignment {
 }
 
 /** What one pass over a kernel saw of a variable. */
-export interface History {
+export interface VariableSummary {
   /** Sets before the first get. */
-  readonly early: Assignment[];
+  readonly initial: Assignment[];
   /** Sets after it, which reach it only around a loop. */
   readonly late: Assignment[];
   /** The ids of the gets' results. */
@@ -23,8 +27,8 @@ export interface History {
 }
 
 const MAX_DEPTH = 200;
-/** At a round in each cycle, this many would take days. So a plain counter cannot overflow. */
-const MAX_ROUNDS = 2 ** 50;
+/** At a trip in each cycle, this many would take days. So a plain counter cannot overflow. */
+const MAX_TRIPS = 2 ** 50;
 const ZERO = interval(0);
 
 export function hullOf(assignments: readonly Assignment[]): Interval | undefined {
@@ -32,26 +36,24 @@ export function hullOf(assignments: readonly Assignment[]): Interval | undefined
 }
 
 /** Gives, for a variable, a range for what its loop carries around; it holds if the pass's own ranges do. */
-export function loopBounds(
-  histories: Iterable<History>,
+export function carriedRanges(
+  summaries: Iterable<VariableSummary>,
   known: RangeEnvironment,
   trips: ReadonlyMap<Statement, number>,
-): (history: History) => Interval | undefined {
-  const byGet = new Map<number, History>();
-  const byLoop = new Map<Statement, History[]>();
-  for (const history of histories) {
-    for (const id of history.gets) byGet.set(id, history);
-    if (!isCarried(history)) continue;
-    if (!byLoop.has(history.loop!)) byLoop.set(history.loop!, []);
-    byLoop.get(history.loop!)!.push(history);
+): (summary: VariableSummary) => Interval | undefined {
+  const byGet = new Map<number, VariableSummary>();
+  const byLoop = new MultiMap<Statement, VariableSummary>();
+  for (const summary of summaries) {
+    for (const id of summary.gets) byGet.set(id, summary);
+    if (isCarried(summary)) byLoop.add(summary.loop!, summary);
   }
-  const steps = new Map<History, Interval | undefined>();
-  const roundsByLoop = new Map<Statement, number>();
+  const steps = new Map<VariableSummary, Interval | undefined>();
+  const tripsByLoop = new Map<Statement, number>();
 
-  function isCarried({ loop, early, late }: History): boolean {
+  function isCarried({ loop, initial, late }: VariableSummary): boolean {
     return (
       loop !== undefined &&
-      early.length === 1 &&
+      initial.length === 1 &&
       late.length === 1 &&
       (late[0]!.value.type === "i64" || isReal(late[0]!.value.type))
     );
@@ -61,9 +63,9 @@ export function loopBounds(
     return value.kind === "constant" ? rangeOfConstant(value.value) : (known.ranges[value.id] ?? RANGE_OF[value.type]);
   }
 
-  /** What one round adds to the variable. */
-  function stepOf(history: History): Interval | undefined {
-    const seen = new Map<number, Interval | undefined>([[history.gets[0]!, ZERO]]);
+  /** What one trip adds to the variable. */
+  function stepOf(summary: VariableSummary): Interval | undefined {
+    const seen = new Map<number, Interval | undefined>([[summary.gets[0]!, ZERO]]);
     const plus = (a: Interval | undefined, b: Interval | undefined): Interval | undefined => a && b && add(a, b);
 
     function fromStart(value: Value, depth: number): Interval | undefined {
@@ -79,44 +81,46 @@ export function loopBounds(
           definition.op === "sub"
             ? plus(of(a), negate(rangeOf(b)))
             : (plus(of(a), rangeOf(b)) ?? plus(of(b), rangeOf(a)));
-      } else if (source && source.early.length > 0 && (source.late.length === 0 || source.loop !== history.loop)) {
-        const start = source.early.map((each) => of(each.value)).reduce((all, each) => all && each && hull(all, each));
+      } else if (source && source.initial.length > 0 && (source.late.length === 0 || source.loop !== summary.loop)) {
+        const start = source.initial
+          .map((each) => of(each.value))
+          .reduce((all, each) => all && each && hull(all, each));
         offset = start && source.late.length > 0 ? plus(start, driftOf(source)) : start;
       }
       seen.set(value.id, offset);
       return offset;
     }
 
-    if (!steps.has(history)) {
-      steps.set(history, undefined);
-      if (isCarried(history)) steps.set(history, fromStart(history.late[0]!.value, 0));
+    if (!steps.has(summary)) {
+      steps.set(summary, undefined);
+      if (isCarried(summary)) steps.set(summary, fromStart(summary.late[0]!.value, 0));
     }
-    return steps.get(history);
+    return steps.get(summary);
   }
 
   /** The most times that the loop can go round: a variable that always moves one way can only go so far. */
-  function roundsOf(loop: Statement): number {
-    if (roundsByLoop.has(loop)) return roundsByLoop.get(loop)!;
-    let rounds = trips.get(loop) ?? Number.POSITIVE_INFINITY;
-    roundsByLoop.set(loop, rounds);
-    for (const history of byLoop.get(loop)!) {
-      if (isReal(history.late[0]!.value.type)) continue;
-      const [step, start, end] = [stepOf(history), history.early[0]!.range, history.late[0]!.range];
-      if (step && step.lo > 0) rounds = Math.min(rounds, Math.max(Math.floor((end.hi - start.lo) / step.lo), 1));
-      if (step && step.hi < 0) rounds = Math.min(rounds, Math.max(Math.floor((start.hi - end.lo) / -step.hi), 1));
+  function tripsOf(loop: Statement): number {
+    if (tripsByLoop.has(loop)) return tripsByLoop.get(loop)!;
+    let most = trips.get(loop) ?? Number.POSITIVE_INFINITY;
+    tripsByLoop.set(loop, most);
+    for (const summary of byLoop.all(loop)) {
+      if (isReal(summary.late[0]!.value.type)) continue;
+      const [step, start, end] = [stepOf(summary), summary.initial[0]!.range, summary.late[0]!.range];
+      if (step && step.lo > 0) most = Math.min(most, Math.max(Math.floor((end.hi - start.lo) / step.lo), 1));
+      if (step && step.hi < 0) most = Math.min(most, Math.max(Math.floor((start.hi - end.lo) / -step.hi), 1));
     }
-    roundsByLoop.set(loop, rounds);
-    return rounds;
+    tripsByLoop.set(loop, most);
+    return most;
   }
 
   /** How far the variable can get from where it entered its loop. */
-  function driftOf(history: History): Interval | undefined {
-    const step = stepOf(history);
-    return step && multiply(hull(step, ZERO), interval(Math.min(roundsOf(history.loop!), MAX_ROUNDS)));
+  function driftOf(summary: VariableSummary): Interval | undefined {
+    const step = stepOf(summary);
+    return step && multiply(hull(step, ZERO), interval(Math.min(tripsOf(summary.loop!), MAX_TRIPS)));
   }
 
-  return (history) => {
-    const [late, drift] = [hullOf(history.late), history.late.length === 1 ? driftOf(history) : undefined];
-    return late && drift ? (meet(late, add(history.early[0]!.range, drift)) ?? late) : late;
+  return (summary) => {
+    const [late, drift] = [hullOf(summary.late), summary.late.length === 1 ? driftOf(summary) : undefined];
+    return late && drift ? (meet(late, add(summary.initial[0]!.range, drift)) ?? late) : late;
   };
 }
