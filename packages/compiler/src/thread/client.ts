@@ -21,7 +21,8 @@ class Thread {
   constructor(url: string) {
     const script = `import(${JSON.stringify(url)}).then(({ serve }) => serve());`;
     // The program's own flags and NODE_OPTIONS would bring its loaders and preloaded modules along.
-    this.#worker = new Worker(script, { eval: true, execArgv: [], env: {}, name: "offload-ts compiler" })
+    const env = { OFFLOAD_DUMP: process.env.OFFLOAD_DUMP ?? "" };
+    this.#worker = new Worker(script, { eval: true, execArgv: [], env, name: "offload-ts compiler" })
       .on("message", (reply: Reply) => {
         if (reply.kind === "started") this.#hasStarted = true;
         else this.#settle(intern(reply));
