@@ -40,7 +40,7 @@ export const CPU = {
     wideDivision: 12,
     /** One on 64 bits that the instruction set lacks. */
     emulated: 6,
-    /** The test of a guessed stride, or the shuffles for a known one. */
+    /** The test of a guessed stride. */
     strideTest: 4,
   },
   loops: {
@@ -81,6 +81,8 @@ export const CPU = {
     /** A longer body hides the wait for an accumulated element without rotating among copies of it. */
     maxRotatedBody: 40,
   },
+  /** A loop over all lanes is unrolled if a trip defines few values, and so costs less than the loop around it. */
+  scalarising: { maxValues: 12, unroll: 8 },
   splitting: {
     /** A remainder by less than this would wrap in too many steps. */
     minPeriod: 256,
@@ -99,11 +101,13 @@ export const CPU = {
     /** As for vectorising, and larger, since these loops' branches are hard to predict. */
     bias: 2,
     /** Scalars run this many times as long as the debt before vectors are tried again. */
-    patience: 16,
+    patience: 32,
     /** The most cycles that good steps can save up against bad ones. */
     maxCredit: 2 ** 20,
     /** A constant bound above this is only a safety net, and says nothing of the usual trips. */
     maxShortTrips: 512,
+    /** A bound from the launch is likely to be near the usual trips, so only a trip that hides the counting is sampled. */
+    minTripCycles: 16,
     maxStatements: 400,
   },
   /** Statements run between two polls. A strip takes milliseconds even if every access misses the caches. */

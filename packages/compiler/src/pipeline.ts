@@ -15,8 +15,14 @@ import { widenAccesses } from "./grid/wide-accesses.ts";
 import type { KernelIR } from "./ir/types.ts";
 import type { KernelModule } from "./kernel-module.ts";
 import type { LaneKernel, Layout, Target } from "./lanes/ir/types.ts";
+import { removeDeadLanes } from "./lanes/passes/dead-code.ts";
+import { removeFences } from "./lanes/passes/fences.ts";
+import { narrowIntegers } from "./lanes/passes/narrowing.ts";
+import { applyPeepholes } from "./lanes/passes/peepholes.ts";
+import { limitRegisterPressure } from "./lanes/passes/register-pressure.ts";
 import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
-import { removeFences, vectorise } from "./lanes/vectoriser/vectorise.ts";
+import type { ScheduleRequest } from "./lanes/schedule.ts";
+import { vectorise } from "./lanes/vectoriser/vectorise.ts";
 import { placeArrays } from "./passes/aliases.ts";
 import { eliminateCommonForms } from "./passes/common-subexpressions.ts";
 import { contract } from "./passes/contraction.ts";
@@ -28,7 +34,7 @@ import { simplify, simplifyCopies } from "./passes/simplify.ts";
 import { splitDoubleArrays } from "./passes/split-doubles.ts";
 import type { Decisions } from "./ranges/decisions.ts";
 import { narrow } from "./ranges/narrow.ts";
-import { after } from "./stages.ts";
+import { after, afterLanes } from "./stages.ts";
 
 /** Once for each family of launches. The IR stays wide. */
 export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, checked: boolean): KernelModule {
@@ -68,10 +74,15 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   return { ...grid, source, ir: { ...ir, threads: grid.ir.threads } };
 }
 
-/** Turns what one work item does into what one thread of a CPU does. */
-export function toLanes(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
+/** Turns what one work item does into what one thread of a CPU does. The cost model completes the schedule. */
+export function toLanes(kernel: KernelIR, target: Target, layout: Layout, schedule: ScheduleRequest = {}): LaneKernel {
   let ir = after("remove-fences", removeFences(kernel));
   ir = after("unroll", unrollShortLoops(ir));
   ir = after("expand-math", expandMath(ir));
-  return vectorise(ir, target, layout);
+  let lanes = afterLanes("vectorise", vectorise(ir, target, layout, schedule));
+  if (target.narrowLanes) lanes = afterLanes("narrow-integers", narrowIntegers(lanes, target));
+  if (target.jit) lanes = afterLanes("peepholes", applyPeepholes(lanes));
+  lanes = afterLanes("remove-dead-code", removeDeadLanes(lanes));
+  if (target.jit) lanes = afterLanes("limit-register-pressure", limitRegisterPressure(lanes, target));
+  return lanes;
 }

@@ -4,7 +4,6 @@ import {
   CPU,
   type LaneArray,
   type LaneBody,
-  type LaneElement,
   type LaneKernel,
   type LaneStatement,
   type LaneTemp,
@@ -13,11 +12,7 @@ import { ENTRY, WORKER } from "./abi.ts";
 import type { Isa } from "./isa.ts";
 import { Prelude } from "./prelude.ts";
 import { atomic, bitsOf, literal } from "./scalars.ts";
-import { Shorts } from "./shorts.ts";
 import { Vectors } from "./vectors.ts";
-
-/** An update of memory this short costs less than the loop around it. */
-const MAX_UNROLLED_EACH = 8;
 
 /** The C for a kernel that was vectorised for `targetOf(isa)`. Nothing that the user wrote appears in it. */
 export function emitC(kernel: LaneKernel, isa: Isa): string {
@@ -30,7 +25,6 @@ class Emitter {
   readonly lines: string[] = [];
   private readonly c: Prelude;
   private readonly vectors: Vectors;
-  private readonly shorts: Shorts;
   private readonly kernel: LaneKernel;
   private depth = 1;
   private stackBytes = 0;
@@ -38,7 +32,6 @@ class Emitter {
   constructor(prelude: Prelude, kernel: LaneKernel) {
     this.c = prelude;
     this.vectors = new Vectors(prelude);
-    this.shorts = new Shorts(prelude, this.vectors.memory, (value) => this.vectors.scalar(value), kernel.body);
     this.kernel = kernel;
     this.line("const int *stopped = worker->stopped;");
     for (const array of kernel.arrays) this.line(this.declare(array));
@@ -94,13 +87,13 @@ class Emitter {
       const values = this.valuesOf(statement);
       if (values) this.define(statement.results[0]!, values);
       else this.effect(statement);
-      for (const line of this.shorts.definitionOf(statement)) this.line(line);
     }
   }
 
   /** The registers of a statement's one result; undefined for the other statements. */
   private valuesOf(statement: LaneStatement): readonly string[] | undefined {
     const { vectors } = this;
+    if (statement.results.length === 1 && statement.results[0]!.bits) return vectors.narrowed(statement);
     switch (statement.kind) {
       case "compute":
         return vectors.compute(statement);
@@ -112,6 +105,10 @@ class Emitter {
         return vectors.map(statement.results[0], (at) => vectors.registers.iota(at * this.c.unit));
       case "any":
         return [vectors.any(statement.args[0])];
+      case "bitmask":
+        return [vectors.bits(statement.args[0])];
+      case "trailingZeros":
+        return [`__builtin_ctzll(${vectors.scalar(statement.args[0])})`];
       case "first":
         return [`${vectors.parts(statement.args[0])[0]}[0]`];
       case "reverse": {
@@ -148,17 +145,11 @@ class Emitter {
         break;
       }
       case "store":
-        for (const store of this.shorts.store(statement) ?? vectors.store(`a${statement.array.id}`, statement))
-          this.line(`${store};`);
+        for (const store of vectors.store(`a${statement.array.id}`, statement)) this.line(`${store};`);
         break;
       case "loadInterleaved":
       case "storeInterleaved":
-        for (const line of this.shorts.storePixels(statement) ??
-          vectors.moveRecords(`a${statement.array.id}`, statement))
-          this.line(line);
-        break;
-      case "each":
-        this.each(statement);
+        for (const line of vectors.interleaved(`a${statement.array.id}`, statement)) this.line(line);
         break;
       case "if":
         this.nested(`if (${statement.rare ? `__builtin_expect(${scalars()}, 0)` : scalars()}) `, () =>
@@ -187,44 +178,6 @@ class Emitter {
       case "log":
         this.line(`worker->log(worker, ${statement.site}, ${statement.args.length}, (u32[]){${scalars() || 0}});`);
         break;
-    }
-  }
-
-  /** Lanes pass through arrays, named after the temps that stand for one of them. */
-  private each({
-    args: [mask, ...inputs],
-    params,
-    body,
-    yields,
-    results,
-  }: Extract<LaneStatement, { kind: "each" }>): void {
-    const { vectors } = this;
-    const { lanes } = mask;
-    const addresses = (temp: LaneTemp): string[] => vectors.addresses(`lanes${temp.id}`, "0", { ...temp, lanes });
-    for (const { type, id } of params) this.line(`${type} lanes${id}[${lanes}];`);
-    for (const { type, id } of results) this.line(`${type} lanes${id}[${lanes}] = {0};`);
-    params.forEach((param, at) => {
-      const parts = vectors.parts(inputs[at]!);
-      for (const [register, address] of addresses(param).entries()) {
-        this.line(`${vectors.memory.store(param.type as LaneElement, address, parts[register]!, undefined)};`);
-      }
-    });
-    const isAll = mask.kind === "constant" && mask.value === 1;
-    const head = isAll ? `int l = 0; l < ${lanes}; l++` : `u64 left = ${vectors.bits(mask)}; left; left &= left - 1`;
-    if (isAll && body.some(({ kind }) => kind === "store") && body.length <= MAX_UNROLLED_EACH)
-      this.line("#pragma GCC unroll 8");
-    this.nested(`for (${head}) `, () => {
-      if (!isAll) this.line("int l = __builtin_ctzll(left);");
-      for (const param of params) this.define(param, [`lanes${param.id}[l]`]);
-      this.list(body);
-      for (const [at, { id }] of results.entries()) this.line(`lanes${id}[l] = ${vectors.scalar(yields[at]!)};`);
-    });
-    for (const result of results) {
-      const element = result.type as LaneElement;
-      this.define(
-        result,
-        addresses(result).map((address) => vectors.memory.load(element, address, undefined)),
-      );
     }
   }
 }

@@ -126,11 +126,11 @@ function avx512(): Table {
   add("truncate_8", "(vu8)$pmovdb512_mask(a, (chars16){0}, -1)");
   add("truncate_16", "(vu16)$pmovdw512_mask(a, (vi16){0}, -1)");
   for (const [element, letters] of NARROW.slice(0, 2)) {
-    add(`widen_${element}`, `(shorts)$pmov${letters}w512_mask((chars32)a, (shorts32){0}, -1)`);
+    add(`widen_${element}`, `(wu16)$pmov${letters}w512_mask((chars32)a, (shorts32){0}, -1)`);
   }
-  add("narrow_shorts", "(wu8)$pmovwb512_mask((shorts32)a, (chars32){0}, -1)");
+  add("narrow_wu16", "(wu8)$pmovwb512_mask((shorts32)a, (chars32){0}, -1)");
   const factors = "(shorts32)a, (shorts32)b";
-  add("high_shorts", `(shorts)$pmulhuw512_mask(${factors}, (shorts32){0}, -1)`, `(shorts)$pmulhuw512(${factors})`);
+  add("mulHigh_wu16", `(wu16)$pmulhuw512_mask(${factors}, (shorts32){0}, -1)`, `(wu16)$pmulhuw512(${factors})`);
   add("load_8", "(vu8)$loaddquqi128_mask(p, (chars16){0}, m)");
   add("load_16", "(vu16)$loaddquhi256_mask(p, (vi16){0}, m)");
   add("store_8", "$storedquqi128_mask(p, (chars16)a, m)");
@@ -190,10 +190,10 @@ function sseOrAvx2(wide: "" | "256"): Table {
     add(`extend_${element}`, `$pmov${letters}d${packed}((${element.endsWith("8") ? "chars16" : "shorts8"})${padded})`);
   }
   for (const [element, letters] of NARROW.slice(0, 2)) {
-    add(`widen_${element}`, `(shorts)$pmov${letters}w${packed}((chars16)${wide ? "a" : "(longs2){(i64)a}"})`);
+    add(`widen_${element}`, `(wu16)$pmov${letters}w${packed}((chars16)${wide ? "a" : "(longs2){(i64)a}"})`);
   }
   const words = wide ? "shorts16" : "shorts8";
-  add("high_shorts", `(shorts)$pmulhuw${packed}((${words})a, (${words})b)`);
+  add("mulHigh_wu16", `(wu16)$pmulhuw${packed}((${words})a, (${words})b)`);
   if (!wide) return table;
   add("load_pieces", `({ ${joinedPieces(2, (sofar, piece, at) => `$vinsertf128_ps256(${sofar}, ${piece}, ${at})`)} })`);
   add("store_pieces", `({ ${splitPieces(2, (at) => `$vextractf128_ps256(a, ${at})`)} })`);

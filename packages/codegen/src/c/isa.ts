@@ -16,9 +16,8 @@ export function targetOf(isa: Isa): Target {
   return {
     vectorBytes: vectorBytesOf(isa),
     registers: isa === "avx512" || isa === "neon" ? 32 : 16,
-    strides: true,
+    narrowLanes: true,
     wideIndices: true,
     streams: isa === "sse4" || isa === "avx2" || isa === "avx512",
-    has: (op) => op !== "mulHigh",
   };
 }

@@ -46,6 +46,29 @@ export class Memory {
     return this.extend(element, loaded);
   }
 
+  /** Two units of narrow elements, in lanes of 16 bits. */
+  loadNarrowed(element: LaneElement, address: string): string {
+    const type = bitsOf(element) === 8 ? `w${element}` : "wu16";
+    const copy = (): string => `${type} r; __builtin_memcpy(&r, p, sizeof r); return r;`;
+    const loaded = this.c.call(`load_${type}`, `${type} (const void *p)`, copy, address);
+    const widen = (): string => "return __builtin_convertvector(a, wu16);";
+    return type === "wu16" ? loaded : this.c.call(`widen_${element}`, `wu16 (${type} a)`, widen, loaded);
+  }
+
+  storeNarrowed(element: LaneElement, address: string, value: string): string {
+    const type = `wu${bitsOf(element)}`;
+    const narrow = (): string => "return __builtin_convertvector(a, wu8);";
+    const stored = type === "wu16" ? value : this.c.call("narrow_wu16", "wu8 (wu16 a)", narrow, value);
+    const copy = (): string => "__builtin_memcpy(p, &a, sizeof a);";
+    return this.c.call(`store_${type}`, `void (void *p, ${type} a)`, copy, address, stored);
+  }
+
+  /** An unmasked scatter to every fourth byte, as one channel of an image is. */
+  storeQuarters(array: string, indices: string, value: string): string {
+    const body = (): string => this.lanes("u8", (lane) => `((u8 *)p)[${4 * lane}] = a[${lane}];`).join(" ");
+    return this.c.call("store_quarters", "void (void *p, vi32 a)", body, `${array} + ${indices}[0]`, value);
+  }
+
   /** Brings narrow elements to 32 bits. */
   extend(element: LaneElement, loaded: string): string {
     if (bitsOf(element) >= 32) return loaded;

@@ -20,7 +20,7 @@ const SCALARS = {
  *
  * `vf32` and its like fill one register. A unit is the lanes of one such register of 32 bits, and so two of 64. `mask`
  * covers a unit, and `halfmask` one register of 64 bits. `hf32` is half a register, `vu8` a unit of bytes, and
- * `wu8` two units of them, which widen to one register of `shorts`.
+ * `wu8` two units of them, which widen to one register of `wu16`.
  */
 export class Prelude {
   readonly isa: Isa;
@@ -76,7 +76,7 @@ export class Prelude {
       }),
       ["i32", "u32", "f32"].map((name) => vector(name, `h${name}`, bytes / 2)).join("\n"),
       ["i8", "u8"].map((name) => vector(name, `w${name}`, bytes / 2)).join("\n"),
-      vector("u16", "shorts", bytes),
+      vector("u16", "wu16", bytes),
       // The types that x86 builtins insist on.
       ...[16, 32, 64].map(
         (size) => `${vector("char", `chars${size}`, size)} ${vector("short", `shorts${size / 2}`, size)}`,

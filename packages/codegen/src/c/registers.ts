@@ -28,6 +28,18 @@ export class Registers {
     return this.c.call(`splat_${type}`, `v${type} (${type} a)`, body, x);
   }
 
+  /** Lanes of 16 bits that take these scalars in turn. */
+  repeat(scalars: readonly string[]): string {
+    return `(wu16){${upTo(2 * this.c.unit, (lane) => scalars[lane % scalars.length]!)}}`;
+  }
+
+  /** An operator on lanes of 16 bits. The count of a shift is a scalar. */
+  narrowedOp(op: Operator, x: string, y: string): string {
+    if (op !== "mulHigh") return `${x} ${op === "shl" ? "<<" : op === "shr" ? ">>" : SYMBOLS[op]} ${y}`;
+    const body = (): string => `for (int l = 0; l < ${2 * this.c.unit}; l++) a[l] = (u32)a[l] * b[l] >> 16; return a;`;
+    return this.c.call("mulHigh_wu16", "wu16 (wu16 a, wu16 b)", body, x, y);
+  }
+
   /** Counts up from `first`. */
   iota(first: number): string {
     return `(vi32){${upTo(this.c.unit, (lane) => first + lane)}}`;

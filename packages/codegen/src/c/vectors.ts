@@ -1,17 +1,11 @@
-/** Spreads the lane IR's values over registers. Each method gives one C expression for each register. */
-import type { Operator } from "@offload-ts/compiler/ir";
-import type { LaneElement, LaneStatement, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
+import type { LaneElement, LaneStatement, LaneStatementOf, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
 import { Records } from "./interleaved.ts";
 import { Memory } from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
 import { Registers } from "./registers.ts";
 import { bitsOf, isReal, literal, scalarOp, scalarType } from "./scalars.ts";
-import { Strided } from "./strided.ts";
 
-type Of<Kind> = Extract<LaneStatement, { kind: Kind }>;
-type Typed = Pick<LaneValue, "type" | "lanes">;
-
-const COMPARISONS = new Set<Operator>(["eq", "ne", "lt", "le"]);
+type Typed = Pick<LaneValue, "type" | "lanes" | "bits">;
 
 /** Joins the results for each two registers of 64 bits. */
 function inPairs(parts: readonly string[], join: (lower: string, upper: string) => string): string[] {
@@ -21,7 +15,6 @@ function inPairs(parts: readonly string[], join: (lower: string, upper: string) 
 export class Vectors {
   readonly registers: Registers;
   readonly memory: Memory;
-  private readonly strided: Strided;
   private readonly records: Records;
   private readonly c: Prelude;
 
@@ -29,17 +22,21 @@ export class Vectors {
     this.c = prelude;
     this.registers = new Registers(prelude);
     this.memory = new Memory(prelude, this.registers);
-    this.strided = new Strided(prelude, this.registers, this.memory);
     this.records = new Records(prelude, this.registers, this.memory);
   }
 
-  typeOf({ type, lanes }: Typed): string {
+  typeOf({ type, lanes, bits }: Typed): string {
+    if (bits) return "wu16";
     return lanes === 1 ? scalarType(type) : type === "bool" ? "mask" : `v${type}`;
   }
 
   /** One result for each register of a value; a scalar has one. */
-  map({ type, lanes }: Typed, map: (register: number) => string): string[] {
-    return Array.from({ length: lanes === 1 ? 1 : lanes / this.registers.lanesOf(type) }, (_, at) => map(at));
+  map(value: Typed, map: (register: number) => string): string[] {
+    return Array.from({ length: Math.ceil(value.lanes / this.lanesEach(value)) }, (_, at) => map(at));
+  }
+
+  private lanesEach({ type, bits }: Typed): number {
+    return bits ? 2 * this.c.unit : this.registers.lanesOf(type);
   }
 
   parts(value: LaneValue | LaneVariable): string[] {
@@ -76,7 +73,7 @@ export class Vectors {
     return units.join(" | ");
   }
 
-  compute({ op, args, results: [result] }: Of<"compute">): string[] {
+  compute({ op, args, results: [result] }: LaneStatementOf<"compute">): string[] {
     const { registers } = this;
     const last = args.at(-1)!;
     const parts = args.map((arg) => this.parts(arg));
@@ -89,7 +86,7 @@ export class Vectors {
         registers.select(result.type, mask, parts[1]![at]!, parts[2]![at]!),
       );
     }
-    if (COMPARISONS.has(op)) {
+    if (result.type === "bool" && last.type !== "bool") {
       const masks = this.map(last, (at) => registers.compare(op, last.type, parts[0]![at]!, parts[1]![at]!));
       return bitsOf(last.type) === 64 ? inPairs(masks, (lower, upper) => registers.joinMasks(lower, upper)) : masks;
     }
@@ -99,6 +96,22 @@ export class Vectors {
       return this.map(result, (at) => registers.extreme(op, result.type, parts[plain]![at]!, parts[1 - plain]![at]!));
     }
     return this.map(result, (at) => registers.op(op, result.type, operands(at)));
+  }
+
+  /** A load, a splat or an operator, with lanes of 16 bits. */
+  narrowed(statement: LaneStatement): string[] {
+    const result = statement.results[0]!;
+    const parts = statement.args.map((arg) => this.parts(arg));
+    if (statement.kind === "load") {
+      const { id, element } = statement.array;
+      return this.addresses(`a${id}`, parts[0]![0]!, result).map((address) =>
+        this.memory.loadNarrowed(element, address),
+      );
+    }
+    if (statement.kind !== "compute") return this.map(result, () => this.registers.repeat(parts.flat()));
+    return this.map(result, (at) =>
+      this.registers.narrowedOp(statement.op, parts[0]![at]!, parts[1]![at] ?? parts[1]![0]!),
+    );
   }
 
   private convert(value: LaneValue, { type }: Typed): string[] {
@@ -111,30 +124,46 @@ export class Vectors {
 
   /** The address of each register's worth of neighbouring elements. */
   addresses(array: string, index: string, value: Typed, stride = 1): string[] {
-    return this.map(value, (at) => this.memory.address(array, index, at * stride * this.registers.lanesOf(value.type)));
+    return this.map(value, (at) => this.memory.address(array, index, at * stride * this.lanesEach(value)));
   }
 
   private everyLane(lanes: number, element: LaneElement): string[] {
     return this.masks({ kind: "constant", type: "bool", value: 1, lanes }, element);
   }
 
-  load(name: string, { array: { element }, args: [index, mask], results: [result], stride }: Of<"load">): string[] {
-    const { memory, strided } = this;
+  load(
+    name: string,
+    { array: { element }, args: [index, mask], results: [result] }: LaneStatementOf<"load">,
+  ): string[] {
+    const { memory } = this;
     if (result.lanes === 1) return [`${name}[${this.scalar(index)}]`];
     const masks = mask && this.masks(mask, element);
     if (index.lanes > 1) {
       const active = masks ?? this.everyLane(index.lanes, element);
       return this.matching(index, element).map((indices, at) => memory.gather(element, name, indices, active[at]!));
     }
-    const addresses = this.addresses(name, this.scalar(index), result, stride);
-    if (stride) return strided.load(element, addresses, stride, masks);
-    return addresses.map((address, at) => memory.load(element, address, masks?.[at]));
+    return this.addresses(name, this.scalar(index), result).map((address, at) =>
+      memory.load(element, address, masks?.[at]),
+    );
   }
 
-  /** The lines that load or store records, a register of each field at a time. */
-  moveRecords(
+  /** Two fields of one byte share each lane of 16 bits, so they part and join by shifts. */
+  private bytePairs(kind: string, address: string, [even, odd]: readonly string[]): string {
+    if (kind === "storeInterleaved")
+      return `${this.memory.storeNarrowed("u16", address, `(${even} & 255) | ${odd} << 8`)};`;
+    const pairs = this.memory.loadNarrowed("u16", address);
+    return `wu16 ${even} = ${pairs} & 255, ${odd} = ${pairs} >> 8;`;
+  }
+
+  /** The lines of an interleaved access, a register of each field at a time. */
+  interleaved(
     name: string,
-    { kind, array: { element }, args: [index, ...stored], results }: Of<"loadInterleaved" | "storeInterleaved">,
+    {
+      kind,
+      array: { element },
+      args: [index, ...stored],
+      results,
+    }: LaneStatementOf<"loadInterleaved" | "storeInterleaved">,
   ): string[] {
     const fields = kind === "loadInterleaved" ? results : stored;
     const parts = fields.map((field) => this.parts(field));
@@ -144,24 +173,30 @@ export class Vectors {
         : this.addresses(name, this.scalar(index), fields[0]!, fields.length).map((address) => ({ address }));
     return places.map((place, at) => {
       const registers = parts.map((part) => part[at]!);
+      if (fields[0]!.bits) return this.bytePairs(kind, place.address, registers);
       if (kind === "storeInterleaved") return `${this.records.store(element, place, registers)};`;
       return `${this.typeOf(fields[0]!)} ${registers.join(", ")}; ${this.records.load(element, place, registers)};`;
     });
   }
 
-  store(name: string, { array: { element }, args: [index, value, mask], stride, streams }: Of<"store">): string[] {
-    const { memory, strided } = this;
+  store(
+    name: string,
+    { array: { element }, args: [index, value, mask], stride, streams }: LaneStatementOf<"store">,
+  ): string[] {
+    const { memory } = this;
     const parts = this.parts(value);
     if (value.lanes === 1) return [`${name}[${this.scalar(index)}] = ${parts[0]}`];
     const masks = mask && this.masks(mask, element);
     const active = (at: number): string => (masks ?? this.everyLane(value.lanes, element))[at]!;
     if (index.lanes > 1) {
       return this.matching(index, element).map((indices, at) =>
-        memory.scatter(element, name, indices, parts[at]!, active(at)),
+        stride === 4 && bitsOf(element) === 8 && !mask
+          ? memory.storeQuarters(name, indices, parts[at]!)
+          : memory.scatter(element, name, indices, parts[at]!, active(at)),
       );
     }
-    return this.addresses(name, this.scalar(index), value, stride).map((address, at) => {
-      if (stride) return strided.store(element, address, stride, parts[at]!, masks?.[at], active(at));
+    return this.addresses(name, this.scalar(index), value).map((address, at) => {
+      if (value.bits) return memory.storeNarrowed(element, address, parts[at]!);
       return streams ? memory.stream(address, parts[at]!) : memory.store(element, address, parts[at]!, masks?.[at]);
     });
   }

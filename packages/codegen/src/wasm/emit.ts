@@ -1,17 +1,15 @@
-import type { LaneArray, LaneBody, LaneKernel, LaneStatement, Target } from "@offload-ts/compiler/lanes";
-import { block, branch, type Code, laneOp, loop, when } from "./code.ts";
-import { type Each, rollLongEaches } from "./each.ts";
+import type { LaneBody, LaneKernel, LaneStatement, LaneStatementOf, Target } from "@offload-ts/compiler/lanes";
+import { block, branch, type Code, loop, op, when } from "./code.ts";
 import { loadInterleaved, storeInterleaved } from "./interleaved.ts";
 import { FINISH, JobCode } from "./job.ts";
 import { FRAME, roundUp, type WasmKernel } from "./layout.ts";
 import { analyse, endsEarly } from "./liveness.ts";
-import { count, Locals, lanesPerPart } from "./locals.ts";
+import { count, Locals } from "./locals.ts";
 import { atomic, displace, load, loadSplat, type Place, store } from "./memory.ts";
 import { encodeModule } from "./module.ts";
 import { divideSafely, scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
-import { type Tuning, tune } from "./tune.ts";
-import { anyLane, laneOf, reversed, shape, splat, vectorOperator } from "./vector.ts";
+import { anyLane, bitmask, laneOf, reversed, splat, vectorOperator } from "./vector.ts";
 
 /** The engine decides how many registers there are; x86 gives the fewest. */
 export const WASM_TARGET: Target = {
@@ -19,12 +17,11 @@ export const WASM_TARGET: Target = {
   registers: 16,
   readsPastEnds: true,
   needsNoPolls: true,
-  has: () => true,
+  jit: true,
 };
 
 /** A module for a kernel that was vectorised for {@link WASM_TARGET}. It imports a memory that is `shared` or not. */
-export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
-  const kernel = rollLongEaches(tune(source));
+export function emitWasm(kernel: LaneKernel, shared: boolean): WasmKernel {
   const liveness = analyse(kernel.body);
   const locals = new Locals(liveness, roundUp(FRAME.scratch + kernel.scratchBytes, 16));
   const job = new JobCode(kernel, locals);
@@ -34,7 +31,7 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
     return suspension.list(body, parent, emit);
   }
 
-  function placeOf({ array, displacement = 0 }: { readonly array: LaneArray } & Tuning): Place {
+  function placeOf({ array, displacement = 0 }: LaneStatementOf<"load" | "store">): Place {
     return displace(job.placeOf(array), displacement);
   }
 
@@ -56,6 +53,10 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
         return assign((part) => locals.vector(count(4).map((lane) => 4 * part + lane)));
       case "any":
         return assign(() => anyLane(locals, statement.args[0]));
+      case "bitmask":
+        return assign(() => bitmask(locals, statement.args[0]));
+      case "trailingZeros":
+        return assign(() => op("i32.wrap_i64", op("i64.ctz", locals.read(statement.args[0]))));
       case "first":
         return assign(() => laneOf(locals, statement.args[0], 0));
       case "reverse":
@@ -67,8 +68,7 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "set":
         return locals.write(statement.variable, (part) => locals.read(statement.args[0], part));
       case "load":
-        if ((statement as Tuning).splats)
-          return loadSplat(locals, placeOf(statement), statement.results[0], statement.args[0]);
+        if (statement.broadcasts) return loadSplat(locals, placeOf(statement), statement.results[0], statement.args[0]);
         return load(locals, placeOf(statement), statement.results[0], statement.args[0], statement.args[1]);
       case "store": {
         const [index, value, mask] = statement.args;
@@ -82,8 +82,6 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       }
       case "atomic":
         return atomic(locals, job.placeOf(statement.array), statement.op, statement.results[0], statement.args);
-      case "each":
-        return unroll(statement);
       case "if": {
         const no = statement.no.length > 0 ? list(statement.no, statement) : undefined;
         return when(suspension.condition(statement), list(statement.yes, statement), no);
@@ -107,25 +105,6 @@ export function emitWasm(source: LaneKernel, shared: boolean): WasmKernel {
       case "log":
         return job.logLine(statement.site, statement.args);
     }
-  }
-
-  function unroll({ args: [mask, ...vectors], results, params, body, yields }: Each): Code {
-    const inner = list(body);
-    const lanes = count(mask.lanes).map((lane) => {
-      const inserts = results.map((result, k) => {
-        const each = lanesPerPart(result.type);
-        const part = Math.floor(lane / each);
-        const operands = [locals.read(result, part), locals.read(yields[k]!)];
-        return locals.writePart(result, part, laneOp(`${shape(result.type)}.replace_lane`, lane % each, operands));
-      });
-      const code = [
-        params.map((param, k) => locals.write(param, () => laneOf(locals, vectors[k]!, lane))),
-        inner,
-        inserts,
-      ];
-      return mask.kind === "constant" && mask.value ? code : when(laneOf(locals, mask, lane), code);
-    });
-    return [results.map((result) => locals.write(result, () => locals.splat("i32", 0))), lanes];
   }
 
   const body = list(kernel.body);

@@ -1,4 +1,4 @@
-import { bytesOfElement, type LaneArray, type LaneKernel, type LaneValue, walkLanes } from "@offload-ts/compiler/lanes";
+import { bytesOfElement, type LaneArray, type LaneKernel, type LaneValue, walk } from "@offload-ts/compiler/lanes";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { access, type Code, get, i32, op, select, set, when } from "./code.ts";
 import { FRAME, JOB, LOG_RECORDS, paramsOf, roundUp, type WasmKernel } from "./layout.ts";
@@ -28,7 +28,7 @@ export class JobCode {
     this.params = paramsOf(kernel);
     this.constants = this.#packConstants(kernel.arrays);
     let words = 0;
-    walkLanes(kernel.body, (statement) => {
+    walk(kernel.body, (statement) => {
       if (statement.kind === "log") words = Math.max(words, statement.args.length);
     });
     const offset = roundUp(locals.frameBytes, 64);

@@ -1,13 +1,13 @@
 import type { LaneBody, LaneStatement, LaneTemp, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
-import { CPU } from "@offload-ts/compiler/lanes";
+import { bodiesOf, CPU } from "@offload-ts/compiler/lanes";
 
 /** What needs locals. */
 export type Name = LaneTemp | LaneVariable;
 
 export interface Liveness {
-  /** The ids whose values matter at the start of each `loop` and `each`, and of what encloses a loop. */
+  /** The ids whose values matter at the start of each loop, and of what encloses a loop. */
   readonly before: ReadonlyMap<LaneStatement, ReadonlySet<number>>;
-  /** The statements that are loops or enclose one, with the first and last of those loops; loops count from 1. */
+  /** The statements that are or enclose loops that can stop, with the first and last of those, counted from 1. */
   readonly loops: ReadonlyMap<LaneStatement, readonly [first: number, last: number]>;
   /** Names whose spans do not overlap may share locals. A span from 0 relies on its locals starting as zero. */
   readonly spans: readonly Span[];
@@ -19,11 +19,6 @@ export interface Span {
   readonly name: Name;
   start: number;
   end: number;
-}
-
-export function bodiesOf(statement: LaneStatement): readonly LaneBody[] {
-  if (statement.kind === "if") return [statement.yes, statement.no];
-  return "body" in statement ? [statement.body] : [];
 }
 
 export function endsEarly(body: LaneBody): boolean {
@@ -42,7 +37,7 @@ function numberLoops(body: LaneBody): Liveness["loops"] {
   let count = 0;
   const visit = (statement: LaneStatement): void => {
     const first = count + 1;
-    if (statement.kind === "loop") count++;
+    if (statement.kind === "loop" && !statement.maxTrips) count++;
     for (const inner of bodiesOf(statement)) inner.forEach(visit);
     if (count >= first) loops.set(statement, [first, count]);
   };
@@ -79,7 +74,7 @@ function solve(
     const live = throughInside(after, statement);
     use(live, statement.args);
     if (live.size > CPU.wasm.maxLive && loops.has(statement)) evict(live);
-    const repeats = statement.kind === "loop" || statement.kind === "each";
+    const repeats = statement.kind === "loop";
     if (repeats && live.size !== before.get(statement)?.size) changed = true;
     if (repeats || loops.has(statement)) before.set(statement, new Set(live));
     return live;
@@ -106,12 +101,6 @@ function solve(
         const no = throughBody(statement.no, live);
         for (const id of yes) no.add(id);
         return no;
-      }
-      case "each": {
-        const atEnd = use(new Set(before.get(statement)), statement.yields);
-        for (const id of throughBody(statement.body, atEnd)) live.add(id);
-        for (const param of statement.params) live.delete(param.id);
-        return live;
       }
       default:
         return live;
@@ -146,10 +135,8 @@ function measureSpans(body: LaneBody, before: Liveness["before"], atEntry: Reado
     statement.args.forEach(mention);
     statement.results.forEach(mention);
     if ("variable" in statement) mention(statement.variable);
-    if (statement.kind === "each") statement.params.forEach(mention);
     for (const inner of bodiesOf(statement)) inner.forEach(visit);
-    if (statement.kind === "each") [...statement.yields, ...statement.results].forEach(mention);
-    if (statement.kind === "loop" || statement.kind === "each") repeats.push([statement, start, position]);
+    if (statement.kind === "loop") repeats.push([statement, start, position]);
   };
   const repeats: [statement: LaneStatement, start: number, end: number][] = [];
   body.forEach(visit);

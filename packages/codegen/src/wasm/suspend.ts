@@ -1,5 +1,5 @@
 /**
- * Every loop can stop when the fuel runs out, and go on in a later call. That one device does three jobs: a launch
+ * Every long loop can stop when the fuel runs out, and go on in a later call. That one device does three jobs: a launch
  * can start on the calling thread and move to a worker if it proves long; a thread never stays away from its event
  * loop; and the engine, which cannot swap the code of a running function, gets to use its optimised version.
  *
@@ -9,23 +9,23 @@
  */
 
 import type { LaneBody, LaneStatement } from "@offload-ts/compiler/lanes";
-import { CPU } from "@offload-ts/compiler/lanes";
+import { bodiesOf, CPU } from "@offload-ts/compiler/lanes";
 import { access, branch, branchIf, type Code, END, get, i32, op, open, select, set, when } from "./code.ts";
 import { FRAME } from "./layout.ts";
-import { bodiesOf, type Liveness } from "./liveness.ts";
+import type { Liveness } from "./liveness.ts";
 import { FRAME_ADDRESS, FUEL, type Locals, partsOf } from "./locals.ts";
 
 const frame = get(FRAME_ADDRESS);
 
-/** Roughly the instructions in one pass through a list, without those of inner loops, which pay for themselves. */
+/** Roughly the instructions in one pass through a list, without inner loops that pay for themselves. */
 function costOf(body: LaneBody): number {
   let cost = 0;
   for (const statement of body) {
     const value = statement.results[0] ?? statement.args.at(-1);
-    const times = statement.kind === "each" ? statement.args[0].lanes : 1;
+    const times = statement.kind === "loop" ? (statement.maxTrips ?? 0) : 1;
     cost +=
       statement.kind === "atomic" || statement.kind === "log" ? CPU.wasm.slowFuel : value ? partsOf(value).length : 1;
-    if (statement.kind !== "loop") for (const inner of bodiesOf(statement)) cost += times * costOf(inner);
+    if (times > 0) for (const inner of bodiesOf(statement)) cost += times * costOf(inner);
   }
   return cost;
 }
@@ -84,6 +84,7 @@ export class Suspension {
 
   /** Goes back to `start` while there is fuel, and otherwise returns from the function. */
   backEdge(statement: LaneStatement & { body: LaneBody }, start: object): Code {
+    if (!this.#liveness.loops.has(statement)) return branch(start);
     return [
       set(FUEL, op("i32.sub", get(FUEL), i32(1 + costOf(statement.body)))),
       branchIf(start, op("i32.gt_s", get(FUEL), i32(0))),

@@ -1,6 +1,6 @@
 import { isReal, type Operator, type Type } from "@offload-ts/compiler/ir";
 import type { LaneTemp, LaneValue } from "@offload-ts/compiler/lanes";
-import { type Code, laneOp, op, shuffle } from "./code.ts";
+import { type Code, i32, laneOp, op, shuffle } from "./code.ts";
 import { count, type Locals, lanesPerPart, partsOf, scalarType } from "./locals.ts";
 import { allBits, scalarOperator, sign } from "./scalar.ts";
 
@@ -39,6 +39,12 @@ export function anyLane(locals: Locals, mask: LaneValue): Code {
   const parts = partsOf(mask).map((part) => locals.read(mask, part));
   const union = parts.reduce((a, b) => op("v128.or", a, b));
   return op("v128.any_true", union);
+}
+
+export function bitmask(locals: Locals, mask: LaneValue): Code {
+  const parts = partsOf(mask).map((part) => op("i32.shl", op("i32x4.bitmask", locals.read(mask, part)), i32(4 * part)));
+  const union = parts.reduce((a, b) => op("i32.or", a, b));
+  return op("i64.extend_i32_u", union);
 }
 
 /** The part of a mask that governs one part of a value of `type`. */

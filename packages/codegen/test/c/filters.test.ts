@@ -1,9 +1,9 @@
 /** Paths that random kernels seldom reach: arithmetic in 16 bits, and each way to load with a stride. */
 import { arraysIn, Builder, constant } from "@offload-ts/compiler/ir";
-import { toLanes } from "@offload-ts/compiler/lanes";
+import { toLanes, walk } from "@offload-ts/compiler/lanes";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { expect, test } from "vitest";
-import { emitC, targetOf } from "../../src/c/index.ts";
+import { targetOf } from "../../src/c/index.ts";
 import { onEachMachine, reference } from "./harness.ts";
 
 const ITEMS = 2 * 64 + 7;
@@ -65,8 +65,10 @@ const pixels = launchOf((b, i, array) => {
 });
 
 test("pixels whose channels are treated alike are filtered in 16 bits", () => {
-  const source = emitC(toLanes(pixels[0], targetOf("avx2"), "rows"), "avx2");
-  const outputs = new Set([...source.matchAll(/^ *\{ shorts .* \* sizeof \*(a\d+)\)/gm)].map(([, name]) => name));
+  const outputs = new Set();
+  walk(toLanes(pixels[0], targetOf("avx2"), "rows").body, ({ kind, args, array }) => {
+    if (kind === "storeInterleaved" && args[1].bits === 16) outputs.add(array);
+  });
   expect(outputs.size).toBe(4);
 });
 

@@ -54,6 +54,11 @@ export function reference(ir, range, given, fused = false) {
   return { ...outcome, news: outcome.news.sort() };
 }
 
+/** A schedule with vectors, even where scalars would be quicker: tests would otherwise seldom reach gathers. */
+export function inVectors(target, { jam, ...choices } = {}) {
+  return { jam, regions: [{ width: target.vectorBytes / 4, ...choices }] };
+}
+
 /** An outcome with its whole partials added up. */
 export const summed = (outcome) => ({
   ...outcome,
@@ -77,7 +82,7 @@ export function onEachMachine(define) {
       const compile = (source, output, ...more) =>
         run([cc, ...flags, ...FLAGS, "-pipe", "-x", "c", "-", "-o", join(folder, output), ...more], source);
 
-      function execute(ir, range, given, { layout, fenceInFront, optimise = "-O2" } = {}) {
+      function execute(ir, range, given, { layout, schedule, fenceInFront, optimise = "-O2" } = {}) {
         if (!folder) {
           folder = mkdtempSync(join(tmpdir(), "offload-test-"));
           compile(
@@ -86,9 +91,14 @@ export function onEachMachine(define) {
             "-ldl",
           );
         }
-        const target = { ...targetOf(isa), alwaysVectors: true };
+        const target = targetOf(isa);
         const args = copied(given);
-        const kernel = toLanes(ir, target, layout ?? layoutOf(ir, target, { range, args }));
+        const kernel = toLanes(
+          ir,
+          target,
+          layout ?? layoutOf(ir, target, { range, args }),
+          inVectors(target, schedule),
+        );
         compile(emitC(kernel, isa), "kernel.so", optimise, "-fPIC", "-shared", "-lm");
         const { chunks, slots } = planLaunch(kernel, { range, args });
         const partials = newPartials(kernel, chunks);

@@ -28,6 +28,13 @@ export function seeded(seed) {
   };
 }
 
+/** The choices that are left undefined are the cost model's. */
+export function randomSchedule(seed) {
+  const below = seeded(~seed);
+  const pick = (...list) => [undefined, ...list][below(list.length + 1)];
+  return { jam: pick(1, 2, 3, 4, 4), interleave: pick(1, 2, 4), adaptive: pick(false, true) };
+}
+
 export function randomKernel(seed) {
   const below = seeded(seed);
   const pick = (list) => list[below(list.length)];

@@ -66,10 +66,10 @@ const plain = (outcome) => ({ ...outcome, args: outcome.args.map((array) => [...
 
 onEachMachine(({ execute }) => {
   test.each([
-    ["jammed rows", product, undefined],
-    ["histograms that take turns", histograms, "scalar"],
-    ["square roots", roots, undefined],
-  ])("%s agree with the interpreter", (_, launch, layout) => {
-    expect(plain(execute(...launch, { layout, optimise: "-O1" }))).toEqual(plain(reference(...launch)));
+    ["jammed rows", product, { schedule: { jam: 4 } }],
+    ["histograms that take turns", histograms, { layout: "scalar" }],
+    ["square roots", roots, {}],
+  ])("%s agree with the interpreter", (_, launch, options) => {
+    expect(plain(execute(...launch, { ...options, optimise: "-O1" }))).toEqual(plain(reference(...launch)));
   });
 });

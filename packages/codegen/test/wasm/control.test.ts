@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { constant, execute, globalArray, Lanes, temp, variable } from "./harness.ts";
+import { constant, execute, globalArray, Lanes, label, temp, variable } from "./harness.ts";
 
 const int = (value, lanes = 1) => constant("i32", value, lanes);
 
@@ -41,33 +41,26 @@ test.each([1, 30, 200])("nested loops give the same answer when they stop after 
   expect(calls).toBeGreaterThan(1);
 });
 
-test.each([
-  ["unrolled", (b, value) => b.compute("mul", "i32", value, int(3))],
-  [
-    "as a loop that can stop",
-    (b, value) => {
-      const total = variable("i32");
-      b.set(total, int(0));
-      b.repeat(value, () => b.set(total, b.compute("add", "i32", b.get(total), int(3))));
-      return b.get(total);
-    },
-  ],
-])("`each` visits the active lanes in order, %s", (_, triple) => {
-  const [out, order] = [globalArray(0, "f64"), globalArray(1, "i32")];
-  const [seen, param, result] = [variable("i32"), temp("i32"), temp("f64", 8)];
+test("a loop with few trips never stops, and visits a mask's lanes in order", () => {
+  const [out, seen, left, name] = [globalArray(0, "i32"), variable("i32"), variable("i64"), label()];
   const b = new Lanes();
-  const lanes = b.push("iota", [], temp("i32", 8));
-  const odd = b.compute("ne", "bool", b.compute("and", "i32", lanes, int(1, 8)), int(0, 8));
-  const yields = [];
+  const odd = b.compute(
+    "ne",
+    "bool",
+    b.compute("and", "i32", b.push("iota", [], temp("i32", 8)), int(1, 8)),
+    int(0, 8),
+  );
+  b.set(left, b.push("bitmask", [odd], temp("i64")));
   const body = b.nested(() => {
-    b.set(seen, b.compute("add", "i32", b.compute("mul", "i32", b.get(seen), int(10)), param));
-    yields.push(b.compute("convert", "f64", triple(b, param)));
+    const bits = b.get(left);
+    b.if(b.compute("eq", "bool", bits, constant("i64", 0)), () => b.push("exit", [], undefined, { label: name }));
+    const lane = b.push("trailingZeros", [bits], temp("i32"));
+    b.set(seen, b.compute("add", "i32", b.compute("mul", "i32", b.get(seen), int(10)), lane));
+    b.set(left, b.compute("and", "i64", bits, b.compute("sub", "i64", bits, constant("i64", 1))));
   });
-  b.push("each", [odd, lanes], result, { params: [param], body, yields });
-  b.store(out, int(0), result, odd);
-  b.store(order, int(0), b.get(seen));
-  const { results } = execute(b, [out, order], [new Float64Array(8), new Int32Array(1)], { fuel: 1 });
-  expect(results).toEqual([[0, 3, 0, 9, 0, 15, 0, 21], [1357]]);
+  b.push("loop", [], undefined, { label: name, body, maxTrips: 8 });
+  b.store(out, int(0), b.get(seen));
+  expect(execute(b, [out], [new Int32Array(1)], { fuel: 1 })).toMatchObject({ results: [[1357]], calls: 1 });
 });
 
 test("a kernel with more values than a function can have locals reuses them", () => {

@@ -1,5 +1,6 @@
 import { layoutOf, newPartials, planLaunch, toLanes } from "@offload-ts/compiler/lanes";
 import { emitWasm, FRAME, JOB, WASM_TARGET } from "../../src/wasm/index.ts";
+import { inVectors } from "../c/harness.ts";
 
 let nextId = 0;
 
@@ -81,9 +82,9 @@ export function execute(lanes, arrays, data, { fuel = 1e9, scratchBytes = 0 } = 
 }
 
 /** Runs a kernel's IR on copies of its arrays. The outcome has the form of the C harness's. */
-export function launch(ir, range, given, fuel) {
-  const target = { ...WASM_TARGET, alwaysVectors: true };
-  const kernel = toLanes(ir, target, layoutOf(ir, target, { range, args: given }));
+export function launch(ir, range, given, fuel, schedule) {
+  const target = WASM_TARGET;
+  const kernel = toLanes(ir, target, layoutOf(ir, target, { range, args: given }), inVectors(target, schedule));
   const wasm = emitWasm(kernel, true);
   const { chunks, slots } = planLaunch(kernel, { range, args: given });
   const own = new WebAssembly.Memory({ initial: 32, maximum: 65536, shared: true });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { reference, summed } from "../c/harness.ts";
-import { randomKernel } from "../c/random-ir.ts";
+import { randomKernel, randomSchedule } from "../c/random-ir.ts";
 import { randomRecords } from "../c/random-records.ts";
 import { launch } from "./harness.ts";
 
@@ -9,7 +9,9 @@ const [KERNELS, SEED] = [Number(process.env.KERNELS ?? 20), Number(process.env.S
 
 function check(generate, seed) {
   const { ir, range, args } = generate(seed);
-  expect(summed(launch(ir, range, args, seed % 2 ? 50 : 1e9))).toEqual(summed(reference(ir, range, args)));
+  expect(summed(launch(ir, range, args, seed % 2 ? 50 : 1e9, randomSchedule(seed)))).toEqual(
+    summed(reference(ir, range, args)),
+  );
 }
 
 const seeds = (count) => Array.from({ length: count }, (_, at) => SEED + at);

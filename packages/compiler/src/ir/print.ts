@@ -1,8 +1,13 @@
-import type { Body, KernelIR, Statement, Value } from "./types.ts";
+import type { Node, Typed } from "./tree.ts";
+import type { KernelIR, Statement, Value } from "./types.ts";
 
-function show(value: Value): string {
+export function typeName({ type, lanes = 1, bits }: Typed): string {
+  return `${bits ? `u${bits}` : type}${lanes > 1 ? `x${lanes}` : ""}`;
+}
+
+function show(value: Value & Typed): string {
   if (value.kind === "temp") return `%${value.id}`;
-  return `${Object.is(value.value, -0) ? "-0" : value.value}:${value.type}`;
+  return `${Object.is(value.value, -0) ? "-0" : value.value}:${typeName(value)}`;
 }
 
 function head(statement: Statement): string {
@@ -38,14 +43,14 @@ function head(statement: Statement): string {
   }
 }
 
-function lines(body: Body, indent: string): string[] {
+/** A line for each statement, of which `head` gives the part between its results and its operands. */
+export function lines<S extends Node<S>>(body: readonly S[], head: (statement: S) => string, indent = "  "): string[] {
   return body.flatMap((statement) => {
-    const results = statement.results.map((result) => `%${result.id}:${result.type}`).join(", ");
+    const results = statement.results.map((result) => `%${result.id}:${typeName(result)}`).join(", ");
     const line = `${indent}${results && `${results} = `}${head(statement)} ${statement.args.map(show).join(", ")}`;
-    const inner = (list: Body): string[] => lines(list, `${indent}  `);
-    if ("body" in statement) return [line.trimEnd(), ...inner(statement.body)];
-    if (statement.kind !== "if") return [line.trimEnd()];
-    return [line, ...inner(statement.yes), ...(statement.no.length ? [`${indent}else`, ...inner(statement.no)] : [])];
+    const inner = (list: readonly S[] = []): string[] => lines(list, head, `${indent}  `);
+    const otherwise = statement.no?.length ? [`${indent}else`, ...inner(statement.no)] : [];
+    return [line.trimEnd(), ...inner(statement.body ?? statement.yes), ...otherwise];
   });
 }
 
@@ -55,5 +60,5 @@ export function print(ir: KernelIR): string {
     (array) => `@${array.id} = ${array.space} ${array.element} ${JSON.stringify(array.name)}`,
   );
   const reductions = ir.reductions.map(({ op, type }, at) => `#${at} = reduce ${op} ${type}`);
-  return [`kernel ${JSON.stringify(ir.name)}`, ...arrays, ...reductions, ...lines(ir.body, "  ")].join("\n");
+  return [`kernel ${JSON.stringify(ir.name)}`, ...arrays, ...reductions, ...lines(ir.body, head)].join("\n");
 }

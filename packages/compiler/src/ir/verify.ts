@@ -1,9 +1,8 @@
-import { terminates } from "./effects.ts";
 import { OPERATORS } from "./operators.ts";
-import { print } from "./print.ts";
+import { print, typeName } from "./print.ts";
 import { isInteger, isReal, typeOfElement } from "./scalar-types.ts";
-import type { Body, KernelIR, Statement, Type } from "./types.ts";
-import { bodiesOf } from "./walk.ts";
+import { bodiesOf, type Node } from "./tree.ts";
+import type { KernelIR, Statement, Type } from "./types.ts";
 
 function typesFit(statement: Statement, ir: KernelIR): boolean {
   const args = statement.args.map((arg) => arg.type);
@@ -40,41 +39,56 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
   }
 }
 
-/** Throws if the IR breaks a rule of its types or scopes. */
-export function verify(ir: KernelIR): void {
-  const defined = new Set<number>();
-  const visible = new Map<number, Type | "label">();
-  const arrays = new Set(ir.arrays.map((array) => array.id));
+/** A kernel in either IR. */
+interface Code<S> {
+  readonly body: readonly S[];
+  readonly arrays: readonly { readonly id: number }[];
+  readonly nextId: number;
+}
 
-  function fail(problem: string, statement: Statement): never {
-    const shown = print({ ...ir, arrays: [], reductions: [], body: [statement] }).split("\n")[1];
-    throw new Error(`Bad IR, ${problem}: ${shown}\n${print(ir)}`);
+/** Throws if code breaks a rule of scope, or if a statement is not `wellTyped`. */
+export function verifyCode<S extends Node<S>, C extends Code<S>>(
+  code: C,
+  wellTyped: (statement: S) => boolean,
+  print: (code: C) => string,
+): void {
+  const defined = new Set<number>();
+  const visible = new Map<number, string>();
+  const arrays = new Set(code.arrays.map((array) => array.id));
+
+  function fail(problem: string, statement: S): never {
+    const shown = print({ ...code, arrays: [], reductions: [], body: [statement] }).split("\n")[1];
+    throw new Error(`Bad IR, ${problem}: ${shown}\n${print(code)}`);
   }
 
-  function define(id: number, type: Type | "label", statement: Statement): void {
-    if (defined.has(id) || id >= ir.nextId) fail(`id ${id} is not fresh`, statement);
+  function define(id: number, type: string, statement: S): void {
+    if (defined.has(id) || id >= code.nextId) fail(`id ${id} is not fresh`, statement);
     defined.add(id);
     visible.set(id, type);
   }
 
-  function check(body: Body): void {
+  function check(body: readonly S[]): void {
     for (const statement of body) {
-      for (const arg of statement.args) {
-        if (arg.kind === "temp" && visible.get(arg.id) !== arg.type) fail(`%${arg.id} is not in scope`, statement);
+      const { kind, args, results, array, label } = statement;
+      for (const arg of args) {
+        if (arg.kind === "temp" && visible.get(arg.id) !== typeName(arg)) fail(`%${arg.id} is not in scope`, statement);
       }
-      if (!typesFit(statement, ir)) fail("wrong types", statement);
-      if ("array" in statement && statement.array.id >= 0 && !arrays.has(statement.array.id))
-        fail("an unlisted array", statement);
-      if (statement.kind === "exit" && visible.get(statement.label) !== "label") fail("no such label", statement);
-      if (terminates(statement) && statement !== body.at(-1)) fail("not last", statement);
-      if ("body" in statement) define(statement.label, "label", statement);
-      for (const result of statement.results) define(result.id, result.type, statement);
+      if (!wellTyped(statement)) fail("wrong types", statement);
+      if (array && array.id >= 0 && !arrays.has(array.id)) fail("an unlisted array", statement);
+      if (kind === "exit" && visible.get(label!) !== "label") fail("no such label", statement);
+      if ((kind === "exit" || kind === "fault") && statement !== body.at(-1)) fail("not last", statement);
+      if (statement.body) define(label!, "label", statement);
+      for (const result of results) define(result.id, typeName(result), statement);
       bodiesOf(statement).forEach(check);
-      if ("body" in statement)
-        for (const id of [statement.label, ...statement.results.map(({ id }) => id)]) visible.delete(id);
+      if (statement.body) for (const id of [label!, ...results.map(({ id }) => id)]) visible.delete(id);
     }
     for (const statement of body) for (const result of statement.results) visible.delete(result.id);
   }
 
-  check(ir.body);
+  check(code.body);
+}
+
+/** Throws if the IR breaks a rule of its types or scopes. */
+export function verify(ir: KernelIR): void {
+  verifyCode(ir, (statement: Statement) => typesFit(statement, ir), print);
 }

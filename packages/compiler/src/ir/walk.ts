@@ -1,29 +1,12 @@
 import { terminates } from "./effects.ts";
+import * as tree from "./tree.ts";
 import type { ArrayRef, Body, KernelIR, Statement, StatementOf, Value } from "./types.ts";
 
-const NO_BODIES: readonly Body[] = [];
-
-/** The statement lists directly inside a statement. */
-export function bodiesOf(statement: Statement): readonly Body[] {
-  if (statement.kind === "if") return [statement.yes, statement.no];
-  return "body" in statement ? [statement.body] : NO_BODIES;
-}
-
-/** Visits every statement in the order of the text, each before those inside it. */
-export function walk(body: Body, visit: (statement: Statement) => void): void {
-  // Every pass is made of these walks, and runs before the engine has optimised it, when iterators are slow.
-  for (let at = 0; at < body.length; at++) {
-    const statement = body[at]!;
-    visit(statement);
-    const { kind } = statement;
-    if (kind === "if") {
-      walk(statement.yes, visit);
-      walk(statement.no, visit);
-    } else if (kind === "block" || kind === "loop" || kind === "for") {
-      walk(statement.body, visit);
-    }
-  }
-}
+export const bodiesOf = tree.bodiesOf<Statement>;
+export const walk = tree.walk<Statement>;
+export const mapBodies = tree.mapBodies<Statement>;
+export const rewrite = tree.rewrite<Statement>;
+export const definitionsIn = tree.definitionsIn<Statement>;
 
 /** As `walk`, with the number of loops around each statement. */
 export function walkInLoops(body: Body, visit: (statement: Statement, depth: number) => void, depth = 0): void {
@@ -33,21 +16,10 @@ export function walkInLoops(body: Body, visit: (statement: Statement, depth: num
   }
 }
 
-/** The statement with each of its lists replaced. */
-export function mapBodies(statement: Statement, change: (body: Body) => Body): Statement {
-  if (statement.kind === "if") return { ...statement, yes: change(statement.yes), no: change(statement.no) };
-  return "body" in statement ? { ...statement, body: change(statement.body) } : statement;
-}
-
 /** The statement with each of its operands replaced. */
 export function mapArgs(statement: Statement, change: (value: Value) => Value): Statement {
   const args = statement.args.map(change);
   return args.every((arg, at) => arg === statement.args[at]) ? statement : ({ ...statement, args } as Statement);
-}
-
-/** Replaces each statement, at any depth, by a list. `change` sees a statement after those inside it. */
-export function rewrite(body: Body, change: (statement: Statement) => Body): Body {
-  return body.flatMap((statement) => change(mapBodies(statement, (inner) => rewrite(inner, change))));
 }
 
 /** Whether the list ends in a statement that plainly leaves it. */
@@ -79,15 +51,6 @@ export function sizeOf(body: Body): number {
   let size = 0;
   walk(body, () => size++);
   return size;
-}
-
-/** By id, the statement that defines each temp. */
-export function definitionsIn(body: Body): Map<number, Statement> {
-  const definitions = new Map<number, Statement>();
-  walk(body, (statement) => {
-    for (const { id } of statement.results) definitions.set(id, statement);
-  });
-  return definitions;
 }
 
 /** The arrays that the statements touch, in the order of their ids. */

@@ -49,7 +49,7 @@ export class AtomicUpdates {
       const isShort = b.op("le", b.slot(SLOTS.args + array.param, "f64"), MAX_TURNS_LENGTH);
       const padded = b.op("add", b.slot(SLOTS.args + array.param, "i32"), PADDING);
       const pitch = b.select(isShort, padded, literal("i32", 0));
-      const copy = { array, op, used, pitch, own: storage.scratch(array.element, MAX_COPY_LENGTH) };
+      const copy = { array, op, used, pitch, own: b.scratch(array.element, MAX_COPY_LENGTH) };
       this.copies.set(array.id, copy);
       this.forElements(copy, (index) => {
         for (let turn = 0; turn < TURNS; turn++) {

@@ -17,8 +17,7 @@ export type Formula =
       readonly result: Type;
     }
   | { readonly kind: "trips"; readonly from: Formula; readonly to: Formula; readonly step: number }
-  | { readonly kind: "sum" | "product"; readonly args: readonly Formula[] }
-  | { readonly kind: "quotient"; readonly dividend: Formula; readonly divisor: number };
+  | { readonly kind: "sum" | "product"; readonly args: readonly Formula[] };
 
 export function numberOf(arg: Sizes["args"][number]): number {
   return typeof arg === "object" ? arg.length : Number(arg);
@@ -45,8 +44,6 @@ export function evaluate(formula: Formula, launch?: Sizes): number {
       return formula.args.reduce<number>((sum, arg) => sum + evaluate(arg, launch), 0);
     case "product":
       return formula.args.reduce<number>((product, arg) => product * evaluate(arg, launch), 1);
-    case "quotient":
-      return evaluate(formula.dividend, launch) / formula.divisor;
   }
 }
 
@@ -56,10 +53,6 @@ export function sum(...args: Formula[]): Formula {
 
 export function product(...args: Formula[]): Formula {
   return folded({ kind: "product", args }, args);
-}
-
-export function quotient(dividend: Formula, divisor: number): Formula {
-  return folded({ kind: "quotient", dividend, divisor }, [dividend]);
 }
 
 /** Constant folding. */

@@ -1,12 +1,12 @@
 /** What the pass makes of common kernels. That its results are right is tested where they can run, with the emitters. */
 import { expect, test } from "vitest";
 import { kernel } from "../../src/index.ts";
-import { layoutOf, MAX_CHUNKS, planLaunch, toLanes, walkLanes } from "../../src/lanes/index.ts";
+import { CPU, layoutOf, MAX_CHUNKS, planLaunch, toLanes, walk } from "../../src/lanes/index.ts";
 import { SLOTS } from "../../src/lanes/plan.ts";
 import { compile } from "../support/run.ts";
 import { fromText } from "../support/text.ts";
 
-const TARGET = { vectorBytes: 64, registers: 32, strides: true, streams: true, has: () => true };
+const TARGET = { vectorBytes: 64, registers: 32, narrowLanes: true, streams: true };
 const PARAMS = { x: "f32[]", y: "f32[]", rows: "i32[]", n: "i32" };
 const ARGS = { x: { length: 2 ** 24 }, y: { length: 2 ** 24 }, rows: { length: 2 ** 24 }, n: 1000 };
 
@@ -16,17 +16,17 @@ function build(body, range = 1000, options = {}, args = ARGS) {
   const launch = { range: [0, 1, 2].map((axis) => extents[axis] ?? 1), args: Object.values(args) };
   const lanes = toLanes(ir, TARGET, layoutOf(ir, TARGET, launch));
   const statements = [];
-  walkLanes(lanes.body, (statement) => statements.push(statement));
+  walk(lanes.body, (statement) => statements.push(statement));
   const lanesOf = ({ args, results }) => Math.max(1, ...[...args, ...results].map((value) => value.lanes));
   const widest = statements.filter((statement) => lanesOf(statement) === lanes.geometry.wide);
   return { ...lanes, launch, statements, widest, plan: planLaunch(lanes, launch) };
 }
 
 function accesses(statements) {
-  return statements.flatMap(({ kind, array, args, stride }) => {
+  return statements.flatMap(({ kind, array, args }) => {
     if ((kind !== "load" && kind !== "store") || array.space !== "global") return [];
     const masked = args.length > (kind === "load" ? 1 : 2);
-    return `${masked ? "masked " : ""}${args[0].lanes > 1 ? "scattered " : stride ? "strided " : ""}${kind}`;
+    return `${masked ? "masked " : ""}${args[0].lanes > 1 ? "scattered " : ""}${kind}`;
   });
 }
 
@@ -34,9 +34,10 @@ const count = (statements, op) => statements.filter((statement) => (statement.op
 
 test("the interior of a guarded, clamped or wrapping kernel has no masks and no gathers", () => {
   const { widest } = build(({ x, y, n }, { i }) => {
-    if (i > 0 && i < n - 1) y[i] = x[Math.max(i - 2, 0)] + x[(i + 1) % n] + x[3 * i];
+    if (i > 0 && i < n - 1) y[i] = x[Math.max(i - 2, 0)] + x[(i + 1) % n] + x[3 * i] * x[3 * i + 1] * x[3 * i + 2];
   });
-  expect(new Set(accesses(widest))).toEqual(new Set(["load", "strided load", "store"]));
+  expect(new Set(accesses(widest))).toEqual(new Set(["load", "store"]));
+  expect(count(widest, "loadInterleaved")).toBe(1);
 });
 
 test("a loop's counter and what it indexes stay scalar under a divergent branch", () => {
@@ -209,25 +210,30 @@ test.each(RANGES.map((range) => [range]))(
 );
 
 test.each([
-  ["a break", 1, "let p = 1; for (let d = 2; d * d <= i; d++) if (i % d === 0) { p = 0; break } rows[i] = p"],
-  ["a return", 1, "for (let d = 2; d <= Math.sqrt(i); d++) if (!(i % d)) return; rows[i] = 1"],
-  ["a flag", 1, "let p = true; for (let d = 2; p && d * d <= i; d++) if (i % d === 0) p = false; rows[i] = +p"],
-  ["the loop's own test", 1, "let d = 2; while (d < i && i % d !== 0) d++; rows[i] = d"],
-  ["no early way out", 16, "let s = 0; for (let d = 1; d <= i; d++) if (i % d === 0) s += d; rows[i] = s"],
-  ["Euclid's steps", 16, "let a = i, b = rows[i]; while (b !== 0) [a, b] = [b, a % b]; rows[i] = a"],
-])("a loop that looks for divisors, with %s, has %i lanes", (_name, lanes, text) => {
+  ["a break", true, "let p = 1; for (let d = 2; d * d <= i; d++) if (i % d === 0) { p = 0; break } rows[i] = p"],
+  ["a return", true, "for (let d = 2; d <= Math.sqrt(i); d++) if (!(i % d)) return; rows[i] = 1"],
+  ["a flag", true, "let p = true; for (let d = 2; p && d * d <= i; d++) if (i % d === 0) p = false; rows[i] = +p"],
+  ["its own test", true, "let d = 2; while (d < i && i % d !== 0) d++; rows[i] = d"],
+  ["a break from slow trips", true, "for (let d = 2; d < n; d++) if (i % d === 0) { rows[i] = d; break }"],
+  ["a break from quick trips", false, "let t = x[i]; for (let k = 0; k < n; k++) if ((t *= t) > 4) break; y[i] = t"],
+  ["a small constant", false, "for (let d = 2; d < 99; d++) if (i % d === 0) { rows[i] = d; break }"],
+])("for a loop that lanes leave by %s, switching to scalars at run time is %s", (_name, adaptive, text) => {
   const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
-  expect(toLanes(ir, TARGET, "rows").geometry.narrow).toBe(lanes);
+  expect(toLanes(ir, TARGET, "rows").schedule.regions).toMatchObject([{ width: 16, adaptive }]);
 });
 
 test.each([
-  ["a whole sum", "return c & 7", true],
-  ["a real sum", "return c * x[i]", false],
-])("an uneven loop before %s", (_name, end, mayRunAlone) => {
+  ["a whole sum", "return c & 7", false],
+  ["a real sum", "return c * x[i]", true],
+])("an uneven loop before %s runs both ways", (_name, end, forgetsBetweenChunks) => {
   const text = `let c = 0; for (let s = rows[i]; s & 63; s = Math.imul(s, 69069) >> 3) c = (c + 1) | 0; ${end}`;
-  const { ir } = compile(fromText(PARAMS, text, { reduce: "+" }), 1000, ARGS);
+  const { body } = toLanes(compile(fromText(PARAMS, text, { reduce: "+" }), 1000, ARGS).ir, TARGET, "rows");
   const widths = new Set();
-  walkLanes(toLanes(ir, TARGET, "rows").body, ({ op, results }) => op === "shr" && widths.add(results[0].lanes));
-  expect(widths.has(64)).toBe(true);
-  expect(widths.has(1)).toBe(mayRunAlone);
+  walk(body, ({ op, results }) => op === "shr" && widths.add(results[0].lanes));
+  expect(widths).toEqual(new Set([1, 16, 64]));
+  // What one chunk leaves to the next would make a real sum depend on the threads.
+  const perChunk = body.find(({ kind }) => kind === "loop").body.filter(({ kind }) => kind === "set");
+  const isDebt = ({ variable, args }) => variable.type === "i64" && variable.lanes === 1 && args[0].value === 0;
+  const counter = perChunk.some(({ args }) => args[0].value === CPU.adaptive.period - 2);
+  expect(counter && perChunk.some(isDebt)).toBe(forgetsBetweenChunks);
 });

@@ -3,7 +3,7 @@
 import { CPU } from "../../costs.ts";
 import { isWord } from "../../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, Value } from "../../ir/types.ts";
-import { definitionsIn, walk } from "../../ir/walk.ts";
+import { bodiesOf, contains, definitionsIn, walk } from "../../ir/walk.ts";
 import { constantTrips, type LoweredLoop, lowerCountedLoops } from "../../passes/counted-loops.ts";
 import { type Formula, folded } from "../formula.ts";
 
@@ -53,4 +53,36 @@ export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Bod
     });
   });
   return { body, loops };
+}
+
+export function hasLoop(body: Body): boolean {
+  return contains(body, (statement) => statement.kind === "loop");
+}
+
+export function isBounded(body: Body, loops: Loops): boolean {
+  return !contains(body, (statement) => statement.kind === "loop" && loops.get(statement)?.trips === undefined);
+}
+
+/** The most statements that a list can run, as far as constants tell. */
+function lengthOf(body: Body, loops: Loops): number {
+  return body.reduce((sum, statement) => {
+    const inside = bodiesOf(statement).reduce((all, inner) => all + lengthOf(inner, loops), 0);
+    const trips = statement.kind === "loop" ? (loops.get(statement)?.fixedTrips ?? Number.POSITIVE_INFINITY) : 0;
+    return sum + 1 + (1 + trips) * Math.max(inside, Number.MIN_VALUE);
+  }, 0);
+}
+
+/** Whether each trip of a loop tests that the launch has not been stopped. */
+export function needsPoll(loop: Statement, loops: Loops): boolean {
+  return lengthOf([loop], loops) > CPU.polling.perItem;
+}
+
+/** How many trips of a loop may run between two such tests. */
+export function tripsBetweenPolls(trip: Body, loops: Loops): number {
+  return Math.floor(CPU.polling.perItem / lengthOf(trip, loops));
+}
+
+/** How many work items may run between two such tests: a power of two, or less than 1. */
+export function itemsBetweenPolls(body: Body, loops: Loops): number {
+  return 2 ** Math.floor(Math.log2(CPU.polling.perStrip / (1 + lengthOf(body, loops))));
 }

@@ -1,17 +1,22 @@
+import { CPU } from "../../costs.ts";
 import { constant, fold } from "../../ir/fold.ts";
 import { isComparison } from "../../ir/operators.ts";
+import { typeOfElement } from "../../ir/scalar-types.ts";
+import { walk } from "../../ir/tree.ts";
 import type { AtomicOperator, Operator, Type } from "../../ir/types.ts";
-import type {
-  LaneArray,
-  LaneBody,
-  LaneConstant,
-  LaneElement,
-  LaneStatement,
-  LaneTemp,
-  LaneValue,
-  LaneVariable,
-  Manner,
-  Target,
+import {
+  type AccessMode,
+  bytesOfElement,
+  type LaneArray,
+  type LaneBody,
+  type LaneConstant,
+  type LaneElement,
+  type LaneKernel,
+  type LaneStatement,
+  type LaneTemp,
+  type LaneValue,
+  type LaneVariable,
+  type Target,
 } from "./types.ts";
 
 /** A number stands for a constant of the other operands' type. */
@@ -19,7 +24,7 @@ type Operand = LaneValue | number;
 
 /** What tells a pure statement from others with the same operands. */
 type Head =
-  | { kind: "splat" | "iota" | "any" | "first" | "reverse" }
+  | { kind: "splat" | "iota" | "any" | "bitmask" | "trailingZeros" | "first" | "reverse" }
   | { kind: "compute"; op: Operator }
   | { kind: "slot"; slot: number };
 
@@ -35,6 +40,8 @@ export function literal(type: Type, value: number, lanes = 1): LaneConstant {
   return { ...constant(type, value), lanes };
 }
 
+export const TRUE = literal("bool", 1);
+
 export function isAll(mask: LaneValue): boolean {
   return mask.kind === "constant" && mask.value === 1;
 }
@@ -44,13 +51,28 @@ function keyOf(value: LaneValue): string {
   return `${value.type}x${value.lanes}:${Object.is(value.value, -0) ? "-0" : value.value}`;
 }
 
-function typeOf(element: LaneElement): Type {
-  return element === "i8" || element === "u8" || element === "i16" || element === "u16" ? "i32" : element;
+export function typeOfLaneElement(element: LaneElement): Type {
+  return element === "i64" ? element : typeOfElement(element);
+}
+
+/** The kernel with another body, and the lists of what that mentions. */
+export function withBody(
+  kernel: Omit<LaneKernel, "body" | "arrays" | "variables" | "logs">,
+  body: LaneBody,
+): LaneKernel {
+  const [arrays, variables] = [new Set<LaneArray>(), new Set<LaneVariable>()];
+  let logs = false;
+  walk(body, (statement) => {
+    if ("array" in statement) arrays.add(statement.array);
+    if ("variable" in statement) variables.add(statement.variable);
+    logs ||= statement.kind === "log";
+  });
+  return { ...kernel, body, arrays: [...arrays], variables: [...variables], logs };
 }
 
 /**
- * Builds lane IR. It folds constants, splats scalars that meet vectors, shares equal results, and puts each pure
- * statement outside the loops that it does not depend on.
+ * Builds lane IR, and simplifies as it goes: constant folding, of branches too, common subexpressions, and hoisting of
+ * loop invariants. Scalars that meet vectors are splatted.
  */
 export class LaneBuilder {
   readonly target: Target;
@@ -59,7 +81,10 @@ export class LaneBuilder {
   private readonly known = new Map<string, LaneTemp>();
   /** The frame that defines each temp. */
   private readonly depths = new Map<number, number>();
-  private nextId = 0;
+  private readonly spills = new Map<string, LaneArray>();
+  private readonly exited = new Set<number>();
+  nextId = 0;
+  scratchBytes = 0;
 
   constructor(target: Target) {
     this.target = target;
@@ -92,7 +117,12 @@ export class LaneBuilder {
     build();
     const { list, keys } = this.frames.pop()!;
     for (const key of keys) this.known.delete(key);
-    return list;
+    const end = list.findIndex(({ kind }) => kind === "exit" || kind === "fault");
+    return end < 0 ? list : list.slice(0, end + 1);
+  }
+
+  private inline(body: LaneBody): void {
+    for (const statement of body) this.emit(statement);
   }
 
   /** The frame just outside the outermost loop in which the operands do not change. Rare work stays where it is. */
@@ -144,19 +174,9 @@ export class LaneBuilder {
     const folded = fold(op, type, operands);
     if (folded?.kind === "constant") return { ...folded, lanes };
     if (folded) return this.splat(folded as LaneTemp, lanes);
-    if (lanes > 1 && !this.target.has(op, operands.at(-1)!.type, type)) return this.laneByLane(op, type, operands);
     const isShift = op === "shl" || op === "shr";
     const args = operands.map((operand, at) => (isShift && at === 1 ? operand : this.splat(operand, lanes)));
     return this.pure({ kind: "compute", op }, type, lanes, args);
-  }
-
-  laneByLane(op: Operator, type: Type, operands: readonly LaneValue[]): LaneValue {
-    const all = literal("bool", 1, Math.max(...operands.map((operand) => operand.lanes)));
-    const result = this.each(all, operands, (scalars) => {
-      const value = this.compute(op, type, scalars);
-      return type === "bool" ? this.select(value, literal("i32", 1), literal("i32", 0)) : value;
-    })!;
-    return type === "bool" ? this.op("ne", result, 0) : result;
   }
 
   splat(value: LaneValue, lanes: number): LaneValue {
@@ -200,33 +220,21 @@ export class LaneBuilder {
   }
 
   /** The mask gives the lanes; without one, the access is scalar. */
-  load(array: LaneArray, index: LaneValue, mask: LaneValue = literal("bool", 1), manner: Manner = {}): LaneTemp {
-    const result = this.temp(typeOf(array.element), mask.lanes);
-    this.emit({ kind: "load", array, ...manner, args: isAll(mask) ? [index] : [index, mask], results: [result] });
+  load(array: LaneArray, index: LaneValue, mask: LaneValue = TRUE, mode: AccessMode = {}): LaneTemp {
+    const result = this.temp(typeOfLaneElement(array.element), mask.lanes);
+    this.emit({ kind: "load", array, ...mode, args: isAll(mask) ? [index] : [index, mask], results: [result] });
     return result;
   }
 
   loadInterleaved(array: LaneArray, index: LaneValue, fields: number, lanes: number): LaneTemp[] {
-    const results = Array.from({ length: fields }, () => this.temp(typeOf(array.element), lanes));
+    const results = Array.from({ length: fields }, () => this.temp(typeOfLaneElement(array.element), lanes));
     this.emit({ kind: "loadInterleaved", array, args: [index], results });
     return results;
   }
 
-  store(
-    array: LaneArray,
-    index: LaneValue,
-    value: LaneValue,
-    mask: LaneValue = literal("bool", 1),
-    manner: Manner = {},
-  ): void {
-    const spread = this.splat(value, mask.lanes);
-    this.emit({
-      kind: "store",
-      array,
-      ...manner,
-      args: isAll(mask) ? [index, spread] : [index, spread, mask],
-      results: [],
-    });
+  store(array: LaneArray, index: LaneValue, value: LaneValue, mask: LaneValue = TRUE, mode: AccessMode = {}): void {
+    const stored = [index, this.splat(value, mask.lanes)] as const;
+    this.emit({ kind: "store", array, ...mode, args: isAll(mask) ? stored : [...stored, mask], results: [] });
   }
 
   atomic(op: AtomicOperator, array: LaneArray, index: LaneValue, value: LaneValue, ...expected: LaneValue[]): LaneTemp {
@@ -245,30 +253,63 @@ export class LaneBuilder {
     this.emit({ kind: "poll", args: [], results: [] });
   }
 
-  /** Runs `build` on each active lane of `values`, some of which may be scalars, and gathers what it returns. */
+  scratch(element: LaneElement, length: number): LaneArray {
+    const offset = this.scratchBytes;
+    this.scratchBytes += Math.ceil((length * bytesOfElement(element)) / 64) * 64;
+    return { id: this.id(), space: "scratch", element, offset, length };
+  }
+
+  /** Memory for the lanes of one vector. No use of it encloses another, so all share it. */
+  private spill(role: number | "result", type: Type): LaneArray {
+    const key = `${role} ${type}`;
+    if (!this.spills.has(key)) this.spills.set(key, this.scratch(type as LaneElement, this.target.vectorBytes));
+    return this.spills.get(key)!;
+  }
+
+  /**
+   * Scalarisation: runs `build` on each active lane of `values`, lowest first, and gives a vector of what it returns.
+   * Vectors pass through memory. None may be a mask.
+   */
   each(
     mask: LaneValue,
     values: readonly LaneValue[],
     build: (scalars: readonly LaneValue[]) => LaneValue | undefined,
   ): LaneValue | undefined {
     if (mask.lanes === 1) return build(values);
-    const vectors = values.filter((value) => value.lanes > 1 && value.kind === "temp");
-    const params: LaneTemp[] = [];
-    const yields: LaneValue[] = [];
-    const body = this.collect("loop", () => {
-      params.push(...vectors.map((vector) => this.temp(vector.type, 1)));
-      const yielded = build(values.map((value) => params[vectors.indexOf(value)] ?? this.first(value)));
-      if (yielded) yields.push(yielded);
+    const [start, all] = [literal("i32", 0), literal("bool", 1, mask.lanes)];
+    const inputs = values.map((value, at) => value.lanes > 1 && value.kind === "temp" && this.spill(at, value.type));
+    for (const [at, input] of inputs.entries()) if (input) this.store(input, start, values[at]!, all);
+    let output: LaneArray | undefined;
+    this.overLanes(mask, (lane) => {
+      const result = build(inputs.map((input, at) => (input ? this.load(input, lane) : this.first(values[at]!))));
+      output = result && this.spill("result", result.type);
+      if (output) this.store(output, lane, result!);
     });
-    const results = yields.map((yielded) => this.temp(yielded.type, mask.lanes));
-    this.emit({ kind: "each", args: [mask, ...vectors], params, body, yields, results });
-    return results[0];
+    return output && this.load(output, start, all);
+  }
+
+  /** A loop over the numbers of a mask's active lanes. If all are, a short body is unrolled. */
+  private overLanes(mask: LaneValue, build: (lane: LaneValue) => void): void {
+    const left = this.variable(isAll(mask) ? "i32" : "i64");
+    this.set(left, isAll(mask) ? 0 : this.pure({ kind: "bitmask" }, "i64", 1, [mask]));
+    const trip = (label: number): void => {
+      const [state, firstId] = [this.get(left), this.nextId];
+      this.exitUnless(this.op("ne", state, isAll(mask) ? mask.lanes : 0), label);
+      build(isAll(mask) ? state : this.pure({ kind: "trailingZeros" }, "i32", 1, [state]));
+      const isShort = isAll(mask) && this.nextId - firstId <= CPU.scalarising.maxValues;
+      const copies = isShort ? Math.min(mask.lanes, CPU.scalarising.unroll) : 1;
+      for (let copy = 1; copy < copies; copy++) build(this.op("add", state, copy));
+      this.set(left, isAll(mask) ? this.op("add", state, copies) : this.op("and", state, this.op("sub", state, 1)));
+    };
+    this.loop(trip, mask.lanes);
   }
 
   if(condition: LaneValue, buildYes: () => void, buildNo: () => void = () => {}, rare = false): void {
-    const skips = (value: number): boolean => condition.kind === "constant" && condition.value === value;
-    const yes = skips(0) ? [] : this.collect(rare ? "rare" : "plain", buildYes);
-    const no = skips(1) ? [] : this.collect("plain", buildNo);
+    if (condition.kind === "constant") {
+      this.inline(this.collect("plain", condition.value ? buildYes : buildNo));
+      return;
+    }
+    const [yes, no] = [this.collect(rare ? "rare" : "plain", buildYes), this.collect("plain", buildNo)];
     this.emit({ kind: "if", args: [condition], results: [], yes, no, rare });
   }
 
@@ -278,15 +319,18 @@ export class LaneBuilder {
 
   block(build: (label: number) => void): void {
     const label = this.id();
-    this.emit({ kind: "block", label, body: this.collect("plain", () => build(label)), args: [], results: [] });
+    const body = this.collect("plain", () => build(label));
+    if (this.exited.has(label)) this.emit({ kind: "block", label, body, args: [], results: [] });
+    else this.inline(body);
   }
 
-  loop(build: (label: number) => void): void {
+  loop(build: (label: number) => void, maxTrips?: number): void {
     const label = this.id();
-    this.emit({ kind: "loop", label, body: this.collect("loop", () => build(label)), args: [], results: [] });
+    this.emit({ kind: "loop", label, maxTrips, body: this.collect("loop", () => build(label)), args: [], results: [] });
   }
 
   exit(label: number): void {
+    this.exited.add(label);
     this.emit({ kind: "exit", label, args: [], results: [] });
   }
 

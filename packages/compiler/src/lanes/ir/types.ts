@@ -12,31 +12,29 @@
  *    has returned. Entry `chunk` of each list of partials then holds that chunk's result.
  */
 import type { Launch } from "@offload-ts/core/plugin";
+import { ELEMENTS } from "../../ir/scalar-types.ts";
 import type { AtomicOperator, Element, Operator, Type } from "../../ir/types.ts";
 import type { Formula } from "../formula.ts";
+import type { Schedule } from "../schedule.ts";
 
-/** What the pass needs to know of a processor. */
+/** What the passes need to know of a processor and its emitter. */
 export interface Target {
   /** The bytes in a vector register: 16, 32 or 64. */
   readonly vectorBytes: number;
   /** How many vector registers there are. It limits how many vectors are kept in flight. */
   readonly registers: number;
-  /** The emitter takes accesses with a `stride`, and stores that are marked `streams`. */
-  readonly strides?: boolean;
+  /** The emitter takes lanes of 16 bits, and interleaved accesses to narrow elements whose fields do not fill a word. */
+  readonly narrowLanes?: boolean;
+  /** It has non-temporal stores. */
   readonly streams?: boolean;
   /** An unmasked load may run a few elements past the end of its array. */
   readonly readsPastEnds?: boolean;
-  /** Addresses have 64 bits, so the index of an access to neighbours may be an `i64`, which saves extending it. */
+  /** Addresses have 64 bits, so the index of a contiguous access may be an `i64`, which saves extending it. */
   readonly wideIndices?: boolean;
   /** The emitter can stop every loop by its own means. */
   readonly needsNoPolls?: boolean;
-  /** Use vectors even where scalars would be quicker. For tests, which would otherwise seldom reach gathers. */
-  readonly alwaysVectors?: boolean;
-  /**
-   * Whether the emitter has this operator on vectors; `type` is that of the last operand. Others go through `each`.
-   * Every target has `select`, the operators on masks, and `ne` on `i32`.
-   */
-  has(op: Operator, type: Type, result: Type): boolean;
+  /** A just-in-time compiler follows, which leaves address modes and register pressure to the passes. */
+  readonly jit?: boolean;
 }
 
 /**
@@ -46,6 +44,8 @@ export interface Target {
 interface Typed {
   readonly type: Type;
   readonly lanes: number;
+  /** A `u32` vector may be narrowed: it then wraps at 16 bits, and may have twice the usual lanes. */
+  readonly bits?: 16;
 }
 
 /** Assigned once, and visible to the statements that follow it in its own list, nested ones included. */
@@ -69,6 +69,10 @@ export interface LaneVariable extends Typed {
 
 export type LaneElement = Element | "i64";
 
+export function bytesOfElement(element: LaneElement): number {
+  return element === "i64" ? 8 : ELEMENTS[element].bits / 8;
+}
+
 export type LaneArray = { readonly id: number; readonly element: LaneElement } & (
   | /** A parameter. Arrays of different groups never overlap. It is aligned only to its element. */
   { readonly space: "global"; readonly param: number; readonly group: number }
@@ -85,17 +89,26 @@ interface Shape<Kind, Args extends readonly LaneValue[], Results extends readonl
   readonly results: Results;
 }
 
+interface Labelled {
+  readonly label: number;
+  readonly body: LaneBody;
+}
+
 type None = readonly [];
 type One = readonly [LaneTemp];
 /** Absent when every lane is active. Scalar statements never have one. */
 type Mask = readonly [] | readonly [mask: LaneValue];
 
-/** Refinements of an access to neighbours, for targets that ask for them. */
-export interface Manner {
-  /** Lane `n` is element `index + n * stride`. It is from 2 to {@link MAX_FIELDS}. */
+/** For instruction selection. The first two are hints, which an emitter may ignore; only a `jit` gets the others. */
+export interface AccessMode {
+  /** The indices of a scatter are this far apart. */
   readonly stride?: number;
-  /** An unmasked store, most likely aligned, that should go around the caches. */
+  /** An unmasked, contiguous store, most likely aligned, that should go around the caches. */
   readonly streams?: true;
+  /** Elements to add to a scalar index. The access has no mask. */
+  readonly displacement?: number;
+  /** The load reads one element, into every lane. */
+  readonly broadcasts?: true;
 }
 
 export const MAX_FIELDS = 4;
@@ -108,12 +121,16 @@ export type LaneStatement =
    * may be a scalar. Integer `div` and `rem` are always scalar.
    */
   | (Shape<"compute", readonly LaneValue[], One> & { readonly op: Operator })
-  /** Copies a scalar, which may be a `bool`, to every lane. */
-  | Shape<"splat", readonly [LaneValue], One>
+  /** Copies a scalar, which may be a `bool`, to every lane. A narrowed vector may repeat several in turn. */
+  | Shape<"splat", readonly [LaneValue, ...LaneValue[]], One>
   /** The `i32` vector 0, 1, 2 and so on. */
   | Shape<"iota", None, One>
   /** Whether any lane of a mask is set. */
   | Shape<"any", readonly [mask: LaneValue], One>
+  /** A mask as an `i64`, whose lowest bit is lane 0. */
+  | Shape<"bitmask", readonly [mask: LaneValue], One>
+  /** Of an `i64` other than 0, as an `i32`. */
+  | Shape<"trailingZeros", readonly [LaneValue], One>
   /** Lane 0 of a vector of numbers. */
   | Shape<"first", readonly [LaneValue], One>
   /** A vector of numbers, with its lanes in the opposite order. */
@@ -126,22 +143,22 @@ export type LaneStatement =
    * The operands tell the three kinds of access apart.
    *
    * - A scalar value: one element. The index is a scalar of any integer type.
-   * - A vector value and a scalar index: neighbours. Lane `n` is element `index + n`. The index is an `i32`, and is
+   * - A vector value and a scalar index: contiguous. Lane `n` is element `index + n`. The index is an `i32`, and is
    *   negative only where the first lanes are inactive.
    * - A vector value and a vector index, of `i32`: a gather or a scatter. Of lanes that collide, any one wins.
    *
    * Active lanes are in range. Inactive lanes may be anywhere, load any value, and must neither trap nor write; a mask
    * may be empty. Elements under 32 bits are loaded as `i32` and stored from the low bits of one.
    */
-  | (Shape<"load", readonly [index: LaneValue, ...Mask], One> & { readonly array: LaneArray } & Manner)
+  | (Shape<"load", readonly [index: LaneValue, ...Mask], One> & { readonly array: LaneArray } & AccessMode)
   | (Shape<"store", readonly [index: LaneValue, value: LaneValue, ...Mask], None> & {
       readonly array: LaneArray;
-    } & Manner)
+    } & AccessMode)
   /**
-   * Every lane moves a record of neighbouring elements, with one vector for each field.
+   * An interleaved access: every lane moves a record of neighbouring elements, with one vector for each field.
    *
    * - A scalar index: the records follow one another from there, and have from 2 to {@link MAX_FIELDS} fields. Unless
-   *   the target has `strides`, a record of elements under 32 bits fills exactly 32.
+   *   the target has `narrowLanes`, a record of elements under 32 bits fills exactly 32. Narrowed fields are two `u8`.
    * - A vector index, of `i32`: where each record starts. It has {@link GATHERED_FIELDS} fields, not of 16 bits.
    */
   | (Shape<"loadInterleaved", readonly [index: LaneValue], readonly LaneTemp[]> & { readonly array: LaneArray })
@@ -153,24 +170,15 @@ export type LaneStatement =
       readonly op: AtomicOperator;
       readonly array: LaneArray;
     })
-  /**
-   * Runs `body` for each active lane, lowest first. `params[n]` is that lane of `vectors[n]`, and the lane of
-   * `results[n]` becomes `yields[n]`, which the body defines; inactive lanes get any value. Neither vectors nor results
-   * are masks. The body is scalar, and exits to no label outside itself. An unmasked one has a constant mask.
-   */
-  | (Shape<"each", readonly [mask: LaneValue, ...vectors: LaneValue[]], readonly LaneTemp[]> & {
-      readonly params: readonly LaneTemp[];
-      readonly body: LaneBody;
-      readonly yields: readonly LaneValue[];
-    })
   /** The condition is a scalar. `rare` says that `yes` seldom runs. */
   | (Shape<"if", readonly [condition: LaneValue], None> & {
       readonly yes: LaneBody;
       readonly no: LaneBody;
       readonly rare: boolean;
     })
-  /** A `block` runs once. A `loop` starts again whenever it reaches its end. */
-  | (Shape<"block" | "loop", None, None> & { readonly label: number; readonly body: LaneBody })
+  /** A `block` runs once. A `loop` starts again whenever it reaches its end; with `maxTrips`, it need never be stopped. */
+  | (Shape<"block", None, None> & Labelled)
+  | (Shape<"loop", None, None> & Labelled & { readonly maxTrips?: number | undefined })
   /** Leaves the enclosing block or loop of that label. It is the last statement of its list. */
   | (Shape<"exit", None, None> & { readonly label: number })
   /** The `i32` number of a chunk that no thread has had, or -1 when this thread should take no more. */
@@ -187,6 +195,8 @@ export type LaneStatement =
 
 export type LaneBody = readonly LaneStatement[];
 
+export type LaneStatementOf<Kind extends LaneStatement["kind"]> = Extract<LaneStatement, { readonly kind: Kind }>;
+
 /** What a kernel is built for, besides its IR. `layoutOf` chooses one for each launch; most only ever get "rows". */
 export type Layout =
   /** Lanes lie along the fastest axis. */
@@ -197,21 +207,31 @@ export type Layout =
   | "scalar";
 
 export interface LaneKernel {
+  /** For messages. It is never safe to print as code. */
+  readonly name: string;
   readonly body: LaneBody;
   readonly arrays: readonly LaneArray[];
   readonly variables: readonly LaneVariable[];
+  /** Above every id in use. */
+  readonly nextId: number;
   readonly scratchBytes: number;
   /** The type of each list of partials: one list for each reduction of the IR, though not always of its type. */
   readonly partials: readonly ("i32" | "i64" | "f32" | "f64")[];
   /** Whether the body has a `log`. */
   readonly logs: boolean;
-  /** For `planLaunch`. */
+  /** The choices that were made. Asking for them again gives the same code. */
+  readonly schedule: Schedule;
   readonly geometry: Geometry;
 }
 
 /** What launching a kernel needs of it. */
-export type LaneFacts = Omit<LaneKernel, "body" | "arrays" | "variables">;
+export type LaneFacts = Pick<LaneKernel, "scratchBytes" | "partials" | "logs" | "geometry">;
 
+export function withoutCode({ scratchBytes, partials, logs, geometry }: LaneKernel): LaneFacts {
+  return { scratchBytes, partials, logs, geometry };
+}
+
+/** What `planLaunch` needs to cut a range into chunks. Bundles store it. */
 export interface Geometry {
   readonly layout: Layout;
   /** The launch's axes, slowest first. */

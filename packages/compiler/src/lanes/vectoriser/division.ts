@@ -1,5 +1,5 @@
 import type { Value } from "../../ir/types.ts";
-import type { LaneBuilder } from "../ir/builder.ts";
+import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { LaneValue } from "../ir/types.ts";
 
 /**
@@ -12,7 +12,7 @@ const JUST_ABOVE_ONE = 1 + 2 ** -40;
 const BIAS = 1.5 * 2 ** 52;
 const BIAS_BITS = 0x4338 * 2 ** 48;
 
-/** A multiplier and a shift that divide every number up to `bound` without overflow, if there are any. */
+/** Division by an invariant: a multiplier and a shift that divide every number up to `bound` without overflow, if there are any. */
 function smallMagic(divisor: number, bound: number): { multiplier: number; shift: number } | undefined {
   for (let shift = 0; shift < 31; shift++) {
     const multiplier = Math.ceil(2 ** shift / divisor);
@@ -32,7 +32,9 @@ export function placesOf(divisor: Value): number | undefined {
 function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, bound: number): LaneValue {
   const magic = divisor.kind === "constant" && divisor.value > 0 && smallMagic(divisor.value, bound);
   if (magic) return b.op("shr", b.op("mul", dividend, magic.multiplier), magic.shift);
-  const [x, y] = [b.convert(dividend, "f64"), b.convert(divisor, "f64")];
+  // V8's scalar conversion has a false dependence on its register, which would chain a loop's trips.
+  const spread = b.target.jit ? b.splat(divisor, Math.max(dividend.lanes, divisor.lanes)) : divisor;
+  const [x, y] = [b.convert(dividend, "f64"), b.convert(spread, "f64")];
   const real = divisor.lanes === 1 ? b.op("mul", x, b.op("div", JUST_ABOVE_ONE, y)) : b.op("div", x, y);
   return b.convert(real, dividend.type);
 }
@@ -40,6 +42,7 @@ function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, bou
 /** Whole numbers nearly always lie within 2^51, where doubles divide them exactly, and convert by an addition. */
 function wideQuotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue): LaneValue {
   const quotient = b.variable("i64", Math.max(dividend.lanes, divisor.lanes));
+  const all = literal("bool", 1, quotient.lanes);
   const raised = b.op("or", b.op("add", dividend, 2 ** 51), b.op("add", divisor, 2 ** 51));
   const real = (whole: LaneValue): LaneValue =>
     whole.lanes === 1
@@ -47,7 +50,7 @@ function wideQuotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue)
       : b.op("sub", b.compute("bitcast", "f64", [b.op("add", whole, BIAS_BITS)]), BIAS);
   b.rarely(
     b.any(b.op("ne", b.op("and", raised, -(2 ** 52)), 0)),
-    () => b.set(quotient, b.laneByLane("div", "i64", [dividend, divisor])),
+    () => b.set(quotient, b.each(all, [dividend, divisor], (scalars) => b.compute("div", "i64", scalars))!),
     () => {
       const biased = b.op("add", b.op("trunc", b.op("div", real(dividend), real(divisor))), BIAS);
       b.set(quotient, b.op("sub", b.compute("bitcast", "i64", [biased]), BIAS_BITS));

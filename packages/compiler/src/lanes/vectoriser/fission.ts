@@ -1,16 +1,16 @@
 /**
- * Splits a team kernel at its barriers. A phase is all that a thread can do from one barrier, or from the start, until
- * the next. Each phase is run for the whole team, and since every thread reaches the same barrier, any of them can say
+ * Loop fission at barriers. A phase is all that a thread can do from one barrier, or from the start, until the next.
+ * Each phase becomes a loop over the whole team, and since every thread reaches the same barrier, any of them can say
  * which phase comes next.
  */
 
 import { SCATTERED, UNIFORM } from "../../analysis/shapes.ts";
+import { Uniformity } from "../../analysis/uniformity.ts";
 import { Builder } from "../../ir/builder.ts";
 import { constant } from "../../ir/fold.ts";
 import type { Body, KernelIR, LocalArray, Statement, Temp, Value, Variable } from "../../ir/types.ts";
 import { bodiesOf, contains, mapArgs, mapBodies, walk } from "../../ir/walk.ts";
 import { lowerCountedLoops } from "../../passes/counted-loops.ts";
-import { Analysis } from "../analysis/analysis.ts";
 import { ScalarExpansion } from "./scalar-expansion.ts";
 
 export interface Phases {
@@ -63,7 +63,7 @@ export function splitAtBarriers(kernelIR: KernelIR): Phases {
   const body = separated(ir.body);
   const threads = ir.threads!;
   const builder = new Builder(ir.nextId);
-  const acrossTeam = new Analysis(body, {
+  const acrossTeam = new Uniformity(body, {
     input: (input) => (input.what === "thread" && threads[input.axis] > 1 ? SCATTERED : UNIFORM),
     // A race could show threads different values, and one thread's checked index must not stand in for another's.
     differs: (array) => array.space !== "constant" && !(array.space === "global" && array.readOnly),

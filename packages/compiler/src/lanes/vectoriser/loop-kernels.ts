@@ -5,18 +5,18 @@ import { CONSECUTIVE, guess, type Shape, UNIFORM } from "../../analysis/shapes.t
 import { ALONE, differingIn, type Seeds, Uniformity } from "../../analysis/uniformity.ts";
 import { CPU } from "../../costs.ts";
 import { Builder } from "../../ir/builder.ts";
-import type { Input, KernelIR, Type } from "../../ir/types.ts";
+import type { Body, Input, KernelIR, Type } from "../../ir/types.ts";
 import { contains, isLoop, sizeOf } from "../../ir/walk.ts";
 import { emitJammed, partition } from "../../passes/jam.ts";
 import { after } from "../../stages.ts";
-import { costFormula, costOf, isBounded } from "../analysis/cost-model.ts";
-import { quotient, sum } from "../formula.ts";
+import { costFormula, costOf } from "../analysis/cost-model.ts";
+import { isBounded } from "../analysis/counted-loops.ts";
+import { product, sum } from "../formula.ts";
 import { literal } from "../ir/builder.ts";
-import type { LaneValue, Layout, Target } from "../ir/types.ts";
+import { bytesOfElement, type LaneValue, type Layout, type Target } from "../ir/types.ts";
 import { SLOTS } from "../plan.ts";
-import { needsPacing } from "./adaptive-scalarisation.ts";
-import { coordinatesOf, launchInput, type Mapping } from "./chunks.ts";
-import { bytesOfElement } from "./storage.ts";
+import { requestFor, type ScheduleRequest } from "../schedule.ts";
+import { coordinatesOf, launchInput, type Mapping } from "./mapping.ts";
 import { findStreaming } from "./streaming.ts";
 import { emitVectorLoop, planVectorLoop, type VectorLoop } from "./vector-loop.ts";
 
@@ -42,35 +42,23 @@ function isRowIndex({ rank }: KernelIR, input: Input): boolean {
   return input.what === "index" && input.axis === rank - 2;
 }
 
-/** The loop of several rows at once, if they share a loop or touch neighbours, and that is much quicker than `single`. */
-function planJammed(ir: KernelIR, single: VectorLoop, seeds: Seeds, target: Target): VectorLoop | undefined {
-  const most = target.alwaysVectors ? Number.POSITIVE_INFINITY : CPU.jamming.maxStatements;
-  if (ir.rank === 1 || sizeOf(ir.body) > most || contains(ir.body, ({ kind }) => kind === "atomic")) return undefined;
-  const uniformity = new Uniformity(
-    ir.body,
-    differingIn((input) => isRowIndex(ir, input)),
-  );
+/** Unroll-and-jam of rows. Unless it is asked for, it is for short bodies whose rows share a loop or touch neighbours. */
+function jamRows(ir: KernelIR, count: number, isAskedFor: boolean): KernelIR | undefined {
+  const isTooLong = (body: Body): boolean => !isAskedFor && sizeOf(body) > CPU.jamming.maxStatements;
+  if (count === 1 || ir.rank === 1 || isTooLong(ir.body) || contains(ir.body, ({ kind }) => kind === "atomic"))
+    return undefined;
+  const seeds = differingIn((input) => isRowIndex(ir, input));
+  const uniformity = new Uniformity(ir.body, seeds);
   const parts = partition(ir.body, uniformity);
-  if (!parts || !(parts.together.some(isLoop) || runsDown(ir))) return undefined;
+  if (!parts || !(isAskedFor || parts.together.some(isLoop) || runsDown(ir))) return undefined;
   const b = new Builder(ir.nextId);
-  const rows = Array.from(
-    { length: CPU.jamming.rows },
-    (_, row) => (input: Input, type: Type) =>
-      isRowIndex(ir, input) ? b.op("add", b.input(input, type), row) : undefined,
-  );
-  emitJammed(b, ir, { ...parts, uniformity }, rows);
-  if (sizeOf(b.list) > most) return undefined;
-  const jammed = planVectorLoop(
-    after("jam-rows", { ...ir, body: b.list, nextId: b.nextId }),
-    seeds,
-    target,
-    Number.POSITIVE_INFINITY,
-  );
-  const share = costOfItem(jammed, CPU.jamming.rows, target) / costOfItem(single, 1, target);
-  return target.alwaysVectors || share <= CPU.jamming.maxShare ? jammed : undefined;
+  const inputsOf = (row: number) => (input: Input, type: Type) =>
+    isRowIndex(ir, input) ? b.op("add", b.input(input, type), row) : undefined;
+  emitJammed(b, ir, { ...parts, uniformity }, [...Array(count).keys()].map(inputsOf));
+  return isTooLong(b.list) ? undefined : after("jam-rows", { ...ir, body: b.list, nextId: b.nextId });
 }
 
-export function mapLoopKernel(ir: KernelIR, target: Target, wanted: Layout): Mapping {
+export function mapLoopKernel(ir: KernelIR, target: Target, wanted: Layout, request: ScheduleRequest): Mapping {
   const axes = ([0, 1, 2] as const).slice(0, ir.rank);
   const fastest = ir.rank - 1;
   const shapeOf = (input: Input): Shape => {
@@ -80,38 +68,38 @@ export function mapLoopKernel(ir: KernelIR, target: Target, wanted: Layout): Map
     return input.axis === fastest ? CONSECUTIVE : UNIFORM;
   };
   const seeds: Seeds = { input: shapeOf };
-  const planned = planVectorLoop(ir, wanted === "scalar" ? ALONE : seeds, target, Number.POSITIVE_INFINITY);
-  const { wide, narrow, interior } = planned;
+  const planned = planVectorLoop(ir, wanted === "scalar" ? ALONE : seeds, target, requestFor(request, 0));
   // A reduction's steps must not depend on where an array happens to lie.
-  const mayStream = target.streams && ir.reductions.length === 0;
-  const streaming = mayStream ? findStreaming(interior.body, interior.analysis) : undefined;
-  const paced = needsPacing(ir, interior);
-  const loop = { ...planned, interior: { ...interior, streaming }, paced };
-  const jammed = wanted === "rows" ? planJammed(ir, planned, seeds, target) : undefined;
-  const usual = jammed ?? planned;
-  const layout = usual.narrow === 1 ? "scalar" : wanted;
-  const rowsAtOnce = jammed ? CPU.jamming.rows : 1;
+  const streaming = target.streams && ir.reductions.length === 0 ? findStreaming(planned.interior) : undefined;
+  const single = { ...planned, streaming };
+  const { jam = CPU.jamming.rows } = request;
+  const rows = wanted === "rows" ? jamRows(ir, jam, request.jam !== undefined) : undefined;
+  const candidate = rows && planVectorLoop(rows, seeds, target, requestFor(request, 1));
+  const share = candidate && costOfItem(candidate, jam, target) / costOfItem(single, 1, target);
+  const jammed = request.jam || share! <= CPU.jamming.maxShare ? candidate : undefined;
+  const { wide, narrow, interior } = jammed ?? single;
+  const layout = narrow === 1 ? "scalar" : wanted;
+  const rowsAtOnce = jammed ? jam : 1;
   return {
     geometry: {
       layout,
       axes,
-      wide: usual.wide,
-      narrow: usual.narrow,
+      wide,
+      narrow,
       rowsAtOnce,
       runsDown: jammed !== undefined && runsDown(ir),
-      cost: quotient(sum(1, costFormula(usual.interior, usual.narrow, target)), usual.narrow * rowsAtOnce),
+      cost: product(sum(1, costFormula(interior, narrow, target)), 1 / (narrow * rowsAtOnce)),
       bounded: isBounded(interior.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
-    widths: [wide, narrow, usual.wide, usual.narrow, ...(paced ? [1] : [])],
-    privateCopies: wide,
+    loops: jammed ? [single, jammed] : [single],
+    privateCopies: single.wide,
     rows(context, [row, end], columns) {
       const b = context.builder;
-      const ofRow = coordinatesOf(b, row, axes.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
+      const ofRow = coordinatesOf(b, row, axes.slice(0, -1));
       const coordinates = (first: LaneValue, lanes: number): LaneValue[] => {
         if (layout !== "flat") return ofRow.with(fastest, first);
-        const position = b.op("add", b.convert(first, "i32"), b.iota(lanes));
-        return coordinatesOf(b, position, axes, (axis) => b.slot(SLOTS.range + axis, "i32"));
+        return coordinatesOf(b, b.op("add", b.convert(first, "i32"), b.iota(lanes)), axes);
       };
       const emit = (chosen: VectorLoop): void =>
         emitVectorLoop(context, chosen, columns, (first, lanes) => {
@@ -122,17 +110,17 @@ export function mapLoopKernel(ir: KernelIR, target: Target, wanted: Layout): Map
           };
         });
       if (!jammed) {
-        emit(loop);
+        emit(single);
         return literal("i64", 1);
       }
       const leftInPlane = b.op("sub", b.slot(SLOTS.range + fastest - 1, "i64"), ofRow[fastest - 1]!);
-      const areEnough = b.op("le", CPU.jamming.rows, b.op("min", b.op("sub", end, row), leftInPlane));
+      const areEnough = b.op("le", jam, b.op("min", b.op("sub", end, row), leftInPlane));
       b.if(
         areEnough,
         () => emit(jammed),
-        () => emit(loop),
+        () => emit(single),
       );
-      return b.select(areEnough, literal("i64", CPU.jamming.rows), literal("i64", 1));
+      return b.select(areEnough, literal("i64", jam), literal("i64", 1));
     },
   };
 }

@@ -1,24 +1,22 @@
-/** One step: a body run once for a vector of work items, with its divergent control flow turned into masks. */
-
-import { alwaysFaults, sidesOf } from "../../analysis/uniformity.ts";
+/** Predication: one step runs a body once for a vector of work items, with its divergent control flow turned into masks. */
+import { alwaysFaults, sidesOf, type Uniformity } from "../../analysis/uniformity.ts";
 import { CPU } from "../../costs.ts";
 import { constant } from "../../ir/fold.ts";
-import type { Body, Statement, Value } from "../../ir/types.ts";
+import type { Body, Statement, StatementOf, Value } from "../../ir/types.ts";
 import { contains, leaves, sizeOf } from "../../ir/walk.ts";
-import type { AccessGroups, GroupedLoop, Member } from "../analysis/access-groups.ts";
-import type { Analysis } from "../analysis/analysis.ts";
-import { hasLoop, isWorthSkipping, needsPoll, tripsBetweenPolls } from "../analysis/cost-model.ts";
-import type { Loops } from "../analysis/counted-loops.ts";
+import type { Access, AccessGroup, GroupedLoop, Member } from "../analysis/access-groups.ts";
+import { isWorthSkipping } from "../analysis/cost-model.ts";
+import { hasLoop, needsPoll, tripsBetweenPolls } from "../analysis/counted-loops.ts";
+import type { Region } from "../analysis/region.ts";
 import type { AtomicUpdates } from "../atomics.ts";
 import { isAll, type LaneBuilder } from "../ir/builder.ts";
 import { GATHERED_FIELDS, type LaneValue, type LaneVariable } from "../ir/types.ts";
-import { Accesses, type PrivateLayout } from "./accesses.ts";
-import type { Pacing } from "./adaptive-scalarisation.ts";
-import { GroupedAccesses } from "./grouped-accesses.ts";
+import { emitLoad, emitStore, type PrivateLayout } from "./accesses.ts";
+import type { Occupancy, Sampler } from "./adaptive-scalarisation.ts";
+import { loadGroup, storeGroup } from "./grouped-accesses.ts";
 import type { Reductions } from "./reductions.ts";
-import { Proofs } from "./runtime-checks.ts";
+import { inAllLanes } from "./runtime-checks.ts";
 import type { Storage } from "./storage.ts";
-import type { Streaming } from "./streaming.ts";
 import { type Inputs, type Progress, Values } from "./values.ts";
 
 /** What all the steps of a kernel share. */
@@ -27,15 +25,7 @@ export interface Context {
   readonly storage: Storage;
   readonly atomics: AtomicUpdates;
   readonly reductions: Reductions;
-}
-
-/** A body that has no barrier, and what is known of it. */
-export interface Region {
-  readonly body: Body;
-  readonly analysis: Analysis;
-  readonly loops: Loops;
-  readonly records: AccessGroups;
-  readonly streaming?: Streaming | undefined;
+  readonly occupancy: Occupancy;
 }
 
 /** Which work items a step has. */
@@ -44,10 +34,12 @@ export interface Items {
   readonly mask: LaneValue;
   readonly privates: PrivateLayout;
   readonly inputs: Inputs;
-  readonly progress: Progress | undefined;
+  readonly progress?: Progress;
   /** Which copy of an accumulated array the step updates. */
-  readonly turn: number;
-  readonly pacing?: Pacing | undefined;
+  readonly turn?: number;
+  readonly sample?: Sampler | undefined;
+  /** The ids of the arrays whose stores may be non-temporal. */
+  readonly streamed?: ReadonlySet<number> | undefined;
 }
 
 /** The active lanes at a point. */
@@ -57,11 +49,11 @@ interface Flow {
   readonly occupied: boolean;
 }
 
-type If = Extract<Statement, { kind: "if" }>;
-type Labelled = Extract<Statement, { kind: "block" | "loop" }>;
+type If = StatementOf<"if">;
+type Labelled = StatementOf<"block" | "loop">;
 
 export function emitStep(context: Context, region: Region, items: Items): void {
-  items.pacing?.note(region.body, items.mask);
+  items.sample?.(region.body, items.mask);
   new Step(context, region, items).list(region.body, { mask: items.mask, occupied: true });
 }
 
@@ -69,13 +61,13 @@ class Step {
   private readonly b: LaneBuilder;
   private readonly context: Context;
   private readonly region: Region;
-  private readonly analysis: Analysis;
+  private readonly uniformity: Uniformity;
   private readonly items: Items;
   private readonly values: Values;
-  private readonly accesses: Accesses;
-  private readonly records: GroupedAccesses;
-  /** The run that is being emitted, and which of its trips. */
-  private running: { readonly run: GroupedLoop; readonly trip: number } | undefined;
+  /** For each access group that has begun, the fields that are loaded already, or not yet stored. */
+  private readonly fields = new Map<AccessGroup, LaneValue[]>();
+  /** The loop that is being unrolled, and which of its trips. */
+  private unrolling: { readonly loop: GroupedLoop; readonly trip: number } | undefined;
   private readonly labels = new Map<number, number>();
   /** For each label with partial exits, the lanes that have not yet taken one. */
   private readonly remaining = new Map<number, LaneVariable>();
@@ -84,11 +76,9 @@ class Step {
     this.b = context.builder;
     this.context = context;
     this.region = region;
-    this.analysis = region.analysis;
+    this.uniformity = region.uniformity;
     this.items = items;
-    this.values = new Values(this.b, this.analysis, items.mask.lanes, items.progress);
-    this.accesses = new Accesses(this.b, this.analysis, this.values, context.storage, items.privates);
-    this.records = new GroupedAccesses(this.b, this.values, context.storage);
+    this.values = new Values(this.b, region, items.mask.lanes, items.progress);
   }
 
   /** `owner` is the label of the block or loop whose own list this is. */
@@ -97,7 +87,7 @@ class Step {
     b.block((end) => {
       let flow = atStart;
       body.forEach((statement, at) => {
-        if (!flow.occupied && (this.needsALane(statement) || isWorthSkipping(body, at, this.analysis, b.target))) {
+        if (!flow.occupied && (this.needsALane(statement) || isWorthSkipping(body, at, this.uniformity, b.target))) {
           b.exitUnless(b.any(flow.mask), end);
           flow = { mask: flow.mask, occupied: true };
         }
@@ -108,7 +98,7 @@ class Step {
 
   private statement(statement: Statement, flow: Flow, owner?: number): Flow {
     // Otherwise the blend would keep the old value, and its register, alive from the start of the launch.
-    for (const variable of this.analysis.startsAfresh(statement)) {
+    for (const variable of this.uniformity.startsAfresh(statement)) {
       this.values.set(variable, constant(variable.type, 0), undefined);
     }
     if (statement.kind === "if") return this.branch(statement, flow, owner);
@@ -117,37 +107,55 @@ class Step {
     return flow;
   }
 
-  /** The trips of a loop that can be made several at a time. The loop itself follows, and makes the rest. */
-  private run(run: GroupedLoop, flow: Flow, polls: boolean): void {
+  /** Unrolls a loop so that its accesses form groups. The loop itself follows, as the remainder loop. */
+  private unroll(loop: GroupedLoop, flow: Flow, polls: boolean): void {
     const { b, values } = this;
     b.loop((label) => {
-      const [count, limit] = [values.peek(run.counter), values.of(run.limit)];
+      const [count, limit] = [values.peek(loop.counter), values.of(loop.limit)];
       const left = b.convert(b.op("sub", limit, count), "u32");
       const isNearEnd = b.op("or", b.op("le", limit, count), b.op("lt", left, GATHERED_FIELDS));
       b.if(isNearEnd.lanes === 1 ? isNearEnd : b.any(b.op("and", flow.mask, isNearEnd)), () => b.exit(label));
       if (polls) b.poll();
-      this.items.pacing?.note(run.trip, flow.mask, GATHERED_FIELDS);
+      this.items.sample?.(loop.trip, flow.mask, GATHERED_FIELDS);
       for (let trip = 0; trip < GATHERED_FIELDS; trip++) {
-        this.running = { run, trip };
-        for (const statement of run.trip) this.statement(statement, flow);
-        values.forget(run.trip);
+        this.unrolling = { loop, trip };
+        for (const statement of loop.trip) this.statement(statement, flow);
+        values.forget(loop.trip);
       }
-      this.running = undefined;
+      this.unrolling = undefined;
     });
   }
 
   private memberOf(access: Statement): Member | undefined {
-    const { run, trip = 0 } = this.running ?? {};
-    const record = run?.records.get(access);
-    return record
-      ? { record, field: trip, isLast: trip === GATHERED_FIELDS - 1 }
-      : this.region.records.members.get(access);
+    const { loop, trip = 0 } = this.unrolling ?? {};
+    const group = loop?.groups.get(access);
+    return group
+      ? { group, field: trip, isLast: trip === GATHERED_FIELDS - 1 }
+      : this.region.groups.members.get(access);
+  }
+
+  private access(access: Access, mask: LaneValue): void {
+    const { b, values, items } = this;
+    const site = { values, mask, array: this.context.storage.of(access.array), privates: items.privates };
+    const member = this.memberOf(access);
+    if (!member) {
+      if (access.kind === "load") values.define(access.results[0]!, emitLoad(site, access));
+      else emitStore(site, access, items.streamed?.has(access.array.id) ?? false);
+      return;
+    }
+    const fields = this.fields.get(member.group) ?? (access.kind === "load" ? loadGroup(site, access, member) : []);
+    if (member.isLast) this.fields.delete(member.group);
+    else this.fields.set(member.group, fields);
+    if (access.kind === "load") values.define(access.results[0]!, fields[member.field]!);
+    else fields[member.field] = b.splat(values.of(access.args[1]!), mask.lanes);
+    if (access.kind === "store" && member.isLast) storeGroup(site, access, member, fields);
   }
 
   /** Whether running the statement for no lane at all would do harm. */
   private needsALane(statement: Statement): boolean {
-    if (statement.kind === "load" && this.memberOf(statement)?.record.packed === false) return true;
-    if (statement.kind === "load" || statement.kind === "store") return this.accesses.needsALane(statement);
+    if (statement.kind === "load" && this.memberOf(statement)?.group.packed === false) return true;
+    if (statement.kind === "load" || statement.kind === "store")
+      return this.uniformity.shape(statement.args[0]).stride === 0;
     return statement.kind === "loop" || statement.kind === "fault";
   }
 
@@ -185,10 +193,10 @@ class Step {
 
   private version(statement: Labelled, flow: Flow, polls: boolean): Flow {
     const { b } = this;
-    const escapes = this.analysis.escapes(statement);
-    const run = this.region.records.runs.get(statement);
-    if (run) this.run(run, flow, polls);
-    const remaining = this.analysis.partialLabels.has(statement.label) && b.variable("bool", flow.mask.lanes);
+    const escapes = this.uniformity.escapes(statement);
+    const grouped = this.region.groups.unrolled.get(statement);
+    if (grouped) this.unroll(grouped, flow, polls);
+    const remaining = this.uniformity.diverges(statement) && b.variable("bool", flow.mask.lanes);
     if (remaining) {
       this.remaining.set(statement.label, remaining);
       b.set(remaining, flow.mask);
@@ -203,7 +211,7 @@ class Step {
         );
         if (!occupied) b.exitUnless(b.any(mask), label);
         if (polls) b.poll();
-        this.items.pacing?.note(statement.body, mask);
+        this.items.sample?.(statement.body, mask);
         inside = { mask, occupied: true };
       }
       this.list(statement.body, inside, statement.label);
@@ -215,10 +223,10 @@ class Step {
     const { b } = this;
     const [condition] = statement.args;
     const { first, second, inverted } = sidesOf(statement);
-    const escapes = this.analysis.escapes(statement);
+    const escapes = this.uniformity.escapes(statement);
     const holds = this.values.of(condition);
     const [toFirst, toSecond] = inverted ? [b.op("not", holds), holds] : [holds, b.op("not", holds)];
-    if (this.analysis.isUniform(condition)) {
+    if (this.uniformity.isUniform(condition)) {
       b.if(
         toFirst,
         () => this.list(first, flow),
@@ -228,11 +236,11 @@ class Step {
       return this.without(flow, escapes);
     }
     if (alwaysFaults(first)) {
-      this.check(new Proofs(b, this.analysis, this.values).surely(condition, inverted), toFirst, first, flow);
+      this.check(inAllLanes(this.values, condition, inverted), toFirst, first, flow);
       this.list(second, flow);
       return this.without(flow, escapes);
     }
-    const sure = isAll(flow.mask) ? this.sureSide(statement) : undefined;
+    const sure = isAll(flow.mask) ? this.uniformSide(statement) : undefined;
     if (!sure) return this.split(statement, [toFirst, toSecond], flow, owner);
     b.if(
       sure.test,
@@ -246,15 +254,15 @@ class Step {
   }
 
   /**
-   * The side of a branch that touches memory, and a scalar test that all lanes take it, if there is such a test. It
-   * spares a guard inside a loop, as a convolution has for the edges of its image, from masking every trip.
+   * Branch versioning: the side that touches memory, and a scalar test that all lanes take it, if there is such a test.
+   * It spares a guard inside a loop, as a convolution has for the edges of its image, from masking every trip.
    */
-  private sureSide(statement: If): { side: Body; test: LaneValue } | undefined {
+  private uniformSide(statement: If): { side: Body; test: LaneValue } | undefined {
     const sides = [statement.yes, statement.no].filter((side) => contains(side, (each) => "array" in each));
     const [side] = sides;
     if (!side || sides.length > 1 || sizeOf(side) > CPU.predication.maxVersioned) return undefined;
     if (contains([statement], ({ kind }) => kind === "exit")) return undefined;
-    const test = new Proofs(this.b, this.analysis, this.values).surely(statement.args[0], side === statement.yes);
+    const test = inAllLanes(this.values, statement.args[0], side === statement.yes);
     return test.kind === "constant" ? undefined : { side, test };
   }
 
@@ -267,7 +275,7 @@ class Step {
   ): Flow {
     const { b } = this;
     const { first, second } = sidesOf(statement);
-    const escapes = this.analysis.escapes(statement);
+    const escapes = this.uniformity.escapes(statement);
     const taken = { mask: b.op("and", flow.mask, toFirst), occupied: false };
     const others = { mask: b.op("and", flow.mask, toSecond), occupied: false };
     const last = first.at(-1);
@@ -304,22 +312,14 @@ class Step {
         values.get(statement.variable, statement.results[0]);
         break;
       case "set":
-        values.set(statement.variable, statement.args[0], this.analysis.blends.has(statement) ? mask : undefined);
+        values.set(statement.variable, statement.args[0], this.uniformity.blends.has(statement) ? mask : undefined);
         break;
-      case "load": {
-        const member = this.memberOf(statement);
-        const loaded = member ? this.records.load(statement, member, mask) : this.accesses.load(statement, mask);
-        values.define(statement.results[0]!, loaded);
+      case "load":
+      case "store":
+        this.access(statement, mask);
         break;
-      }
-      case "store": {
-        const member = this.memberOf(statement);
-        if (member) this.records.store(statement, member, mask);
-        else this.accesses.store(statement, mask, this.region.streaming?.arrays.has(statement.array.id) ?? false);
-        break;
-      }
       case "atomic": {
-        const old = this.context.atomics.apply(statement, operands(), mask, this.items.turn);
+        const old = this.context.atomics.apply(statement, operands(), mask, this.items.turn ?? 0);
         if (old) values.define(statement.results[0], old);
         break;
       }
@@ -335,7 +335,7 @@ class Step {
       case "fault": {
         const fault = ([low, high]: readonly LaneValue[]): undefined =>
           void b.emit({ kind: "fault", site: statement.site, args: [low!, high!], results: [] });
-        if (statement.args.every((arg) => this.analysis.isUniform(arg))) fault(operands());
+        if (statement.args.every((arg) => this.uniformity.isUniform(arg))) fault(operands());
         else b.each(mask, operands(), fault);
         break;
       }
@@ -344,9 +344,9 @@ class Step {
     }
   }
 
-  private exit(statement: Extract<Statement, { kind: "exit" }>, mask: LaneValue): void {
+  private exit(statement: StatementOf<"exit">, mask: LaneValue): void {
     const { b } = this;
-    if (this.analysis.partialExits.has(statement)) {
+    if (this.uniformity.partialExits.has(statement)) {
       const remaining = this.remaining.get(statement.label)!;
       b.set(remaining, b.andNot(b.get(remaining), mask));
     } else {

@@ -4,6 +4,7 @@
  * A real sum adds only a few values in its own type, as the base case of pairwise summation does. That run is then
  * carried into a total that loses nothing worth counting: a double for `f32`, and a compensated pair for `f64`.
  */
+import { isReal } from "../../ir/scalar-types.ts";
 import type { Reduction } from "../../ir/types.ts";
 import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { LaneArray, LaneKernel, LaneValue, LaneVariable } from "../ir/types.ts";
@@ -11,7 +12,7 @@ import type { LaneArray, LaneKernel, LaneValue, LaneVariable } from "../ir/types
 const RUN_LENGTH = 16;
 
 function isRealSum({ op, type }: Reduction): boolean {
-  return op === "add" && (type === "f32" || type === "f64");
+  return op === "add" && isReal(type);
 }
 
 export function partialTypeOf(reduction: Reduction): LaneKernel["partials"][number] {

@@ -1,11 +1,12 @@
-/** Keeps the values that outlive a phase of a team kernel: recomputed where that is cheap, and otherwise stored. */
+/** Scalar expansion: a value that outlives a phase gets an element for each thread, unless it is cheap to rematerialise. */
+
+import type { Uniformity } from "../../analysis/uniformity.ts";
 import { CPU } from "../../costs.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { constant } from "../../ir/fold.ts";
 import { OPERATORS } from "../../ir/operators.ts";
 import type { Body, Input, LocalArray, Statement, Temp, Value, Variable } from "../../ir/types.ts";
 import { walk } from "../../ir/walk.ts";
-import type { Analysis } from "../analysis/analysis.ts";
 
 /** Stands for a thread's number within its team, since a team kernel has no `index` of its own. */
 export const THREAD_NUMBER: Input = { what: "index", axis: 0 };
@@ -19,13 +20,13 @@ interface Place {
 
 export class ScalarExpansion {
   private readonly b: Builder;
-  private readonly acrossTeam: Analysis;
+  private readonly acrossTeam: Uniformity;
   private readonly threads: number;
   private readonly places = new Map<number, Place>();
   /** How to recompute a temp, and in how many statements. */
   private readonly recipes = new Map<number, { readonly statement: Statement; readonly length: number }>();
 
-  constructor(builder: Builder, body: Body, acrossTeam: Analysis, threads: number) {
+  constructor(builder: Builder, body: Body, acrossTeam: Uniformity, threads: number) {
     this.b = builder;
     this.acrossTeam = acrossTeam;
     this.threads = threads;

@@ -1,16 +1,9 @@
 import type { ArrayRef } from "../../ir/types.ts";
 import type { LaneBuilder } from "../ir/builder.ts";
-import type { LaneArray, LaneElement } from "../ir/types.ts";
-
-const ALIGNMENT = 64;
-
-export function bytesOfElement(element: LaneElement): number {
-  return Number(element.slice(1)) / 8;
-}
+import type { LaneArray } from "../ir/types.ts";
 
 /** Gives the kernel's arrays their places. */
 export class Storage {
-  scratchBytes = 0;
   private readonly b: LaneBuilder;
   private readonly privateCopies: number;
   private readonly arrays = new Map<number, LaneArray>();
@@ -19,12 +12,6 @@ export class Storage {
   constructor(builder: LaneBuilder, privateCopies: number) {
     this.b = builder;
     this.privateCopies = privateCopies;
-  }
-
-  scratch(element: LaneElement, length: number): LaneArray {
-    const offset = this.scratchBytes;
-    this.scratchBytes += Math.ceil((length * bytesOfElement(element)) / ALIGNMENT) * ALIGNMENT;
-    return { id: this.b.id(), space: "scratch", element, offset, length };
   }
 
   of(array: ArrayRef): LaneArray {
@@ -40,9 +27,9 @@ export class Storage {
       case "constant":
         return { id: this.b.id(), space: "constant", element, data: array.data };
       case "team":
-        return this.scratch(element, Math.max(array.length, 1));
+        return this.b.scratch(element, Math.max(array.length, 1));
       case "private":
-        return this.scratch(element, Math.max(array.length, 1) * this.privateCopies);
+        return this.b.scratch(element, Math.max(array.length, 1) * this.privateCopies);
     }
   }
 }

@@ -1,15 +1,10 @@
-/**
- * A vector that straddles two cache lines costs two accesses, so in a long row a masked step first brings the main
- * output to the start of a line. Large arrays most often share their place in a line, and so the inputs follow. An output
- * too large for the caches is then written around them, which saves reading each line before overwriting it.
- */
-import type { Body, GlobalArray, Value } from "../../ir/types.ts";
+import type { GlobalArray, Value } from "../../ir/types.ts";
 import { walk } from "../../ir/walk.ts";
-import type { Analysis } from "../analysis/analysis.ts";
+import type { Region } from "../analysis/region.ts";
 import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { LaneValue } from "../ir/types.ts";
+import { bytesOfElement } from "../ir/types.ts";
 import { SLOTS } from "../plan.ts";
-import { bytesOfElement } from "./storage.ts";
 import type { Values } from "./values.ts";
 
 export interface Streaming {
@@ -21,7 +16,7 @@ export interface Streaming {
 }
 
 /** Finds the stores that go element after element. An array may be streamed if nothing else touches it. */
-export function findStreaming(body: Body, analysis: Analysis): Streaming | undefined {
+export function findStreaming({ body, uniformity }: Region): Streaming | undefined {
   const accesses = new Map<number, number>();
   const stores: Omit<Streaming, "arrays">[] = [];
   walk(body, (statement) => {
@@ -29,7 +24,7 @@ export function findStreaming(body: Body, analysis: Analysis): Streaming | undef
     const [main, [index]] = [statement.array, statement.args];
     accesses.set(main.group, (accesses.get(main.group) ?? 0) + 1);
     if (statement.kind !== "store" || bytesOfElement(main.element) < 4) return;
-    if (analysis.isEarly(index) && analysis.shape(index).stride === 1) stores.push({ main, index });
+    if (uniformity.isEarly(index) && uniformity.shape(index).stride === 1) stores.push({ main, index });
   });
   const fills = stores.filter(({ main }) => accesses.get(main.group) === 1);
   const chosen = fills[0] ?? stores[0];

@@ -3,13 +3,14 @@
 import { CONSECUTIVE, guess, type Shape, UNIFORM } from "../../analysis/shapes.ts";
 import { ALONE, type Seeds } from "../../analysis/uniformity.ts";
 import type { Input, KernelIR } from "../../ir/types.ts";
-import { costFormula, isBounded } from "../analysis/cost-model.ts";
+import { costFormula } from "../analysis/cost-model.ts";
+import { isBounded } from "../analysis/counted-loops.ts";
 import { product, sum } from "../formula.ts";
 import { literal } from "../ir/builder.ts";
 import type { LaneValue, Layout, Target } from "../ir/types.ts";
-import { SLOTS } from "../plan.ts";
-import { coordinatesOf, launchInput, type Mapping } from "./chunks.ts";
+import { requestFor, type ScheduleRequest } from "../schedule.ts";
 import { hasBarrier, type Phases, splitAtBarriers } from "./fission.ts";
+import { coordinatesOf, launchInput, type Mapping } from "./mapping.ts";
 import type { Context } from "./predication.ts";
 import { THREAD_NUMBER } from "./scalar-expansion.ts";
 import { emitVectorLoop, planVectorLoop, type VectorLoop } from "./vector-loop.ts";
@@ -17,7 +18,7 @@ import { emitVectorLoop, planVectorLoop, type VectorLoop } from "./vector-loop.t
 const AXES = [2, 1, 0] as const;
 const FINISHED = -1;
 
-export function mapTeamKernel(ir: KernelIR, target: Target, layout: Layout): Mapping {
+export function mapTeamKernel(ir: KernelIR, target: Target, layout: Layout, request: ScheduleRequest): Mapping {
   const threads = ir.threads!;
   const size = threads[0] * threads[1] * threads[2];
   const spanned = AXES.filter((axis) => threads[axis] > 1);
@@ -32,14 +33,13 @@ export function mapTeamKernel(ir: KernelIR, target: Target, layout: Layout): Map
     return input.axis === fastest ? CONSECUTIVE : UNIFORM;
   };
   const seeds: Seeds = { input: shapeOf };
-  const plan = (code: Pick<KernelIR, "body" | "nextId">): VectorLoop =>
-    planVectorLoop(code, layout === "scalar" ? ALONE : seeds, target, columns);
-  const whole = plan(ir);
+  const plan = (code: Pick<KernelIR, "body" | "nextId">, region: number): VectorLoop =>
+    planVectorLoop(code, layout === "scalar" ? ALONE : seeds, target, requestFor(request, region), columns);
+  const whole = plan(ir, 0);
   const phases = hasBarrier(ir.body) ? splitAtBarriers(ir) : undefined;
-  const loops = phases?.bodies.map((body) => plan({ body, nextId: phases.nextId })) ?? [whole];
-  const widths = loops.flatMap(({ wide, narrow }) => [wide, narrow]);
+  const loops = phases?.bodies.map((body, at) => plan({ body, nextId: phases.nextId }, at)) ?? [whole];
   // Private arrays that must outlive a barrier hold every thread's elements, and room for a step's idle lanes.
-  const privateCopies = Math.max(...widths) + (phases ? size : 0);
+  const privateCopies = Math.max(...loops.map(({ wide }) => wide)) + (phases ? size : 0);
   const stepCost = costFormula(whole.interior, whole.narrow, target);
   const steps = (size / columns) * Math.ceil(columns / whole.narrow);
 
@@ -89,11 +89,11 @@ export function mapTeamKernel(ir: KernelIR, target: Target, layout: Layout): Map
       cost: product(steps, sum(1, stepCost)),
       bounded: isBounded(whole.edge.body, whole.edge.loops),
     },
-    widths,
+    loops,
     privateCopies,
     rows(context, [row], bounds) {
       const b = context.builder;
-      const ofRow = coordinatesOf(b, row, AXES.slice(0, -1), (axis) => b.slot(SLOTS.range + axis, "i64"));
+      const ofRow = coordinatesOf(b, row, AXES.slice(0, -1));
       b.count(...bounds, (column) => {
         const team = ofRow.with(0, column);
         b.poll();

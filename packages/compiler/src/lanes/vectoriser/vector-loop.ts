@@ -1,34 +1,37 @@
-/** Runs a region for a run of work items: wide steps with no mask wherever it can, and narrow, masked ones between. */
-
+/**
+ * The vector loop over a row of work items. Its steps are wide and unmasked in the interior of the row; narrow, masked
+ * ones stand for the peeled and remainder loops, and take whatever lies between.
+ */
 import { ALONE, type Seeds } from "../../analysis/uniformity.ts";
 import { CPU } from "../../costs.ts";
 import type { Body, KernelIR, Statement } from "../../ir/types.ts";
 import { contains, sizeOf, walk } from "../../ir/walk.ts";
-import { findAccessGroups, NO_GROUPS } from "../analysis/access-groups.ts";
-import { Analysis } from "../analysis/analysis.ts";
-import { costOf, hasLoop, itemsBetweenPolls, vectorsInFlight } from "../analysis/cost-model.ts";
-import { lowerLoops } from "../analysis/counted-loops.ts";
+import { costOf, interleaveCount } from "../analysis/cost-model.ts";
+import { hasLoop, itemsBetweenPolls, lowerLoops } from "../analysis/counted-loops.ts";
+import { analyse, type Region } from "../analysis/region.ts";
+import { upperBoundsIn } from "../analysis/upper-bounds.ts";
 import { TURNS } from "../atomics.ts";
-import { type LaneBuilder, literal } from "../ir/builder.ts";
+import { type LaneBuilder, literal, TRUE } from "../ir/builder.ts";
 import type { LaneValue, Target } from "../ir/types.ts";
-import { Pacing } from "./adaptive-scalarisation.ts";
-import { assumedShape } from "./index-set-splitting.ts";
-import { type Context, emitStep, type Items, type Region } from "./predication.ts";
-import { Room } from "./room.ts";
-import { itemsToAlign } from "./streaming.ts";
+import type { Vectorisation } from "../schedule.ts";
+import { chooseByDebt, isWorthSampling, samplerFor } from "./adaptive-scalarisation.ts";
+import { assumedShape, interiorLength } from "./index-set-splitting.ts";
+import { type Context, emitStep, type Items } from "./predication.ts";
+import { itemsToAlign, type Streaming } from "./streaming.ts";
 import { type Inputs, Values } from "./values.ts";
 
 export interface VectorLoop {
   /** As the wide steps see it, with their assumptions. */
   readonly interior: Region;
   readonly edge: Region;
+  /** If the work items of a wide step may run one at a time instead. */
+  readonly scalar?: Region | undefined;
   readonly wide: number;
   readonly narrow: number;
-  /** The work items of a wide step may run one at a time instead. */
-  readonly paced?: boolean;
+  readonly streaming?: Streaming | undefined;
 }
 
-/** No team is larger, so a team's sweep, whose count is a constant, needs no strips. */
+/** No team is larger, so a team's loop, whose count is a constant, needs no strips. */
 const MIN_STRIP = 1024;
 
 /** A work item may be waiting for a lock that the next lane holds, and would wait for ever. */
@@ -38,32 +41,29 @@ function mayWaitForAnother(body: Body): boolean {
   return contains(body, (loop) => loop.kind === "loop" && contains(loop.body, swaps));
 }
 
-/** Chooses between vectors and scalars for a region of which at most `most` work items lie side by side. */
+/** Makes the choices that `wanted` leaves open, for code of which at most `most` work items lie side by side. */
 export function planVectorLoop(
-  code: Pick<KernelIR, "body" | "nextId">,
+  ir: Pick<KernelIR, "body" | "nextId">,
   seeds: Seeds | typeof ALONE,
   target: Target,
-  most: number,
+  wanted: Partial<Vectorisation>,
+  most = Number.POSITIVE_INFINITY,
 ): VectorLoop {
-  const { body, loops } = lowerLoops(code);
-  const scalar = { body, loops, records: NO_GROUPS, analysis: new Analysis(body, ALONE) };
+  const { body, loops } = lowerLoops(ir);
+  const code = { body, loops, upperBound: upperBoundsIn(body) };
+  const scalar = analyse(code, ALONE, target);
   const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
-  if (!seeds || sizeOf(body) > CPU.vectorising.maxStatements || mayWaitForAnother(body)) return alone;
-  const narrow = target.vectorBytes / 4;
-  const regionOf = (analysis: Analysis): Region => ({
-    body,
-    loops,
-    analysis,
-    records: findAccessGroups(body, analysis, loops, target),
-  });
-  const edge = regionOf(new Analysis(body, seeds));
+  const narrow = wanted.width ?? (sizeOf(body) > CPU.vectorising.maxStatements ? 1 : target.vectorBytes / 4);
+  if (!seeds || narrow === 1 || mayWaitForAnother(body)) return alone;
+  const edge = analyse(code, seeds, target);
   // Where a row is only a step or two, too few steps are in its interior.
-  const interior = most > 2 * narrow ? regionOf(new Analysis(body, { ...seeds, assume: assumedShape })) : edge;
+  const interior = most > 2 * narrow ? analyse(code, { ...seeds, assume: assumedShape }, target) : edge;
   const scalarCost = costOf(scalar, 1, target) * Math.min(narrow, most);
-  if (!target.alwaysVectors && costOf(interior, narrow, target) > scalarCost * CPU.vectorising.bias) return alone;
-  let wide = narrow * vectorsInFlight(interior, target);
+  if (!wanted.width && costOf(interior, narrow, target) > scalarCost * CPU.vectorising.bias) return alone;
+  let wide = narrow * (wanted.interleave ?? interleaveCount(interior, target));
   while (wide > narrow && wide > most) wide /= 2;
-  return { interior, edge, wide, narrow };
+  const adaptive = wanted.adaptive ?? isWorthSampling(interior, target);
+  return { interior, edge, wide, narrow, scalar: adaptive ? scalar : undefined };
 }
 
 /** The work items of a step, given the first of them and the lanes. */
@@ -72,13 +72,13 @@ type ItemsAt = (first: LaneValue, lanes: number) => Pick<Items, "privates" | "in
 /** Emits the work items from `from` up to `to`, both `i64`. */
 export function emitVectorLoop(
   context: Context,
-  { interior, edge, wide, narrow, paced }: VectorLoop,
+  { interior, edge, wide, narrow, scalar, streaming }: VectorLoop,
   [from, to]: readonly [LaneValue, LaneValue],
   itemsAt: ItemsAt,
 ): void {
   const b = context.builder;
   const count = from.kind === "constant" && to.kind === "constant" ? to.value - from.value : undefined;
-  const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.analysis.assumed.size > 0);
+  const hasEdges = narrow > 1 && (count === undefined || count % wide !== 0 || interior.uniformity.assumed.size > 0);
   const hasInterior = (count ?? wide) >= wide && sizeOf(edge.body) <= CPU.splitting.maxStatements;
   // Strip mining: a short body polls once for many steps, since a poll in each would be felt.
   const between = itemsBetweenPolls(edge.body, edge.loops);
@@ -88,19 +88,20 @@ export function emitVectorLoop(
   const takesTurns =
     wide === 1 && context.atomics.hasCopies && !hasLoop(edge.body) && sizeOf(edge.body) <= CPU.unrolling.maxRotatedBody;
 
-  const pacing = paced ? new Pacing(b, interior) : undefined;
+  const sample = scalar && samplerFor(b, context.occupancy, interior, scalar);
+  const streamed = streaming?.arrays;
 
-  const step = (region: Region, first: LaneValue, mask: LaneValue, manner: Partial<Items> = {}): void => {
+  const step = (region: Region, first: LaneValue, mask: LaneValue, rest: Partial<Items> = {}): void => {
     if (polls) b.poll();
-    emitStep(context, region, { ...itemsAt(first, mask.lanes), mask, progress: undefined, turn: 0, ...manner });
+    emitStep(context, region, { ...itemsAt(first, mask.lanes), mask, ...rest });
   };
   const run = (first: LaneValue, items: LaneValue, start: Values): void => {
     const stepAt = (offset: LaneValue, turn = 0): void => {
       const at = b.op("add", first, offset);
       const inVectors = (): void =>
-        step(interior, at, literal("bool", 1, wide), { progress: { start, offset }, turn, pacing });
-      const alone = (item: LaneValue): void => step(pacing!.alone, item, literal("bool", 1), { pacing });
-      if (pacing) pacing.choose(() => b.count(at, b.op("add", at, wide), alone), inVectors);
+        step(interior, at, literal("bool", 1, wide), { progress: { start, offset }, turn, sample, streamed });
+      const alone = (item: LaneValue): void => step(scalar!, item, TRUE, { sample });
+      if (scalar) chooseByDebt(b, context.occupancy, () => b.count(at, b.op("add", at, wide), alone), inVectors);
       else inVectors();
     };
     const round = (offset: LaneValue): void => {
@@ -132,8 +133,8 @@ export function emitVectorLoop(
       b.exitUnless(b.op("lt", first, to), label);
       if (inStrips) b.poll();
       const [start, left] = [startAt(first), atMostAStrip(b.op("sub", to, first))];
-      const unaligned = itemsToAlign(b, interior.streaming, start);
-      const whole = b.op("and", b.op("min", left, new Room(b, interior.analysis, start).forAll()), -wide);
+      const unaligned = itemsToAlign(b, streaming, start);
+      const whole = b.op("and", b.op("min", left, interiorLength(start)), -wide);
       const isAligned = b.op("eq", unaligned, 0);
       const isInside = b.op("and", isAligned, b.op("ne", whole, 0));
       const few = b.op("min", b.op("min", left, narrow), b.select(isAligned, literal("i64", narrow), unaligned));
@@ -148,11 +149,12 @@ export function emitVectorLoop(
 }
 
 /** Works out, ahead of a run of steps, what does not depend on memory or on the way through the body. */
-function earlyValues(b: LaneBuilder, { body, analysis }: Region, inputs: Inputs, lanes: number): Values {
-  const values = new Values(b, analysis, lanes);
+function earlyValues(b: LaneBuilder, region: Region, inputs: Inputs, lanes: number): Values {
+  const { body, uniformity } = region;
+  const values = new Values(b, region, lanes);
   walk(body, (statement) => {
-    if (statement.kind === "compute" && analysis.isEarly(statement.results[0])) values.compute(statement);
-    if (statement.kind === "input" && analysis.isEarly(statement.results[0])) values.input(statement, inputs);
+    if (statement.kind === "compute" && uniformity.isEarly(statement.results[0])) values.compute(statement);
+    if (statement.kind === "input" && uniformity.isEarly(statement.results[0])) values.input(statement, inputs);
   });
   return values;
 }

@@ -1,51 +1,68 @@
-import type { KernelIR, Statement } from "../../ir/types.ts";
-import { contains, rewrite } from "../../ir/walk.ts";
-import { eliminateCommonSubexpressions } from "../../passes/common-subexpressions.ts";
-import { LaneBuilder } from "../ir/builder.ts";
-import type { LaneArray, LaneFacts, LaneKernel, LaneVariable, Layout, Target } from "../ir/types.ts";
-import { prune, walkLanes } from "../passes/clean-up.ts";
-import { emitChunks } from "./chunks.ts";
+/** Outer-loop vectorisation. This is the frame of every lane kernel: claiming chunks, and walking over their rows. */
+import type { KernelIR } from "../../ir/types.ts";
+import { AtomicUpdates } from "../atomics.ts";
+import { LaneBuilder, literal, withBody } from "../ir/builder.ts";
+import type { LaneKernel, LaneValue, Layout, Target } from "../ir/types.ts";
+import { SLOTS } from "../plan.ts";
+import { checkRequest, type ScheduleRequest } from "../schedule.ts";
+import { startOccupancy } from "./adaptive-scalarisation.ts";
 import { mapLoopKernel } from "./loop-kernels.ts";
-import { partialTypeOf } from "./reductions.ts";
+import type { Bounds, Mapping } from "./mapping.ts";
+import { partialTypeOf, Reductions } from "./reductions.ts";
 import { Storage } from "./storage.ts";
 import { mapTeamKernel } from "./team-kernels.ts";
 
-/** No compiler after this one contracts or regroups. */
-export function removeFences(ir: KernelIR): KernelIR {
-  const isFence = (statement: Statement): statement is Statement & { kind: "compute" } =>
-    statement.kind === "compute" && statement.op === "fence";
-  if (!contains(ir.body, isFence)) return ir;
-  return eliminateCommonSubexpressions({
-    ...ir,
-    body: rewrite(ir.body, (each) => [isFence(each) ? { ...each, op: "convert" } : each]),
+function walkRows(b: LaneBuilder, [from, to]: Bounds, emitRows: (rows: Bounds) => LaneValue): void {
+  const next = b.variable("i64");
+  b.set(next, from);
+  b.loop((label) => {
+    const row = b.get(next);
+    b.exitUnless(b.op("lt", row, to), label);
+    b.set(next, b.op("add", row, emitRows([row, to])));
   });
 }
 
-export function withoutCode({ scratchBytes, partials, logs, geometry }: LaneKernel): LaneFacts {
-  return { scratchBytes, partials, logs, geometry };
+function emitChunks(b: LaneBuilder, ir: KernelIR, { geometry, loops, privateCopies, rows }: Mapping): void {
+  const size = (slot: number): LaneValue => b.slot(slot, "i64");
+  const teamSize = (ir.threads ?? []).reduce((product, threads) => product * threads, 1);
+  const workItems = b.op("mul", b.op("mul", b.slot(SLOTS.columns, "f64"), b.slot(SLOTS.rows, "f64")), teamSize);
+  const storage = new Storage(b, privateCopies);
+  const atomics = new AtomicUpdates(b, storage, ir.body, workItems);
+  const widths = loops.flatMap(({ wide, narrow, scalar }) => (scalar ? [wide, narrow, 1] : [wide, narrow]));
+  b.loop((done) => {
+    const chunk = b.claim();
+    b.exitUnless(b.op("le", 0, chunk), done);
+    const span = (op: "div" | "rem", length: number, limit: number): Bounds => {
+      const tile = b.convert(b.op(op, chunk, b.slot(SLOTS.across, "i32")), "i64");
+      const from = b.op("mul", tile, size(length));
+      return [from, b.op("min", b.op("add", from, size(length)), size(limit))];
+    };
+    const columns = span("rem", SLOTS.width, SLOTS.columns);
+    const reductions = new Reductions(b, ir.reductions, widths);
+    const context = { builder: b, storage, atomics, reductions, occupancy: startOccupancy(b, ir.reductions) };
+    const emitRows = (bounds: Bounds): LaneValue => rows(context, bounds, columns);
+    if (geometry.axes.length === 1 || geometry.layout === "flat") emitRows([literal("i64", 0), literal("i64", 1)]);
+    else walkRows(b, span("div", SLOTS.height, SLOTS.rows), emitRows);
+    reductions.finish(chunk);
+  });
+  atomics.merge();
 }
 
-/** Turns what one work item does into what one thread of a CPU does. */
-export function vectorise(ir: KernelIR, target: Target, layout: Layout): LaneKernel {
-  const mapping = (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout);
-  const builder = new LaneBuilder(target);
-  const storage = new Storage(builder, mapping.privateCopies);
-  emitChunks(builder, storage, ir, mapping);
-  const body = prune(builder.body);
-  const [arrays, variables] = [new Set<LaneArray>(), new Set<LaneVariable>()];
-  let logs = false;
-  walkLanes(body, (statement) => {
-    if ("array" in statement) arrays.add(statement.array);
-    if ("variable" in statement) variables.add(statement.variable);
-    logs ||= statement.kind === "log";
-  });
-  return {
-    body,
-    arrays: [...arrays],
-    variables: [...variables],
-    scratchBytes: storage.scratchBytes,
+export function vectorise(ir: KernelIR, target: Target, layout: Layout, request: ScheduleRequest): LaneKernel {
+  checkRequest(request, target);
+  const mapping = (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout, request);
+  const b = new LaneBuilder(target);
+  emitChunks(b, ir, mapping);
+  const { geometry, loops } = mapping;
+  const regions = loops.map(({ wide, narrow, scalar }) => ({
+    width: narrow,
+    interleave: wide / narrow,
+    adaptive: !!scalar,
+  }));
+  const facts = {
     partials: ir.reductions.map(partialTypeOf),
-    logs,
-    geometry: mapping.geometry,
+    schedule: { jam: geometry.rowsAtOnce, regions },
+    geometry,
   };
+  return withBody({ name: ir.name, nextId: b.nextId, scratchBytes: b.scratchBytes, ...facts }, b.body);
 }

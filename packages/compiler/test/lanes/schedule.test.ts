@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { toLanes } from "../../src/lanes/index.ts";
+import { printLanes } from "../../src/lanes/ir/print.ts";
+import { compile } from "../support/run.ts";
+import { fromText } from "../support/text.ts";
+
+const TARGET = { vectorBytes: 32, registers: 16 };
+const PARAMS = { x: "f32[]", y: "f32[]", rows: "i32[]", n: "i32" };
+const ARGS = { x: { length: 2 ** 20 }, y: { length: 2 ** 20 }, rows: { length: 2 ** 20 }, n: 1000 };
+
+const irOf = (text, range, options?) => compile(fromText(PARAMS, text, options), range, ARGS).ir;
+const scheduleOf = (ir, request?) => toLanes(ir, TARGET, "rows", request).schedule;
+
+const product = irOf(
+  "let s = 0; for (let k = 0; k < n; k++) s += x[i * n + k] * x[k * n + j]; y[i * n + j] = s",
+  [99, 99],
+);
+const sparse = irOf("let s = 0; for (let k = rows[i]; k < rows[i + 1]; k++) s += x[k] * x[rows[k]]; y[i] = s", 99);
+const phased = irOf(
+  `const a = shared("f32", 64); a[thread.x] = x[rows[rows[thread.x * 9]]]; barrier(); y[thread.x] = Math.exp(a[63 - thread.x])`,
+  { teams: [1] },
+  { threads: [64] },
+);
+
+test.each(Object.entries({ product, sparse, phased }))("asking for the schedule of %s gives the same code", (_, ir) => {
+  const proposed = toLanes(ir, TARGET, "rows");
+  const stored = JSON.parse(JSON.stringify(proposed.schedule));
+  expect(printLanes(toLanes(ir, TARGET, "rows", stored))).toBe(printLanes(proposed));
+});
+
+test("a request overrides the cost model, region by region", () => {
+  const scalar = { width: 1, interleave: 1, adaptive: false };
+  const vector = { width: 8, interleave: 4, adaptive: true };
+  expect(scheduleOf(sparse)).toEqual({ jam: 1, regions: [scalar] });
+  expect(scheduleOf(sparse, { regions: [vector] })).toEqual({ jam: 1, regions: [vector] });
+  expect(scheduleOf(phased, { regions: [vector, scalar] }).regions).toEqual([vector, scalar]);
+  expect(scheduleOf(product, { jam: 3, regions: [scalar] })).toEqual({ jam: 3, regions: [scalar, scalar] });
+  expect([scheduleOf(product).jam, scheduleOf(product, { jam: 1 }).jam]).toEqual([4, 1]);
+});
+
+test("a choice that is not legal gives way", () => {
+  expect(scheduleOf(sparse, { jam: 2 }).jam).toBe(1);
+  expect(toLanes(product, TARGET, "scalar", { regions: [{ width: 8 }] }).schedule.regions[0].width).toBe(1);
+});
+
+test.each([{ jam: 0 }, { jam: 2.5 }, { jam: 17 }, { regions: [{ width: 4 }] }, { regions: [{ interleave: 3 }] }])(
+  "%j is refused",
+  (request) => expect(() => scheduleOf(product, request)).toThrow(/must have a jam from 1 to 16, widths of 1 or 8/),
+);
