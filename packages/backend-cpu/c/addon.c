@@ -67,7 +67,7 @@ typedef struct {
   /* It wakes the event loop from any thread, and keeps the loop alive. */
   napi_threadsafe_function listener;
   uint32_t store_count;
-  BackingStore stores[];
+  Reference stores[];
 } Pending;
 
 static void call_listener(void *pending) {
@@ -75,7 +75,7 @@ static void call_listener(void *pending) {
 }
 
 static void free_pending(Pending *pending) {
-  for (uint32_t k = 0; k < pending->store_count; k++) backing_store_release(pending->stores[k]);
+  for (uint32_t k = 0; k < pending->store_count; k++) backing_store_release(&pending->stores[k]);
   if (pending->listener) napi_release_threadsafe_function(pending->listener, NAPI_RELEASE);
   free(pending);
 }
@@ -90,7 +90,7 @@ static bool retain_arrays(napi_env env, Pending *pending, napi_value arrays, uin
   for (uint32_t k = 0; k < count; k++) {
     napi_value array, buffer;
     if (napi_get_element(env, arrays, k, &array) || napi_get_typedarray_info(env, array, 0, 0, 0, &buffer, 0)) return false;
-    pending->stores[pending->store_count++] = backing_store_retain(env, buffer);
+    backing_store_retain(env, buffer, &pending->stores[pending->store_count++]);
   }
   return true;
 }
@@ -99,7 +99,7 @@ static bool retain_arrays(napi_env env, Pending *pending, napi_value arrays, uin
 static Pending *new_pending(napi_env env, Job *job, napi_value arrays, napi_value listener) {
   uint32_t count;
   Pending *pending = 0;
-  if (!napi_get_array_length(env, arrays, &count)) pending = calloc(1, sizeof(Pending) + count * sizeof(BackingStore));
+  if (!napi_get_array_length(env, arrays, &count)) pending = calloc(1, sizeof(Pending) + count * sizeof(Reference));
   if (!pending) {
     job_abandon(job);
     return 0;

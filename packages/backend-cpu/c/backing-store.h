@@ -5,14 +5,17 @@
 #include "node-api.h"
 
 /* A std::shared_ptr<v8::BackingStore>. */
-typedef struct { void *store, *control_block; } BackingStore;
+typedef struct { void *store, *control_block; } SharedPointer;
+
+/* It must not move between its retain and its release. */
+typedef struct Reference { SharedPointer pointer; struct Reference *next; } Reference;
 
 /* Says whether this engine lets memory be kept. If not, the other functions do nothing. */
 bool backing_store_init(napi_env env);
 
 /* `buffer` may be a SharedArrayBuffer, which cannot be detached and so is left alone. */
-BackingStore backing_store_retain(napi_env env, napi_value buffer);
+void backing_store_retain(napi_env env, napi_value buffer, Reference *reference);
 
-void backing_store_release(BackingStore store);
+void backing_store_release(Reference *reference);
 
 #endif

@@ -41,29 +41,27 @@ struct Job {
   Outcome outcome;
   unsigned fault[3], *log, log_words, dropped_lines;
   void (*notify)(void *);
-  void *context;
+  void *context, *allocation;
   Partition partitions[];
 };
 
 /* One thread's time on one job: a single call of the kernel. */
-typedef struct Task Task;
-struct Task {
+typedef struct {
   Worker worker;
   Job *job;
   int partition, victim, exhausted;
   /* The submitter leaves at its deadline; a worker, only if the pool is contended by then. 0 is never. */
   int is_submitter;
   Nanoseconds deadline;
-  Task *older;
-};
+} Task;
 
 static struct {
   /* Held for a few instructions at a time, by every thread at once: a mutex would put most of them to sleep. */
   CACHE_ALIGNED int locked;
   /* The job whose turn is next comes first. */
   Job *run_queue;
-  /* The workers' tasks, newest first. */
-  Task *tasks;
+  /* No running worker's time slice ends later. */
+  Nanoseconds last_deadline;
   /* Workers that are not busy, parked or on standby are looking for a job, and some of those are spinning. */
   int limit, workers, busy, parked, standby, spinning;
   /* Changes when there is work for a spinning worker. */
@@ -207,7 +205,10 @@ static void dispatch_and_unlock(void) {
   int contended = waiting > wanted || pool.busy > pool.limit;
   if (contended != pool.contended) STORE(pool.contended, contended);
   if (waiting > wanted && !pool.standby) wanted++;
-  if (wanted) STORE(pool.epoch, pool.epoch + 1);
+  if (wanted && pool.spinning) {
+    pool.spinning = 0;
+    STORE(pool.epoch, pool.epoch + 1);
+  }
 
   int looking = pool.workers - pool.busy - pool.parked - pool.standby;
   int missing = max(wanted - looking, 0);
@@ -229,25 +230,25 @@ static Job *next_job(void) {
 
 static int may_join(const Job *job) {
   if (pool.busy < pool.limit) return 1;
-  int starved = !job->threads && now() > pool.tasks->deadline + STARVATION_NANOSECONDS;
+  int starved = !job->threads && now() > pool.last_deadline + STARVATION_NANOSECONDS;
   return starved && pool.busy < pool.limit + MAX_EXTRA_WORKERS;
 }
 
-/* Runs a task without the lock, and updates the partition that this worker prefers. */
+/*
+ * Runs a task without the lock, and updates the partition that this worker prefers. All of a launch's workers come here
+ * at once, so the critical sections touch no other thread's memory.
+ */
 static void work_on(Job *job, int *preferred) {
   Task task = join(job, *preferred);
-  task.deadline = now() + TIME_SLICE_NANOSECONDS;
-  task.older = pool.tasks;
-  pool.tasks = &task;
+  Nanoseconds earlier = pool.last_deadline;
+  pool.last_deadline = task.deadline = now() + TIME_SLICE_NANOSECONDS;
   pool.busy++;
   if (job->width > 1) *preferred = task.partition;
   dispatch_and_unlock();
   run(&task);
   lock();
   pool.busy--;
-  Task **link = &pool.tasks;
-  while (*link != &task) link = &(*link)->older;
-  *link = task.older;
+  if (pool.last_deadline == task.deadline) pool.last_deadline = earlier;
   leave(&task);
 }
 
@@ -273,7 +274,7 @@ static void *worker_main(void *unused) {
       unlock();
       spin_while_equal(&pool.epoch, epoch, park_at);
       lock();
-      pool.spinning--;
+      if (pool.epoch == epoch) pool.spinning--;
     } else if (pool.parked <= pool.limit) {
       pool.parked++;
       unlock();
@@ -293,9 +294,12 @@ static void *worker_main(void *unused) {
 static Job *new_job(const Request *request) {
   int width = request->width, chunks = request->chunks, slots = request->slot_count, addresses = request->address_count;
   size_t bytes = sizeof(Job) + width * sizeof(Partition) + slots * sizeof(double) + addresses * sizeof(void *);
-  Job *job;
-  if (posix_memalign((void **)&job, _Alignof(Job), bytes)) return 0;
-  *job = (Job){.width = width, .entry = (void (*)(Worker *))(size_t)request->entry, .outcome = COMPLETE};
+  /* Aligned by hand: posix_memalign bypasses the allocator's thread cache, and would take longer than a tiny kernel. */
+  char *allocation = malloc(bytes + _Alignof(Job));
+  if (!allocation) return 0;
+  Job *job = (Job *)(allocation + -(size_t)allocation % _Alignof(Job));
+  *job = (Job){.width = width, .outcome = COMPLETE, .allocation = allocation};
+  job->entry = (void (*)(Worker *))(size_t)request->entry;
   job->scratch_bytes = request->scratch_bytes;
   job->slots = (double *)(job->partitions + width);
   job->addresses = (void **)(job->slots + slots);
@@ -303,13 +307,13 @@ static Job *new_job(const Request *request) {
   for (int k = 0; k < addresses; k++) job->addresses[k] = (void *)(size_t)request->values[slots + k];
   for (int k = 0; k < width; k++) job->partitions[k] = (Partition){chunks * k / width, chunks * (k + 1) / width, 0};
   if (!request->logs || (job->log = malloc(LOG_WORDS * sizeof *job->log))) return job;
-  free(job);
+  free(allocation);
   return 0;
 }
 
 static void free_job(Job *job) {
   free(job->log);
-  free(job);
+  free(job->allocation);
 }
 
 void pool_set_limit(int workers) {

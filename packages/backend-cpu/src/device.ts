@@ -1,4 +1,7 @@
 import type { Awaitable, Host, HostAllocation, Image, Launch, ManifestRefinement, Span } from "@offload-ts/core/plugin";
+import { OffloadError } from "@offload-ts/core/plugin";
+import { Cancellation } from "./cancellation.ts";
+import type { Module } from "./module.ts";
 
 /** One way to run kernels on the CPU. Finding one either gives this, or throws the reason that it is skipped. */
 export interface CpuDriver {
@@ -8,16 +11,29 @@ export interface CpuDriver {
 }
 
 /** The plugin ABI's symbols for one started device, with the same contracts. There are no streams. */
-export interface CpuDevice<Memory = unknown, Module = unknown> {
-  load(image: Image): Awaitable<Module>;
-  unload(module: Module): void;
-  alloc(bytes: number): Memory;
-  free(memory: Memory): void;
+export abstract class CpuDevice<Memory = unknown, Variant extends object = object> {
+  readonly #controller = new AbortController();
+  protected readonly interruption = this.#controller.signal;
+
+  abstract load(image: Image): Awaitable<Module<Variant>>;
+  abstract unload(module: Module<Variant>): void;
+  abstract alloc(bytes: number): Memory;
+  abstract free(memory: Memory): void;
   /** Only where the facts say `managed`. */
   allocManaged?(bytes: number): HostAllocation & { readonly span: Span<Memory> };
   /** A span's bytes, for use at once. The plugin copies and fills through them. */
-  bytes(span: Span<Memory>): Uint8Array;
-  launch(module: Module, launch: Launch<Memory>): Awaitable<void>;
-  interrupt(): void;
-  stop(): Awaitable<void>;
+  abstract bytes(span: Span<Memory>): Uint8Array;
+  abstract stop(): Awaitable<void>;
+  protected abstract run(variant: Variant, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void>;
+
+  launch(module: Module<Variant>, launch: Launch<Memory>): Awaitable<void> {
+    const cancellation = new Cancellation(this.interruption, launch.signal);
+    const variant = module.variantFor(launch);
+    if (!("then" in variant)) return this.run(variant, launch, cancellation);
+    return cancellation.race(variant).then((built) => built && this.run(built, launch, cancellation));
+  }
+
+  interrupt(): void {
+    this.#controller.abort(new OffloadError("CLOSED", "The runtime was closed while the kernel was being compiled."));
+  }
 }

@@ -3,13 +3,14 @@ import { ABI_VERSION, type Awaitable, type Host, MAX_EXTENT, OffloadError, type 
 import { findNative } from "#native";
 import { copy, copyIn, copyOut, fill } from "./copies.ts";
 import type { CpuDevice, CpuDriver } from "./device.ts";
+import type { Module } from "./module.ts";
 import { findWasm } from "./wasm/index.ts";
 
 interface CpuHandles {
   found: CpuDriver;
   device: CpuDevice;
   memory: unknown;
-  module: unknown;
+  module: Module<object>;
   stream: undefined;
   event: never;
 }
@@ -53,7 +54,11 @@ const plugin: Plugin<CpuHandles> = {
   describe: (driver) => driver.facts,
   start: (driver, host) => driver.start(host),
   stop: (device) => device.stop(),
-  load: (device, image) => device.load(image),
+  async load(device, image) {
+    const module = await device.load(image);
+    await module.build("rows");
+    return module;
+  },
   unload: (device, module) => device.unload(module),
   alloc: (device, bytes) => device.alloc(bytes),
   free: (device, memory) => device.free(memory),

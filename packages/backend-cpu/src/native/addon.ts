@@ -36,7 +36,9 @@ export function cStrings(...texts: string[]): Uint8Array {
   return Buffer.from(texts.map((text) => `${text}\0`).join(""));
 }
 
-const FLAGS = ["-D_GNU_SOURCE", "-fvisibility=hidden", "-pthread"];
+/** See `c/backing-store.c`. */
+const TRANSFER_REALLOCATES = /^(11\.[4-9]|12)\./.test(process.versions.v8);
+const FLAGS = ["-D_GNU_SOURCE", `-DTRANSFER_REALLOCATES=${+TRANSFER_REALLOCATES}`, "-fvisibility=hidden", "-pthread"];
 const SYSTEM_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ["-ldl"],
   // Node-API's functions are in the executable.

@@ -1,28 +1,17 @@
 import { setMaxListeners } from "node:events";
 import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
-import { type KernelIR, outlineOf } from "@offload-ts/compiler/ir";
-import { type Layout, layoutOf, type Target } from "@offload-ts/compiler/lanes";
-import {
-  type Awaitable,
-  type Image,
-  type Launch,
-  OffloadError,
-  type Program,
-  type Span,
-} from "@offload-ts/core/plugin";
-import { Cancellation } from "../abort.ts";
-import type { CpuDevice } from "../device.ts";
-import { addMemoryPressure } from "../memory-pressure.ts";
+import { outlineOf } from "@offload-ts/compiler/ir";
+import type { Layout } from "@offload-ts/compiler/lanes";
+import type { Awaitable, Image, Launch, Program, Span } from "@offload-ts/core/plugin";
+import { OffloadError } from "@offload-ts/core/plugin";
+import type { Cancellation } from "../cancellation.ts";
+import { CpuDevice } from "../device.ts";
+import { addMemoryPressure, allocate } from "../memory.ts";
+import { Module } from "../module.ts";
 import { inSlice } from "../time-slice.ts";
-import { Variants } from "../variants.ts";
 import { type Addon, cStrings } from "./addon.ts";
 import { Job, type Memory, type Variant } from "./job.ts";
 import type { Toolchain } from "./toolchain.ts";
-
-interface Module {
-  readonly outline: Pick<KernelIR, "threads" | "rank">;
-  readonly variants: Variants<Variant>;
-}
 
 const ALIGNMENT = 256;
 
@@ -36,38 +25,34 @@ function flagsFor(source: string): string[] {
   return [...effort, "-lm"];
 }
 
-export class NativeDevice implements CpuDevice<Memory, Module> {
+export class NativeDevice extends CpuDevice<Memory, Variant> {
   readonly #toolchain: Toolchain;
   readonly #addon: Addon;
   readonly #threads: number;
-  readonly #target: Target;
-  readonly #interruption = new AbortController();
   #allocatedBytes = 0;
 
   constructor(toolchain: Toolchain, addon: Addon, threads: number) {
+    super();
     this.#toolchain = toolchain;
     this.#addon = addon;
     this.#threads = threads;
-    this.#target = targetOf(addon.isa);
     // Every build listens to it.
-    setMaxListeners(0, this.#interruption.signal);
+    setMaxListeners(0, this.interruption);
     addon.setLimit(threads);
   }
 
-  async load(image: Image): Promise<Module> {
+  load(image: Image): Module<Variant> {
     const program = image.data as Program;
-    const variants = new Variants((layout) => this.#build(program, layout));
-    await variants.get("rows");
-    return { outline: outlineOf(program), variants };
+    return new Module(outlineOf(program), targetOf(this.#addon.isa), (layout) => this.#build(program, layout));
   }
 
-  unload({ variants }: Module): void {
-    variants.dispose(({ library }) => this.#addon.dlclose(library));
+  unload(module: Module<Variant>): void {
+    module.dispose(({ library }) => this.#addon.dlclose(library));
   }
 
   async #build(program: Program, layout: Layout): Promise<Variant> {
     const addon = this.#addon;
-    const { signal } = this.#interruption;
+    const signal = this.interruption;
     const { lanes: kernel, source } = await generateC(signal, program, addon.isa, layout);
     const open = (path: string): number => addon.dlopen(cStrings(path));
     try {
@@ -81,12 +66,7 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
   }
 
   alloc(bytes: number): Memory {
-    let buffer: ArrayBuffer;
-    try {
-      buffer = new ArrayBuffer(bytes + ALIGNMENT);
-    } catch (cause) {
-      throw new OffloadError("OUT_OF_MEMORY", `The system could not allocate ${bytes} bytes.`, { cause });
-    }
+    const buffer = allocate(ArrayBuffer, bytes + ALIGNMENT);
     this.#allocatedBytes += bytes;
     const base = this.#addon.addressOf(new Uint8Array(buffer, 0, 1));
     const start = ALIGNMENT - (base % ALIGNMENT);
@@ -100,16 +80,8 @@ export class NativeDevice implements CpuDevice<Memory, Module> {
     return new Uint8Array(memory.buffer, memory.start + offset, bytes);
   }
 
-  launch(module: Module, launch: Launch<Memory>): Awaitable<void> {
-    const cancellation = new Cancellation(this.#interruption.signal, launch.signal);
-    const run = (variant: Variant): Awaitable<void> =>
-      inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
-    const variant = module.variants.get(layoutOf(module.outline, this.#target, launch));
-    return "then" in variant ? cancellation.race(variant).then((built) => built && run(built)) : run(variant);
-  }
-
-  interrupt(): void {
-    this.#interruption.abort(new OffloadError("CLOSED", "The runtime was closed while the kernel was being compiled."));
+  protected run(variant: Variant, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
+    return inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
   }
 
   /** The pool belongs to the process, and its idle threads sleep. */

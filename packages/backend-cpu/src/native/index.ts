@@ -5,10 +5,8 @@ import type { CpuDriver } from "../device.ts";
 import { usableCores } from "../platform/cores.ts";
 import { loadAddon } from "./addon.ts";
 import { NativeDevice } from "./device.ts";
-import { Job } from "./job.ts";
 import { describeProcessor } from "./processor.ts";
 import { Toolchain } from "./toolchain.ts";
-import { guardTransfers } from "./transfer.ts";
 
 const ARCHITECTURES: readonly string[] = ["x64", "arm64"];
 
@@ -23,15 +21,14 @@ export async function findNative(host: Host): Promise<CpuDriver> {
   const processor = await describeProcessor();
   const toolchain = await Toolchain.find({ ...host, threads }, processor);
   const addon = await loadAddon(toolchain);
-  // Where a transfer could free an array under its kernel, kernels work on copies.
-  const pageableAccess = addon.retainsArrays && guardTransfers(() => Job.pendingCount > 0);
   const vectors = addon.isa === "generic" ? machine() : addon.isa.toUpperCase();
   return {
     facts: {
       architecture: "native",
       description: `${processor.name}, ${threads} ${threads === 1 ? "thread" : "threads"}, ${vectors}`,
       subgroupWidth: targetOf(addon.isa).vectorBytes / 4,
-      memory: { integrated: true, pageableAccess, unifiedAddress: true },
+      // Where a transfer could free an array under its kernel, kernels work on copies.
+      memory: { integrated: true, pageableAccess: addon.retainsArrays, unifiedAddress: true },
     },
     start: () => new NativeDevice(toolchain, addon, threads),
   };

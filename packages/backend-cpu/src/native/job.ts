@@ -1,10 +1,10 @@
 /** One launch on the native thread pool, from its submission to its report. */
 import { type LaneFacts, newPartials, planLaunch } from "@offload-ts/compiler/lanes";
 import { type Awaitable, type Launch, OffloadError, type Partials } from "@offload-ts/core/plugin";
-import type { Cancellation } from "../abort.ts";
+import type { Cancellation } from "../cancellation.ts";
 import { inSlice, stepInSlices } from "../time-slice.ts";
 import { type Addon, LOG_WORDS, Outcome, REPORT_FIELDS, REQUEST_FIELDS } from "./addon.ts";
-import { shareOf } from "./sharing.ts";
+import { worksharingOf } from "./worksharing.ts";
 
 /** An ordinary buffer, so that it goes with the thread that made it. The allocation starts at `start`. */
 export interface Memory {
@@ -21,18 +21,16 @@ export interface Variant {
 }
 
 /** The addon reads or fills each during one call, so all jobs share them. */
-let request = new Float64Array(256);
+const sharedRequest = new Float64Array(256);
 const report = new Uint32Array(REPORT_FIELDS + LOG_WORDS);
 
 export class Job {
-  /** How many of this thread's jobs have outlived the call that launched them, and are not yet collected. */
-  static pendingCount = 0;
   readonly #addon: Addon;
   readonly #variant: Variant;
   /** It keeps the device's own arrays alive. */
   readonly #launch: Launch<Memory>;
   readonly #cancellation: Cancellation;
-  #partials: Partials[] = [];
+  #partials: Partials[] | undefined;
   /** The addon's handle, while there is one. */
   #pending: number | undefined;
   #wake: (() => void) | undefined;
@@ -53,38 +51,48 @@ export class Job {
     if (result === Outcome.complete) return this.#reportPartials();
     if (result === Outcome.outOfMemory) throw this.#outOfMemory();
     this.#pending = result;
-    Job.pendingCount++;
     return this.#cancellation.during(this.#follow(result), () => {
       if (this.#pending !== undefined) this.#addon.cancel(this.#pending);
     });
   }
 
-  /** Adds to `arrays` the host's arrays that the kernel is given. */
+  /** Fills in a `Request` of `c/pool.h`, and adds to `arrays` the host's arrays that the kernel is given. */
   #request(threads: number, arrays: ArrayBufferView[]): Float64Array {
     const { kernel, entry } = this.#variant;
     const launch = this.#launch;
-    const addressOf = (array: ArrayBufferView): number => {
-      arrays.push(array);
-      return this.#addon.addressOf(array);
-    };
-    const params = launch.args.map((arg, at) => {
-      if (typeof arg !== "object" || arg.length === 0 || launch.entry.access[at] === "none") return 0;
-      return arg.span ? arg.span.memory.address + arg.span.offset : addressOf(arg.host!);
-    });
-    const plan = planLaunch(kernel, launch, (param) => params[param]!);
+    const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays));
     const { chunks, slots } = plan;
-    const { width, helps, waits } = shareOf(plan, threads);
-    this.#partials = newPartials(kernel, chunks);
-    const addresses = this.#partials.length + params.length;
+    const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(plan, launch, threads);
+    if (kernel.partials.length > 0) this.#partials = newPartials(kernel, chunks);
+    const addresses = kernel.partials.length + launch.args.length;
     const length = REQUEST_FIELDS + slots.length + addresses;
-    if (length > request.length) request = new Float64Array(length);
-    const head = [entry, chunks, kernel.scratchBytes, +kernel.logs, width, helps, waits, slots.length, addresses];
+    const request = length <= sharedRequest.length ? sharedRequest : new Float64Array(length);
     let at = 0;
-    for (const field of head) request[at++] = field;
-    for (const slot of slots) request[at++] = slot;
-    for (const list of this.#partials) request[at++] = addressOf(list);
-    for (const address of params) request[at++] = address;
+    request[at++] = entry;
+    request[at++] = chunks;
+    request[at++] = kernel.scratchBytes;
+    request[at++] = Number(kernel.logs);
+    request[at++] = width;
+    request[at++] = helpNanoseconds;
+    request[at++] = waitNanoseconds;
+    request[at++] = slots.length;
+    request[at++] = addresses;
+    for (let slot = 0; slot < slots.length; slot++) request[at++] = slots[slot]!;
+    for (const list of this.#partials ?? []) {
+      arrays.push(list);
+      request[at++] = this.#addon.addressOf(list);
+    }
+    for (let param = 0; at < length; param++) request[at++] = this.#addressOf(param, arrays);
     return request;
+  }
+
+  #addressOf(param: number, arrays: ArrayBufferView[]): number {
+    const { args, entry } = this.#launch;
+    const arg = args[param]!;
+    if (typeof arg !== "object" || arg.length === 0 || entry.access[param] === "none") return 0;
+    if (arg.span) return arg.span.memory.address + arg.span.offset;
+    arrays.push(arg.host!);
+    return this.#addon.addressOf(arg.host!);
   }
 
   /** Prints the job's lines as they come, and then reports how it ended. */
@@ -98,10 +106,7 @@ export class Job {
       const words = await inSlice(() => {
         event = nextEvent();
         this.#addon.collect(pending, report);
-        if (report[0] !== Outcome.running) {
-          this.#pending = undefined;
-          Job.pendingCount--;
-        }
+        if (report[0] !== Outcome.running) this.#pending = undefined;
         return report.slice(0, REPORT_FIELDS + report[REPORT_FIELDS - 1]!);
       });
       if (words.length > REPORT_FIELDS) await this.#print(words.subarray(REPORT_FIELDS));
@@ -136,7 +141,7 @@ export class Job {
   }
 
   #reportPartials(): void {
-    if (this.#partials.length > 0) this.#launch.report.partials(this.#partials);
+    if (this.#partials) this.#launch.report.partials(this.#partials);
   }
 
   /** The kernel's checks were proved against the lengths that the launch was given. */

@@ -1,13 +1,13 @@
 import type { Awaitable, Host, HostAllocation, Image, Launch, Span } from "@offload-ts/core/plugin";
-import { Cancellation } from "../abort.ts";
-import type { CpuDevice } from "../device.ts";
-import { addMemoryPressure } from "../memory-pressure.ts";
+import type { Cancellation } from "../cancellation.ts";
+import { CpuDevice } from "../device.ts";
+import { addMemoryPressure } from "../memory.ts";
+import type { Module } from "../module.ts";
 import type { Platform } from "../platform/platform.ts";
 import { inSlice } from "../time-slice.ts";
 import { type Block, Heap } from "./heap.ts";
 import type { Build } from "./job.ts";
 import { ManagedMemory, type Memory, Migration, usesManagedMemory } from "./managed.ts";
-import type { Module } from "./module.ts";
 import { Pool } from "./pool.ts";
 
 /** How often a running kernel and the host exchange their stores to managed memory. */
@@ -35,19 +35,15 @@ function contextFor(platform: Platform, threads: number): Context {
   return context;
 }
 
-export class WasmDevice implements CpuDevice<Memory, Module> {
+export class WasmDevice extends CpuDevice<Memory, Build> {
   /** Dropped at `stop`, so that a closed runtime which the program still holds does not keep the heap. */
   #context: Context | undefined;
-  readonly #interruption = new AbortController();
 
   constructor(platform: Platform, threads: number, host: Host) {
+    super();
     this.#context = contextFor(platform, threads);
     this.#context.devices++;
     this.#context.pool.debug ??= host.debug;
-  }
-
-  interrupt(): void {
-    this.#interruption.abort();
   }
 
   async stop(): Promise<void> {
@@ -61,17 +57,15 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
   }
 
   /** The vectoriser and the emitter are imported at need, so that a page that runs on WebGPU never fetches them. */
-  async load(image: Image): Promise<Module> {
+  async load(image: Image): Promise<Module<Build>> {
     const { heap } = this.#context!;
-    const { Module } = await import("./module.ts");
-    const module = new Module(heap, image, this.#interruption.signal);
-    await module.builds.get("rows");
-    return module;
+    const { loadModule } = await import("./load.ts");
+    return loadModule(heap, image, this.interruption);
   }
 
-  unload(module: Module): void {
+  unload(module: Module<Build>): void {
     const { heap, pool } = this.#context!;
-    module.builds.dispose(({ id, constants }) => {
+    module.dispose(({ id, constants }) => {
       pool.forget(id);
       if (constants) heap.free(constants);
     });
@@ -86,7 +80,7 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
   }
 
   /** The engine frees the buffer, once no thread has it. */
-  allocManaged(bytes: number): HostAllocation & { readonly span: Span<Memory> } {
+  override allocManaged(bytes: number): HostAllocation & { readonly span: Span<Memory> } {
     const memory = new ManagedMemory(bytes);
     return { buffer: memory.buffer, byteOffset: 0, release: ignore, span: { memory, offset: 0, bytes } };
   }
@@ -96,28 +90,21 @@ export class WasmDevice implements CpuDevice<Memory, Module> {
     return new Uint8Array(this.#context!.heap.bytes.buffer, memory.address + offset, bytes);
   }
 
-  launch(module: Module, launch: Launch<Memory>): Awaitable<void> {
+  protected run(build: Build, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
     const { heap, pool } = this.#context!;
-    const cancellation = new Cancellation(this.#interruption.signal, launch.signal);
-    const run = (build: Build): Awaitable<void> => {
-      const start = (): Awaitable<void> =>
-        inSlice(() =>
-          cancellation.requested ? undefined : pool.run(module.jobFor(heap, build, launch), cancellation),
-        );
-      return usesManagedMemory(launch) ? migrateFor(start, new Migration(heap, launch)) : start();
-    };
-    const build = module.buildFor(launch);
-    return "then" in build ? cancellation.race(build).then((built) => built && run(built)) : run(build);
+    const work = (): Awaitable<void> =>
+      cancellation.requested ? undefined : pool.run(build.jobFor(launch), cancellation);
+    return usesManagedMemory(launch) ? withMigration(work, new Migration(heap, launch)) : inSlice(work);
   }
 }
 
 function ignore(): void {}
 
-async function migrateFor(start: () => Awaitable<void>, migration: Migration): Promise<void> {
+async function withMigration(work: () => Awaitable<void>, migration: Migration): Promise<void> {
   let timer: ReturnType<typeof setInterval> | undefined;
   try {
     await migration.moveIn();
-    const running = start();
+    const running = inSlice(work);
     if (running) timer = setInterval(() => inSlice(() => timer && migration.refresh()), REFRESH_MILLISECONDS);
     await running;
   } finally {

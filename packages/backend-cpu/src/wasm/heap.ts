@@ -34,7 +34,7 @@ export class Heap {
   /** Views of the whole memory. Growth replaces them, so do not keep one across an allocation. */
   bytes: Uint8Array;
   words: Int32Array;
-  view: DataView;
+  doubles: Float64Array;
   liveBytes = 0;
 
   readonly #maxPages: number;
@@ -49,7 +49,7 @@ export class Heap {
     this.#maxPages = pages;
     this.bytes = new Uint8Array(memory.buffer);
     this.words = new Int32Array(memory.buffer);
-    this.view = new DataView(memory.buffer);
+    this.doubles = new Float64Array(memory.buffer);
   }
 
   /** A block with any contents, aligned to 256 bytes. */
@@ -73,7 +73,7 @@ export class Heap {
     this.liveBytes -= bytes;
     let position = this.#firstHoleAbove(address);
     if (holes[position]?.address === address + bytes) bytes += holes.splice(position, 1)[0]!.bytes;
-    const before = holes[position - 1];
+    const before = position > 0 ? holes[position - 1] : undefined;
     if (before && before.address + before.bytes === address) {
       address = before.address;
       bytes += before.bytes;
@@ -104,8 +104,8 @@ export class Heap {
 
   #takeHole(bytes: number): number | undefined {
     const position = this.#holes.findIndex((hole) => hole.bytes >= bytes);
-    const hole = this.#holes[position];
-    if (!hole) return undefined;
+    if (position < 0) return undefined;
+    const hole = this.#holes[position]!;
     hole.address += bytes;
     hole.bytes -= bytes;
     if (hole.bytes === 0) this.#holes.splice(position, 1);
@@ -134,7 +134,7 @@ export class Heap {
     }
     this.bytes = new Uint8Array(this.memory.buffer);
     this.words = new Int32Array(this.memory.buffer);
-    this.view = new DataView(this.memory.buffer);
+    this.doubles = new Float64Array(this.memory.buffer);
     return true;
   }
 

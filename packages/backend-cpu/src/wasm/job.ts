@@ -1,5 +1,5 @@
 import { FRAME, JOB, LOG_RECORDS } from "@offload-ts/codegen/wasm";
-import { newPartials, type Plan } from "@offload-ts/compiler/lanes";
+import { newPartials, planLaunch } from "@offload-ts/compiler/lanes";
 import { type ArrayArgument, type Launch, OffloadError } from "@offload-ts/core/plugin";
 import type { Compiled } from "./code.ts";
 import type { Block, Heap } from "./heap.ts";
@@ -11,6 +11,7 @@ export interface Build extends Shareable, Compiled {
   readonly constants: Block | undefined;
   /** The module's export, instantiated for the calling thread. */
   readonly run: (frame: number, fuel: number) => number;
+  readonly jobFor: (launch: Launch<Memory>) => Job;
 }
 
 /** One launch as it lies in the heap: the job, its partials, and a frame for each thread that takes part. */
@@ -23,22 +24,23 @@ export class Job {
   readonly #launch: Launch<Memory>;
   readonly #address: number;
   readonly #partials: number;
+  /** Each starts with a frame. The first also holds the job. */
   readonly #blocks: Block[];
-  readonly #frames: number[] = [];
   #failure: { readonly error: unknown } | undefined;
   #cancelled = false;
   #finished = false;
   /** The frame whose log is read next. */
   #nextLog = 0;
 
-  constructor(heap: Heap, build: Build, plan: Plan, launch: Launch<Memory>) {
+  constructor(heap: Heap, build: Build, launch: Launch<Memory>) {
+    const { chunks, slots } = planLaunch(build.lanes, launch);
     const { params, frameBytes } = build.wasm;
     const lists = build.lanes.partials.length;
-    const jobBytes = JOB.cells + 8 * (params.length + lists + plan.slots.length);
-    const block = heap.alloc(frameBytes + jobBytes + 8 * lists * plan.chunks);
+    const jobBytes = JOB.cells + 8 * (params.length + lists + slots.length);
+    const block = heap.alloc(frameBytes + jobBytes + 8 * lists * chunks);
     const address = block.address + frameBytes;
     this.build = build;
-    this.chunks = plan.chunks;
+    this.chunks = chunks;
     this.frame = block.address;
     this.#heap = heap;
     this.#launch = launch;
@@ -49,7 +51,7 @@ export class Job {
     this.#write(address + JOB.stopped, 0);
     this.#write(address + JOB.faultSite, 0);
     this.#write(address + JOB.nextChunk, 0);
-    this.#write(address + JOB.chunks, plan.chunks);
+    this.#write(address + JOB.chunks, chunks);
     this.#write(address + JOB.constants, build.constants?.address ?? 0);
     let cell = address + JOB.cells;
     for (const param of params) {
@@ -59,10 +61,8 @@ export class Job {
       cell += 8;
     }
     for (let list = 0; list < lists; list++, cell += 8) this.#write(cell, this.#listAddress(list));
-    for (const slot of plan.slots) {
-      heap.view.setFloat64(cell, slot, true);
-      cell += 8;
-    }
+    const { doubles } = heap;
+    for (let slot = 0; slot < slots.length; slot++) doubles[(cell >>> 3) + slot] = slots[slot]!;
     this.#prepare(this.frame);
   }
 
@@ -109,8 +109,8 @@ export class Job {
   /** Reports one line that the kernel has written, and says whether there was one. */
   printLine(): boolean {
     const { offset, recordBytes } = this.build.wasm.log!;
-    for (let left = this.#cancelled ? 0 : this.#frames.length; left > 0; left--) {
-      const frame = this.#frames[this.#nextLog++ % this.#frames.length]!;
+    for (let left = this.#cancelled ? 0 : this.#blocks.length; left > 0; left--) {
+      const frame = this.#blocks[this.#nextLog++ % this.#blocks.length]!.address;
       const read = this.#read(frame + FRAME.logRead);
       if (read === this.#read(frame + FRAME.logWritten)) continue;
       const record = frame + offset + (read % LOG_RECORDS) * recordBytes;
@@ -145,7 +145,7 @@ export class Job {
     const { report } = this.#launch;
     const address = this.#address;
     if (this.build.wasm.log) {
-      const dropped = this.#frames.reduce((sum, frame) => sum + this.#read(frame + FRAME.logDropped), 0);
+      const dropped = this.#blocks.reduce((sum, block) => sum + this.#read(block.address + FRAME.logDropped), 0);
       if (dropped > 0) report.dropped(dropped);
     }
     if (this.#failure) throw this.#failure.error;
@@ -171,7 +171,6 @@ export class Job {
     const { log, frameBytes } = this.build.wasm;
     // A team's arrays may be read before they are written, and must not show an earlier launch's data.
     if (this.#launch.threads) this.#heap.zero(frame + FRAME.scratch, (log?.offset ?? frameBytes) - FRAME.scratch);
-    this.#frames.push(frame);
     this.#write(frame + FRAME.job, this.#address);
     this.#write(frame + FRAME.resume, 0);
     this.#write(frame + FRAME.logWritten, 0);
@@ -184,6 +183,6 @@ export class Job {
   }
 
   #write(address: number, value: number): void {
-    this.#heap.view.setUint32(address, value, true);
+    this.#heap.words[address >>> 2] = value;
   }
 }

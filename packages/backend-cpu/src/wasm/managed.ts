@@ -7,7 +7,8 @@
  * memory: a page that a kernel may write has a twin, its contents when both sides last agreed, and only what differs
  * from the twin moves.
  */
-import { type Awaitable, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import type { Awaitable, Launch } from "@offload-ts/core/plugin";
+import { allocate } from "../memory.ts";
 import { stepInSlices } from "../time-slice.ts";
 import type { Block, Heap } from "./heap.ts";
 
@@ -39,14 +40,6 @@ function applyDiff(host: Units, device: Units, twin: Units): void {
   for (let at = 0, { length } = twin; at < length; at++) {
     const onDevice = device[at]!;
     if (onDevice !== twin[at]) host[at] = onDevice;
-  }
-}
-
-function allocate<Buffer>(Class: new (bytes: number) => Buffer, bytes: number): Buffer {
-  try {
-    return new Class(bytes);
-  } catch (cause) {
-    throw new OffloadError("OUT_OF_MEMORY", `The system could not allocate ${bytes} bytes.`, { cause });
   }
 }
 

@@ -1,16 +1,16 @@
 import type { Awaitable } from "@offload-ts/core/plugin";
-import type { Cancellation } from "../abort.ts";
+import type { Cancellation } from "../cancellation.ts";
 import type { Platform } from "../platform/platform.ts";
 import { stepInSlices } from "../time-slice.ts";
-import { Gang } from "./gang.ts";
 import type { Heap } from "./heap.ts";
 import type { Build, Job } from "./job.ts";
 import { PoolWorker, TASK_SLOTS } from "./worker.ts";
+import { WorkerGroup } from "./worker-group.ts";
 
 /** The caller works on a launch this long before it hands over: a shorter one is over before a message could come. */
-const STAY_MILLISECONDS = 1;
+const HELP_MILLISECONDS = 1;
 /** Workers start once the caller has worked about as long as it takes to start them. */
-const ALONE_MILLISECONDS = 10;
+const SPAWN_MILLISECONDS = 10;
 /** Engines compile a function at its first call, on the calling thread. A larger module takes them many milliseconds. */
 const MAX_CALLER_COMPILED_BYTES = 64 * 2 ** 10;
 /** How often the lines of a running kernel are looked for. */
@@ -20,7 +20,7 @@ interface Run {
   readonly job: Job;
   /** Its code is large and has never run, so a worker should be the first to call it. */
   readonly isCold: boolean;
-  gang: Gang | undefined;
+  group: WorkerGroup | undefined;
   /** The caller's milliseconds on it, after the first step. */
   worked: number;
 }
@@ -45,17 +45,17 @@ async function printLines(job: Job, running: Promise<void>): Promise<void> {
  * there. Workers join a longer one, and soon take it over. While there are none, the caller works in time slices.
  */
 export class Pool {
-  /** Hears why a worker is missing. */
+  /** Logs why a worker is missing. */
   debug: ((line: string) => void) | undefined;
   readonly #heap: Heap;
   readonly #platform: Platform;
   readonly #threads: number;
   readonly #workers: PoolWorker[] = [];
   /** By task slot. */
-  readonly #gangs: (Gang | undefined)[] = new Array(TASK_SLOTS).fill(undefined);
+  readonly #groups: (WorkerGroup | undefined)[] = new Array(TASK_SLOTS).fill(undefined);
   readonly #warm = new WeakSet<Build>();
   #memoryBytes = 0;
-  #workedInAll = 0;
+  #totalWorked = 0;
 
   constructor(heap: Heap, platform: Platform, threads: number) {
     this.#heap = heap;
@@ -70,10 +70,10 @@ export class Pool {
     const isCold = build.wasm.bytes.length > MAX_CALLER_COMPILED_BYTES && !this.#warm.has(build);
     const isLong = isCold || job.step();
     if (!isLong && !logs) return job.finish();
-    const run: Run = { job, isCold, gang: undefined, worked: 0 };
+    const run: Run = { job, isCold, group: undefined, worked: 0 };
     const onCaller = isLong ? stepInSlices(() => !cancellation.requested && this.#step(run)) : undefined;
-    if (!onCaller && !logs && this.#spinForGang(run)) return this.#finish(run);
-    const running = (onCaller ? cancellation.race(onCaller) : Promise.resolve()).then(() => run.gang?.join());
+    if (!onCaller && !logs && this.#spinForWorkers(run)) return this.#finish(run);
+    const running = (onCaller ? cancellation.race(onCaller) : Promise.resolve()).then(() => run.group?.join());
     const printed = logs ? printLines(job, running) : running;
     return cancellation.during(printed, () => job.cancel()).then(() => this.#finish(run));
   }
@@ -89,30 +89,30 @@ export class Pool {
   /** A moment's work on the calling thread. It says whether the caller has more to do. */
   #step(run: Run): boolean {
     const { job, isCold } = run;
-    if (!run.gang && (isCold || this.#workedInAll >= ALONE_MILLISECONDS)) {
+    if (!run.group && (isCold || this.#totalWorked >= SPAWN_MILLISECONDS)) {
       if (this.#startWorkerFor(job)) return true;
-      run.gang = this.#formGang(job);
+      run.group = this.#assignWorkers(job);
     }
-    if ((isCold || run.worked > STAY_MILLISECONDS) && run.gang?.handOver()) return false;
-    if (isCold && run.gang?.canTakeOver) return true;
+    if ((isCold || run.worked > HELP_MILLISECONDS) && run.group?.handOver()) return false;
+    if (isCold && run.group?.canTakeOver) return true;
     const start = performance.now();
     const hasMore = job.step();
     const elapsed = performance.now() - start;
     run.worked += elapsed;
-    this.#workedInAll += elapsed;
+    this.#totalWorked += elapsed;
     return hasMore;
   }
 
-  /** Whether the workers finish within what is left of the caller's stay. */
-  #spinForGang({ gang, worked }: Run): boolean {
-    const deadline = performance.now() + STAY_MILLISECONDS - worked;
-    while (gang && !gang.isDone()) if (performance.now() > deadline) return false;
+  /** Whether the workers finish within what is left of the caller's time. */
+  #spinForWorkers({ group, worked }: Run): boolean {
+    const deadline = performance.now() + HELP_MILLISECONDS - worked;
+    while (group && !group.isDone()) if (performance.now() > deadline) return false;
     return true;
   }
 
-  #finish({ job, gang }: Run): void {
-    if (gang) this.#gangs[gang.slot] = undefined;
-    gang?.release();
+  #finish({ job, group }: Run): void {
+    if (group) this.#groups[group.slot] = undefined;
+    group?.release();
     this.#warm.add(job.build);
     job.finish();
   }
@@ -121,23 +121,23 @@ export class Pool {
   #startWorkerFor(job: Job): boolean {
     const workers = this.#workers;
     if (workers.length >= this.#threads || workers.filter(({ load }) => load === 0).length >= job.chunks) return false;
-    workers.push(new PoolWorker(this.#platform, this.#heap.memory, (worker) => this.#hear(worker)));
+    workers.push(new PoolWorker(this.#platform, this.#heap.memory, (worker) => this.#onWorkerEvent(worker)));
     return true;
   }
 
   /** The least busy workers, one for each chunk. */
-  #formGang(job: Job): Gang | undefined {
-    const slot = this.#gangs.indexOf(undefined);
+  #assignWorkers(job: Job): WorkerGroup | undefined {
+    const slot = this.#groups.indexOf(undefined);
     const able = this.#workers.filter((worker) => worker.failure === undefined).sort((a, b) => a.load - b.load);
     if (slot < 0 || able.length === 0) return undefined;
     if (this.#memoryBytes !== this.#heap.bytes.length) for (const worker of able) worker.refresh();
     this.#memoryBytes = this.#heap.bytes.length;
-    this.#gangs[slot] = new Gang(job, slot, able.slice(0, job.chunks));
-    return this.#gangs[slot];
+    this.#groups[slot] = new WorkerGroup(job, slot, able.slice(0, job.chunks));
+    return this.#groups[slot];
   }
 
-  #hear(worker: PoolWorker): void {
+  #onWorkerEvent(worker: PoolWorker): void {
     if (worker.failure !== undefined) this.debug?.(`cpu:wasm goes on without a worker: ${worker.failure}`);
-    for (const gang of this.#gangs) gang?.wake?.();
+    for (const group of this.#groups) group?.wake?.();
   }
 }

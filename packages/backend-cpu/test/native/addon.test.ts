@@ -10,7 +10,7 @@ import { needs, needsFiles } from "../../../../test-support/tools.ts";
 import { addonSource } from "../../src/native/addon-source.ts";
 
 const NODE_API = join(realpathSync(process.execPath), "../../include/node/node_api.h");
-const FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror"];
+const FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-DTRANSFER_REALLOCATES=1", "-Wall", "-Wextra", "-Werror"];
 const run = (program, ...args) =>
   promisify(execFile)(program, args, { cwd: fileURLToPath(new URL("../..", import.meta.url)) });
 

@@ -7,16 +7,18 @@ import { createRuntime } from "@offload-ts/core";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { needs } from "../../../../test-support/tools.ts";
 import cpu from "../../src/index.ts";
-import { shareOf } from "../../src/native/sharing.ts";
+import { worksharingOf } from "../../src/native/worksharing.ts";
 
 test.each([
   ["a tiny launch stays on the calling thread", { chunks: 1, cycles: 500 }, { width: 1, helps: true }],
   ["a short one is shared with the caller", { chunks: 100, cycles: 1e6 }, { width: 8, helps: true }],
+  ["so is one of long chunks over small arrays", { chunks: 64, cycles: 2e7 }, { width: 8, helps: true }],
+  ["but not if they can miss the caches", { chunks: 64, cycles: 2e7, length: 2 ** 24 }, { width: 8, helps: false }],
   ["a long one is left to the pool", { chunks: 1000, cycles: 1e10 }, { width: 8, helps: false }],
   ["so is one item that may never end", { chunks: 1, cycles: Infinity }, { width: 1, helps: false }],
 ])("%s", (_, plan, wanted) => {
-  const { width, helps } = shareOf(plan, 8);
-  expect({ width, helps: helps > 0 }).toEqual(wanted);
+  const { width, helpNanoseconds } = worksharingOf(plan, { args: [{ length: plan.length ?? 1000 }] }, 8);
+  expect({ width, helps: helpNanoseconds > 0 }).toEqual(wanted);
 });
 
 describe.runIf(needs("cc"))("cpu:native", () => {

@@ -14,10 +14,13 @@ const forever = kernel({ x: "i32[]" }, ({ x }, { i }) => {
 });
 
 const untilFlag = kernel({ x: "i32[]", flag: "i32[]" }, ({ x, flag }, { i, atomicAdd }) => {
-  do x[i]++;
+  do atomicAdd(x, i, 1);
   while (atomicAdd(flag, 0, 0) === 0);
 });
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+// As a polyfill or a library of "primordials" would keep it.
+const { transfer } = ArrayBuffer.prototype;
 
 const name = isMainThread ? process.argv[2] : workerData;
 const storage = new AsyncLocalStorage();
@@ -91,10 +94,10 @@ const scenarios = {
   },
   async transfer() {
     const ways = [(buffer) => void structuredClone(buffer, { transfer: [buffer] })];
-    for (const bytes of ArrayBuffer.prototype.transfer ? [0, 8, 2 ** 27] : []) {
+    for (const bytes of transfer ? [0, 8, 2 ** 27] : []) {
       ways.push((buffer) => {
         const moved = structuredClone(buffer, { transfer: [buffer] });
-        const resized = moved.transfer(bytes);
+        const resized = transfer.call(moved, bytes);
         assert.deepEqual([moved.detached, resized.byteLength], [true, bytes]);
         assert(bytes === 0 || new Int32Array(resized)[0] > 0);
       });
@@ -102,8 +105,10 @@ const scenarios = {
     const codes = [];
     for (const detach of ways) {
       const [y, flag] = [new Int32Array(2 ** 24), new Int32Array(1)];
-      const launch = device.run(untilFlag, y.length, { x: y, flag });
+      const launch = device.run(untilFlag, y.length - 1, { x: y.subarray(0, -1), flag });
       while (y[0] === 0) await pause(1);
+      // Another launch on the same buffer comes and goes.
+      await device.queue().run(untilFlag, 1, { x: y.subarray(-1), flag: Int32Array.of(1) });
       detach(y.buffer);
       gc();
       await pause(20);

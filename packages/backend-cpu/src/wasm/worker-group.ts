@@ -3,7 +3,7 @@ import type { Job } from "./job.ts";
 import { type PoolWorker, TaskState } from "./worker.ts";
 
 /** The workers of one launch. All but the first help at once; the first is kept to take over the caller's frame. */
-export class Gang {
+export class WorkerGroup {
   /** The task slot that the launch has in each of the workers. */
   readonly slot: number;
   readonly #job: Job;
