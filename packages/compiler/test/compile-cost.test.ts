@@ -3,8 +3,8 @@ import { expect, test, vi } from "vitest";
 import { type BitTrie, hasBit, heightFor, union, withBit } from "../src/analysis/bit-trie.ts";
 import { shapeOfCompute } from "../src/analysis/shapes.ts";
 import { differingIn, Uniformity } from "../src/analysis/uniformity.ts";
-import { Builder } from "../src/ir/builder.ts";
 import { keyOfValue } from "../src/ir/fold.ts";
+import { Builder, interpret, verify } from "../src/ir/index.ts";
 import { sizeOf, walk } from "../src/ir/walk.ts";
 import { LIMITS } from "../src/limits.ts";
 import { LIBRARY } from "../src/math/library.ts";
@@ -74,6 +74,28 @@ test("what calls of `Math` become counts toward a limit", () => {
   expect(compile(sines(1000), 4, ARGS).canFault).toBe(false);
   const message = expect.stringContaining(`limit of ${LIMITS.mathSize}`);
   expect(failure(sines(2500), 4, ARGS)).toMatchObject({ code: "COMPILE", message });
+});
+
+test("a long run of calls shares its routines, and gives the bits that inlined ones do", () => {
+  const calls = [
+    "Math.sin(s) + 1.5",
+    "Math.atan2(s, x[0])",
+    "Math.pow(s + 3, x[0]) + first",
+    "(keys[i] / 7) % 0.75 + s",
+  ];
+  const sums = (count: number, around: (line: string) => string) => {
+    const lines = repeat(count, (at) => around(`s = ${calls[at % calls.length]};`));
+    const args = { ...ARGS, x: Float32Array.of(0.3, 1, 2, 3) };
+    const ir = expandMath(
+      compile(fromText(PARAMS, `let s = x[i]; const first = Math.cos(s); ${lines} if (i > 0) x[i] = s`), 4, args).ir,
+    );
+    verify(ir);
+    interpret(ir, { range: [4, 1, 1], args: Object.values(args), report: {} });
+    return { size: sizeOf(ir.body), x: args.x };
+  };
+  const [shared, inlined] = [sums(200, (line) => line), sums(200, (line) => `if (x[0] < 9) ${line}`)];
+  expect(shared.x).toEqual(inlined.x);
+  expect(shared.size).toBeLessThan(inlined.size / 4);
 });
 
 test("the longest routine is within the bound that the limit assumes", () => {

@@ -20,6 +20,7 @@ import { generalBox } from "../ranges/box.ts";
 import { decide } from "../ranges/decisions.ts";
 import { narrow } from "../ranges/narrow.ts";
 import { raiseCountedLoops } from "./counted-loops.ts";
+import { shareUnits } from "./resource-sharing.ts";
 import { simplify, simplifyCopies } from "./simplify.ts";
 
 type Call = StatementOf<"math">;
@@ -29,6 +30,9 @@ type Keep = (fn: MathFunction, type: RealType) => boolean;
 
 /** No routine is this long, so a kernel with few calls is within the limit before any is compiled. */
 export const MAX_ROUTINE_STATEMENTS = 500;
+
+/** Past this, runs of calls share one copy of each routine. */
+const MAX_INLINED_STATEMENTS = 10_000;
 
 const routines = new Map<string, KernelIR>();
 
@@ -53,22 +57,22 @@ function routineFor({ fn, args: { length: arity }, results }: Call): KernelIR {
   return ir;
 }
 
-function callsIn({ body }: KernelIR, keep?: Keep): Set<Call> {
-  const calls = new Set<Call>();
-  walk(body, (each) => each.kind === "math" && !keep?.(each.fn, each.results[0].type as RealType) && calls.add(each));
+function callsIn({ body }: KernelIR): Call[] {
+  const calls: Call[] = [];
+  walk(body, (statement) => statement.kind === "math" && calls.push(statement));
   return calls;
 }
 
 /** Throws a `Problem` at the call that passes the limit. It counts every call, so that all devices take the same kernels. */
 export function checkExpandedSize(ir: KernelIR): void {
   const calls = callsIn(ir);
-  if (calls.size * MAX_ROUTINE_STATEMENTS <= LIMITS.mathSize) return;
+  if (calls.length * MAX_ROUTINE_STATEMENTS <= LIMITS.mathSize) return;
   let size = 0;
   for (const each of calls) {
     size += sizeOf(routineFor(each).body);
     if (size <= LIMITS.mathSize) continue;
     throw new Problem(
-      `With its ${calls.size} calls of \`Math\` inlined, the kernel has more than the limit of ${LIMITS.mathSize} ` +
+      `With its ${calls.length} calls of \`Math\` inlined, the kernel has more than the limit of ${LIMITS.mathSize} ` +
         "operations for them. Replace repeated calls with a loop, or split the kernel.",
       each.at,
     );
@@ -76,13 +80,16 @@ export function checkExpandedSize(ir: KernelIR): void {
 }
 
 /** Replaces `math` statements by the library's code. Each routine that has to be compiled first is a phase. */
-export function* expandMathInPhases(ir: KernelIR, keep?: Keep): Phases<KernelIR> {
-  const calls: ReadonlySet<Statement> = callsIn(ir, keep);
-  if (calls.size === 0) return ir;
-  for (const each of calls) {
-    routineFor(each as Call);
+export function* expandMathInPhases(kernel: KernelIR, keep?: Keep): Phases<KernelIR> {
+  const expands = (statement: Statement): statement is Call =>
+    statement.kind === "math" && !keep?.(statement.fn, statement.results[0].type as RealType);
+  let size = 0;
+  for (const each of callsIn(kernel).filter(expands)) {
+    size += sizeOf(routineFor(each).body);
     yield;
   }
+  if (size === 0) return kernel;
+  const ir = size > MAX_INLINED_STATEMENTS ? shareUnits(kernel, expands) : kernel;
   const b = new Builder(ir.nextId);
   /** Tables go by their contents, so that functions and calls share them. */
   const arrays = new Map<string, ArrayRef>();
@@ -108,7 +115,7 @@ export function* expandMathInPhases(ir: KernelIR, keep?: Keep): Phases<KernelIR>
     });
   }
 
-  const body = rewrite(ir.body, (statement) => (calls.has(statement) ? inline(statement as Call) : [statement]));
+  const body = rewrite(ir.body, (statement) => (expands(statement) ? inline(statement) : [statement]));
   const expanded = simplifyCopies({ ...ir, body, nextId: b.nextId });
   yield;
   return expanded;
