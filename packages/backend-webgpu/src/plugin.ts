@@ -79,11 +79,15 @@ function launchWhenReady(device: Device, module: Handles["module"], launch: Laun
 }
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */
-async function compile({ limits, subgroups }: Found, program: Program, signal?: AbortSignal): Promise<CompiledImage> {
+async function compile(
+  { info, limits, subgroups }: Found,
+  program: Program,
+  signal?: AbortSignal,
+): Promise<CompiledImage> {
   const { generateWgsl } = await import("@offload-ts/codegen/wgsl");
   const { text, signature } = await generateWgsl(signal, program, {
     teamMemoryBytes: limits.maxComputeWorkgroupStorageSize,
-    subgroups,
+    shuffleWidth: subgroups ? info.subgroupMinSize : undefined,
   });
   return { format: "wgsl", data: text, signature };
 }

@@ -16,7 +16,7 @@ export function generatorFor(): Generate {
 /** It uses no optional feature, so that it runs on any adapter. */
 function generate({ ir, description }: Variant): Generated {
   const teamMemoryBytes = Math.ceil((description.teamMemoryBytes + 1) / LEAST_TEAM_BYTES) * LEAST_TEAM_BYTES;
-  const { text, signature } = emitWgsl(ir as KernelIR, { teamMemoryBytes, subgroups: false });
+  const { text, signature } = emitWgsl(ir as KernelIR, { teamMemoryBytes });
   return { text, build: () => ({ format: "wgsl", data: text, signature }) };
 }
 

@@ -10,7 +10,7 @@ import { params, shade } from "./spheres.ts";
 
 const EMITTERS: Readonly<Record<string, (ir: KernelIR) => unknown>> = {
   PTX: (ir) => emitPtx(ir, { capability: 90, teamMemoryBytes: 49152 }),
-  WGSL: (ir) => emitWgsl(ir, { teamMemoryBytes: 16384, subgroups: false }),
+  WGSL: (ir) => emitWgsl(ir, { teamMemoryBytes: 16384 }),
   wasm: (ir) => emitWasm(toLanes(ir, WASM_TARGET, "rows"), true),
 };
 

@@ -21,7 +21,7 @@ export function listingsOf(kernels: Iterable<Recorded>): Listing[] {
     const ir = program.ir as KernelIR;
     return {
       kernel: name,
-      wgsl: orReason(() => emitWgsl(ir, { teamMemoryBytes: 32 * 1024, subgroups: false }).text),
+      wgsl: orReason(() => emitWgsl(ir, { teamMemoryBytes: 32 * 1024 }).text),
       ptx: orReason(() => emitPtx(ir, { capability: 90, teamMemoryBytes: 227 * 1024 }).text),
       c: orReason(() => emitC(toLanes(ir, targetOf("avx2"), "rows"), "avx2")),
     };

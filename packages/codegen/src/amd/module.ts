@@ -1,36 +1,25 @@
-import { type GridLayout, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import type { KernelIR, Reduction } from "@offload-ts/compiler/ir";
+import { type KernelInterface, teamSize, toMachine } from "@offload-ts/compiler/grid";
+import type { KernelIR } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
-import type { Dim3 } from "@offload-ts/core/plugin";
-import { ENTRY_NAME, longestLogLine } from "../gpu/signature.ts";
+import { ENTRY_NAME, type TypedSlot } from "../gpu/signature.ts";
 import { declareArray } from "./memory.ts";
 import { emitStatements } from "./statements.ts";
-import { Team } from "./team.ts";
-import { type AmdSlot, Unit } from "./unit.ts";
+import { Writer } from "./writer.ts";
+
+/** Team memory beside the kernel's own: a word for its checkpoints, and a total for each of up to 32 wavefronts. */
+export const RESERVED_TEAM_BYTES = 16 + 32 * 8;
 
 export interface AmdTarget {
   /** 32 or 64: what clang chooses for the processor. */
   readonly waveSize: number;
 }
 
-/** How the host calls the kernel. It is plain data; the parameters' offsets are in the code object's metadata. */
-export interface AmdSignature {
-  readonly layout: GridLayout;
-  readonly threads: Dim3;
-  readonly slots: readonly AmdSlot[];
-  /** Each array must start at a multiple of this. */
-  readonly alignment: number;
-  readonly canFault: boolean;
-  readonly reductions: readonly Reduction["type"][];
-  /** The words from one log line to the next; 0 for a kernel that does not log. */
-  readonly logLineWords: number;
-}
-
 export interface AmdKernel {
   /** C for clang's amdgcn target, with no header and no device library. It needs `flags`. */
   readonly text: string;
   readonly flags: readonly string[];
-  readonly signature: AmdSignature;
+  /** The parameters' offsets are in the code object's metadata. */
+  readonly signature: KernelInterface & { readonly slots: readonly TypedSlot[] };
 }
 
 const FLAGS = [
@@ -58,62 +47,50 @@ typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; type
 #define CONSTANT __attribute__((address_space(4)))
 #define SHARED static __attribute__((loader_uninitialized)) TEAM
 #define INLINE static inline __attribute__((always_inline, nodebug))
-#define RELAXED __ATOMIC_RELAXED
+enum { RELAXED = __ATOMIC_RELAXED, ACQUIRE = __ATOMIC_ACQUIRE, RELEASE = __ATOMIC_RELEASE };
 enum { WORKGROUP = 3, AGENT = 4, SYSTEM = 5 };
 INLINE void barrier(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
-}`;
+}
+INLINE u32 shuffle(u32 value, u32 mask) {
+  const u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+  return __builtin_amdgcn_ds_bpermute((lane ^ mask) * 4, value);
+}
+INLINE u32 opaque(u32 value) { asm volatile("" : "+v"(value)); return value; }`;
 
 const THREADS = 256;
-const ACCESS_BYTES = 16;
 
 export function emitAmd(kernel: KernelIR, target: AmdTarget): AmdKernel {
   return atOnce(emitAmdInPhases(kernel, target));
 }
 
 export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Phases<AmdKernel> {
-  // A dispatch counts threads, not teams, in 32 bits.
-  const maxTeams: Dim3 = [2 ** 31 / THREADS, 65535, 65535];
-  const grid = yield* toGrid(kernel, {
+  const { ir, signature } = yield* toMachine(kernel, {
     threads: THREADS,
     subgroupWidth: waveSize,
     shuffleWidth: waveSize,
-    maxTeams,
-    accessBytes: ACCESS_BYTES,
+    // A dispatch counts threads, not teams, in 32 bits.
+    maxTeams: [2 ** 31 / THREADS, 65535, 65535],
+    accessBytes: 16,
+    divergence: "lockstep",
+    polling: "lock",
   });
-  const { ir, checkpoints } = insertPolls(grid);
-  const { layout } = grid;
-  const { threads } = ir;
-  const logLineWords = longestLogLine(ir);
-  const unit = new Unit();
-  for (const array of ir.arrays) declareArray(unit, array);
-  const team = new Team(unit, ir, waveSize, checkpoints);
-  emitStatements(unit, team, ir, logLineWords);
+  const writer = new Writer(ir);
+  for (const array of ir.arrays) declareArray(writer, array);
+  emitStatements(writer, ir);
 
-  const size = threads[0] * threads[1] * threads[2];
   const text = [
     PRELUDE,
-    ...unit.outer.values(),
+    ...writer.outer.values(),
     '__attribute__((amdgpu_kernel, visibility("protected")))',
-    `void ${ENTRY_NAME}(${unit.params.join(", ")}) {`,
-    ...unit.lines,
+    `void ${ENTRY_NAME}(${[...writer.params.keys()].join(", ")}) {`,
+    ...writer.lines,
     "}\n",
   ].join("\n");
-  const reductions = ir.reductions.map(({ type }) => type);
-  const alignment = ir.aligned ? ACCESS_BYTES : 1;
   // C has no attribute for this, which lets a small team's threads have more registers.
-  const flags = [
-    ...FLAGS,
-    "-Xclang",
-    "-default-function-attr",
-    "-Xclang",
-    `amdgpu-flat-work-group-size=${size},${size}`,
-  ];
-  return {
-    text,
-    flags,
-    signature: { layout, threads, slots: unit.slots, alignment, canFault: team.canFault, reductions, logLineWords },
-  };
+  const size = teamSize(ir.threads);
+  const attribute = ["-Xclang", "-default-function-attr", "-Xclang", `amdgpu-flat-work-group-size=${size},${size}`];
+  return { text, flags: [...FLAGS, ...attribute], signature: { ...signature, slots: [...writer.params.values()] } };
 }

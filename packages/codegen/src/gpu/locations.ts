@@ -1,4 +1,4 @@
-import type { Position, Source } from "@offload-ts/compiler/ir";
+import { isConvergent, type Source, type Statement } from "@offload-ts/compiler/ir";
 
 /** Line information, which lets a checker name the user's line. */
 export class Locations {
@@ -8,8 +8,10 @@ export class Locations {
     this.#lineStarts = sources.map(({ text }) => [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)]);
   }
 
-  /** Both count from 1. */
-  placeOf({ source, offset }: Position): { line: number; column: number } {
+  /** For an access, or a statement at which threads meet. Lines and columns count from 1. */
+  of(statement: Statement): { source: number; line: number; column: number } | undefined {
+    if (!statement.at || !("array" in statement || isConvergent(statement))) return undefined;
+    const { source, offset } = statement.at;
     const starts = this.#lineStarts[source]!;
     let [line, after] = [0, starts.length];
     while (after - line > 1) {
@@ -17,6 +19,6 @@ export class Locations {
       if (starts[middle]! <= offset) line = middle;
       else after = middle;
     }
-    return { line: line + 1, column: offset - starts[line]! + 1 };
+    return { source, line: line + 1, column: offset - starts[line]! + 1 };
   }
 }

@@ -1,16 +1,11 @@
-import { type GridTarget, insertPolls, toGrid } from "@offload-ts/compiler/grid";
-import { contains, type KernelIR, type LocalArray } from "@offload-ts/compiler/ir";
+import { type MachineTarget, toMachine } from "@offload-ts/compiler/grid";
+import type { KernelIR } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
-import { Locations } from "../gpu/locations.ts";
-import { ENTRY_NAME, longestLogLine, type Signature } from "../gpu/signature.ts";
-import { Indices } from "./indices.ts";
-import { hasInstruction } from "./math.ts";
+import { ENTRY_NAME, type Signature } from "../gpu/signature.ts";
 import { Memory } from "./memory.ts";
 import { NAN_MIN_CAPABILITY } from "./operators.ts";
-import { Reports } from "./reports.ts";
 import { emitStatements } from "./statements.ts";
-import { teamSize, WARP_SIZE } from "./team.ts";
 import { Writer } from "./writer.ts";
 
 export interface PtxTarget {
@@ -27,13 +22,19 @@ export interface PtxKernel {
   readonly signature: Signature;
 }
 
-const GRID: GridTarget = {
+const MACHINE: MachineTarget = {
   threads: 256,
-  subgroupWidth: WARP_SIZE,
-  shuffleWidth: WARP_SIZE,
+  subgroupWidth: 32,
+  shuffleWidth: 32,
   maxTeams: [2 ** 31 - 1, 65535, 65535],
   accessBytes: 16,
-  hasInstruction,
+  // The hardware's other approximations lose more than 4 units in the last place somewhere in their range.
+  hasInstruction: (fn, type) => fn === "exp" && type === "f32",
+  divergence: "independent",
+  polling: "clock",
+  flushesAtomicSums: true,
+  isAssembly: true,
+  miscompilesClamps: true,
 };
 
 const MAX_PARAM_BYTES = 4096;
@@ -44,25 +45,13 @@ export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
 }
 
 export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
-  const grid = yield* toGrid(kernel, GRID);
-  const canFault = contains(grid.ir.body, (statement) => statement.kind === "fault");
-  const polled = insertPolls(grid);
-  const { layout } = grid;
-  const { ir } = polled;
-  const { threads, reductions } = ir;
-  const checkpoints = canFault ? "all" : polled.checkpoints;
-  const logLineWords = longestLogLine(ir);
-  const warps = Math.ceil(teamSize(threads) / WARP_SIZE);
-  const scratch: LocalArray = { id: ir.nextId, name: "", space: "team", element: "f64", length: warps };
-
-  const writer = new Writer();
-  const locations = new Locations(ir.sources);
-  const reports = new Reports(writer, logLineWords, layout.kind === "tiles" ? ["x"] : ["x", "y", "z"]);
-  const arrays = reductions.length > 0 && warps > 1 ? [...ir.arrays, scratch] : ir.arrays;
-  const memory = new Memory(writer, new Indices(writer, ir.body), arrays);
-  emitStatements(ir, { writer, memory, reports, locations, capability, threads, canFault, checkpoints, scratch });
+  const { ir, signature } = yield* toMachine(kernel, MACHINE);
+  const writer = new Writer(ir, capability);
+  const memory = new Memory(writer, ir.arrays);
+  emitStatements(writer, memory, ir);
+  const { slots, paramBytes } = writer;
   checkRoom(ir, "team memory", memory.teamBytes, teamMemoryBytes);
-  checkRoom(ir, "parameters", writer.paramBytes, MAX_PARAM_BYTES);
+  checkRoom(ir, "parameters", paramBytes, MAX_PARAM_BYTES);
 
   // The oldest version and target that have these instructions, so that old drivers and new GPUs both take them.
   const target = capability >= NAN_MIN_CAPABILITY ? `sm_${NAN_MIN_CAPABILITY}` : "sm_70";
@@ -70,25 +59,19 @@ export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes
   const files = ir.sources.map((_, source) => `.file ${source + 1} "source${source}"`);
   const text = [
     [".version 7.0", `.target ${target}`, ".address_size 64", ...files, ...memory.outer, ""],
-    [`.visible .entry ${ENTRY_NAME}(`, writer.paramDeclarations().join(",\n"), ")", `.maxntid ${threads.join(", ")}`],
+    [
+      `.visible .entry ${ENTRY_NAME}(`,
+      writer.paramDeclarations().join(",\n"),
+      ")",
+      `.maxntid ${ir.threads.join(", ")}`,
+    ],
     ["{", ...writer.registerDeclarations(), ...memory.inner],
     writer.lines,
     ["}", ""],
   ]
     .flat()
     .join("\n");
-  const signature: Signature = {
-    layout,
-    threads,
-    sharedBytes: memory.dynamicBytes,
-    slots: writer.slots,
-    paramBytes: writer.paramBytes,
-    alignment: ir.aligned ? GRID.accessBytes : 1,
-    canFault,
-    reductions: reductions.map(({ type }) => type),
-    logLineWords,
-  };
-  return { text, target, signature };
+  return { text, target, signature: { ...signature, sharedBytes: memory.dynamicBytes, slots, paramBytes } };
 }
 
 function checkRoom(ir: KernelIR, what: string, bytes: number, most: number): void {

@@ -1,18 +1,36 @@
-import type { Type, Value, Variable } from "@offload-ts/compiler/ir";
-import type { Slot, SlotSource } from "../gpu/signature.ts";
+import {
+  ELEMENTS,
+  type Element,
+  isReal,
+  type KernelIR,
+  TYPES,
+  type Type,
+  type Value,
+  type Variable,
+} from "@offload-ts/compiler/ir";
+import type { Slot } from "../gpu/signature.ts";
+import { type ParamPart, slotOf } from "../gpu/slots.ts";
 
-/** The suffix of an instruction that computes with a type. */
-export const TYPE = { bool: "pred", i32: "s32", u32: "u32", i64: "s64", f32: "f32", f64: "f64" } as const;
+const LETTERS = { signed: "s", unsigned: "u", real: "f" } as const;
+const ROWS = { ...ELEMENTS, ...TYPES };
+
+/** By the class of a register. */
+const PREFIXES: Readonly<Record<string, string>> = { pred: "%p", b32: "%r", b64: "%rd", f32: "%f", f64: "%fd" };
+
+/** The suffix of an instruction that computes with a type, or reaches an element. */
+export function suffixOf(type: Type | Element): string {
+  const { kind, bits } = ROWS[type];
+  return kind === "bool" ? "pred" : `${LETTERS[kind]}${bits}`;
+}
 
 /** The suffix of an instruction that only moves a type's bits. */
-export const BITS = { bool: "pred", i32: "b32", u32: "b32", i64: "b64", f32: "b32", f64: "b64" } as const;
-
-const REGISTER_CLASSES = { "%p": "pred", "%r": "b32", "%rd": "b64", "%f": "f32", "%fd": "f64" } as const;
-const PREFIX = { bool: "%p", i32: "%r", u32: "%r", i64: "%rd", f32: "%f", f64: "%fd" } as const;
+export function bitsOf(type: Type): string {
+  return type === "bool" ? "pred" : `b${TYPES[type].bits}`;
+}
 
 /** Reals are written as their bits, which is exact and covers NaN and the infinities. */
 export function literal(type: Type, value: number): string {
-  if (type !== "f32" && type !== "f64") return BigInt(value).toString();
+  if (!isReal(type)) return BigInt(value).toString();
   const view = new DataView(new ArrayBuffer(8));
   if (type === "f32") view.setFloat32(0, value);
   else view.setFloat64(0, value);
@@ -23,12 +41,19 @@ export function literal(type: Type, value: number): string {
 /** The text of one entry, with its registers, labels and parameters. Every name in it is made up here. */
 export class Writer {
   lines: string[] = [];
-  readonly slots: Slot[] = [];
   paramBytes = 0;
-  readonly #slotNames = new Map<string, Slot>();
-  readonly #counts = new Map<keyof typeof REGISTER_CLASSES, number>();
+  readonly capability: number;
+  readonly #ir: KernelIR;
+  readonly #params = new Map<string, Slot>();
+  /** By class. */
+  readonly #counts = new Map<string, number>();
   readonly #registers = new Map<number, string>();
   #labels = 0;
+
+  constructor(ir: KernelIR, capability: number) {
+    this.#ir = ir;
+    this.capability = capability;
+  }
 
   emit(instruction: string): void {
     this.lines.push(`  ${instruction};`);
@@ -42,10 +67,10 @@ export class Writer {
   }
 
   scratch(type: Type): string {
-    const prefix = PREFIX[type];
-    const count = this.#counts.get(prefix) ?? 0;
-    this.#counts.set(prefix, count + 1);
-    return `${prefix}${count}`;
+    const kind = isReal(type) ? type : bitsOf(type);
+    const count = this.#counts.get(kind) ?? 0;
+    this.#counts.set(kind, count + 1);
+    return `${PREFIXES[kind]}${count}`;
   }
 
   register({ id, type }: Variable): string {
@@ -62,7 +87,7 @@ export class Writer {
   /** For the places that take no literal. */
   inRegister(value: Value): string {
     if (value.kind === "temp" || value.type === "bool") return this.operand(value);
-    return this.define(value.type, `mov.${TYPE[value.type]}`, this.operand(value));
+    return this.define(value.type, `mov.${suffixOf(value.type)}`, this.operand(value));
   }
 
   newLabel(): string {
@@ -83,29 +108,27 @@ export class Writer {
     return lines;
   }
 
-  /** The operand that reads a parameter. Only those that are read exist. */
-  param(source: SlotSource, type: Slot["type"]): string {
-    const name = "param" in source ? `${source.what}_${source.param}` : source.what;
-    if (!this.#slotNames.has(name)) {
-      const bytes = type.endsWith("64") ? 8 : 4;
-      const slot = { ...source, type, offset: Math.ceil(this.paramBytes / bytes) * bytes };
-      this.paramBytes = slot.offset + bytes;
-      this.slots.push(slot);
-      this.#slotNames.set(name, slot);
+  /** Loads a parameter. Only those that are loaded exist. */
+  param(what: ParamPart, param: number, type: Type): string {
+    const [name, slot] = slotOf(this.#ir, what, param, type);
+    if (!this.#params.has(name)) {
+      const bytes = TYPES[type].bits / 8;
+      const offset = Math.ceil(this.paramBytes / bytes) * bytes;
+      this.paramBytes = offset + bytes;
+      this.#params.set(name, { ...slot, offset });
     }
-    return `[${name}]`;
+    return this.define(type, `ld.param.${slot.type}`, `[${name}]`);
   }
 
-  /** A parameter that is an address in global memory. */
-  pointer(source: SlotSource): string {
-    return this.define("i64", "cvta.to.global.u64", this.define("i64", "ld.param.u64", this.param(source, "u64")));
+  get slots(): Slot[] {
+    return [...this.#params.values()];
   }
 
   paramDeclarations(): string[] {
-    return [...this.#slotNames].map(([name, { type }]) => `  .param .${type} ${name}`);
+    return [...this.#params].map(([name, { type }]) => `  .param .${type} ${name}`);
   }
 
   registerDeclarations(): string[] {
-    return [...this.#counts].map(([prefix, count]) => `  .reg .${REGISTER_CLASSES[prefix]} ${prefix}<${count}>;`);
+    return [...this.#counts].map(([kind, count]) => `  .reg .${kind} ${PREFIXES[kind]}<${count}>;`);
   }
 }

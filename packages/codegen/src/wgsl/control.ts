@@ -1,5 +1,4 @@
 import type { Body, Statement, StatementOf } from "@offload-ts/compiler/ir";
-import type { Together } from "./together.ts";
 import { operand } from "./values.ts";
 
 /** A block or loop that is being written. */
@@ -15,12 +14,8 @@ interface Construct {
   readonly passing: Set<Construct>;
 }
 
-/** The statements that are not control flow. */
-export interface Steps {
-  step(statement: Statement): readonly string[];
-  /** Lines that find the team's answer to a condition, and the expression that then holds it. */
-  vote(condition: string): [lines: readonly string[], answer: string];
-}
+/** Gives the lines of a statement that is not control flow. */
+type Step = (statement: Statement) => readonly string[];
 
 /**
  * Writes branches, blocks and loops. WGSL can only leave the innermost loop or `switch`, so a block is a `switch`, and
@@ -31,14 +26,12 @@ export class Control {
   readonly lines: string[] = [];
   /** The deepest nesting of braces so far. */
   deepest = 0;
-  readonly #steps: Steps;
-  readonly #together: Together;
+  readonly #step: Step;
   readonly #open: Construct[] = [];
   #depth = 1;
 
-  constructor(steps: Steps, together: Together) {
-    this.#steps = steps;
-    this.#together = together;
+  constructor(step: Step) {
+    this.#step = step;
   }
 
   /** Returns whether the end of the list can be reached. With `isLast`, the shader ends there. */
@@ -60,32 +53,16 @@ export class Control {
   }
 
   #statement(statement: Statement, isLast: boolean): boolean {
-    const stops = this.#together.stops.has(statement);
-    if (statement.kind === "if") {
-      if (stops) this.#stopIfFailed();
-      return this.#if(statement, isLast);
-    }
+    if (statement.kind === "if") return this.#if(statement, isLast);
     if ("body" in statement) return this.#labelled(statement, isLast);
     if (statement.kind === "exit") this.#exit(statement.label);
-    else for (const line of this.#steps.step(statement)) this.#line(line);
-    if (stops) this.#stopIfFailed();
-    return statement.kind !== "exit";
+    else for (const line of this.#step(statement)) this.#line(line);
+    return statement.kind !== "exit" && statement.kind !== "halt";
   }
 
-  /** It is a barrier too. With a `return` inside, WGSL would not take threads to meet again after a construct. */
-  #stopIfFailed(): void {
-    this.#line("if (workgroupUniformLoad(&failed) != 0u) {");
-    this.#nested([{ kind: "exit", label: this.#together.root, args: [], results: [] }], false);
-    this.#line("}");
-  }
-
-  #if(statement: Statement & { kind: "if" }, isLast: boolean): boolean {
-    const { yes, no } = statement;
-    const own = operand(statement.args[0]);
-    const [lines, condition] = this.#together.votes.has(statement) ? this.#steps.vote(own) : [[], own];
-    for (const line of lines) this.#line(line);
+  #if({ args, yes, no }: StatementOf<"if">, isLast: boolean): boolean {
     const [first, second] = yes.length === 0 ? [no, yes] : [yes, no];
-    this.#line(`if (${yes.length === 0 ? "!" : ""}${condition}) {`);
+    this.#line(`if (${yes.length === 0 ? "!" : ""}${operand(args[0])}) {`);
     const afterFirst = this.#nested(first, isLast);
     if (second.length > 0) this.#line("} else {");
     const afterSecond = this.#nested(second, isLast);

@@ -1,40 +1,23 @@
-import { type GridTarget, toGrid } from "@offload-ts/compiler/grid";
-import {
-  after,
-  type Body,
-  Builder,
-  contains,
-  isLoop,
-  type KernelIR,
-  mapBodies,
-  rewrite,
-  type Statement,
-  usesF64,
-  walk,
-} from "@offload-ts/compiler/ir";
+import { type MachineTarget, type TeamIR, teamSize, toMachine } from "@offload-ts/compiler/grid";
+import { contains, type KernelIR, usesF64 } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
-import { longestLogLine } from "../gpu/signature.ts";
-import { atomicReadTest } from "../gpu/waiting.ts";
-import { teamBytesOf } from "./arrays.ts";
 import { declareArrays } from "./bindings.ts";
 import { Control } from "./control.ts";
-import { insertFences } from "./fences.ts";
 import { libraryFor } from "./library.ts";
-import { reducer, scratchWords, usesSubgroups } from "./reductions.ts";
+import { teamBytesOf } from "./memory.ts";
 import { BINDING, ENTRY_NAME, MAX_TEAMS, type WgslKernel } from "./signature.ts";
-import { FAULT_CLAIM, Statements } from "./statements.ts";
-import { collective, keepTogether } from "./together.ts";
+import { Statements } from "./statements.ts";
 import { typeName } from "./values.ts";
 
 export interface WgslTarget {
   /** The most team memory that a kernel can ask for. Every device has 16384 bytes. */
   readonly teamMemoryBytes: number;
-  /** The device has the feature `subgroups`, and WGSL has `subgroup_id`. */
-  readonly subgroups: boolean;
+  /** The device's least subgroup size, if it has the feature `subgroups` and its WGSL has `subgroup_id`. */
+  readonly shuffleWidth?: number | undefined;
 }
 
-const GRID: GridTarget = {
+const MACHINE: MachineTarget = {
   threads: 256,
   subgroupWidth: 32,
   maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
@@ -42,6 +25,9 @@ const GRID: GridTarget = {
   unrollsArithmetic: true,
   emulatesF64: true,
   hasInstruction: (fn, type) => fn === "fmod" && type === "f64",
+  divergence: "structured",
+  reassociates: true,
+  widensStores: true,
 };
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
@@ -54,23 +40,37 @@ struct Status { stopped: u32 }`;
 const STATUS_TO_WRITE = `@group(0) @binding(${BINDING.status}) var<storage, read_write> status: Status;
 
 struct Status {
-  stopped: u32, tag: u32, site: u32, low: u32, high: u32, claim: atomic<u32>, @size(8) lines: atomic<u32>,
+  stopped: u32, record: array<u32, 4>, claim: atomic<u32>, @size(8) lines: atomic<u32>,
   reports: array<u32>,
 }`;
 
-function failFunction(stopsAtBarriers: boolean): string {
-  return `fn fail(site: u32, low: u32, high: u32) {${stopsAtBarriers ? "\n  failed = 1u;" : ""}
-  if (atomicExchange(&status.claim, 1u) != 0u) { return; }
-  status.tag = params.tag;
-  status.site = site;
-  status.low = low;
-  status.high = high;
-  status.stopped = 1u;
-}`;
-}
+const GRID_BUILT_INS = "@builtin(workgroup_id) team: vec3u, @builtin(num_workgroups) teams: vec3u";
 
-function isFault({ kind }: Statement): boolean {
-  return kind === "fault";
+/**
+ * WGSL defines no relation between a thread's index and its lane. So where all subgroups are full, threads are numbered
+ * by subgroup and lane; and where they are not, a shuffle goes through team memory.
+ */
+function shufflingEntry({ threads }: TeamIR, width: number): { declarations: string; start: string } {
+  const [[x, y], size] = [threads, teamSize(threads)];
+  const declarations = `var<workgroup> lanes: array<u32, ${size}>;
+
+fn shuffle(value: u32, mask: u32, number: u32, is_full: bool) -> u32 {
+  if (is_full) { return subgroupShuffleXor(value, mask); }
+  lanes[number] = value;
+  workgroupBarrier();
+  let other = lanes[min(number ^ mask, ${size - 1}u)];
+  workgroupBarrier();
+  return other;
+}`;
+  const start = `(
+  @builtin(local_invocation_index) index: u32, ${GRID_BUILT_INS},
+  @builtin(subgroup_id) subgroup: u32, @builtin(num_subgroups) subgroups: u32,
+  @builtin(subgroup_invocation_id) lane: u32, @builtin(subgroup_size) width: u32,
+) {
+  let is_full = (width * subgroups == ${size}u) & (width >= ${width}u);
+  let number = select(index, subgroup * width + lane, is_full) % ${size}u;
+  let thread = vec3u(number % ${x}u, number / ${x}u % ${y}u, number / ${x * y}u);`;
+  return { declarations, start };
 }
 
 /** Compiles a kernel to a WGSL module with one entry. Throws `UNSUPPORTED` for one that WebGPU cannot run. */
@@ -82,120 +82,61 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
   if (usesF64(kernel)) {
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
-  const { ir: grid, layout, source, joined } = yield* toGrid(kernel, GRID);
-  const ir = after("insert-fences", insertFences(grid));
-  yield;
-  const { threads, reductions } = grid;
-  const builder = new Builder(ir.nextId);
-  const canFault = contains(ir.body, isFault);
-  const together = keepTogether(builder, canFault ? { ...ir, body: endWaits(builder, ir) } : ir);
-  const { body, stops } = together;
-  const stopsAtBarriers = stops.size > 0;
-  const logLineWords = longestLogLine(ir);
-  const reports = canFault || reductions.length > 0 || logLineWords > 0;
-  const subgroups = target.subgroups && reductions.some(usesSubgroups);
-  const inParts = layout.kind === "teams" || (layout.kind === "tiles" && !layout.reduces);
-  const ordersGlobals = barriersOrderGlobals(ir.body);
+  const { shuffleWidth } = target;
+  const machine = yield* toMachine(kernel, { ...MACHINE, shuffleWidth });
+  const { canFault, ...signature } = machine.signature;
+  const [{ ir }, { layout, threads }] = [machine, signature];
+  const reports = canFault || signature.reductions.length > 0 || signature.logLineWords > 0;
+  const shuffling = contains(ir.body, ({ kind }) => kind === "shuffle") ? shufflingEntry(ir, shuffleWidth!) : undefined;
 
-  yield;
-  const statements = new Statements({ ...ir, body }, { inParts, stops, ordersGlobals, subgroups, logLineWords });
-  const isStopped = "(status.stopped != 0u)";
-  const [poll, stopped] = reports && collective(body).size > 0 ? statements.vote(isStopped) : [[], isStopped];
-  const control = new Control(statements, together);
-  control.list(body, !stopsAtBarriers);
+  const statements = new Statements(ir, layout.kind === "teams" || (layout.kind === "tiles" && !layout.reduces));
+  const { memory, slots } = statements;
+  const control = new Control((statement) => statements.step(statement));
+  control.list(ir.body, true);
   if (control.deepest > MAX_DEPTH) {
     throw unsupported(ir, `nests ${control.deepest} levels deep in WGSL, which allows ${MAX_DEPTH}. Flatten it`);
   }
 
-  const teamSize = threads[0] * threads[1] * threads[2];
-  const scratch = scratchWords(reductions, teamSize);
-  const ownBytes =
-    teamBytesOf(scratch) + teamBytesOf(Number(statements.hasVoted)) + teamBytesOf(Number(stopsAtBarriers));
-  const team = statements.arrays.team(target.teamMemoryBytes - ownBytes);
-  const teamMemoryBytes = team.bytes + ownBytes;
+  const laneBytes = shuffling ? teamBytesOf(teamSize(threads)) : 0;
+  const team = memory.team(target.teamMemoryBytes - laneBytes);
+  const teamMemoryBytes = team.bytes + laneBytes;
   if (teamMemoryBytes > target.teamMemoryBytes) {
-    const need = `${teamMemoryBytes} bytes of team memory, ${ownBytes} of them for its checks and reductions`;
+    const added = ir.arrays.flatMap((each) => (each.space === "team" && (each.implicit || each.transient) ? each : []));
+    const addedBytes = added.reduce((sum, { length }) => sum + teamBytesOf(length), laneBytes);
+    const need = `${teamMemoryBytes} bytes of team memory, ${addedBytes} of them for its checks and reductions`;
     throw unsupported(ir, `needs ${need}, and this GPU has ${target.teamMemoryBytes}. Use less`);
   }
 
-  const builtIns = [
-    "@builtin(local_invocation_id) thread: vec3u, @builtin(local_invocation_index) local: u32,",
-    "@builtin(workgroup_id) team: vec3u, @builtin(num_workgroups) teams: vec3u,",
-    ...(subgroups ? ["@builtin(subgroup_id) subgroup: u32, @builtin(num_subgroups) subgroups: u32,"] : []),
-  ];
-  const variables = [...statements.variables.values()].map(({ id, type }) => `var v${id}: ${typeName(type)};`);
+  const start = shuffling?.start ?? `(\n  @builtin(local_invocation_id) thread: vec3u, ${GRID_BUILT_INS},\n) {`;
   const entry = [
-    `@compute @workgroup_size(${threads.join(", ")})\nfn ${ENTRY_NAME}(\n  ${builtIns.join("\n  ")}\n) {`,
-    ...[...poll, `if ${stopped} { return; }`, ...variables].map((line) => `  ${line}`),
+    `@compute @workgroup_size(${threads.join(", ")})\nfn ${ENTRY_NAME}${start}`,
+    ...[...statements.variables.values()].map(({ id, type }) => `  var v${id}: ${typeName(type)};`),
     control.lines.join("\n"),
     "}",
   ].join("\n");
-  const { declarations, tables } = statements.arrays.constants();
-  const code = [entry, ...reductions.map((reduction, at) => reducer(reduction, at, teamSize, subgroups))];
+  const { declarations, tables } = memory.constants();
   const head = [
-    ...(subgroups ? ["enable subgroups;"] : []),
+    ...(shuffling ? ["enable subgroups;", shuffling.declarations] : []),
     `@group(0) @binding(${BINDING.params}) var<uniform> params: Params;`,
-    `struct Params {\n${[...statements.slots.keys()].map((name) => `  ${name}: u32,\n`).join("")}}`,
+    `struct Params {\n${[...slots.keys()].map((name) => `  ${name}: u32,\n`).join("")}}`,
     reports ? STATUS_TO_WRITE : STATUS_TO_READ,
-    ...(statements.hasVoted ? ["var<workgroup> vote: u32;"] : []),
-    ...(stopsAtBarriers ? ["var<workgroup> failed: u32;"] : []),
-    ...(scratch > 0 ? [`var<workgroup> scratch: array<u32, ${scratch}>;`] : []),
-    ...code,
-    ...(statements.slots.has("tag") ? [failFunction(stopsAtBarriers)] : []),
-    ...libraryFor(code.join("\n")),
+    entry,
+    ...libraryFor(entry),
     ...team.declarations,
-    ...statements.arrays.private(),
+    ...memory.private(),
     ...declarations,
   ]
     .join("\n\n")
     .concat("\n");
 
-  const arrays = statements.arrays.params(source, joined);
+  const arrays = memory.params();
+  const needs = { teamMemoryBytes, subgroups: shuffling !== undefined };
   return {
     text: head + declareArrays(arrays, { buffers: arrays.map((_, at) => at), fourItems: false }),
-    signature: {
-      layout,
-      threads,
-      slots: [...statements.slots.values()],
-      arrays,
-      arraysAt: head.length,
-      alignment: ir.aligned ? GRID.accessBytes : 1,
-      tables,
-      reports,
-      reductions: reductions.map(({ type }) => type),
-      logLineWords,
-      teamMemoryBytes,
-      subgroups,
-    },
+    signature: { ...signature, ...needs, slots: [...slots.values()], arrays, arraysAt: head.length, tables, reports },
   };
 }
 
 function unsupported({ name }: KernelIR, problem: string): OffloadError {
   return new OffloadError("UNSUPPORTED", `The kernel "${name}" ${problem}.`);
-}
-
-/** A loop that reads atomically may be waiting for a thread that has faulted, so it faults too, unreported. */
-function endWaits(builder: Builder, ir: KernelIR): Body {
-  const reads = atomicReadTest(ir);
-  return rewrite(ir.body, (statement) => {
-    if (!isLoop(statement) || !contains(statement.body, reads)) return [statement];
-    const poll = builder.collect(() => {
-      const claimed = builder.load(FAULT_CLAIM, { kind: "constant", type: "u32", value: 0 });
-      builder.if(builder.op("ne", claimed, 0), () => builder.fault(0));
-    });
-    return [mapBodies(statement, (round) => [...poll, ...round])];
-  });
-}
-
-/** Whether an access to a global array that may be written can come before a barrier. */
-function barriersOrderGlobals(body: Body): boolean {
-  const isShared = (statement: Statement): boolean =>
-    "array" in statement && statement.array.space === "global" && !statement.array.readOnly;
-  let [accessed, found] = [false, false];
-  walk(body, (statement) => {
-    const repeats = isLoop(statement) && contains(statement.body, ({ kind }) => kind === "barrier");
-    accessed ||= isShared(statement) || (repeats && contains([statement], isShared));
-    found ||= accessed && statement.kind === "barrier";
-  });
-  return found;
 }

@@ -1,7 +1,6 @@
 /** How the host calls a generated shader, and where it finds what the shader reports. All of it is plain data. */
-import type { GridLayout } from "@offload-ts/compiler/grid";
-import type { AtomicOperator, Element, Reduction } from "@offload-ts/compiler/ir";
-import type { Dim3 } from "@offload-ts/core/plugin";
+import type { KernelInterface } from "@offload-ts/compiler/grid";
+import type { AtomicOperator, Element } from "@offload-ts/compiler/ir";
 
 export { ENTRY_NAME, LOG_LINE, MAX_LOG_LINES } from "../gpu/signature.ts";
 
@@ -49,23 +48,16 @@ export interface ParamUse extends ArrayUse {
   readonly ownsRuns: boolean;
 }
 
-export interface Signature {
-  readonly layout: GridLayout;
-  readonly threads: Dim3;
+export interface Signature extends Omit<KernelInterface, "canFault"> {
   /** The words of the parameter block. */
   readonly slots: readonly Slot[];
   readonly arrays: readonly ParamUse[];
   /** Where the text starts to declare the arrays. `bindArrays` replaces all that follows. */
   readonly arraysAt: number;
-  /** Each array must start at a multiple of this. */
-  readonly alignment: number;
   /** The contents of the read-only buffer at `BINDING.tables`; none if that is not bound. */
   readonly tables: readonly number[];
   /** The status is a storage buffer for a shader that faults, reduces or logs, and a uniform buffer for the rest. */
   readonly reports: boolean;
-  readonly reductions: readonly Reduction["type"][];
-  /** The words from one log line to the next; 0 for a kernel that does not log. */
-  readonly logLineWords: number;
   /** What the device must offer. */
   readonly teamMemoryBytes: number;
   readonly subgroups: boolean;

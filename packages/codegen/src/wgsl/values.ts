@@ -1,7 +1,7 @@
-import type { Constant, Type, Value } from "@offload-ts/compiler/ir";
+import { type Constant, TYPES, type Type, type Value } from "@offload-ts/compiler/ir";
 
 export function isWide(type: Type): boolean {
-  return type === "i64" || type === "f64";
+  return TYPES[type].bits === 64;
 }
 
 /** WGSL has no 64-bit types, so such a value is its low and its high word. */

@@ -56,7 +56,7 @@ export function runWithFastMath({ text, signature }, teams: number, x: Float32Ar
     int main(int count, char **) {
       params.zero = count - 1;
       fread(x, 1, sizeof x, stdin);
-      for (u32 team = 0; team < ${teams}; team++) offload_kernel({}, 0, {team}, {${teams}, 1, 1});
+      for (u32 team = 0; team < ${teams}; team++) offload_kernel({}, {team}, {${teams}, 1, 1});
       fwrite(y, 1, sizeof y, stdout);
     }`;
   const folder = mkdtempSync(join(tmpdir(), "offload-fast-math-"));

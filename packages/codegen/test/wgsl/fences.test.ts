@@ -3,7 +3,7 @@ import { expandMath, interpret, verify } from "@offload-ts/compiler/ir";
 import { DEFINITION } from "@offload-ts/core/internal";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../../test-support/tools.ts";
-import { insertFences } from "../../src/wgsl/fences.ts";
+import { insertFences } from "../../../compiler/src/gpu/fences.ts";
 import { emitWgsl } from "../../src/wgsl/index.ts";
 import { runWithFastMath } from "./fast-math.ts";
 import { reassociate } from "./reassociate.ts";
@@ -133,7 +133,7 @@ describe.each(CASES)("$name", ({ snippets, ir, wanted, ulps }) => {
   });
 
   test.runIf(needs("clang-19"))("under clang's -ffast-math, which without fences spoils some of it", () => {
-    const shader = emitWgsl(ir, { teamMemoryBytes: 16384, subgroups: false });
+    const shader = emitWgsl(ir, { teamMemoryBytes: 16384 });
     const spoiltIn = (text: string): string[] =>
       spoilt(snippets, runWithFastMath({ ...shader, text }, ITEMS, x, wanted.length), wanted, ulps);
     expect(spoiltIn(shader.text)).toEqual([]);

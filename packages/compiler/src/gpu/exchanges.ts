@@ -1,27 +1,39 @@
-/** Legalises what the threads of a team exchange: a shuffle moves 32-bit words, and transient arrays share their memory. */
-import { Builder } from "../ir/builder.ts";
-import type { ArrayRef, KernelIR, LocalArray } from "../ir/types.ts";
-import { arraysIn, contains, isLoop, rewrite } from "../ir/walk.ts";
+/** Passes over what the threads of a team give each other. */
+import type { ArrayRef, LocalArray, Statement } from "../ir/types.ts";
+import { contains, isLoop, rewrite, walk } from "../ir/walk.ts";
 import { fromWords, wordsOf } from "../sites.ts";
+import { KernelBuilder } from "./runtime.ts";
+import type { TeamIR } from "./target.ts";
 
-function isTransient(array: ArrayRef): array is LocalArray {
-  return array.space === "team" && array.transient === true;
+/** Type legalisation: hardware shuffles 32-bit words. */
+export function splitShuffles(ir: TeamIR): TeamIR {
+  const b = new KernelBuilder(ir);
+  return b.expand("shuffle", ({ args: [value], results: [result], mask }) => {
+    const words = wordsOf(b, value).map((word) => b.shuffle(word, mask));
+    b.define(result, fromWords(b, words, value.type));
+  });
 }
 
-export function legaliseExchanges(ir: KernelIR): KernelIR {
-  const b = new Builder(ir.nextId);
+export function mergeTransientArrays(ir: TeamIR): TeamIR {
+  const isTransient = (array: ArrayRef): array is LocalArray => array.space === "team" && array.transient === true;
   const [longest] = ir.arrays.filter(isTransient).sort((left, right) => right.length - left.length);
-  const mayStop = contains(ir.body, (each) => each.kind === "fault" || isLoop(each));
-  const body = rewrite(ir.body, (statement) => {
-    if ("array" in statement && isTransient(statement.array)) return [{ ...statement, array: longest! }];
-    if (statement.kind !== "shuffle") return [statement];
-    const { args, results, mask } = statement;
-    return b.collect(() => {
-      // At a barrier, a team finds out that one of its threads has stopped.
-      if (mayStop && mask === 1) b.barrier();
-      const words = wordsOf(b, args[0]).map((word) => b.shuffle(word, mask));
-      b.define(results[0], fromWords(b, words, args[0].type));
-    });
+  const body = rewrite(ir.body, (each) => [
+    "array" in each && isTransient(each.array) ? { ...each, array: longest! } : each,
+  ]);
+  return new KernelBuilder(ir).finish(body);
+}
+
+/** Barriers need order no global array unless an access to one that may be written can come before a barrier. */
+export function relaxBarriers(ir: TeamIR): TeamIR {
+  const isShared = (each: Statement): boolean =>
+    "array" in each && each.array.space === "global" && !each.array.readOnly;
+  const ordersAll = (each: Statement): boolean => each.kind === "barrier" && !each.teamArraysOnly;
+  let [accessed, isNeeded] = [false, false];
+  walk(ir.body, (statement) => {
+    const repeats = isLoop(statement) && contains(statement.body, ordersAll);
+    accessed ||= isShared(statement) || (repeats && contains([statement], isShared));
+    isNeeded ||= accessed && ordersAll(statement);
   });
-  return { ...ir, body, arrays: arraysIn(body), nextId: b.nextId };
+  const b = new KernelBuilder(ir);
+  return isNeeded ? ir : b.expand("barrier", () => b.barrier(true));
 }

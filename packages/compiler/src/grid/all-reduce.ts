@@ -58,7 +58,6 @@ export function allReduce(b: Builder, op: Reduction["op"], value: Value, groupSi
     const parts = places(run).map((place) => b.load(totals, place));
     return fromWords(b, parts, value.type);
   };
-  const barrier = (): void => b.emit({ kind: "barrier", teamArraysOnly: true, args: [], results: [], at: b.at });
 
   // The first thread of each run of `span` threads has that run's total.
   for (let span = width; span < Math.min(groupSize, size); span *= RADIX) {
@@ -69,7 +68,7 @@ export function allReduce(b: Builder, op: Reduction["op"], value: Value, groupSi
       const parts = wordsOf(b, total);
       for (const [word, place] of places(run).entries()) b.store(totals, place, parts[word]!);
     });
-    barrier();
+    b.barrier(true);
     const first = radix === runs ? constant("u32", 0) : b.op("and", run, 2 ** 32 - radix);
     const isShort = runs % radix !== 0;
     const sum = b.variable(value.type);
@@ -80,7 +79,7 @@ export function allReduce(b: Builder, op: Reduction["op"], value: Value, groupSi
       isShort ? { maxTrips: radix } : {},
     );
     total = b.get(sum);
-    barrier();
+    b.barrier(true);
   }
   // The two sides of a butterfly have their operands in opposite orders, so regrouping the last step would part them.
   return isReal(total.type) ? b.op("fence", total) : total;

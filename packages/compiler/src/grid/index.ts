@@ -1,5 +1,14 @@
 /** The passes that every GPU target shares: they lay a kernel's work items over a grid of teams. */
-export { toGrid } from "../pipeline.ts";
+export {
+  FAULT_RECORD,
+  type ImplicitArray,
+  type ImplicitScalar,
+  LOG_LINE,
+  MAX_LOG_LINES,
+  STREAM_WORDS,
+} from "../gpu/runtime.ts";
+export type { KernelInterface, MachineTarget, TeamIR } from "../gpu/target.ts";
+export { toGrid, toMachine } from "../pipeline.ts";
+export { teamSize } from "./all-reduce.ts";
 export type { GridKernel, GridTarget } from "./layout.ts";
 export { type GridLayout, type GridPlan, planGrid, runsSideBySide } from "./plan.ts";
-export { insertPolls, POLL_INTERVAL, type Polled, STOP_FLAG, STOP_SITE } from "./polls.ts";

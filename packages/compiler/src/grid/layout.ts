@@ -34,8 +34,8 @@ export interface GridTarget {
 export interface GridKernel {
   /**
    * A team kernel, whose parameters are the user's followed by one `u32` for each of a plan's `scalars`. Its only
-   * `contribute` statements are the last of its body, one for each reduction, and every thread reaches them: the
-   * emitter combines them across the team, in a fixed order, into one partial result.
+   * `contribute` statements are the last of its body, one for each reduction, and every thread reaches them:
+   * `toMachine` combines them across the team, in a fixed order, into one partial result.
    */
   readonly ir: KernelIR & { readonly threads: Dim3 };
   readonly layout: GridLayout;

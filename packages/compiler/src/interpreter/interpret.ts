@@ -49,8 +49,8 @@ function storage(array: ArrayRef, args: Interpretation["args"]): TypedArray {
   return new arrayClass(given.buffer as ArrayBuffer, given.byteOffset, given.length);
 }
 
-/** Runs a thread to its end, its next barrier or a fault. */
-function advance(thread: Thread, steps: readonly Step[]): "end" | "barrier" | "fault" {
+/** Runs a thread until it ends, halts, faults or meets the others. */
+function advance(thread: Thread, steps: readonly Step[]): "end" | "barrier" | "fault" | "halt" {
   while (thread.step < steps.length) {
     const outcome = steps[thread.step++]!(thread);
     if (typeof outcome === "number") thread.step = outcome;
@@ -61,18 +61,23 @@ function advance(thread: Thread, steps: readonly Step[]): "end" | "barrier" | "f
 
 /** Runs the threads in turn from barrier to barrier. False after a fault. */
 function runTeam(threads: readonly Thread[], steps: readonly Step[]): boolean {
-  for (const thread of threads) thread.step = 0;
+  for (const thread of threads) {
+    thread.step = 0;
+    thread.hasHalted = false;
+  }
   for (;;) {
-    let outcome = "end";
+    /** The step at which the threads so far wait, or -1 if they have ended. */
+    let meeting: number | undefined;
     for (const thread of threads) {
-      const own = advance(thread, steps);
-      if (own === "fault") return false;
-      if (thread !== threads[0] && (own !== outcome || thread.step !== threads[0]!.step)) {
-        throw new Error("The IR has a barrier that only some of a team reached");
-      }
-      outcome = own;
+      const outcome = thread.hasHalted ? "halt" : advance(thread, steps);
+      if (outcome === "fault") return false;
+      thread.hasHalted = outcome === "halt";
+      if (thread.hasHalted) continue;
+      const own = outcome === "end" ? -1 : thread.step;
+      meeting ??= own;
+      if (own !== meeting) throw new Error("The IR has a barrier that only some of a team reached");
     }
-    if (outcome === "end") return true;
+    if ((meeting ?? -1) === -1) return true;
   }
 }
 
@@ -94,7 +99,16 @@ export function interpret(ir: KernelIR, { range, args, report, fused = false }: 
     const arrays = common.slice();
     for (const array of ir.arrays) if (array.space === "private") arrays[array.id] = storage(array, args);
     const number = index[0] + shape[0] * (index[1] + shape[1] * index[2]);
-    peers[number] = { registers: registers.slice(), arrays, index, team: [0, 0, 0], peers, number, step: 0 };
+    peers[number] = {
+      registers: registers.slice(),
+      arrays,
+      index,
+      team: [0, 0, 0],
+      peers,
+      number,
+      step: 0,
+      hasHalted: false,
+    };
     return peers[number];
   });
 

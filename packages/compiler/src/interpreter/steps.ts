@@ -2,17 +2,7 @@
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
 import { isConvergent } from "../ir/effects.ts";
 import { evaluator, type Scalar } from "../ir/operators.ts";
-import type {
-  ArrayRef,
-  AtomicOperator,
-  Body,
-  KernelIR,
-  MathFunction,
-  Statement,
-  StatementOf,
-  Type,
-  Value,
-} from "../ir/types.ts";
+import type { AtomicOperator, Body, KernelIR, MathFunction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { fusedMulAdd } from "./fused.ts";
 
 export interface Thread {
@@ -28,10 +18,11 @@ export interface Thread {
   readonly number: number;
   /** The next step. */
   step: number;
+  hasHalted: boolean;
 }
 
 /** Gives nothing to go on with the next step, the number of a step to jump to, or the reason for stopping. */
-export type Step = (thread: Thread) => undefined | number | "barrier" | "fault";
+export type Step = (thread: Thread) => undefined | number | "barrier" | "fault" | "halt";
 
 export interface Environment {
   readonly range: Dim3;
@@ -40,6 +31,8 @@ export interface Environment {
   readonly fused: boolean;
   contribute(reduction: number, value: Scalar): void;
 }
+
+type Access = Extract<Statement, { readonly array: unknown }>;
 
 const meet: Step = () => "barrier";
 
@@ -53,9 +46,13 @@ function atomicUpdate(op: AtomicOperator, type: Type): (old: Scalar, value: Scal
   return evaluator(op, type, type);
 }
 
+function wideView({ buffer, byteOffset }: TypedArray, at: number): BigInt64Array {
+  return new BigInt64Array(buffer, byteOffset + 4 * at, 1);
+}
+
 /** A broken pass shows up here, not as a silent `undefined`. */
-function position(thread: Thread, array: ArrayRef, index: Scalar, count: number): number {
-  const at = Number(index);
+function position(thread: Thread, { array, offset = 0 }: Access, index: Scalar, count: number): number {
+  const at = Number(index) + offset;
   if (at >= 0 && at + count <= thread.arrays[array.id]!.length && at % count === 0) return at;
   throw new RangeError(`The IR reached ${count} element(s) of ${array.name} at ${index}, unchecked or misaligned`);
 }
@@ -123,21 +120,23 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
       case "set":
         return assign(statement.variable.id, (r) => r[a]!);
       case "load":
+      case "uniformLoad":
         return (thread) => {
-          let at = position(thread, statement.array, thread.registers[a]!, statement.results.length);
+          let at = position(thread, statement, thread.registers[a]!, statement.results.length);
           for (const { id } of statement.results) thread.registers[id] = thread.arrays[statement.array.id]![at++]!;
         };
       case "store": {
         const values = args.slice(1);
         return (thread) => {
-          let at = position(thread, statement.array, thread.registers[a]!, values.length);
+          let at = position(thread, statement, thread.registers[a]!, values.length);
           for (const id of values) thread.arrays[statement.array.id]![at++] = thread.registers[id] as number;
         };
       }
       case "atomic": {
         const update = atomicUpdate(statement.op, result!.type);
         return assign(result!.id, (r, thread) => {
-          const [array, at] = [thread.arrays[statement.array.id]!, position(thread, statement.array, r[a]!, 1)];
+          const [array, at] = [thread.arrays[statement.array.id]!, position(thread, statement, r[a]!, 1)];
+          if (result!.type === "i64") return Atomics.add(wideView(array, at), 0, r[b] as bigint);
           const old = array[at]!;
           array[at] = update(old, r[b]!, r[c]!) as number;
           return old;
@@ -163,6 +162,15 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         return meet;
       case "shuffle":
         return assign(result!.id, (r, { peers, number }) => (peers[number ^ statement.mask]?.registers ?? r)[a]!);
+      case "halt":
+        return () => "halt";
+      case "arrivals":
+        return assign(result!.id, (_, { peers, number }) => {
+          const first = number - (number % statement.among);
+          return peers.slice(first, first + statement.among).filter((peer) => !peer.hasHalted).length;
+        });
+      case "clock":
+        return assign(result!.id, () => (performance.now() * 1e6) >>> 0);
       case "contribute":
         return ({ registers: r }) => {
           environment.contribute(statement.reduction, r[a]!);

@@ -208,8 +208,8 @@ export class Builder {
     this.emit({ kind: "log", site, args: words, results: [], at: this.at });
   }
 
-  barrier(): void {
-    this.emit({ kind: "barrier", args: [], results: [], at: this.at });
+  barrier(teamArraysOnly?: true): void {
+    this.emit({ kind: "barrier", teamArraysOnly, args: [], results: [], at: this.at });
   }
 
   shuffle(value: Value, mask: number): Temp {

@@ -34,6 +34,10 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   barrier: { convergent: true },
   shuffle: { removable: true, convergent: true },
   contribute: { writes: true },
+  halt: { terminates: true },
+  arrivals: { convergent: true },
+  uniformLoad: { convergent: true },
+  clock: { removable: true },
 };
 
 export function isPure({ kind }: Statement): boolean {

@@ -1,9 +1,7 @@
 /** What backends need of the compiler. It is versioned with them, and is not for applications. */
 export { atOnce } from "@offload-ts/core/internal";
 export { offThread, outlineOf, startThread } from "#thread";
-export { differingIn, Uniformity } from "../analysis/uniformity.ts";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
-export { lowerCountedLoops } from "../passes/counted-loops.ts";
 export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
 export { after } from "../stages.ts";
@@ -12,7 +10,19 @@ export { Builder } from "./builder.ts";
 export { isConvergent } from "./effects.ts";
 export { constant } from "./fold.ts";
 export { print } from "./print.ts";
-export { isReal, typeOfElement } from "./scalar-types.ts";
+export { ELEMENTS, isReal, TYPES, typeOfElement } from "./scalar-types.ts";
 export * from "./types.ts";
 export { verify } from "./verify.ts";
-export { arraysIn, bodiesOf, contains, isLoop, leaves, mapArgs, mapBodies, rewrite, usesF64, walk } from "./walk.ts";
+export {
+  arraysIn,
+  bodiesOf,
+  contains,
+  isLoop,
+  leaves,
+  mapArgs,
+  mapBodies,
+  rewrite,
+  usedTemps,
+  usesF64,
+  walk,
+} from "./walk.ts";

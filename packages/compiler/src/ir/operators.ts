@@ -68,7 +68,11 @@ export const OPERATORS: Readonly<Record<Operator, OperatorRow>> = {
     wide: (a, b) => a >> (b & 63n),
   },
   clz: { signature: closed(1, isInteger), exact: (a) => Math.clz32(a) },
-  mulHigh: { signature: closed(2, isInteger), exact: (a, b) => Number((BigInt(a) * BigInt(b)) >> 32n) },
+  mulHigh: {
+    signature: closed(2, isInteger),
+    exact: (a, b) => Number((BigInt(a) * BigInt(b)) >> 32n),
+    wide: (a, b) => (a * b) >> 64n,
+  },
   eq: { signature: comparison, commutative: true, exact: (a, b) => Number(a === b) },
   ne: { signature: comparison, commutative: true, exact: (a, b) => Number(a !== b) },
   lt: { signature: comparison, exact: (a, b) => Number(a < b) },
@@ -85,7 +89,7 @@ export const OPERATORS: Readonly<Record<Operator, OperatorRow>> = {
   ceil: { signature: closed(1, isReal), exact: (a) => Math.ceil(a) },
   trunc: { signature: closed(1, isReal), exact: (a) => Math.trunc(a) },
   nearest: { signature: closed(1, isReal), exact: roundToEven },
-  fence: { signature: closed(1, isReal), exact: (a) => a },
+  fence: { signature: closed(1, isNumber), exact: (a) => a },
   mulAdd: { signature: closed(3, isReal) },
 };
 

@@ -23,6 +23,7 @@ function head(statement: Statement): string {
       return `${statement.kind} $${statement.variable.id}`;
     case "load":
     case "store":
+    case "uniformLoad":
       return `${statement.kind} @${statement.array.id}`;
     case "atomic":
       return `atomic.${statement.op} @${statement.array.id}`;
@@ -36,18 +37,28 @@ function head(statement: Statement): string {
       return `${statement.kind} #${statement.site}`;
     case "contribute":
       return `contribute #${statement.reduction}`;
-    case "shuffle":
-      return `shuffle ^${statement.mask}`;
     default:
       return statement.kind;
   }
+}
+
+const ATTRIBUTES = new Set([
+  ...["scope", "offset", "mask", "among", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
+  ...["implicit", "transient", "ownsRuns"],
+]);
+
+/** Of a statement or an array. */
+function attributesOf(item: object): string {
+  const shown = Object.entries(item).filter(([name, value]) => ATTRIBUTES.has(name) && value !== undefined);
+  return shown.map(([name, value]) => (value === true ? ` [${name}]` : ` [${name} ${value}]`)).join("");
 }
 
 /** A line for each statement, of which `head` gives the part between its results and its operands. */
 export function lines<S extends Node<S>>(body: readonly S[], head: (statement: S) => string, indent = "  "): string[] {
   return body.flatMap((statement) => {
     const results = statement.results.map((result) => `%${result.id}:${typeName(result)}`).join(", ");
-    const line = `${indent}${results && `${results} = `}${head(statement)} ${statement.args.map(show).join(", ")}`;
+    const args = statement.args.map(show).join(", ");
+    const line = `${indent}${results && `${results} = `}${head(statement)}${attributesOf(statement)} ${args}`;
     const inner = (list: readonly S[] = []): string[] => lines(list, head, `${indent}  `);
     const otherwise = statement.no?.length ? [`${indent}else`, ...inner(statement.no)] : [];
     return [line.trimEnd(), ...inner(statement.body ?? statement.yes), ...otherwise];
@@ -57,7 +68,7 @@ export function lines<S extends Node<S>>(body: readonly S[], head: (statement: S
 /** The IR as text, for people. */
 export function print(ir: KernelIR): string {
   const arrays = ir.arrays.map(
-    (array) => `@${array.id} = ${array.space} ${array.element} ${JSON.stringify(array.name)}`,
+    (array) => `@${array.id} = ${array.space} ${array.element} ${JSON.stringify(array.name)}${attributesOf(array)}`,
   );
   const reductions = ir.reductions.map(({ op, type }, at) => `#${at} = reduce ${op} ${type}`);
   return [`kernel ${JSON.stringify(ir.name)}`, ...arrays, ...reductions, ...lines(ir.body, head)].join("\n");

@@ -40,6 +40,8 @@ interface ArrayBase {
   /** The user's name, for messages. It is never safe to print as code. */
   readonly name: string;
   readonly element: Element;
+  /** A pass added it, and `name` says which of the runtime's arrays it is. */
+  readonly implicit?: true;
 }
 
 /** A parameter. Arrays of different `group`s never overlap. */
@@ -49,6 +51,8 @@ export interface GlobalArray extends ArrayBase {
   readonly group: number;
   /** Nothing writes to any array of its group. */
   readonly readOnly: boolean;
+  /** While threads run four items each, no two of them store into the same run of four elements. */
+  readonly ownsRuns?: true;
 }
 
 /** One for each team, or for each work item. Its contents at the start are unspecified. */
@@ -95,7 +99,7 @@ export type Operator =
   | "shr"
   /** Leading zeros of 32 bits. */
   | "clz"
-  /** The upper half of the product of two `u32`. */
+  /** The upper half of the product of two integers. Backends get it only for `u32`. */
   | "mulHigh"
   /** These give a `bool`, and take numbers. Only `ne` holds for NaN. */
   | "eq"
@@ -119,7 +123,7 @@ export type Operator =
   | "trunc"
   /** Rounds to a whole number, ties to even. */
   | "nearest"
-  /** Gives a real unchanged. It stands for a rounding that nothing may be fused or regrouped across. */
+  /** Gives a number unchanged, but opaque: nothing may be fused, regrouped or folded across it. Backends get it for reals. */
   | "fence"
   /** `a * b + c`, rounded once or twice as suits the target. */
   | "mulAdd";
@@ -193,6 +197,17 @@ export interface LoopHints {
   readonly unrolled?: true;
 }
 
+/** The threads among which an access is atomic. The `system` includes the host, and a store there is a release. */
+export type Scope = "team" | "device" | "system";
+
+/** Only the passes of `toMachine` give an access a scope or an offset. */
+interface Access {
+  readonly array: ArrayRef;
+  readonly scope?: Scope | undefined;
+  /** It is added to the index, which alone need not be in range. */
+  readonly offset?: number;
+}
+
 type None = readonly [];
 type One = readonly [Temp];
 
@@ -207,14 +222,19 @@ export type Statement =
    * stored from the low bits of one. Backends get one value for each access; a backend's own pass may join neighbours
    * into one access of 2 or more values, of at most 16 bytes and aligned to its size.
    */
-  | (Shape<"load", readonly [index: Value], readonly Temp[]> & { readonly array: ArrayRef })
-  | (Shape<"store", readonly [index: Value, ...values: Value[]], None> & { readonly array: ArrayRef })
-  /** On a global or team array. It gives the old value; `compareExchange` has a third operand, the expected value. */
-  | (Shape<"atomic", readonly [index: Value, value: Value, ...expected: Value[]], One> & {
-      readonly op: AtomicOperator;
-      readonly array: ArrayRef;
+  | (Shape<"load", readonly [index: Value], readonly Temp[]> & Access)
+  | (Shape<"store", readonly [index: Value, ...values: Value[]], None> & Access)
+  /**
+   * On a global or team array. It gives the old value; `compareExchange` has a third operand, the expected value. A sum of
+   * `i64` spans two elements of an implicit array.
+   */
+  | (Shape<"atomic", readonly [index: Value, value: Value, ...expected: Value[]], One> &
+      Access & { readonly op: AtomicOperator })
+  | (Shape<"if", readonly [condition: Value], None> & {
+      readonly yes: Body;
+      readonly no: Body;
+      readonly unlikely?: true;
     })
-  | (Shape<"if", readonly [condition: Value], None> & { readonly yes: Body; readonly no: Body })
   /** A `block` runs once. A `loop` starts again whenever it reaches its end. */
   | (Shape<"block", None, None> & Labelled)
   | (Shape<"loop", None, None> & Labelled)
@@ -235,7 +255,7 @@ export type Statement =
   /** Prints a line: a site and at most {@link MAX_LOG_WORDS} `u32` words. */
   | (Shape<"log", readonly Value[], None> & { readonly site: number })
   /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */
-  | (Shape<"barrier", None, None> & { readonly teamArraysOnly?: true })
+  | (Shape<"barrier", None, None> & { readonly teamArraysOnly?: true | undefined })
   /**
    * A butterfly exchange, reached by all of a team or by none of it. It gives the operand of the thread whose number is
    * this one's xor `mask`, or any value if there is none. Threads are numbered with x the fastest, and the mask is below
@@ -243,7 +263,19 @@ export type Statement =
    */
   | (Shape<"shuffle", readonly [Value], One> & { readonly mask: number })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
-  | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number });
+  | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
+  | MachineStatement;
+
+/** The primitives of GPUs, in which the passes of `toMachine` spell out faults, polls and checkpoints. */
+type MachineStatement =
+  /** Ends the thread, which counts as having arrived at every later barrier and shuffle. It is last in its list. */
+  | Shape<"halt", None, None>
+  /** Counts the threads that have not halted: of the team, as a barrier, or of the subgroup if that is `among` wide. */
+  | (Shape<"arrivals", None, One> & { readonly among: number })
+  /** A load from a team array, between two barriers for team arrays. The index is the same in every thread. */
+  | (Shape<"uniformLoad", readonly [index: Value], One> & Access)
+  /** The low 32 bits of a time in nanoseconds. */
+  | Shape<"clock", None, One>;
 
 export type Body = readonly Statement[];
 
@@ -273,7 +305,7 @@ export const PITCH_MULTIPLE = 4;
 export interface KernelIR {
   /** For messages. It is never safe to print as code, and neither are the names of `params`. */
   readonly name: string;
-  readonly params: readonly Param[];
+  readonly params: readonly (Param & { readonly implicit?: true })[];
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
   /** The type of the kernel's fractions. An f32 kernel has f64 values too, where f32 would damage a whole number. */

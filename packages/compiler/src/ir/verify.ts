@@ -18,8 +18,12 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
       return all([...args, ...results], statement.variable.type);
     case "load":
     case "store":
-    case "atomic":
-      return isInteger(args[0]!) && all([...args.slice(1), ...results], typeOfElement(statement.array.element));
+    case "uniformLoad":
+    case "atomic": {
+      const { element, implicit } = statement.array;
+      const type = statement.kind === "atomic" && implicit && args[1] === "i64" ? "i64" : typeOfElement(element);
+      return isInteger(args[0]!) && all([...args.slice(1), ...results], type);
+    }
     case "shuffle":
       return all(args, results[0]) && ir.threads !== undefined;
     case "if":
@@ -30,7 +34,9 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
     }
     case "fault":
     case "log":
-      return all(args, "u32");
+    case "arrivals":
+    case "clock":
+      return all([...args, ...results], "u32");
     case "contribute":
       // Wide IR does not list its reductions yet.
       return ir.reductions.length === 0 || all(args, ir.reductions[statement.reduction]?.type);
@@ -76,7 +82,7 @@ export function verifyCode<S extends Node<S>, C extends Code<S>>(
       if (!wellTyped(statement)) fail("wrong types", statement);
       if (array && array.id >= 0 && !arrays.has(array.id)) fail("an unlisted array", statement);
       if (kind === "exit" && visible.get(label!) !== "label") fail("no such label", statement);
-      if ((kind === "exit" || kind === "fault") && statement !== body.at(-1)) fail("not last", statement);
+      if (["exit", "fault", "halt"].includes(kind) && statement !== body.at(-1)) fail("not last", statement);
       if (statement.body) define(label!, "label", statement);
       for (const result of results) define(result.id, typeName(result), statement);
       bodiesOf(statement).forEach(check);

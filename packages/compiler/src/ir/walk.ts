@@ -53,6 +53,15 @@ export function sizeOf(body: Body): number {
   return size;
 }
 
+/** The ids of the temps that are read. */
+export function usedTemps(body: Body): Set<number> {
+  const used = new Set<number>();
+  walk(body, ({ args }) => {
+    for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
+  });
+  return used;
+}
+
 /** The arrays that the statements touch, in the order of their ids. */
 export function arraysIn(body: Body): ArrayRef[] {
   const arrays = new Map<number, ArrayRef>();

@@ -176,7 +176,7 @@ export function eliminateCommonSubexpressions(ir: KernelIR): KernelIR {
 }
 
 /** The same for 32-bit integers that have one affine form, however they are spelt, as the indices of unrolled code do. */
-export function eliminateCommonForms(ir: KernelIR): KernelIR {
+export function eliminateCommonForms<IR extends KernelIR>(ir: IR): IR {
   const affine = new Affine(ir);
   const available = new Map<string, Value>();
 

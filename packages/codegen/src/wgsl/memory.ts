@@ -1,15 +1,12 @@
 /** What a kernel does with each array, and the variables for those that are not parameters. */
 import {
   type ArrayRef,
-  type Body,
   type ConstantArray,
-  differingIn,
   type GlobalArray,
   type KernelIR,
   type LocalArray,
-  type Statement,
+  type StatementOf,
   typeOfElement,
-  Uniformity,
   walk,
 } from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
@@ -20,7 +17,7 @@ import { bitsOfReal } from "./values.ts";
 /** A constant that is indexed at run time may be copied for each thread, so longer tables go in a buffer. */
 const LONGEST_CONSTANT = 64;
 
-export type Access = Extract<Statement, { array: ArrayRef }>;
+export type Access = StatementOf<"load" | "store" | "atomic">;
 
 export function operationOf(statement: Access, usesResult: boolean): Operation {
   if (statement.kind === "load") return statement.results.length > 1 ? "load4" : "load";
@@ -28,25 +25,18 @@ export function operationOf(statement: Access, usesResult: boolean): Operation {
   return statement.array.element === "f32" && !usesResult ? "tally" : statement.op;
 }
 
-function storesTo(body: Body, array: GlobalArray): Statement[] {
-  const found: Statement[] = [];
-  walk(body, (statement) => {
-    if (statement.kind === "store" && statement.array.id === array.id) found.push(statement);
-  });
-  return found;
-}
-
 /** WGSL rounds each team variable up to 16 bytes. */
 export function teamBytesOf(words: number): number {
   return Math.ceil(words / 4) * 16;
 }
 
-export class Arrays {
+export class Memory {
   readonly #operations = new Map<number, { readonly array: ArrayRef; readonly operations: Set<Operation> }>();
-
   readonly #atomic = new Set<number>();
+  readonly #ownRuns: ReadonlySet<number>;
 
-  constructor(body: Body) {
+  constructor({ body, arrays }: KernelIR) {
+    this.#ownRuns = new Set(arrays.filter((array) => array.space === "global" && array.ownsRuns).map(({ id }) => id));
     walk(body, (statement) => statement.kind === "atomic" && this.#atomic.add(statement.array.id));
   }
 
@@ -68,22 +58,12 @@ export class Arrays {
     return `${operation}_${array.id}`;
   }
 
-  /** `original` is the kernel before it was laid over the grid. */
-  params(original: KernelIR, joinedAccesses: ReadonlySet<Statement>): ParamUse[] {
-    let amongItems: Uniformity | undefined;
-    return this.#in<GlobalArray>("global").map(([array, use]) => {
-      const stores = storesTo(original.body, array);
-      const joined = storesTo([...joinedAccesses], array);
-      // Where every item makes every store, two threads that reach the same run both store its first element.
-      const byAll = (store: Statement): boolean => {
-        amongItems ??= new Uniformity(
-          original.body,
-          differingIn((input) => input.what === "index"),
-        );
-        return !amongItems.isPartial(store);
-      };
-      return { ...use, param: array.param, ownsRuns: joined.length === stores.length && stores.every(byAll) };
-    });
+  params(): ParamUse[] {
+    return this.#in<GlobalArray>("global").map(([{ id, param }, use]) => ({
+      ...use,
+      param,
+      ownsRuns: this.#ownRuns.has(id),
+    }));
   }
 
   /** Narrow elements get a word each while they fit in `room`, since shared words need atomics. */

@@ -1,9 +1,12 @@
 /**
- * Finds the real operations that feed each other, and which of them combine related terms. Two terms are related if
+ * Cancellation analysis: finds the real operations that feed each other, and which combine related terms. Terms are related if
  * they have a factor in common, looking through roundings, masks, choices and variables: `x` and `k * c` are, where
  * `k` is `round(x / c)`. Every deliberate cancellation, and everything that a compiler can factor, is of that kind.
  */
-import { type Body, type Constant, isReal, type Operator, type Statement, type Value } from "@offload-ts/compiler/ir";
+import { writes } from "../ir/effects.ts";
+import { isComparison } from "../ir/operators.ts";
+import { isReal } from "../ir/scalar-types.ts";
+import type { Body, Constant, Operator, Statement, Value } from "../ir/types.ts";
 
 type Compute = Statement & { kind: "compute" };
 
@@ -22,7 +25,7 @@ export interface Operation {
 /** A result reaches an operand, with at most signs, choices and variables between. */
 export interface Edge {
   readonly from: Operation;
-  /** Undefined for a comparison, for the emitter's own arithmetic, and for memory that is read again. */
+  /** Undefined for a comparison, for what other threads get, and for memory that is read again. */
   readonly to: Operation | undefined;
   readonly role: "term" | "factor" | "divisor" | "radicand" | "comparand" | "other";
 }
@@ -55,7 +58,6 @@ const KINDS: Partial<Record<Operator, Operation["kind"]>> = {
 };
 /** A compiler sees through these, as it does through variables. */
 const TRANSPARENT: readonly Operator[] = ["neg", "abs", "min", "max", "select"];
-const COMPARISONS: readonly Operator[] = ["eq", "ne", "lt", "le"];
 
 function formOfConstant({ type, value }: Constant): Form {
   if (!isReal(type)) return UNKNOWN;
@@ -145,7 +147,7 @@ export function findEdges(body: Body, isReadBack: (store: Statement) => boolean)
       return arithmetic(operations.get(statement)!);
     }
     const parts = args.map(formOf).filter((part) => part !== UNKNOWN);
-    if (COMPARISONS.includes(op) && parts.length === 2) {
+    if (isComparison(op) && parts.length === 2) {
       // Related sides can be cancelled against each other, as in `x + y == x`.
       for (const arg of args)
         connect(arg, undefined, related(parts[0]!.terms, parts[1]!.terms) ? "other" : "comparand");
@@ -173,7 +175,7 @@ export function findEdges(body: Body, isReadBack: (store: Statement) => boolean)
       const earlier = firstSets.get(id) === statement ? UNKNOWN : (forms.get(id) ?? UNKNOWN);
       forms.set(id, earlier === UNKNOWN ? value : merged([earlier, value]));
     } else {
-      const isUsedAgain = kind === "store" ? isReadBack(statement) : kind === "atomic" || kind === "contribute";
+      const isUsedAgain = kind === "store" ? isReadBack(statement) : kind === "shuffle" || writes(statement);
       if (isUsedAgain) for (const arg of args) connect(arg, undefined, "other");
       for (const { id, type } of results) if (isReal(type)) forms.set(id, leaf());
     }

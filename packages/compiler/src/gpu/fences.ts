@@ -3,8 +3,13 @@
  * that feeds another operation passes through a `fence`. That costs an instruction, and is left out only where any
  * regrouping is as accurate as what was written: {@link isHarmless} has the list.
  */
-import { Builder, type KernelIR, rewrite, type Statement, type Value, walk } from "@offload-ts/compiler/ir";
-import { type Edge, findEdges, type Operation } from "./terms.ts";
+import { type Edge, findEdges, type Operation } from "../analysis/cancellation.ts";
+import { Builder } from "../ir/builder.ts";
+import { sameValue } from "../ir/fold.ts";
+import type { KernelIR, Operator, Statement, Value } from "../ir/types.ts";
+import { definitionsIn, rewrite, walk } from "../ir/walk.ts";
+import { KernelBuilder } from "./runtime.ts";
+import type { TeamIR } from "./target.ts";
 
 /** By the id of a temp. */
 type Definitions = ReadonlyMap<number, Statement>;
@@ -76,13 +81,12 @@ function isHarmless(definitions: Definitions, { from, to, role }: Edge): boolean
   return role === "comparand" || (role === "divisor" && isHornerStep(from) && !from.cancels);
 }
 
-export function insertFences(ir: KernelIR): KernelIR {
-  const definitions = new Map<number, Statement>();
+export function insertFences<IR extends KernelIR>(ir: IR): IR {
+  const definitions = definitionsIn(ir.body);
   const loaded = new Set<string>();
   const memoryOf = (access: Statement): string =>
     "array" in access ? (access.array.space === "global" ? `group ${access.array.group}` : `${access.array.id}`) : "";
   walk(ir.body, (statement) => {
-    for (const { id } of statement.results) definitions.set(id, statement);
     if (statement.kind === "load") loaded.add(memoryOf(statement));
   });
 
@@ -102,4 +106,34 @@ export function insertFences(ir: KernelIR): KernelIR {
     ];
   });
   return { ...ir, body, nextId: builder.nextId };
+}
+
+const ARITHMETIC: readonly Operator[] = ["add", "sub", "mul", "div", "mulAdd"];
+
+function hasExactInverse(value: number): boolean {
+  const exponent = Math.log2(Math.abs(value));
+  return Math.abs(exponent) < 126 && 2 ** Math.round(exponent) === Math.abs(value);
+}
+
+/**
+ * Drivers take `x * 0`, `x + 0`, `x - x` and `x / x` for what they are with ordinary numbers, and replace a known divisor
+ * by its rounded reciprocal. So such an operand passes through a fence.
+ */
+export function fenceOperands(ir: TeamIR): TeamIR {
+  const b = new KernelBuilder(ir);
+  return b.expand("compute", (statement) => {
+    const { op, args, results } = statement;
+    if (results[0].type !== "f32" || !ARITHMETIC.includes(op)) return;
+    const [first, second] = args as [Value, Value];
+    if (op === "div" && second.kind === "constant" && hasExactInverse(second.value)) {
+      b.define(results[0], b.op("mul", first, 1 / second.value));
+      return;
+    }
+    const invitesFolding = (arg: Value, at: number): boolean =>
+      arg.kind === "constant"
+        ? Object.is(arg.value, 0) || (op === "div" && at === 1)
+        : (op === "sub" || op === "div") && at === 1 && sameValue(arg, first);
+    const fenced = (arg: Value): Value => b.result("f32", { kind: "compute", op: "fence", args: [arg] });
+    b.emit({ ...statement, args: args.map((arg, at) => (invitesFolding(arg, at) ? fenced(arg) : arg)) });
+  });
 }

@@ -1,16 +1,20 @@
-import type { Type, Value } from "@offload-ts/compiler/ir";
+import type { KernelIR, Type, Value } from "@offload-ts/compiler/ir";
 import { literal, scalarType } from "../c/scalars.ts";
-import type { SlotSource } from "../gpu/signature.ts";
-
-export type AmdSlot = SlotSource & { readonly type: "u32" | "u64" | "f32" | "f64" };
+import type { TypedSlot } from "../gpu/signature.ts";
+import { type ParamPart, slotOf } from "../gpu/slots.ts";
 
 /** The parts of one C file, each made when it is first needed. */
-export class Unit {
+export class Writer {
   readonly fuses = true;
-  readonly slots: AmdSlot[] = [];
-  readonly params: string[] = [];
+  /** By their declarations. */
+  readonly params = new Map<string, TypedSlot>();
   readonly outer = new Map<string, string>();
   readonly lines: string[] = [];
+  readonly #ir: KernelIR;
+
+  constructor(ir: KernelIR) {
+    this.#ir = ir;
+  }
 
   /** A call of a small function. `signature` is its type, with named parameters. */
   call(name: string, signature: string, body: () => string, ...args: string[]): string {
@@ -23,17 +27,10 @@ export class Unit {
   }
 
   /** The name of a kernel parameter. A pointer's `declared` type is its own. */
-  param(source: SlotSource, type: AmdSlot["type"], declared: string = type): string {
-    const name = "param" in source ? `${source.what}_${source.param}` : source.what;
-    if (!this.params.includes(`${declared} ${name}`)) {
-      this.params.push(`${declared} ${name}`);
-      this.slots.push({ ...source, type });
-    }
+  param(what: ParamPart, param: number, type: Type, declared?: string): string {
+    const [name, slot] = slotOf(this.#ir, what, param, type);
+    this.params.set(`${declared ?? slot.type} ${name}`, slot);
     return name;
-  }
-
-  pointer(source: SlotSource, to: string): string {
-    return this.param(source, "u64", `GLOBAL ${to} *`);
   }
 
   emit(line: string): void {
