@@ -1,13 +1,23 @@
 /**
  * The passes, in order. A kernel comes from the front end as wide IR, and `precision` chooses its reals. From there:
  *
- *     forFamily ─▶ forDecisions ─┬─▶ toGrid ─▶ a GPU emitter
+ *     forFamily ─▶ forDecisions ─┬─▶ toGrid ─▶ toMachine ─▶ a GPU emitter
  *                                └─▶ toLanes ─▶ a CPU emitter
  */
 
 import type { Phases } from "@offload-ts/core/internal";
 import type { Family } from "./coverage.ts";
-import { legaliseExchanges } from "./gpu/exchanges.ts";
+import { foldExitTests, foldOffsets, invertExitTests, reduceDivisions } from "./gpu/assembly.ts";
+import { insertCheckpoints } from "./gpu/checkpoints.ts";
+import { mergeTransientArrays, relaxBarriers, splitShuffles } from "./gpu/exchanges.ts";
+import { fenceOperands, insertFences } from "./gpu/fences.ts";
+import { insertPolls } from "./gpu/polls.ts";
+import { predicateHalts } from "./gpu/predication.ts";
+import { interfaceOf, lowerContributions, lowerFaults, lowerLogs } from "./gpu/reports.ts";
+import { breakSpinLoops, pinHalts, testOnEntry } from "./gpu/stopping.ts";
+import type { MachineKernel, MachineTarget } from "./gpu/target.ts";
+import { insertVotes } from "./gpu/votes.ts";
+import { guardAtomicSums, hideClamps, markOwnedRuns } from "./gpu/workarounds.ts";
 import { type GridKernel, type GridTarget, isBulky, layOut } from "./grid/layout.ts";
 import { hoistLoads } from "./grid/load-hoisting.ts";
 import { unrollLoops } from "./grid/unrolling.ts";
@@ -15,13 +25,19 @@ import { widenAccesses } from "./grid/wide-accesses.ts";
 import type { KernelIR } from "./ir/types.ts";
 import type { KernelModule } from "./kernel-module.ts";
 import type { LaneKernel, Layout, Target } from "./lanes/ir/types.ts";
+import { removeDeadLanes } from "./lanes/passes/dead-code.ts";
+import { removeFences } from "./lanes/passes/fences.ts";
+import { narrowIntegers } from "./lanes/passes/narrowing.ts";
+import { applyPeepholes } from "./lanes/passes/peepholes.ts";
+import { limitRegisterPressure } from "./lanes/passes/register-pressure.ts";
 import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
-import { removeFences, vectorise } from "./lanes/vectoriser/vectorise.ts";
+import type { ScheduleRequest } from "./lanes/schedule.ts";
+import { vectorise } from "./lanes/vectoriser/vectorise.ts";
 import { placeArrays } from "./passes/aliases.ts";
 import { blockSums } from "./passes/block-sums.ts";
 import { eliminateCommonForms } from "./passes/common-subexpressions.ts";
 import { contract } from "./passes/contraction.ts";
-import { raiseCountedLoops } from "./passes/counted-loops.ts";
+import { lowerCountedLoops, raiseCountedLoops } from "./passes/counted-loops.ts";
 import { expandMath, expandMathInPhases } from "./passes/expand-math.ts";
 import { markLoops } from "./passes/mark-loops.ts";
 import { shareF64Units } from "./passes/resource-sharing.ts";
@@ -30,7 +46,7 @@ import { simplify, simplifyCopies } from "./passes/simplify.ts";
 import { splitDoubleArrays } from "./passes/split-doubles.ts";
 import type { Decisions } from "./ranges/decisions.ts";
 import { narrow } from "./ranges/narrow.ts";
-import { after } from "./stages.ts";
+import { after, afterLanes } from "./stages.ts";
 
 /** Once for each family of launches. The IR stays wide. */
 export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, checked: boolean): KernelModule {
@@ -67,16 +83,58 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   ir = after("hoist-loads", hoistLoads(ir));
   ir = after("widen-accesses", widenAccesses(ir, target));
   if (target.emulatesF64) ir = after("share-f64-units", shareF64Units(ir));
-  ir = after("legalise-exchanges", legaliseExchanges({ ...ir, threads: grid.ir.threads }));
   yield;
   return { ...grid, source, ir: { ...ir, threads: grid.ir.threads } };
 }
 
-/** Turns what one work item does into what one thread of a CPU does. */
-export function toLanes(kernel: KernelIR, target: Target, layout: Layout): LaneKernel {
+/** Takes a kernel through {@link toGrid}, and on to what an emitter can print a statement at a time. */
+export function* toMachine(kernel: KernelIR, target: MachineTarget): Phases<MachineKernel> {
+  const grid = yield* toGrid(kernel, target);
+  const signature = interfaceOf(grid, target);
+  const isStructured = target.divergence === "structured";
+  let ir = after("relax-barriers", relaxBarriers(grid.ir));
+  ir = after("lower-contributions", lowerContributions(ir, target));
+  ir = after("merge-transient-arrays", mergeTransientArrays(ir));
+  if (target.reassociates) ir = after("insert-fences", insertFences(ir));
+  if (target.reassociates) ir = after("fence-operands", fenceOperands(ir));
+  ir = after("split-shuffles", splitShuffles(ir));
+  yield;
+  if (signature.canFault) ir = after("break-spin-loops", breakSpinLoops(ir));
+  if (target.polling) ir = after("insert-polls", insertPolls(ir, grid.layout, target));
+  const plain = lowerCountedLoops(ir, ({ results }) => !isStructured || results[0].type === "i64");
+  ir = after("lower-counted-loops", plain);
+  if (isStructured) ir = after("predicate-halts", predicateHalts(ir, target));
+  if (isStructured) ir = after("insert-votes", insertVotes(ir));
+  ir = after("insert-checkpoints", insertCheckpoints(ir, target));
+  yield;
+  ir = after("lower-faults", lowerFaults(ir, target));
+  ir = after("lower-logs", lowerLogs(ir, target));
+  if (target.divergence === "lockstep") ir = after("pin-halts", pinHalts(ir));
+  ir = after("test-on-entry", testOnEntry(ir, grid.layout, target));
+  yield;
+  if (target.flushesAtomicSums) ir = after("guard-atomic-sums", guardAtomicSums(ir));
+  if (target.isAssembly) {
+    ir = after("fold-offsets", foldOffsets(ir));
+    ir = after("reduce-divisions", reduceDivisions(ir));
+    ir = after("fold-exit-tests", foldExitTests(ir));
+    ir = after("invert-exit-tests", invertExitTests(ir));
+  }
+  if (target.miscompilesClamps) ir = after("hide-clamps", hideClamps(ir));
+  if (target.widensStores) ir = after("mark-owned-runs", markOwnedRuns(ir, grid));
+  yield;
+  return { ir, signature };
+}
+
+/** Turns what one work item does into what one thread of a CPU does. The cost model completes the schedule. */
+export function toLanes(kernel: KernelIR, target: Target, layout: Layout, schedule: ScheduleRequest = {}): LaneKernel {
   let ir = after("block-sums", blockSums(kernel));
   ir = after("remove-fences", removeFences(ir));
   ir = after("unroll", unrollShortLoops(ir));
   ir = after("expand-math", expandMath(ir));
-  return vectorise(ir, target, layout);
+  let lanes = afterLanes("vectorise", vectorise(ir, target, layout, schedule));
+  if (target.narrowLanes) lanes = afterLanes("narrow-integers", narrowIntegers(lanes, target));
+  if (target.jit) lanes = afterLanes("peepholes", applyPeepholes(lanes));
+  lanes = afterLanes("remove-dead-code", removeDeadLanes(lanes));
+  if (target.jit) lanes = afterLanes("limit-register-pressure", limitRegisterPressure(lanes, target));
+  return lanes;
 }
