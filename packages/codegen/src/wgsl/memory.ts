@@ -33,21 +33,35 @@ export function teamBytesOf(words: number): number {
 export class Memory {
   readonly #operations = new Map<number, { readonly array: ArrayRef; readonly operations: Set<Operation> }>();
   readonly #atomic = new Set<number>();
+  /** The team arrays that are stored to an element at a time. The others hold vectors, whose parts no two threads may write. */
+  readonly #scalar = new Set<number>();
   readonly #ownRuns: ReadonlySet<number>;
 
   constructor({ body, arrays }: KernelIR) {
     this.#ownRuns = new Set(arrays.filter((array) => array.space === "global" && array.ownsRuns).map(({ id }) => id));
-    walk(body, (statement) => statement.kind === "atomic" && this.#atomic.add(statement.array.id));
+    walk(body, (statement) => {
+      if (statement.kind === "atomic") this.#atomic.add(statement.array.id);
+      if (statement.kind === "store" && statement.args.length === 2) this.#scalar.add(statement.array.id);
+    });
   }
 
   /**
-   * The element of a team's array, where that is a plain word. WebGPU clamps each index that it cannot prove in range,
+   * An element of a team's array, or four, where that is a plain word or vector. WebGPU clamps each index that it cannot prove in range,
    * and it proves nothing across a call.
    */
-  cell(array: ArrayRef, index: string): string | undefined {
-    if (array.space !== "team" || isNarrow(array.element) || this.#atomic.has(array.id)) return undefined;
-    this.#operations.set(array.id, { array, operations: new Set() });
-    return `team${array.id}[${index}]`;
+  cell(array: ArrayRef, index: string, isWide: boolean): string | undefined {
+    if (!this.#isPlain(array) || (isWide && !this.#holdsVectors(array))) return undefined;
+    if (!this.#operations.has(array.id)) this.#operations.set(array.id, { array, operations: new Set() });
+    if (!this.#holdsVectors(array)) return `team${array.id}[${index}]`;
+    return `team${array.id}[${index} / 4u]${isWide ? "" : `[${index} % 4u]`}`;
+  }
+
+  #isPlain({ space, element, id }: ArrayRef): boolean {
+    return space === "team" && !isNarrow(element) && !this.#atomic.has(id);
+  }
+
+  #holdsVectors(array: ArrayRef): boolean {
+    return this.#isPlain(array) && !this.#scalar.has(array.id);
   }
 
   /** The name of the function that does this. */
@@ -74,9 +88,11 @@ export class Memory {
     const total = (packed: boolean): number =>
       arrays.reduce((sum, [array]) => sum + teamBytesOf(wordsOf(array, packed)), 0);
     const packed = total(false) > room;
-    const declarations = arrays.flatMap(([array, use]) =>
-      declare("workgroup", holderFor(`team${array.id}`, [use], packed, true), wordsOf(array, packed), use),
-    );
+    const declarations = arrays.flatMap(([array, use]) => {
+      const [holder, words] = [holderFor(`team${array.id}`, [use], packed, true), wordsOf(array, packed)];
+      if (!this.#holdsVectors(array)) return declare("workgroup", holder, words, use);
+      return declare("workgroup", { ...holder, shape: "vectors" }, Math.ceil(words / 4), use);
+    });
     return { declarations, bytes: total(packed) };
   }
 

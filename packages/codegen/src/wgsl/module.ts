@@ -22,6 +22,7 @@ const MACHINE: Omit<MachineTarget, "teamMemoryBytes"> = {
   subgroupWidth: 32,
   maxTeams: [MAX_TEAMS, MAX_TEAMS, MAX_TEAMS],
   accessBytes: 16,
+  teamAccesses: "vectors",
   unrollsArithmetic: true,
   emulatesF64: true,
   hasInstruction: (fn, type) => fn === "fmod" && type === "f64",

@@ -125,10 +125,10 @@ export class Statements {
     if (array.space === "global") this.slot({ what: "offset", param: array.param });
     const kind = operationOf(statement, result !== undefined && this.#used.has(result.id));
     const values = args.slice(1).map(operand);
-    const cell = this.memory.cell(array, wordOf(args[0]));
-    if (cell !== undefined) return [result === undefined ? `${cell} = ${values[0]};` : define(result, cell)];
-    const operands = [wordOf(args[0]), ...(kind === "store4" ? [`vec4(${values.join(", ")})`] : values)];
-    const call = `${this.memory.use(array, kind)}(${operands.join(", ")})`;
+    const cell = this.memory.cell(array, wordOf(args[0]), kind.endsWith("4"));
+    const given = kind === "store4" ? [`vec4(${values.join(", ")})`] : values;
+    if (cell !== undefined && result === undefined) return [`${cell} = ${given[0]};`];
+    const call = cell ?? `${this.memory.use(array, kind)}(${[wordOf(args[0]), ...given].join(", ")})`;
     if (result === undefined || kind === "tally") return [`${call};`];
     if (kind !== "load4") return [define(result, call)];
     return [`let run${result.id} = ${call};`, ...results.map((each, at) => define(each, `run${result.id}[${at}]`))];

@@ -5,28 +5,37 @@
 import { elementBytes } from "@offload-ts/core/plugin";
 import { Affine } from "../analysis/affine.ts";
 import { CONSECUTIVE, UNIFORM } from "../analysis/shapes.ts";
+import type { Seeds } from "../analysis/uniformity.ts";
 import { GPU } from "../costs.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { GlobalArray, Input, KernelIR, Statement } from "../ir/types.ts";
 import { contains, isLoop, sizeOf } from "../ir/walk.ts";
+import { unrollShortLoops } from "../lanes/passes/unrolling.ts";
 import { type Jam, partition } from "../passes/jam.ts";
-import { speculateBranches } from "./speculation.ts";
+import { speculateBranches, speculateClamps } from "./speculation.ts";
 
 type Access = Statement & { kind: "load" | "store"; array: GlobalArray };
 
 export interface Coarsening extends Jam {
+  /** The kernel to jam, in which a fault at {@link MISSPECULATION} starts the items again, one at a time. */
+  readonly ir: KernelIR;
   readonly items: number;
   /** A thread's items are neighbours. Otherwise they lie a subgroup's width apart, so that each access still coalesces. */
   readonly adjacent: boolean;
 }
 
-export function planCoarsening(ir: KernelIR, accessBytes: number): Coarsening | undefined {
+export function planCoarsening(kernel: KernelIR, accessBytes: number): Coarsening | undefined {
   const { maxItems, maxStatements } = GPU.coarsening;
+  if (sizeOf(kernel.body) > maxStatements) return undefined;
+  const isFastest = (input: Input): boolean => input.what === "index" && input.axis === kernel.rank - 1;
+  const seeds: Seeds = { input: (input) => (isFastest(input) ? CONSECUTIVE : UNIFORM) };
+  // A filter's taps become constant offsets, which neighbouring items turn out to share.
+  const unrolled = unrollShortLoops(kernel);
+  const isFlat = sizeOf(unrolled.body) <= maxStatements && !contains(unrolled.body, isLoop);
+  const ir = speculateClamps(isFlat ? unrolled : kernel, seeds);
   const { body } = ir;
-  if (sizeOf(body) > maxStatements) return undefined;
-  const isFastest = (input: Input): boolean => input.what === "index" && input.axis === ir.rank - 1;
-  const uniformity = speculateBranches(body, { input: (input) => (isFastest(input) ? CONSECUTIVE : UNIFORM) });
+  const uniformity = speculateBranches(body, seeds);
   const parts = partition(body, uniformity);
   // Uneven loops run in turn, so a thread with several of them only holds up its subgroup for longer.
   if (!parts || contains(parts.apart, isLoop)) return undefined;
@@ -51,14 +60,17 @@ export function planCoarsening(ir: KernelIR, accessBytes: number): Coarsening | 
     const definition = affine.definitionOf(atom);
     return definition?.kind === "input" && isFastest(definition.input) ? maxItems : 1;
   };
-  const joined = accesses.filter(({ args: [index] }) => {
-    const [{ stride, exact }, form] = [uniformity.shape(index), affine.of(index)];
-    return (
-      exact && stride === 1 && form.offset % maxItems === 0 && affine.alignmentOf(form, alignmentOfAtom) >= maxItems
-    );
-  });
+  /** The items' elements lie this close together, from an aligned one on or a constant away from it. */
+  const isWithin = (most: number, { args: [index] }: Access): boolean => {
+    const { stride, exact } = uniformity.shape(index);
+    return exact && stride > 0 && stride <= most && affine.alignmentOf(affine.of(index), alignmentOfAtom) >= maxItems;
+  };
+  const joined = accesses.filter((access) => isWithin(1, access) && affine.of(access.args[0]).offset % maxItems === 0);
   const items = Math.min(maxItems, accessBytes / Math.max(...joined.map(({ array }) => elementBytes(array.element))));
-  const strided = { ...parts, uniformity, items: maxItems, adjacent: false };
+  const strided = { ...parts, ir, uniformity, items: maxItems, adjacent: false };
+  // The bytes of a few pixels fill whole words, whatever their channels, and `widenAccesses` finds those.
+  const isPixel = (access: Access): boolean => elementBytes(access.array.element) === 1 && isWithin(maxItems, access);
+  if (ir.aligned && joined.length === 0 && accesses.every(isPixel)) return { ...strided, adjacent: true };
   if (!ir.aligned || joined.length === 0 || items < 2) return strided;
 
   const rowOf = ({ array, args }: Access): string => `${array.id} ${affine.of(args[0]).key}`;

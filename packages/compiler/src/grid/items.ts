@@ -1,13 +1,16 @@
 /** The plain schedule: a thread to each work item, or to a few along the fastest axis. */
 import type { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import type { KernelIR, Value } from "../ir/types.ts";
+import type { Body, KernelIR, Statement, Value } from "../ir/types.ts";
+import { rewrite } from "../ir/walk.ts";
 import { combine, emitJammed } from "../passes/jam.ts";
 import type { Coarsening } from "./coarsening.ts";
 import type { TileLayout } from "./plan.ts";
+import { MISSPECULATION } from "./speculation.ts";
 import { type Point, Tiles } from "./tiles.ts";
 
 export function emitItems(b: Builder, ir: KernelIR, layout: TileLayout, coarsening: Coarsening | undefined): void {
+  b.nextId = Math.max(b.nextId, coarsening?.ir.nextId ?? 0);
   const tiles = new Tiles(b, ir, layout);
   const { itemShift, extentX } = tiles.scalars;
   const place = tiles.placeOf(b.input({ what: "thread", axis: 0 }, "u32"));
@@ -34,7 +37,10 @@ export function emitItems(b: Builder, ir: KernelIR, layout: TileLayout, coarseni
           b.if(combine(b, "or", differences), () => b.exit(giveUp));
           return mine!;
         };
-        b.block(() => emitJammed(b, ir, { ...plan, speculate }, inputs));
+        const jammed = b.collect(() => emitJammed(b, plan.ir, { ...plan, speculate }, inputs));
+        const retry = (each: Statement): Body =>
+          each.kind === "fault" && each.site === MISSPECULATION ? b.collect(() => b.exit(giveUp)) : [each];
+        b.block(() => b.emitAll(rewrite(jammed, retry)));
         b.exit(done);
       });
       const runInTurn = (item: Value): void => {

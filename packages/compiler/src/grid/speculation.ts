@@ -1,12 +1,15 @@
 /**
- * Branch speculation for coarsening. A test of an item's position, such as a stencil's for the edge of its grid, nearly
+ * Speculation for coarsening. A test of an item's position, such as a stencil's for the edge of its grid, nearly
  * always goes the same way for items that lie close together, so they are jammed as if it did. Where it does not, the
  * thread starts again, one item at a time, which is sound as long as nothing has been written.
  */
+import { isLinear, isUniform, type Shape } from "../analysis/shapes.ts";
 import { type Seeds, Uniformity } from "../analysis/uniformity.ts";
 import { GPU } from "../costs.ts";
+import { Builder } from "../ir/builder.ts";
 import { writes } from "../ir/effects.ts";
-import type { Body, Operator, Statement, Value } from "../ir/types.ts";
+import { isWord } from "../ir/scalar-types.ts";
+import type { Body, KernelIR, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
 import { bodiesOf, contains, isCheck, isLoop, walk } from "../ir/walk.ts";
 
 /** These change gradually when their operands do. */
@@ -26,6 +29,41 @@ export function speculateBranches(body: Body, seeds: Seeds): Uniformity {
     if (chosen.size === before) return uniformity;
   }
   return plain;
+}
+
+/** A `fault` at this site stands for a speculation that has failed. */
+export const MISSPECULATION = -2;
+
+/**
+ * Takes each clamp of an item's position, as an image filter has for its edges, to do nothing, so that neighbouring items
+ * are seen to have neighbouring indices. A check stands in its place.
+ */
+export function speculateClamps(ir: KernelIR, seeds: Seeds): KernelIR {
+  const linearOperands = new Map<Statement, number>();
+  const firstWrite = ir.body.findIndex((statement) => contains([statement], writes));
+  const early = new Set(firstWrite < 0 ? ir.body : ir.body.slice(0, firstWrite));
+  const assume = (statement: StatementOf<"compute">, shapes: readonly Shape[]): Shape | undefined => {
+    const at = shapes.findIndex(isLinear);
+    const isClamp = (statement.op === "min" || statement.op === "max") && at >= 0 && isUniform(shapes[1 - at]!);
+    if (!isClamp || !early.has(statement) || !isWord(statement.results[0].type)) return undefined;
+    linearOperands.set(statement, at);
+    return shapes[at];
+  };
+  if (new Uniformity(ir.body, { ...seeds, assume }).assumed.size === 0) return ir;
+  const b = new Builder(ir.nextId);
+  for (const statement of ir.body) {
+    const at = linearOperands.get(statement);
+    if (at === undefined || statement.kind !== "compute") {
+      b.emit(statement);
+      continue;
+    }
+    const [position, limit] = [statement.args[at]!, statement.args[1 - at]!];
+    b.if(statement.op === "min" ? b.op("lt", limit, position) : b.op("lt", position, limit), () =>
+      b.fault(MISSPECULATION),
+    );
+    b.define(statement.results[0], position);
+  }
+  return { ...ir, body: b.list, nextId: b.nextId };
 }
 
 function candidates(body: Body, uniformity: Uniformity): Set<Statement> {

@@ -7,7 +7,7 @@ import { GPU } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
 import { isWord } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf } from "../ir/types.ts";
-import { contains, isLoop, rewrite, walk } from "../ir/walk.ts";
+import { contains, escapesFrom, isLoop, rewrite, walk } from "../ir/walk.ts";
 import { constantTrips } from "../passes/counted-loops.ts";
 import { unrollBy, unrollCompletely } from "../passes/unroll.ts";
 import type { GridTarget } from "./layout.ts";
@@ -46,7 +46,7 @@ export function unrollLoops(ir: KernelIR, { unrollsArithmetic }: GridTarget): Ke
       unrollCompletely(b, loop);
       return;
     }
-    if (!isPlain || !(loads || unrollsArithmetic) || contains(loop.body, isHeavy)) {
+    if (!isPlain || !(loads || unrollsArithmetic || escapesFrom(loop.body).size > 0) || contains(loop.body, isHeavy)) {
       b.emit(loop);
       return;
     }

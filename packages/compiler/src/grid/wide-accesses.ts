@@ -80,7 +80,7 @@ export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridT
       if (isPure(statement) || "variable" in statement) continue;
       if ((kind !== "load" && kind !== "store") || !isWord(statement.args[0].type)) closeAll();
       else if (
-        (statement.array.space === "team" && teamAccesses === "any") ||
+        (statement.array.space === "team" && teamAccesses) ||
         (statement.array.space === "global" && ir.aligned)
       ) {
         const { array } = statement;
