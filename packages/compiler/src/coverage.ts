@@ -49,6 +49,7 @@ export interface Coverage {
 }
 
 const MAX_MAGNITUDES = 4096;
+const MAX_BOXES = 256;
 
 export class CoverageTable<T> {
   readonly #classifier: Classifier;
@@ -77,7 +78,8 @@ export class CoverageTable<T> {
   add(launch: LaunchFacts, { precision, family, box }: Coverage, value: T): void {
     if (this.#precisions.size === MAX_MAGNITUDES) this.#precisions.clear();
     this.#precisions.set(precision.magnitudes, precision.name);
-    if (!this.find(family, launch)) this.#families.set(family, [...(this.#families.get(family) ?? []), { box, value }]);
+    if (!this.find(family, launch))
+      this.#families.set(family, [...(this.#families.get(family) ?? []), { box, value }].slice(-MAX_BOXES));
   }
 
   #precisionOf(launch: LaunchFacts): string | undefined {

@@ -1,11 +1,13 @@
 /**
  * Value specialisation. Range analysis runs on a launch's own sizes, so a check is gone whenever it could have been tested
  * before the launch, and launches that lead to the same decisions share one program. As with an inline cache, a kernel
- * that keeps missing is generalised: from exact boxes, to widened ones, to one that covers its whole family.
+ * that keeps missing is generalised: from exact boxes, to widened ones, to one that covers its whole family. Only
+ * where the choice of a program could change a result is it made from the launch alone.
  */
 import type { LaunchFacts } from "@offload-ts/core/internal";
-import type { Program } from "@offload-ts/core/plugin";
+import type { Param, Program } from "@offload-ts/core/plugin";
 import { type Classifier, type Coverage, CoverageTable, familyOf, keyOfFamily } from "./coverage.ts";
+import { isReal } from "./ir/scalar-types.ts";
 import type { KernelIR } from "./ir/types.ts";
 import type { KernelModule } from "./kernel-module.ts";
 import { MAX_WHOLE } from "./limits.ts";
@@ -17,13 +19,15 @@ import {
   boxOfLaunch,
   covers,
   generalBox,
+  isSize,
+  limitsOf,
   sidesOf,
   THRESHOLDS,
   USUAL_SIZE,
   widenBoxes,
 } from "./ranges/box.ts";
 import { type Decisions, decide } from "./ranges/decisions.ts";
-import { within } from "./ranges/interval.ts";
+import { type Interval, interval, within } from "./ranges/interval.ts";
 
 /** With this many programs, a kernel gets no more for exact boxes; and with this many, none for widened ones. */
 const MAX_EXACT_PROGRAMS = 5;
@@ -42,6 +46,13 @@ interface Candidate {
   readonly box: Box;
   readonly decisions: Decisions;
   readonly key: string;
+}
+
+type Analyser = (box: Box) => Candidate;
+
+/** Whether the last bits of a result depend on how a backend groups work, which it chooses for each program. */
+function isRegrouped({ outputs }: KernelModule): boolean {
+  return outputs.some(({ op, type }) => isReal(type) && (op === "add" || op === "mul"));
 }
 
 /**
@@ -89,7 +100,13 @@ export class Specialiser {
 
   #specialise(family: string, launch: LaunchFacts): { box: Box; value: Variant } {
     const wide = this.#families.get(family)!;
-    const { box, decisions, key } = this.#choose(family, wide.ir, launch);
+    const analysed = (box: Box): Candidate => {
+      const decisions = decide(wide.ir, box, this.#checked);
+      return { box, decisions, key: `${family}|${decisions.key}` };
+    };
+    const { box, decisions, key } = isRegrouped(wide)
+      ? this.#byLaunchAlone(analysed, wide.ir, launch)
+      : this.#byHistory(analysed, wide.ir, launch, this.#table.boxesOf(family));
     if (!this.#variants.has(key)) {
       const module = forDecisions(wide, decisions);
       this.#variants.set(key, { key, module, program: makeProgram(module) });
@@ -97,14 +114,29 @@ export class Specialiser {
     return { box, value: this.#variants.get(key)! };
   }
 
-  #choose(family: string, ir: KernelIR, launch: LaunchFacts): Candidate {
-    const analysed = (box: Box): Candidate => {
-      const decisions = decide(ir, box, this.#checked);
-      return { box, decisions, key: `${family}|${decisions.key}` };
-    };
+  /**
+   * Scalars other than pitches are left open where that costs nothing, so that a count of steps needs no analysis; and
+   * where they need 64 bits anyway, since each mix of widths would be another program.
+   */
+  #byLaunchAlone(analysed: Analyser, { params }: KernelIR, launch: LaunchFacts): Candidate {
+    const exact = boxOfLaunch(params, launch);
+    const isOpen = (at: number): boolean =>
+      isSize(params[at]!) && !params[at]!.array && !this.#classifier.pitches.includes(at);
+    const opened = (range: (param: Param) => Interval): Box => ({
+      range: exact.range,
+      values: exact.values.map((side, at) => (isOpen(at) ? range(params[at]!) : side)),
+    });
+    const usual = opened(() => interval(0, USUAL_SIZE));
+    const free = covers(usual, launch) ? analysed(usual) : undefined;
+    if (free?.decisions.cost === 0) return free;
+    const own = analysed(exact);
+    return own.decisions.has64Bits ? { ...analysed(opened(limitsOf)), box: exact } : own;
+  }
+
+  #byHistory(analysed: Analyser, ir: KernelIR, launch: LaunchFacts, boxes: readonly Box[]): Candidate {
     const isAffordable = ({ key }: Candidate, limit: number): boolean =>
       this.#variants.has(key) || this.#variants.size < limit;
-    const [boxes, exact] = [this.#table.boxesOf(family), boxOfLaunch(ir.params, launch)];
+    const exact = boxOfLaunch(ir.params, launch);
 
     const own = boxes.length < MAX_EXACT_BOXES ? analysed(exact) : undefined;
     if (own && isAffordable(own, MAX_EXACT_PROGRAMS)) {

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { print } from "../src/ir/index.ts";
 import { analyse } from "../src/ranges/analyse.ts";
 import { compile, run } from "./support/run.ts";
 import { fromText } from "./support/text.ts";
@@ -128,4 +129,28 @@ test("loops that make no trip by turns do not share a program", () => {
     [0, 2],
     [1, 0],
   ]);
+});
+
+describe("a sum of reals, whose grouping depends on its program,", () => {
+  const sum = () =>
+    fromText({ x: "f32[]", ...SIX }, "return x[i] * ((i * a + b) % c + Math.floor((i + e) / f) + Math.min(i, g))", {
+      reduce: "+",
+    });
+  const programFor = (kernel, { length, scalars }) => compile(kernel, length, { x: { length }, ...scalars });
+
+  test("gets the same one whatever came before, and few of them", () => {
+    const [used, programs] = [sum(), new Set()];
+    for (const [at, launch] of serverLaunches(600).entries()) {
+      programs.add(programFor(used, launch));
+      if (at % 20 === 0) expect(print(programFor(used, launch).ir)).toBe(print(programFor(sum(), launch).ir));
+    }
+    expect(programs.size).toBeLessThanOrEqual(8);
+  });
+
+  test("is not analysed again for a count of steps", () => {
+    const residual = fromText({ x: "f32[]", step: "i32" }, "return x[i] * (step & 1)", { reduce: "+" });
+    const before = analyses();
+    for (let step = 0; step < 100; step++) compile(residual, 50, { x: { length: 50 }, step });
+    expect(analyses() - before).toBe(1);
+  });
 });

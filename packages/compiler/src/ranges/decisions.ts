@@ -32,6 +32,7 @@ export interface Decisions {
   readonly key: string;
   /** Counts what is left to slow the kernel down: checks and 64-bit operations. */
   readonly cost: number;
+  readonly has64Bits: boolean;
 }
 
 /** Their low 32 bits depend only on the low 32 bits of their operands. */
@@ -143,5 +144,5 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
     key += decision ? `${[decision.type, decision.known, decision.check, decision.split, decision.length]};` : "-";
     cost += Number(decision?.type === "i64") + Number(decision?.check ?? 0);
   });
-  return { byStatement: decisions, key, cost };
+  return { byStatement: decisions, key, cost, has64Bits: wide.length > 0 };
 }
