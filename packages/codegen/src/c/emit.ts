@@ -11,6 +11,7 @@ import {
 import { ENTRY, WORKER } from "./abi.ts";
 import type { Isa } from "./isa.ts";
 import { Prelude } from "./prelude.ts";
+import * as registers from "./registers.ts";
 import { atomic, bitsOf, literal } from "./scalars.ts";
 import { Vectors } from "./vectors.ts";
 
@@ -99,14 +100,14 @@ class Emitter {
         return vectors.compute(statement);
       case "splat": {
         const [result] = statement.results;
-        return vectors.map(result, () => vectors.registers.splat(result.type, vectors.scalar(statement.args[0])));
+        return vectors.map(result, () => registers.splat(this.c, result.type, vectors.scalar(statement.args[0])));
       }
       case "iota":
-        return vectors.map(statement.results[0], (at) => vectors.registers.iota(at * this.c.unit));
+        return vectors.map(statement.results[0], (at) => registers.iota(this.c, at * this.c.unit));
       case "any":
         return [vectors.any(statement.args[0])];
       case "bitmask":
-        return [vectors.bits(statement.args[0])];
+        return [vectors.bitmask(statement.args[0])];
       case "trailingZeros":
         return [`__builtin_ctzll(${vectors.scalar(statement.args[0])})`];
       case "first":
@@ -115,7 +116,7 @@ class Emitter {
         const [vector] = statement.args;
         return vectors
           .parts(vector)
-          .map((part) => vectors.registers.reverse(vector.type, part))
+          .map((part) => registers.reverse(this.c, vector.type, part))
           .reverse();
       }
       case "slot":

@@ -1,8 +1,8 @@
 import type { LaneElement, LaneStatement, LaneStatementOf, LaneValue, LaneVariable } from "@offload-ts/compiler/lanes";
-import { Records } from "./interleaved.ts";
-import { Memory } from "./memory.ts";
+import * as interleaved from "./interleaved.ts";
+import * as memory from "./memory.ts";
 import type { Prelude } from "./prelude.ts";
-import { Registers } from "./registers.ts";
+import * as registers from "./registers.ts";
 import { bitsOf, isReal, literal, scalarOp, scalarType } from "./scalars.ts";
 
 type Typed = Pick<LaneValue, "type" | "lanes" | "bits">;
@@ -13,16 +13,10 @@ function inPairs(parts: readonly string[], join: (lower: string, upper: string) 
 }
 
 export class Vectors {
-  readonly registers: Registers;
-  readonly memory: Memory;
-  private readonly records: Records;
   private readonly c: Prelude;
 
   constructor(prelude: Prelude) {
     this.c = prelude;
-    this.registers = new Registers(prelude);
-    this.memory = new Memory(prelude, this.registers);
-    this.records = new Records(prelude, this.registers, this.memory);
   }
 
   typeOf({ type, lanes, bits }: Typed): string {
@@ -36,13 +30,13 @@ export class Vectors {
   }
 
   private lanesEach({ type, bits }: Typed): number {
-    return bits ? 2 * this.c.unit : this.registers.lanesOf(type);
+    return bits ? 2 * this.c.unit : registers.lanesOf(this.c, type);
   }
 
   parts(value: LaneValue | LaneVariable): string[] {
     if ("id" in value) return this.map(value, (at) => `${"kind" in value ? "t" : "v"}${value.id}${at ? `_${at}` : ""}`);
     const number = literal(value.type, value.value);
-    return this.map(value, () => (value.lanes === 1 ? number : this.registers.splat(value.type, number)));
+    return this.map(value, () => (value.lanes === 1 ? number : registers.splat(this.c, value.type, number)));
   }
 
   scalar(value: LaneValue): string {
@@ -53,28 +47,29 @@ export class Vectors {
   private masks(mask: LaneValue, type: string): string[] {
     const units = this.parts(mask);
     if (bitsOf(type) < 64) return units;
-    return units.flatMap((unit) => [false, true].map((upper) => this.registers.halfOfMask(unit, upper)));
+    return units.flatMap((unit) => [false, true].map((upper) => registers.halfOfMask(this.c, unit, upper)));
   }
 
   /** A vector of 32 bits, cut to match the registers of elements of that type. */
   private matching(value: LaneValue, type: string): string[] {
     const units = this.parts(value);
     if (bitsOf(type) < 64) return units;
-    return units.flatMap((unit) => [false, true].map((upper) => this.registers.half(value.type, unit, upper)));
+    return units.flatMap((unit) => [false, true].map((upper) => registers.half(this.c, value.type, unit, upper)));
   }
 
   any(mask: LaneValue): string {
-    return this.registers.any(this.parts(mask).join(" | "));
+    return registers.any(this.c, this.parts(mask).join(" | "));
   }
 
   /** A `u64` with one bit for each lane. */
-  bits(mask: LaneValue): string {
-    const units = this.parts(mask).map((unit, at) => `(u64)${this.registers.bits("i32", unit)} << ${at * this.c.unit}`);
+  bitmask(mask: LaneValue): string {
+    const units = this.parts(mask).map(
+      (unit, at) => `(u64)${registers.bitmask(this.c, "i32", unit)} << ${at * this.c.unit}`,
+    );
     return units.join(" | ");
   }
 
   compute({ op, args, results: [result] }: LaneStatementOf<"compute">): string[] {
-    const { registers } = this;
     const last = args.at(-1)!;
     const parts = args.map((arg) => this.parts(arg));
     const operands = (at: number): string[] => parts.map((part, arg) => part[args[arg]!.lanes === 1 ? 0 : at]!);
@@ -83,19 +78,23 @@ export class Vectors {
     if (op === "bitcast") return parts[0]!.map((part) => `(v${result.type})${part}`);
     if (op === "select") {
       return this.masks(args[0]!, result.type).map((mask, at) =>
-        registers.select(result.type, mask, parts[1]![at]!, parts[2]![at]!),
+        registers.select(this.c, result.type, mask, parts[1]![at]!, parts[2]![at]!),
       );
     }
     if (result.type === "bool" && last.type !== "bool") {
-      const masks = this.map(last, (at) => registers.compare(op, last.type, parts[0]![at]!, parts[1]![at]!));
-      return bitsOf(last.type) === 64 ? inPairs(masks, (lower, upper) => registers.joinMasks(lower, upper)) : masks;
+      const masks = this.map(last, (at) => registers.compare(this.c, op, last.type, parts[0]![at]!, parts[1]![at]!));
+      return bitsOf(last.type) === 64
+        ? inPairs(masks, (lower, upper) => registers.joinMasks(this.c, lower, upper))
+        : masks;
     }
     // Against a constant that is neither zero nor NaN, one comparison gives JavaScript's answer.
     const plain = args.findIndex((arg) => arg.kind === "constant" && Math.abs(arg.value) > 0);
     if ((op === "min" || op === "max") && isReal(result.type) && plain >= 0) {
-      return this.map(result, (at) => registers.extreme(op, result.type, parts[plain]![at]!, parts[1 - plain]![at]!));
+      return this.map(result, (at) =>
+        registers.extreme(this.c, op, result.type, parts[plain]![at]!, parts[1 - plain]![at]!),
+      );
     }
-    return this.map(result, (at) => registers.op(op, result.type, operands(at)));
+    return this.map(result, (at) => registers.operator(this.c, op, result.type, operands(at)));
   }
 
   /** A load, a splat or an operator, with lanes of 16 bits. */
@@ -105,26 +104,25 @@ export class Vectors {
     if (statement.kind === "load") {
       const { id, element } = statement.array;
       return this.addresses(`a${id}`, parts[0]![0]!, result).map((address) =>
-        this.memory.loadNarrowed(element, address),
+        memory.loadNarrowed(this.c, element, address),
       );
     }
-    if (statement.kind !== "compute") return this.map(result, () => this.registers.repeat(parts.flat()));
+    if (statement.kind !== "compute") return this.map(result, () => registers.repeat(this.c, parts.flat()));
     return this.map(result, (at) =>
-      this.registers.narrowedOp(statement.op, parts[0]![at]!, parts[1]![at] ?? parts[1]![0]!),
+      registers.narrowedOp(this.c, statement.op, parts[0]![at]!, parts[1]![at] ?? parts[1]![0]!),
     );
   }
 
   private convert(value: LaneValue, { type }: Typed): string[] {
-    const { registers } = this;
     const sources = bitsOf(value.type) === 64 ? this.parts(value) : this.matching(value, type);
-    const converted = sources.map((source) => registers.convert(value.type, type, source));
+    const converted = sources.map((source) => registers.convert(this.c, value.type, type, source));
     if (bitsOf(type) >= bitsOf(value.type)) return converted;
-    return inPairs(converted, (lower, upper) => registers.joinHalves(type, lower, upper));
+    return inPairs(converted, (lower, upper) => registers.joinHalves(this.c, type, lower, upper));
   }
 
   /** The address of each register's worth of neighbouring elements. */
   addresses(array: string, index: string, value: Typed, stride = 1): string[] {
-    return this.map(value, (at) => this.memory.address(array, index, at * stride * this.lanesEach(value)));
+    return this.map(value, (at) => memory.addressOf(this.c, array, index, at * stride * this.lanesEach(value)));
   }
 
   private everyLane(lanes: number, element: LaneElement): string[] {
@@ -135,23 +133,24 @@ export class Vectors {
     name: string,
     { array: { element }, args: [index, mask], results: [result] }: LaneStatementOf<"load">,
   ): string[] {
-    const { memory } = this;
     if (result.lanes === 1) return [`${name}[${this.scalar(index)}]`];
     const masks = mask && this.masks(mask, element);
     if (index.lanes > 1) {
       const active = masks ?? this.everyLane(index.lanes, element);
-      return this.matching(index, element).map((indices, at) => memory.gather(element, name, indices, active[at]!));
+      return this.matching(index, element).map((indices, at) =>
+        memory.gather(this.c, element, name, indices, active[at]!),
+      );
     }
     return this.addresses(name, this.scalar(index), result).map((address, at) =>
-      memory.load(element, address, masks?.[at]),
+      memory.load(this.c, element, address, masks?.[at]),
     );
   }
 
   /** Two fields of one byte share each lane of 16 bits, so they part and join by shifts. */
   private bytePairs(kind: string, address: string, [even, odd]: readonly string[]): string {
     if (kind === "storeInterleaved")
-      return `${this.memory.storeNarrowed("u16", address, `(${even} & 255) | ${odd} << 8`)};`;
-    const pairs = this.memory.loadNarrowed("u16", address);
+      return `${memory.storeNarrowed(this.c, "u16", address, `(${even} & 255) | ${odd} << 8`)};`;
+    const pairs = memory.loadNarrowed(this.c, "u16", address);
     return `wu16 ${even} = ${pairs} & 255, ${odd} = ${pairs} >> 8;`;
   }
 
@@ -172,10 +171,10 @@ export class Vectors {
         ? this.matching(index, element).map((indices) => ({ address: name, indices }))
         : this.addresses(name, this.scalar(index), fields[0]!, fields.length).map((address) => ({ address }));
     return places.map((place, at) => {
-      const registers = parts.map((part) => part[at]!);
-      if (fields[0]!.bits) return this.bytePairs(kind, place.address, registers);
-      if (kind === "storeInterleaved") return `${this.records.store(element, place, registers)};`;
-      return `${this.typeOf(fields[0]!)} ${registers.join(", ")}; ${this.records.load(element, place, registers)};`;
+      const names = parts.map((part) => part[at]!);
+      if (fields[0]!.bits) return this.bytePairs(kind, place.address, names);
+      if (kind === "storeInterleaved") return `${interleaved.store(this.c, element, place, names)};`;
+      return `${this.typeOf(fields[0]!)} ${names.join(", ")}; ${interleaved.load(this.c, element, place, names)};`;
     });
   }
 
@@ -183,7 +182,6 @@ export class Vectors {
     name: string,
     { array: { element }, args: [index, value, mask], stride, streams }: LaneStatementOf<"store">,
   ): string[] {
-    const { memory } = this;
     const parts = this.parts(value);
     if (value.lanes === 1) return [`${name}[${this.scalar(index)}] = ${parts[0]}`];
     const masks = mask && this.masks(mask, element);
@@ -191,13 +189,15 @@ export class Vectors {
     if (index.lanes > 1) {
       return this.matching(index, element).map((indices, at) =>
         stride === 4 && bitsOf(element) === 8 && !mask
-          ? memory.storeQuarters(name, indices, parts[at]!)
-          : memory.scatter(element, name, indices, parts[at]!, active(at)),
+          ? memory.storeQuarters(this.c, name, indices, parts[at]!)
+          : memory.scatter(this.c, element, name, indices, parts[at]!, active(at)),
       );
     }
     return this.addresses(name, this.scalar(index), value).map((address, at) => {
-      if (value.bits) return memory.storeNarrowed(element, address, parts[at]!);
-      return streams ? memory.stream(address, parts[at]!) : memory.store(element, address, parts[at]!, masks?.[at]);
+      if (value.bits) return memory.storeNarrowed(this.c, element, address, parts[at]!);
+      return streams
+        ? memory.stream(this.c, address, parts[at]!)
+        : memory.store(this.c, element, address, parts[at]!, masks?.[at]);
     });
   }
 }

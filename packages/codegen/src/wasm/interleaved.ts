@@ -1,4 +1,4 @@
-/** Loads and stores of records, with one vector for each field. */
+/** Interleaved accesses: loads and stores of records, with one vector for each field. */
 import { bytesOfElement, type LaneTemp, type LaneValue } from "@offload-ts/compiler/lanes";
 import { access, type Code, get, i32, laneOp, op, set } from "./code.ts";
 import { count, type Locals, lanesPerPart, partsOf } from "./locals.ts";

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { needs } from "../../../../test-support/tools.ts";
 import { FLAGS } from "../../src/c/index.ts";
 import { Prelude } from "../../src/c/prelude.ts";
-import { Registers } from "../../src/c/registers.ts";
+import { bitmask, compare } from "../../src/c/registers.ts";
 import { canRun } from "./harness.ts";
 
 const MASKS = ["k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"];
@@ -14,8 +14,7 @@ const GENERAL = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r
 
 test.runIf(canRun("avx512") && needs("gcc"))("a mask that is spilled to a dirty stack gains no lanes", () => {
   const prelude = new Prelude("avx512");
-  const registers = new Registers(prelude);
-  const bits = registers.bits("i32", registers.compare("lt", "i32", "pair[0]", "pair[1]"));
+  const bits = bitmask(prelude, "i32", compare(prelude, "lt", "i32", "pair[0]", "pair[1]"));
   const source = `${prelude}
     int visited;
     __attribute__((noipa)) void dirty(void) { volatile char bytes[4096]; for (int i = 0; i < 4096; i++) bytes[i] = -1; }

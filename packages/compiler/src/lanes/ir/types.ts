@@ -112,7 +112,7 @@ export interface AccessMode {
 }
 
 export const MAX_FIELDS = 4;
-/** The fields of a record that may lie anywhere. */
+/** The fields of a record that is gathered or scattered. */
 export const GATHERED_FIELDS = 4;
 
 export type LaneStatement =
