@@ -1,7 +1,7 @@
 /**
  * Every constant by which the compiler guesses what is quicker. No result depends on them, but for the grouping of a
  * reduction. The GPU's were set by timing the benchmark's kernels, and ordinary loops like them, with values on both
- * sides of each, on an H100, as PTX and as WGSL. The CPU's are estimates: none has been swept.
+ * sides of each, on an H100, as PTX and as WGSL. The CPU's are estimates, unless a note says what was timed.
  */
 
 /** For every target. */
@@ -62,6 +62,8 @@ export const CPU = {
   interleaving: {
     /** In all the vectors' copies of a body. */
     maxStatements: 800,
+    /** The registers that each vector needs, besides those that are live through a loop. */
+    temporaries: 2,
     /** A step with this many uniform loads is better wide. */
     uniformLoads: 8,
     /** How many streams through memory a processor's prefetcher follows. */
@@ -100,7 +102,10 @@ export const CPU = {
     period: 509,
     /** As for vectorising, and larger, since these loops' branches are hard to predict. */
     bias: 2,
-    /** Scalars run this many times as long as the debt before vectors are tried again. */
+    /**
+     * Scalars run this many times as long as the debt before vectors are tried again. In WebAssembly, trial division lost
+     * about 30% to plain scalars at 16, and about 10% at 64.
+     */
     patience: 32,
     /** The most cycles that good steps can save up against bad ones. */
     maxCredit: 2 ** 20,

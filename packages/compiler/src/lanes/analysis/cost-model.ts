@@ -159,11 +159,13 @@ function heldThrough(loop: Body, uniformity: Uniformity): number {
 export function interleaveCount({ body, uniformity, groups }: Region, target: Target): number {
   let held = 0;
   let waits = false;
+  let diverges = false;
   let isUnevenAndSlow = false;
   let doubles = 1;
   let sharedLoads = 0;
   walk(body, (statement) => {
     if (statement.kind === "loop" && uniformity.diverges(statement)) {
+      diverges = true;
       isUnevenAndSlow ||= contains(
         statement.body,
         (each) => isSlowDivision(each) && !uniformity.isUniform(each.results[0]!),
@@ -175,8 +177,11 @@ export function interleaveCount({ body, uniformity, groups }: Region, target: Ta
     waits ||= statement.kind === "loop" || statement.kind === "contribute";
   });
   const size = sizeOf(body);
+  // Each trip of a divergent loop waits for its exit test, which hides the spilling of a few temporaries.
+  // With the wider vectors of native code, more lanes lost as much to divergence.
+  const needed = held + (diverges && target.jit ? 0 : CPU.interleaving.temporaries * doubles);
   const fits = (vectors: number): boolean =>
-    vectors * (held + 2 * doubles) <= target.registers && vectors * size * doubles <= CPU.interleaving.maxStatements;
+    vectors * needed <= target.registers && vectors * size * doubles <= CPU.interleaving.maxStatements;
   // More lanes would only wait longer for the last of them, at a divider that is busy already.
   if (isUnevenAndSlow) return 1;
   // Each lane of a loop with grouped accesses is a stream of its own through memory, and a processor follows only so many.

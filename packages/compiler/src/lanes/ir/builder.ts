@@ -46,6 +46,10 @@ export function isAll(mask: LaneValue): boolean {
   return mask.kind === "constant" && mask.value === 1;
 }
 
+function isTerminator({ kind }: LaneStatement): boolean {
+  return kind === "exit" || kind === "fault";
+}
+
 function keyOf(value: LaneValue): string {
   if (value.kind === "temp") return `${value.id}`;
   return `${value.type}x${value.lanes}:${Object.is(value.value, -0) ? "-0" : value.value}`;
@@ -117,7 +121,7 @@ export class LaneBuilder {
     build();
     const { list, keys } = this.frames.pop()!;
     for (const key of keys) this.known.delete(key);
-    const end = list.findIndex(({ kind }) => kind === "exit" || kind === "fault");
+    const end = list.findIndex(isTerminator);
     return end < 0 ? list : list.slice(0, end + 1);
   }
 
@@ -326,7 +330,9 @@ export class LaneBuilder {
 
   loop(build: (label: number) => void, maxTrips?: number): void {
     const label = this.id();
-    this.emit({ kind: "loop", label, maxTrips, body: this.collect("loop", () => build(label)), args: [], results: [] });
+    const body = this.collect("loop", () => build(label));
+    const repeats = !body.some(isTerminator);
+    this.emit({ ...(repeats ? { kind: "loop", maxTrips } : { kind: "block" }), label, body, args: [], results: [] });
   }
 
   exit(label: number): void {
