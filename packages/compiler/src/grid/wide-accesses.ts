@@ -7,8 +7,8 @@ import { Affine } from "../analysis/affine.ts";
 import { Builder } from "../ir/builder.ts";
 import { isPure } from "../ir/effects.ts";
 import { isWord } from "../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement, Value } from "../ir/types.ts";
-import { mapBodies } from "../ir/walk.ts";
+import type { ArrayRef, Body, KernelIR, Statement, Value } from "../ir/types.ts";
+import { mapBodies, walk } from "../ir/walk.ts";
 import { removeDeadCode } from "../passes/dead-code.ts";
 import type { GridTarget } from "./layout.ts";
 
@@ -28,6 +28,18 @@ function valuesOf(access: Access): readonly Value[] {
 }
 
 export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridTarget): KernelIR {
+  const widened = widen(ir, accessBytes, () => teamAccesses !== undefined);
+  if (teamAccesses !== "vectors") return widened;
+  const scalar = new Set<number>();
+  walk(
+    widened.body,
+    (each) =>
+      each.kind === "store" && each.array.space === "team" && each.args.length === 2 && scalar.add(each.array.id),
+  );
+  return scalar.size === 0 ? widened : widen(ir, accessBytes, ({ id }) => !scalar.has(id));
+}
+
+function widen(ir: KernelIR, accessBytes: number, takes: (teamArray: ArrayRef) => boolean): KernelIR {
   const affine = new Affine(ir);
   const builder = new Builder(ir.nextId);
   const replacements = new Map<Statement, Body>();
@@ -80,7 +92,7 @@ export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridT
       if (isPure(statement) || "variable" in statement) continue;
       if ((kind !== "load" && kind !== "store") || !isWord(statement.args[0].type)) closeAll();
       else if (
-        (statement.array.space === "team" && teamAccesses) ||
+        (statement.array.space === "team" && takes(statement.array)) ||
         (statement.array.space === "global" && ir.aligned)
       ) {
         const { array } = statement;

@@ -17,7 +17,8 @@ type For = StatementOf<"for">;
 function emitBlocked(b: Builder, loop: For, variables: readonly Variable[], block: number): void {
   const zero = constant("f32", -0);
   const totals = variables.map(() => b.variable("f32"));
-  const sumOf = (at: number): Value => b.op("add", b.get(totals[at]!), b.get(variables[at]!));
+  // The fence keeps a later compiler from merging the blocks again.
+  const sumOf = (at: number): Value => b.op("add", b.get(totals[at]!), b.op("fence", b.get(variables[at]!)));
   for (const total of totals) b.set(total, zero);
   const trips = tripsOf(b, loop);
   const blocks = b.op("add", b.op("shr", trips, Math.log2(block)), b.op("min", b.op("and", trips, block - 1), 1));
