@@ -1,10 +1,9 @@
 // Usage: compile-stalls.mjs [DEVICE...]. Measures how long compiling holds up the event loop, in a new process for each
 // kernel. Build first.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { setTimeout as pause } from "node:timers/promises";
 import { createRuntime, kernel } from "offload-ts";
 import { BENCHMARKS } from "../dist/benchmarks/index.js";
+import { worstStall } from "./worst-stall.mjs";
 
 const XY = { x: "f32[]", y: "f32[]" };
 const arrays = (n) => ({ x: new Float32Array(n), y: new Float32Array(n) });
@@ -42,23 +41,6 @@ const CASES = {
 
 function prepared(device, made) {
   return () => device.prepare(made, 64, arrays(64));
-}
-
-/** How long this thread has been ready to run while others had the cores. Only Linux says. */
-const STATISTICS = "/proc/thread-self/schedstat";
-const preempted = existsSync(STATISTICS) ? () => readFileSync(STATISTICS, "utf8").split(" ")[1] / 1e6 : () => 0;
-
-/** The longest gap between the ticks of a 1 ms timer, less any time for which the thread was preempted. */
-async function worstStall(work) {
-  let [worst, last] = [0, performance.now() - preempted()];
-  const timer = setInterval(() => {
-    const now = performance.now() - preempted();
-    [worst, last] = [Math.max(worst, now - last), now];
-  }, 1);
-  await work();
-  await pause(3);
-  clearInterval(timer);
-  return worst;
 }
 
 const args = process.argv.slice(2);

@@ -21,7 +21,7 @@ typedef enum { RUNNING, COMPLETE, FAULTED, CANCELLED, OUT_OF_MEMORY } Outcome;
 /* The words of log that a job holds until they are collected. */
 enum { LOG_WORDS = 1 << 16 };
 
-/* What a job has to say. It is all 32-bit words, so that JavaScript reads it as one typed array. */
+/* A job's outcome and log. It is all 32-bit words, so that JavaScript reads it as one typed array. */
 typedef struct {
   unsigned outcome, fault_site, fault_low, fault_high, dropped_lines, log_words;
   /* For each line its site, its number of words, and those words. */

@@ -1,5 +1,5 @@
 /** The CPU plugin: `cpu:native` where there is a C compiler, and then `cpu:wasm`. */
-import { ABI_VERSION, type Awaitable, type Host, MAX_EXTENT, OffloadError, type Plugin } from "@offload-ts/core/plugin";
+import { ABI_VERSION, type Awaitable, type Host, MAX_EXTENT, type Plugin } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
 import { copy, copyIn, copyOut, fill } from "./copies.ts";
 import type { CpuDevice, CpuDriver } from "./device.ts";
@@ -62,10 +62,7 @@ const plugin: Plugin<CpuHandles> = {
   unload: (device, module) => device.unload(module),
   alloc: (device, bytes) => device.alloc(bytes),
   free: (device, memory) => device.free(memory),
-  allocManaged(device, bytes) {
-    if (!device.allocManaged) throw new OffloadError("UNSUPPORTED", "This CPU device has no managed memory.");
-    return device.allocManaged(bytes);
-  },
+  allocManaged: (device, bytes) => device.allocManaged!(bytes),
   copyIn,
   copyOut,
   copy,

@@ -1,6 +1,6 @@
 import { ARRAY_CLASSES, type ElementType } from "./elements.ts";
 import { OffloadError } from "./errors.ts";
-import { alternatives, describeValue } from "./wording.ts";
+import { alternatives, describeValue } from "./messages.ts";
 
 /** "`what` must be `allowed`, but is `value`." */
 export function badArgument(what: string, allowed: string, value: unknown): OffloadError {

@@ -27,10 +27,10 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export { listed } from "./messages.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { nextTurn } from "./platform.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
 export type { Catalog } from "./registry/discover.ts";
-export { listed } from "./wording.ts";

@@ -11,7 +11,18 @@ export async function loadTransferGuard(): Promise<void> {
   const threads =
     nodeProcess.getBuiltinModule?.("node:worker_threads") ??
     (await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads"));
-  forbidTransfer = threads.markAsUntransferable;
+  forbidTransfer = (buffer) => {
+    threads.markAsUntransferable(buffer);
+    // The buffer's own methods ignore that mark before Node 24.
+    for (const name of ["transfer", "transferToFixedLength"]) {
+      if (name in buffer && !Object.hasOwn(buffer, name))
+        Reflect.defineProperty(buffer, name, { value: refuseTransfer });
+    }
+  };
+}
+
+function refuseTransfer(): never {
+  throw new TypeError("A GPU uses this buffer by its address, so it cannot be transferred. Transfer a slice() of it.");
 }
 
 /** An import that bundlers leave alone, so that a browser build holds none of Node's modules. */

@@ -1,8 +1,8 @@
 import { crc32 } from "./crc32.ts";
 import { OffloadError } from "./errors.ts";
 import type { RuntimeEvent, Tracer } from "./events.ts";
+import { messageOf } from "./messages.ts";
 import { importAtRunTime, nodeProcess } from "./platform.ts";
-import { messageOf } from "./wording.ts";
 
 type FileSystem = typeof import("node:fs");
 

@@ -36,6 +36,14 @@ describe("allocShared", () => {
     expect([...x]).toEqual([3, 3]);
   });
 
+  test("of a GPU cannot be transferred, since the new owner would outlive the memory", async () => {
+    const { device } = await openChecked({ streams: true });
+    const { buffer } = device.allocShared("i32", 2);
+    const ways = [() => structuredClone(buffer, { transfer: [buffer] }), () => buffer.transfer(4)];
+    await Promise.allSettled(ways.map(async (transfer) => transfer()));
+    expect(buffer.byteLength).toBeGreaterThan(0);
+  });
+
   test("is ordinary memory to another device", async () => {
     const { runtime, device } = await openChecked({ mode: "managed", found: [{}, {}] });
     const x = device.allocShared("i32", 2);

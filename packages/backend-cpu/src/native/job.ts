@@ -45,7 +45,6 @@ export class Job {
 
   run(threads: number): Awaitable<void> {
     if (this.#cancellation.requested) return;
-    this.#checkAttached("before");
     const arrays: ArrayBufferView[] = [];
     const result = this.#addon.launch(this.#request(threads, arrays), arrays, () => this.#wake?.());
     if (result === Outcome.complete) return this.#reportPartials();
@@ -91,6 +90,11 @@ export class Job {
     const arg = args[param]!;
     if (typeof arg !== "object" || arg.length === 0 || entry.access[param] === "none") return 0;
     if (arg.span) return arg.span.memory.address + arg.span.offset;
+    // The launch may have waited for its time slice, and its checks were proved against the length that it was given.
+    if (arg.host!.length !== arg.length) {
+      const problem = `The buffer of ${entry.params[param]!.name} was detached before its launch ran.`;
+      throw new OffloadError("ARGUMENT", `${problem} Transfer it only afterwards.`);
+    }
     arrays.push(arg.host!);
     return this.#addon.addressOf(arg.host!);
   }
@@ -133,7 +137,6 @@ export class Job {
   #finish([outcome, site, low, high, dropped]: Uint32Array): void {
     if (this.#cancellation.requested) return;
     if (this.#printFailure) throw this.#printFailure.error;
-    this.#checkAttached("while");
     if (dropped) this.#launch.report.dropped(dropped);
     if (outcome === Outcome.outOfMemory) throw this.#outOfMemory();
     if (outcome === Outcome.faulted) this.#launch.report.fault(site!, low!, high!);
@@ -142,18 +145,6 @@ export class Job {
 
   #reportPartials(): void {
     if (this.#partials) this.#launch.report.partials(this.#partials);
-  }
-
-  /** The kernel's checks were proved against the lengths that the launch was given. */
-  #checkAttached(when: "before" | "while"): void {
-    const { args, entry } = this.#launch;
-    for (let at = 0; at < args.length; at++) {
-      const arg = args[at]!;
-      if (typeof arg !== "object" || arg.span || entry.access[at] === "none" || !arg.host) continue;
-      if (arg.host.length === arg.length) continue;
-      const problem = `The buffer of ${entry.params[at]!.name} was detached ${when} its launch ran.`;
-      throw new OffloadError("ARGUMENT", `${problem} Transfer it only afterwards.`);
-    }
   }
 
   #outOfMemory(): OffloadError {

@@ -75,7 +75,7 @@ export class Job {
     return block.address;
   }
 
-  /** Works for a moment on the calling thread, and says whether its frame has more to do. */
+  /** Runs `FUEL` instructions on the calling thread, and says whether its frame has more to do. */
   step(): boolean {
     try {
       return this.build.run(this.frame, FUEL) !== 0;

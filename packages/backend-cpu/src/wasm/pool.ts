@@ -86,7 +86,7 @@ export class Pool {
     await Promise.all(this.#workers.splice(0).map((worker) => worker.terminate()));
   }
 
-  /** A moment's work on the calling thread. It says whether the caller has more to do. */
+  /** One step of the job on the calling thread, or its migration to a worker. False once the caller has no more to do. */
   #step(run: Run): boolean {
     const { job, isCold } = run;
     if (!run.group && (isCold || this.#totalWorked >= SPAWN_MILLISECONDS)) {

@@ -61,7 +61,7 @@ export interface Entry {
   readonly program: Program | undefined;
 }
 
-/** Where a compiled kernel's news goes. Core reads the arguments during the call, so their memory can be reused. */
+/** Takes a compiled kernel's faults, partial results and log. Core reads the arguments during the call, so their memory can be reused. */
 export interface Report {
   /** The `fault` statement that stopped the launch, with its two words. */
   fault(site: number, low: number, high: number): void;

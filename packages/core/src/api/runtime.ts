@@ -2,12 +2,12 @@ import { badArgument, refuseOptions } from "../checks.ts";
 import type { OffloadError } from "../errors.ts";
 import { Events, type Listener } from "../events.ts";
 import { closedError, type Session } from "../memory/device.ts";
+import { describeValue, messageOf } from "../messages.ts";
 import { nodeProcess } from "../platform.ts";
 import { type Catalog, discover, type Skipped } from "../registry/discover.ts";
 import { checkSelector, type RuntimeOptions, readSettings, type Selector, type Settings } from "../registry/options.ts";
 import { noDevice, rankDefault, select } from "../registry/selection.ts";
 import { Trace } from "../trace.ts";
-import { describeValue, messageOf } from "../wording.ts";
 import { closeSession, interruptAtExit } from "./close.ts";
 import { Device } from "./device.ts";
 

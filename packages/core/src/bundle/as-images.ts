@@ -2,7 +2,7 @@
 import type { FunctionKernel, Param } from "../abi/program.ts";
 import { OffloadError } from "../errors.ts";
 import { badImage, copyOf } from "../images/bytes.ts";
-import { listed } from "../wording.ts";
+import { listed } from "../messages.ts";
 import { isBundle } from "./container.ts";
 import { type BundledKernel, readBundle } from "./contents.ts";
 import { definitionFrom } from "./definition.ts";

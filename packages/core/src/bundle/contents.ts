@@ -3,7 +3,7 @@ import { ENCODINGS } from "@offload-ts/formats";
 import type { Image } from "../abi/plugin.ts";
 import type { Dim3, Param, Variant } from "../abi/program.ts";
 import { Bytes, badImage } from "../images/bytes.ts";
-import { messageOf } from "../wording.ts";
+import { messageOf } from "../messages.ts";
 import { pack, unpack } from "./container.ts";
 import { indexSchema } from "./schema.ts";
 

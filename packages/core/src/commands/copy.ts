@@ -7,7 +7,7 @@ import type { DeviceState } from "../memory/device.ts";
 import type { HostRange } from "../memory/host-buffer.ts";
 import { type Operand, requireOperand } from "../memory/operand.ts";
 import type { Storage } from "../memory/storage.ts";
-import { awaitVerdict, download, fillOnDevice, pieces, scratch, upload } from "../memory/transfer.ts";
+import { download, drainIfAtRisk, fillOnDevice, pieces, scratch, upload } from "../memory/transfer.ts";
 import type { ByteRange } from "../range-set.ts";
 import { decide } from "../scheduler/hazards.ts";
 import { submitObserved } from "../scheduler/observe.ts";
@@ -130,10 +130,10 @@ function* copyOnDevices(queue: Executor, to: Part, from: Part): Steps {
   }
   try {
     yield* onDeviceOf(queue, to, function* (there) {
-      yield* awaitVerdict(there);
+      yield* drainIfAtRisk(there);
       const [target, source] = [to.storage.span(to.start, to.end), from.storage.span(from.start, from.end)];
       yield* submitObserved(there, { type: "copy", device: id, direction, bytes: target.bytes }, (stream) =>
-        driver === peer ? driver.copy(target, source, stream) : driver.copyPeer(target, peer, source, stream),
+        driver === peer ? driver.call("copy", target, source, stream) : driver.copyPeer(target, peer, source, stream),
       );
     });
   } catch (error) {

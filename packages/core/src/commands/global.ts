@@ -33,7 +33,7 @@ export function planGlobal<T>(
   return new Command([], function* () {
     const module = yield* loadImages(device, kernel);
     if (!module.globals.has(name)) {
-      const span = device.driver.global(module.handle, name);
+      const span = device.driver.call("global", module.handle, name);
       const { bytes } = span;
       module.globals.set(name, { storage: new Storage(device, { start: 0, end: bytes }, span), bytes });
     }

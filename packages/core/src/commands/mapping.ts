@@ -7,7 +7,7 @@ import { Storage } from "../memory/storage.ts";
 import { Mapping } from "../memory/table.ts";
 import { allocate, download, initialiseLazily, snapshotOf, type Transfer, upload } from "../memory/transfer.ts";
 import { type ByteRange, describeRange, EVERYTHING, RangeMap } from "../range-set.ts";
-import { clashOf } from "../scheduler/hazards.ts";
+import { conflictOf } from "../scheduler/hazards.ts";
 import { Command, type Executor, Operation, type Use, useOf } from "../scheduler/operation.ts";
 import type { MapCall, MapItem } from "./clauses.ts";
 
@@ -19,7 +19,7 @@ export interface MappedItem {
 type Holder = keyof Mapping["holders"];
 
 /** Builds the device work of one call. */
-class Moves {
+class TransferList {
   readonly uses: Use[] = [];
   readonly #device: DeviceState;
   readonly #allocations: Storage[] = [];
@@ -98,7 +98,7 @@ class Moves {
    * After a failure of the call that was to create a mapping, gives that its contents all the same, for the other
    * calls that have joined it. False if it cannot be done.
    */
-  rescue(mapping: Mapping): boolean {
+  salvage(mapping: Mapping): boolean {
     const { storage, start, end } = mapping;
     const source = this.#uploads.find((transfer) => transfer.storage === storage)?.host;
     // Others may have built on an upload that was submitted.
@@ -150,8 +150,8 @@ function mapsInPlace(device: DeviceState, item: MapItem, call: MapCall): boolean
   return device.session.unified || (device.memory.mode === "shared" && (item.to || item.from));
 }
 
-function newMapping(device: DeviceState, moves: Moves, item: MapItem, call: MapCall): Mapping {
-  const storage = moves.create(item, mapsInPlace(device, item, call));
+function newMapping(device: DeviceState, transfers: TransferList, item: MapItem, call: MapCall): Mapping {
+  const storage = transfers.create(item, mapsInPlace(device, item, call));
   if (!storage.inPlace && !item.to) {
     initialiseLazily(storage, { start: item.start, end: item.end }, item.from ? item : undefined);
     storage.diverged = !item.from;
@@ -161,18 +161,18 @@ function newMapping(device: DeviceState, moves: Moves, item: MapItem, call: MapC
 
 /** `enter`, and the start of a `data` region. The call itself is the holder. */
 export function planEnter(device: DeviceState, call: MapCall, holder: Holder): [Command<void>, MappedItem[]] {
-  const moves = new Moves(device);
+  const transfers = new TransferList(device);
   const entries = call.items.map((item) => ({
     item,
-    mapping: lookUp(device, call, item) ?? newMapping(device, moves, item, call),
+    mapping: lookUp(device, call, item) ?? newMapping(device, transfers, item, call),
   }));
   const mappings = mappingsOf(entries);
-  for (const mapping of mappings) if (mapping.present) moves.uses.push(useOf(mapping, mapping.storage, "hold"));
+  for (const mapping of mappings) if (mapping.present) transfers.uses.push(useOf(mapping, mapping.storage, "hold"));
   for (const entry of entries) {
-    if (entry.item.to && (call.always || !entry.mapping.present)) moves.upload(entry, call.snapshot);
+    if (entry.item.to && (call.always || !entry.mapping.present)) transfers.upload(entry, call.snapshot);
   }
   const created = new Set([...mappings].filter(({ present }) => !present));
-  const command = moves.command({
+  const command = transfers.command({
     commit() {
       for (const mapping of mappings) {
         mapping.wasJoined = mapping.present;
@@ -183,7 +183,7 @@ export function planEnter(device: DeviceState, call: MapCall, holder: Holder): [
     undo(queue) {
       for (const mapping of mappings) {
         // Whatever uses a mapping that never got its contents depends on this call, and fails with it.
-        if (created.has(mapping) && !moves.rescue(mapping)) device.table.remove(mapping);
+        if (created.has(mapping) && !transfers.salvage(mapping)) device.table.remove(mapping);
         else drop(device, queue, mapping, holder, call);
       }
     },
@@ -197,25 +197,25 @@ function drop(device: DeviceState, queue: Executor, mapping: Mapping, holder: Ho
   const at = which === "all" ? 0 : holders.lastIndexOf(which);
   if (at < 0 || !mapping.present) return;
   holders.splice(at, which === "all" ? holders.length : 1);
-  const payment = mapping.count === 0 ? planPayment(device, mapping) : undefined;
-  // The payment keeps the memory from the moment that the table lets it go.
-  if (payment !== undefined) queue.enqueue(new Operation(queue, payment));
+  const download = mapping.count === 0 ? planDeferredDownload(device, mapping) : undefined;
+  // The download keeps the memory from the moment that the table lets it go.
+  if (download !== undefined) queue.enqueue(new Operation(queue, download));
   device.table.recount(mapping);
 }
 
 /** Brings back what earlier holders asked for, however the last one fares. */
-function planPayment(device: DeviceState, mapping: Mapping): Command<void> | undefined {
-  const { owner, owed } = mapping;
-  if (owed === undefined || owner.buffer.byteLength === 0) return undefined;
-  const moves = new Moves(device);
-  for (const { start, end } of owed.overlapping(EVERYTHING)) {
-    moves.download({ owner, start, end }, mapping, "gather", false);
+function planDeferredDownload(device: DeviceState, mapping: Mapping): Command<void> | undefined {
+  const { owner, deferred } = mapping;
+  if (deferred === undefined || owner.buffer.byteLength === 0) return undefined;
+  const transfers = new TransferList(device);
+  for (const { start, end } of deferred.overlapping(EVERYTHING)) {
+    transfers.download({ owner, start, end }, mapping, "gather", false);
   }
-  return moves.command({ unstoppable: true, fences: true });
+  return transfers.command({ unstoppable: true, fences: true });
 }
 
-function isOwed({ owed }: Mapping, range: ByteRange): boolean {
-  const entries = owed?.overlapping(range) ?? [];
+function isDeferred({ deferred }: Mapping, range: ByteRange): boolean {
+  const entries = deferred?.overlapping(range) ?? [];
   return entries.reduce((upTo, { start, end }) => (start <= upTo ? end : upTo), range.start) >= range.end;
 }
 
@@ -238,10 +238,10 @@ export function planRegionEnd(
   keepsResults: boolean,
 ): Command<void> {
   const command = keepsResults ? planLeave(device, entries, "data", call) : undefined;
-  const clash = command && clashOf(command, queue);
-  if (command !== undefined && clash === undefined) return command;
+  const conflict = command && conflictOf(command, queue);
+  if (command !== undefined && conflict === undefined) return command;
   const released = entries.map(({ item, mapping }) => ({ item: { ...item, from: false }, mapping }));
-  const leave = planLeave(device, released, "data", call, clash);
+  const leave = planLeave(device, released, "data", call, conflict);
   return new Command(leave.uses, leave.execute, { ...leave, cleansUp: true });
 }
 
@@ -262,22 +262,22 @@ function planLeave(
     const leaver = leavers.get(mapping);
     return mapping.count <= (leaver === "all" ? mapping.holders[holder].length : leaver ? 1 : 0);
   };
-  const moves = new Moves(device);
-  const deferred: MappedItem[] = [];
-  for (const mapping of leavers.keys()) moves.uses.push(useOf(mapping, mapping.storage, "keep"));
+  const transfers = new TransferList(device);
+  const postponed: MappedItem[] = [];
+  for (const mapping of leavers.keys()) transfers.uses.push(useOf(mapping, mapping.storage, "keep"));
   for (const { item, mapping } of entries) {
     if (!item.from) continue;
-    if (!ends(mapping)) deferred.push({ item, mapping });
+    if (!ends(mapping)) postponed.push({ item, mapping });
     // Which queue leaves last is an accident of order, so the last download waits for them all.
-    if (ends(mapping) && !isOwed(mapping, item)) moves.download(item, mapping, "gather");
-    else if (ends(mapping)) moves.uses.push(useOf(item, mapping.storage, "gather", true));
-    else if (call.always) moves.download(item, mapping, "read");
+    if (ends(mapping) && !isDeferred(mapping, item)) transfers.download(item, mapping, "gather");
+    else if (ends(mapping)) transfers.uses.push(useOf(item, mapping.storage, "gather", true));
+    else if (call.always) transfers.download(item, mapping, "read");
   }
-  return moves.command({
+  return transfers.command({
     commit(queue) {
-      for (const { item, mapping } of deferred) {
-        mapping.owed ??= new RangeMap();
-        mapping.owed.set(item, true);
+      for (const { item, mapping } of postponed) {
+        mapping.deferred ??= new RangeMap();
+        mapping.deferred.set(item, true);
       }
       for (const [mapping, leaver] of leavers) if (leaver !== undefined) drop(device, queue, mapping, holder, leaver);
     },
@@ -288,9 +288,9 @@ function planLeave(
 }
 
 export function planUpdate(device: DeviceState, call: MapCall): Command<void> {
-  const moves = new Moves(device);
+  const transfers = new TransferList(device);
   const entries = presentItems(device, call);
-  for (const entry of entries) if (entry.item.to) moves.upload(entry, call.snapshot);
-  for (const { item, mapping } of entries) if (item.from) moves.download(item, mapping, "read");
-  return moves.command();
+  for (const entry of entries) if (entry.item.to) transfers.upload(entry, call.snapshot);
+  for (const { item, mapping } of entries) if (item.from) transfers.download(item, mapping, "read");
+  return transfers.command();
 }

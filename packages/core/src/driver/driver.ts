@@ -1,12 +1,19 @@
-import type { Awaitable, Host, HostAllocation, Image, Launch, Plugin, Span } from "../abi/plugin.ts";
-import type { Program } from "../abi/program.ts";
+import type { Awaitable, Host, Image, Launch, Plugin, Span } from "../abi/plugin.ts";
 import { isPromise } from "../awaitable.ts";
 import { OffloadError } from "../errors.ts";
 import type { Events } from "../events.ts";
-import { messageOf, sentence } from "../wording.ts";
+import { messageOf, sentence } from "../messages.ts";
 
 /** Idle streams that are kept for the next queue that has work. */
 const SPARE_STREAMS = 16;
+
+type Symbols = Required<Plugin>;
+/** Those whose first parameter is a started device. */
+type DeviceSymbol = Exclude<
+  keyof Symbols,
+  "abiVersion" | "manifest" | "poolBytes" | "scan" | "describe" | "canRun" | "start"
+>;
+type ArgumentsOf<Name extends DeviceSymbol> = Parameters<Symbols[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 
 /** A plugin's error as the program gets it. */
 function pluginError(plugin: string, symbol: string, cause: unknown): OffloadError {
@@ -60,39 +67,22 @@ export class Driver {
     }
   }
 
-  compile(program: Program): Awaitable<Image> {
-    return this.#call("compile", (device) => this.plugin.compile!(device, program, this.interruption));
-  }
-
-  load(image: Image): Awaitable<unknown> {
-    return this.#call("load", (device) => this.plugin.load(device, image));
-  }
-
-  prepare(module: unknown, launch: Omit<Launch<never>, "report">): Awaitable<void> {
-    return this.#call("prepare", (device) => this.plugin.prepare?.(device, module, launch));
+  /** Calls a symbol of the plugin on the device, which it starts if need be. The symbol must exist. */
+  call<Name extends DeviceSymbol>(symbol: Name, ...args: ArgumentsOf<Name>): ReturnType<Symbols[Name]> {
+    if (this.lost !== undefined) throw this.lost;
+    if (!this.#started) this.#start();
+    try {
+      return this.#explainLater(symbol, Reflect.apply(this.plugin[symbol]!, this.plugin, [this.#device, ...args]));
+    } catch (error) {
+      throw this.#explain(symbol, error);
+    }
   }
 
   unload(module: unknown): Awaitable<void> {
     return this.#cleanUp("unload", () => this.plugin.unload(this.#device, module));
   }
 
-  global(module: unknown, name: string): Span {
-    return this.#call("global", (device) => this.plugin.global!(device, module, name));
-  }
-
-  alloc(bytes: number): unknown {
-    return this.#call("alloc", (device) => this.plugin.alloc(device, bytes));
-  }
-
-  allocManaged(bytes: number): HostAllocation & { readonly span: Span } {
-    return this.#call("allocManaged", (device) => this.plugin.allocManaged!(device, bytes));
-  }
-
-  allocPinned(bytes: number): HostAllocation {
-    return this.#call("allocPinned", (device) => this.plugin.allocPinned!(device, bytes));
-  }
-
-  /** Memory is given back even to a lost device, whose complaints about it are no news. */
+  /** Memory is given back even to a lost device, whose errors about it are ignored. */
   free(memory: unknown): void {
     try {
       this.plugin.free(this.#device, memory);
@@ -101,28 +91,12 @@ export class Driver {
     }
   }
 
-  copyIn(to: Span, from: Uint8Array, stream: unknown): Awaitable<void> {
-    return this.#call("copyIn", (device) => this.plugin.copyIn(device, to, from, stream));
-  }
-
-  copyOut(to: Uint8Array, from: Span, stream: unknown): Awaitable<void> {
-    return this.#call("copyOut", (device) => this.plugin.copyOut(device, to, from, stream));
-  }
-
-  copy(to: Span, from: Span, stream: unknown): Awaitable<void> {
-    return this.#call("copy", (device) => this.plugin.copy!(device, to, from, stream));
-  }
-
   copyPeer(to: Span, peer: Driver, from: Span, stream: unknown): Awaitable<void> {
     if (peer.lost !== undefined) throw peer.lost;
-    return this.#call("copyPeer", (device) => this.plugin.copyPeer!(device, to, peer.#device, from, stream));
+    return this.call("copyPeer", to, peer.#device, from, stream);
   }
 
-  fill(to: Span, pattern: Uint8Array, stream: unknown): Awaitable<void> {
-    return this.#call("fill", (device) => this.plugin.fill!(device, to, pattern, stream));
-  }
-
-  /** Spelt out, so that it allocates no closure. A module is loaded, so the device has started. */
+  /** Not through `call`, whose look-up is megamorphic. A module is loaded, so the device has started. */
   launch(module: unknown, launch: Launch, stream: unknown): Awaitable<void> {
     try {
       const pending = this.plugin.launch(this.#device, module, launch, stream);
@@ -135,17 +109,13 @@ export class Driver {
   takeStream(): { readonly handle: unknown } {
     const stream = this.#warmStream ?? this.#spareStreams.pop();
     this.#warmStream = undefined;
-    return stream ?? { handle: this.#call("createStream", (device) => this.plugin.createStream!(device)) };
+    return stream ?? { handle: this.call("createStream") };
   }
 
   giveBackStream(stream: { readonly handle: unknown }): void {
     if (this.#warmStream === undefined) this.#warmStream = stream;
     else if (this.#spareStreams.length < SPARE_STREAMS) this.#spareStreams.push(stream);
     else this.#destroyStream(stream.handle);
-  }
-
-  record(stream: unknown, timed: boolean): unknown {
-    return this.#call("record", (device) => this.plugin.record!(device, stream, timed));
   }
 
   /** Every event is waited for, even on a lost device. */
@@ -157,10 +127,6 @@ export class Driver {
     }
   }
 
-  streamWait(stream: unknown, event: unknown): void {
-    this.#call("streamWait", (device) => this.plugin.streamWait!(device, stream, event));
-  }
-
   releaseEvent(event: unknown): void {
     void this.#cleanUp("releaseEvent", () => this.plugin.releaseEvent!(this.#device, event));
   }
@@ -168,7 +134,7 @@ export class Driver {
   /** A stream that stayed faulted would skip kernels in silence, so a failure here ends the device. */
   recover(stream: unknown): void {
     try {
-      this.#call("recover", (device) => this.plugin.recover!(device, stream));
+      this.call("recover", stream);
     } catch (error) {
       this.lose(error);
     }
@@ -178,7 +144,7 @@ export class Driver {
   elapsed(from: unknown, to: unknown): number | undefined {
     if (!this.hasTimestamps) return undefined;
     try {
-      return this.#call("elapsed", (device) => this.plugin.elapsed!(device, from, to));
+      return this.call("elapsed", from, to);
     } catch (error) {
       this.#host.debug?.(`${this.id}: no timestamp: ${messageOf(error)}`);
       return undefined;
@@ -215,16 +181,6 @@ export class Driver {
     void this.#cleanUp("destroyStream", () => this.plugin.destroyStream!(this.#device, stream));
   }
 
-  #call<T>(symbol: string, call: (device: unknown) => T): T {
-    if (this.lost !== undefined) throw this.lost;
-    if (!this.#started) this.#start();
-    try {
-      return this.#explainLater(symbol, call(this.#device)) as T;
-    } catch (error) {
-      throw this.#explain(symbol, error);
-    }
-  }
-
   #start(): void {
     this.#host.debug?.(`${this.id}: start`);
     try {
@@ -249,11 +205,11 @@ export class Driver {
     }
   }
 
-  #explainLater<T>(symbol: string, value: Awaitable<T>): Awaitable<T> {
+  #explainLater<T>(symbol: string, value: T): T {
     if (!isPromise(value)) return value;
     return value.then(undefined, (error) => {
       throw this.#explain(symbol, error);
-    });
+    }) as T;
   }
 
   #explain(symbol: string, cause: unknown): OffloadError {

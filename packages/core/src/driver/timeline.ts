@@ -122,7 +122,7 @@ export class Timeline {
 
   /** Makes the stream wait for another's batch, and calls `then` when both have got past it. */
   follow(other: Batch, then: () => void): void {
-    this.#driver.streamWait(this.use(), other.event);
+    this.#driver.call("streamWait", this.use(), other.event);
     other.users++;
     const finish = (): void => {
       this.release(other);
@@ -170,7 +170,7 @@ export class Timeline {
   }
 
   #record(timed: boolean): Batch {
-    const event = this.#driver.record(this.#stream!.handle, timed);
+    const event = this.#driver.call("record", this.#stream!.handle, timed);
     const batch = {
       event,
       upTo: this.#submittedUpTo,

@@ -1,5 +1,5 @@
 /** Gives back the device memory of arrays that the program has dropped, which the garbage collector cannot see. */
-import { messageOf } from "../wording.ts";
+import { messageOf } from "../messages.ts";
 
 /** How much may be allocated before the garbage collector is told, and the most that it is told at once. */
 const MIN_BALLAST = 64 * 2 ** 20;

@@ -50,7 +50,7 @@ export class DeviceState implements Identity, Home {
   readonly modules: Modules;
   readonly defaultQueue: Scheduler;
   #queues = 0;
-  #housekeeping: Scheduler | undefined;
+  #internalQueue: Scheduler | undefined;
 
   constructor(session: Session, { id, ordinal, manifest, memory }: Identity, driver: Driver) {
     this.session = session;
@@ -65,9 +65,9 @@ export class DeviceState implements Identity, Home {
     this.defaultQueue = this.newQueue();
   }
 
-  get housekeeping(): Scheduler {
-    this.#housekeeping ??= new Scheduler(this.driver, this.session.busy, ++this.#queues, true);
-    return this.#housekeeping;
+  get internalQueue(): Scheduler {
+    this.#internalQueue ??= new Scheduler(this.driver, this.session.busy, ++this.#queues, true);
+    return this.#internalQueue;
   }
 
   newQueue(): Scheduler {
@@ -76,7 +76,7 @@ export class DeviceState implements Identity, Home {
 
   /** A queue for one piece of core's own work, apart from the program's queues and their failures. */
   sideQueue(): Scheduler {
-    return new Scheduler(this.driver, this.session.busy, this.housekeeping.number, true);
+    return new Scheduler(this.driver, this.session.busy, this.internalQueue.number, true);
   }
 
   /** Gives everything back, whatever fails on the way, and then throws the first error. No work is in flight. */

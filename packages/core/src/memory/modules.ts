@@ -88,7 +88,7 @@ export class Modules {
       const image = images
         ? chooseImage(this.#device, definition.name, images)
         : yield* resultOf(this.#compile(program!));
-      source.module = { handle: yield driver.load(image), globals: new Map() };
+      source.module = { handle: yield driver.call("load", image), globals: new Map() };
     } catch (error) {
       if (hasCode(error, "UNSUPPORTED")) source.refusal = error;
       throw error;
@@ -108,7 +108,7 @@ export class Modules {
 
   #compile(program: Program): Awaitable<Image> {
     const { driver, manifest } = this.#device;
-    if (driver.plugin.compile !== undefined) return driver.compile(program);
+    if (driver.plugin.compile !== undefined) return driver.call("compile", program, driver.interruption);
     if (manifest.imageFormats.includes("ir")) return { format: "ir", data: program };
     throw new OffloadError("UNSUPPORTED", "its plugin has no compiler, and runs only kernels from kernelFromImages");
   }

@@ -84,7 +84,7 @@ export class Pool {
   }
 
   #allocate(capacity: number, bytes: number): Block {
-    const allocate = (size: number): Block => ({ memory: this.#driver.alloc(size), capacity: size });
+    const allocate = (size: number): Block => ({ memory: this.#driver.call("alloc", size), capacity: size });
     return this.withRoom(() => allocate(capacity), capacity === bytes ? undefined : () => allocate(bytes));
   }
 

@@ -38,10 +38,10 @@ export function allocSharedArray<Type extends ElementType>(
 
 function allocateFromPlugin(device: DeviceState, bytes: number): (HostAllocation & { span?: Span }) | undefined {
   const { driver, memory, manifest } = device;
-  if (memory.mode === "managed") return device.pool.withRoom(() => driver.allocManaged(bytes));
+  if (memory.mode === "managed") return device.pool.withRoom(() => driver.call("allocManaged", bytes));
   if (memory.mode === "shared" || !manifest.memory.pinned || driver.plugin.allocPinned === undefined) return undefined;
   try {
-    return driver.allocPinned(bytes);
+    return driver.call("allocPinned", bytes);
   } catch (error) {
     // Pinned memory is scarce, and only a matter of speed.
     if (!hasCode(error, "OUT_OF_MEMORY")) throw error;

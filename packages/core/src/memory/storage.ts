@@ -9,7 +9,7 @@ export interface Home {
   readonly driver: Driver;
   readonly pool: Pool;
   /** The queue that gives new arrays their contents. Any queue may be the first to use one. */
-  readonly housekeeping: Executor;
+  readonly internalQueue: Executor;
 }
 
 /**
@@ -28,7 +28,7 @@ export class Storage extends Resource {
   readonly #end: number;
   readonly #borrowed: Span | undefined;
   #block: Block | undefined;
-  #keepers = 0;
+  #references = 0;
 
   /** With a span, it stands for memory that is not core's to free. */
   constructor(device: Home, { start, end }: ByteRange, place?: Span | "in place") {
@@ -46,7 +46,7 @@ export class Storage extends Resource {
     return this.#borrowed === undefined;
   }
 
-  /** Whether writing this range would spare it the contents that it is still owed. */
+  /** Whether writing this range would make its lazy initialisation needless. */
   isOverwrittenBy({ start, end }: ByteRange): boolean {
     return this.initialiser !== undefined && start === this.#start && end === this.#end;
   }
@@ -60,18 +60,18 @@ export class Storage extends Resource {
   }
 
   initialise(): Operation {
-    const queue = this.device.housekeeping;
+    const queue = this.device.internalQueue;
     this.provider = new Operation(queue, this.initialiser!);
     this.provider.provides = true;
     return queue.enqueue(this.provider);
   }
 
   retain(): void {
-    this.#keepers++;
+    this.#references++;
   }
 
   release(): void {
-    if (--this.#keepers > 0 || this.#block === undefined) return;
+    if (--this.#references > 0 || this.#block === undefined) return;
     const block = this.#block;
     this.#block = this.initialiser = undefined;
     this.device.pool.giveBack(block, this.#end - this.#origin);

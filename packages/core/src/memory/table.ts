@@ -13,7 +13,7 @@ export class Mapping implements HostRange {
   readonly holders: { readonly data: object[]; readonly enter: object[] } = { data: [], enter: [] };
   storage: Storage;
   /** What holders that have left asked back, while others kept it present. */
-  owed: RangeMap<true> | undefined;
+  deferred: RangeMap<true> | undefined;
   present = false;
   /** A call other than the one that made it has held it. */
   wasJoined = false;

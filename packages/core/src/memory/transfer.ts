@@ -1,10 +1,10 @@
 import type { Span } from "../abi/plugin.ts";
 import type { Steps } from "../awaitable.ts";
 import { hasCode, OffloadError } from "../errors.ts";
+import { messageOf } from "../messages.ts";
 import type { ByteRange } from "../range-set.ts";
 import { submitObserved } from "../scheduler/observe.ts";
 import { Command, type Executor, useOf } from "../scheduler/operation.ts";
-import { messageOf } from "../wording.ts";
 import { HostBuffer, type HostRange } from "./host-buffer.ts";
 import type { Storage } from "./storage.ts";
 
@@ -57,13 +57,13 @@ export function* allocate(queue: Executor, storage: Storage): Steps {
 }
 
 /** Nothing may change the device's memory behind a launch that could still turn out to have failed. */
-export function* awaitVerdict(queue: Executor): Steps {
+export function* drainIfAtRisk(queue: Executor): Steps {
   if (queue.atRisk) yield queue.drain();
 }
 
 export function* upload(queue: Executor, transfers: readonly Transfer[]): Steps {
   if (transfers.length === 0) return;
-  yield* awaitVerdict(queue);
+  yield* drainIfAtRisk(queue);
   yield* move(queue, transfers, "to");
 }
 
@@ -83,7 +83,7 @@ function* move(queue: Executor, transfers: readonly Transfer[], direction: "to" 
     for (const [host, span] of copiesOf(transfers)) {
       queue.timeline?.keep(host);
       yield* submitObserved(queue, { type: "copy", device: driver.id, direction, bytes: span.bytes }, (stream) =>
-        direction === "to" ? driver.copyIn(span, host, stream) : driver.copyOut(host, span, stream),
+        direction === "to" ? driver.call("copyIn", span, host, stream) : driver.call("copyOut", host, span, stream),
       );
       driver.counts[direction === "to" ? "bytesToDevice" : "bytesFromDevice"] += span.bytes;
     }
@@ -108,10 +108,10 @@ function* copiesOf(transfers: readonly Transfer[]): Generator<[Uint8Array, Span]
 
 /** Repeats one element's bytes over a range of device memory. */
 export function* fillOnDevice(queue: Executor, storage: Storage, range: ByteRange, pattern: Uint8Array): Steps {
-  yield* awaitVerdict(queue);
+  yield* drainIfAtRisk(queue);
   const { driver } = queue;
   if (driver.plugin.fill !== undefined) {
-    yield driver.fill(storage.span(range.start, range.end), pattern, queue.timeline?.use());
+    yield driver.call("fill", storage.span(range.start, range.end), pattern, queue.timeline?.use());
     return;
   }
   const source = new Uint8Array(Math.min(range.end - range.start, FILL_BYTES));
@@ -119,7 +119,7 @@ export function* fillOnDevice(queue: Executor, storage: Storage, range: ByteRang
   for (let filled = pattern.length; filled < source.length; filled *= 2) source.copyWithin(filled, 0, filled);
   queue.timeline?.keep(source);
   for (const { start, end } of pieces(range, FILL_BYTES)) {
-    yield driver.copyIn(storage.span(start, end), source.subarray(0, end - start), queue.timeline?.use());
+    yield driver.call("copyIn", storage.span(start, end), source.subarray(0, end - start), queue.timeline?.use());
   }
 }
 

@@ -3,7 +3,7 @@ import { type Manifest, type ManifestInput, manifestSchema } from "../abi/manife
 import { ABI_VERSION, type Plugin } from "../abi/plugin.ts";
 import { isRecord } from "../checks.ts";
 import { OffloadError } from "../errors.ts";
-import { describeValue } from "../wording.ts";
+import { describeValue } from "../messages.ts";
 
 const REQUIRED = ["scan", "start", "stop", "load", "unload", "alloc", "free", "copyIn", "copyOut", "launch"] as const;
 const STREAMS = ["createStream", "destroyStream", "record", "wait", "streamWait", "releaseEvent", "recover"] as const;

@@ -1,6 +1,6 @@
 import { OffloadError } from "../errors.ts";
 import type { Identity } from "../memory/device.ts";
-import { sentence } from "../wording.ts";
+import { sentence } from "../messages.ts";
 import type { Skipped } from "./discover.ts";
 import type { Selector } from "./options.ts";
 

@@ -1,10 +1,10 @@
 import { OffloadError } from "../errors.ts";
+import { messageOf } from "../messages.ts";
 import { nodeProcess } from "../platform.ts";
-import { messageOf } from "../wording.ts";
 
 let moment = 0;
 
-/** Counts calls on all queues, so that any two of them, and the receipt of an error, have an order. */
+/** A logical clock. It counts calls on all queues, so that any two of them, and the receipt of an error, have an order. */
 export function nextMoment(): number {
   return ++moment;
 }
@@ -15,7 +15,7 @@ export class Failure {
   /** Operations that were called before this moment are behind the error. */
   receivedAt = Number.POSITIVE_INFINITY;
   #watched = false;
-  #debt: Debt | undefined;
+  #unhandled: UnhandledError | undefined;
 
   constructor(error: unknown) {
     this.error = error;
@@ -24,7 +24,7 @@ export class Failure {
   /** A failure that the program asked for, and so need not hear of. */
   static expected(error: unknown): Failure {
     const failure = new Failure(error);
-    failure.excuse();
+    failure.markHandled();
     return failure;
   }
 
@@ -35,47 +35,47 @@ export class Failure {
   receive(): void {
     if (this.received) return;
     this.receivedAt = nextMoment();
-    this.excuse();
+    this.markHandled();
   }
 
   /** The program need not hear of it. */
-  excuse(): void {
+  markHandled(): void {
     this.#watched = true;
-    if (this.#debt !== undefined) forget(this.#debt);
-    this.#debt = undefined;
+    if (this.#unhandled !== undefined) untrack(this.#unhandled);
+    this.#unhandled = undefined;
   }
 
-  /** From now on the program owes it a look: if that can no longer come, it is an unhandled rejection. */
+  /** Starts rejection tracking: once the program can no longer receive the error, it is an unhandled rejection. */
   watch(): void {
     if (this.#watched || this.received) return;
     this.#watched = true;
-    this.#debt = remember(this, this.error);
+    this.#unhandled = trackUnhandled(this, this.error);
   }
 }
 
-/** An error that nothing has received. It does not hold its `Failure`, whose collection is one way to learn "never". */
-interface Debt {
-  readonly recall: () => unknown;
+/** An error that nothing has received. It does not hold its `Failure`, whose collection shows that nothing will. */
+interface UnhandledError {
+  readonly error: () => unknown;
   readonly message: string;
-  readonly reminder: ReturnType<typeof setTimeout>;
+  readonly warning: ReturnType<typeof setTimeout>;
 }
 
-const REMINDER_MS = 5000;
-const debts = new Set<Debt>();
-const unreachable = new FinalizationRegistry<Debt>(raise);
+const WARNING_MS = 5000;
+const unhandled = new Set<UnhandledError>();
+const unreachable = new FinalizationRegistry<UnhandledError>(raise);
 
-function remember(failure: Failure, error: unknown): Debt {
+function trackUnhandled(failure: Failure, error: unknown): UnhandledError {
   const message = messageOf(error);
-  const debt: Debt = { recall: recallerOf(error), message, reminder: setTimeout(remind, REMINDER_MS, message) };
-  debt.reminder.unref?.();
-  if (debts.size === 0) nodeProcess?.on("beforeExit", raiseAll).on("exit", remindAll);
-  debts.add(debt);
-  unreachable.register(failure, debt, debt);
-  return debt;
+  const entry: UnhandledError = { error: weakly(error), message, warning: setTimeout(warn, WARNING_MS, message) };
+  entry.warning.unref?.();
+  if (unhandled.size === 0) nodeProcess?.on("beforeExit", raiseAll).on("exit", warnAll);
+  unhandled.add(entry);
+  unreachable.register(failure, entry, entry);
+  return entry;
 }
 
 /** An error holds the objects on its stack, the queue among them. So it is kept weakly, and remade if it has gone. */
-function recallerOf(error: unknown): () => unknown {
+function weakly(error: unknown): () => unknown {
   if (!(error instanceof Error)) return constant(error);
   const original = new WeakRef(error);
   const { message, stack } = error;
@@ -88,27 +88,27 @@ function constant(value: unknown): () => unknown {
   return () => value;
 }
 
-function forget(debt: Debt): void {
-  clearTimeout(debt.reminder);
-  unreachable.unregister(debt);
-  debts.delete(debt);
-  if (debts.size === 0) nodeProcess?.off("beforeExit", raiseAll).off("exit", remindAll);
+function untrack(entry: UnhandledError): void {
+  clearTimeout(entry.warning);
+  unreachable.unregister(entry);
+  unhandled.delete(entry);
+  if (unhandled.size === 0) nodeProcess?.off("beforeExit", raiseAll).off("exit", warnAll);
 }
 
-function raise(debt: Debt): void {
-  forget(debt);
-  void Promise.reject(debt.recall());
+function raise(entry: UnhandledError): void {
+  untrack(entry);
+  void Promise.reject(entry.error());
 }
 
 function raiseAll(): void {
-  for (const debt of debts) raise(debt);
+  for (const entry of unhandled) raise(entry);
 }
 
-function remind(message: string): void {
+function warn(message: string): void {
   console.warn(`offload-ts: a queue has stopped at an error that nothing has awaited: ${message}`);
 }
 
 /** After `process.exit()` it is too late for a rejection. */
-function remindAll(): void {
-  for (const debt of debts) remind(debt.message);
+function warnAll(): void {
+  for (const entry of unhandled) warn(entry.message);
 }

@@ -1,4 +1,4 @@
-/** All that follows from the arrays that commands use: dependencies, clashing write-backs, and poison. */
+/** All that follows from the arrays that commands use: dependencies, conflicting write-backs, and poison. */
 import { OffloadError } from "../errors.ts";
 import { type ByteRange, describeRange, RangeMap } from "../range-set.ts";
 import { type Failure, nextMoment } from "./failure.ts";
@@ -38,24 +38,21 @@ function happensBefore(earlier: Operation, queue: Executor): boolean {
  * The error for a write-after-write hazard on host memory. Devices that work in place have it too, so that a program
  * that would lose results on one device is refused on all.
  */
-export function clashOf({ uses, writesBack }: Command, queue: Executor): OffloadError | undefined {
+export function conflictOf({ uses, writesBack }: Command, queue: Executor): OffloadError | undefined {
   if (!writesBack) return undefined;
   for (const use of uses) {
-    const clash = use.writesBack ? clashWith(use, queue) : undefined;
-    if (clash !== undefined) return clash;
+    const conflict = use.writesBack ? conflictWith(use, queue) : undefined;
+    if (conflict !== undefined) return conflict;
   }
   return undefined;
 }
 
-function clashWith(use: Use, queue: Executor): OffloadError | undefined {
+function conflictWith(use: Use, queue: Executor): OffloadError | undefined {
   if (undecided.size > 0) unorderedUndecided(use, queue).forEach(decide);
   const claims = use.owner.writeBacks;
-  return claims === undefined || claims.exactly(use)?.value.queue === queue ? undefined : findClash(use, queue);
-}
-
-function findClash(use: Use, queue: Executor): OffloadError | undefined {
+  if (claims === undefined || claims.exactly(use)?.value.queue === queue) return undefined;
   const [other] = unorderedClaims(use, queue);
-  return other && clashError(use, other);
+  return other && conflictError(use, other);
 }
 
 function unorderedClaims(use: Use, queue: Executor): ByteRange[] {
@@ -66,7 +63,7 @@ function unorderedUndecided(use: Use, queue: Executor): Operation[] {
   return undecidedWith((other) => overlaps(use, other)).filter((other) => !happensBefore(other, queue));
 }
 
-function clashError(use: Use, other: ByteRange): OffloadError {
+function conflictError(use: Use, other: ByteRange): OffloadError {
   return new OffloadError(
     "MAPPING",
     `This operation writes back ${describeRange(use)} of a buffer, while another queue is writing back ` +
@@ -92,14 +89,14 @@ export function track(operation: Operation): void {
   }
 }
 
-/** What an undecided operation clashes with, should it write back. Order is judged at the call, as for any other. */
-interface Rivals {
+/** The write-backs that are not ordered before an undecided operation. Order is judged at the call, as for any other. */
+interface Unordered {
   readonly claims: readonly Bytes[];
   readonly operations: ReadonlySet<Operation>;
 }
 
-const rivalsOf = new WeakMap<Operation, Rivals>();
-/** What operations that were undecided came to write back. They may have settled when a rival asks. */
+const unorderedOf = new WeakMap<Operation, Unordered>();
+/** What operations that were undecided came to write back. They may have settled when another is decided. */
 const decidedClaims = new WeakMap<Operation, readonly Bytes[]>();
 
 /** For a provisional command, after `track`. */
@@ -108,7 +105,7 @@ export function awaitDecision(operation: Operation): void {
   const claimsOn = (use: Use): Bytes[] =>
     unorderedClaims(use, queue).map(({ start, end }) => ({ owner: use.owner, start, end }));
   const operations = new Set(command.uses.flatMap((use) => unorderedUndecided(use, queue)));
-  rivalsOf.set(operation, { claims: command.uses.flatMap(claimsOn), operations });
+  unorderedOf.set(operation, { claims: command.uses.flatMap(claimsOn), operations });
   undecided.add(operation);
   void command.provisional!.ready.then(() => decide(operation));
 }
@@ -124,12 +121,12 @@ export function decide(operation: Operation): void {
     command = new Command(provisional.writesIfRefused(error));
     operation.fail(error);
   }
-  const clash = lateClashOf(command.uses, rivalsOf.get(operation)!);
-  if (clash !== undefined) {
+  const conflict = lateConflictOf(command.uses, unorderedOf.get(operation)!);
+  if (conflict !== undefined) {
     command = NOTHING;
-    operation.fail(clash);
+    operation.fail(conflict);
   }
-  rivalsOf.delete(operation);
+  unorderedOf.delete(operation);
   replaceCommand(operation, command);
   decidedClaims.set(
     operation,
@@ -138,14 +135,14 @@ export function decide(operation: Operation): void {
   for (const use of command.uses) trackLate(use, operation);
 }
 
-function lateClashOf(uses: readonly Use[], { claims, operations }: Rivals): OffloadError | undefined {
+function lateConflictOf(uses: readonly Use[], { claims, operations }: Unordered): OffloadError | undefined {
   const written = uses.filter(({ writesBack }) => writesBack);
   if (written.length === 0) return undefined;
   operations.forEach(decide);
   const others = [...claims, ...[...operations].flatMap((other) => decidedClaims.get(other)!)];
   for (const use of written) {
     const other = others.find((each) => overlaps(use, each));
-    if (other !== undefined) return clashError(use, other);
+    if (other !== undefined) return conflictError(use, other);
   }
   return undefined;
 }
@@ -222,13 +219,13 @@ function othersOf(writers: readonly Operation[], { queue }: Operation): Operatio
 /** Operations that were called since then have seen all the poison on their arrays, in `track`. */
 let lastPoisonedAt = 0;
 
-/** Marks all that a failed operation was to write. `isSpent` tells the marks that can stop nothing any more. */
-export function poison(operation: Operation, isSpent: (failed: Operation) => boolean): void {
+/** Marks all that a failed operation was to write. `isStale` tells the marks that can stop nothing any more. */
+export function poison(operation: Operation, isStale: (failed: Operation) => boolean): void {
   lastPoisonedAt = nextMoment();
   for (const use of operation.command.uses) {
     if (!use.writesBack && !EFFECTS[use.effect].writes) continue;
     use.owner.poisoned ??= new RangeMap();
-    use.owner.poisoned.set(use, operation, isSpent);
+    use.owner.poisoned.set(use, operation, isStale);
   }
 }
 
@@ -252,18 +249,18 @@ function poisonIn(use: Use, { moment, queue }: Operation): Failure | undefined {
 /**
  * Lazy initialisation, for an operation that is about to start. It either overwrites a resource that has no contents
  * yet, or comes to depend on the operation that gives them. Returns another queue's overwrite, to wait for first: if
- * that fails, the contents are still owed.
+ * that fails, the resource still has no contents.
  */
 export function requireContents(operation: Operation): Operation | undefined {
-  let isOwed = false;
+  let needsContents = false;
   for (const { resource, effect } of operation.command.uses) {
     if (resource?.initialiser === undefined || !(EFFECTS[effect].contents || effect === "overwrite")) continue;
     const { provider, initialiser } = resource;
     if (provider !== undefined && provider.command !== initialiser && provider.queue !== operation.queue)
       return provider;
-    isOwed = true;
+    needsContents = true;
   }
-  if (!isOwed) return undefined;
+  if (!needsContents) return undefined;
   for (const { resource, effect } of operation.command.uses) {
     if (resource?.initialiser === undefined) continue;
     if (effect === "overwrite") resource.provider ??= operation;

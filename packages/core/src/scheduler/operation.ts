@@ -25,13 +25,13 @@ export class Command<T = unknown> {
   readonly verify: ((operation: Operation) => void) | undefined;
   /** The program cannot order itself behind this work, so later users of its arrays wait for it, on any queue. */
   readonly fences: boolean = false;
-  /** It is owed to another caller, so no failure ahead of it stops it. */
+  /** Another caller asked for it, so no failure ahead of it stops it. */
   readonly unstoppable: boolean = false;
   /** It follows an error that the program gets anyway, so a failure to free is no second one. */
   readonly cleansUp: boolean = false;
   readonly writesBack: boolean;
-  /** Its operations that keep its memory. They share one reference to each resource. */
-  #keepers = 0;
+  /** A reference count of its operations, which together hold one reference to each resource. */
+  #references = 0;
 
   constructor(uses: readonly Use[], execute?: Command<T>["execute"], rest?: Partial<Command<T>>) {
     if (rest !== undefined) Object.assign(this, rest);
@@ -41,12 +41,12 @@ export class Command<T = unknown> {
   }
 
   retain(): void {
-    if (this.#keepers++ === 0) for (const { resource } of this.uses) resource?.retain();
+    if (this.#references++ === 0) for (const { resource } of this.uses) resource?.retain();
   }
 
   /** True for the last of its operations, which is to release the resources. */
   release(): boolean {
-    return --this.#keepers === 0;
+    return --this.#references === 0;
   }
 }
 

@@ -10,30 +10,30 @@ import type { Operation } from "./operation.ts";
 export class Propagation {
   readonly #wake: () => void;
   /** The last operation that failed, while its failure may still stop the next by position. */
-  #front: Operation | undefined;
-  /** The last operation that was stopped through an array alone. Its failure has had its waiter. */
-  #bystander: Operation | undefined;
-  #ripeUpTo = 0;
-  #ripening = false;
+  #source: Operation | undefined;
+  /** The last operation that was stopped through an array alone. It stops nothing by position. */
+  #stoppedByPoison: Operation | undefined;
+  #watchKnownUpTo = 0;
+  #awaitsMicrotasks = false;
 
   constructor(wake: () => void) {
     this.#wake = wake;
   }
 
   get active(): boolean {
-    return this.#front !== undefined;
+    return this.#source !== undefined;
   }
 
   /** Gives the oldest operation the failure that stops it, if any. False while that cannot be told yet. */
   judge(operation: Operation): boolean {
     if (operation.command.unstoppable) return true;
-    const front = this.#front;
-    if (front !== undefined && !front.watched && operation.moment < front.failure!.receivedAt) {
-      if (!this.#isRipe(operation)) return false;
-      this.#stop(operation, front.failure!);
+    const source = this.#source;
+    if (source !== undefined && !source.watched && operation.moment < source.failure!.receivedAt) {
+      if (!this.#isWatchKnown(operation)) return false;
+      this.#stop(operation, source.failure!);
       return true;
     }
-    this.#front = undefined;
+    this.#source = undefined;
     this.inherit(operation);
     return true;
   }
@@ -47,38 +47,38 @@ export class Propagation {
     }
     if (operation.failure !== undefined || operation.command.unstoppable) return;
     operation.failure = poisonFor(operation);
-    if (operation.failure !== undefined) this.#bystander = operation;
+    if (operation.failure !== undefined) this.#stoppedByPoison = operation;
   }
 
   /** The oldest operation is about to settle with its failure. */
   failed(operation: Operation): void {
-    if (operation === this.#bystander) this.#bystander = undefined;
-    else if (!operation.watched && !(operation.command.unstoppable && this.active)) this.#front = operation;
-    else if (!operation.command.unstoppable) this.#front = undefined;
+    if (operation === this.#stoppedByPoison) this.#stoppedByPoison = undefined;
+    else if (!operation.watched && !(operation.command.unstoppable && this.active)) this.#source = operation;
+    else if (!operation.command.unstoppable) this.#source = undefined;
   }
 
   #stop(operation: Operation, failure: Failure): void {
     if (operation.signal !== undefined && operation.completion === undefined && operation.failure !== failure) {
       // Its promise has rejected with the reason of an abort. One error stands for the whole chain.
       if (operation.watched) failure.receive();
-      else operation.failure!.excuse();
+      else operation.failure!.markHandled();
     }
-    if (this.#bystander === operation) this.#bystander = undefined;
+    if (this.#stoppedByPoison === operation) this.#stoppedByPoison = undefined;
     operation.failure = failure;
   }
 
   /**
-   * `await` subscribes to a promise one microtask after the call. So a verdict waits for two: it must be the same on a
-   * device that fails within the call as on one that fails later.
+   * Whether `watched` is final. `await` subscribes to a promise one microtask after the call, so this waits for two: the
+   * outcome must be the same on a device that fails within the call as on one that fails later.
    */
-  #isRipe(operation: Operation): boolean {
-    if (operation.moment < this.#ripeUpTo) return true;
-    if (!this.#ripening) {
-      this.#ripening = true;
+  #isWatchKnown(operation: Operation): boolean {
+    if (operation.moment < this.#watchKnownUpTo) return true;
+    if (!this.#awaitsMicrotasks) {
+      this.#awaitsMicrotasks = true;
       const now = nextMoment();
       void RESOLVED.then().then(() => {
-        this.#ripening = false;
-        this.#ripeUpTo = now;
+        this.#awaitsMicrotasks = false;
+        this.#watchKnownUpTo = now;
         this.#wake();
       });
     }

@@ -4,7 +4,7 @@ import type { Driver } from "../driver/driver.ts";
 import { Timeline, type TimelineOwner } from "../driver/timeline.ts";
 import { subscribe, unsubscribe } from "./abort.ts";
 import { type Failure, nextMoment } from "./failure.ts";
-import { awaitDecision, clashOf, poison, requireContents, track } from "./hazards.ts";
+import { awaitDecision, conflictOf, poison, requireContents, track } from "./hazards.ts";
 import { type Dependency, type Executor, NOTHING, type Operation, type WaitLink } from "./operation.ts";
 import { Propagation } from "./propagation.ts";
 
@@ -45,7 +45,7 @@ export class Scheduler implements Executor, TimelineOwner {
   #advancing = false;
   #turnEndIsDue = false;
   #listedAsBusy = false;
-  #room: Deferred | undefined;
+  #backpressure: Deferred | undefined;
   /** The running operation waits in `drain`. */
   #parked: Deferred | undefined;
 
@@ -59,8 +59,8 @@ export class Scheduler implements Executor, TimelineOwner {
 
   get ready(): Promise<void> {
     if (this.#size < MAX_IN_FLIGHT) return RESOLVED;
-    this.#room ??= new Deferred();
-    return this.#room.promise;
+    this.#backpressure ??= new Deferred();
+    return this.#backpressure.promise;
   }
 
   get atRisk(): boolean {
@@ -78,10 +78,10 @@ export class Scheduler implements Executor, TimelineOwner {
   }
 
   enqueue(operation: Operation): Operation {
-    const clash = this.#propagation && clashOf(operation.command, this);
-    if (clash !== undefined) {
+    const conflict = this.#propagation && conflictOf(operation.command, this);
+    if (conflict !== undefined) {
       operation.command = NOTHING;
-      operation.fail(clash);
+      operation.fail(conflict);
     }
     const { command, signal } = operation;
     command.retain();
@@ -183,7 +183,7 @@ export class Scheduler implements Executor, TimelineOwner {
     return this.#recovering || this.#inFlight < MAX_IN_FLIGHT;
   }
 
-  /** As `#advance`, after a failure: once the stream is empty, it gives the oldest operation its verdict. */
+  /** As `#advance`, after a failure: once the stream is empty, it applies the failure rule to the oldest operation. */
   #recover(): boolean {
     const { timeline } = this;
     if (this.#running !== undefined && this.#parked === undefined) return false;
@@ -319,7 +319,7 @@ export class Scheduler implements Executor, TimelineOwner {
     const operation = this.oldest!;
     if (operation.failure !== undefined && this.#propagation !== undefined) {
       this.#propagation.failed(operation);
-      poison(operation, this.#isSpent);
+      poison(operation, this.#isStale);
     }
     this.oldest = operation.next;
     this.#size--;
@@ -330,14 +330,14 @@ export class Scheduler implements Executor, TimelineOwner {
     // Scheduled first, so that it runs before any code that awaits the operation.
     this.#scheduleTurnEnd();
     operation.settle();
-    if (this.#room !== undefined && this.#size < MAX_IN_FLIGHT) {
-      this.#room.resolve();
-      this.#room = undefined;
+    if (this.#backpressure !== undefined && this.#size < MAX_IN_FLIGHT) {
+      this.#backpressure.resolve();
+      this.#backpressure = undefined;
     }
   }
 
   /** All that was called before the program received this operation's failure has settled. */
-  readonly #isSpent = ({ failure }: Operation): boolean =>
+  readonly #isStale = ({ failure }: Operation): boolean =>
     [this, ...this.#busy].every(({ oldest }) => oldest === undefined || oldest.moment > failure!.receivedAt);
 
   #rest(): void {

@@ -7,7 +7,7 @@ import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { overlapGroups } from "../../memory/host-buffer.ts";
 import { type Operand, operandOf } from "../../memory/operand.ts";
-import { alternatives, labelOf, withArticle } from "../../wording.ts";
+import { alternatives, labelOf, withArticle } from "../../messages.ts";
 import { isArray, type Placed } from "./placement.ts";
 import type { Shape } from "./range.ts";
 

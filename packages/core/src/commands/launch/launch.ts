@@ -5,7 +5,7 @@ import { hasCode, OffloadError } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { HostBuffer } from "../../memory/host-buffer.ts";
 import type { Module } from "../../memory/modules.ts";
-import { allocate, awaitVerdict, download, upload } from "../../memory/transfer.ts";
+import { allocate, download, drainIfAtRisk, upload } from "../../memory/transfer.ts";
 import { unsubscribe } from "../../scheduler/abort.ts";
 import { submitObserved } from "../../scheduler/observe.ts";
 import { Command, type Executor, type Operation } from "../../scheduler/operation.ts";
@@ -59,7 +59,7 @@ export class KernelLaunch {
     // A launch that can be aborted has its stream to itself: until its turn it can be refused at once, and what is
     // behind it must not run on half its results.
     if (operation.signal !== undefined) yield queue.drain();
-    if (program === undefined || plan.stages) yield* awaitVerdict(queue);
+    if (program === undefined || plan.stages) yield* drainIfAtRisk(queue);
     const staging = plan.stages ? yield* this.#stage(operation) : undefined;
     if (operation.failure !== undefined) return undefined;
     return yield* this.#submit(operation, staging) ?? [];

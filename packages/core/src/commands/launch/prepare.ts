@@ -34,5 +34,7 @@ function* prepare(plan: Plan, call: LaunchCall): Steps {
   const { handle } = yield* load(plan);
   const { range, threads, sharedBytes } = plan.shape;
   const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
-  yield plan.device.driver.prepare(handle, { entry: plan.entry, range, threads, sharedBytes, args });
+  const { driver } = plan.device;
+  if (driver.plugin.prepare)
+    yield driver.call("prepare", handle, { entry: plan.entry, range, threads, sharedBytes, args });
 }

@@ -3,7 +3,7 @@ import { isBundleEntry } from "../../bundle/as-images.ts";
 import { badArgument, checkCount, checkKeys, isRecord } from "../../checks.ts";
 import { OffloadError } from "../../errors.ts";
 import { type AnyKernel, DEFINITION, type ImageKernel } from "../../kernel.ts";
-import { labelOf } from "../../wording.ts";
+import { labelOf } from "../../messages.ts";
 
 /** The size of a launch. */
 export interface Shape {

@@ -1,12 +1,11 @@
 // Measures, on each CPU device, how long a kernel takes to stop and how long the event loop is held up. Build first.
 // Kernels are launched once beforehand, so that the compiler's own JavaScript is not counted.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { kernel } from "@offload-ts/compiler";
-import { createRuntime } from "@offload-ts/core";
-import cpu from "../dist/index.js";
+import { createRuntime, kernel } from "offload-ts";
+import { worstStall } from "./worst-stall.mjs";
 
 const collatz = kernel({ x: "i32[]" }, ({ x }, { i }) => {
   let steps = 0;
@@ -45,30 +44,11 @@ async function worstStop(device, launch) {
   return worst;
 }
 
-/** How long this thread has been ready to run while others had the cores. Only Linux says. */
-const SCHEDULER_STATISTICS = "/proc/thread-self/schedstat";
-const preempted = existsSync(SCHEDULER_STATISTICS)
-  ? () => readFileSync(SCHEDULER_STATISTICS, "utf8").split(" ")[1] / 1e6
-  : () => 0;
-
-/** The longest gap between the ticks of a 1 ms timer, less any time for which the thread was preempted. */
-async function worstStall(work) {
-  let [worst, last] = [0, performance.now() - preempted()];
-  const timer = setInterval(() => {
-    const now = performance.now() - preempted();
-    [worst, last] = [Math.max(worst, now - last), now];
-  }, 1);
-  await work();
-  await pause(5);
-  clearInterval(timer);
-  return worst;
-}
-
 const show = (device, what, milliseconds) =>
   process.stdout.write(`${device.id.padEnd(12)}${what.padEnd(56)}${milliseconds.toFixed(1).padStart(6)} ms\n`);
 
 process.env.OFFLOAD_CACHE_DIR = mkdtempSync(join(tmpdir(), "offload-latency-"));
-const runtime = await createRuntime({ plugins: [cpu] });
+const runtime = await createRuntime({ plugins: ["cpu"] });
 const large = new Float32Array(2 ** 28).fill(1);
 console.log = console.warn = (line) => void JSON.stringify({ line, at: new Date() });
 
