@@ -7,7 +7,7 @@ function check(statements, flags = []) {
     const device = (await createRuntime()).device();
     const [x, y] = [new Int32Array(64), new Int32Array(64)];
     const copy = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i }) => { y[i] = x[i]; }, { name: "copy" });
-    const total = kernel({ y: "i32[]" }, ({ y }, { i }) => { y[i % 2] += i; }, { name: "total" });
+    const total = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i }) => { y[x[i]] = i; }, { name: "total" });
     ${statements}`;
   return offload(["check", ...flags, "--", process.execPath, "--input-type=module", "--eval", program]);
 }
@@ -21,12 +21,12 @@ it("passes a correct program's output through, and exits with 0", () => {
 });
 
 it("shows a finding once, though the program meets it again and swallows the errors", () => {
-  const { status, stdout } = check("for (const _ of [1, 2, 3]) await device.run(total, 64, { y }).catch(() => {});");
+  const { status, stdout } = check("for (const _ of [1, 2, 3]) await device.run(total, 64, { x, y }).catch(() => {});");
   expect(status).toBe(1);
   for (const words of [
     "race (3 times)",
     "In kernel total, two threads race on y[0]",
-    "y[i % 2] += i;",
+    "y[x[i]] = i;",
     "1 finding in 1",
   ]) {
     expect(stdout).toContain(words);
@@ -43,7 +43,7 @@ it("finds a mapping that is still open at the end, and gives JSON", () => {
 });
 
 it("turns on only the checkers that are named", () => {
-  expect(check("await device.run(total, 64, { y });", ["--only", "stale", "leak"]).status).toBe(0);
+  expect(check("await device.run(total, 64, { x, y });", ["--only", "stale", "leak"]).status).toBe(0);
   expect(check("", ["--only", "races"])).toMatchObject({ status: 2, stderr: expect.stringContaining("race, unin") });
 });
 

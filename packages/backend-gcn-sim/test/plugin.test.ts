@@ -111,12 +111,12 @@ describe.runIf(needs(...TOOLS)).each(["gfx90a", "gfx1100"])("a kernel of our own
   it("has its race named by array and source line", async () => {
     const { device } = await start({ check: "all" }, selector);
     const racy = kernel({ x: "i32[]", total: "i32[]" }, ({ x, total }, { i }) => {
-      total[0] += x[i];
+      total[0] = x[i];
     });
     const args = { x: Int32Array.from({ length: 1024 }, (_, i) => i), total: new Int32Array(1) };
     await expect(device.run(racy, 1024, args)).rejects.toMatchObject({
       code: "RACE",
-      message: expect.stringMatching(/race on total\[0\].*total\[0\] \+= x\[i\]/s),
+      message: expect.stringMatching(/race on total\[0\].*total\[0\] = x\[i\]/s),
     });
   });
 

@@ -43,7 +43,7 @@ describe.each(["nvptx-sim:0", "nvptx-sim:1"])("on %s", (selector) => {
       ({ total }, { team }) => {
         total[team.x % 2] += 1;
       },
-      { threads: [1] },
+      { threads: [1], unchecked: true },
     );
     const total = new Uint32Array(8).subarray(3);
     expect(await failure(device.run(count, { teams: [3] }, { total }))).toMatchObject({ code: "RACE" });
@@ -86,15 +86,15 @@ describe("the race checker", () => {
 
   it("finds writes of different values, and a plain read beside atomics", async () => {
     const { device } = await checked();
-    const last = kernel({ x: "i32[]" }, ({ x }, { i }) => {
-      x[0] = i;
+    const last = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i }) => {
+      x[y[i]] = i;
     });
     const peek = kernel({ x: "i32[]", y: "i32[]" }, ({ x, y }, { i, atomicAdd }) => {
       y[i] = x[0];
       atomicAdd(x, 0, 1);
     });
     const [x, y] = [new Int32Array(1), new Int32Array(64)];
-    expect(await failure(device.run(last, 64, { x }))).toMatchObject({ code: "RACE" });
+    expect(await failure(device.run(last, 64, { x, y }))).toMatchObject({ code: "RACE" });
     expect(await failure(device.run(peek, 64, { x, y }))).toMatchObject({ code: "RACE" });
   });
 });

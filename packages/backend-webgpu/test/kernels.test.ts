@@ -29,9 +29,13 @@ describe.runIf(useVulkan())("loop kernels", () => {
   });
 
   test("items that race for one byte leave one of their values", async () => {
-    const race = kernel({ y: "u8[]" }, ({ y }, { i }) => {
-      y[i % 7] = 1 << (i % 8);
-    });
+    const race = kernel(
+      { y: "u8[]" },
+      ({ y }, { i }) => {
+        y[i % 7] = 1 << (i % 8);
+      },
+      { unchecked: true },
+    );
     const y = new Uint8Array(8);
     await t.device.run(race, 20_000, { y });
     expect([...y].map((value) => value > 0 && (value & (value - 1)) === 0)).toEqual([...Array(7).fill(true), false]);

@@ -1,7 +1,10 @@
 /** Specialises a kernel with no launch to look at: for a few families of launches that together cover them all. */
+
 import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
+import { type Summary, verdictForAll } from "./analysis/dependences.ts";
 import type { KernelIR } from "./ir/types.ts";
+import { contains } from "./ir/walk.ts";
 import { forDecisions, forFamily } from "./pipeline.ts";
 import type { Representations } from "./precision/representations.ts";
 import { describe } from "./program.ts";
@@ -18,8 +21,13 @@ type Rank = KernelIR["rank"];
  * The quickest first. The last but one spares subarrays and work in place the 64-bit arithmetic of the last. `axes` is
  * how many the body reads.
  */
-export function variantsOf(representations: Representations, axes: Rank, checked: boolean): Variant[] {
-  const { params, threads } = representations.lowered.ir;
+export function variantsOf(
+  representations: Representations,
+  dependences: Summary,
+  axes: Rank,
+  checked: boolean,
+): Variant[] {
+  const { params, body } = representations.lowered.ir;
   const firstArray = params.findIndex(({ array }) => array);
 
   function boxOf({ range, length, scalar = Infinity }: LaunchFamily): Box {
@@ -36,13 +44,20 @@ export function variantsOf(representations: Representations, axes: Rank, checked
   function variantFor(rank: Rank, launches: LaunchFamily): Variant {
     const box = boxOf(launches);
     const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
-    const wide = forFamily(representations.forBox(box), { rank, aliases, aligned: launches.aligned }, checked);
+    const { collisions } = verdictForAll(dependences, { rank, aliases });
+    const wide = forFamily(
+      representations.forBox(box),
+      { rank, aliases, aligned: launches.aligned, collisions },
+      checked,
+    );
     const finished = forDecisions(wide, decide(wide.ir, box, checked));
     return { launches, ir: finished.ir, description: describe(finished) };
   }
 
-  // A loop kernel is most likely launched with as many dimensions as it reads.
-  const rank = threads ? 3 : axes;
+  // A kernel is most likely launched with as many dimensions as it reads.
+  const readsTeams = (axis: number): boolean =>
+    contains(body, (each) => each.kind === "input" && each.input.what === "team" && each.input.axis === axis);
+  const rank = readsTeams(2) ? 3 : readsTeams(1) ? 2 : axes;
   const upTo = (size: number): LaunchFamily => ({
     axes,
     range: [size, rank > 1 ? size : 1, rank > 2 ? size : 1],

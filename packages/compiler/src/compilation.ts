@@ -1,7 +1,9 @@
 /** A kernel with one set of outer values, from its text to the program for each launch. */
+
 import { checkAxes, type LaunchFacts, type Variant } from "@offload-ts/core/internal";
 import { type Access, type Dim3, OffloadError, type Param, type Program } from "@offload-ts/core/plugin";
 import { variantsOf } from "./ahead-of-time.ts";
+import { summarise } from "./analysis/dependences.ts";
 import { pitchesOf } from "./analysis/pitches.ts";
 import type { Classifier } from "./coverage.ts";
 import type { Settings } from "./definition.ts";
@@ -12,6 +14,8 @@ import { Captures } from "./outer/capture.ts";
 import type { Carrier } from "./outer/carriers.ts";
 import { Guard } from "./outer/guard.ts";
 import { usesOf } from "./outer/uses.ts";
+import { placeArrays } from "./passes/aliases.ts";
+import { raiseCountedLoops } from "./passes/counted-loops.ts";
 import { checkExpandedSize } from "./passes/expand-math.ts";
 import { Representations } from "./precision/representations.ts";
 import { accessOf } from "./program.ts";
@@ -46,7 +50,8 @@ export class Compilation {
       this.axes = lowered.axes;
       this.access = accessOf(lowered.ir.body, lowered.ir.params);
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
-      this.classifier = { pitches: pitchesOf(lowered.ir), groups: this.#representations.groups };
+      const dependences = summarise(raiseCountedLoops(placeArrays(lowered.ir, undefined), checked), checked);
+      this.classifier = { pitches: pitchesOf(lowered.ir), groups: this.#representations.groups, dependences };
       this.#specialiser = new Specialiser(this.#representations, this.classifier, checked);
     } catch (error) {
       if (!(error instanceof OffloadError && error.code === "COMPILE")) throw error;
@@ -69,7 +74,7 @@ export class Compilation {
 
   variants(): Variant[] {
     this.#throwIfFailed();
-    return variantsOf(this.#representations!, this.axes, this.#settings.checked);
+    return variantsOf(this.#representations!, this.classifier!.dependences, this.axes, this.#settings.checked);
   }
 
   #throwIfFailed(): void {

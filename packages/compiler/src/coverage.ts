@@ -3,7 +3,9 @@
  * on another thread share it. A launch's magnitudes give its number types, those and `familyOf` give its family, and
  * each family has a list of boxes.
  */
+
 import type { LaunchFacts } from "@offload-ts/core/internal";
+import { type Summary, type Verdict, verdictFor } from "./analysis/dependences.ts";
 import { type KernelIR, PITCH_MULTIPLE } from "./ir/types.ts";
 import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "./precision/magnitudes.ts";
 import { type Box, covers } from "./ranges/box.ts";
@@ -14,18 +16,23 @@ export interface Classifier {
   readonly pitches: readonly number[];
   /** Undefined where every launch has the same number types. */
   readonly groups: Groups | undefined;
+  readonly dependences: Summary;
 }
 
 /** What passes may assume of a launch, besides the ranges of its values. */
-export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples">;
+export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
+  Pick<KernelIR, "multiples"> &
+  Pick<Verdict, "collisions">;
 
 /**
  * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change
  * a result's bits is decided by the family.
  */
-export function familyOf({ pitches }: Classifier, { rank, aliases, aligned, values }: LaunchFacts): Family {
+export function familyOf({ pitches, dependences }: Classifier, launch: LaunchFacts): Family {
+  const { rank, aliases, aligned, values } = launch;
+  const { collisions } = verdictFor(dependences, launch);
   const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
-  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [] };
+  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [], collisions };
 }
 
 /** A choice of number types, by name, and the key of the magnitudes that lead to it. */

@@ -21,7 +21,7 @@ export interface KernelOptions<
   readonly real?: "f32" | "f64";
   /** With `"strict"`, nothing is fused or regrouped: each operation rounds as it is written. */
   readonly arithmetic?: "strict";
-  /** Drops the bounds and overflow checks, and memory safety with them. */
+  /** Drops the bounds, overflow and race checks, and memory safety with them. No update is made atomic. */
   readonly unchecked?: boolean;
 }
 

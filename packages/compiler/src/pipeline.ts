@@ -33,7 +33,9 @@ import { limitRegisterPressure } from "./lanes/passes/register-pressure.ts";
 import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
 import type { ScheduleRequest } from "./lanes/schedule.ts";
 import { vectorise } from "./lanes/vectoriser/vectorise.ts";
+import { accumulateInLoops } from "./passes/accumulation.ts";
 import { placeArrays } from "./passes/aliases.ts";
+import { expandAtomics, makeUpdatesAtomic } from "./passes/atomic-updates.ts";
 import { eliminateCommonForms } from "./passes/common-subexpressions.ts";
 import { contract } from "./passes/contraction.ts";
 import { lowerCountedLoops, raiseCountedLoops } from "./passes/counted-loops.ts";
@@ -47,10 +49,15 @@ import { narrow } from "./ranges/narrow.ts";
 import { after, afterLanes } from "./stages.ts";
 
 /** Once for each family of launches. The IR stays wide. */
-export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, checked: boolean): KernelModule {
+export function forFamily(
+  wide: KernelModule,
+  { aliases, collisions, ...facts }: Family,
+  checked: boolean,
+): KernelModule {
   let ir = after("front-end", wide.ir);
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
+  ir = after("make-updates-atomic", makeUpdatesAtomic(ir, collisions));
   ir = after("contract", contract(ir, checked));
   return { ...wide, ir };
 }
@@ -61,6 +68,7 @@ export function forDecisions(wide: KernelModule, decisions: Decisions): KernelMo
   let ir = after("narrow", narrowed.ir);
   ir = after("simplify", simplify(ir));
   ir = after("promote-scalars", promoteScalars(ir));
+  ir = after("accumulate-in-loops", accumulateInLoops(ir));
   return { ...narrowed, ir };
 }
 
@@ -71,6 +79,7 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   const source = ir;
   const grid = layOut(source, target);
   ir = after("lay-out", grid.ir);
+  ir = after("expand-atomics", expandAtomics(ir));
   yield;
   if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));
   yield;

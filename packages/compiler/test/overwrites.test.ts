@@ -24,5 +24,5 @@ test.each([
   const range = [...extents, 1, 1].slice(0, 3);
   const facts = { rank: extents.length, range, values: [12, 12, 4], aliases: undefined, aligned: true };
   const definition = kernel({ y: "i32[]", x: "i32[]", w: "i32" }, body)[DEFINITION];
-  expect(definition.overwrites(definition.specialise(facts), 0, facts)).toBe(expected);
+  expect(definition.overwrites(0, facts)).toBe(expected);
 });

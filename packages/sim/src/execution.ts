@@ -71,6 +71,40 @@ export class Execution {
     }
   }
 
+  /** Whether the word may hold elements of less than 32 bits. Those of our own team arrays are not known. */
+  holdsNarrowElements(region: Region, offset: number): boolean {
+    if (offset % 4 !== 0) return false;
+    if (region.kind === "team") return this.isGenerated && offset < region.bytes;
+    const word = region.address + offset;
+    return this.reporter
+      .arraysIn(region)
+      .some(({ address, bytes, elementBytes }) => elementBytes < 4 && word < address + bytes && address < word + 4);
+  }
+
+  /**
+   * GPUs update a narrow element by a compare-and-swap of its whole word, which leaves the neighbours as they are. So that
+   * is an access of only the bytes that it changes, and those beyond the arrays read as 0. It gives the old word.
+   */
+  swapNarrow(thread: ThreadState, region: Region, offset: number, site: Site, expected: number, value: number): number {
+    const [start, end] = this.extent(region);
+    const byte = { ...site, bytes: 1, elementBytes: 1 };
+    let old = 0;
+    for (let at = Math.max(offset, start); at < Math.min(offset + 4, end); at++) {
+      this.admit(thread, region, at, byte, false);
+      old |= region.view.getUint8(at) << (8 * (at - offset));
+    }
+    for (let at = offset; at < offset + 4 && old === (expected | 0); at++) {
+      const next = (value >>> (8 * (at - offset))) & 255;
+      if (next === ((old >>> (8 * (at - offset))) & 255)) continue;
+      this.admit(thread, region, at, byte, true);
+      this.checker?.read(thread, region, at, byte);
+      this.checker?.write(thread, region, at, byte);
+      region.view.setUint8(at, next);
+      if (this.checker?.suspect) this.checker.confirm();
+    }
+    return old;
+  }
+
   /** As `admit`, for an address that is in no allocation's slot. */
   refuseAddress(thread: ThreadState, address: number, site: Site, writes: boolean): KernelFault {
     const { region, offset } = this.machine.space.locate(address);

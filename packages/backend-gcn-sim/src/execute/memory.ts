@@ -111,13 +111,15 @@ function transferStep(family: Family, instruction: MemoryInstruction, form: RegE
 interface Atomic {
   readonly update: Update;
   readonly wide: boolean;
+  readonly swapsWord: boolean;
   readonly value: Operand;
   readonly other: Operand;
   readonly target: Operand | undefined;
 }
 
 /** The lanes take turns, lowest first. */
-function atomicStep(locate: Locate, { update, wide, value, other, target }: Atomic, origin: Origin): Step {
+function atomicStep(locate: Locate, atomic: Atomic, origin: Origin): Step {
+  const { update, wide, swapsWord, value, other, target } = atomic;
   const [values, others, results] = [rowOf(value), rowOf(other), target === undefined ? -1 : rowOf(target)];
   return (wave) => {
     const { memory } = wave;
@@ -131,7 +133,11 @@ function atomicStep(locate: Locate, { update, wide, value, other, target }: Atom
       const region = regions[entry];
       const at = offsets[entry]!;
       let [oldLow, oldHigh] = [0, 0];
-      if (region !== undefined) {
+      if (region !== undefined && swapsWord && memory.execution.holdsNarrowElements(region, at)) {
+        wave.id = wave.firstId + lane;
+        oldLow = memory.execution.swapNarrow(wave, region, at, site, words[others + lane]!, words[values + lane]!);
+        if (oldLow === words[others + lane] && oldLow !== words[values + lane]) memory.noteChange(region);
+      } else if (region !== undefined) {
         memory.admit(wave, lane, region, at, site, false);
         memory.admit(wave, lane, region, at, site, true);
         checker?.read(wave, region, at, site);
@@ -166,11 +172,12 @@ function atomicOf(instruction: MemoryInstruction, name: string): Atomic | undefi
   if (update === undefined) return undefined;
   const { space, data, otherData, returns } = instruction;
   const wide = name.endsWith("64");
+  const swapsWord = !wide && /^cmp(swap|st|store)_[bu]/.test(name);
   const target = returns ? instruction.target : undefined;
-  if (space !== "ds") return { update, wide, target, value: data, other: data + (wide ? 2 : 1) };
+  if (space !== "ds") return { update, wide, swapsWord, target, value: data, other: data + (wide ? 2 : 1) };
   // Before GFX11 renamed it, the comparing store had the expected value first.
   const [value, other] = name.startsWith("cmpst_") ? [otherData, data] : [data, otherData];
-  return { update, wide, target, value, other };
+  return { update, wide, swapsWord, target, value, other };
 }
 
 /**

@@ -68,13 +68,14 @@ export interface Target {
   readonly offset: string;
 }
 
-/** Emits the tests for an access, then `body`, then what the checkers need after a store. */
+/** Emits the tests for an access, then `body`, then what the checkers need after a store. `bypass` may take it over. */
 export function accessMemory(
   w: Writer,
   operand: Operand,
   space: Space | undefined,
   access: Access & { readonly reads: boolean; readonly writes: boolean },
   body: (target: Target) => void,
+  bypass?: (region: string, offset: string, site: number) => void,
 ): void {
   const [low, high] = addressWords(w, operand, space);
   const { bytes, reads, writes } = access;
@@ -98,6 +99,11 @@ export function accessMemory(
   offset = w.temp(space === undefined ? `(${low} & ${region}.offsetMask) >>> 0` : offset);
 
   const site = w.site(access);
+  if (bypass) {
+    w.emit(`if (grid.execution.holdsNarrowElements(${region}, ${offset})) {`);
+    bypass(region, offset, site);
+    w.emit(`t.poll(${region}, ${site}); } else {`);
+  }
   // No other thread sees local memory, and unoptimised code copies it about before it is set.
   const checks = w.context.linker.checks && space !== "local" && space !== "param";
   const misaligned = bytes > 1 ? ` || (${offset} & ${bytes - 1}) !== 0` : "";
@@ -109,4 +115,5 @@ export function accessMemory(
   if (reads && access.atomic) w.emit(`t.poll(${region}, ${site});`);
   body({ region, view: w.temp(`${region}.view`), offset });
   if (checks && writes) w.emit("if (grid.checker.suspect !== undefined) grid.checker.confirm();");
+  if (bypass) w.emit("}");
 }

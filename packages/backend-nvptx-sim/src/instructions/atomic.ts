@@ -2,7 +2,7 @@ import type { Operand, Space } from "../ptx/syntax.ts";
 import { F32, HALVES, REALS, type Type } from "../ptx/types.ts";
 import { loadWords, type Pair, storeWords, type Words } from "../translate/values.ts";
 import type { Rule, Rules, Writer } from "../translate/writer.ts";
-import { accessMemory, elementsOf, takeSpace, takeVector } from "./addressing.ts";
+import { accessMemory, elementsOf, type Target, takeSpace, takeVector } from "./addressing.ts";
 import { ON_WORDS } from "./bits.ts";
 import { extreme } from "./integer.ts";
 import { emitFence, takeHints, takeScope } from "./memory.ts";
@@ -90,7 +90,12 @@ function atomic(returnsOld: boolean): Rule {
       reads: true,
       writes: true,
     };
-    accessMemory(w, address!, space, access, ({ region, view, offset }) => {
+    const swapNarrow = (region: string, offset: string, site: number): void => {
+      const words = [value!, swap!].flatMap((operand) => w.words(operand, type));
+      const old = w.temp(`grid.execution.swapNarrow(t, ${region}, ${offset}, sites[${site}], ${words.join(", ")})`);
+      for (const target of targets) w.setWords(target, type, [old]);
+    };
+    const update = ({ region, view, offset }: Target): void => {
       const olds = elementsOf(w, value!, lanes).map((element, lane) => {
         const at = `${offset} + ${lane * elementBytes}`;
         const old = loadWords(view, at, type.bits).map((word) => w.temp(word));
@@ -102,7 +107,8 @@ function atomic(returnsOld: boolean): Rule {
         return old;
       });
       for (const [lane, target] of targets.entries()) w.setWords(target, type, olds[lane]!);
-    });
+    };
+    accessMemory(w, address!, space, access, update, operation === "cas" && type.bits === 32 ? swapNarrow : undefined);
   };
 }
 

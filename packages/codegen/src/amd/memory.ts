@@ -78,12 +78,34 @@ export function emitStore(writer: Writer, statement: StatementOf<"store">): void
   }
 }
 
+/** Compares and swaps the word that holds a real or a narrow element, again whenever only its neighbours have changed. */
+function swapBits(writer: Writer, statement: StatementOf<"atomic">, order: string): string {
+  const { element, space } = statement.array;
+  const [word, bytes, where] = [element === "f64" ? "u64" : "u32", elementBytes(element), SPACES[space]];
+  const body = (): string => `const u32 before = (${space === "team" ? "u32" : "u64"})p & ${bytes < 4 ? 3 : 0};
+  ${where} ${word} *const whole = (${where} ${word} *)((${where} u8 *)p - before);
+  const ${word} shift = 8 * before, mask = (${word})-1 >> ${Math.max(32 - 8 * bytes, 0)} << shift;
+  union { ${word} bits; ${element} value; } to = {0}, from = {0};
+  to.value = value; from.value = expected;
+  for (${word} seen = 0;;) {
+    seen = (seen & ~mask) | from.bits << shift;
+    const ${word} wanted = (seen & ~mask) | to.bits << shift;
+    if (__hip_atomic_compare_exchange_strong(whole, &seen, wanted, RELAXED, ${order})) return expected;
+    if ((seen & mask) >> shift != from.bits) { from.bits = seen >> shift; return from.value; }
+  }`;
+  const signature = `${element} (${where} ${element} *p, ${element} value, ${element} expected)`;
+  const operands = [`&${elementOf(writer, statement)}`, ...statement.args.slice(1).map(operand)];
+  return writer.call(`swap_${space}_${element}`, signature, body, ...operands);
+}
+
 export function emitAtomic(writer: Writer, statement: StatementOf<"atomic">): void {
   const { op, array, args, results } = statement;
   const { id, type } = results[0];
   const address = `(${SPACES[array.space]} ${type} *)&${elementOf(writer, statement)}`;
   const [value, order] = [operand(args[1]), `RELAXED, ${scopeOf(array, statement.scope)}`];
-  if (op === "compareExchange") {
+  if (op === "compareExchange" && array.element !== "i32" && array.element !== "u32") {
+    writer.define(results[0], swapBits(writer, statement, order));
+  } else if (op === "compareExchange") {
     writer.emit(`${type} t${id} = ${operand(args[2]!)};`);
     writer.emit(`__hip_atomic_compare_exchange_strong(${address}, &t${id}, ${value}, RELAXED, ${order});`);
   } else {

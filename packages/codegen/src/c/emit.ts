@@ -1,4 +1,4 @@
-import type { Type } from "@offload-ts/compiler/ir";
+import type { Element, Type } from "@offload-ts/compiler/ir";
 import {
   bytesOfElement,
   CPU,
@@ -127,7 +127,8 @@ class Emitter {
         return vectors.load(`a${statement.array.id}`, statement);
       case "atomic": {
         const [index, ...operands] = statement.args.map((arg) => vectors.scalar(arg));
-        return [atomic(this.c, statement.op, statement.results[0].type, `a${statement.array.id} + ${index}`, operands)];
+        const { id, element } = statement.array;
+        return [atomic(this.c, statement.op, element as Element, `a${id} + ${index}`, operands)];
       }
       case "claim":
         return ["worker->claim(worker)"];

@@ -1,5 +1,5 @@
 /** Scalar C with no undefined behaviour: integers wrap, and nothing traps. */
-import type { AtomicOperator, Operator, Type } from "@offload-ts/compiler/ir";
+import { type AtomicOperator, type Element, type Operator, type Type, typeOfElement } from "@offload-ts/compiler/ir";
 import type { Prelude } from "./prelude.ts";
 
 /** Where small functions are defined. */
@@ -125,19 +125,25 @@ export function scalarOp(c: Library, op: Operator, type: Type, result: Type, arg
   return (isReal(type) ? onReals : onIntegers)(c, op, type, args) ?? `${x} ${SYMBOLS[op]} ${y}`;
 }
 
-export function atomic(c: Library, op: AtomicOperator, type: Type, address: string, args: readonly string[]): string {
-  const order = "__ATOMIC_ACQ_REL";
+export function atomic(
+  c: Library,
+  op: AtomicOperator,
+  cell: Element,
+  address: string,
+  args: readonly string[],
+): string {
+  const [type, order] = [typeOfElement(cell), "__ATOMIC_ACQ_REL"];
   const swap = (weak: number): string =>
     `__atomic_compare_exchange(p, &old, &next, ${weak}, ${order}, __ATOMIC_ACQUIRE)`;
   if (op === "exchange") return `__atomic_exchange_n(${address}, ${args[0]}, ${order})`;
   if (op === "compareExchange") {
-    const signature = `${type} (${type} *p, ${type} next, ${type} old)`;
-    return c.call(`atomic_swap_${type}`, signature, () => `${swap(0)}; return old;`, address, ...args);
+    const signature = `${type} (${cell} *p, ${cell} next, ${cell} old)`;
+    return c.call(`atomic_swap_${cell}`, signature, () => `${swap(0)}; return old;`, address, ...args);
   }
   if (op !== "min" && op !== "max" && !isReal(type)) return `__atomic_fetch_${op}(${address}, ${args[0]}, ${order})`;
   const body = (): string =>
-    `${type} old, next; __atomic_load(p, &old, __ATOMIC_ACQUIRE);
+    `${cell} old, next; __atomic_load(p, &old, __ATOMIC_ACQUIRE);
   do next = ${scalarOp(c, op, type, type, ["old", "a"])}; while (${isReal(type) ? "" : "next != old && "}!${swap(1)});
   return old;`;
-  return c.call(`atomic_${op}_${type}`, `${type} (${type} *p, ${type} a)`, body, address, ...args);
+  return c.call(`atomic_${op}_${cell}`, `${type} (${cell} *p, ${type} a)`, body, address, ...args);
 }

@@ -61,6 +61,10 @@ export class Memory {
   atomic(statement: StatementOf<"atomic">, isUsed: boolean): void {
     const writer = this.#writer;
     const { op, array, args, results, scope } = statement;
+    if (elementBytes(array.element) < 4) {
+      this.#swapNarrow(statement);
+      return;
+    }
     const { type } = results[0];
     const operands = [this.#at(statement), ...args.slice(1).reverse().map(writer.inRegister, writer)].join(", ");
     const typed = type === "i64" ? "u64" : suffixOf(type);
@@ -69,6 +73,27 @@ export class Memory {
     const opcode = `${scope ? `${SCOPE[scope]}.` : ""}${SPACE[array.space]}.${operation}`;
     const hasResult = isUsed || op === "exchange" || op === "compareExchange";
     writer.emit(hasResult ? `atom.${opcode} ${writer.register(results[0])}, ${operands}` : `red.${opcode} ${operands}`);
+  }
+
+  /** Compares and swaps the word that holds the element, again whenever only its neighbours were not as assumed. */
+  #swapNarrow(statement: StatementOf<"atomic">): void {
+    const writer = this.#writer;
+    const { space, element } = statement.array;
+    const [value, expected] = statement.args.slice(1).map(writer.inRegister, writer) as [string, string];
+    const [type, bits] = [space === "team" ? "u32" : "i64", 8 * elementBytes(element)] as const;
+    const [base, offset = 0] = this.#at(statement).slice(1, -1).split("+") as [string, string?];
+    const address = writer.define(type, `add.${suffixOf(type)}`, base, offset);
+    const word = writer.define(type, `and.${bitsOf(type)}`, address, -4);
+    const low = type === "u32" ? address : writer.define("u32", "cvt.u32.u64", address);
+    const shift = writer.define("u32", "shl.b32", writer.define("u32", "and.b32", low, 3), 3);
+    const [old, seen] = [writer.register(statement.results[0]), writer.define("u32", "mov.b32", 0)];
+    const retry = writer.newLabel();
+    writer.place(retry);
+    const [assumed, wanted] = [expected, value].map((part) => writer.define("u32", "bfi.b32", part, seen, shift, bits));
+    writer.emit(`atom.${SPACE[space]}.cas.b32 ${seen}, [${word}], ${assumed}, ${wanted}`);
+    writer.emit(`bfe.${element.startsWith("i") ? "s32" : "u32"} ${old}, ${seen}, ${shift}, ${bits}`);
+    const matches = writer.define("bool", "setp.eq.u32", old, expected);
+    writer.emit(`@${writer.define("bool", "setp.ne.and.u32", seen, assumed!, matches)} bra ${retry}`);
   }
 
   #declare(array: ArrayRef): string {

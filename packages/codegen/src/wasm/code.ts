@@ -35,7 +35,7 @@ export function shuffle(bytes: readonly number[], a: Code, b: Code): Code {
 
 /** A load, a store or an atomic operation. Its first operand is the address, to which `offset` is added. */
 export function access(name: string, offset: number, ...operands: Code[]): Code {
-  const atomicAlignment = name.startsWith("i64") ? 3 : 2;
+  const atomicAlignment = name.startsWith("i64") ? 3 : name.includes("8") ? 0 : name.includes("16") ? 1 : 2;
   return [operands, opcode(name), name.includes("atomic") ? atomicAlignment : 0, unsigned(offset)];
 }
 

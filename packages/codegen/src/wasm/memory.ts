@@ -156,7 +156,14 @@ function scatter(
   });
 }
 
-const ATOMIC_INSTRUCTIONS = { add: "add", and: "and", or: "or", xor: "xor", exchange: "xchg" };
+const ATOMIC_INSTRUCTIONS = {
+  add: "add",
+  and: "and",
+  or: "or",
+  xor: "xor",
+  exchange: "xchg",
+  compareExchange: "cmpxchg",
+};
 
 export function atomic(
   locals: Locals,
@@ -167,26 +174,34 @@ export function atomic(
 ): Code {
   const address = addressOf(locals, place, args[0]!);
   const [, value, expected] = args.map((arg) => locals.read(arg)) as [Code, Code, Code];
-  if (operator === "compareExchange") {
-    return locals.write(result, () => access("i32.atomic.rmw.cmpxchg", place.offset, address, expected, value));
-  }
-  if (operator !== "min" && operator !== "max" && !isReal(result.type)) {
+  const { type } = result;
+  const bits = 8 * bytesOfElement(place.element);
+  if (bits === 32 && !isReal(type) && operator !== "min" && operator !== "max") {
+    const operands = operator === "compareExchange" ? [expected, value] : [value];
     const name = `i32.atomic.rmw.${ATOMIC_INSTRUCTIONS[operator]}`;
-    return locals.write(result, () => access(name, place.offset, address, value));
+    return locals.write(result, () => access(name, place.offset, address, ...operands));
   }
 
   // The rest retry an exchange of bits, and write nothing where nothing would change.
-  const { type } = result;
   const word = type === "f64" ? "i64" : "i32";
+  const [width, unsigned] = bits < 32 ? [bits, "_u"] : ["", ""];
   const [old, wanted] = [locals.spare("old", word), locals.spare("wanted", word)];
-  const combined = scalarOperator(operator as "add" | "min" | "max", type, type, [locals.read(result), value]);
-  const found = access(`${word}.atomic.rmw.cmpxchg`, place.offset, address, get(old), get(wanted));
+  const bitsOf = (number: Code): Code => scalarOperator("bitcast", type, word, [number]);
+  const isSigned = bits < 32 && narrowSign(place.element) === "_s";
+  const extended = isSigned ? op("i32.shr_s", op("i32.shl", get(old), i32(32 - bits)), i32(32 - bits)) : get(old);
+  const current = locals.read(result);
+  const combined = (): Code => {
+    if (operator === "exchange") return value;
+    if (operator !== "compareExchange") return scalarOperator(operator, type, type, [current, value]);
+    return select(op(`${word}.eq`, bitsOf(current), bitsOf(expected)), value, current);
+  };
+  const found = access(`${word}.atomic.rmw${width}.cmpxchg${unsigned}`, place.offset, address, get(old), get(wanted));
   const [done, retry] = [{}, {}];
   const attempt = [
-    set(old, access(`${word}.atomic.load`, place.offset, address)),
-    locals.write(result, () => scalarOperator("bitcast", word, type, [get(old)])),
-    set(wanted, scalarOperator("bitcast", type, word, [combined])),
-    branchIf(done, op(`${word}.eq`, get(wanted), get(old))),
+    set(old, access(`${word}.atomic.load${width}${unsigned}`, place.offset, address)),
+    locals.write(result, () => scalarOperator("bitcast", word, type, [extended])),
+    set(wanted, bitsOf(combined())),
+    branchIf(done, op(`${word}.eq`, get(wanted), extended)),
     branchIf(retry, op(`${word}.ne`, found, get(old))),
   ];
   return block(done, loop(retry, attempt));

@@ -77,7 +77,7 @@ const RUNS: readonly (readonly [prefix: number, first: number, stem: string, nam
   [SIMD, 0xfc, "i32x4.", "trunc_sat_f64x2_s_zero trunc_sat_f64x2_u_zero"],
   [SIMD, 0xfe, "f64x2.", "convert_low_i32x4_s convert_low_i32x4_u"],
 
-  [ATOMIC, 0x10, "", "i32.atomic.load i64.atomic.load"],
+  [ATOMIC, 0x10, "", "i32.atomic.load i64.atomic.load i32.atomic.load8_u i32.atomic.load16_u"],
   [ATOMIC, 0x17, "", "i32.atomic.store"],
   [ATOMIC, 0x1e, "", "i32.atomic.rmw.add"],
   [ATOMIC, 0x2c, "", "i32.atomic.rmw.and"],
@@ -85,6 +85,7 @@ const RUNS: readonly (readonly [prefix: number, first: number, stem: string, nam
   [ATOMIC, 0x3a, "", "i32.atomic.rmw.xor"],
   [ATOMIC, 0x41, "", "i32.atomic.rmw.xchg"],
   [ATOMIC, 0x48, "", "i32.atomic.rmw.cmpxchg i64.atomic.rmw.cmpxchg"],
+  [ATOMIC, 0x4a, "", "i32.atomic.rmw8.cmpxchg_u i32.atomic.rmw16.cmpxchg_u"],
 ];
 
 /** A whole number below 2^32, in LEB128. */

@@ -180,19 +180,32 @@ class Accessors {
   #atomic(op: AtomicOperator): string[] {
     const { word } = this.#holder;
     const toWord = (value: string): string => bitcast(value, this.#type, word);
-    if (op === "compareExchange") {
-      // WGSL's may fail for no reason.
-      return [
-        "loop {",
-        `  let outcome = atomicCompareExchangeWeak(&${this.#cell("at")}, ${toWord("expected")}, ${toWord("value")});`,
-        `  let old = ${bitcast("outcome.old_value", word, this.#type)};`,
-        "  if (outcome.exchanged | (old != expected)) { return old; }",
-        "}",
-      ];
-    }
+    if (op === "compareExchange") return this.#compareExchange();
     if (this.#type === "f32") return this.#retry("old + value", "return old;");
     if (word !== this.#type && (op === "min" || op === "max")) return this.#retry(`${op}(old, value)`, "return old;");
     return [`return ${bitcast(`atomic${BUILT_IN[op]}(&${this.#cell("at")}, ${toWord("value")})`, word, this.#type)};`];
+  }
+
+  /** WGSL's may fail for no reason, and a narrow element's also because its neighbours have changed. */
+  #compareExchange(): string[] {
+    const { word } = this.#holder;
+    const perWord = this.#perWord;
+    const [mask, cell] = [2 ** (32 / perWord) - 1, `at / ${perWord}u`];
+    const placed = (value: string): string => `((${bitcast(value, this.#type, "u32")} & ${mask}u) << shift)`;
+    const [from, to] = ["seen", "(seen & ~mask) | wanted"].map((bits) => bitcast(bits, "u32", word));
+    const old = perWord === 1 ? bitcast("seen", "u32", this.#type) : this.#extract("seen", "shift");
+    return [
+      `let shift = at % ${perWord}u * ${32 / perWord}u;`,
+      `let mask = ${mask}u << shift;`,
+      `let wanted = ${placed(`(${this.#unpackedValue("value")})`)};`,
+      `var seen = ${this.#read(cell, "u32")};`,
+      `while ((seen & mask) == ${placed("expected")}) {`,
+      `  let outcome = atomicCompareExchangeWeak(&${this.#cell(cell)}, ${from}, ${to});`,
+      "  if (outcome.exchanged) { break; }",
+      `  seen = ${bitcast("outcome.old_value", word, "u32")};`,
+      "}",
+      `return ${old};`,
+    ];
   }
 
   /** Replaces `old` by an expression of it, as often as another thread gets in between. */

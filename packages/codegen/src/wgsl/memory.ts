@@ -22,7 +22,7 @@ export type Access = StatementOf<"load" | "store" | "atomic">;
 export function operationOf(statement: Access, usesResult: boolean): Operation {
   if (statement.kind === "load") return statement.results.length > 1 ? "load4" : "load";
   if (statement.kind === "store") return statement.args.length > 2 ? "store4" : "store";
-  return statement.array.element === "f32" && !usesResult ? "tally" : statement.op;
+  return statement.array.element === "f32" && statement.op === "add" && !usesResult ? "tally" : statement.op;
 }
 
 /** WGSL rounds each team variable up to 16 bytes. */

@@ -1,15 +1,17 @@
 /** Finds the arrays that a kernel only accumulates into, such as a histogram. Those can be kept in private copies. */
+
+import { ELEMENTS } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
+import { rangeOfType } from "../ranges/interval.ts";
 
 type Atomic = Extract<Statement, { kind: "atomic" }>;
 export type Accumulating = Exclude<AtomicOperator, "exchange" | "compareExchange">;
 
 /** What a copy starts from. */
 export function identityOf(op: Accumulating, element: Element): number {
-  if (element === "f32" || element === "f64") return -0;
-  const [least, ones] = element === "u32" ? [0, 2 ** 32 - 1] : [-(2 ** 31), -1];
-  return { add: 0, or: 0, xor: 0, and: ones, min: least + 2 ** 32 - 1, max: least }[op];
+  const { lo, hi } = rangeOfType(ELEMENTS[element]);
+  return { add: hi === Infinity ? -0 : 0, or: 0, xor: 0, and: lo < 0 ? -1 : hi, min: hi, max: lo }[op];
 }
 
 /** The arrays that only one kind of atomic touches, with its result unused, and that nothing else overlaps. */

@@ -16,7 +16,7 @@ export function guardAtomicSums(ir: TeamIR): TeamIR {
   const used = usedTemps(ir.body);
   return b.expand("atomic", (atomic) => {
     const { array, args, results } = atomic;
-    if (array.space !== "global" || array.element !== "f32") return;
+    if (array.space !== "global" || array.element !== "f32" || atomic.op !== "add") return;
     const [index, term] = args;
     const [words, seen] = [{ ...array, id: b.id(), element: "u32" } as const, b.variable("u32")];
     const retry = (done: number): void => {

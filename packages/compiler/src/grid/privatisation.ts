@@ -8,7 +8,7 @@ import { GPU } from "../costs.ts";
 import type { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import { isReal, typeOfElement } from "../ir/scalar-types.ts";
-import type { Body, GlobalArray, LocalArray, Value } from "../ir/types.ts";
+import type { Body, Element, GlobalArray, LocalArray, Value } from "../ir/types.ts";
 import { rewrite, walk } from "../ir/walk.ts";
 
 export interface TeamCopy {
@@ -39,11 +39,12 @@ function reachOfAtomics(body: Body): Map<number, number> {
 
 /** Reals are left alone: GPUs add them in team memory by a loop that retries. */
 export function planPrivateCopies(builder: Builder, body: Body): TeamCopy[] {
-  const found = [...accumulatedArrays(body)].filter(([{ element }]) => element === "i32" || element === "u32");
+  const found = [...accumulatedArrays(body)].filter(([{ element }]) => !isReal(typeOfElement(element)));
   const room = Math.floor(GPU.maxPrivatisedElements / found.length);
   const reach = found.length > 0 ? reachOfAtomics(body) : undefined;
   return found.map(([array, op]) => {
-    const { name, element } = array;
+    // Only whole words have atomics of their own.
+    const [name, element] = [array.name, typeOfElement(array.element) as Element];
     const needed = reach!.get(array.id)!;
     const own: LocalArray = { id: builder.id(), name, element, space: "team", length: Math.min(room, needed) };
     return { array, op, own, isWhole: needed <= room };
@@ -58,7 +59,7 @@ export function privatise(builder: Builder, body: Body, copies: readonly TeamCop
     const thread = builder.input({ what: "thread", axis: 0 }, "u32");
     for (const copy of copies) {
       const { element, length } = copy.own;
-      const identity = constant(typeOfElement(element), identityOf(copy.op, element));
+      const identity = constant(typeOfElement(element), identityOf(copy.op, copy.array.element));
       builder.for([thread, length, threads], (index) => visit(copy, index, identity), {
         maxTrips: Math.ceil(length / threads),
       });

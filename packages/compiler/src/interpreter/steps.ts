@@ -42,7 +42,7 @@ function mathFunction(fn: MathFunction): (a: number, b: number) => number {
 
 function atomicUpdate(op: AtomicOperator, type: Type): (old: Scalar, value: Scalar, expected: Scalar) => Scalar {
   if (op === "exchange") return (_old, value) => value;
-  if (op === "compareExchange") return (old, value, expected) => (old === expected ? value : old);
+  if (op === "compareExchange") return (old, value, expected) => (Object.is(old, expected) ? value : old);
   return evaluator(op, type, type);
 }
 

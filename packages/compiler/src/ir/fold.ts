@@ -57,6 +57,9 @@ function foldIdentity(op: Operator, type: Type, args: readonly Value[]): Value |
       return without(ones) ?? absorbed(0) ?? (sameValue(a, b) ? a : undefined);
     case "or":
       return without(0) ?? absorbed(ones) ?? (sameValue(a, b) ? a : undefined);
+    case "min":
+    case "max":
+      return isReal(type) ? without(op === "min" ? Infinity : -Infinity) : undefined;
     case "xor":
       return without(0);
     case "convert":

@@ -164,7 +164,10 @@ export type Input =
    */
   | { readonly what: "index" | "extent" | "team" | "thread"; readonly axis: 0 | 1 | 2 };
 
-/** On `i32` and `u32` elements; `add` on `f32` and `f64` too. They order no other access. */
+/**
+ * They order no other access. Reals have `add`, `min`, `max` and `compareExchange`, which compares bits. On a narrow element
+ * they store the low bits, and the operand of `min` and `max`, and the expected value, lie in its range.
+ */
 export type AtomicOperator = "add" | "min" | "max" | "and" | "or" | "xor" | "exchange" | "compareExchange";
 
 /** A place in the user's text: an entry of `sources`, and an offset into its text. */

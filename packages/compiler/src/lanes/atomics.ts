@@ -62,8 +62,6 @@ export class AtomicUpdates {
   /** Emits the end of a thread's work. */
   merge(): void {
     const { b } = this;
-    const bits = (value: LaneValue): LaneValue =>
-      value.type.startsWith("f") ? b.compute("bitcast", value.type === "f32" ? "i32" : "i64", [value]) : value;
     for (const copy of this.copies.values()) {
       const { array, op, own } = copy;
       this.forElements(copy, (index) => {
@@ -73,10 +71,16 @@ export class AtomicUpdates {
           }
         });
         const value = b.load(own, index);
-        const touched = b.op("ne", bits(value), bits(identity(op, array.element)));
+        const touched = b.op("ne", this.bitsOf(value), this.bitsOf(identity(op, array.element)));
         b.if(touched, () => b.atomic(op, this.storage.of(array), index, value));
       });
     }
+  }
+
+  private bitsOf(value: LaneValue): LaneValue {
+    return value.type.startsWith("f")
+      ? this.b.compute("bitcast", value.type === "f32" ? "i32" : "i64", [value])
+      : value;
   }
 
   private placeOf({ pitch }: Copy, index: LaneValue, turn: number): LaneValue {
@@ -113,7 +117,8 @@ export class AtomicUpdates {
   private update(op: AtomicOperator, array: LaneArray, [index, value, expected]: readonly LaneValue[]): LaneValue {
     const { b } = this;
     const old = b.load(array, index!);
-    if (op === "compareExchange") b.store(array, index!, b.select(b.op("eq", old, expected!), value!, old));
+    if (op === "compareExchange")
+      b.store(array, index!, b.select(b.op("eq", this.bitsOf(old), this.bitsOf(expected!)), value!, old));
     else b.store(array, index!, op === "exchange" ? value! : b.op(op, old, value!));
     return old;
   }

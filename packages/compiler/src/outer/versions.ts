@@ -4,9 +4,9 @@
  */
 import { DEFINITION, type FunctionKernel, type Kernel } from "@offload-ts/core/internal";
 import { overwrites } from "../analysis/overwrites.ts";
+import { checkRaces } from "../analysis/races.ts";
 import { Compilation } from "../compilation.ts";
 import type { Settings } from "../definition.ts";
-import type { KernelIR } from "../ir/types.ts";
 import type { Changing } from "./capture.ts";
 import type { Outer } from "./guard.ts";
 import { type Uses, usesOf } from "./uses.ts";
@@ -16,7 +16,7 @@ const MAX_VERSIONS = 8;
 
 export type Binding = ReturnType<NonNullable<FunctionKernel["bind"]>>;
 
-type Launchable = Pick<Compilation, "name" | "threads" | "params" | "specialise">;
+type Launchable = Pick<Compilation, "name" | "threads" | "params" | "specialise" | "classifier">;
 
 export type Compiled = Launchable & Pick<Compilation, "captures" | "guard" | "access">;
 
@@ -60,7 +60,15 @@ export class Versions {
 
   /** A kernel that is read when it is first specialised, with the outer values of that moment. */
   protected firstKernel(extras: Partial<FunctionKernel>): Kernel {
-    return kernelOf({ ...this.settings, specialise: (facts) => this.#readFirst().specialise(facts) }, extras);
+    const first = (): Compilation => this.#readFirst();
+    const source: Launchable = {
+      ...this.settings,
+      specialise: (facts) => first().specialise(facts),
+      get classifier() {
+        return first().classifier;
+      },
+    };
+    return kernelOf(source, extras);
   }
 
   #readFirst(): Compilation {
@@ -134,7 +142,8 @@ export function kernelOf(source: Launchable, extras?: Partial<FunctionKernel>): 
     params,
     threads,
     specialise: (facts) => source.specialise(facts),
-    overwrites: (program, param, facts) => overwrites(program.ir as KernelIR, param, facts),
+    overwrites: (param, facts) => overwrites(source.classifier!.dependences, param, facts),
+    checkRaces: (facts) => checkRaces(source.classifier!.dependences, facts),
     ...extras,
   };
   return Object.freeze({ name, [DEFINITION]: definition });

@@ -66,7 +66,7 @@ function inputRange(ir: KernelIR, box: Box, input: Input): Interval {
 /**
  * `a && b` and its like reach the IR as a variable set on both sides of an `if`, which is a select in all but name.
  * So does `k` in `a && k++ < n`, whose range then follows from the outcome of the whole.
- * Only sides that go on count: one that leaves is a way out of a block, which may have others.
+ * It counts only if the variable is set nowhere else.
  */
 function selectsAfter(statement: StatementOf<"if">, into: Map<number, Definition>): void {
   const noValues = new Map(
@@ -180,7 +180,7 @@ function pass(
       const summary = summaryOf(id);
       const range = hull(hullOf(summary.initial) ?? interval(0), carried(id));
       if (summary.gets.push(result!.id) === 1) summary.loop = loop;
-      known.define(result!, range, selects.get(id));
+      known.define(result!, range, summary.initial.length === 2 ? selects.get(id) : undefined);
     }
     return !terminates(statement);
   }

@@ -36,6 +36,10 @@ export class RemoteCompilation implements Compiled {
     return this.#reading.access;
   }
 
+  get classifier(): Compiled["classifier"] {
+    return this.#reading.classifier;
+  }
+
   /** Whether `specialise` would have to run the compiler. */
   isMiss(facts: LaunchFacts): boolean {
     const { failure, axes } = this.#reading;

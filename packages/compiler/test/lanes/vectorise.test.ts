@@ -180,7 +180,7 @@ test("long rows are aligned to their output, unless the order of a reduction wou
   };
   const summing = ({ x, y, n }, { i, j }) => (y[i * n + j] += x[j]);
   const alignment = (range, options) => {
-    const built = build(options ? summing : update, range, options);
+    const built = build(options ? summing : update, range, options, { ...ARGS, n: 4000 });
     return planLaunch(built, built.launch, () => 16).slots.slice(SLOTS.streamMask, SLOTS.streamSkew + 1);
   };
   expect(alignment([100, 4000])).toEqual([15, 4]);

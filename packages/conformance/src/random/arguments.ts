@@ -70,8 +70,10 @@ export class Arguments {
     if (usesDoubles) this.array("big", bigType, this.filled(bigType, items + 8));
     if (real) this.addInputs("x", realType());
     if (real) this.addOutputs("z", realType());
-    if (choices.chance(0.25))
-      this.addAccumulator(real && !regular && choices.chance(0.3) ? real : choices.pick(["i32", "u32"] as const));
+    if (choices.chance(0.35)) {
+      const type = choices.pick(["i32", "u32", "i32", "u32", "i16", "u16", "i8", "u8"] as const);
+      this.addAccumulator(real && !regular && choices.chance(0.3) ? real : type);
+    }
   }
 
   /** Other values for the same kernel, with which more of its checks are needless and no arrays overlap. */
@@ -149,11 +151,11 @@ export class Arguments {
       "atomicOr",
       "atomicXor",
     ] as const;
-    this.array("sums", type, isRealType(type) ? this.filled(type, 4).fill(0) : this.filled(type, 4));
+    this.array("sums", type, isRealType(type) ? this.filled(type, 4).fill(1) : this.filled(type, 4));
     this.accumulators.push({
       name: "sums",
       type,
-      operation: isRealType(type) ? "atomicAdd" : this.choices.pick(operations),
+      operation: this.choices.pick(isRealType(type) ? operations.slice(0, 4) : operations),
     });
   }
 }

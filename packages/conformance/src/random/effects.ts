@@ -137,15 +137,36 @@ function atomicCall(name: string, array: string, ...operands: Tree[]): Tree {
 }
 
 function asElement(scope: Scope, type: string): Tree {
-  return fixed(type === "i32" ? "$0 | 0" : "$0 >>> 0", wholeValue(scope, DEPTH));
+  const spare = 32 - Number(type.slice(1));
+  const shift = type.startsWith("i") ? ">>" : ">>>";
+  return fixed(spare > 0 ? `$0 << ${spare} ${shift} ${spare}` : `$0 ${shift} 0`, wholeValue(scope, DEPTH));
 }
 
-/** Real addends are small multiples of a quarter, so that their sum is the same in any order. */
+/** The ways to write each operation with no atomic: `@` is the element, and `v` the operand. */
+const UPDATES: Readonly<Record<Accumulator["operation"], readonly string[]>> = {
+  atomicAdd: ["@ += v;", "@ = v + @;", "@ -= -v;", "const old = @; @ = old + v;", "if (v !== 0) @ = @ + v;"],
+  atomicMin: ["@ = Math.min(@, v);", "if (v < @) @ = v;", "@ = @ <= v ? @ : v;", "@ = Math.min(@, v, @);"],
+  atomicMax: ["@ = Math.max(v, @);", "if (!(@ > v)) @ = v;", "@ = v > @ ? v : @;", "@ = Math.max(@, @, v);"],
+  atomicAnd: ["@ &= v;", "@ = v & @;", "@ = ~(~@ | ~v);"],
+  atomicOr: ["@ |= v;", "@ = v | @;", "@ = @ ^ (v & ~@);"],
+  atomicXor: ["@ ^= v;", "@ = v ^ @;", "@ = (@ | v) & ~(@ & v);"],
+};
+
+/** Real operands are small multiples of a quarter, so that their sum is the same in any order. */
 export function accumulate(scope: Scope, { name, type, operation }: Accumulator): Tree {
-  const index = fixed(scope.plan.choices.pick(["0", "id & 3", "$0 & 3", "$0 & 3"]), wholeValue(scope, 1));
+  const { choices } = scope.plan;
+  const index = fixed(choices.pick(["0", "id & 3", "$0 & 3", "$0 & 3"]), wholeValue(scope, 1));
   const quarters: Spelling = ["($0 & 7) * 0.25", "o.literal(($0 & 7) * 0.25)"];
   const operand = isRealType(type) ? fixed(quarters, wholeValue(scope, DEPTH)) : asElement(scope, type);
-  return statement("$0;", { ...atomicCall(operation, name, index, operand), kind: "fixed" });
+  const hasAtomic = isRealType(type) ? operation === "atomicAdd" : type.endsWith("32");
+  if (hasAtomic && choices.chance(0.4))
+    return statement("$0;", { ...atomicCall(operation, name, index, operand), kind: "fixed" });
+  const update = choices.pick(UPDATES[operation]).replaceAll("@", `${name}[place]`).replace(/\bv\b/g, "operand");
+  const spelling: Spelling = [
+    `{ const place = $0, operand = $1; ${update} }`,
+    `o.atomic("${operation}", ${name}, $0, $1);`,
+  ];
+  return statement(spelling, index, operand);
 }
 
 /** An atomic on the work item's own element, so that the old value is known. */

@@ -186,7 +186,8 @@ export class Oracle {
 
   atomic(name: keyof typeof ATOMICS, view: View, index: number, value: Value, other = 0): Value {
     const old = this.load(view, index);
-    if (old instanceof Real) this.store(view, index, this.binary("+", old, value));
+    const operator = name === "atomicMin" ? "min" : name === "atomicMax" ? "max" : "+";
+    if (old instanceof Real) this.store(view, index, this.binary(operator, old, value));
     else if (this.inRange(view, index))
       ATOMICS[name](view.cells as TypedArray, view.offset + index, Number(value), other);
     return old;

@@ -40,7 +40,7 @@ export interface Focus {
 /** An array that all work items change by one commutative operation, and none reads. */
 export interface Accumulator {
   readonly name: string;
-  readonly type: "i32" | "u32" | RealType;
+  readonly type: Exclude<ElementType, "u8c">;
   readonly operation: "atomicAdd" | "atomicMin" | "atomicMax" | "atomicAnd" | "atomicOr" | "atomicXor";
 }
 

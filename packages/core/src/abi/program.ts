@@ -31,6 +31,8 @@ export interface LaunchFacts {
    * position otherwise. Undefined when no two arrays overlap.
    */
   readonly aliases: readonly number[] | undefined;
+  /** With `aliases`: by how many bytes each array starts after the first of those that it overlaps. */
+  readonly starts?: readonly number[] | undefined;
   /** Every array starts at a multiple of 16 bytes on the device. */
   readonly aligned: boolean;
 }
@@ -141,7 +143,9 @@ export interface FunctionKernel {
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */
   specialise(facts: LaunchFacts): Program;
   /** Whether a launch that succeeds stores every element of this array, and loads none. No two arrays overlap. */
-  overwrites?(program: Program, param: number, facts: LaunchFacts): boolean;
+  overwrites?(param: number, facts: LaunchFacts): boolean;
+  /** Throws `RACE` if the launch's own values prove one. Both of these follow `specialise`. */
+  checkRaces?(facts: LaunchFacts): void;
   /** The most that any launch does with each parameter; undefined for a body outside the language. */
   access?(): readonly Access[] | undefined;
   /** For a kernel that can be compiled off the event loop. */

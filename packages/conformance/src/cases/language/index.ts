@@ -10,6 +10,7 @@ import { faults } from "./faults.ts";
 import { functions } from "./functions.ts";
 import { logging } from "./logging.ts";
 import { math } from "./math.ts";
+import { meetings } from "./meetings.ts";
 import { operators } from "./operators.ts";
 import { outerNames } from "./outer-names.ts";
 import { realNumbers } from "./real-numbers.ts";
@@ -34,6 +35,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   reductions,
   teams,
   atomics,
+  meetings,
   faults,
   logging,
 ];

@@ -114,10 +114,14 @@ export function factsOf({ rank, range }: Shape, args: readonly (Argument | Place
         isArray(other) && other.owner === argument.owner && other.start < argument.end && argument.start < other.end;
     }
   }
-  return { rank, range, values, aliases: overlap ? aliasesOf(args) : undefined, aligned };
+  const { aliases, starts } = overlap ? overlapsOf(args) : APART;
+  return { rank, range, values, aliases, starts, aligned };
 }
 
-function aliasesOf(args: readonly (Argument | Placed)[]): number[] | undefined {
+const APART = { aliases: undefined, starts: undefined };
+
+function overlapsOf(args: readonly (Argument | Placed)[]): Pick<LaunchFacts, "aliases" | "starts"> {
+  const starts = args.map(() => 0);
   const aliases = args.map((_, position) => position);
   const arrays = args.flatMap((argument, position) =>
     isArray(argument) && argument.length > 0 ? [{ ...argument, position }] : [],
@@ -125,7 +129,8 @@ function aliasesOf(args: readonly (Argument | Placed)[]): number[] | undefined {
   const groups = overlapGroups(arrays);
   for (const { members } of groups) {
     const lowest = Math.min(...members.map(({ position }) => position));
-    for (const { position } of members) aliases[position] = lowest;
+    const first = Math.min(...members.map(({ start }) => start));
+    for (const { position, start } of members) [aliases[position], starts[position]] = [lowest, start - first];
   }
-  return groups.length < arrays.length ? aliases : undefined;
+  return groups.length < arrays.length ? { aliases, starts } : APART;
 }

@@ -54,6 +54,7 @@ interface PlanOptions {
 export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanOptions = {}): Plan {
   const { kernel, shape, facts } = call;
   const { program = specialise(kernel, facts), mapped, standsIn = false } = options;
+  (kernel[DEFINITION] as FunctionKernel).checkRaces?.(facts);
   const { entry, source } = device.modules.slotFor(kernel, program);
   const { params, access } = entry;
   const labels = labelsOf(kernel[DEFINITION]);
@@ -62,7 +63,7 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
     if (!isArray(argument)) return argument;
     const name = standsIn ? undefined : labels[at];
     const overwrites = (): boolean =>
-      facts.aliases === undefined && (kernel[DEFINITION] as FunctionKernel).overwrites?.(program!, at, facts) === true;
+      facts.aliases === undefined && (kernel[DEFINITION] as FunctionKernel).overwrites?.(at, facts) === true;
     return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites, mapped);
   });
   const arrays = args.filter(isArray<Placed>);

@@ -123,7 +123,7 @@ function anyIsGone(arrays: readonly Placed[]): boolean {
 function changeScalars(recent: Recent, given: Record<string, unknown>): Command | undefined {
   const { launch, params } = recent;
   const { plan } = launch;
-  const { rank, range, aliases, aligned } = plan.facts;
+  const { rank, range, aliases, starts, aligned } = plan.facts;
   const args = launch.args.slice();
   const values = plan.facts.values.slice();
   const passed = recent.values.slice();
@@ -136,7 +136,9 @@ function changeScalars(recent: Recent, given: Record<string, unknown>): Command 
     args[at] = scalar;
     values[at] = Number(scalar);
   }
-  if (lookUp(plan.kernel, { rank, range, values, aliases, aligned }) !== plan.program) return undefined;
+  const facts = { rank, range, values, aliases, starts, aligned };
+  if (lookUp(plan.kernel, facts) !== plan.program) return undefined;
+  (plan.kernel[DEFINITION] as FunctionKernel).checkRaces?.(facts);
   recent.values = passed;
   recent.launch = new KernelLaunch(plan, args);
   return recent.launch.command;
