@@ -3,18 +3,6 @@ import { emitWgslInPhases } from "./module.ts";
 
 export { bindArrays, type Placement } from "./bindings.ts";
 export { emitWgsl, type WgslTarget } from "./module.ts";
-export {
-  type ArrayUse,
-  BINDING,
-  ENTRY_NAME,
-  isWritten,
-  LOG_LINE,
-  MAX_LOG_LINES,
-  MAX_TEAMS,
-  type Signature,
-  type Slot,
-  STATUS,
-  type WgslKernel,
-} from "./signature.ts";
+export { BINDING, ENTRY_NAME, isWritten, MAX_TEAMS, type Signature, type WgslKernel } from "./signature.ts";
 
 export const generateWgsl = offThread(emitWgslInPhases, "codegen/dist/wgsl/index.js");

@@ -2,7 +2,7 @@
 import type { KernelInterface } from "@offload-ts/compiler/grid";
 import type { AtomicOperator, Element } from "@offload-ts/compiler/ir";
 
-export { ENTRY_NAME, LOG_LINE, MAX_LOG_LINES } from "../gpu/signature.ts";
+export { ENTRY_NAME, MAX_LOG_LINES } from "../gpu/signature.ts";
 
 /** What every WebGPU device can dispatch along an axis. */
 export const MAX_TEAMS = 65535;

@@ -1,14 +1,14 @@
 /**
- * Cancellation analysis: finds the real operations that feed each other, and which combine related terms. Terms are related if
- * they have a factor in common, looking through roundings, masks, choices and variables: `x` and `k * c` are, where
- * `k` is `round(x / c)`. Every deliberate cancellation, and everything that a compiler can factor, is of that kind.
+ * Cancellation analysis: finds the real operations that feed each other, and which of them combine related terms. Two
+ * terms are related if they have a factor in common, looking through roundings, masks, choices and variables: `x` and
+ * `k * c` are, where `k` is `round(x / c)`. Every deliberate cancellation, and all that a compiler can factor, is such.
  */
 import { writes } from "../ir/effects.ts";
 import { isComparison } from "../ir/operators.ts";
 import { isReal } from "../ir/scalar-types.ts";
-import type { Body, Constant, Operator, Statement, Value } from "../ir/types.ts";
+import type { Body, Constant, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
 
-type Compute = Statement & { kind: "compute" };
+type Compute = StatementOf<"compute">;
 
 export interface Operation {
   readonly statement: Compute;
@@ -75,7 +75,7 @@ function related(a: ReadonlySet<Atom>, b: ReadonlySet<Atom>): boolean {
   return [...a].some((atom) => b.has(atom));
 }
 
-export function findEdges(body: Body, isReadBack: (store: Statement) => boolean): Edge[] {
+export function findEdges(body: Body, isReadBack: (store: StatementOf<"store">) => boolean): Edge[] {
   const edges: Edge[] = [];
   const operations = new Map<Statement, Operation>();
   /** Of temps and variables. A variable has all that was set in it since its first `set`, which starts it afresh. */
@@ -175,7 +175,7 @@ export function findEdges(body: Body, isReadBack: (store: Statement) => boolean)
       const earlier = firstSets.get(id) === statement ? UNKNOWN : (forms.get(id) ?? UNKNOWN);
       forms.set(id, earlier === UNKNOWN ? value : merged([earlier, value]));
     } else {
-      const isUsedAgain = kind === "store" ? isReadBack(statement) : kind === "shuffle" || writes(statement);
+      const isUsedAgain = statement.kind === "store" ? isReadBack(statement) : kind === "shuffle" || writes(statement);
       if (isUsedAgain) for (const arg of args) connect(arg, undefined, "other");
       for (const { id, type } of results) if (isReal(type)) forms.set(id, leaf());
     }

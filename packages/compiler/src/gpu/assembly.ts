@@ -28,7 +28,7 @@ export function foldOffsets(ir: TeamIR): TeamIR {
     if (index.kind === "constant" || index.type !== "i32" || offset <= 0 || offset > MAX_OFFSET) return [access];
     return b.collect(() => b.emit({ ...access, args: [b.op("sub", index, offset), ...values], offset } as Statement));
   });
-  return eliminateCommonForms(b.finish(body));
+  return b.nextId === ir.nextId ? ir : eliminateCommonForms(b.finish(body));
 }
 
 /** The low bits of a number that may be too long for one constant. */

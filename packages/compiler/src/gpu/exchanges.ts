@@ -17,8 +17,9 @@ export function splitShuffles(ir: TeamIR): TeamIR {
 export function mergeTransientArrays(ir: TeamIR): TeamIR {
   const isTransient = (array: ArrayRef): array is LocalArray => array.space === "team" && array.transient === true;
   const [longest] = ir.arrays.filter(isTransient).sort((left, right) => right.length - left.length);
+  if (longest === undefined) return ir;
   const body = rewrite(ir.body, (each) => [
-    "array" in each && isTransient(each.array) ? { ...each, array: longest! } : each,
+    "array" in each && isTransient(each.array) ? { ...each, array: longest } : each,
   ]);
   return new KernelBuilder(ir).finish(body);
 }

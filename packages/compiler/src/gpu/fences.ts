@@ -1,20 +1,19 @@
 /**
- * WGSL lets a driver reassociate, factor, distribute and contract real arithmetic, and Metal's does. So each result
- * that feeds another operation passes through a `fence`. That costs an instruction, and is left out only where any
- * regrouping is as accurate as what was written: {@link isHarmless} has the list.
+ * Fence insertion. WGSL lets a driver reassociate, factor, distribute and contract real arithmetic, and Metal's does. So
+ * each result that feeds another operation passes through a `fence`. That costs an instruction, and is left out only
+ * where any regrouping is as accurate as what was written: {@link isHarmless} has the list.
  */
 import { type Edge, findEdges, type Operation } from "../analysis/cancellation.ts";
-import { Builder } from "../ir/builder.ts";
 import { sameValue } from "../ir/fold.ts";
-import type { KernelIR, Operator, Statement, Value } from "../ir/types.ts";
-import { definitionsIn, rewrite, walk } from "../ir/walk.ts";
+import type { Operator, Statement, StatementOf, Value } from "../ir/types.ts";
+import { definitionsIn, memoryOf, walk } from "../ir/walk.ts";
 import { KernelBuilder } from "./runtime.ts";
 import type { TeamIR } from "./target.ts";
 
 /** By the id of a temp. */
 type Definitions = ReadonlyMap<number, Statement>;
 
-function computedBy(definitions: Definitions, value: Value): (Statement & { kind: "compute" }) | undefined {
+function computedBy(definitions: Definitions, value: Value): StatementOf<"compute"> | undefined {
   const definition = value.kind === "temp" ? definitions.get(value.id) : undefined;
   return definition?.kind === "compute" ? definition : undefined;
 }
@@ -81,31 +80,23 @@ function isHarmless(definitions: Definitions, { from, to, role }: Edge): boolean
   return role === "comparand" || (role === "divisor" && isHornerStep(from) && !from.cancels);
 }
 
-export function insertFences<IR extends KernelIR>(ir: IR): IR {
+export function insertFences(ir: TeamIR): TeamIR {
   const definitions = definitionsIn(ir.body);
   const loaded = new Set<string>();
-  const memoryOf = (access: Statement): string =>
-    "array" in access ? (access.array.space === "global" ? `group ${access.array.group}` : `${access.array.id}`) : "";
   walk(ir.body, (statement) => {
-    if (statement.kind === "load") loaded.add(memoryOf(statement));
+    if (statement.kind === "load") loaded.add(memoryOf(statement.array));
   });
 
   const fenced = new Set<number>();
-  for (const edge of findEdges(ir.body, (store) => loaded.has(memoryOf(store)))) {
+  for (const edge of findEdges(ir.body, (store) => loaded.has(memoryOf(store.array)))) {
     if (ir.arithmetic === "strict" || !isHarmless(definitions, edge)) fenced.add(edge.from.statement.results[0].id);
   }
   if (fenced.size === 0) return ir;
 
-  const builder = new Builder(ir.nextId);
-  const body = rewrite(ir.body, (statement) => {
-    if (statement.kind !== "compute" || !fenced.has(statement.results[0].id)) return [statement];
-    const raw = builder.temp(statement.results[0].type);
-    return [
-      { ...statement, results: [raw] },
-      { ...statement, op: "fence", args: [raw] },
-    ];
+  const b = new KernelBuilder(ir);
+  return b.expand("compute", (statement) => {
+    if (fenced.has(statement.results[0].id)) b.emit({ ...statement, op: "fence", args: [b.result("f32", statement)] });
   });
-  return { ...ir, body, nextId: builder.nextId };
 }
 
 const ARITHMETIC: readonly Operator[] = ["add", "sub", "mul", "div", "mulAdd"];

@@ -3,7 +3,7 @@ import { threadNumber } from "../grid/all-reduce.ts";
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import type { ArrayRef, Body, Scope, Statement, StatementOf, Temp, Type, Value } from "../ir/types.ts";
-import { arraysIn, rewrite } from "../ir/walk.ts";
+import { arraysIn, contains, rewrite } from "../ir/walk.ts";
 import type { TeamIR } from "./target.ts";
 
 /** Arrays of `u32`. */
@@ -76,9 +76,11 @@ export class KernelBuilder extends Builder {
 
   /** The kernel with each statement of a kind replaced by what `rule` emits. It stays if that is nothing. */
   expand<Kind extends Statement["kind"]>(kind: Kind, rule: (statement: StatementOf<Kind>) => void): TeamIR {
+    if (!contains(this.#ir.body, (statement) => statement.kind === kind)) return this.#ir;
     const body = rewrite(this.#ir.body, (statement) => {
+      if (statement.kind !== kind) return [statement];
       this.at = statement.at;
-      const replacement = statement.kind === kind ? this.collect(() => rule(statement as StatementOf<Kind>)) : [];
+      const replacement = this.collect(() => rule(statement as StatementOf<Kind>));
       return replacement.length > 0 ? replacement : [statement];
     });
     return this.finish(body);

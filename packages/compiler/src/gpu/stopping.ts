@@ -70,12 +70,9 @@ export function testOnEntry(ir: TeamIR, layout: GridLayout, target: MachineTarge
 /** Makes a test for a loop that reads atomically, and so may be waiting for another thread. */
 function spinTest(body: Body): (statement: Statement) => boolean {
   const used = usedTemps(body);
-  const reads = (statement: Statement): boolean => statement.kind === "atomic" && used.has(statement.results[0].id);
-  return (statement) => isLoop(statement) && contains(statement.body, (each) => reads(each) && !isImplicit(each));
-}
-
-function isImplicit(statement: Statement): boolean {
-  return "array" in statement && statement.array.implicit === true;
+  const reads = (each: Statement): boolean =>
+    each.kind === "atomic" && !each.array.implicit && used.has(each.results[0].id);
+  return (statement) => isLoop(statement) && contains(statement.body, reads);
 }
 
 /** A thread that spins may be waiting for one that has faulted, so each trip tests the error word. */

@@ -4,7 +4,6 @@ export { offThread, outlineOf, startThread } from "#thread";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
 export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
-export { after } from "../stages.ts";
 export type { Generate } from "../thread/job.ts";
 export { Builder } from "./builder.ts";
 export { isConvergent } from "./effects.ts";
@@ -15,11 +14,9 @@ export * from "./types.ts";
 export { verify } from "./verify.ts";
 export {
   arraysIn,
-  bodiesOf,
   contains,
   isLoop,
   leaves,
-  mapArgs,
   mapBodies,
   rewrite,
   usedTemps,

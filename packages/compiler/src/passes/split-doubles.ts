@@ -1,7 +1,7 @@
 import { Builder } from "../ir/builder.ts";
-import type { ArrayRef, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
+import type { ArrayRef, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { arraysIn, contains, rewrite } from "../ir/walk.ts";
-import { wordsOf } from "../sites.ts";
+import { fromWords, wordsOf } from "../sites.ts";
 import { simplify } from "./simplify.ts";
 
 function isDoubleAccess(statement: Statement): statement is StatementOf<"load" | "store"> {
@@ -31,9 +31,8 @@ export function splitDoubleArrays(ir: KernelIR): KernelIR {
         for (const [at, word] of wordsOf(b, statement.args[1]!).entries()) b.store(array, indices[at]!, word);
         return;
       }
-      const [low, high] = indices.map((index) => b.convert(b.load(array, index), "i64")) as [Value, Value];
-      const bits = b.op("or", low, b.op("shl", high, 32));
-      b.emit({ kind: "compute", op: "bitcast", args: [bits], results: [statement.results[0]!], at: b.at });
+      const words = indices.map((index) => b.load(array, index));
+      b.define(statement.results[0]!, fromWords(b, words, "f64"));
     });
   });
   return simplify({ ...ir, body, arrays: arraysIn(body), nextId: b.nextId });
