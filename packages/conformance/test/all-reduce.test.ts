@@ -61,14 +61,27 @@ describe.each([
   const run = (args) =>
     runtime.device(selector).run(rows, { teams: [1] }, { x: new Float32Array(LENGTH).fill(1), n: ROWS, ...args });
 
-  describe.runIf(canRun())("in a loop", () => {
+  describe.runIf(canRun())("in a team", () => {
     beforeAll(async () => {
       const plugin = selector === "webgpu" ? webgpuPlugin : pluginFor(selector);
       runtime = await createRuntime({ plugins: [withAllReduces(plugin, shuffleWidth)] });
     });
     afterAll(() => runtime.close());
 
-    test("gives each thread its group's sum", async () => {
+    test.each([[[35, 2]], [[3]], [[251]]])(
+      "of %j threads, whose last subgroup is short, loses no share",
+      async (threads) => {
+        const made = kernel({}, (_, { thread }) => ({ sum: 2 ** 33 + thread.x, most: thread.x / 2 }), {
+          threads,
+          reduce: { sum: "+", most: "max" },
+        });
+        const [x, y = 1] = threads;
+        const wanted = { sum: 2 * y * (x * 2 ** 33 + (x * (x - 1)) / 2), most: (x - 1) / 2 };
+        expect(await runtime.device(selector).run(made, { teams: [2] }, {})).toEqual(wanted);
+      },
+    );
+
+    test("gives each thread its group's sum, in each trip of a loop", async () => {
       const y = new Float32Array(sums.length);
       await run({ at, y });
       expect([...y]).toEqual(sums);
