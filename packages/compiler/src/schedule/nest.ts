@@ -6,8 +6,6 @@ import { countMentions, variablesSetIn } from "../analysis/variables.ts";
 import { TYPES } from "../ir/scalar-types.ts";
 import type { Body, GlobalArray, Input, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { bodiesOf, contains, isLoop, sizeOf } from "../ir/walk.ts";
-import { placeArrays } from "../passes/aliases.ts";
-import { raiseCountedLoops } from "../passes/counted-loops.ts";
 import { markLoops } from "../passes/mark-loops.ts";
 import type { Axis } from "./types.ts";
 
@@ -50,9 +48,9 @@ export function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts)
 }
 
 /** Undefined for a team kernel, whose author has scheduled it. */
-export function nestOf(wide: KernelIR, checked: boolean): Nest | undefined {
-  if (wide.threads) return undefined;
-  const ir = markLoops(raiseCountedLoops(placeArrays(wide, undefined), checked));
+export function nestOf(raised: KernelIR): Nest | undefined {
+  if (raised.threads) return undefined;
+  const ir = markLoops(raised);
   const [affine, sliceOf, mentions] = [new Affine(ir, "exact"), slicer(ir.body), countMentions(ir.body)];
   const inputOf = (atom: number): Input | undefined => {
     const definition = affine.definitionOf(atom);

@@ -6,8 +6,8 @@ import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { Slot } from "../../memory/modules.ts";
 import { intendedWrites } from "../../memory/operand.ts";
+import { messageOf } from "../../messages.ts";
 import type { Use } from "../../scheduler/operation.ts";
-import { messageOf } from "../../wording.ts";
 import { type Argument, type Definition, labelsOf } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
 import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
@@ -54,6 +54,7 @@ interface PlanOptions {
 export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanOptions = {}): Plan {
   const { kernel, shape, facts } = call;
   const { program = specialise(kernel, facts), mapped, standsIn = false } = options;
+  (kernel[DEFINITION] as FunctionKernel).checkRaces?.(facts);
   const { entry, source } = device.modules.slotFor(kernel, program);
   const { params, access } = entry;
   const labels = labelsOf(kernel[DEFINITION]);
@@ -62,7 +63,7 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
     if (!isArray(argument)) return argument;
     const name = standsIn ? undefined : labels[at];
     const overwrites = (): boolean =>
-      facts.aliases === undefined && (kernel[DEFINITION] as FunctionKernel).overwrites?.(program!, at, facts) === true;
+      facts.aliases === undefined && (kernel[DEFINITION] as FunctionKernel).overwrites?.(at, facts) === true;
     return place(device, argument, isEmpty ? "none" : access[at]!, name, overwrites, mapped);
   });
   const arrays = args.filter(isArray<Placed>);
