@@ -13,4 +13,5 @@ export type {
   Value,
 } from "./ir/types.ts";
 export { walk } from "./ir/walk.ts";
+export { blockSums } from "./passes/block-sums.ts";
 export { expandMath } from "./passes/expand-math.ts";

@@ -173,6 +173,8 @@ export const GPU = {
     columns: { threads: [16, 64], minItems: 64 },
     /** A thread that is added only to fill the device has at least this many trips. */
     minTripsEach: 8,
+    /** A longer body is not copied for each trip of a run. */
+    maxUnrolledStatements: 600,
   },
   blocks: {
     /** Fewer items, or a shorter side, fill too few tiles. */
@@ -180,6 +182,8 @@ export const GPU = {
     minSide: 16,
     /** A longer body is not copied for a block. */
     maxStatements: 300,
+    /** In all the items' copies, with `Math` expanded. Past it, a thread gets fewer items. */
+    maxCopiedStatements: 10_000,
     maxUnstagedItems: 16,
     maxCarriedWords: 64,
     multiprocessors: 132,

@@ -9,6 +9,7 @@ import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "
 import { type Box, covers } from "./ranges/box.ts";
 import type { Nest } from "./schedule/nest.ts";
 import { proposeSchedule } from "./schedule/propose.ts";
+import type { Schedule } from "./schedule/types.ts";
 
 /** What is known of a kernel that sorts its launches. */
 export interface Classifier {
@@ -20,7 +21,8 @@ export interface Classifier {
 }
 
 /** What passes may assume of a launch, besides the ranges of its values. */
-export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> & Pick<KernelIR, "multiples" | "schedule">;
+export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
+  Pick<KernelIR, "multiples"> & { readonly schedule?: Schedule | undefined };
 
 /**
  * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change

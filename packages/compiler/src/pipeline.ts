@@ -18,8 +18,9 @@ import { breakSpinLoops, pinHalts, testOnEntry } from "./gpu/stopping.ts";
 import type { MachineKernel, MachineTarget } from "./gpu/target.ts";
 import { insertVotes } from "./gpu/votes.ts";
 import { guardAtomicSums, hideClamps, markOwnedRuns } from "./gpu/workarounds.ts";
-import { type GridKernel, type GridTarget, isBulky, layOut } from "./grid/layout.ts";
+import { type GridKernel, type GridTarget, layOut } from "./grid/layout.ts";
 import { hoistLoads } from "./grid/load-hoisting.ts";
+import { isBulky } from "./grid/tiling.ts";
 import { unrollLoops } from "./grid/unrolling.ts";
 import { widenAccesses } from "./grid/wide-accesses.ts";
 import type { KernelIR } from "./ir/types.ts";
@@ -40,6 +41,7 @@ import { contract } from "./passes/contraction.ts";
 import { lowerCountedLoops, raiseCountedLoops } from "./passes/counted-loops.ts";
 import { expandMath, expandMathInPhases } from "./passes/expand-math.ts";
 import { markLoops } from "./passes/mark-loops.ts";
+import { markSums } from "./passes/mark-sums.ts";
 import { shareF64Units } from "./passes/resource-sharing.ts";
 import { promoteScalars } from "./passes/scalar-promotion.ts";
 import { simplify, simplifyCopies } from "./passes/simplify.ts";
@@ -54,6 +56,7 @@ export function forFamily(wide: KernelModule, { aliases, ...facts }: Family, che
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
   ir = after("mark-loops", markLoops(ir));
+  ir = after("mark-sums", markSums(ir));
   ir = after("contract", contract(ir, checked));
   return { ...wide, ir };
 }

@@ -67,7 +67,7 @@ export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes
       ")",
       `.maxntid ${ir.threads.join(", ")}`,
       // Left to itself, ptxas takes a few registers too many for a second team.
-      ...(ir.schedule?.kind === "blocks" ? [`.minnctapersm ${Math.ceil(512 / ir.threads[0])}`] : []),
+      ...("shifts" in signature.layout ? [`.minnctapersm ${Math.ceil(512 / ir.threads[0])}`] : []),
     ],
     ["{", ...writer.registerDeclarations(), ...memory.inner],
     writer.lines,

@@ -70,7 +70,10 @@ export class Statements {
           : this.#access(statement);
       case "uniformLoad":
         return [
-          define(result!, `workgroupUniformLoad(&${this.memory.cell(statement.array, wordOf(statement.args[0]))})`),
+          define(
+            result!,
+            `workgroupUniformLoad(&${this.memory.cell(statement.array, wordOf(statement.args[0]), false)})`,
+          ),
         ];
       case "barrier":
         return [...(statement.teamArraysOnly ? [] : ["storageBarrier();"]), "workgroupBarrier();"];

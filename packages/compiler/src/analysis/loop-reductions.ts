@@ -3,17 +3,15 @@ import { isPure } from "../ir/effects.ts";
 import { sameValue } from "../ir/fold.ts";
 import type { LoopReduction, Operator, Statement, StatementOf, Value, Variable } from "../ir/types.ts";
 import { bodiesOf, definitionsIn, walk } from "../ir/walk.ts";
-import { countMentions, type Mentions } from "./variables.ts";
+import { localTo, type Mentions } from "./variables.ts";
 
 type Loop = StatementOf<"loop" | "for">;
 
 export interface Accumulation extends LoopReduction {
-  /** The other variables that hold the running value: those of joins and of inner loops. */
-  readonly holders: readonly Variable[];
-  /** Those of them that are read after the loop. */
+  /** The other variables that are given the running value, and are read after the loop. */
   readonly escapes: readonly Variable[];
-  /** Every term is a constant, as when it counts. */
-  readonly counts: boolean;
+  /** What it is combined with. */
+  readonly terms: readonly Value[];
 }
 
 /** A value that is either the old one or another, by a `select` or by a join. */
@@ -60,10 +58,9 @@ export class LoopReductions {
 
   /** `inKernel` counts the mentions in the whole kernel. */
   constructor(loop: Loop, inKernel: Mentions) {
-    const inLoop = countMentions(loop.body);
     this.#loop = loop;
     this.#definitions = definitionsIn(loop.body);
-    this.#isLocal = (each) => inLoop(each).get === inKernel(each).get && inLoop(each).set === inKernel(each).set;
+    this.#isLocal = localTo(loop.body, inKernel);
     walk([loop], (statement) => {
       for (const inner of bodiesOf(statement)) for (const child of inner) this.#parents.set(child, statement);
       for (const arg of statement.args) if (arg.kind === "temp") append(this.#users, arg.id, statement);
@@ -73,8 +70,12 @@ export class LoopReductions {
     this.carried = [...this.#sets.values()].map(([set]) => set!.variable).filter((each) => !this.#isLocal(each));
   }
 
-  /** If all that the loop does with the variable is to combine it with other values, by one associative operator. */
-  accumulation(variable: Variable): Accumulation | undefined {
+  /** The variables that the loop only combines with other values, by one associative operator. */
+  get accumulations(): Accumulation[] {
+    return this.carried.flatMap((variable) => this.#accumulation(variable) ?? []);
+  }
+
+  #accumulation(variable: Variable): Accumulation | undefined {
     const holders = new Map([[variable.id, variable]]);
     const running = new Set<number>();
     const isRunning = (value: Value): boolean => value.kind === "temp" && running.has(value.id);
@@ -100,13 +101,11 @@ export class LoopReductions {
       if (own === "select") return pattern === "011";
       return ASSOCIATIVE[own] === op && (pattern === "10" || (pattern === "01" && own !== "sub"));
     };
-    const others = [...holders.values()].slice(1);
-    const escapes = others.filter((each) => !this.#isLocal(each));
+    const escapes = [...holders.values()].slice(1).filter((each) => !this.#isLocal(each));
     const isNeverReset = [...holders.keys()].every((id) => this.#sets.get(id)!.every(({ args }) => isRunning(args[0])));
     if (!op || !isNeverReset || ![...steps].every(isLinear) || escapes.some(({ id }) => this.#users.has(id)))
       return undefined;
-    const counts = combining.every(({ args }) => args.some(({ kind }) => kind === "constant"));
-    return { variable, op, holders: others, escapes, counts };
+    return { variable, op, escapes, terms: combining.flatMap(({ args }) => args.filter((arg) => !isRunning(arg))) };
   }
 
   /** If the variable keeps the first least or greatest value, as in `if (d < best) { best = d; nearest = k }`. */

@@ -11,6 +11,12 @@ export function countMentions(body: Body): Mentions {
   return of;
 }
 
+/** Tells the variables that no code but this part of a kernel mentions. */
+export function localTo(part: Body, inKernel: Mentions): (variable: Variable) => boolean {
+  const inPart = countMentions(part);
+  return (each) => inPart(each).get === inKernel(each).get && inPart(each).set === inKernel(each).set;
+}
+
 /** The variables that the statements set. */
 export function variablesSetIn(body: Body): Map<number, Variable> {
   const variables = new Map<number, Variable>();

@@ -70,7 +70,7 @@ export function log(cx: Context, args: readonly Val[]): Val {
 export function throwMessage(cx: Context, message: Val): never {
   emit(cx, spell(cx, message), (parts, words) => {
     if (words.length > 2) cx.fail("A thrown message can hold one run-time value. Print the others with `console.log`.");
-    cx.b.fault(cx.site({ code: "THROWN", parts }), ...words);
+    cx.b.throw(cx.site({ code: "THROWN", parts }), ...words);
     endPath();
   });
   return endPath();

@@ -9,6 +9,7 @@ export {
 } from "../gpu/runtime.ts";
 export type { KernelInterface, MachineTarget, TeamIR } from "../gpu/target.ts";
 export { toGrid, toMachine } from "../pipeline.ts";
+export type { Blocks, Schedule, Spread } from "../schedule/types.ts";
 export { teamSize } from "./all-reduce.ts";
 export type { GridKernel, GridTarget } from "./layout.ts";
 export { type GridLayout, type GridPlan, planGrid, runsSideBySide } from "./plan.ts";

@@ -3,7 +3,8 @@
  * those loops, and combine their reductions after each. The first of them, the leader, alone has the item's other effects.
  * Branches around the loops are flattened into predicates, so that a whole team reaches each shuffle and barrier.
  */
-import { variablesSetIn } from "../analysis/variables.ts";
+import { LoopReductions } from "../analysis/loop-reductions.ts";
+import { countMentions, variablesSetIn } from "../analysis/variables.ts";
 import type { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
 import { writes } from "../ir/effects.ts";
@@ -31,8 +32,13 @@ import { Tiles } from "./tiles.ts";
 
 type SpreadLoop = StatementOf<"for"> & { readonly reductions: readonly LoopReduction[] };
 
+interface Sharing extends Spread {
+  /** The trips of a run are copies, whose accesses can be joined. Otherwise they are a loop, in the same order. */
+  readonly unrolls: boolean;
+}
+
 /** The threads of one work item. */
-interface Group extends Spread {
+interface Group extends Sharing {
   /** This thread's number among them. */
   readonly lane: Value;
   /** Gives each the combination of all their values. */
@@ -43,13 +49,19 @@ function isSpread(statement: Statement): statement is SpreadLoop {
   return statement.kind === "for" && statement.reductions !== undefined;
 }
 
-/** A partial sum could pass a check that the whole would fail, or fail one that it would pass. */
-export function canSpread({ body }: KernelIR): boolean {
-  const isChecked = (loop: Statement): boolean =>
-    isSpread(loop) &&
-    loop.reductions.some(({ variable, mayOverflow }) => mayOverflow && variable.type === "i64") &&
-    contains(loop.body, ({ kind }) => kind === "fault");
-  return contains(body, isSpread) && !contains(body, isChecked);
+/**
+ * Not if the running value of a 64-bit sum is checked, or narrowed. Either holds for that value alone: a partial sum could
+ * pass a check that the whole would fail, or leave its range.
+ */
+export function canSpread(body: Body): boolean {
+  const mentions = countMentions(body);
+  const watchesSum = (loop: Statement): boolean => {
+    if (!isSpread(loop)) return false;
+    const sums = loop.reductions.filter(({ variable, mayOverflow }) => mayOverflow && variable.type === "i64");
+    const plain = sums.length > 0 ? new LoopReductions(loop, mentions).accumulations : [];
+    return sums.some((sum) => !plain.some(({ variable }) => variable.id === sum.variable.id));
+  };
+  return contains(body, isSpread) && !contains(body, watchesSum);
 }
 
 /** The value of the one thread that `has` it. */
@@ -110,7 +122,8 @@ function emitLoop(b: Builder, group: Group, loop: SpreadLoop, active: Value): vo
   if (run > 1) {
     const emitRun = (round: Value): void => {
       const first = b.op("mul", b.op("add", b.op("mul", round, threads), ownLane), run);
-      for (let trip = 0; trip < run; trip++) emitTrip(b.op("add", first, trip));
+      if (group.unrolls) for (let trip = 0; trip < run; trip++) emitTrip(b.op("add", first, trip));
+      else b.for([first, b.op("add", first, run)], emitTrip, { maxTrips: run });
     };
     b.for([0, b.op("shr", trips, shift)], emitRun, sums);
   }
@@ -219,15 +232,14 @@ function exchange(b: Builder, value: Value, leaveAt: Value, takeFrom: Value, thr
     length: words.length * threads,
     transient: true,
   };
-  const barrier = (): void => b.emit({ kind: "barrier", teamArraysOnly: true, args: [], results: [] });
   for (const [at, word] of words.entries()) b.store(array, b.op("add", leaveAt, at * threads), word);
-  barrier();
+  b.barrier(true);
   const taken = words.map((_, at) => b.load(array, b.op("add", takeFrom, at * threads)));
-  barrier();
+  b.barrier(true);
   return fromWords(b, taken, value.type);
 }
 
-export function emitSpread(b: Builder, ir: KernelIR, layout: TileLayout, schedule: Spread, team: Team): void {
+export function emitSpread(b: Builder, ir: KernelIR, layout: TileLayout, schedule: Sharing, team: Team): void {
   const tiles = new Tiles(b, ir, layout);
   const thread = b.input({ what: "thread", axis: 0 }, "u32");
   const isByTrips = schedule.along === "trips";
@@ -244,14 +256,7 @@ export function emitSpread(b: Builder, ir: KernelIR, layout: TileLayout, schedul
   const group: Group = { ...schedule, lane: isByTrips ? low : high, reduce };
   tiles.forEach((origin) => {
     const point = origin.map((first, axis) => b.op("add", first, place[axis]!));
-    const body = rewrite(ir.body, (statement) => {
-      const given = statement.kind === "input" && tiles.inputsAt(point)(statement.input);
-      return [
-        given
-          ? ({ kind: "compute", op: "convert", args: [given], results: statement.results } as Statement)
-          : statement,
-      ];
-    });
+    const body = b.collect(() => new Cloner(b, { input: tiles.inputsAt(point) }).body(ir.body));
     emitItem(b, group, body, tiles.contains(point));
   });
 }

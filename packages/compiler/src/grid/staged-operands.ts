@@ -2,12 +2,14 @@
 import { elementBytes } from "@offload-ts/core/plugin";
 import { Affine, atomsOf, constantOf, type Form } from "../analysis/affine.ts";
 import { type Slice, slicer } from "../analysis/slices.ts";
+import { countMentions, localTo, variablesSetIn } from "../analysis/variables.ts";
 import { GPU } from "../costs.ts";
 import { isPure } from "../ir/effects.ts";
 import { isWord, typeOfElement } from "../ir/scalar-types.ts";
 import type { Body, Element, GlobalArray, KernelIR, Statement, StatementOf } from "../ir/types.ts";
-import { contains, escapesFrom, isCheck, isLoop, rewrite, sizeOf } from "../ir/walk.ts";
+import { contains, escapesFrom, isCheck, isLoop, isThrow, sizeOf, walk } from "../ir/walk.ts";
 import type { Blocks } from "../schedule/types.ts";
+import type { Side } from "./blocks.ts";
 
 type For = StatementOf<"for">;
 export type Load = StatementOf<"load"> & { readonly array: GlobalArray };
@@ -24,17 +26,26 @@ export interface Fetch {
 
 /** One whose element depends on the trip, and on the item's place along one side of the tile. */
 export interface Operand extends Fetch {
-  readonly side: 0 | 1;
+  readonly side: Side;
   /** The way in which its elements are neighbours in memory, and whether four of them are aligned for one access. */
   readonly along: "trips" | "items";
   readonly isWide: boolean;
 }
 
+/** A branch around the loops, whose condition any thread can work out for any item. */
+export interface Guard {
+  readonly branch: StatementOf<"if">;
+  readonly arm: "yes" | "no";
+  readonly slice: Body;
+}
+
 export interface Staging {
   readonly body: Body;
   readonly schedule: Blocks;
+  /** The outermost first. */
+  readonly guards: readonly Guard[];
   /** The loops around the staged one, and last that one. Their bounds are the same for a whole tile. */
-  readonly path: readonly For[];
+  readonly loops: readonly For[];
   readonly operands: readonly Operand[];
   /** The trips in a stage. */
   readonly depth: number;
@@ -46,6 +57,8 @@ export interface Staging {
 /** Between the rows of a stage, so that a column does not lie in one bank. It keeps rows aligned. */
 export const PADDING = 4;
 export const WIDE = 4;
+/** Team memory in which a team finds out whether any of its items passes the guards. */
+const VOTE_BYTES = 2048;
 
 function atomOfAxis(affine: Affine, form: Form, axis: number): number | undefined {
   return atomsOf(form).find((atom) => {
@@ -59,8 +72,10 @@ export function strideAlongAxis(affine: Affine, form: Form, axis: number): numbe
   return atom === undefined ? Infinity : affine.strideAlong(form, atom);
 }
 
-function isFault({ kind }: Statement): boolean {
-  return kind === "fault";
+function faultsIn(body: Body): number {
+  let count = 0;
+  walk(body, ({ kind }) => kind === "fault" && count++);
+  return count;
 }
 
 export function planStaging(
@@ -71,8 +86,8 @@ export function planStaging(
 ): Staging | undefined {
   const { axes, threads, items, aligned } = schedule;
   const sliceOf = slicer(ir.body);
-  const affine = new Affine(ir);
-  const sidesOf = (slice: Slice): (0 | 1)[] => ([0, 1] as const).filter((side) => slice.axes.has(axes[side]));
+  const [affine, mentions, faults] = [new Affine(ir), countMentions(ir.body), faultsIn(ir.body)];
+  const sidesOf = (slice: Slice): Side[] => ([0, 1] as const).filter((side) => slice.axes.has(axes[side]));
   const isUniform = (loop: For): boolean => {
     const bounds = sliceOf(loop.args);
     return bounds !== undefined && sidesOf(bounds).length === 0 && escapesFrom(loop.body).size === 0;
@@ -80,7 +95,7 @@ export function planStaging(
   const isMultiple = (form: Form, assumed?: (atom: number) => number): boolean =>
     form.offset % WIDE === 0 && affine.alignmentOf(form, assumed) >= WIDE;
 
-  function contiguity({ args: [index] }: Load, side: 0 | 1, loop: For): Pick<Operand, "along" | "isWide"> {
+  function contiguity({ args: [index] }: Load, side: Side, loop: For): Pick<Operand, "along" | "isWide"> {
     const form = affine.of(index);
     const [start, end, step] = loop.args.map((arg) => affine.of(arg));
     const isByTrips = affine.strideAlong(form, loop.results[0].id) < strideAlongAxis(affine, form, axes[side]);
@@ -91,90 +106,103 @@ export function planStaging(
     return { along: isByTrips ? "trips" : "items", isWide };
   }
 
+  /** A check moves with the load that follows it, if it too is the same for a whole row or column. */
+  function withCheck(load: Load, check: StatementOf<"if"> | undefined): Pick<Fetch, "slice" | "check"> {
+    const both = check && sliceOf([...load.args, ...check.args, ...outerOperands(check.yes)]);
+    return both && sidesOf(both).length === 1
+      ? { slice: both.statements, check }
+      : { slice: sliceOf(load.args)!.statements, check: undefined };
+  }
+
   /**
-   * Undefined unless all the rest of a trip is safe for a thread that stands in for the last item of the range: its
-   * indices and checks are that item's, though its variables are not.
+   * Undefined unless all the rest of a trip is safe for a thread that stands in for the last item of the range. That has
+   * the item's indices but not its variables, so it is `faithful` only on paths that indices alone decide.
    */
-  function operandsOf(loop: For): Operand[] | undefined {
+  function operandsOf(loop: For, isGuarded: boolean): Operand[] | undefined {
     const operands: Operand[] = [];
-    // Range analysis may have shown a load safe by an earlier check, which a stand-in skips.
-    const isSelfChecked = !contains(
-      rewrite(ir.body, (each) => (each.kind === "for" && each.label === loop.label ? [] : [each])),
-      isFault,
-    );
-    const visit = (list: Body, isTop: boolean, isFaithful: boolean): boolean => {
-      let checks: Statement[] = [];
+    // Range analysis may have shown a load safe by a check outside the loop, which a stand-in skips.
+    const isSelfChecked = faultsIn(loop.body) === faults;
+    function visit(list: Body, isFaithful: boolean): boolean {
+      const isAlways = list === loop.body && !isGuarded;
+      let lastCheck: StatementOf<"if"> | undefined;
       return list.every((statement) => {
         if (isPure(statement) || "variable" in statement) return true;
-        const slice = sliceOf(statement.args);
-        if (statement.kind === "if" && !isCheck(statement)) {
-          return [statement.yes, statement.no].every((arm) => visit(arm, false, isFaithful && slice !== undefined));
-        }
-        if (!slice) return false;
+        const [slice, check] = [sliceOf(statement.args), isAlways ? lastCheck : undefined];
+        lastCheck = undefined;
         if (statement.kind === "if") {
-          checks.push(statement);
-          return isFaithful && statement.yes.slice(0, -1).every(isPure);
+          if (!isCheck(statement))
+            return [statement.yes, statement.no].every((arm) => visit(arm, isFaithful && !!slice));
+          lastCheck = statement;
+          return isFaithful && slice !== undefined && statement.yes.slice(0, -1).every(isPure);
         }
-        if (statement.kind !== "load") return false;
+        if (statement.kind !== "load" || !slice) return false;
         const { array } = statement;
+        if (array.space !== "constant" && !(array.space === "global" && array.readOnly)) return false;
         const [side, other] = sidesOf(slice);
-        if (array.space !== "global" || !array.readOnly || side === undefined || other !== undefined) {
-          return (
-            isFaithful && isSelfChecked && (array.space === "constant" || (array.space === "global" && array.readOnly))
-          );
-        }
-        // A check moves with the load that follows it. A load that only passed others may rest on them.
-        const check = isTop ? checks.at(-1) : undefined;
-        const whole =
-          check?.kind === "if" ? sliceOf([...statement.args, ...check.args, ...outerOperands(check.yes)]) : undefined;
-        const moves = whole !== undefined && sidesOf(whole).length === 1;
-        if (moves) checks = checks.slice(0, -1);
-        const isCertain = isTop && !contains(ir.body, isFault);
-        const load = statement as Load;
-        operands.push({
-          load,
-          side,
-          slice: (moves ? whole : slice).statements,
-          check: moves ? check : undefined,
-          isCertain,
-          ...contiguity(load, side, loop),
-        });
+        if (array.space === "constant" || side === undefined || other !== undefined) return isFaithful && isSelfChecked;
+        const [load, isCertain] = [statement as Load, isAlways && faults === 0];
+        operands.push({ load, side, isCertain, ...withCheck(load, check), ...contiguity(load, side, loop) });
         return true;
       });
-    };
-    return visit(loop.body, true, true) && operands.length > 0 ? operands : undefined;
-  }
-
-  function search(list: Body, outer: readonly For[]): Staging | undefined {
-    for (const loop of list) {
-      if (loop.kind !== "for" || !isUniform(loop)) continue;
-      const path = [...outer, loop];
-      const found = contains(loop.body, isLoop) ? search(loop.body, path) : stage(loop, path);
-      if (found) return found;
     }
-    return undefined;
+    // A stand-in skips a guard or a `throw` too, and must not fail a check that its item never reaches.
+    return visit(loop.body, !isGuarded && !contains(ir.body, isThrow)) && operands.length > 0 ? operands : undefined;
   }
 
-  function stage(loop: For, path: readonly For[]): Staging | undefined {
-    const operands = isWord(loop.results[0].type) ? operandsOf(loop) : undefined;
+  /** The operations of a trip that each item of a block needs for itself. */
+  function ownOperations({ body }: For): number {
+    let count = 0;
+    walk(body, ({ kind, args }) => (kind === "compute" || kind === "math") && !sliceOf(args) && count++);
+    return count;
+  }
+
+  function stage(guards: readonly Guard[], loops: readonly For[]): Staging | undefined {
+    const loop = loops.at(-1)!;
+    const operands = isWord(loop.results[0].type) ? operandsOf(loop, guards.length > 0) : undefined;
     if (!operands) return undefined;
     const bytesOf = ({ load, side }: Operand): number =>
       (threads[side] * items[side] + PADDING) * elementBytes(typeOfElement(load.array.element) as Element);
     const bytesPerTrip = 2 * operands.reduce((sum, operand) => sum + bytesOf(operand), 0);
-    const sizePerTrip = operands.length * items[0] * items[1] + sizeOf(loop.body);
+    const sizePerTrip = Math.max(operands.length, ownOperations(loop)) * items[0] * items[1] + sizeOf(loop.body);
     const most = Math.min(
       schedule.depth,
-      teamMemoryBytes / bytesPerTrip,
+      (teamMemoryBytes - (guards.length > 0 ? VOTE_BYTES : 0)) / bytesPerTrip,
       Math.max(1, GPU.staging.maxOperations / sizePerTrip),
     );
     if (most < 1) return undefined;
     const depth = 2 ** Math.floor(Math.log2(most));
     const moved = new Set(operands.flatMap(({ load, check }) => [load, check]));
     const needsStandIn = contains(loop.body, (each) => (each.kind === "load" || isCheck(each)) && !moved.has(each));
-    return { body: ir.body, schedule, path, operands, depth, needsStandIn, storesVectors };
+    return { body: ir.body, schedule, guards, loops, operands, depth, needsStandIn, storesVectors };
   }
 
-  return schedule.depth > 0 ? search(ir.body, []) : undefined;
+  function searchArm(guard: Guard, outer: readonly Guard[]): Staging | undefined {
+    const list = guard.branch[guard.arm];
+    const found = search(list, [...outer, guard], []);
+    if (!found) return undefined;
+    // An item that takes the other arm still sets the variables of this one, up to the end of the loop.
+    const reached = list.slice(0, list.indexOf(found.guards[outer.length + 1]?.branch ?? found.loops[0]!) + 1);
+    const unpredicated = reached.filter(({ kind }) => kind !== "if");
+    return [...variablesSetIn(unpredicated).values()].every(localTo(list, mentions)) ? found : undefined;
+  }
+
+  function searchStatement(statement: Statement, guards: readonly Guard[], outer: readonly For[]): Staging | undefined {
+    if (statement.kind === "for" && isUniform(statement)) {
+      const loops = [...outer, statement];
+      return contains(statement.body, isLoop) ? search(statement.body, guards, loops) : stage(guards, loops);
+    }
+    if (statement.kind !== "if" || outer.length > 0) return undefined;
+    const slice = sliceOf(statement.args)?.statements;
+    const along = (arm: Guard["arm"]): Staging | undefined =>
+      slice && searchArm({ branch: statement, arm, slice }, guards);
+    return along("yes") ?? along("no");
+  }
+
+  function search(list: Body, guards: readonly Guard[], outer: readonly For[]): Staging | undefined {
+    return list.reduce<Staging | undefined>((found, each) => found ?? searchStatement(each, guards, outer), undefined);
+  }
+
+  return schedule.depth > 0 ? search(ir.body, [], []) : undefined;
 }
 
 /** The values that a list takes from outside itself. */

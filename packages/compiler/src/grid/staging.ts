@@ -13,20 +13,9 @@ import { rewrite } from "../ir/walk.ts";
 import { clearVariables, emitPredicated } from "../passes/predicate.ts";
 import { simplify } from "../passes/simplify.ts";
 import { inductionAt, tripsOf } from "../passes/unroll.ts";
-import { type Fetch, type Load, type Operand, PADDING, type Staging, WIDE } from "./staged-operands.ts";
+import type { Cooperative, Item } from "./blocks.ts";
+import { type Fetch, type Guard, type Load, type Operand, PADDING, type Staging, WIDE } from "./staged-operands.ts";
 import type { Point, Tiles } from "./tiles.ts";
-
-/** Where the one item is that the body is written for. */
-export interface Item {
-  readonly tiles: Tiles;
-  readonly origin: Point;
-  readonly point: Point;
-  /** Emits its place in the tile. */
-  place(side: 0 | 1): Value;
-  readonly isInside: Value;
-  /** The number of the real thread in its team. */
-  readonly thread: Value;
-}
 
 export function bufferFor(b: Builder, { array: { name, element } }: Load, length: number): LocalArray {
   return { id: b.id(), name, space: "team", element: typeOfElement(element) as Element, length };
@@ -199,26 +188,49 @@ function emitPipeline(b: Builder, staging: Staging, loop: StatementOf<"for">, it
   });
 }
 
-/** Emits the body for one item of a tile. An item outside the range runs the staged loop, and nothing else. */
-export function emitStaged(b: Builder, staging: Staging, item: Item): void {
-  const { body, path, needsStandIn } = staging;
+/** Emits whether an item takes the arm with the loop, given the branch's condition. */
+function isTaken(b: Builder, { arm }: Guard, condition: Value): Value {
+  return arm === "yes" ? condition : b.op("not", condition);
+}
+
+/** An item that is outside the range, or fails a guard, runs the staged loop with the others, and nothing comes of it. */
+function emitItem(b: Builder, staging: Staging, item: Item): void {
+  const { body, guards, loops, needsStandIn } = staging;
   const { tiles, point, isInside } = item;
 
-  function emitList(list: Body, depth: number): void {
-    const at = list.indexOf(path[depth]!);
-    const loop = path[depth]!;
-    for (const statement of list.slice(0, at)) emitPredicated(b, statement, isInside);
-    if (depth + 1 < path.length) b.emit({ ...loop, body: b.collect(() => emitList(loop.body, depth + 1)) });
-    else emitPipeline(b, staging, loop, item);
-    // The next run of the loop fills the buffers again.
-    if (depth > 0 && depth + 1 === path.length) b.barrier();
-    if (depth === 0) b.if(isInside, () => b.emitAll(list.slice(at + 1)));
-    else for (const statement of list.slice(at + 1)) emitPredicated(b, statement, isInside);
+  function emitLoop([loop, ...inner]: Staging["loops"], active: Value): void {
+    const [next] = inner;
+    if (!next) {
+      emitPipeline(b, staging, loop!, item);
+      // The next run of the loop fills the buffers again.
+      if (loops.length > 1) b.barrier();
+      return;
+    }
+    const trip = b.collect(() => {
+      for (const statement of loop!.body) {
+        if (statement === next) emitLoop(inner, active);
+        else emitPredicated(b, statement, active);
+      }
+    });
+    b.emit({ ...loop!, body: trip });
+  }
+
+  function emitList(list: Body, [guard, ...inner]: readonly Guard[], active: Value): void {
+    const at = list.indexOf(guard?.branch ?? loops[0]!);
+    for (const statement of list.slice(0, at)) emitPredicated(b, statement, active);
+    if (guard) {
+      const { branch, arm } = guard;
+      emitList(branch[arm], inner, b.op("and", active, isTaken(b, guard, branch.args[0])));
+      b.if(active, () => b.emit({ ...branch, [arm]: [] }));
+    } else {
+      emitLoop(loops, active);
+    }
+    b.if(active, () => b.emitAll(list.slice(at + 1)));
   }
 
   const staged = b.collect(() => {
     clearVariables(b, body);
-    emitList(body, 0);
+    emitList(body, guards, isInside);
   });
   const standIn = point.map((index, axis) =>
     needsStandIn ? b.op("min", index, b.op("sub", tiles.extents[axis]!, 1)) : index,
@@ -227,4 +239,18 @@ export function emitStaged(b: Builder, staging: Staging, item: Item): void {
   const simple = simplify({ body: tiles.bodyAt(standIn, staged), nextId: b.nextId } as Parameters<typeof simplify>[0]);
   b.nextId = simple.nextId;
   b.emitAll(simple.body);
+}
+
+export function stagingOf(b: Builder, staging: Staging): Cooperative {
+  const { body, guards, loops } = staging;
+  function holds(tiles: Tiles, point: Point): Value {
+    const cloner = new Cloner(b, { input: tiles.inputsAt(point) });
+    return guards.reduce<Value>((all, guard) => {
+      cloner.body(guard.slice);
+      return b.op("and", all, isTaken(b, guard, cloner.value(guard.branch.args[0])));
+    }, TRUE);
+  }
+  const bypass = rewrite(body, (each) => (each.kind === "for" && each.label === loops[0]!.label ? [] : [each]));
+  const guard = guards.length > 0 ? { holds, bypass } : undefined;
+  return { run: WIDE, emit: (item) => emitItem(b, staging, item), guard };
 }

@@ -10,30 +10,26 @@ import { Cloner } from "../ir/cloner.ts";
 import type { Body, KernelIR, Value } from "../ir/types.ts";
 import { contains, isLoop, rewrite, walk } from "../ir/walk.ts";
 import type { Blocks } from "../schedule/types.ts";
+import type { Cooperative, Item } from "./blocks.ts";
 import { type Fetch, type Load, strideAlongAxis } from "./staged-operands.ts";
-import { bufferFor, emitFetch, type Item } from "./staging.ts";
+import { bufferFor, emitFetch } from "./staging.ts";
 
-export interface Transposition {
-  readonly body: Body;
-  readonly schedule: Blocks;
-  readonly fetches: readonly Fetch[];
-}
-
-export function planTransposition(ir: KernelIR, schedule: Blocks, teamMemoryBytes: number): Transposition | undefined {
+/** Undefined where no load would gain by it. `room` is in bytes. */
+export function transpositionOf(b: Builder, ir: KernelIR, schedule: Blocks, room: number): Cooperative | undefined {
   const { body } = ir;
   const { axes, threads, items, depth } = schedule;
   if (depth === 0 || contains(body, isLoop)) return undefined;
   const [affine, sliceOf] = [new Affine(ir), slicer(body)];
   const canFault = contains(body, ({ kind }) => kind === "fault");
   const fetches: Fetch[] = [];
-  let room = teamMemoryBytes;
+  let left = room;
   walk(body, (load) => {
     if (load.kind !== "load" || load.array.space !== "global" || !load.array.readOnly) return;
     const [slice, form] = [sliceOf(load.args), affine.of(load.args[0])];
     const [across, down] = axes.map((axis) => strideAlongAxis(affine, form, axis)) as [number, number];
     const bytes = threads[0] * items[0] * (threads[1] * items[1] + 1) * Math.max(4, elementBytes(load.array.element));
-    if (!slice?.axes.has(axes[0]) || !(down < across) || bytes > room) return;
-    room -= bytes;
+    if (!slice?.axes.has(axes[0]) || !(down < across) || bytes > left) return;
+    left -= bytes;
     fetches.push({
       load: load as Load,
       slice: slice.statements,
@@ -41,11 +37,10 @@ export function planTransposition(ir: KernelIR, schedule: Blocks, teamMemoryByte
       isCertain: !canFault && body.includes(load),
     });
   });
-  return fetches.length > 0 ? { body, schedule, fetches } : undefined;
+  return fetches.length > 0 ? { run: 1, emit: (item) => emitItem(b, body, schedule, fetches, item) } : undefined;
 }
 
-/** Emits the body for one item of a tile. */
-export function emitTransposed(b: Builder, { body, schedule, fetches }: Transposition, item: Item): void {
+function emitItem(b: Builder, body: Body, schedule: Blocks, fetches: readonly Fetch[], item: Item): void {
   const { axes, threads, items } = schedule;
   const { tiles, origin, point, thread, isInside } = item;
   const [width, height, teamSize] = [threads[0] * items[0], threads[1] * items[1], threads[0] * threads[1]];

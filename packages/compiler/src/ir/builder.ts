@@ -205,6 +205,10 @@ export class Builder {
     this.emit({ kind: "fault", site, args: [low, high], results: [], at: this.at });
   }
 
+  throw(site: number, low: Value = constant("u32", 0), high: Value = constant("u32", 0)): void {
+    this.emit({ kind: "fault", site, thrown: true, args: [low, high], results: [], at: this.at });
+  }
+
   log(site: number, words: readonly Value[]): void {
     this.emit({ kind: "log", site, args: words, results: [], at: this.at });
   }

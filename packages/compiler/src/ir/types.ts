@@ -210,9 +210,12 @@ export interface LoopReduction {
   readonly mayOverflow?: true;
 }
 
-/** How a loop's trips may, or must, be regrouped. A loop with neither mark is serial. */
+/** How a loop's trips may, or must, be regrouped. */
 export interface LoopMarks {
-  /** The trips are independent but for these, and may be shared among threads. With none, the loop is parallel. */
+  /**
+   * The trips are independent but for these, and may be shared among threads. With none, the loop is parallel.
+   * @internal
+   */
   readonly reductions?: readonly LoopReduction[];
   /** These `f32` sums must not add more than `block` trips one after another, which `blockSums` sees to. */
   readonly sums?: { readonly variables: readonly Variable[]; readonly block: number };
@@ -272,7 +275,11 @@ export type Statement =
    * statement of its list, and rare. The work item stops, and counts as having arrived at every later barrier; the
    * others may stop too, and must not be relied on to end by themselves if they wait for it.
    */
-  | (Shape<"fault", readonly [low: Value, high: Value], None> & { readonly site: number })
+  | (Shape<"fault", readonly [low: Value, high: Value], None> & {
+      readonly site: number;
+      /** It is the user's own `throw`, so no later check of its work item may fail in its place. */
+      readonly thrown?: true;
+    })
   /** Prints a line: a site and at most {@link MAX_LOG_WORDS} `u32` words. */
   | (Shape<"log", readonly Value[], None> & { readonly site: number })
   /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */
@@ -333,7 +340,10 @@ export interface KernelIR {
   readonly real: RealType;
   /** If strict, each real operation rounds as it is written. If relaxed, f64 sums may be regrouped as f32 ones are. */
   readonly arithmetic?: "strict" | "relaxed" | undefined;
-  /** For a GPU. Without one, each work item gets a thread. */
+  /**
+   * For a GPU. Without one, each work item gets a thread.
+   * @internal
+   */
   readonly schedule?: Schedule | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
   readonly rank: 1 | 2 | 3;

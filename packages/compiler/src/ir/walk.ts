@@ -42,6 +42,10 @@ export function isCheck(statement: Statement): boolean {
   return statement.kind === "if" && statement.no.length === 0 && statement.yes.at(-1)?.kind === "fault";
 }
 
+export function isThrow(statement: Statement): boolean {
+  return statement.kind === "fault" && statement.thrown === true;
+}
+
 export function exitsTo(body: Body, label: number): boolean {
   return contains(body, (statement) => statement.kind === "exit" && statement.label === label);
 }

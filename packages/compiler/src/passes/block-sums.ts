@@ -35,7 +35,7 @@ function emitBlocked(b: Builder, loop: For, variables: readonly Variable[], bloc
   for (const [at, variable] of variables.entries()) b.set(variable, sumOf(at));
 }
 
-/** It leaves no loop marked. */
+/** Splits each long f32 sum into blocks, as every device must. It leaves no loop marked. */
 export function blockSums(ir: KernelIR): KernelIR {
   if (!contains(ir.body, (each) => "sums" in each || "reductions" in each)) return ir;
   const b = new Builder(ir.nextId);

@@ -1,51 +1,29 @@
 /**
- * Marks the loops whose trips are independent but for their reductions, and the f32 sums that must be blocked. How a
- * sum is grouped shows in its last bits, so this reads wide IR, which is the same whatever range analysis goes on to find.
+ * Marks the outermost loops whose trips are independent but for their reductions, so that threads may share them. That
+ * shows in the last bits of a sum, so this reads wide IR, which is the same whatever range analysis goes on to find.
  */
 import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
 import { type Accumulation, LoopReductions } from "../analysis/loop-reductions.ts";
 import { countMentions } from "../analysis/variables.ts";
-import { Builder } from "../ir/builder.ts";
 import { isConvergent } from "../ir/effects.ts";
-import { constant } from "../ir/fold.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, KernelIR, LoopReduction, Statement, StatementOf, Value } from "../ir/types.ts";
-import {
-  bodiesOf,
-  contains,
-  definitionsIn,
-  escapesFrom,
-  isLoop,
-  leaves,
-  mapBodies,
-  rewrite,
-  walk,
-} from "../ir/walk.ts";
-import { constantTrips } from "./counted-loops.ts";
+import { bodiesOf, contains, definitionsIn, escapesFrom, isLoop, isThrow, mapBodies, walk } from "../ir/walk.ts";
+import { mostTrips } from "./mark-sums.ts";
 
-type Loop = StatementOf<"loop" | "for">;
+type For = StatementOf<"for">;
 type Access = Statement & { array: ArrayRef };
 
-/** The most terms that are added one after another. */
-export const SUM_BLOCK = 4096;
-/** An inner loop with no more terms than this adds them straight to the sum of the loop around it. */
-const FEW_TERMS = 64;
+/** Every thread of an item runs its other loops whole, so those may have no more trips than this. */
+const MAX_REPEATED_TRIPS = 64;
+/** A count that starts and steps by no more than this would take days to reach 2^53. */
+const MAX_COUNTED = 16;
 
-const NEGATIVE_ZERO = constant("f32", -0);
-
-/** A bound on the trips of the innermost loops in one trip of a list. Those of a longer loop are one term. */
-function termsIn(body: Body): number {
-  const ofStatement = (statement: Statement): number => {
-    const inside = Math.max(1, ...bodiesOf(statement).map(termsIn));
-    if (!isLoop(statement)) return inside;
-    const terms = inside * ((statement.kind === "for" ? constantTrips(statement) : undefined) ?? Infinity);
-    return terms <= FEW_TERMS ? terms : 1;
-  };
-  return body.reduce((most, statement) => Math.max(most, ofStatement(statement)), 1);
-}
-
-/** Dependence test: each array that the loop writes is only accumulated into, or has another element in each trip. */
-function touchesDistinctElements(loop: StatementOf<"for">, affine: Affine): boolean {
+/**
+ * Dependence test: each array that the loop writes is only accumulated into, or has another element in each trip. If the
+ * launch works `inPlace`, arrays that overlap have the same elements at the same indices.
+ */
+function touchesDistinctElements(loop: For, affine: Affine, inPlace: boolean): boolean {
   const groups = new Map<string, Access[]>();
   const used = new Set<number>();
   walk(loop.body, (statement) => {
@@ -60,13 +38,13 @@ function touchesDistinctElements(loop: StatementOf<"for">, affine: Affine): bool
   return [...groups.values()].every((accesses) => {
     const first = accesses[0]!;
     if (accesses.every(({ kind }) => kind === "load")) return true;
-    if (first.array.space !== "global" || accesses.some(({ array }) => array.id !== first.array.id)) return false;
+    const isAlike = ({ array }: Access): boolean =>
+      array.id === first.array.id || (inPlace && array.element === first.array.element);
+    if (first.array.space !== "global" || !accesses.every(isAlike)) return false;
     if (first.kind === "atomic") {
-      const commutes = first.op !== "exchange" && first.op !== "compareExchange";
-      return (
-        commutes &&
-        accesses.every((each) => each.kind === "atomic" && each.op === first.op && !used.has(each.results[0].id))
-      );
+      const accumulates = (each: Access): boolean =>
+        each.kind === "atomic" && each.op === first.op && !used.has(each.results[0].id);
+      return first.op !== "exchange" && first.op !== "compareExchange" && accesses.every(accumulates);
     }
     const form = affine.of(first.args[0]!);
     const { coefficient, rest } = affine.along(form, loop.results[0].id) ?? {};
@@ -81,16 +59,13 @@ function touchesDistinctElements(loop: StatementOf<"for">, affine: Affine): bool
  * short; and until the last such loop, what it writes must be something that nothing reads.
  */
 function canShare(body: Body): boolean {
-  const [marked, others, outside]: [StatementOf<"for">[], Loop[], Statement[]] = [[], [], []];
+  const [marked, outside]: [For[], Statement[]] = [[], []];
   let early = 0;
   const visit = (list: Body): void => {
     for (const statement of list) {
       if (statement.kind === "for" && statement.reductions) {
         marked.push(statement);
         early = outside.length;
-      } else if (isLoop(statement)) {
-        others.push(statement);
-        walk(statement.body, (each) => outside.push(each));
       } else {
         outside.push(statement);
         bodiesOf(statement).forEach(visit);
@@ -107,37 +82,38 @@ function canShare(body: Body): boolean {
     each.kind === "store"
       ? groupOf(each) < 0 || !busy.has(groupOf(each))
       : each.kind !== "atomic" && each.kind !== "log";
-  // Whether a whole sum keeps its check depends on earlier launches, which the bits of a real one must not.
+  const isShort = (each: Statement): boolean => !isLoop(each) || mostTrips(each) <= MAX_REPEATED_TRIPS;
+
+  // A whole sum that keeps its check is not shared. That depends on earlier launches, which no real's bits may.
   const reductions = marked.flatMap((loop) => loop.reductions!);
-  const isMixed =
-    reductions.some((each) => each.mayOverflow) &&
-    reductions.some(({ op, variable }) => op === "add" && isReal(variable.type));
-  const isShort = (loop: Loop): boolean => loop.kind === "for" && (constantTrips(loop) ?? Infinity) <= FEW_TERMS;
-  return !isMixed && others.every(isShort) && outside.slice(0, early).every(isHarmless);
+  const rounds = reductions.some(({ op, variable }) => op === "add" && isReal(variable.type));
+  if (rounds && reductions.some(({ mayOverflow }) => mayOverflow)) return false;
+  return outside.every(isShort) && outside.slice(0, early).every(isHarmless);
 }
 
-export function markLoops(ir: KernelIR): KernelIR {
-  if (!contains(ir.body, isLoop)) return ir;
-  const b = new Builder(ir.nextId);
-  const mentions = countMentions(ir.body);
-  const affine = new Affine(ir, "exact");
-  /** The variables that hold the running value of a sum in an outer or earlier loop. */
-  const summing = new Set<number>();
+export function markLoops(ir: KernelIR, inPlace = false): KernelIR {
+  if (ir.threads || !contains(ir.body, isLoop)) return ir;
+  const [mentions, affine] = [countMentions(ir.body), new Affine(ir, "exact")];
+  const starts = new Map<number, Value>();
 
-  function mayRegroup({ variable: { type }, op }: Accumulation): boolean {
-    if (!isReal(type) || op !== "add") return true;
-    return type === "f32" ? ir.arithmetic !== "strict" : ir.arithmetic === "relaxed";
+  function reductionOf({ variable, op, terms }: Accumulation): LoopReduction | undefined {
+    const { type, id } = variable;
+    if (op !== "add") return { variable, op };
+    if (isReal(type)) {
+      const mayRegroup = type === "f32" ? ir.arithmetic !== "strict" : ir.arithmetic === "relaxed";
+      return mayRegroup ? { variable, op } : undefined;
+    }
+    const isSmall = (value: Value): boolean => value.kind === "constant" && Math.abs(value.value) <= MAX_COUNTED;
+    return [starts.get(id)!, ...terms].every(isSmall) ? { variable, op } : { variable, op, mayOverflow: true };
   }
 
   /** The reductions of a loop that carries nothing else. */
-  function reductionsOf(
-    loop: StatementOf<"for">,
-    found: LoopReductions,
-    accumulations: readonly Accumulation[],
-  ): LoopReduction[] | undefined {
-    const reductions: LoopReduction[] = accumulations.map(({ variable, op, counts }) =>
-      variable.type === "i64" && op === "add" && !counts ? { variable, op, mayOverflow: true } : { variable, op },
-    );
+  function reductionsOf(loop: For): LoopReduction[] | undefined {
+    // JavaScript never makes the trips after a `throw`, so their checks must not fail first.
+    const isOrdered = (each: Statement): boolean => each.kind === "log" || isConvergent(each) || isThrow(each);
+    if (escapesFrom(loop.body).size > 0 || contains(loop.body, isOrdered)) return undefined;
+    const found = new LoopReductions(loop, mentions);
+    const reductions = found.accumulations.flatMap((each) => reductionOf(each) ?? []);
     const left = new Set(found.carried.map(({ id }) => id));
     for (const { variable } of reductions) left.delete(variable.id);
     for (const variable of found.carried) {
@@ -146,104 +122,18 @@ export function markLoops(ir: KernelIR): KernelIR {
       reductions.push(selection);
       for (const { id } of [variable, ...selection.companions!]) left.delete(id);
     }
-    const isOrdered = contains(loop.body, (each) => each.kind === "log" || isConvergent(each));
-    return left.size === 0 && !isOrdered && touchesDistinctElements(loop, affine) ? reductions : undefined;
+    return left.size === 0 && touchesDistinctElements(loop, affine, inPlace) ? reductions : undefined;
   }
 
-  /** A loop that may end anywhere keeps count of its trips, and sets its sums aside after each block of them. */
-  function emitFlushing(
-    loop: Loop,
-    sums: readonly Accumulation[],
-    restarts: (sum: Accumulation) => boolean,
-    block: number,
-  ): void {
-    const count = b.variable("u32");
-    const totals = sums.map(() => b.variable("f32"));
-    const addTotal = (at: number, value: Value): Value => b.op("add", b.get(totals[at]!), value);
-    const flush = ({ variable }: Accumulation, at: number): void => {
-      b.set(totals[at]!, addTotal(at, b.get(variable)));
-      b.set(variable, NEGATIVE_ZERO);
-    };
-    const finish = (): void => {
-      for (const [at, { variable }] of sums.entries()) b.set(variable, addTotal(at, b.get(variable)));
-    };
-    b.set(count, constant("u32", 0));
-    for (const [at, sum] of sums.entries()) {
-      b.set(totals[at]!, NEGATIVE_ZERO);
-      if (restarts(sum)) flush(sum, at);
-    }
-    const escaping = escapesFrom([loop]);
-    const body = rewrite(loop.body, (statement) => {
-      if (escaping.has(statement)) return [...b.collect(finish), statement];
-      const at =
-        statement.kind === "set"
-          ? sums.findIndex(({ escapes }) => escapes.some(({ id }) => id === statement.variable.id))
-          : -1;
-      return at < 0 || statement.kind !== "set"
-        ? [statement]
-        : b.collect(() => b.set(statement.variable, addTotal(at, statement.args[0])));
-    });
-    const latch = b.collect(() => {
-      const trips = b.op("and", b.op("add", b.get(count), 1), block - 1);
-      b.set(count, trips);
-      b.if(b.op("eq", trips, 0), () => sums.forEach(flush));
-    });
-    b.emit({ ...loop, body: leaves(body) ? body : [...body, ...latch] });
-    finish();
-  }
-
-  function emitLoop(original: Loop, starts: ReadonlyMap<number, Value>, isOutermost: boolean): void {
-    const found = new LoopReductions(original, mentions);
-    const accumulations = found.carried.flatMap((variable) => found.accumulation(variable) ?? []).filter(mayRegroup);
-    const isRegular = original.kind === "for" && escapesFrom(original.body).size === 0;
-    const terms = termsIn(original.body);
-    const trips = (original.kind === "for" ? constantTrips(original) : undefined) ?? Infinity;
-    const sums =
-      trips * terms <= FEW_TERMS
-        ? []
-        : accumulations.filter(({ variable, op }) => variable.type === "f32" && op === "add");
-    // A sum that goes on from another would stall in its first block, so it starts again from zero.
-    const continued = new Set(
-      sums.filter(({ variable }) => {
-        const start = starts.get(variable.id);
-        const source = start && affine.definitionOf(start);
-        return summing.has(variable.id) || (source?.kind === "get" && summing.has(source.variable.id));
-      }),
-    );
-    for (const { variable, holders } of sums) for (const { id } of [variable, ...holders]) summing.add(id);
-    const block = SUM_BLOCK / 2 ** Math.ceil(Math.log2(terms));
-    const loop = { ...original, body: visit(original.body, false) };
-    b.at = loop.at;
-    if (loop.kind !== "for" || !isRegular) {
-      if (sums.length > 0 && (trips > block || continued.size > 0))
-        emitFlushing(loop, sums, (sum) => continued.has(sum), block);
-      else b.emit(loop);
-      return;
-    }
-    const earlier = [...continued].map(({ variable }) => ({ variable, value: b.get(variable) }));
-    for (const { variable } of earlier) b.set(variable, NEGATIVE_ZERO);
-    const reductions = isOutermost ? reductionsOf(original as typeof loop, found, accumulations) : undefined;
-    const blocked = sums.length > 0 && { sums: { variables: sums.map(({ variable }) => variable), block } };
-    b.emit({ ...loop, ...blocked, ...(reductions && { reductions }) });
-    for (const { variable, value } of earlier) b.set(variable, b.op("add", value, b.get(variable)));
-  }
-
-  function visit(list: Body, isOutermost: boolean): Body {
-    const starts = new Map<number, Value>();
-    return b.collect(() => {
-      for (const statement of list) {
-        if (statement.kind === "set") starts.set(statement.variable.id, statement.args[0]);
-        if (isLoop(statement)) emitLoop(statement, starts, isOutermost);
-        else b.emit(mapBodies(statement, (inner) => visit(inner, isOutermost)));
-      }
+  function mark(list: Body): Body {
+    return list.map((statement) => {
+      if (statement.kind === "set") starts.set(statement.variable.id, statement.args[0]);
+      if (!isLoop(statement)) return mapBodies(statement, mark);
+      const reductions = statement.kind === "for" ? reductionsOf(statement) : undefined;
+      return reductions ? { ...statement, reductions } : statement;
     });
   }
 
-  const marked = visit(ir.body, true);
-  const unmarked = (each: Statement): Body => {
-    if (each.kind !== "for") return [each];
-    const { reductions: _, ...loop } = each;
-    return [loop];
-  };
-  return { ...ir, body: !ir.threads && canShare(marked) ? marked : rewrite(marked, unmarked), nextId: b.nextId };
+  const body = mark(ir.body);
+  return canShare(body) ? { ...ir, body } : ir;
 }

@@ -36,8 +36,17 @@ function unitOf(operation: Operation): string {
   return `${operation.kind === "math" ? operation.fn : operation.op} ${operation.results[0].type}`;
 }
 
+/** A loop whose trips threads may share must stay outermost, so it ends a run. */
 function shareIn(b: Builder, given: Body, isShared: (statement: Statement) => boolean): Body {
-  const body = given.map((statement) => mapBodies(statement, (inner) => shareIn(b, inner, isShared)));
+  const runs: Statement[][] = [[]];
+  for (const statement of given) {
+    runs.at(-1)!.push(mapBodies(statement, (inner) => shareIn(b, inner, isShared)));
+    if (contains([statement], (each) => "reductions" in each)) runs.push([]);
+  }
+  return runs.flatMap((run) => shareRun(b, run, isShared));
+}
+
+function shareRun(b: Builder, body: Body, isShared: (statement: Statement) => boolean): Body {
   const places = body.flatMap((statement, at) => (isShared(statement) ? [at] : []));
   if (places.length < MIN_SHARED) return body;
   const operations = places.map((at) => body[at] as Operation);

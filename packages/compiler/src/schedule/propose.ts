@@ -44,6 +44,8 @@ function spread({ shared }: Nest, launch: LaunchFacts, items: number, hasAligned
     isRow ||= walked !== undefined;
     isWhole &&= polynomial !== undefined && own % WIDE === 0;
   }
+  // A grid has at most 2^31 teams, and so many items fill any device.
+  if (items > 2 ** 30) return undefined;
   // Few items get more threads each, as long as those have work.
   const needs = (threads: number): boolean => items * threads < fullDevice * 2 && trips >= threads * minTripsEach;
   if (isRow || items < columns.minItems) {

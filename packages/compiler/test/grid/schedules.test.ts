@@ -1,4 +1,8 @@
+import { atOnce, DEFINITION } from "@offload-ts/core/internal";
 import { describe, expect, it } from "vitest";
+import { planGrid, toGrid } from "../../src/grid/index.ts";
+import { interpret } from "../../src/ir/index.ts";
+import { sizeOf } from "../../src/ir/walk.ts";
 import { fromText } from "../support/text.ts";
 import { bothWays, specialise, TINY } from "./support.ts";
 
@@ -31,6 +35,7 @@ const ROWS = {
   "loops under branches":
     "if (a[i] < -3) return; let s = 2; if (a[i] > 2) { for (let r = 0; r < n; r++) s += b[r] } else { s = 3; for (let r = 0; r < i; r++) s += a[r]; s *= 2 } c[i] = s",
   "an atomic in each trip": "for (let r = 0; r < n; r++) atomicAdd(w, u[i * n + r] % 5, r)",
+  "a whole sum of checked elements": "let t = 0; for (let r = 0; r < n; r++) t += starts[u[r] % 2] * 4099; c[i] = t",
   "a check that fails": "let s = 0; for (let r = 0; r < n; r++) s += a[r * r * r * r * 99 + i]; c[i] = s",
 };
 
@@ -46,6 +51,9 @@ const SERIAL = {
     "let best = 9, at = 0; for (let r = 0; r < n; r++) if (a[r] <= best) { best = a[r]; at = r } w[i] = at",
   "the second least": "let x = 9, y = 9; for (let r = 0; r < n; r++) if (a[r] < x) { y = x; x = a[r] } c[i] = y",
   "a count of records": "let x = 9, t = 0; for (let r = 0; r < n; r++) if (a[r] < x) { t++; x = a[r] } w[i] = t",
+  "a throw": 'let s = 0; for (let r = 0; r < n; r++) { if (a[r] > 9) throw new Error("no"); s += a[r] } c[i] = s',
+  "a long loop in a short one":
+    "let s = 0; for (let r = 0; r < n; r++) s += a[r]; for (let q = 0; q < 2; q++) for (let r = 0; r < n; r++) s = a[r] - s; c[i] = s",
   "an early end": "let s = 0; for (let r = 0; r < n; r++) { if (a[r + i] > 6) break; s += a[r] } c[i] = s",
 };
 
@@ -94,6 +102,11 @@ const NESTS = {
   ],
   "two loops deep": [product("for (let q = 0; q < m; q += 2) s += a[i * n + r + q] * b[r * m + j + q]"), 2],
   "an operand that is too short": [product("s += a[i * n + r] * b[r * r * r * m * 99 + j]"), 2],
+  "a triangle": [`if (j > i) return; ${product("s += a[i * n + r] * b[r * m + j]")}`, 2],
+  "guards with arms of their own": [
+    `if (i >= n || j >= m - 1) return; let s = 3; if (i + j > 4) for (let r = 0; r < n; r++) s += a[i * n + r] * b[r * m + j]; else s = a[j]; c[i * m + j] = s`,
+    2,
+  ],
   "a gather": [product("s += a[i * n + r] * b[u[r + j] % 9]"), 0],
   "a transposition": ["c[i * m + j] = j > 0 ? a[j * 16 + i] + b[i * m + j] : 0", 1],
 };
@@ -125,6 +138,29 @@ it.each(Object.entries(NESTS))("blocks %s", (_, [text, staged]) => {
   }
 });
 
+const FRACTIONS = { a: Float32Array.from({ length: 9000 }, (_, at) => 1 / (1 + (at % 97))) };
+
+it.each([
+  ["more than one block of a sum", product("s += a[i + r] * a[j + r]"), {}],
+  ["a reduction of the launch", `${product("s += a[i + r] * a[j + r]")}; return 1 + s / 999`, { reduce: "*" }],
+])("blocks give the plain schedule's bits for %s", (_, text, options) => {
+  const [made, args] = [fromText(PARAMS, text, options), { ...argsFor(5, 7, 1), ...FRACTIONS, n: 4200 }];
+  const under = (schedule) => bothWays(made, [5, 7], args, { target: TARGET, schedule }).grid;
+  expect(under({ kind: "blocks", ...BLOCKS[0], aligned: [false, false] })).toEqual(under(undefined));
+});
+
+it("an item outside the range fails no check that a throw keeps the others from", () => {
+  const made = fromText(
+    PARAMS,
+    `if (n > starts[0]) throw new Error("no"); ${product("s += a[i * n + r] * b[r * 999 + j]")}`,
+  );
+  const { program } = specialise(made, [3, 3], argsFor(3, 3, 9));
+  const schedule = { kind: "blocks", ...BLOCKS[0], aligned: [false, false] };
+  const { ir } = atOnce(toGrid({ ...program.ir, schedule }, TARGET));
+  // Staging is what lets such an item run the loop.
+  expect(ir.arrays.filter(({ space }) => space === "team")).toEqual([]);
+});
+
 const LARGE = { length: 2 ** 28 };
 
 it.each([
@@ -143,4 +179,66 @@ it.each([
   const { schedule } = specialise(fromText(PARAMS, text), range, args).program.ir;
   if (expected) expect(schedule).toMatchObject(expected);
   else expect(schedule).toBeUndefined();
+});
+
+const GPU = { ...TINY, threads: 256, subgroupWidth: 32, maxTeams: [65535, 65535, 65535] };
+
+function proposedFor(text, range, n) {
+  const args = { c: LARGE, w: LARGE, a: LARGE, b: LARGE, u: LARGE, starts: LARGE, n, m: range.at(-1) };
+  const { program } = specialise(fromText(PARAMS, text), range, args);
+  return atOnce(toGrid(program.ir, GPU));
+}
+
+const calls = (count, name) =>
+  Array.from({ length: count }, (_, at) => `${name} = Math.sin(${name}) + ${at};`).join(" ");
+const steps = (count) => "d = d * d + s0;".repeat(count);
+
+it.each([
+  [
+    "a long trip",
+    product(`{ const s0 = a[i * n + r]; let d = s0 - b[r * m + j]; ${steps(120)} s += d }`),
+    [2048, 2048],
+  ],
+  [
+    "Math in the epilogue",
+    `${product("s += a[i * n + r] * b[r * m + j]")}; ${calls(6, "s")} w[i * m + j] = s`,
+    [2048, 2048],
+  ],
+  [
+    "a long trip of a row",
+    `let s = 0; for (let r = 0; r < n; r++) { const s0 = a[i * n + r]; let d = s0; ${steps(3000)} s += d } c[i] = s`,
+    [64],
+  ],
+])("a schedule copies little code for %s", (_, text, range) => {
+  const { ir, layout } = proposedFor(text, range, 2048);
+  expect(layout.shifts !== undefined || layout.threads < GPU.threads).toBe(true);
+  expect(sizeOf(ir.body)).toBeLessThan(range.length > 1 ? 20_000 : 7000);
+});
+
+it("a shared loop stays outermost among calls that share their routines", () => {
+  const text = `let x = a[i], s = 0; ${calls(60, "x")} for (let r = 0; r < n; r++) s += a[r]; ${calls(60, "x")} c[i] = s; w[i] = x`;
+  const args = argsFor(3, 3, 20);
+  const sumUnder = (body) =>
+    bothWays(fromText(PARAMS, body), 3, { ...args, ...FRACTIONS, n: 999 }, { target: TARGET, schedule: SPREADS[0] })
+      .grid.args[0];
+  expect(sumUnder(text)).toEqual(sumUnder("let s = 0; for (let r = 0; r < n; r++) s += a[r]; c[i] = s"));
+});
+
+it("a range of 2^32 long rows still fits a grid", () => {
+  const text = "let s = 0; for (let r = 0; r < n; r++) s += a[(i & 7) * n + r]; if (s > 9) c[0] = 1";
+  const { layout } = proposedFor(text, [2 ** 32 - 1], 2 ** 14);
+  expect(planGrid(layout, [2 ** 32 - 1, 1, 1], 1).teams.reduce((all, each) => all * each)).toBeLessThan(2 ** 31);
+});
+
+it("each variant of a bundle blocks its sums, and has no schedule", () => {
+  const made = fromText(
+    { a: "f32[]", n: "i32" },
+    "let s = 0; for (let r = 0; r < n; r++) s += a[Math.min(r, 1)]; a[2] = s",
+  );
+  for (const { ir: variant } of made[DEFINITION].variants()) {
+    const { ir, layout } = atOnce(toGrid(variant, TINY));
+    const [{ teams, scalars }, a] = [planGrid(layout, [1, 1, 1], 1), Float32Array.of(2 ** 24, 1, 0)];
+    interpret(ir, { range: teams, args: [a, 3 * 4096, ...scalars], report: {} });
+    expect([variant.schedule, a[2]]).toEqual([undefined, 2 ** 24 + 2 * 4096]);
+  }
 });

@@ -42,7 +42,7 @@ export function bothWays(made, launchRange, args, { target = TINY, residentTeams
     grid: run(program, ir, teams, values, scalars),
     layout,
     items: layout.items,
-    teamArrays: ir.arrays.filter(({ space }) => space === "team").map(({ length }) => length),
+    teamArrays: ir.arrays.filter(({ space, transient }) => space === "team" && !transient).map(({ length }) => length),
     widest: Math.max(...widths),
   };
 }
