@@ -8,9 +8,12 @@ import { createRuntime } from "offload-ts";
 import "../../../test-support/verify-passes.ts";
 import { deviceSubject, plainJavaScript, type Subject } from "../src/random/compare.ts";
 import { generate } from "../src/random/generate.ts";
+import { generateNest } from "../src/random/nests/generate.ts";
+import { tryNest } from "../src/random/nests/seed.ts";
 import { describeProgram } from "../src/random/program.ts";
 import { trySeed, type Verdict } from "../src/random/seed.ts";
 import { pluginFor } from "../test/plugins.ts";
+import { scheduledPluginFor } from "../test/scheduled-plugins.ts";
 
 const USAGE = `Compares random kernels on plain JavaScript and on devices.
 
@@ -23,6 +26,7 @@ const USAGE = `Compares random kernels on plain JavaScript and on devices.
   --seconds N     start no more programs after this long
   --shrink N      seconds to spend on making a failing program smaller  (default: 20)
   --failures N    stop after this many failing programs  (default: 5)
+  --nests         loop nests under random schedules, with "grid" as a device too; --scale multiplies each size
   --print         print the programs, and run nothing`;
 
 const HANG_SECONDS = 60;
@@ -40,6 +44,7 @@ const { values } = parseArgs({
     seconds: text("1000000"),
     shrink: text("20"),
     failures: text("5"),
+    nests: { type: "boolean" },
     print: { type: "boolean" },
     help: { type: "boolean" },
   },
@@ -51,10 +56,16 @@ function option(name: "seed" | "count" | "scale" | "jobs" | "seconds" | "shrink"
   process.exit(2);
 }
 
+function listingOf(seed: number): string {
+  return describeProgram((values.nests ? generateNest : generate)(seed, option("scale")).program);
+}
+
 async function subjectFor(entry: string): Promise<{ subject: Subject; every: number }> {
   const [selector, every = "1"] = entry.split("/");
   if (!/^[1-9]\d*$/.test(every)) throw new Error(`--device takes a whole number after the slash, not "${every}".`);
-  const runtime = await createRuntime({ plugins: [pluginFor(selector)] });
+  const runtime = await createRuntime({
+    plugins: [values.nests ? await scheduledPluginFor(selector) : pluginFor(selector)],
+  });
   return { subject: deviceSubject(runtime, runtime.device(selector)), every: Number(every) };
 }
 
@@ -63,7 +74,8 @@ async function serveSeeds(): Promise<void> {
   const devices = await Promise.all(values.device.split(",").map(subjectFor));
   process.on("message", async (seed: number) => {
     const subjects = devices.filter(({ every }) => seed % every === 0).map(({ subject }) => subject);
-    process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
+    if (values.nests) process.send!(await tryNest(seed, subjects, option("scale")));
+    else process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
   });
   process.send!([]);
 }
@@ -119,7 +131,7 @@ async function superviseJobs(): Promise<void> {
         tally(seed, answer);
         continue;
       }
-      const report = `Seed ${seed}: the process ${answer}\n${describeProgram(generate(seed, option("scale")).program)}\n`;
+      const report = `Seed ${seed}: the process ${answer}\n${listingOf(seed)}\n`;
       tally(seed, [{ subject: "the process", status: "failed", report, milliseconds: 0, least: 0 }]);
       return job();
     }
@@ -150,7 +162,7 @@ async function superviseJobs(): Promise<void> {
 
 function printPrograms(): void {
   for (let seed = option("seed"); seed < option("seed") + option("count"); seed++) {
-    console.log(`// Seed ${seed}\n${describeProgram(generate(seed, option("scale")).program)}\n`);
+    console.log(`// Seed ${seed}\n${listingOf(seed)}\n`);
   }
 }
 

@@ -13,10 +13,10 @@ const SMALL_AMD_SYSTEMS = [
 ];
 
 /** The plugin, or its short name, that has the device of a selector. */
-export function pluginFor(selector) {
+export function pluginFor(selector, check?) {
   const [name] = selector.split(":");
   if (name === "interpreter") return interpreterPlugin;
-  if (name === "nvptx-sim") return createSimulator({ machine: { version: 1, devices: SMALL_GPUS } });
-  if (name === "gcn-sim") return createAmdSimulator({ machine: { version: 1, systems: SMALL_AMD_SYSTEMS } });
+  if (name === "nvptx-sim") return createSimulator({ check, machine: { version: 1, devices: SMALL_GPUS } });
+  if (name === "gcn-sim") return createAmdSimulator({ check, machine: { version: 1, systems: SMALL_AMD_SYSTEMS } });
   return name;
 }

@@ -12,10 +12,12 @@ import { oneAnswer } from "./runtime/one-answer.ts";
 import { queues } from "./runtime/queues.ts";
 import { ranges } from "./runtime/ranges.ts";
 import { residentData } from "./runtime/resident-data.ts";
+import { schedules } from "./runtime/schedules.ts";
 
 const RUNTIME_TOPICS: readonly Topic[] = [
   ranges,
   largeLaunches,
+  schedules,
   launchArguments,
   compileErrors,
   deviceMemory,

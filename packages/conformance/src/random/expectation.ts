@@ -37,7 +37,8 @@ function viewsOf(program: Program, oracle: Oracle): Record<string, unknown> {
       );
     }
     const cells = realBuffers.get(value.buffer) ?? wholeBuffer(value);
-    return new View(type, cells, value.byteOffset / value.BYTES_PER_ELEMENT, value.length);
+    const view = new View(type, cells, value.byteOffset / value.BYTES_PER_ELEMENT, value.length);
+    return Object.assign(view, { isArgument: true });
   };
   return Object.fromEntries(
     Object.entries(cloneArguments(program.args)).map(([name, value]) => [name, convert(name, value)]),

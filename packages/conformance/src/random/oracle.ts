@@ -4,6 +4,7 @@ import { arrayOf } from "../harness/data.ts";
 import { ATOMICS } from "../harness/plain.ts";
 import type { RealType } from "../harness/ulps.ts";
 import { ANYTHING, decide, order, Real, RealArithmetic, rounder, Undecided } from "./reals.ts";
+import { Sums } from "./sums.ts";
 
 class Quotient {
   readonly dividend: number;
@@ -24,6 +25,7 @@ export class View {
   readonly cells: TypedArray | Value[];
   readonly offset: number;
   readonly length: number;
+  isArgument = false;
 
   constructor(type: View["type"], cells: View["cells"], offset = 0, length = cells.length) {
     this.type = type;
@@ -47,6 +49,7 @@ export const VARIED = 4;
 export class Oracle {
   readonly faults = new Set<ErrorCode>();
   readonly reals: RealArithmetic;
+  readonly sums = new Sums(this);
   /** For each whole operation in the text: a few of its results, and a few of those past 2^53. */
   readonly sites: { readonly results: Set<number>; readonly overflows: Set<number> }[] = [];
   private readonly overflowsTo: number | undefined;
@@ -118,7 +121,7 @@ export class Oracle {
   binary(operator: "+" | "-" | "*" | "/" | "%" | "min" | "max", left: Value, right: Value): Real {
     this.step();
     const [{ reals }, a, b] = [this, this.real(left), this.real(right)];
-    if (operator === "+" || operator === "-") return reals.add(a, operator === "+" ? b : reals.negate(b));
+    if (operator === "+" || operator === "-") return this.sums.add(a, operator === "+" ? b : reals.negate(b));
     if (operator === "*") return reals.multiply(a, b);
     if (operator === "/") return reals.divide(a, b);
     return operator === "%" ? reals.remainder(a, b) : reals.corners(a, b, Math[operator]);
@@ -166,6 +169,7 @@ export class Oracle {
   }
 
   store(view: View, index: number, value: Value): void {
+    this.sums.stored(view, value);
     if (this.inRange(view, index)) view.cells[view.offset + index] = this.stored(view.type, value);
   }
 

@@ -6,6 +6,7 @@ import { loop } from "./loops.ts";
 import { interior } from "./positions.ts";
 import { replaceRecord } from "./records.ts";
 import { type Callable, freshName, nested, onGrid, type Scope, type Variable } from "./scope.ts";
+import { summing } from "./sums.ts";
 import { block, fixed, statement, type Tree } from "./tree.ts";
 
 const MAX_DEPTH = 4;
@@ -131,7 +132,7 @@ function anyStatement(scope: Scope): Tree {
     [mayNest && 3.5, () => branch(scope)],
     [onGrid(scope) && scope.depth < 2 && 4, () => edgeTest(scope)],
     [mayNest && 1, () => guard(scope)],
-    [(mayNest || scope.depth === 0) && 5, () => loop(scope)],
+    [(mayNest || scope.depth === 0) && 5, () => summing(scope, loop(scope))],
     [mayNest && 0.8, () => choice(scope)],
     [mayNest && 0.5, () => labelledBlock(scope)],
     [mayNest && scope.depth < 2 && 1, () => closure(scope)],

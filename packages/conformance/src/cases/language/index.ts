@@ -14,6 +14,7 @@ import { operators } from "./operators.ts";
 import { outerNames } from "./outer-names.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
+import { sums } from "./sums.ts";
 import { teams } from "./teams.ts";
 import { wholeNumbers } from "./whole-numbers.ts";
 
@@ -25,6 +26,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   doubles,
   realNumbers,
   contraction,
+  sums,
   math,
   elements,
   functions,
