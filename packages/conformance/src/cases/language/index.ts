@@ -15,6 +15,7 @@ import { operators } from "./operators.ts";
 import { outerNames } from "./outer-names.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
+import { sums } from "./sums.ts";
 import { teams } from "./teams.ts";
 import { wholeNumbers } from "./whole-numbers.ts";
 
@@ -26,6 +27,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   doubles,
   realNumbers,
   contraction,
+  sums,
   math,
   elements,
   functions,
