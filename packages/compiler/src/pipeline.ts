@@ -96,7 +96,7 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   ir = after("widen-accesses", widenAccesses(ir, target));
   if (target.emulatesF64) ir = after("share-f64-units", shareF64Units(ir));
   yield;
-  return { ...grid, source, ir: { ...ir, threads: grid.ir.threads } };
+  return { ...grid, ir: { ...ir, threads: grid.ir.threads } };
 }
 
 /** Takes a kernel through {@link toGrid}, and on to what an emitter can print a statement at a time. */

@@ -1,5 +1,4 @@
 /** Passes that keep a kernel clear of what a GPU, or its compiler, gets wrong. */
-import { differingIn, Uniformity } from "../analysis/uniformity.ts";
 import type { GridKernel } from "../grid/layout.ts";
 import { isWord } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
@@ -59,22 +58,9 @@ export function hideClamps(ir: TeamIR): TeamIR {
   });
 }
 
-/**
- * Marks the arrays in which a store may write a whole run of four elements. Where every item makes every store, and a
- * thread's items make it as one, two threads that reach the same run both store its first element, and race anyway.
- */
-export function markOwnedRuns(ir: TeamIR, { source, joined }: GridKernel): TeamIR {
-  let amongItems: Uniformity | undefined;
+/** Marks the arrays in which a store may write a whole run of four elements. */
+export function markOwnedRuns(ir: TeamIR, { ownedRuns }: GridKernel): TeamIR {
   const shared = new Set<number>();
-  walk(source.body, (store) => {
-    if (store.kind !== "store") return;
-    if (joined.has(store)) {
-      amongItems ??= new Uniformity(
-        source.body,
-        differingIn(({ what }) => what === "index"),
-      );
-    }
-    if (!joined.has(store) || amongItems!.isPartial(store)) shared.add(store.array.id);
-  });
+  walk(ir.body, (each) => each.kind === "store" && !ownedRuns?.has(each.array.id) && shared.add(each.array.id));
   return { ...ir, arrays: ir.arrays.map((array) => (shared.has(array.id) ? array : { ...array, ownsRuns: true })) };
 }

@@ -5,12 +5,12 @@
 import { elementBytes } from "@offload-ts/core/plugin";
 import { Affine } from "../analysis/affine.ts";
 import { CONSECUTIVE, UNIFORM } from "../analysis/shapes.ts";
-import type { Seeds } from "../analysis/uniformity.ts";
+import { differingIn, type Seeds, Uniformity } from "../analysis/uniformity.ts";
 import { GPU } from "../costs.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { GlobalArray, Input, KernelIR, Statement } from "../ir/types.ts";
-import { contains, isLoop, sizeOf } from "../ir/walk.ts";
+import { contains, isLoop, sizeOf, walk } from "../ir/walk.ts";
 import { unrollShortLoops } from "../lanes/passes/unrolling.ts";
 import { type Jam, partition } from "../passes/jam.ts";
 import { speculateBranches, speculateClamps } from "./speculation.ts";
@@ -84,4 +84,22 @@ export function planCoarsening(kernel: KernelIR, accessBytes: number): Coarsenin
   if (!others.every(isHarmless) || contains(parts.apart, (each) => isOwnAccess(each) && !isHarmless(each)))
     return strided;
   return { ...strided, items, adjacent: true, joined: new Set(joined) };
+}
+
+/**
+ * Where every item makes every store to an array, and a thread's items make it as one, two threads that reach the same
+ * run both store its first element, and race anyway.
+ */
+export function ownedRunsOf({ ir, joined }: Coarsening): Set<number> {
+  if (!joined) return new Set();
+  const amongItems = new Uniformity(
+    ir.body,
+    differingIn(({ what }) => what === "index"),
+  );
+  const owned = new Set(ir.arrays.map(({ id }) => id));
+  walk(
+    ir.body,
+    (each) => each.kind === "store" && (!joined.has(each) || amongItems.isPartial(each)) && owned.delete(each.array.id),
+  );
+  return owned;
 }

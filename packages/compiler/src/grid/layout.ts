@@ -1,7 +1,7 @@
 /** Lays a kernel's work items over a grid of teams. */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
-import type { Body, KernelIR, MathFunction, RealType, Statement } from "../ir/types.ts";
+import type { Body, KernelIR, MathFunction, RealType } from "../ir/types.ts";
 import { arraysIn } from "../ir/walk.ts";
 import { accumulate } from "./accumulate.ts";
 import { foldTeams } from "./fold-teams.ts";
@@ -41,12 +41,11 @@ export interface GridKernel {
    */
   readonly ir: KernelIR & { readonly threads: Dim3 };
   readonly layout: GridLayout;
-  /** The kernel just before it was laid out, and those of its accesses that a thread's items make as one. */
-  readonly source: KernelIR;
-  readonly joined: ReadonlySet<Statement>;
+  /** By id, the arrays in which no two threads store to one aligned run of four elements, unless they race. */
+  readonly ownedRuns?: ReadonlySet<number> | undefined;
 }
 
-export function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "source"> {
+export function layOut(ir: KernelIR, target: GridTarget): GridKernel {
   const b = new Builder(ir.nextId);
   function teamKernel(threads: Dim3, work: Body, scalars: readonly string[]): GridKernel["ir"] {
     const params = [...ir.params, ...scalars.map((name): Param => ({ name, array: false, type: "u32" }))];
@@ -55,12 +54,11 @@ export function layOut(ir: KernelIR, target: GridTarget): Omit<GridKernel, "sour
   }
 
   if (ir.threads === undefined) {
-    const copies = planPrivateCopies(b, ir.body);
-    const { layout, threads, body, joined = new Set() } = tile(b, ir, target, ir.reductions.length + copies.length > 0);
-    return { ir: teamKernel([threads, 1, 1], privatise(b, body, copies, threads), GRID_SCALARS), layout, joined };
+    const copies = planPrivateCopies(b, ir);
+    const { layout, threads, body, ownedRuns } = tile(b, ir, target, ir.reductions.length + copies.length > 0);
+    return { ir: teamKernel([threads, 1, 1], privatise(b, body, copies, threads), GRID_SCALARS), layout, ownedRuns };
   }
-  const joined = new Set<Statement>();
-  if (ir.reductions.length === 0) return { ir: teamKernel(ir.threads, ir.body, []), layout: { kind: "teams" }, joined };
+  if (ir.reductions.length === 0) return { ir: teamKernel(ir.threads, ir.body, []), layout: { kind: "teams" } };
   const folded = b.collect(() => foldTeams(b, ir));
-  return { ir: teamKernel(ir.threads, folded, GRID_SCALARS.slice(0, 3)), layout: { kind: "folded" }, joined };
+  return { ir: teamKernel(ir.threads, folded, GRID_SCALARS.slice(0, 3)), layout: { kind: "folded" } };
 }

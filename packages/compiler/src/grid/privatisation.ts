@@ -1,15 +1,16 @@
 /**
- * Privatisation: gives each team its own copy, in team memory, of the start of an array that the kernel only accumulates into, such
- * as a histogram. Atomics on a few places in global memory would queue behind each other.
+ * Privatisation: gives each team its own copy, in team memory, of the start of an array that the kernel only accumulates
+ * into, such as a histogram. Atomics on a few places in global memory would queue behind each other.
  */
 
 import { type Accumulating, accumulatedArrays, identityOf } from "../analysis/reductions.ts";
 import { GPU } from "../costs.ts";
 import type { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import { isReal, typeOfElement } from "../ir/scalar-types.ts";
-import type { Body, Element, GlobalArray, LocalArray, Value } from "../ir/types.ts";
+import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
+import type { Body, Element, GlobalArray, KernelIR, LocalArray, Value } from "../ir/types.ts";
 import { rewrite, walk } from "../ir/walk.ts";
+import { haveSameBits } from "../passes/atomic-updates.ts";
 
 export interface TeamCopy {
   readonly array: GlobalArray;
@@ -37,14 +38,14 @@ function reachOfAtomics(body: Body): Map<number, number> {
   return reach;
 }
 
-/** Reals are left alone: GPUs add them in team memory by a loop that retries. */
-export function planPrivateCopies(builder: Builder, body: Body): TeamCopy[] {
-  const found = [...accumulatedArrays(body)].filter(([{ element }]) => !isReal(typeOfElement(element)));
-  const room = Math.floor(GPU.maxPrivatisedElements / found.length);
+export function planPrivateCopies(builder: Builder, { body, arithmetic }: KernelIR): TeamCopy[] {
+  const mayRegroup = ({ element }: GlobalArray): boolean => arithmetic !== "strict" || !isReal(typeOfElement(element));
+  const found = [...accumulatedArrays(body)].filter(([array]) => mayRegroup(array));
   const reach = found.length > 0 ? reachOfAtomics(body) : undefined;
   return found.map(([array, op]) => {
     // Only whole words have atomics of their own.
     const [name, element] = [array.name, typeOfElement(array.element) as Element];
+    const room = Math.floor((GPU.maxPrivatisedElements * 32) / ELEMENTS[element].bits / found.length);
     const needed = reach!.get(array.id)!;
     const own: LocalArray = { id: builder.id(), name, element, space: "team", length: Math.min(room, needed) };
     return { array, op, own, isWhole: needed <= room };
@@ -91,7 +92,9 @@ export function privatise(builder: Builder, body: Body, copies: readonly TeamCop
     // An element that changed was reached by an index that passed its check.
     forElements(({ array, op, own }, index, identity) => {
       const total = builder.load(own, index);
-      builder.if(builder.op("ne", total, identity), () => builder.atomic(op, array, index, total));
+      builder.if(builder.op("not", haveSameBits(builder, total, identity)), () =>
+        builder.atomic(op, array, index, total),
+      );
     });
   });
 }

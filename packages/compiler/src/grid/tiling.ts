@@ -5,14 +5,14 @@
 import { GPU } from "../costs.ts";
 import type { Builder } from "../ir/builder.ts";
 import { isReal } from "../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement } from "../ir/types.ts";
+import type { Body, KernelIR } from "../ir/types.ts";
 import { contains, sizeOf } from "../ir/walk.ts";
 import { unrollShortLoops } from "../lanes/passes/unrolling.ts";
 import { blockSums } from "../passes/block-sums.ts";
 import { isF64Arithmetic } from "../passes/resource-sharing.ts";
 import type { Blocks, Spread } from "../schedule/types.ts";
 import { canBlock, emitBlocks, fitBlocks, shiftsOf } from "./blocks.ts";
-import { planCoarsening } from "./coarsening.ts";
+import { ownedRunsOf, planCoarsening } from "./coarsening.ts";
 import { emitItems } from "./items.ts";
 import type { GridTarget } from "./layout.ts";
 import type { TileLayout } from "./plan.ts";
@@ -27,7 +27,7 @@ export interface Tiling {
   /** The size of a team. */
   readonly threads: number;
   readonly body: Body;
-  readonly joined?: ReadonlySet<Statement> | undefined;
+  readonly ownedRuns?: ReadonlySet<number> | undefined;
 }
 
 /** Team memory that staging leaves to privatised arrays and reductions. */
@@ -79,7 +79,7 @@ function items(b: Builder, ir: KernelIR, plain: TileLayout, target: GridTarget):
   const coarsening = isBulky(ir, target) ? undefined : planCoarsening(ir, target.accessBytes);
   const layout = { ...plain, items: coarsening?.items ?? 1 };
   const body = b.collect(() => emitItems(b, ir, layout, coarsening));
-  return { layout, threads: target.threads, body, joined: coarsening?.joined };
+  return { layout, threads: target.threads, body, ownedRuns: coarsening && ownedRunsOf(coarsening) };
 }
 
 export function tile(b: Builder, ir: KernelIR, target: GridTarget, reduces: boolean): Tiling {

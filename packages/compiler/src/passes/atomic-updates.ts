@@ -25,7 +25,7 @@ function edit(body: Body, editOf: (statement: Statement) => Body | undefined): B
 }
 
 /** As compare-and-swap compares: NaN is itself, and -0 is not 0. */
-function haveSameBits(b: Builder, x: Value, y: Value): Value {
+export function haveSameBits(b: Builder, x: Value, y: Value): Value {
   const bits = (value: Value): Value =>
     isReal(value.type) ? b.bitcast(value, TYPES[value.type].bits === 32 ? "i32" : "i64") : value;
   return b.op("eq", bits(x), bits(y));

@@ -154,6 +154,21 @@ describe("wide accesses", () => {
     expect(agree(shift, 70, { p: counting(Uint8Array, 280) }, { aligned: false }).widest).toBe(1);
   });
 
+  it("read a filter's pixels in words, away from its clamped edges", () => {
+    const sharpen = kernel({ from: "u8[]", to: "u8[]", n: "i32" }, ({ from, to, n }, { i, j }) => {
+      for (let colour = 0; colour < 3; colour++) {
+        let sum = 0;
+        for (let by = -1; by <= 1; by++)
+          sum += from[3 * (i * n + Math.min(Math.max(j + by, 0), n - 1)) + colour] * (by + 2);
+        to[3 * (i * n + j) + colour] = sum;
+      }
+    });
+    for (const n of [64, 67])
+      expect(agree(sharpen, [5, n], { from: counting(Uint8Array, 15 * n), to: new Uint8Array(15 * n), n }).widest).toBe(
+        n === 64 ? 4 : 1,
+      );
+  });
+
   it("keep the order of accesses that may meet", () => {
     const chain = kernel({ p: "i32[]", at: "i32" }, ({ p, at }, { i }) => {
       p[4 * i] = p[4 * i + 3] + 1;
@@ -205,6 +220,24 @@ describe("a loop whose loads go first", () => {
 });
 
 describe("an array that is only accumulated into", () => {
+  it("is summed in team memory if it holds reals, unless arithmetic is strict", () => {
+    for (const [arithmetic, teamArrays] of [
+      [undefined, [256]],
+      ["strict", []],
+    ]) {
+      const scatter = kernel(
+        { sums: "f32[]", keys: "u8[]" },
+        ({ sums, keys }, { i }) => {
+          sums[keys[i]] += keys[i] / 4;
+        },
+        { arithmetic },
+      );
+      expect(
+        agree(scatter, 300, { sums: new Float32Array(256).fill(-0), keys: counting(Uint8Array, 300) }).teamArrays,
+      ).toEqual(teamArrays);
+    }
+  });
+
   it("is counted in team memory, and past that in place", () => {
     const tally = kernel(
       { bins: "u32[]", least: "i32[]", x: "i32[]", bytes: "u8[]" },
