@@ -72,6 +72,17 @@ export class Constraints {
     return [lo <= Number.MAX_SAFE_INTEGER ? lo : -Infinity, hi >= -Number.MAX_SAFE_INTEGER ? hi : Infinity];
   }
 
+  /** Whether the form is a mixed-radix number: each variable's stride is more than the smaller ones can make up. */
+  isInjective(form: Linear): boolean {
+    const digits = this.#ranges.map(([lo, hi], at) => [Math.abs(form[at + 1] ?? 0), hi - lo] as const);
+    let span = 0;
+    for (const [stride, most] of digits.filter(([stride]) => stride !== 0).sort(([a], [b]) => a - b)) {
+      if (!(stride > span)) return false;
+      span += stride * most;
+    }
+    return true;
+  }
+
   maySatisfy(equalities: readonly Linear[], inequality: Linear): boolean {
     return maySatisfy([...equalities, ...this.equalities], [...this.inequalities, inequality], this.#ranges.length);
   }
@@ -236,7 +247,15 @@ export function mayMeet(first: Footprint, second: Footprint, { distinct, common 
     const offset = system.variable(start === undefined ? [-Infinity, Infinity] : [0, (spread + 1) * size - 1]);
     return combine(size, point.formOf(index), 1, combine(1, offset, 1, [(start ?? 0) / unit]));
   };
-  system.equalities.push(minus(addressOf(p, first), addressOf(q, second)));
+  const address = addressOf(p, first);
+  if (first === second && first.start !== undefined) {
+    // The usual answers need no solver: the coordinates are digits of the address, or nothing at all depends on one.
+    const own = gaps.map((gap) => gap.indexOf(1));
+    if (own.every((at) => address[at]) && system.isInjective(address)) return false;
+    const isFree = (at: number): boolean => !address[at] && first.guard.op === "constant";
+    if (system.equalities.length === 0 && own.some(isFree)) return true;
+  }
+  system.equalities.push(minus(address, addressOf(q, second)));
   // One case for each direction vector: the first coordinate that differs, and which point is ahead in it.
   return gaps.some((gap, at) =>
     (first === second ? [1] : [1, -1]).some((sign) =>

@@ -7,7 +7,7 @@
 import type { LaunchFacts } from "@offload-ts/core/internal";
 import type { ArrayRef, KernelIR, Position, Statement } from "../ir/types.ts";
 import { MultiMap } from "../multimap.ts";
-import { removeBlocks } from "../passes/control-flow.ts";
+import { exposeUpdates } from "../passes/tail-duplication.ts";
 import { type Footprint, mayMeet, type Setting, type Space } from "./dependence-test.ts";
 import { findUpdates, Uses } from "./updates.ts";
 import { type Access, MAYBE, type Node, type Reference, reachableFrom, ValueGraph } from "./value-graph.ts";
@@ -55,7 +55,7 @@ function hullOf(neighbours: (readonly [offset: number, use: Use])[]): Use {
 
 /** It takes wide IR with counted loops. Whether arrays overlap is left to each launch. */
 export function summarise(ir: KernelIR, checked: boolean): Summary {
-  const { body, name, threads, sources } = removeBlocks(ir);
+  const { body, name, threads, sources } = exposeUpdates(ir);
   const graph = new ValueGraph(body);
   const updates = checked ? findUpdates(graph, new Uses(body)) : [];
   const names = new Map(updates.flatMap(({ stores, name }) => stores.map((store) => [store as Statement, name])));
@@ -187,6 +187,7 @@ export function verdictFor(summary: Summary, launch: LaunchFacts): Verdict {
   let verdict: Verdict = first;
   for (let stage = 0; stage < 2 && verdict.pairs.length > 0; stage++) {
     const known = verdict.stages[stage]!;
+    if (stage > 0 && verdict.suspects.length === 0 && known.every((param) => first.stages[0]!.includes(param))) break;
     key = `${key}|${range[0]} ${range[1]} ${range[2]}`;
     for (const param of known) key += ` ${values[param]}`;
     if (!verdicts.has(key)) {

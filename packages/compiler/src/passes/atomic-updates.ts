@@ -14,8 +14,8 @@ import type { Body, KernelIR, Statement, StatementOf, Value } from "../ir/types.
 import { contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { rangeOfType } from "../ranges/interval.ts";
 import { eliminateCommonSubexpressions } from "./common-subexpressions.ts";
-import { removeBlocks } from "./control-flow.ts";
 import { removeDeadWideCode } from "./dead-code.ts";
+import { exposeUpdates } from "./tail-duplication.ts";
 
 /** What takes the place of each statement that changes. */
 type Edits = Map<Statement, Body>;
@@ -123,7 +123,7 @@ function retry(
 /** It takes wide IR whose arrays are placed, and the names of the updates that may collide. */
 export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[]): KernelIR {
   if (collisions.length === 0) return given;
-  const ir = removeBlocks(given);
+  const ir = exposeUpdates(given);
   const [b, uses, names] = [new Builder(ir.nextId), new Uses(ir.body), new Set(collisions)];
   const edits: Edits = new Map();
   const retried: [Update, Statement, Body][] = [];

@@ -129,6 +129,15 @@ export const meetings = topic(
       return t.agrees(spellings, n, { x: i32s(n, scattered(1, 999)), a: i32s([0, 0, 0, 0, 0, 0, 0, 0, 5000]) });
     }),
 
+    test("an update of a chosen array loses nothing", (t) => {
+      const count = kernel({ a: "i32[]", b: "i32[]", c: "i32[]" }, ({ a, b, c }, { i }) => {
+        const chosen = i % 3 === 0 ? a : i % 3 === 1 ? b : c;
+        chosen[i & 1] += i;
+        if (i > chosen[2]) chosen[2] = i;
+      });
+      return t.agrees(count, t.size(10_001, 401), { a: i32s(3), b: i32s(3), c: i32s(3) });
+    }),
+
     test("whether elements are shared is decided for each launch", async (t) => {
       const add = kernel({ y: "i32[]", z: "i32[]", w: "i32" }, ({ y, z, w }, { i, j }) => {
         y[i * w + j] += 1;
