@@ -68,6 +68,14 @@ test("scalar promotion does not compare each access with every other", () => {
   expect(growth(vi.mocked(keyOfValue), (size) => compile(fromText(PARAMS, updates(size)), 4, ARGS))).toBeLessThan(5);
 });
 
+test("a long outer table costs once, however often it is indexed", () => {
+  const table = Array.from({ length: 20_000 }, (_, at) => at + 0.25);
+  const text = `let s = 0; ${repeat(1000, (at) => `s += table[keys[i] + ${at}];`)} x[i] = s`;
+  const args = { ...ARGS, x: new Float32Array(4) };
+  run(fromText(PARAMS, text, { uses: { table } }), 4, args);
+  expect(args.x[0]).toBe(7250 + 499_500);
+});
+
 test("what calls of `Math` become counts toward a limit", () => {
   const sines = (count: number) =>
     fromText(PARAMS, `let s = x[i]; ${repeat(count, () => "s = Math.sin(s) + 1.5;")} x[i] = s`);

@@ -29,7 +29,7 @@ export class LoweringState {
   readonly prologue: Statement[] = [];
   /** For each loop, the join type of each slot that it changes. */
   readonly carried = new Map<string, Map<string, JoinType>>();
-  /** Outer values, by the capture that each stands for, and tables of constants, by their contents. */
+  /** Outer values, by the capture that each stands for, and tables of constants, by their contents or their array. */
   readonly imports = new Map<unknown, Val>();
   /** Those of them that have a key, by key. */
   readonly lasting = new Map<string, Val>();

@@ -9,7 +9,16 @@ import { selecting } from "./join-types.ts";
 import { load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { checkTupleLength, fieldsOf, getField, setField } from "./objects.ts";
-import { FROZEN, highestRank, isKnownNumber, type Memory, REAL, type Struct, type Val } from "./values.ts";
+import {
+  FROZEN,
+  FROZEN_ORIGINS,
+  highestRank,
+  isKnownNumber,
+  type Memory,
+  REAL,
+  type Struct,
+  type Val,
+} from "./values.ts";
 
 /** The index as an `i64`, checked against the tuple's length. */
 function tupleIndex(cx: Context, tuple: Struct, name: string, index: Val): Value {
@@ -56,11 +65,17 @@ const MAX_UNCOPIED = 32;
 export function getElement(cx: Context, tuple: Struct, name: string, index: Val): Val {
   if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
   const at = tupleIndex(cx, tuple, name, index);
+  const { imports } = cx.state;
+  if (imports.has(tuple)) return load(cx, imports.get(tuple) as Memory, whole(cx, at));
+  cx.spendSteps(tuple.fields.size);
   const elements = fieldsOf(cx, tuple).map(([, val]) => val);
   if (elements.every(isKnownNumber)) {
     const values = elements.map(({ value }) => value);
     const type = highestRank(elements) === REAL ? cx.real : (integerType(values) ?? "f64");
-    return load(cx, tableOf(cx, name, values, type), whole(cx, at));
+    const table = tableOf(cx, name, values, type);
+    // An outer array cannot change, so it is gone through only once.
+    if (tuple.origins === FROZEN_ORIGINS) imports.set(tuple, table);
+    return load(cx, table, whole(cx, at));
   }
   checkTupleLength(cx, elements.length);
   // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
