@@ -1,7 +1,8 @@
 /** How the host calls a generated kernel, and where it finds what the kernel reports. */
-import type { ImplicitArray, ImplicitScalar, KernelInterface } from "@offload-ts/compiler/grid";
+import type { ImplicitArray, ImplicitScalar } from "@offload-ts/compiler/gpu-abi";
+import type { KernelInterface } from "@offload-ts/compiler/grid";
 
-export { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, STREAM_WORDS } from "@offload-ts/compiler/grid";
+export { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES, STREAM_WORDS } from "@offload-ts/compiler/gpu-abi";
 
 export const ENTRY_NAME = "offload_kernel";
 

@@ -7,7 +7,7 @@ import { isInteger, TYPES } from "../ir/scalar-types.ts";
 import type { Statement, Type, Value } from "../ir/types.ts";
 import { definitionsIn, rewrite } from "../ir/walk.ts";
 import { eliminateCommonForms } from "../passes/common-subexpressions.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
 /** Times the largest element, this still fits an instruction. */

@@ -6,7 +6,7 @@ import { teamSize } from "../grid/all-reduce.ts";
 import { isConvergent } from "../ir/effects.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
 import { bodiesOf, contains, mapBodies } from "../ir/walk.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { MachineTarget, TeamIR } from "./target.ts";
 
 /** Meets the aligned group of `among` threads. Where they cannot be counted, one that halts has set a flag. */

@@ -2,7 +2,7 @@
 import type { ArrayRef, LocalArray, Statement } from "../ir/types.ts";
 import { contains, isLoop, rewrite, walk } from "../ir/walk.ts";
 import { fromWords, wordsOf } from "../sites.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
 /** Type legalisation: hardware shuffles 32-bit words. */

@@ -7,7 +7,7 @@ import { type Edge, findEdges, type Operation } from "../analysis/cancellation.t
 import { sameValue } from "../ir/fold.ts";
 import type { Operator, Statement, StatementOf, Value } from "../ir/types.ts";
 import { definitionsIn, memoryOf, walk } from "../ir/walk.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
 /** By the id of a temp. */

@@ -12,7 +12,7 @@ import { isWord, TYPES } from "../ir/scalar-types.ts";
 import type { Body, Statement, StatementOf, Value } from "../ir/types.ts";
 import { bodiesOf, contains, isLoop, leaves, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { constantTrips, emitAsPlainLoop } from "../passes/counted-loops.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import { poll } from "./stopping.ts";
 import type { MachineTarget, TeamIR } from "./target.ts";
 

@@ -8,9 +8,9 @@ import { writes } from "../ir/effects.ts";
 import { FALSE, TRUE } from "../ir/fold.ts";
 import type { Body, Statement } from "../ir/types.ts";
 import { contains, isLoop, mapBodies, rewrite, usedTemps } from "../ir/walk.ts";
+import { KernelBuilder } from "./builder.ts";
 import { splitAfterMeetings } from "./checkpoints.ts";
 import { faultWords, reportFault } from "./reports.ts";
-import { KernelBuilder } from "./runtime.ts";
 import type { MachineTarget, TeamIR } from "./target.ts";
 
 function halts({ kind }: Statement): boolean {

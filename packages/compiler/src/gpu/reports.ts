@@ -5,7 +5,8 @@ import { constant } from "../ir/fold.ts";
 import type { StatementOf, Value } from "../ir/types.ts";
 import { contains, isCheck, rewrite, walk } from "../ir/walk.ts";
 import { wordsOf } from "../sites.ts";
-import { FAULT_RECORD, KernelBuilder, LOG_LINE, MAX_LOG_LINES } from "./runtime.ts";
+import { FAULT_RECORD, LOG_LINE, MAX_LOG_LINES } from "./abi.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { KernelInterface, MachineTarget, TeamIR } from "./target.ts";
 
 function longestLogLine({ body }: TeamIR): number {

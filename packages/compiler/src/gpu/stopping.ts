@@ -5,8 +5,9 @@ import { isConvergent } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
 import { contains, isLoop, mapBodies, rewrite, usedTemps } from "../ir/walk.ts";
+import { STREAM_WORDS } from "./abi.ts";
+import { KernelBuilder } from "./builder.ts";
 import { isAnyMissing } from "./checkpoints.ts";
-import { KernelBuilder, STREAM_WORDS } from "./runtime.ts";
 import type { MachineTarget, TeamIR } from "./target.ts";
 
 const [STOP, RELAY] = [STREAM_WORDS.stop / 4, STREAM_WORDS.relay / 4];

@@ -7,7 +7,7 @@ import { differingIn, Uniformity } from "../analysis/uniformity.ts";
 import type { Statement } from "../ir/types.ts";
 import { mapBodies } from "../ir/walk.ts";
 import { lowerCountedLoops } from "../passes/counted-loops.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
 /** The collective statements with an operand that is not provably uniform, given that each such branch gets a vote. */

@@ -4,7 +4,7 @@ import type { GridKernel } from "../grid/layout.ts";
 import { isWord } from "../ir/scalar-types.ts";
 import type { Statement, Value } from "../ir/types.ts";
 import { definitionsIn, usedTemps, walk } from "../ir/walk.ts";
-import { KernelBuilder } from "./runtime.ts";
+import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
 /** From this size up, flushing the other operand of a sum to zero cannot change the sum. */

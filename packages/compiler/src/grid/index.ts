@@ -1,12 +1,4 @@
 /** The passes that every GPU target shares: they lay a kernel's work items over a grid of teams. */
-export {
-  FAULT_RECORD,
-  type ImplicitArray,
-  type ImplicitScalar,
-  LOG_LINE,
-  MAX_LOG_LINES,
-  STREAM_WORDS,
-} from "../gpu/runtime.ts";
 export type { KernelInterface, MachineTarget, TeamIR } from "../gpu/target.ts";
 export { toGrid, toMachine } from "../pipeline.ts";
 export { teamSize } from "./all-reduce.ts";

@@ -1,8 +1,9 @@
 /** Interprets what `toMachine` gives, with the test in the part of the host. */
 import { atOnce } from "@offload-ts/core/internal";
 import { describe, expect, it } from "vitest";
+import { MAX_LOG_LINES } from "../../src/gpu/abi.ts";
 import { reduceDivisions } from "../../src/gpu/assembly.ts";
-import { MAX_LOG_LINES, planGrid, toMachine } from "../../src/grid/index.ts";
+import { planGrid, toMachine } from "../../src/grid/index.ts";
 import { kernel } from "../../src/index.ts";
 import { Builder, constant, interpret } from "../../src/ir/index.ts";
 import { evaluator } from "../../src/ir/operators.ts";
