@@ -18,6 +18,7 @@ export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export { elementTypeOf, type TypedArrays } from "./elements.ts";
+export { nextTurn } from "./event-loop.ts";
 export {
   DEFINITION,
   type Extents,
@@ -29,7 +30,6 @@ export {
 } from "./kernel.ts";
 export { listed } from "./messages.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
-export { nextTurn } from "./platform.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";

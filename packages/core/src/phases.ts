@@ -1,5 +1,5 @@
 /** Long computations that let the event loop run between their phases. */
-import { nextTurn } from "./platform.ts";
+import { nextTurn } from "./event-loop.ts";
 
 /** It yields between two phases, and returns its result. */
 export type Phases<T> = Generator<void, T, void>;

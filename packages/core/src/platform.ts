@@ -29,6 +29,3 @@ function refuseTransfer(): never {
 export function importAtRunTime<Module>(specifier: string): Promise<Module> {
   return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
 }
-
-/** Runs `task` once timers and I/O have had a turn. */
-export const nextTurn: (task: () => void) => void = globalThis.setImmediate ?? ((task) => setTimeout(task));

@@ -1,6 +1,6 @@
 import { type ElementType, elementBytes } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
-import { nextTurn } from "../platform.ts";
+import { nextTurn } from "../event-loop.ts";
 import { Command, Operation } from "../scheduler/operation.ts";
 import { unwatch, type Watch } from "./collector.ts";
 import { closedError, type DeviceState } from "./device.ts";
