@@ -1,4 +1,5 @@
 import type { FunctionKernel, Param } from "../../abi/program.ts";
+import { isRecord } from "../../checks.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
@@ -11,6 +12,8 @@ import { isSameShape, readShape } from "./range.ts";
 
 /** Enough for a time step of several kernels over arrays that swap. */
 const REMEMBERED = 8;
+
+type Given = Record<string, unknown>;
 
 interface Recent {
   readonly kernel: AnyKernel;
@@ -63,12 +66,8 @@ export class RecentPlans {
       this.#entries = [];
       this.#next = 0;
     }
-    const entries = this.#entries;
-    for (let at = 0; at < entries.length && typeof args === "object" && args !== null; at++) {
-      const command = entries[at]!.kernel === kernel && reuse(entries[at]!, range, args as Record<string, unknown>);
-      if (command) return command;
-    }
-    return this.#plan(given, readLaunch(device, "run", kernel, range, args));
+    const command = isRecord(args) ? reuse(this.#entries, kernel, range, args) : undefined;
+    return command ?? this.#plan(given, readLaunch(device, "run", kernel, range, args));
   }
 
   #plan(given: AnyKernel, call: ReturnType<typeof readLaunch>): Command {
@@ -88,9 +87,29 @@ export class RecentPlans {
   }
 }
 
-/** The command for this launch, if it differs from the recent one in scalars at most. */
-function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): Command | undefined {
-  const { launch, params, values } = recent;
+/** The command for this launch, if it differs from a recent one in scalars at most. */
+function reuse(entries: Recent[], kernel: AnyKernel, range: unknown, args: Given): Command | undefined {
+  // An array that ruled out one entry rules out most others, without another walk over the arguments.
+  let position = -1;
+  let array: unknown;
+  for (let at = 0; at < entries.length; at++) {
+    const recent = entries[at]!;
+    if (recent.kernel !== kernel || (position >= 0 && recent.values[position] !== array)) continue;
+    const difference = compare(recent, args);
+    const { plan, command } = recent.launch;
+    if (typeof difference === "number") {
+      position = difference;
+      array = args[recent.params[position]!.name];
+    } else if (!anyIsGone(plan.arrays) && isSameShape(plan.shape, kernel, range)) {
+      const reused = difference === "none" ? command : changeScalars(recent, args);
+      if (reused !== undefined) return reused;
+    }
+  }
+  return undefined;
+}
+
+/** How the arguments differ from the recent ones. A number is the position of an array that does. */
+function compare({ params, values }: Recent, args: Given): number | "scalars" | "none" {
   let sameScalars = true;
   let at = 0;
   // An engine reads `args[key]` in a for-in loop straight from the object, and any other computed name by a look-up.
@@ -98,16 +117,15 @@ function reuse(recent: Recent, range: unknown, args: Record<string, unknown>): C
     const param = params[at];
     if (key !== param?.name) break;
     if (!param.array) sameScalars &&= Object.is(args[key], values[at]);
-    else if (args[key] !== values[at]) return undefined;
+    else if (args[key] !== values[at]) return at;
     at++;
   }
   for (; at < params.length; at++) {
     const { name, array } = params[at]!;
     if (!array) sameScalars &&= Object.is(args[name], values[at]);
-    else if (args[name] !== values[at]) return undefined;
+    else if (args[name] !== values[at]) return at;
   }
-  if (anyIsGone(launch.plan.arrays) || !isSameShape(launch.plan.shape, recent.kernel, range)) return undefined;
-  return sameScalars ? launch.command : changeScalars(recent, args);
+  return sameScalars ? "none" : "scalars";
 }
 
 /** A buffer that has been detached leaves its arrays empty. */
@@ -120,7 +138,7 @@ function anyIsGone(arrays: readonly Placed[]): boolean {
 }
 
 /** Undefined if the new scalars are wrong, or need another program. */
-function changeScalars(recent: Recent, given: Record<string, unknown>): Command | undefined {
+function changeScalars(recent: Recent, given: Given): Command | undefined {
   const { launch, params } = recent;
   const { plan } = launch;
   const { rank, range, aliases, starts, aligned } = plan.facts;
