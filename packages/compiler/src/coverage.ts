@@ -25,7 +25,8 @@ export interface Classifier {
 
 /** What passes may assume of a launch, besides the ranges of its values. */
 export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
-  Pick<KernelIR, "multiples"> & Pick<Verdict, "collisions"> & { readonly schedule?: Schedule | undefined };
+  Pick<KernelIR, "multiples"> &
+  Pick<Verdict, "collisions"> & { readonly schedule?: Schedule | undefined };
 
 /**
  * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change

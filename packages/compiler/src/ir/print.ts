@@ -1,5 +1,5 @@
 import type { Node, Typed } from "./tree.ts";
-import type { KernelIR, Statement, Value } from "./types.ts";
+import type { KernelIR, LoopMarks, Statement, Value, Variable } from "./types.ts";
 
 export function typeName({ type, lanes = 1, bits }: Typed): string {
   return `${bits ? `u${bits}` : type}${lanes > 1 ? `x${lanes}` : ""}`;
@@ -8,6 +8,13 @@ export function typeName({ type, lanes = 1, bits }: Typed): string {
 function show(value: Value & Typed): string {
   if (value.kind === "temp") return `%${value.id}`;
   return `${Object.is(value.value, -0) ? "-0" : value.value}:${typeName(value)}`;
+}
+
+function marksOf({ reductions, sums }: LoopMarks): string {
+  const names = (variables: readonly Variable[]): string => variables.map(({ id }) => `$${id}`).join(" ");
+  const each = reductions?.map(({ op, variable, companions = [] }) => `${op} ${names([variable, ...companions])}`);
+  const iterator = each && (each.length > 0 ? ` [reduces ${each.join(", ")}]` : " [parallel]");
+  return `${iterator ?? ""}${sums ? ` [sums ${names(sums.variables)} by ${sums.block}]` : ""}`;
 }
 
 function head(statement: Statement): string {
@@ -29,9 +36,10 @@ function head(statement: Statement): string {
       return `atomic.${statement.op} @${statement.array.id}`;
     case "block":
     case "loop":
-    case "for":
     case "exit":
       return `${statement.kind} L${statement.label}`;
+    case "for":
+      return `for L${statement.label}${marksOf(statement)}`;
     case "fault":
     case "log":
       return `${statement.kind} #${statement.site}`;
