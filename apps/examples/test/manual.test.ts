@@ -101,6 +101,13 @@ const PAGES = {
     env: { ...ON_SIMULATOR, OFFLOAD_CHECK: "race" },
   },
   "docs/images.md": { prints: "x[1023], count[0]", is: "3 7", env: ON_SIMULATOR, needs: "nvcc", prepare: buildScale },
+  "docs/ir.md": {
+    given: `const { Builder, isReal, rewrite } = await import(${JSON.stringify(new URL("../../../packages/compiler/dist/ir/index.js", import.meta.url))});
+      const b = new Builder();
+      b.op("mul", b.temp("f32"), 2);`,
+    prints: "addToDouble({ body: b.list }).body[0].op",
+    is: "add",
+  },
   "docs/language.md": { prints: "Math.round(await device.run(total, 100, { x }))", is: "981" },
   "docs/runtime.md": { prints: "runtime.devices.includes(device)", is: "true" },
   "docs/several-devices.md": {

@@ -40,9 +40,12 @@ const waitForFlag = kernel({ flag: "i32[]" }, ({ flag }, { atomicAdd }) => {
   while (atomicAdd(flag, 0, 0) === 0);
 });
 
+/** Calls in separate branches are each inlined. */
 const sines = kernel(
   { out: "f64[]" },
-  new Function(`return ({ out }) => { let s = out[0]; ${"s = Math.sin(s) + 1.5;".repeat(100)} out[0] = s; }`)(),
+  new Function(
+    `return ({ out }) => { let s = out[0]; ${"if (s < 9) s = Math.sin(s) + 1.5;".repeat(100)} out[0] = s; }`,
+  )(),
 );
 
 const refuse = () => {
