@@ -26,18 +26,23 @@ export interface Classifier {
 /** What passes may assume of a launch, besides the ranges of its values. */
 export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
   Pick<KernelIR, "multiples"> &
-  Pick<Verdict, "collisions"> & { readonly schedule?: Schedule | undefined };
+  Pick<Verdict, "collisions"> & {
+    readonly schedule?: Schedule | undefined;
+    /** Some arrays overlap, and all that do start at the same byte. */
+    readonly inPlace?: boolean;
+  };
 
 /**
  * All that distinguishes families of launches. It depends on no earlier launch, whereas a box does. So whatever can change
  * a result's bits is decided by the family.
  */
 export function familyOf({ pitches, nest, dependences }: Classifier, launch: LaunchFacts): Family {
-  const { rank, aliases, aligned, values } = launch;
+  const { rank, aliases, starts, aligned, values } = launch;
   const { collisions } = verdictFor(dependences, launch);
   const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
   const schedule = nest && proposeSchedule(nest, launch, hasAlignedRows);
-  return { rank, aliases, aligned, multiples: hasAlignedRows ? pitches : [], collisions, schedule };
+  const inPlace = starts?.every((start) => start === 0) ?? false;
+  return { rank, aliases, inPlace, aligned, multiples: hasAlignedRows ? pitches : [], collisions, schedule };
 }
 
 /** A choice of number types, by name, and the key of the magnitudes that lead to it. */

@@ -55,14 +55,14 @@ import { after, afterLanes } from "./stages.ts";
 /** Once for each family of launches. The IR stays wide. */
 export function forFamily(
   wide: KernelModule,
-  { aliases, collisions, ...facts }: Family,
+  { aliases, inPlace, collisions, ...facts }: Family,
   checked: boolean,
 ): KernelModule {
   let ir = after("front-end", wide.ir);
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
   ir = after("make-updates-atomic", makeUpdatesAtomic(ir, collisions));
-  ir = after("mark-loops", markLoops(ir));
+  ir = after("mark-loops", markLoops(ir, inPlace));
   ir = after("mark-sums", markSums(ir));
   ir = after("contract", contract(ir, checked));
   return { ...wide, ir };

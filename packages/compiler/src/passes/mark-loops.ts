@@ -7,7 +7,7 @@ import { type Accumulation, LoopReductions } from "../analysis/loop-reductions.t
 import { countMentions } from "../analysis/variables.ts";
 import { isConvergent } from "../ir/effects.ts";
 import { isReal } from "../ir/scalar-types.ts";
-import type { ArrayRef, Body, KernelIR, LoopReduction, Statement, StatementOf, Value } from "../ir/types.ts";
+import type { ArrayRef, Body, KernelIR, LoopReduction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { bodiesOf, contains, definitionsIn, escapesFrom, isLoop, isThrow, mapBodies, walk } from "../ir/walk.ts";
 import { mostTrips } from "./mark-sums.ts";
 
@@ -95,22 +95,25 @@ export function markLoops(ir: KernelIR, inPlace = false): KernelIR {
   if (ir.threads || !contains(ir.body, isLoop)) return ir;
   const [mentions, affine] = [countMentions(ir.body), new Affine(ir, "exact")];
   const starts = new Map<number, Value>();
+  const mayRegroup = (type: Type): boolean =>
+    type === "f64" ? ir.arithmetic === "relaxed" : type !== "f32" || ir.arithmetic !== "strict";
+
+  /** JavaScript never makes the trips after a `throw`, so their checks must not fail first. */
+  function isOrdered(each: Statement): boolean {
+    if (each.kind === "atomic") return each.op === "add" && !mayRegroup(each.results[0].type);
+    return each.kind === "log" || isConvergent(each) || isThrow(each);
+  }
 
   function reductionOf({ variable, op, terms }: Accumulation): LoopReduction | undefined {
     const { type, id } = variable;
     if (op !== "add") return { variable, op };
-    if (isReal(type)) {
-      const mayRegroup = type === "f32" ? ir.arithmetic !== "strict" : ir.arithmetic === "relaxed";
-      return mayRegroup ? { variable, op } : undefined;
-    }
+    if (isReal(type)) return mayRegroup(type) ? { variable, op } : undefined;
     const isSmall = (value: Value): boolean => value.kind === "constant" && Math.abs(value.value) <= MAX_COUNTED;
     return [starts.get(id)!, ...terms].every(isSmall) ? { variable, op } : { variable, op, mayOverflow: true };
   }
 
   /** The reductions of a loop that carries nothing else. */
   function reductionsOf(loop: For): LoopReduction[] | undefined {
-    // JavaScript never makes the trips after a `throw`, so their checks must not fail first.
-    const isOrdered = (each: Statement): boolean => each.kind === "log" || isConvergent(each) || isThrow(each);
     if (escapesFrom(loop.body).size > 0 || contains(loop.body, isOrdered)) return undefined;
     const found = new LoopReductions(loop, mentions);
     const reductions = found.accumulations.flatMap((each) => reductionOf(each) ?? []);

@@ -85,6 +85,32 @@ describe.each([
   });
 });
 
+it.each([
+  ["in place", [0, 0, 0], true],
+  ["one element further on", [4, 0, 0], false],
+])("a row that is written %s, at %j, is shared: %s", (_, starts, isShared) => {
+  const text =
+    "let s = 0; for (let r = 0; r < n; r++) s += a[i * (n + 1) + r]; for (let r = 0; r < n; r++) c[i * (n + 1) + r] = a[i * (n + 1) + r] / s";
+  const launch = { rank: 1, range: [9, 1, 1], values: [9999, 9999, 999], aliases: [0, 0, 2], starts, aligned: false };
+  const { ir } = fromText({ c: "f32[]", a: "f32[]", n: "i32" }, text)[DEFINITION].specialise(launch);
+  expect(atOnce(toGrid(ir, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
+});
+
+it.each([
+  ["f32[]", {}, true],
+  ["f32[]", { arithmetic: "strict" }, false],
+  ["f64[]", {}, false],
+  ["f64[]", { arithmetic: "relaxed" }, true],
+])("atomic sums into %s with %j are shared: %s", (type, options, isShared) => {
+  const made = fromText(
+    { c: type, a: type, n: "i32" },
+    "for (let r = 0; r < n; r++) atomicAdd(c, i, a[i * n + r])",
+    options,
+  );
+  const { ir } = specialise(made, 9, { c: { length: 9 }, a: { length: 9000 }, n: 1000 }).program;
+  expect(atOnce(toGrid(ir, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
+});
+
 const product = (term, start = "0") => `let s = ${start}; for (let r = 0; r < n; r++) ${term}; c[i * m + j] = s`;
 
 /** Each with how many operands it stages. */

@@ -1,4 +1,5 @@
 /** Textbook loop nests, in many spellings. No work item reads or writes what another writes. */
+import type { Blocks } from "@offload-ts/compiler/grid";
 import type { Choices } from "../choices.ts";
 import type { Extents } from "../program.ts";
 import { type Accumulator, accumulator, loopOver } from "./loops.ts";
@@ -12,6 +13,8 @@ export interface Nest {
   readonly starts?: readonly number[];
   /** `e` may be a view of `a` that starts this many elements later. */
   readonly shift?: number | undefined;
+  /** The axes of the tile that suits it. */
+  readonly axes?: Blocks["axes"];
   readonly body: string;
   /** A number that the body has worked out. */
   readonly result: string;
@@ -84,6 +87,7 @@ function product(draw: Draw): Nest {
   const extents: [number, number] = row === "i" ? [h, m] : [m, h];
   return {
     range: batches ? [...extents, batches] : extents,
+    axes: [1, 0],
     scalars: { h, m, n },
     lengths: { a: (batches || 1) * h * n, b: (batches || 1) * m * n },
     body: guarded(draw, code, "j", id),
@@ -114,6 +118,7 @@ function convolution(draw: Draw): Nest {
   const id = "(i * h + j) * m + k";
   return {
     range: [filters, h, m],
+    axes: [2, 0],
     scalars: { h, m, n },
     lengths: { a: n * h * m, b: filters * n * 6 },
     body: guarded(draw, `${sum.declaration}\n${loops}\n${epilogue(draw, sum.results, id)}`, "k", id),
@@ -188,6 +193,7 @@ function transposition(draw: Draw): Nest {
   const length = (batches || 1) * h * m;
   return {
     range: batches ? [h, m, batches] : [h, m],
+    axes: [0, 1],
     scalars: { h, m, n: 1 },
     lengths: { a: length, b: length },
     body: guarded(draw, `const r = j;\n${draw.hazard}const s = ${value};\n${epilogue(draw, ["s"], id)}`, "j", id),

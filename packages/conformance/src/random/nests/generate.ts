@@ -139,5 +139,5 @@ export function generateNest(seed: number, scale = 1): NestTrial {
     trees,
   } as const;
   const expectation = expectationOf(program, short);
-  return { program, expectation, schedule: anySchedule(choices, range), isWorn: choices.chance(0.3) };
+  return { program, expectation, schedule: anySchedule(choices, nest), isWorn: choices.chance(0.3) };
 }

@@ -3,7 +3,8 @@ import type { Blocks, Schedule, Spread } from "@offload-ts/compiler/grid";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import type { Plugin } from "@offload-ts/core/plugin";
 import type { Choices } from "../choices.ts";
-import type { Extents, Program } from "../program.ts";
+import type { Program } from "../program.ts";
+import type { Nest } from "./families.ts";
 
 const PREFIX = "under ";
 
@@ -12,10 +13,10 @@ function anySpread(choices: Choices): Spread {
   return { kind: "spread", threads: 2 ** choices.between(1, 8), along, run: choices.pick([1, 4]) };
 }
 
-function anyBlocks(choices: Choices, range: Extents): Blocks {
+function anyBlocks(choices: Choices, { range, axes: suited }: Nest): Blocks {
   const all = ([0, 1, 2] as const).slice(0, range.length);
   const first = choices.pick(all);
-  const axes = [first, choices.pick(all.filter((axis) => axis !== first))] as const;
+  const axes = choices.chance(0.6) ? suited! : ([first, choices.pick(all.filter((axis) => axis !== first))] as const);
   const side = (): number => choices.pick([1, 2, 2, 4, 4, 8]);
   return {
     kind: "blocks",
@@ -34,8 +35,8 @@ function anyBlocks(choices: Choices, range: Extents): Blocks {
 }
 
 /** Any schedule is legal for any kernel of that range: the compiler applies as much of it as it can. */
-export function anySchedule(choices: Choices, range: Extents): Schedule {
-  return range.length > 1 && choices.chance(0.75) ? anyBlocks(choices, range) : anySpread(choices);
+export function anySchedule(choices: Choices, nest: Nest): Schedule {
+  return nest.axes && choices.chance(0.8) ? anyBlocks(choices, nest) : anySpread(choices);
 }
 
 /** With no schedule, each work item gets a thread. */
