@@ -29,6 +29,7 @@ struct Job {
   int width;
   void (*entry)(Worker *);
   size_t scratch_bytes;
+  int clears_scratch;
   double *slots;
   void **addresses;
 
@@ -170,7 +171,7 @@ static void run(Task *task) {
     return;
   }
   /* A team's arrays may be read before they are written, and must not show what the memory held before. */
-  if (scratch) memset(scratch, 0, job->scratch_bytes);
+  if (scratch && job->clears_scratch) memset(scratch, 0, job->scratch_bytes);
   task->worker.scratch = scratch;
   job->entry(&task->worker);
 #ifdef __x86_64__
@@ -301,6 +302,7 @@ static Job *new_job(const Request *request) {
   *job = (Job){.width = width, .outcome = COMPLETE, .allocation = allocation};
   job->entry = (void (*)(Worker *))(size_t)request->entry;
   job->scratch_bytes = request->scratch_bytes;
+  job->clears_scratch = request->clears_scratch;
   job->slots = (double *)(job->partitions + width);
   job->addresses = (void **)(job->slots + slots);
   memcpy(job->slots, request->values, slots * sizeof(double));

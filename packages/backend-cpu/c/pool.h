@@ -6,7 +6,7 @@
 
 /* A launch. It is all doubles, so that JavaScript fills it in as one typed array. */
 typedef struct {
-  double entry, chunks, scratch_bytes, logs;
+  double entry, chunks, scratch_bytes, clears_scratch, logs;
   /* The most threads that work on it at once, its submitter included. */
   double width;
   /* How long its submitter works on it, and then how long it waits for the workers. */

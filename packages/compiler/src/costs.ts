@@ -73,6 +73,31 @@ export const CPU = {
   },
   /** Rows are jammed if that leaves at most `maxShare` of the cost. */
   jamming: { rows: 4, maxShare: 0.7, maxStatements: 300 },
+  /** Where the lanes share a work item's trips. But for the last, these decide how its real sums are grouped. */
+  sharing: {
+    /** The lanes are two vectors, and at least this many. */
+    minLanes: 16,
+    /** For rows of one length, and for the mean of rows of their own lengths. */
+    minTrips: 32,
+    minUnevenTrips: 8,
+    /** This many work items leave most lanes empty. */
+    fewItems: 4,
+    maxJammedStatements: 500,
+  },
+  panels: {
+    minColumns: 16,
+    minRows: 12,
+    /** A panel's packing is paid for by its rows; but there should be this many panels, for many threads. */
+    rowsToPay: 48,
+    maxRows: 512,
+    wanted: 64,
+    /** The most rows of a register block, the registers for its temporaries, and the statements in all its rows. */
+    maxJam: 6,
+    spareRegisters: 2,
+    maxStatements: 1200,
+  },
+  /** A stage's buffers take a part of the second cache. */
+  packing: { maxBytes: 256 * 1024, maxDepth: 1024, maxOperands: 16, maxLoops: 2 },
   unrolling: {
     /** For complete unrolling: the most trips, and the most statements from one loop and from all of a kernel's. */
     maxTrips: 32,

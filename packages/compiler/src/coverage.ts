@@ -11,6 +11,7 @@ import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "
 import { type Box, covers } from "./ranges/box.ts";
 import type { Nest } from "./schedule/nest.ts";
 import { proposeSchedule } from "./schedule/propose.ts";
+import { proposeTraversal } from "./schedule/traversal.ts";
 import type { Schedule } from "./schedule/types.ts";
 
 /** What is known of a kernel that sorts its launches. */
@@ -25,7 +26,7 @@ export interface Classifier {
 
 /** What passes may assume of a launch, besides the ranges of its values. */
 export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
-  Pick<KernelIR, "multiples"> &
+  Pick<KernelIR, "multiples" | "traversal"> &
   Pick<Verdict, "collisions"> & {
     readonly schedule?: Schedule | undefined;
     /** Some arrays overlap, and all that do start at the same byte. */
@@ -41,8 +42,9 @@ export function familyOf({ pitches, nest, dependences }: Classifier, launch: Lau
   const { collisions } = verdictFor(dependences, launch);
   const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
   const schedule = nest && proposeSchedule(nest, launch, hasAlignedRows);
+  const traversal = nest && proposeTraversal(nest, launch);
   const inPlace = starts?.every((start) => start === 0) ?? false;
-  return { rank, aliases, inPlace, aligned, multiples: hasAlignedRows ? pitches : [], collisions, schedule };
+  return { rank, aliases, inPlace, aligned, multiples: hasAlignedRows ? pitches : [], collisions, schedule, traversal };
 }
 
 /** A choice of number types, by name, and the key of the magnitudes that lead to it. */

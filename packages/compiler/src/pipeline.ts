@@ -25,14 +25,15 @@ import { unrollLoops } from "./grid/unrolling.ts";
 import { widenAccesses } from "./grid/wide-accesses.ts";
 import type { KernelIR } from "./ir/types.ts";
 import type { KernelModule } from "./kernel-module.ts";
+import { estimateTrips } from "./lanes/analysis/counted-loops.ts";
 import type { LaneKernel, Layout, Target } from "./lanes/ir/types.ts";
+import { arrangeNest } from "./lanes/nest/arrange.ts";
 import { removeDeadLanes } from "./lanes/passes/dead-code.ts";
 import { removeFences } from "./lanes/passes/fences.ts";
 import { narrowIntegers } from "./lanes/passes/narrowing.ts";
 import { applyPeepholes } from "./lanes/passes/peepholes.ts";
 import { limitRegisterPressure } from "./lanes/passes/register-pressure.ts";
-import { unrollShortLoops } from "./lanes/passes/unrolling.ts";
-import type { ScheduleRequest } from "./lanes/schedule.ts";
+import { checkRequest, type ScheduleRequest } from "./lanes/schedule.ts";
 import { vectorise } from "./lanes/vectoriser/vectorise.ts";
 import { accumulateInLoops } from "./passes/accumulation.ts";
 import { placeArrays } from "./passes/aliases.ts";
@@ -139,11 +140,11 @@ export function* toMachine(kernel: KernelIR, target: MachineTarget): Phases<Mach
 
 /** Turns what one work item does into what one thread of a CPU does. The cost model completes the schedule. */
 export function toLanes(kernel: KernelIR, target: Target, layout: Layout, schedule: ScheduleRequest = {}): LaneKernel {
-  let ir = after("block-sums", blockSums(kernel));
-  ir = after("remove-fences", removeFences(ir));
-  ir = after("unroll", unrollShortLoops(ir));
+  checkRequest(schedule, target);
+  const [arranged, nest] = arrangeNest(estimateTrips(kernel), target, layout, schedule);
+  let ir = after("remove-fences", removeFences(arranged));
   ir = after("expand-math", expandMath(ir));
-  let lanes = afterLanes("vectorise", vectorise(ir, target, layout, schedule));
+  let lanes = afterLanes("vectorise", vectorise(ir, nest, target, layout, schedule));
   if (target.narrowLanes) lanes = afterLanes("narrow-integers", narrowIntegers(lanes, target));
   if (target.jit) lanes = afterLanes("peepholes", applyPeepholes(lanes));
   lanes = afterLanes("remove-dead-code", removeDeadLanes(lanes));

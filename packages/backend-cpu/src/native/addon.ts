@@ -4,7 +4,7 @@ import { addonSource } from "./addon-source.ts";
 import type { Toolchain } from "./toolchain.ts";
 
 /** `Request`, `Report`, `Outcome` and `LOG_WORDS` of `c/pool.h`. */
-export const REQUEST_FIELDS = 9;
+export const REQUEST_FIELDS = 10;
 export const REPORT_FIELDS = 6;
 export const Outcome = { running: 0, complete: 1, faulted: 2, cancelled: 3, outOfMemory: 4 } as const;
 export const LOG_WORDS = 2 ** 16;

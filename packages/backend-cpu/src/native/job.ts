@@ -70,6 +70,7 @@ export class Job {
     request[at++] = entry;
     request[at++] = chunks;
     request[at++] = kernel.scratchBytes;
+    request[at++] = Number(launch.threads !== undefined);
     request[at++] = Number(kernel.logs);
     request[at++] = width;
     request[at++] = helpNanoseconds;

@@ -48,7 +48,7 @@ static Launch *submit(Kind kind, int chunks, int width, int help_nanoseconds, in
   Launch *launch = malloc(sizeof *launch);
   *launch = (Launch){.kind = kind, .chunks = chunks, .events = SEMAPHORE_INITIALIZER};
   Request *request = malloc(sizeof *request + 2 * sizeof(double));
-  *request = (Request){(size_t)kernel, chunks, SCRATCH_BYTES, kind == LOGGING, width < chunks ? width : chunks,
+  *request = (Request){(size_t)kernel, chunks, SCRATCH_BYTES, 1, kind == LOGGING, width < chunks ? width : chunks,
                        help_nanoseconds, wait_nanoseconds, 1, 1};
   request->values[0] = kind;
   request->values[1] = (size_t)launch->runs;

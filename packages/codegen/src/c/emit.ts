@@ -112,12 +112,12 @@ class Emitter {
         return [`__builtin_ctzll(${vectors.scalar(statement.args[0])})`];
       case "first":
         return [`${vectors.parts(statement.args[0])[0]}[0]`];
-      case "reverse": {
-        const [vector] = statement.args;
-        return vectors
-          .parts(vector)
-          .map((part) => registers.reverse(this.c, vector.type, part))
-          .reverse();
+      case "shuffle": {
+        const { args, mask } = statement;
+        const [parts, each] = [vectors.parts(args[0]), registers.lanesOf(this.c, args[0].type)];
+        return parts.map((_, at) =>
+          registers.butterfly(this.c, args[0].type, parts[at ^ Math.floor(mask / each)]!, mask % each),
+        );
       }
       case "slot":
         return [`worker->slots[${statement.slot}]`];

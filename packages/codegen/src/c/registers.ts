@@ -61,12 +61,13 @@ export function shuffle(_c: Prelude, from: string, to: string, lanes: string, co
  `;
 }
 
-export function reverse(c: Prelude, type: Type, x: string): string {
+export function butterfly(c: Prelude, type: Type, x: string, mask: number): string {
+  if (mask === 0) return x;
   const count = lanesOf(c, type);
-  const lanes = upTo(count, (lane) => count - 1 - lane);
+  const lanes = upTo(count, (lane) => lane ^ mask);
   return define(
     c,
-    "reverse",
+    `butterfly${mask}`,
     type,
     [x],
     () => `v${type} b = a; ${shuffle(c, `v${type}`, `v${type}`, lanes, count)} return r;`,

@@ -9,7 +9,7 @@ import { atomic, displace, load, loadSplat, type Place, store } from "./memory.t
 import { encodeModule } from "./module.ts";
 import { divideSafely, scalarOperator } from "./scalar.ts";
 import { Suspension } from "./suspend.ts";
-import { anyLane, bitmask, laneOf, reversed, splat, vectorOperator } from "./vector.ts";
+import { anyLane, bitmask, butterfly, laneOf, splat, vectorOperator } from "./vector.ts";
 
 /** The engine decides how many registers there are; x86 gives the fewest. */
 export const WASM_TARGET: Target = {
@@ -59,8 +59,8 @@ export function emitWasm(kernel: LaneKernel, shared: boolean): WasmKernel {
         return assign(() => op("i32.wrap_i64", op("i64.ctz", locals.read(statement.args[0]))));
       case "first":
         return assign(() => laneOf(locals, statement.args[0], 0));
-      case "reverse":
-        return assign((part) => reversed(locals, statement.args[0], part));
+      case "shuffle":
+        return assign((part) => butterfly(locals, statement.args[0], statement.mask, part));
       case "slot":
         return assign(() => job.slot(statement.slot));
       case "get":

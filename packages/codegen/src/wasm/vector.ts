@@ -30,9 +30,17 @@ export function laneOf(locals: Locals, value: LaneValue, lane: number): Code {
   return laneOp(`${shape(value.type)}.extract_lane`, lane % each, locals.read(value, Math.floor(lane / each)));
 }
 
-export function reversed(locals: Locals, vector: LaneValue, part: number): Code {
-  const opposite = locals.read(vector, partsOf(vector).length - 1 - part);
-  return pickWords(lanesPerPart(vector.type) === 4 ? [3, 2, 1, 0] : [2, 3, 0, 1], opposite, opposite);
+export function butterfly(locals: Locals, vector: LaneValue, mask: number, part: number): Code {
+  const each = lanesPerPart(vector.type);
+  const other = locals.read(vector, part ^ Math.floor(mask / each));
+  const flipped = ((mask % each) * 4) / each;
+  return flipped === 0
+    ? other
+    : pickWords(
+        count(4).map((word) => word ^ flipped),
+        other,
+        other,
+      );
 }
 
 export function anyLane(locals: Locals, mask: LaneValue): Code {

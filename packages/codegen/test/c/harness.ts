@@ -55,8 +55,8 @@ export function reference(ir, range, given, fused = false) {
 }
 
 /** A schedule with vectors, even where scalars would be quicker: tests would otherwise seldom reach gathers. */
-export function inVectors(target, { jam, ...choices } = {}) {
-  return { jam, regions: [{ width: target.vectorBytes / 4, ...choices }] };
+export function inVectors(target, { traversal, jam, depth, ...choices } = {}) {
+  return { traversal, jam, depth, regions: [{ width: target.vectorBytes / 4, ...choices }] };
 }
 
 /** An outcome with its whole partials added up. */

@@ -109,6 +109,15 @@ export class Affine {
     return Math.abs(constantOf(this.along(form, atom)?.coefficient) || Infinity);
   }
 
+  /** The same for the work item's index along an axis. */
+  strideAlongAxis(form: Form, axis: number): number {
+    const atom = atomsOf(form).find((each) => {
+      const definition = this.#definitions.get(each);
+      return definition?.kind === "input" && definition.input.what === "index" && definition.input.axis === axis;
+    });
+    return atom === undefined ? Infinity : this.strideAlong(form, atom);
+  }
+
   /** A power of two that divides a form without its offset. `assumed` tells one for atoms, besides what is known. */
   alignmentOf({ terms }: Form, assumed: (atom: number) => number = () => 1): number {
     const ofAtom = (atom: number): number => Math.max(this.#alignments.get(atom) ?? 1, assumed(atom));

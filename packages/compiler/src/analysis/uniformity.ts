@@ -33,6 +33,8 @@ export interface Seeds {
   differs?(array: ArrayRef): boolean;
   /** Whether the lanes are taken to agree on a branch, whatever its condition. The caller sees to it that they do. */
   agree?(branch: If): boolean;
+  /** These are the lanes that a `combine` reduces over. */
+  readonly combines?: true;
   /** A better shape for an operator on what the inputs determine. The caller sees to it that it holds. */
   assume?(statement: Compute, operands: readonly Shape[]): Shape | undefined;
 }
@@ -183,6 +185,8 @@ export class Uniformity {
         return isUniform(operands[0]!) ? UNIFORM : operands[0]!.stride === 0 ? guess(0) : SCATTERED;
       case "math":
         return operands.every(isUniform) ? UNIFORM : SCATTERED;
+      case "combine":
+        return this.seeds!.combines || operands.every(isUniform) ? UNIFORM : SCATTERED;
       default:
         return SCATTERED;
     }

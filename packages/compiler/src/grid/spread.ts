@@ -3,34 +3,22 @@
  * those loops, and combine their reductions after each. The first of them, the leader, alone has the item's other effects.
  * Branches around the loops are flattened into predicates, so that a whole team reaches each shuffle and barrier.
  */
-import { LoopReductions } from "../analysis/loop-reductions.ts";
-import { countMentions, variablesSetIn } from "../analysis/variables.ts";
+import { variablesSetIn } from "../analysis/variables.ts";
 import type { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
 import { writes } from "../ir/effects.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
-import { isReal, TYPES } from "../ir/scalar-types.ts";
-import type {
-  Body,
-  KernelIR,
-  LocalArray,
-  LoopReduction,
-  Reduction,
-  Statement,
-  StatementOf,
-  Value,
-  Variable,
-} from "../ir/types.ts";
+import { isReal } from "../ir/scalar-types.ts";
+import type { Body, KernelIR, LocalArray, LoopReduction, Reduction, Statement, Value, Variable } from "../ir/types.ts";
 import { contains, escapesFrom, rewrite, walk } from "../ir/walk.ts";
 import { clearVariables, emitPredicated } from "../passes/predicate.ts";
+import { broadcast, earliestBest, isSpread, noTrip, type SpreadLoop } from "../passes/spreading.ts";
 import { inductionAt, tripsOf } from "../passes/unroll.ts";
 import type { Spread } from "../schedule/types.ts";
 import { fromWords, wordsOf } from "../sites.ts";
 import { allReduce, type Team, teamSize } from "./all-reduce.ts";
 import type { TileLayout } from "./plan.ts";
 import { Tiles } from "./tiles.ts";
-
-type SpreadLoop = StatementOf<"for"> & { readonly reductions: readonly LoopReduction[] };
 
 interface Sharing extends Spread {
   /** The trips of a run are copies, whose accesses can be joined. Otherwise they are a loop, in the same order. */
@@ -45,45 +33,8 @@ interface Group extends Sharing {
   reduce(op: Reduction["op"], value: Value): Value;
 }
 
-function isSpread(statement: Statement): statement is SpreadLoop {
-  return statement.kind === "for" && statement.reductions !== undefined;
-}
-
-/**
- * Not if the running value of a 64-bit sum is checked, or narrowed. Either holds for that value alone: a partial sum could
- * pass a check that the whole would fail, or leave its range.
- */
-export function canSpread(body: Body): boolean {
-  const mentions = countMentions(body);
-  const watchesSum = (loop: Statement): boolean => {
-    if (!isSpread(loop)) return false;
-    const sums = loop.reductions.filter(({ variable, mayOverflow }) => mayOverflow && variable.type === "i64");
-    const plain = sums.length > 0 ? new LoopReductions(loop, mentions).accumulations : [];
-    return sums.some((sum) => !plain.some(({ variable }) => variable.id === sum.variable.id));
-  };
-  return contains(body, isSpread) && !contains(body, watchesSum);
-}
-
-/** The value of the one thread that `has` it. */
-function broadcast(b: Builder, group: Group, has: Value, value: Value): Value {
-  const { type } = value;
-  if (type === "bool") return b.op("ne", group.reduce("or", b.select(b.op("and", has, value), 1, 0)), 0);
-  const [bits, recast] = [TYPES[type].bits === 64 ? "i64" : "i32", isReal(type) ? b.bitcast : b.convert] as const;
-  return recast.call(b, group.reduce("or", b.select(has, recast.call(b, value, bits), 0)), type);
-}
-
-/** Each thread has its own first best, and `when` it found that. The group's is the earliest of the best of them. */
-function combineSelection(
-  b: Builder,
-  group: Group,
-  { variable, op, companions }: LoopReduction,
-  when: Value,
-  never: Value,
-): void {
-  const isBest = b.op("eq", b.get(variable), group.reduce(op, b.get(variable)));
-  const first = group.reduce("min", b.select(isBest, when, never));
-  const isFound = b.op("ne", first, never);
-  const has = b.op("and", isFound, b.op("eq", when, first));
+function combineSelection(b: Builder, group: Group, { variable, op, companions }: LoopReduction, when: Value): void {
+  const { isFound, has } = earliestBest(b, group, op, b.get(variable), when);
   for (const each of [variable, ...companions!]) {
     const own = b.get(each);
     b.set(each, b.select(isFound, broadcast(b, group, has, own), own));
@@ -95,14 +46,11 @@ function emitLoop(b: Builder, group: Group, loop: SpreadLoop, active: Value): vo
   const live = variablesSetIn(loop.body);
   const reductions = loop.reductions.filter(({ variable }) => live.has(variable.id));
   const trips = b.select(active, tripsOf(b, loop), 0);
-  const [ownLane, never] = [
-    b.convert(lane, trips.type),
-    constant(trips.type, trips.type === "u32" ? 2 ** 32 - 1 : 2 ** 53),
-  ];
+  const ownLane = b.convert(lane, trips.type);
   const selections = new Map(
     reductions.filter((each) => each.companions).map((each) => [each, b.variable(trips.type)]),
   );
-  for (const when of selections.values()) b.set(when, never);
+  for (const when of selections.values()) b.set(when, noTrip(trips.type));
   for (const { variable, op } of reductions) {
     // Every thread may start from the old value where that is idempotent.
     const identity = constant(variable.type, isReal(variable.type) ? -0 : 0);
@@ -137,8 +85,7 @@ function emitLoop(b: Builder, group: Group, loop: SpreadLoop, active: Value): vo
   for (const reduction of reductions) {
     const { variable, op, companions } = reduction;
     const present = companions?.filter(({ id }) => live.has(id));
-    if (present)
-      combineSelection(b, group, { ...reduction, companions: present }, b.get(selections.get(reduction)!), never);
+    if (present) combineSelection(b, group, { ...reduction, companions: present }, b.get(selections.get(reduction)!));
     else b.set(variable, group.reduce(op, b.get(variable)));
   }
 }

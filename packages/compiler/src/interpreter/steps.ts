@@ -169,6 +169,8 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
           const first = number - (number % statement.among);
           return peers.slice(first, first + statement.among).filter((peer) => !peer.hasHalted).length;
         });
+      case "combine":
+        return assign(result!.id, (r) => r[a]!);
       case "clock":
         return assign(result!.id, () => (performance.now() * 1e6) >>> 0);
       case "contribute":

@@ -34,6 +34,7 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   barrier: { convergent: true },
   shuffle: { removable: true, convergent: true },
   contribute: { writes: true },
+  combine: { removable: true, convergent: true },
   halt: { terminates: true },
   arrivals: { convergent: true },
   uniformLoad: { convergent: true },

@@ -32,6 +32,8 @@ function head(statement: Statement): string {
     case "store":
     case "uniformLoad":
       return `${statement.kind} @${statement.array.id}`;
+    case "combine":
+      return `combine.${statement.op}`;
     case "atomic":
       return `atomic.${statement.op} @${statement.array.id}`;
     case "block":

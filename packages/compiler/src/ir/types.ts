@@ -201,6 +201,8 @@ export interface LoopHints {
   readonly unrolled?: true;
   /** It is to be unrolled completely. */
   readonly unroll?: true;
+  /** Strip mining made it: the loops inside it go on from one of its trips to the next. */
+  readonly strips?: true;
 }
 
 /** A variable that a loop only combines with other values. */
@@ -295,6 +297,8 @@ export type Statement =
   | (Shape<"shuffle", readonly [Value], One> & { readonly mask: number })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
+  /** An all-reduce over the lanes that share a work item, all of which reach it. Only the lane passes make it. */
+  | (Shape<"combine", readonly [Value], One> & { readonly op: Reduction["op"] })
   | MachineStatement;
 
 /** The primitives of GPUs, in which the passes of `toMachine` spell out faults, polls and checkpoints. */
@@ -348,6 +352,11 @@ export interface KernelIR {
    * @internal
    */
   readonly schedule?: Schedule | undefined;
+  /**
+   * For a CPU: its lanes take the trips of a work item's loops, or the columns of a panel of work items.
+   * @internal
+   */
+  readonly traversal?: "trips" | "panels" | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
   readonly rank: 1 | 2 | 3;
   /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */

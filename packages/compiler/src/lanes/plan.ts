@@ -4,7 +4,7 @@ import type { Partials } from "@offload-ts/core/plugin";
 import { CPU } from "../costs.ts";
 import type { KernelIR } from "../ir/types.ts";
 import { evaluate, numberOf } from "./formula.ts";
-import type { LaneKernel, Layout, Plan, Sizes, Target } from "./ir/types.ts";
+import type { Geometry, LaneKernel, Layout, Plan, Sizes, Target } from "./ir/types.ts";
 
 /**
  * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
@@ -45,6 +45,34 @@ export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target,
     : "rows";
 }
 
+function tileOf(geometry: Geometry, columns: number, rows: number, cost: number): [width: number, height: number] {
+  const items = columns * rows;
+  const wanted = Math.max(items / CPU.chunks.wanted, geometry.bounded ? CPU.chunks.minCycles / cost : 1);
+  const { rowsAtOnce } = geometry;
+  const step = items >= CPU.chunks.minWideSteps * geometry.wide * rowsAtOnce ? geometry.wide : geometry.narrow;
+  const heightFor = (width: number): number => Math.min(rows, roundUp(wanted / width, rowsAtOnce));
+  const isTall = rowsAtOnce > 1 && (geometry.runsDown || cost >= CPU.chunks.minTallCycles);
+  const leastHeight = isTall ? heightFor(step) : Math.min(rows, rowsAtOnce);
+  const width = Math.min(columns, roundUp(wanted / leastHeight, step));
+  return [width, heightFor(width)];
+}
+
+/** Panels of about equal heights. A chunk is several of them only in a huge launch. */
+function panelOf(
+  { wide, rowsAtOnce }: Geometry,
+  columns: number,
+  rows: number,
+  plane: number,
+): [width: number, height: number] {
+  const { wanted, rowsToPay, maxRows } = CPU.panels;
+  const steps = Math.ceil(columns / wide);
+  const width = wide * Math.ceil(steps / CPU.chunks.wanted);
+  const tall = Math.min(Math.max((rows * steps) / wanted, rowsToPay), maxRows - rowsAtOnce);
+  const height = Math.min(plane, roundUp(plane / Math.ceil(plane / tall), rowsAtOnce));
+  const panels = Math.ceil(columns / width) * Math.ceil(rows / height);
+  return [width, height * Math.ceil(panels / CPU.chunks.wanted)];
+}
+
 /** Without `addressOf`, which gives the address of a parameter's array, nothing is aligned or streamed. */
 export function planLaunch(
   { geometry }: Pick<LaneKernel, "geometry">,
@@ -56,14 +84,9 @@ export function planLaunch(
   const columns = geometry.layout === "flat" ? items : range[geometry.axes.at(-1)!];
   const rows = items / columns;
   const cost = evaluate(geometry.cost, launch);
-  const wanted = Math.max(items / CPU.chunks.wanted, geometry.bounded ? CPU.chunks.minCycles / cost : 1);
-  const { rowsAtOnce } = geometry;
-  const step = items >= CPU.chunks.minWideSteps * geometry.wide * rowsAtOnce ? geometry.wide : geometry.narrow;
-  const heightFor = (width: number): number => Math.min(rows, roundUp(wanted / width, rowsAtOnce));
-  const isTall = rowsAtOnce > 1 && (geometry.runsDown || cost >= CPU.chunks.minTallCycles);
-  const leastHeight = isTall ? heightFor(step) : Math.min(rows, rowsAtOnce);
-  const width = Math.min(columns, roundUp(wanted / leastHeight, step));
-  const height = heightFor(width);
+  const [width, height] = geometry.inPanels
+    ? panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!])
+    : tileOf(geometry, columns, rows, cost);
   const across = Math.ceil(columns / width);
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
   const { param = 0, elementBytes = 0 } = geometry.streamed ?? {};

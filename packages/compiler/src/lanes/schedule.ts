@@ -1,9 +1,12 @@
 /**
  * A schedule: the choices of how a kernel's work items go into lanes, as plain data. The cost model proposes those that
- * a caller leaves open. A choice that is not legal for the kernel gives way to 1, or to `false`. No choice changes a
- * result, but for the grouping of a reduction.
+ * a caller leaves open. A choice that is not legal for the kernel gives way. Only the traversal "trips" changes what a work
+ * item computes, by grouping its real sums; every choice may change the grouping of the kernel's own reductions.
  */
 import type { Target } from "./ir/types.ts";
+
+/** The lanes take neighbouring work items; or those, and tall panels of rows; or the trips of one item's loops. */
+export type Traversal = "items" | "panels" | "trips";
 
 export interface Vectorisation {
   /** The lanes of a vector: 1 for scalars, or the target's `vectorBytes / 4`. */
@@ -15,14 +18,19 @@ export interface Vectorisation {
 }
 
 export interface Schedule {
-  /** How many rows of a loop kernel are unrolled and jammed, from 1 to 16. */
+  readonly traversal: Traversal;
+  /** How many rows of a loop kernel are unrolled and jammed, from 1 to 16; with "trips", how many work items. */
   readonly jam: number;
-  /** For a loop kernel, a single row and then the jammed ones. For a team kernel, each phase between barriers. */
+  /** How many trips' operands are packed at a time: a power of two up to 4096, or 0 to pack none. */
+  readonly depth: number;
+  /**
+   * For a loop kernel, a single row and then the jammed ones, or else a panel. For a team kernel, each phase between
+   * barriers. With "trips" they follow from the target, and cannot be asked for.
+   */
   readonly regions: readonly Vectorisation[];
 }
 
-export interface ScheduleRequest {
-  readonly jam?: number;
+export interface ScheduleRequest extends Partial<Omit<Schedule, "regions">> {
   /** The last stands for any that follow it. */
   readonly regions?: readonly Partial<Vectorisation>[];
 }
@@ -32,10 +40,13 @@ export function requestFor({ regions = [] }: ScheduleRequest, region: number): P
 }
 
 export function checkRequest(request: ScheduleRequest, { vectorBytes }: Target): void {
-  const { jam = 1, regions = [] } = request;
+  const { traversal = "items", jam = 1, depth = 0, regions = [] } = request;
   const fits = ({ width = 1, interleave = 1 }: Partial<Vectorisation>): boolean =>
     [1, vectorBytes / 4].includes(width) && [1, 2, 4].includes(interleave);
-  if (Number.isInteger(jam) && jam >= 1 && jam <= 16 && regions.every(fits)) return;
-  const allowed = `a jam from 1 to 16, widths of 1 or ${vectorBytes / 4}, and interleave counts of 1, 2 or 4`;
-  throw new RangeError(`The schedule ${JSON.stringify(request)} must have ${allowed}`);
+  const isJam = Number.isInteger(jam) && jam >= 1 && jam <= 16;
+  const isDepth = depth === 0 || (Number.isInteger(Math.log2(depth)) && depth >= 1 && depth <= 4096);
+  if (["items", "panels", "trips"].includes(traversal) && isJam && isDepth && regions.every(fits)) return;
+  const allowed = `a jam from 1 to 16, widths of 1 or ${vectorBytes / 4}, interleave counts of 1, 2 or 4`;
+  const ofNest = `a depth of 0 or a power of two up to 4096, and the traversal "items", "panels" or "trips"`;
+  throw new RangeError(`The schedule ${JSON.stringify(request)} must have ${allowed}, ${ofNest}`);
 }

@@ -22,16 +22,20 @@ function emitBlocked(b: Builder, loop: For, variables: readonly Variable[], bloc
   for (const total of totals) b.set(total, zero);
   const trips = tripsOf(b, loop);
   const blocks = b.op("add", b.op("shr", trips, Math.log2(block)), b.op("min", b.op("and", trips, block - 1), 1));
-  b.for([0, blocks], (number) => {
-    const done = b.op("mul", number, block);
-    const isLast = b.op("le", b.op("sub", trips, done), block);
-    const end = b.select(isLast, loop.args[1], inductionAt(b, loop, b.op("add", done, block)));
-    b.emit({ ...loop, args: [inductionAt(b, loop, done), end, loop.args[2]] });
-    for (const [at, variable] of variables.entries()) {
-      b.set(totals[at]!, sumOf(at));
-      b.set(variable, zero);
-    }
-  });
+  b.for(
+    [0, blocks],
+    (number) => {
+      const done = b.op("mul", number, block);
+      const isLast = b.op("le", b.op("sub", trips, done), block);
+      const end = b.select(isLast, loop.args[1], inductionAt(b, loop, b.op("add", done, block)));
+      b.emit({ ...loop, args: [inductionAt(b, loop, done), end, loop.args[2]] });
+      for (const [at, variable] of variables.entries()) {
+        b.set(totals[at]!, sumOf(at));
+        b.set(variable, zero);
+      }
+    },
+    { strips: true },
+  );
   for (const [at, variable] of variables.entries()) b.set(variable, sumOf(at));
 }
 

@@ -31,6 +31,8 @@ export interface SharedLoop {
   readonly trips: Polynomial | undefined;
   /** An array of which each item walks a row of its own. */
   readonly walked: number | undefined;
+  /** How many of its accesses are gathers or scatters, if neighbouring lanes have trips, or items along each axis. */
+  readonly gathers: { amongTrips: number; readonly amongItems: number[] };
 }
 
 type Access = Statement & { readonly array: GlobalArray };
@@ -47,6 +49,12 @@ export function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts)
   );
 }
 
+/** Rows of their own lengths are taken to share their array evenly. */
+export function tripsIn({ trips, walked }: SharedLoop, launch: LaunchFacts): number {
+  if (trips) return evaluate(trips, launch);
+  return walked === undefined ? 0 : launch.values[walked]! / (launch.range[0] * launch.range[1] * launch.range[2]);
+}
+
 /** Undefined for a team kernel, whose author has scheduled it. */
 export function nestOf(raised: KernelIR): Nest | undefined {
   if (raised.threads) return undefined;
@@ -56,7 +64,7 @@ export function nestOf(raised: KernelIR): Nest | undefined {
     const definition = affine.definitionOf(atom);
     return definition?.kind === "input" ? definition.input : undefined;
   };
-  const shared: { loop: StatementOf<"for">; walked: number | undefined }[] = [];
+  const shared: { loop: StatementOf<"for">; walked: number | undefined; gathers: SharedLoop["gathers"] }[] = [];
   const [loadsAlong, storesAlong, inLoops] = [new Set<Axis>(), new Set<Axis>(), new Set<number>()];
   let carriedWords = 0;
 
@@ -71,14 +79,24 @@ export function nestOf(raised: KernelIR): Nest | undefined {
     if (axes && loops.length > 0 && access.kind === "load")
       inLoops.add([...axes].reduce((mask, axis) => mask | (1 << axis), 0));
     const own = shared.find(({ loop }) => loop === loops[0]);
-    if (!own || affine.strideAlong(form, own.loop.results[0].id) > NEAR) return;
-    if (axes?.size !== 0 || sliceOf([own.loop.args[0]])?.axes.size !== 0) own.walked ??= access.array.param;
+    if (!own) return;
+    const [induction, ofStart] = [own.loop.results[0].id, sliceOf([own.loop.args[0]])?.axes];
+    const [moves, isNear] = [atomsOf(form).includes(induction), affine.strideAlong(form, induction) <= NEAR];
+    if (!isNear && (moves || !axes)) own.gathers.amongTrips++;
+    for (const axis of AXES) {
+      const isFar = !axes || (axes.has(axis) && affine.strideAlongAxis(form, axis) > NEAR);
+      const startsFar =
+        !ofStart || (ofStart.has(axis) && affine.strideAlongAxis(affine.of(own.loop.args[0]), axis) > NEAR);
+      if (isFar || (moves && startsFar)) own.gathers.amongItems[axis]!++;
+    }
+    if (isNear && (axes?.size !== 0 || ofStart?.size !== 0)) own.walked ??= access.array.param;
   }
 
   function visit(list: Body, loops: readonly Statement[]): void {
     for (const statement of list) {
       if ("array" in statement && statement.array.space === "global") note(statement as Access, loops);
-      if (statement.kind === "for" && statement.reductions) shared.push({ loop: statement, walked: undefined });
+      if (statement.kind === "for" && statement.reductions)
+        shared.push({ loop: statement, walked: undefined, gathers: { amongTrips: 0, amongItems: [0, 0, 0] } });
       if (isLoop(statement) && loops.length === 0) {
         const inLoop = countMentions(statement.body);
         const carried = [...variablesSetIn(statement.body).values()].filter(
@@ -109,7 +127,7 @@ export function nestOf(raised: KernelIR): Nest | undefined {
   const hasOnly = (axis: Axis, not: Axis): boolean =>
     [...inLoops].some((mask) => mask & (1 << axis) && !(mask & (1 << not)));
   return {
-    shared: shared.map(({ loop, walked }) => ({ trips: tripsOf(loop), walked })),
+    shared: shared.map(({ loop, ...rest }) => ({ trips: tripsOf(loop), ...rest })),
     reuse: AXES.flatMap((x) => AXES.filter((y) => hasOnly(x, y) && hasOnly(y, x)).map((y) => [x, y] as const)),
     loadsAlong: [...loadsAlong],
     storesAlong: [...storesAlong],

@@ -73,11 +73,12 @@ test("a costly branch is skipped when no lane takes it, and a cheap one is not t
 });
 
 test("kernels that would only gather, or that take locks, run one work item at a time", () => {
+  // Its rows are short, on average.
   const sparse = build(({ x, y, rows }, { i }) => {
     let sum = 0;
     for (let k = rows[i]; k < rows[i + 1]; k++) sum += x[k] * x[rows[k]];
     y[i] = sum;
-  });
+  }, ARGS.x.length / 4);
   const locking = build(({ rows, y }, { i, atomicExchange }) => {
     while (atomicExchange(rows, 0, 1)) y[i] = Math.sin(y[i]);
     atomicExchange(rows, 0, 0);
@@ -93,7 +94,7 @@ test("an array that is only accumulated into gets a copy for each thread, unless
   expect([blind.scratchBytes > 0, reading.scratchBytes > 0]).toEqual([true, false]);
 });
 
-test("rows that go round a loop together load what they share once, in tall tiles", () => {
+test("rows that go round a loop together load what they share once, in tall panels", () => {
   const product = ({ x, y, n }, { i, j }) => {
     let sum = 0;
     for (let k = 0; k < n; k++) sum += x[i * n + k] * x[k * n + j];
@@ -103,9 +104,12 @@ test("rows that go round a loop together load what they share once, in tall tile
     for (let k = 0; k < i; k++) y[i * n + j] += x[k * n + j];
   };
   const { geometry, widest, plan } = build(product, [1000, 1000]);
-  // Four rows at once, and then one for those left over.
-  expect([count(widest, "load"), count(widest, "mulAdd")]).toEqual([1 + 1, 4 + 1]);
-  expect(plan.slots.slice(SLOTS.width, SLOTS.height + 1)).toEqual([geometry.wide, 16]);
+  // The shared operand is packed once, for six rows at a time and many in all.
+  expect([accesses(widest).filter((each) => each === "load"), count(widest, "mulAdd")]).toEqual([["load"], 6]);
+  expect(plan.slots.slice(SLOTS.width, SLOTS.height + 1)).toEqual([geometry.wide, 252]);
+  // Too few rows to pay for packing go four at once, and then one for those left over.
+  const few = build(product, [9, 1000]).widest;
+  expect([count(few, "load"), count(few, "mulAdd")]).toEqual([1 + 1, 4 + 1]);
   expect(build(triangle, [1000, 1000]).geometry.rowsAtOnce).toBe(1);
 });
 
@@ -138,7 +142,7 @@ test("an array that is read backward is reversed in registers", () => {
   const { widest } = build(({ x, y, n }, { i }) => {
     y[i] += x[n - 1 - i];
   });
-  expect([accesses(widest), count(widest, "reverse")]).toEqual([["load", "load", "store"], 1]);
+  expect([accesses(widest), count(widest, "shuffle")]).toEqual([["load", "load", "store"], 1]);
 });
 
 test("a guard inside a loop has an unmasked side", () => {

@@ -73,6 +73,8 @@ function ownCost(statement: Statement, uniformity: Uniformity, lanes: number, ta
     case "atomic":
     case "log":
       return lanes * (cycles.atomic + (lanes > 1 ? 2 * cycles.laneByLane : 0));
+    case "combine":
+      return 2 * Math.log2(lanes) * cycles.vectorOp * registers;
     case "contribute":
       return lanes > 1 ? cycles.vectorOp * registers : cycles.scalarContribution;
     case "set":
@@ -108,10 +110,10 @@ export function costFormula(
         for (const inner of bodiesOf(statement)) if (!alwaysFaults(inner) || hasLoop(inner)) inner.forEach(add);
         return;
       }
-      const { trips, fixedTrips = CPU.loops.guessedTrips } = loops.get(statement) ?? {};
+      const { trips, fixedTrips = CPU.loops.guessedTrips, isMinor } = loops.get(statement) ?? {};
       const waiting = uniformity.diverges(statement) ? CPU.loops.divergence : 1;
       const trip = ofList(statement.body, groups.unrolled.get(statement));
-      repeated.push(product(sum(1, guesses ? fixedTrips : (trips ?? fixedTrips)), waiting, trip));
+      repeated.push(product(sum(1, isMinor ? 0 : guesses ? fixedTrips : (trips ?? fixedTrips)), waiting, trip));
     };
     list.forEach(add);
     return sum(fixed, ...repeated);
@@ -156,7 +158,7 @@ function heldThrough(loop: Body, uniformity: Uniformity): number {
  * A processor overlaps short steps by itself, but not the trips of a
  * loop or the additions of a sum, each of which waits for the one before.
  */
-export function interleaveCount({ body, uniformity, groups }: Region, target: Target): number {
+export function interleaveCount({ body, uniformity, loops, groups }: Region, target: Target): number {
   let held = 0;
   let waits = false;
   let diverges = false;
@@ -171,7 +173,8 @@ export function interleaveCount({ body, uniformity, groups }: Region, target: Ta
         (each) => isSlowDivision(each) && !uniformity.isUniform(each.results[0]!),
       );
     }
-    if (statement.kind === "loop") held = Math.max(held, heldThrough(statement.body, uniformity));
+    if (statement.kind === "loop" && !loops.get(statement)?.isMinor)
+      held = Math.max(held, heldThrough(statement.body, uniformity));
     if (statement.results.some((result) => result.type === "f64" && !uniformity.isUniform(result))) doubles = 2;
     if (statement.kind === "load" && uniformity.isUniform(statement.results[0]!)) sharedLoads++;
     waits ||= statement.kind === "loop" || statement.kind === "contribute";
@@ -185,6 +188,7 @@ export function interleaveCount({ body, uniformity, groups }: Region, target: Ta
   // More lanes would only wait longer for the last of them, at a divider that is busy already.
   if (isUnevenAndSlow) return 1;
   // Each lane of a loop with grouped accesses is a stream of its own through memory, and a processor follows only so many.
-  if (groups.unrolled.size > 0) return Math.max(1, CPU.interleaving.maxStreams / (target.vectorBytes / 4));
+  if ([...groups.unrolled.keys()].some((loop) => !loops.get(loop)!.isMinor))
+    return Math.max(1, CPU.interleaving.maxStreams / (target.vectorBytes / 4));
   return (waits || sharedLoads >= CPU.interleaving.uniformLoads ? [4, 2] : [2]).find(fits) ?? 1;
 }

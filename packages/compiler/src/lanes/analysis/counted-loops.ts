@@ -2,26 +2,33 @@
 
 import { CPU } from "../../costs.ts";
 import { isWord } from "../../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement, Value } from "../../ir/types.ts";
-import { bodiesOf, contains, definitionsIn, walk } from "../../ir/walk.ts";
+import type { Body, KernelIR, LoopHints, Statement, StatementOf, Value } from "../../ir/types.ts";
+import { bodiesOf, contains, definitionsIn, rewrite, walk } from "../../ir/walk.ts";
 import { constantTrips, type LoweredLoop, lowerCountedLoops } from "../../passes/counted-loops.ts";
 import { type Formula, folded } from "../formula.ts";
 
-export interface Counted extends LoweredLoop {
-  /** The most trips, where the launch tells. */
-  readonly trips: Formula | undefined;
-  /** The same, where it is a constant. */
-  readonly fixedTrips: number | undefined;
-  /** It goes up by one, in 32 bits. */
-  readonly isUnit: boolean;
+type For = StatementOf<"for">;
+
+/** What the cost model is told of a loop. It is noted before the nest is rewritten, and copies of a loop keep it. */
+interface Expectation extends LoopHints {
+  /** For one work item, over all the loop's strips. Undefined where the launch does not tell. */
+  readonly expectedTrips?: Formula | undefined;
+  /** It runs once for many trips of other loops. */
+  readonly isSeldom?: true;
 }
 
-export type Loops = ReadonlyMap<Statement, Counted>;
+export const SELDOM: Expectation = { expectedTrips: 0, isSeldom: true };
 
-export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Body; loops: Loops } {
-  const lowered = new Map<number, LoweredLoop>();
-  const { body } = lowerCountedLoops(code, () => true, lowered);
-  const definitions = definitionsIn(body);
+export function expecting(trips: Formula | undefined): Expectation {
+  return { expectedTrips: trips };
+}
+
+export function expectedTrips(loop: For & Expectation): Formula | undefined {
+  return loop.strips ? 0 : loop.expectedTrips;
+}
+
+export function estimateTrips(ir: KernelIR): KernelIR {
+  const definitions = definitionsIn(ir.body);
 
   function formulaOf(value: Value, depth: number): Formula | undefined {
     if (value.kind === "constant") return value.value;
@@ -38,18 +45,43 @@ export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Bod
     return { kind: "compute", op: definition.op, args, types, result: value.type };
   }
 
+  const body = rewrite(ir.body, (loop) => {
+    if (loop.kind !== "for") return [loop];
+    const [from, to, step] = loop.args.map((arg) => formulaOf(arg, 0));
+    const isKnown = from !== undefined && to !== undefined && typeof step === "number";
+    return [isKnown ? { ...loop, ...expecting(folded({ kind: "trips", from, to, step }, [from, to])) } : loop];
+  });
+  return { ...ir, body };
+}
+
+export interface Counted extends LoweredLoop {
+  /** The most trips, where the launch tells. */
+  readonly trips: Formula | undefined;
+  /** A constant that they never pass. */
+  readonly fixedTrips: number | undefined;
+  /** It goes up by one, in 32 bits. */
+  readonly isUnit: boolean;
+  /** It is the loop around strips, or runs seldom, so it does not set the pace. */
+  readonly isMinor: boolean;
+}
+
+export type Loops = ReadonlyMap<Statement, Counted>;
+
+export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Body; loops: Loops } {
+  const lowered = new Map<number, LoweredLoop>();
+  const { body } = lowerCountedLoops(code, () => true, lowered);
   const loops = new Map<Statement, Counted>();
   walk(body, (statement) => {
     const loop = statement.kind === "loop" && lowered.get(statement.label);
     if (!loop) return;
-    const { args, results } = loop.original;
-    const [from, to, step] = args.map((arg) => formulaOf(arg, 0));
-    const isKnown = from !== undefined && to !== undefined && typeof step === "number";
+    const original: For & Expectation = loop.original;
+    const { args, results } = original;
     loops.set(statement, {
       ...loop,
-      trips: isKnown ? folded({ kind: "trips", from, to, step }, [from, to]) : undefined,
-      fixedTrips: constantTrips(loop.original) ?? loop.original.maxTrips,
-      isUnit: step === 1 && isWord(results[0].type),
+      trips: constantTrips(original) ?? expectedTrips(original),
+      fixedTrips: constantTrips(original) ?? original.maxTrips,
+      isUnit: args[2].kind === "constant" && args[2].value === 1 && isWord(results[0].type),
+      isMinor: Boolean(original.strips || original.isSeldom),
     });
   });
   return { body, loops };

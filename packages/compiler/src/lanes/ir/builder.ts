@@ -3,7 +3,7 @@ import { constant, fold } from "../../ir/fold.ts";
 import { isComparison } from "../../ir/operators.ts";
 import { typeOfElement } from "../../ir/scalar-types.ts";
 import { walk } from "../../ir/tree.ts";
-import type { AtomicOperator, Operator, Type } from "../../ir/types.ts";
+import type { AtomicOperator, Operator, Reduction, Type } from "../../ir/types.ts";
 import {
   type AccessMode,
   bytesOfElement,
@@ -24,7 +24,8 @@ type Operand = LaneValue | number;
 
 /** What tells a pure statement from others with the same operands. */
 type Head =
-  | { kind: "splat" | "iota" | "any" | "bitmask" | "trailingZeros" | "first" | "reverse" }
+  | { kind: "splat" | "iota" | "any" | "bitmask" | "trailingZeros" | "first" }
+  | { kind: "shuffle"; mask: number }
   | { kind: "compute"; op: Operator }
   | { kind: "slot"; slot: number };
 
@@ -142,7 +143,8 @@ export class LaneBuilder {
   }
 
   private pure(head: Head, type: Type, lanes: number, args: readonly LaneValue[]): LaneTemp {
-    let key = `${head.kind === "compute" ? head.op : head.kind === "slot" ? head.slot : head.kind} ${type}x${lanes}`;
+    const name = head.kind === "compute" ? head.op : head.kind === "slot" ? head.slot : head.kind;
+    let key = `${name}${head.kind === "shuffle" ? head.mask : ""} ${type}x${lanes}`;
     for (const arg of args) key += ` ${keyOf(arg)}`;
     const known = this.known.get(key);
     if (known) return known;
@@ -202,9 +204,22 @@ export class LaneBuilder {
     return vector.lanes === 1 ? vector : this.pure({ kind: "first" }, vector.type, 1, [vector]);
   }
 
-  reverse(vector: LaneValue): LaneValue {
+  private shuffle(vector: LaneValue, mask: number): LaneValue {
     if (vector.kind === "constant" || vector.lanes === 1) return vector;
-    return this.pure({ kind: "reverse" }, vector.type, vector.lanes, [vector]);
+    return this.pure({ kind: "shuffle", mask }, vector.type, vector.lanes, [vector]);
+  }
+
+  reverse(vector: LaneValue): LaneValue {
+    return this.shuffle(vector, vector.lanes - 1);
+  }
+
+  /** Horizontal reduction, as a tree: each half of the lanes with the other, then each quarter, and so on. */
+  reduce(op: Reduction["op"], vector: LaneValue): LaneValue {
+    if (vector.type === "bool")
+      return this.op("ne", this.reduce(op, this.select(vector, literal("i32", 1), literal("i32", 0))), 0);
+    let folded = vector;
+    for (let mask = vector.lanes >> 1; mask > 0; mask >>= 1) folded = this.op(op, folded, this.shuffle(folded, mask));
+    return this.first(folded);
   }
 
   slot(slot: number, type: Type): LaneValue {

@@ -1,7 +1,17 @@
 import { lines } from "../../ir/print.ts";
 import type { LaneKernel, LaneStatement } from "./types.ts";
 
-const ATTRIBUTES = new Set(["slot", "site", "rare", "maxTrips", "stride", "streams", "displacement", "broadcasts"]);
+const ATTRIBUTES = new Set([
+  "slot",
+  "site",
+  "mask",
+  "rare",
+  "maxTrips",
+  "stride",
+  "streams",
+  "displacement",
+  "broadcasts",
+]);
 
 function head(statement: LaneStatement): string {
   const words = [

@@ -133,8 +133,8 @@ export type LaneStatement =
   | Shape<"trailingZeros", readonly [LaneValue], One>
   /** Lane 0 of a vector of numbers. */
   | Shape<"first", readonly [LaneValue], One>
-  /** A vector of numbers, with its lanes in the opposite order. */
-  | Shape<"reverse", readonly [LaneValue], One>
+  /** A butterfly exchange in a vector of numbers: lane `n` gets lane `n ^ mask`. With all bits, that reverses it. */
+  | (Shape<"shuffle", readonly [LaneValue], One> & { readonly mask: number })
   /** An entry of the plan's `slots`, as a scalar `f64`. */
   | (Shape<"slot", None, One> & { readonly slot: number })
   | (Shape<"get", None, One> & { readonly variable: LaneVariable })
@@ -241,6 +241,8 @@ export interface Geometry {
   readonly narrow: number;
   /** How many rows a step does at once, where there are that many. */
   readonly rowsAtOnce: number;
+  /** Each chunk is a panel: one step wide, and tall. */
+  readonly inPanels?: boolean;
   /** Neighbouring rows touch neighbouring elements, as in a transposition. */
   readonly runsDown?: boolean;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */

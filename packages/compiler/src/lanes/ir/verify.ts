@@ -21,7 +21,7 @@ const SIGNATURES: Partial<Record<LaneStatement["kind"], RegExp>> = {
   bitmask: /^boolx\d+ -> i64$/,
   trailingZeros: /^i64 -> i32$/,
   first: /^([iuf]\d+)x\d+ -> \1$/,
-  reverse: /^([iuf]\d+x\d+) -> \1$/,
+  shuffle: /^([iuf]\d+x\d+) -> \1$/,
   slot: /^-> f64$/,
   claim: /^-> i32$/,
   if: /^bool ->$/,

@@ -11,7 +11,7 @@ import { constantTrips } from "../../passes/counted-loops.ts";
 import { simplify } from "../../passes/simplify.ts";
 import { unrollCompletely } from "../../passes/unroll.ts";
 
-function expandedSize(body: Body): number {
+export function expandedSize(body: Body): number {
   let size = 0;
   walk(body, ({ kind }) => {
     size += kind === "math" ? CPU.unrolling.mathStatements : kind === "get" || kind === "set" ? 0 : 1;

@@ -92,6 +92,7 @@ export function mapLoopKernel(ir: KernelIR, target: Target, wanted: Layout, requ
       bounded: isBounded(interior.body, interior.loops),
       streamed: streaming && { param: streaming.main.param, elementBytes: bytesOfElement(streaming.main.element) },
     },
+    jam: rowsAtOnce,
     loops: jammed ? [single, jammed] : [single],
     privateCopies: single.wide,
     rows(context, [row, end], columns) {

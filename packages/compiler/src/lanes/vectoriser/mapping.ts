@@ -12,6 +12,7 @@ export type Bounds = readonly [LaneValue, LaneValue];
 
 export interface Mapping {
   readonly geometry: Geometry;
+  readonly jam: number;
   /** One for each of the schedule's regions. */
   readonly loops: readonly VectorLoop[];
   /** How many work items' elements a private array holds. */

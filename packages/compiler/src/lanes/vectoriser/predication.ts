@@ -9,7 +9,7 @@ import { isWorthSkipping } from "../analysis/cost-model.ts";
 import { hasLoop, needsPoll, tripsBetweenPolls } from "../analysis/counted-loops.ts";
 import type { Region } from "../analysis/region.ts";
 import type { AtomicUpdates } from "../atomics.ts";
-import { isAll, type LaneBuilder } from "../ir/builder.ts";
+import { isAll, type LaneBuilder, literal } from "../ir/builder.ts";
 import { GATHERED_FIELDS, type LaneValue, type LaneVariable } from "../ir/types.ts";
 import { emitLoad, emitStore, type PrivateLayout } from "./accesses.ts";
 import type { Occupancy, Sampler } from "./adaptive-scalarisation.ts";
@@ -136,7 +136,10 @@ class Step {
 
   private access(access: Access, mask: LaneValue): void {
     const { b, values, items } = this;
-    const site = { values, mask, array: this.context.storage.of(access.array), privates: items.privates };
+    // Lanes with no work item may write their own private elements, which then hold no stale subnormals to slow a step.
+    const isOwn = access.array.space === "private" && mask === items.mask && items.privates.pitch === mask.lanes;
+    const active = isOwn && this.uniformity.isUniform(access.args[0]) ? literal("bool", 1, mask.lanes) : mask;
+    const site = { values, mask: active, array: this.context.storage.of(access.array), privates: items.privates };
     const member = this.memberOf(access);
     if (!member) {
       if (access.kind === "load") values.define(access.results[0]!, emitLoad(site, access));
@@ -260,7 +263,8 @@ class Step {
   private uniformSide(statement: If): { side: Body; test: LaneValue } | undefined {
     const sides = [statement.yes, statement.no].filter((side) => contains(side, (each) => "array" in each));
     const [side] = sides;
-    if (!side || sides.length > 1 || sizeOf(side) > CPU.predication.maxVersioned) return undefined;
+    if (statement.unlikely || !side || sides.length > 1 || sizeOf(side) > CPU.predication.maxVersioned)
+      return undefined;
     if (contains([statement], ({ kind }) => kind === "exit")) return undefined;
     const test = inAllLanes(this.values, statement.args[0], side === statement.yes);
     return test.kind === "constant" ? undefined : { side, test };
@@ -325,6 +329,9 @@ class Step {
       }
       case "contribute":
         this.context.reductions.contribute(statement.reduction, values.of(statement.args[0]), mask);
+        break;
+      case "combine":
+        values.define(statement.results[0], b.reduce(statement.op, b.splat(operands()[0]!, mask.lanes)));
         break;
       case "exit":
         this.exit(statement, mask);

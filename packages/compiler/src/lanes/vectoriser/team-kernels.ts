@@ -89,6 +89,7 @@ export function mapTeamKernel(ir: KernelIR, target: Target, layout: Layout, requ
       cost: product(steps, sum(1, stepCost)),
       bounded: isBounded(whole.edge.body, whole.edge.loops),
     },
+    jam: 1,
     loops,
     privateCopies,
     rows(context, [row], bounds) {

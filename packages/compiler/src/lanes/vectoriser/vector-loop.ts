@@ -7,9 +7,8 @@ import { CPU } from "../../costs.ts";
 import type { Body, KernelIR, Statement } from "../../ir/types.ts";
 import { contains, sizeOf, walk } from "../../ir/walk.ts";
 import { costOf, interleaveCount } from "../analysis/cost-model.ts";
-import { hasLoop, itemsBetweenPolls, lowerLoops } from "../analysis/counted-loops.ts";
-import { analyse, type Region } from "../analysis/region.ts";
-import { upperBoundsIn } from "../analysis/upper-bounds.ts";
+import { hasLoop, itemsBetweenPolls } from "../analysis/counted-loops.ts";
+import { analyse, codeOf, type Region } from "../analysis/region.ts";
 import { TURNS } from "../atomics.ts";
 import { type LaneBuilder, literal, TRUE } from "../ir/builder.ts";
 import type { LaneValue, Target } from "../ir/types.ts";
@@ -49,8 +48,8 @@ export function planVectorLoop(
   wanted: Partial<Vectorisation>,
   most = Number.POSITIVE_INFINITY,
 ): VectorLoop {
-  const { body, loops } = lowerLoops(ir);
-  const code = { body, loops, upperBound: upperBoundsIn(body) };
+  const code = codeOf(ir);
+  const { body } = code;
   const scalar = analyse(code, ALONE, target);
   const alone = { interior: scalar, edge: scalar, wide: 1, narrow: 1 };
   const narrow = wanted.width ?? (sizeOf(body) > CPU.vectorising.maxStatements ? 1 : target.vectorBytes / 4);

@@ -1,14 +1,17 @@
-/** Outer-loop vectorisation. This is the frame of every lane kernel: claiming chunks, and walking over their rows. */
+/** Vectorisation. This is the frame of every lane kernel: claiming chunks, and walking over their rows. */
 import type { KernelIR } from "../../ir/types.ts";
 import { AtomicUpdates } from "../atomics.ts";
 import { LaneBuilder, literal, withBody } from "../ir/builder.ts";
 import type { LaneKernel, LaneValue, Layout, Target } from "../ir/types.ts";
+import type { Arrangement } from "../nest/arrange.ts";
 import { SLOTS } from "../plan.ts";
-import { checkRequest, type ScheduleRequest } from "../schedule.ts";
+import type { ScheduleRequest } from "../schedule.ts";
 import { startOccupancy } from "./adaptive-scalarisation.ts";
 import { mapLoopKernel } from "./loop-kernels.ts";
 import type { Bounds, Mapping } from "./mapping.ts";
+import { mapPanels } from "./panel-kernels.ts";
 import { partialTypeOf, Reductions } from "./reductions.ts";
+import { mapSharedItems } from "./shared-items.ts";
 import { Storage } from "./storage.ts";
 import { mapTeamKernel } from "./team-kernels.ts";
 
@@ -48,12 +51,23 @@ function emitChunks(b: LaneBuilder, ir: KernelIR, { geometry, loops, privateCopi
   atomics.merge();
 }
 
-export function vectorise(ir: KernelIR, target: Target, layout: Layout, request: ScheduleRequest): LaneKernel {
-  checkRequest(request, target);
-  const mapping = (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout, request);
+function mappingOf(ir: KernelIR, nest: Arrangement, target: Target, layout: Layout, request: ScheduleRequest): Mapping {
+  if (nest.traversal === "trips") return mapSharedItems(ir, target, nest.lanes, request);
+  if (nest.traversal === "panels") return mapPanels(ir, target, nest, request);
+  return (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout, request);
+}
+
+export function vectorise(
+  ir: KernelIR,
+  nest: Arrangement,
+  target: Target,
+  layout: Layout,
+  request: ScheduleRequest,
+): LaneKernel {
+  const mapping = mappingOf(ir, nest, target, layout, request);
   const b = new LaneBuilder(target);
   emitChunks(b, ir, mapping);
-  const { geometry, loops } = mapping;
+  const { geometry, jam, loops } = mapping;
   const regions = loops.map(({ wide, narrow, scalar }) => ({
     width: narrow,
     interleave: wide / narrow,
@@ -61,7 +75,7 @@ export function vectorise(ir: KernelIR, target: Target, layout: Layout, request:
   }));
   const facts = {
     partials: ir.reductions.map(partialTypeOf),
-    schedule: { jam: geometry.rowsAtOnce, regions },
+    schedule: { traversal: nest.traversal, jam, depth: nest.depth, regions },
     geometry,
   };
   return withBody({ name: ir.name, nextId: b.nextId, scratchBytes: b.scratchBytes, ...facts }, b.body);

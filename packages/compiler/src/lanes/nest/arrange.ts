@@ -1,0 +1,41 @@
+/** Rewrites a kernel's loop nest for its traversal, which gives way to "items" where it is not legal. */
+import { CPU } from "../../costs.ts";
+import type { KernelIR } from "../../ir/types.ts";
+import { blockSums } from "../../passes/block-sums.ts";
+import { after } from "../../stages.ts";
+import type { Layout, Target } from "../ir/types.ts";
+import { unrollShortLoops } from "../passes/unrolling.ts";
+import type { ScheduleRequest } from "../schedule.ts";
+import { packInvariants } from "./packing.ts";
+import { blockPanels, type Panels, planPanels } from "./panels.ts";
+import { spreadTrips } from "./spread-trips.ts";
+
+/** What the vectoriser must know of a rewritten nest. */
+export type Arrangement = { readonly depth: number } & (
+  | { readonly traversal: "items" }
+  | ({ readonly traversal: "panels" } & Panels)
+  | { readonly traversal: "trips"; readonly lanes: number }
+);
+
+/** It leaves no loop marked. */
+export function arrangeNest(
+  kernel: KernelIR,
+  target: Target,
+  layout: Layout,
+  request: ScheduleRequest,
+): [KernelIR, Arrangement] {
+  const hasVectors = layout !== "scalar" && !kernel.threads;
+  const traversal = hasVectors ? (request.traversal ?? kernel.traversal) : "items";
+  const width = target.vectorBytes / 4;
+  const lanes = Math.max(2 * width, CPU.sharing.minLanes);
+  const spread = traversal === "trips" ? spreadTrips(kernel, lanes) : undefined;
+  const ir = after("unroll", unrollShortLoops(spread ? after("spread-trips", spread) : kernel));
+
+  const panels = traversal === "panels" && layout === "rows" ? planPanels(ir, target, request) : undefined;
+  if (panels) return [after("block-panels", blockPanels(ir, panels, target)), { traversal: "panels", ...panels }];
+
+  const blocked = after("block-sums", blockSums(ir));
+  if (spread) return [blocked, { traversal: "trips", lanes, depth: 0 }];
+  const packed = packInvariants(blocked, 4 * width, hasVectors ? request.depth : 0);
+  return [after("pack-invariants", packed.ir), { traversal: "items", depth: packed.depth }];
+}

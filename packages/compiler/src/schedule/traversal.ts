@@ -1,0 +1,21 @@
+/** The CPU's cost model for a whole nest: what goes in the lanes, from a launch's own sizes. */
+import type { LaunchFacts } from "@offload-ts/core/internal";
+import { CPU } from "../costs.ts";
+import type { KernelIR } from "../ir/types.ts";
+import { type Nest, type SharedLoop, tripsIn } from "./nest.ts";
+
+/** Undefined for neighbouring work items in the lanes, a row or a few at a time. */
+export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["traversal"] {
+  const { range, rank } = launch;
+  const fastest = rank - 1;
+  const isBlock = ([x, y]: Nest["reuse"][number]): boolean =>
+    x === fastest && range[x] >= CPU.panels.minColumns && range[y] >= CPU.panels.minRows;
+  if (nest.reuse.some(isBlock)) return "panels";
+  const { minTrips, minUnevenTrips, fewItems } = CPU.sharing;
+  const areFew = range[0] * range[1] * range[2] <= fewItems;
+  const gains = (loop: SharedLoop): boolean => {
+    const saved = loop.gathers.amongItems[fastest]! - loop.gathers.amongTrips;
+    return (saved > 0 || (areFew && saved === 0)) && tripsIn(loop, launch) >= (loop.trips ? minTrips : minUnevenTrips);
+  };
+  return nest.shared.some(gains) ? "trips" : undefined;
+}
