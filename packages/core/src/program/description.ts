@@ -11,8 +11,6 @@ export function programFrom(
   code: Partial<Pick<Program, "ir" | "images">>,
 ): Program {
   return {
-    ...facts,
-    ...(code as Pick<Program, "ir">),
     explainFault(index, low, high, { values }) {
       const site = sites[index];
       if (!site?.code) {
@@ -27,5 +25,8 @@ export function programFrom(
     formatLog: (index, words) => render(sites[index]!, words),
     finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
     finish: outputs.length > 0 ? finisher(name, outputs) : undefined,
+    // Last, since V8 gives a hidden class of its own to each object that starts with a spread and then grows.
+    ...facts,
+    ...(code as Pick<Program, "ir">),
   };
 }

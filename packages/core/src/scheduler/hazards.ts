@@ -38,8 +38,7 @@ function happensBefore(earlier: Operation, queue: Executor): boolean {
  * The error for a write-after-write hazard on host memory. Devices that work in place have it too, so that a program
  * that would lose results on one device is refused on all.
  */
-export function conflictOf({ uses, writesBack }: Command, queue: Executor): OffloadError | undefined {
-  if (!writesBack) return undefined;
+export function conflictOf({ uses }: Command, queue: Executor): OffloadError | undefined {
   for (const use of uses) {
     const conflict = use.writesBack ? conflictWith(use, queue) : undefined;
     if (conflict !== undefined) return conflict;

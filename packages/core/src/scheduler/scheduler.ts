@@ -78,7 +78,8 @@ export class Scheduler implements Executor, TimelineOwner {
   }
 
   enqueue(operation: Operation): Operation {
-    const conflict = this.#propagation && conflictOf(operation.command, this);
+    const conflict =
+      this.#propagation && operation.command.writesBack ? conflictOf(operation.command, this) : undefined;
     if (conflict !== undefined) {
       operation.command = NOTHING;
       operation.fail(conflict);
