@@ -50,6 +50,8 @@ const plugin: Plugin<CpuHandles> = {
     },
     memory: { integrated: true, pageableAccess: true, managed: false, pinned: false },
   },
+  // The symbol is internal, so the published type lacks it.
+  ...{ schedules: "lanes" },
   scan,
   describe: (driver) => driver.facts,
   start: (driver, host) => driver.start(host),
@@ -58,6 +60,9 @@ const plugin: Plugin<CpuHandles> = {
     const module = await device.load(image);
     await module.build("rows");
     return module;
+  },
+  async prepare(_device, module, launch) {
+    await module.variantFor(launch);
   },
   unload: (device, module) => device.unload(module),
   alloc: (device, bytes) => device.alloc(bytes),

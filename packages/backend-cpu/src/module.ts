@@ -18,7 +18,7 @@ export class Module<Variant extends object> {
     this.#build = build;
   }
 
-  variantFor(launch: Launch): Awaitable<Variant> {
+  variantFor(launch: Pick<Launch, "range" | "args">): Awaitable<Variant> {
     const layout = layoutOf(this.#outline, this.#target, launch);
     return this.#variants.get(layout) ?? this.build(layout);
   }

@@ -32,6 +32,8 @@ export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDev
     ...gpuSymbols,
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated),
+    // The symbol is internal, so the published type lacks it.
+    ...{ schedules: "grid" },
     async scan(host) {
       const found: FoundDevice[] = [];
       for (const hsa of await open(host)) found.push(...findDevices(await System.start(hsa), name, host));

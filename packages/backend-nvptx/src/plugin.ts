@@ -31,6 +31,8 @@ export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDev
     ...gpuSymbols,
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated),
+    // The symbol is internal, so the published type lacks it.
+    ...{ schedules: "grid" },
     scan: async (host) => findDevices(await open(host), name, host),
     describe: describeDevice,
     start(found) {

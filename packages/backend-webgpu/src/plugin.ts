@@ -28,6 +28,8 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
   const plugin: Plugin<Handles> = {
     abiVersion: ABI_VERSION,
     manifest: MANIFEST,
+    // The symbol is internal, so the published type lacks it.
+    ...{ schedules: "grid" },
     scan: async () => {
       const found = await find();
       lazy = await import("./lazy.ts");

@@ -53,7 +53,13 @@ export class Compilation {
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
       const raised = raiseCountedLoops(placeArrays(lowered.ir, undefined), checked);
       const [dependences, nest] = [summarise(raised, checked), nestOf(raised)];
-      this.classifier = { pitches: pitchesOf(lowered.ir), groups: this.#representations.groups, dependences, nest };
+      this.classifier = {
+        pitches: pitchesOf(lowered.ir),
+        groups: this.#representations.groups,
+        dependences,
+        nest,
+        checked,
+      };
       this.#specialiser = new Specialiser(this.#representations, this.classifier, checked);
     } catch (error) {
       if (!(error instanceof OffloadError && error.code === "COMPILE")) throw error;

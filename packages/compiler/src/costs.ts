@@ -251,3 +251,27 @@ export const GPU = {
     heavyTrip: 1024,
   },
 } as const;
+
+/** What the tuner tries. The variations for GPUs each won at some size on an H200. */
+export const TUNING = {
+  /** In trips of all work items. A smaller launch is not even timed. */
+  minWork: 2 ** 20,
+  /** The least that a work item with a loop is taken to make. */
+  assumedTrips: 16,
+  /** A longer body takes too long to compile several times. */
+  maxStatements: 300,
+  /** How many of the cost model's next best shapes are tried. */
+  runnersUp: 2,
+  staged: [{ depth: 8 }, { threads: [16, 8], items: [8, 8], depth: 8 }],
+  transposing: [{ items: [1, 4] }, { depth: 0 }],
+  jammed: [{ jam: 8 }, { jam: 2 }, { jam: 1 }],
+  interleaved: [{ interleave: 4 }, { interleave: 2 }, { interleave: 1 }],
+  trips: [{ jam: 4 }, { jam: 2 }, { jam: 1 }],
+  panels: [
+    { depth: 256 },
+    { depth: 1024 },
+    { jam: 4, interleave: 4 },
+    { jam: 8, interleave: 2 },
+    { jam: 4, interleave: 2 },
+  ],
+} as const;

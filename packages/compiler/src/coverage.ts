@@ -10,15 +10,14 @@ import { type KernelIR, PITCH_MULTIPLE } from "./ir/types.ts";
 import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "./precision/magnitudes.ts";
 import { type Box, covers } from "./ranges/box.ts";
 import type { Nest } from "./schedule/nest.ts";
-import { proposeSchedule } from "./schedule/propose.ts";
 import { proposeTraversal } from "./schedule/traversal.ts";
-import type { Schedule } from "./schedule/types.ts";
 
 /** What is known of a kernel that sorts its launches. */
 export interface Classifier {
   /** The parameters that are the lengths of rows. */
   readonly pitches: readonly number[];
   readonly nest: Nest | undefined;
+  readonly checked: boolean;
   /** Undefined where every launch has the same number types. */
   readonly groups: Groups | undefined;
   readonly dependences: Summary;
@@ -28,7 +27,6 @@ export interface Classifier {
 export type Family = Pick<LaunchFacts, "rank" | "aliases" | "aligned"> &
   Pick<KernelIR, "multiples" | "traversal"> &
   Pick<Verdict, "collisions"> & {
-    readonly schedule?: Schedule | undefined;
     /** Some arrays overlap, and all that do start at the same byte. */
     readonly inPlace?: boolean;
   };
@@ -41,10 +39,9 @@ export function familyOf({ pitches, nest, dependences }: Classifier, launch: Lau
   const { rank, aliases, starts, aligned, values } = launch;
   const { collisions } = verdictFor(dependences, launch);
   const hasAlignedRows = aligned && pitches.every((param) => values[param]! % PITCH_MULTIPLE === 0);
-  const schedule = nest && proposeSchedule(nest, launch, hasAlignedRows);
   const traversal = nest && proposeTraversal(nest, launch);
   const inPlace = starts?.every((start) => start === 0) ?? false;
-  return { rank, aliases, inPlace, aligned, multiples: hasAlignedRows ? pitches : [], collisions, schedule, traversal };
+  return { rank, aliases, inPlace, aligned, multiples: hasAlignedRows ? pitches : [], collisions, traversal };
 }
 
 /** A choice of number types, by name, and the key of the magnitudes that lead to it. */
@@ -53,9 +50,9 @@ export interface PrecisionKey {
   readonly magnitudes: string;
 }
 
-export function keyOfFamily(precision: string, { schedule, ...family }: Family): string {
-  let key = precision + (schedule ? Object.values(schedule) : "");
-  for (const field in family) key += `|${family[field as keyof typeof family]}`;
+export function keyOfFamily(precision: string, family: Family): string {
+  let key = precision;
+  for (const field in family) key += `|${family[field as keyof Family]}`;
   return key;
 }
 

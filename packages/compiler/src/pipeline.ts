@@ -33,7 +33,7 @@ import { removeFences } from "./lanes/passes/fences.ts";
 import { narrowIntegers } from "./lanes/passes/narrowing.ts";
 import { applyPeepholes } from "./lanes/passes/peepholes.ts";
 import { limitRegisterPressure } from "./lanes/passes/register-pressure.ts";
-import { checkRequest, type ScheduleRequest } from "./lanes/schedule.ts";
+import { checkRequest, requestIn, type ScheduleRequest } from "./lanes/schedule.ts";
 import { vectorise } from "./lanes/vectoriser/vectorise.ts";
 import { accumulateInLoops } from "./passes/accumulation.ts";
 import { placeArrays } from "./passes/aliases.ts";
@@ -139,7 +139,12 @@ export function* toMachine(kernel: KernelIR, target: MachineTarget): Phases<Mach
 }
 
 /** Turns what one work item does into what one thread of a CPU does. The cost model completes the schedule. */
-export function toLanes(kernel: KernelIR, target: Target, layout: Layout, schedule: ScheduleRequest = {}): LaneKernel {
+export function toLanes(
+  kernel: KernelIR,
+  target: Target,
+  layout: Layout,
+  schedule: ScheduleRequest = requestIn(kernel),
+): LaneKernel {
   checkRequest(schedule, target);
   const [arranged, nest] = arrangeNest(estimateTrips(kernel), target, layout, schedule);
   let ir = after("remove-fences", removeFences(arranged));

@@ -28,6 +28,7 @@ import {
 } from "./ranges/box.ts";
 import { type Decisions, decide } from "./ranges/decisions.ts";
 import { type Interval, interval, within } from "./ranges/interval.ts";
+import { traitsOf, withOffers } from "./schedule/offer.ts";
 
 /** With this many programs, a kernel gets no more for exact boxes; and with this many, none for widened ones. */
 const MAX_EXACT_PROGRAMS = 5;
@@ -109,7 +110,10 @@ export class Specialiser {
       : this.#byHistory(analysed, wide.ir, launch, this.#table.boxesOf(family));
     if (!this.#variants.has(key)) {
       const module = forDecisions(wide, decisions);
-      this.#variants.set(key, { key, module, program: makeProgram(module) });
+      const program = withOffers(this.#classifier, traitsOf(module.ir), (schedule) =>
+        makeProgram(schedule ? { ...module, ir: { ...module.ir, schedule } } : module),
+      );
+      this.#variants.set(key, { key, module, program });
     }
     return { box, value: this.#variants.get(key)! };
   }

@@ -21,6 +21,7 @@ const RESIDENT_TEAMS = 3;
 const gridPlugin = {
   ...interpreterPlugin,
   manifest: { ...interpreterPlugin.manifest, name: "grid" },
+  schedules: "grid",
   compile: (_, program) => ({ format: "grid", data: atOnce(toGrid(program.ir, SMALL_GRID)) }),
   load(_, { data }) {
     verify(data.ir);

@@ -1,5 +1,5 @@
 /**
- * Compiled kernels, kept between runs. For Node only.
+ * Compiled kernels and the tuner's records, kept between runs. For Node only.
  *
  * An entry is two files: its bytes, and a checksum of its key and bytes together. Each appears whole, by a rename, and
  * a pair that does not match is built again, so processes need no lock. No failure of the cache is ever an error.
@@ -7,8 +7,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { availableParallelism, homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Host } from "./abi/plugin.ts";
+import { VERSION } from "./version.ts";
 
 export { CompilerTimeout, runCompiler } from "./compiler-process.ts";
 
@@ -177,4 +178,32 @@ export async function cached(
       flight.controller.abort();
     }
   }
+}
+
+/** A record holds only for the release that made it. */
+async function recordPath({ cacheDir }: CacheHost, key: readonly string[]): Promise<string> {
+  return join(await privateDirectory(cacheDir), `${digest(JSON.stringify([VERSION, key]))}.record`);
+}
+
+/** Processes may write different text for one key, so a record and its checksum are a single file. */
+function sealed(path: string, text: string): string {
+  return `${digest(basename(path), text)} ${text}`;
+}
+
+/** The text that was last written for a key. Unlike `cached`, it throws where the cache is unusable or damaged. */
+export async function readRecord(host: CacheHost, key: readonly string[]): Promise<string | undefined> {
+  const path = await recordPath(host, key);
+  const contents = await fs.readFile(path, "utf8").catch(ignoreMissing);
+  if (contents === undefined) return undefined;
+  const text = contents.slice(contents.indexOf(" ") + 1);
+  if (contents !== sealed(path, text)) throw new Error(`${path} is damaged`);
+  // A cache that cannot be written still serves.
+  await fs.utimes(path, new Date(), new Date()).catch(() => {});
+  return text;
+}
+
+export async function writeRecord(host: CacheHost, key: readonly string[], text: string): Promise<void> {
+  const path = await recordPath(host, key);
+  await writeWhole(path, sealed(path, text));
+  await evict(dirname(path));
 }

@@ -13,6 +13,7 @@ export {
   type Variant,
   type WordType,
 } from "./abi/program.ts";
+export type { Offer, SchedulableProgram, Scheduled } from "./abi/schedules.ts";
 export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";

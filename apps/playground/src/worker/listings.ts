@@ -16,13 +16,13 @@ function orReason(emit: () => string): string {
 
 /** The code of each kernel that was launched: for a usual WebGPU adapter, for `sm_90`, and for AVX2. */
 export function listingsOf(kernels: Iterable<Recorded>): Listing[] {
-  return [...kernels].flatMap(({ name, program }) => {
+  return [...kernels].flatMap(({ name, program, onGrid }) => {
     if (program === undefined) return [];
-    const ir = program.ir as KernelIR;
+    const [ir, scheduled] = [program.ir, onGrid!.ir] as [KernelIR, KernelIR];
     return {
       kernel: name,
-      wgsl: orReason(() => emitWgsl(ir, { teamMemoryBytes: 32 * 1024 }).text),
-      ptx: orReason(() => emitPtx(ir, { capability: 90, teamMemoryBytes: 227 * 1024 }).text),
+      wgsl: orReason(() => emitWgsl(scheduled, { teamMemoryBytes: 32 * 1024 }).text),
+      ptx: orReason(() => emitPtx(scheduled, { capability: 90, teamMemoryBytes: 227 * 1024 }).text),
       c: orReason(() => emitC(toLanes(ir, targetOf("avx2"), "rows"), "avx2")),
     };
   });

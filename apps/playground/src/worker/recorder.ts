@@ -1,4 +1,4 @@
-import { DEFINITION, type FunctionKernel, type Kernel } from "@offload-ts/core/internal";
+import { DEFINITION, type FunctionKernel, type Kernel, type SchedulableProgram } from "@offload-ts/core/internal";
 import type { Program } from "@offload-ts/core/plugin";
 import * as offload from "offload-ts";
 import { lineIn } from "./sketch.ts";
@@ -12,6 +12,8 @@ export interface Recorded {
   readonly options: offload.KernelOptions;
   /** What its first launch compiled. */
   program?: Program;
+  /** The same, under the schedule that a GPU would get. */
+  onGrid?: Program;
 }
 
 /** Gives a sketch the library, with a `kernel` that remembers what the listings and the plain run need. */
@@ -27,6 +29,7 @@ export class Recorder {
     const specialise: FunctionKernel["specialise"] = (facts) => {
       const program = definition.specialise(facts);
       recorded.program ??= program;
+      recorded.onGrid ??= (program as SchedulableProgram).offer?.("grid", facts)?.proposed.program ?? program;
       return program;
     };
     const kernel: Kernel = { name, [DEFINITION]: { ...definition, specialise } };

@@ -348,7 +348,7 @@ export interface KernelIR {
   /** If strict, each real operation rounds as it is written. If relaxed, f64 sums may be regrouped as f32 ones are. */
   readonly arithmetic?: "strict" | "relaxed" | undefined;
   /**
-   * For a GPU. Without one, each work item gets a thread.
+   * Only for a plugin that has `schedules`. Without one, a GPU gives each work item a thread.
    * @internal
    */
   readonly schedule?: Schedule | undefined;

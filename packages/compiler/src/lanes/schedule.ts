@@ -3,6 +3,7 @@
  * a caller leaves open. A choice that is not legal for the kernel gives way. Only the traversal "trips" changes what a work
  * item computes, by grouping its real sums; every choice may change the grouping of the kernel's own reductions.
  */
+import type { KernelIR } from "../ir/types.ts";
 import type { Target } from "./ir/types.ts";
 
 /** The lanes take neighbouring work items; or those, and tall panels of rows; or the trips of one item's loops. */
@@ -33,6 +34,11 @@ export interface Schedule {
 export interface ScheduleRequest extends Partial<Omit<Schedule, "regions">> {
   /** The last stands for any that follow it. */
   readonly regions?: readonly Partial<Vectorisation>[];
+}
+
+/** What the tuner has asked for. */
+export function requestIn({ schedule }: KernelIR): ScheduleRequest {
+  return schedule?.kind === "lanes" ? { ...schedule, regions: [{ interleave: schedule.interleave }] } : {};
 }
 
 export function requestFor({ regions = [] }: ScheduleRequest, region: number): Partial<Vectorisation> {

@@ -41,7 +41,7 @@ const AXES: readonly Axis[] = [0, 1, 2];
 /** Elements this close together still share a line of the cache, as the fields of small records do. */
 const NEAR = 4;
 
-export function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): number {
+function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): number {
   const of = (input: Input): number => ("param" in input ? values[input.param]! : range[input.axis]);
   return polynomial.reduce(
     (sum, { coefficient, factors }) => sum + factors.reduce((all, each) => all * of(each), coefficient),

@@ -1,25 +1,30 @@
 /** The GPU's cost model: proposes a schedule from a kernel's nest and a launch's own sizes. */
 import type { LaunchFacts } from "@offload-ts/core/internal";
 import { GPU } from "../costs.ts";
-import { evaluate, type Nest } from "./nest.ts";
-import type { Axis, Blocks, Schedule, Spread } from "./types.ts";
+import { type Nest, tripsIn } from "./nest.ts";
+import type { Axis, Blocks, Spread } from "./types.ts";
 
 const WIDE = 4;
 
-/** Of the shapes that fit the registers, the one whose last wave of tiles ends soonest. */
-function stagedBlocks(nest: Nest, axes: Blocks["axes"], { range }: LaunchFacts, items: number): Blocks | undefined {
-  const { shapes, maxCarriedWords, multiprocessors } = GPU.blocks;
-  const [width, height] = axes.map((axis) => range[axis]) as [number, number];
-  let [best, least]: [Blocks | undefined, number] = [undefined, Infinity];
-  for (const { slowness, ...shape } of shapes) {
-    if (shape.items[0] * shape.items[1] * nest.carriedWords > maxCarriedWords) continue;
-    const [across, down] = [shape.threads[0] * shape.items[0], shape.threads[1] * shape.items[1]];
-    const tiles = (Math.ceil(width / across) * Math.ceil(height / down) * items) / (width * height);
-    const time = Math.ceil(tiles / multiprocessors) * across * down * slowness;
-    if (time < least)
-      [best, least] = [{ kind: "blocks", axes, ...shape, aligned: [width % WIDE === 0, height % WIDE === 0] }, time];
-  }
-  return best;
+export function fitsRegisters({ carriedWords }: Nest, { items }: Pick<Blocks, "items">): boolean {
+  return items[0] * items[1] * carriedWords <= GPU.blocks.maxCarriedWords;
+}
+
+/** The shapes that fit the registers, by how soon their last wave of tiles ends. */
+export function rankStagedBlocks(nest: Nest, axes: Blocks["axes"], { range }: LaunchFacts): Blocks[] {
+  const { shapes, multiprocessors } = GPU.blocks;
+  const [width, height] = [range[axes[0]], range[axes[1]]];
+  const planes = (range[0] * range[1] * range[2]) / (width * height);
+  const aligned = [width % WIDE === 0, height % WIDE === 0] as const;
+  const timeOf = ({ threads, items, slowness }: (typeof shapes)[number]): number => {
+    const [across, down] = [threads[0] * items[0], threads[1] * items[1]];
+    const tiles = Math.ceil(width / across) * Math.ceil(height / down) * planes;
+    return Math.ceil(tiles / multiprocessors) * across * down * slowness;
+  };
+  return shapes
+    .filter((shape) => fitsRegisters(nest, shape))
+    .sort((one, other) => timeOf(one) - timeOf(other))
+    .map(({ threads, items, depth }) => ({ kind: "blocks", axes, threads, items, depth, aligned }));
 }
 
 function blocks(nest: Nest, launch: LaunchFacts, items: number): Blocks | undefined {
@@ -29,7 +34,7 @@ function blocks(nest: Nest, launch: LaunchFacts, items: number): Blocks | undefi
   const pairs = nest.reuse.filter((pair) => pair.every(isLong));
   // Neighbouring threads should store neighbours.
   const pair = pairs.find(([x]) => nest.storesAlong.includes(x)) ?? pairs.at(-1);
-  if (pair) return stagedBlocks(nest, pair, launch, items);
+  if (pair) return rankStagedBlocks(nest, pair, launch)[0];
   const [x, y] = [nest.loadsAlong.find((axis) => !nest.storesAlong.includes(axis)), nest.storesAlong[0]];
   if (nest.hasLoop || x === undefined || y === undefined || !isLong(x) || !isLong(y)) return undefined;
   return { kind: "blocks", axes: [y, x], ...transposing, aligned: [false, false] };
@@ -38,11 +43,11 @@ function blocks(nest: Nest, launch: LaunchFacts, items: number): Blocks | undefi
 function spread({ shared }: Nest, launch: LaunchFacts, items: number, hasAlignedRows: boolean): Spread | undefined {
   const { rows, singlePass, columns, fullDevice, minTripsEach } = GPU.spread;
   let [trips, isRow, isWhole] = [0, false, hasAlignedRows];
-  for (const { trips: polynomial, walked } of shared) {
-    const own = polynomial ? evaluate(polynomial, launch) : walked === undefined ? 0 : launch.values[walked]! / items;
+  for (const loop of shared) {
+    const own = tripsIn(loop, launch);
     trips = Math.max(trips, own);
-    isRow ||= walked !== undefined;
-    isWhole &&= polynomial !== undefined && own % WIDE === 0;
+    isRow ||= loop.walked !== undefined;
+    isWhole &&= loop.trips !== undefined && own % WIDE === 0;
   }
   // A grid has at most 2^31 teams, and so many items fill any device.
   if (items > 2 ** 30) return undefined;
@@ -68,7 +73,7 @@ function spread({ shared }: Nest, launch: LaunchFacts, items: number, hasAligned
 }
 
 /** Undefined for a thread to each item. */
-export function proposeSchedule(nest: Nest, launch: LaunchFacts, hasAlignedRows: boolean): Schedule | undefined {
+export function proposeSchedule(nest: Nest, launch: LaunchFacts, hasAlignedRows: boolean): Blocks | Spread | undefined {
   const items = launch.range[0] * launch.range[1] * launch.range[2];
   return blocks(nest, launch, items) ?? spread(nest, launch, items, hasAlignedRows);
 }

@@ -1,5 +1,5 @@
-/** How a loop kernel's nest is mapped to a GPU's threads. It is plain data: it can be printed, cached, and forced in a test. */
-export type Schedule = Spread | Blocks;
+/** How a loop kernel's nest is mapped to threads or lanes. It is plain data: it can be printed, cached, and forced in a test. */
+export type Schedule = Spread | Blocks | Lanes;
 
 export type Axis = 0 | 1 | 2;
 
@@ -26,4 +26,15 @@ export interface Blocks {
   readonly aligned: readonly [boolean, boolean];
   /** The most trips whose operands are staged in team memory at a time: a power of two, or 0 to stage none. */
   readonly depth: number;
+}
+
+/** For a CPU: what the tuner asks of the vectoriser, in place of its own cost model. It changes no work item's result. */
+export interface Lanes {
+  readonly kind: "lanes";
+  /** How many rows are unrolled and jammed. */
+  readonly jam?: number;
+  /** How many vectors are in flight. */
+  readonly interleave?: number;
+  /** How many trips' operands are packed at a time. */
+  readonly depth?: number;
 }

@@ -8,7 +8,7 @@ import { stageObservers } from "../stages.ts";
 import { BackgroundVersions } from "./background-versions.ts";
 import { startThread, takeTurn } from "./client.ts";
 import type { Emitter, Generate } from "./job.ts";
-import { parcelOf, unpack } from "./packed.ts";
+import { type Parcel, parcelOf, unpack } from "./packed.ts";
 import { register } from "./server.ts";
 
 const dumpFolder = process.env.OFFLOAD_DUMP?.trim();
@@ -23,7 +23,7 @@ export function offThread<Options extends unknown[], Code>(
   emit: Emitter<Options, Code>,
   file: string,
 ): Generate<Options, Code> {
-  const run = (parcel: Uint8Array | KernelIR, options: Options): Code => atOnce(emit(unpack(parcel), ...options));
+  const run = (parcel: Parcel, options: Options): Code => atOnce(emit(unpack(parcel), ...options));
   const job = register(emit.name, run, file);
   return (signal, program, ...options) =>
     job.url && startThread()

@@ -4,6 +4,7 @@ import { CoverageTable } from "../coverage.ts";
 import { Captures } from "../outer/capture.ts";
 import { Guard } from "../outer/guard.ts";
 import type { Compiled } from "../outer/versions.ts";
+import { withOffers } from "../schedule/offer.ts";
 import type { Call } from "./job.ts";
 import { type Reading, type Source, SPECIALISE, type Specialisation } from "./jobs.ts";
 import { programOf } from "./packed.ts";
@@ -66,7 +67,9 @@ export class RemoteCompilation implements Compiled {
 
   #remember(facts: LaunchFacts, { key, packed, coverage, reads }: Specialisation): Program {
     this.captures.replay(reads);
-    const program = this.#programs.get(key) ?? programOf(packed!);
+    const program =
+      this.#programs.get(key) ??
+      withOffers(this.#reading.classifier!, packed!.traits, (schedule) => programOf(packed!, schedule));
     this.#programs.set(key, program);
     this.#table!.add(facts, coverage, program);
     return program;

@@ -11,7 +11,8 @@ export function specialise(made, range, args, aligned = true) {
   const values = definition.params.map(({ name }) => args[name]);
   const dim3 = [extents[0], extents[1] ?? 1, extents[2] ?? 1];
   const facts = { rank: extents.length, range: dim3, values: values.map((value) => value.length ?? value), aligned };
-  return { program: definition.specialise({ ...facts, aliases: undefined }), range: dim3, values };
+  const program = definition.specialise({ ...facts, aliases: undefined });
+  return { program: program.offer?.("grid", facts)?.proposed.program ?? program, range: dim3, values };
 }
 
 function run(program, ir, range, values, scalars) {

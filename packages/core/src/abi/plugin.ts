@@ -138,6 +138,12 @@ export interface OptionalSymbols<H extends Handles> {
    * exact size, and is freed as soon as its mapping or `DeviceArray` ends.
    */
   readonly poolBytes: number;
+  /**
+   * Which `schedule` of the IR its compiler follows: a GPU's or a CPU's. Core then chooses among them, and tunes the
+   * choice if there is `copy`. Without it, no program has one.
+   * @internal
+   */
+  readonly schedules: "grid" | "lanes";
   /** One device's own facts. Without it, every device has the plugin's manifest. */
   describe(found: H["found"]): ManifestRefinement;
   /**

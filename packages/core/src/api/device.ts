@@ -107,8 +107,8 @@ export class Device extends Queue {
   }
 
   /**
-   * Compiles and loads a kernel for launches like this one, so that the first of them is as quick as the rest. It runs
-   * nothing, changes no array, and holds up no queue.
+   * Compiles, tunes and loads a kernel for launches like this one, so that the first of them is as quick as the rest.
+   * Trials run on copies of the arrays, so it changes none, and holds up no queue.
    */
   prepare<P, Range>(
     kernel: AnyKernel<P, Range>,

@@ -11,7 +11,7 @@ type Symbols = Required<Plugin>;
 /** Those whose first parameter is a started device. */
 type DeviceSymbol = Exclude<
   keyof Symbols,
-  "abiVersion" | "manifest" | "poolBytes" | "scan" | "describe" | "canRun" | "start"
+  "abiVersion" | "manifest" | "poolBytes" | "schedules" | "scan" | "describe" | "canRun" | "start"
 >;
 type ArgumentsOf<Name extends DeviceSymbol> = Parameters<Symbols[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 
@@ -25,6 +25,7 @@ function pluginError(plugin: string, symbol: string, cause: unknown): OffloadErr
 export class Driver {
   readonly id: string;
   readonly plugin: Plugin;
+  readonly host: Host;
   /** Those of the whole runtime. */
   readonly events: Events;
   readonly counts = { launches: 0, bytesToDevice: 0, bytesFromDevice: 0 };
@@ -36,7 +37,6 @@ export class Driver {
   refusal: OffloadError | undefined;
   readonly #interruption = new AbortController();
   readonly #found: unknown;
-  readonly #host: Host;
   readonly #spareStreams: { readonly handle: unknown }[] = [];
   /** The stream that was given back last. An awaited launch takes it and returns it, which is slow with a list. */
   #warmStream: { readonly handle: unknown } | undefined;
@@ -48,7 +48,7 @@ export class Driver {
     this.id = id;
     this.plugin = plugin;
     this.#found = found;
-    this.#host = host;
+    this.host = host;
     this.hasStreams = plugin.createStream !== undefined;
     this.hasTimestamps = plugin.elapsed !== undefined;
   }
@@ -146,7 +146,7 @@ export class Driver {
     try {
       return this.call("elapsed", from, to);
     } catch (error) {
-      this.#host.debug?.(`${this.id}: no timestamp: ${messageOf(error)}`);
+      this.host.debug?.(`${this.id}: no timestamp: ${messageOf(error)}`);
       return undefined;
     }
   }
@@ -182,9 +182,9 @@ export class Driver {
   }
 
   #start(): void {
-    this.#host.debug?.(`${this.id}: start`);
+    this.host.debug?.(`${this.id}: start`);
     try {
-      this.#device = this.plugin.start(this.#found, this.#host);
+      this.#device = this.plugin.start(this.#found, this.host);
     } catch (error) {
       throw this.#explain("start", error);
     }

@@ -228,7 +228,15 @@ export function fakePlugin(options = {}) {
     memory: MEMORY[mode],
     ...options.manifest,
   };
-  return { abiVersion: 1, manifest, ...Object.fromEntries(logged), live, calls, violations };
+  return {
+    abiVersion: 1,
+    manifest,
+    schedules: options.schedules,
+    ...Object.fromEntries(logged),
+    live,
+    calls,
+    violations,
+  };
 }
 
 export function fakeCpu(options = {}) {

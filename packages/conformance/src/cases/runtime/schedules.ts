@@ -12,7 +12,7 @@ const product = kernel(PARAMS, ({ m, n, a, b, c }, { i, j }) => {
   c[i * m + j] = sum;
 });
 
-/** Rows, columns and trips. There are items enough for a GPU to work in tiles. */
+/** Rows, columns and trips. There are items enough for a GPU to work in tiles, after `prepare` or a first launch. */
 const TILED = [130, 127, 5] as const;
 
 /** Small whole numbers at an odd offset, with NaN on both sides. */
@@ -34,42 +34,49 @@ export const schedules = topic(
   [compiler],
   [
     test("products of ragged sizes take nothing from around their arrays", async (t) => {
-      for (const [rows, m, n] of [[1, 1, 4097], [33, 65, 127], [0, 5, 5], TILED])
+      for (const [rows, m, n] of [[1, 1, 4097], [33, 65, 127], [0, 5, 5], TILED]) {
+        await t.device.prepare(product, [rows, m], operands(rows, m, n));
         await t.agrees(product, [rows, m], operands(rows, m, n));
+      }
     }),
 
     test("a product whose last row of B is missing names the array and an index in that row", async ({ device }) => {
       for (const [rows, m, n] of [[3, 2, 500], TILED]) {
         const { b, ...rest } = operands(rows, m, n);
         const lastRow = Array.from({ length: m }, (_, j) => (n - 1) * m + j);
-        const launch = device.run(product, [rows, m], { ...rest, b: b.subarray(0, (n - 1) * m) });
+        const args = { ...rest, b: b.subarray(0, (n - 1) * m) };
+        await device.prepare(product, [rows, m], args);
+        const launch = device.run(product, [rows, m], args);
         await rejects(launch, "BOUNDS", "`b`", new RegExp(`index (${lastRow.join("|")}) `));
       }
     }),
 
-    test("a product that a first launch adds to its output is added once", (t) => {
+    test("a product that a first launch adds to its output is added once", async (t) => {
       const adding = kernel(PARAMS, ({ m, n, a, b, c }, { i, j }) => {
         for (let r = 0; r < n; r++) c[i * m + j] += a[i * n + r] * b[r * m + j];
       });
-      return t.agrees(adding, [TILED[0], TILED[1]], operands(...TILED));
+      for (let launch = 0; launch < 2; launch++) await t.agrees(adding, [TILED[0], TILED[1]], operands(...TILED));
     }),
 
     test("a product keeps all 24 bits of its operands", async (t) => {
       for (const size of [32, t.size(256, 32)]) {
         const [a, b, c] = [f32s(size * 32).fill(4097), f32s(32 * size).fill(1), f32s(size * size)];
-        await t.device.run(product, [size, size], { m: size, n: 32, a, b, c });
-        everyElement(c, 131104, "c");
+        for (let launch = 0; launch < 2; launch++) {
+          await t.device.run(product, [size, size], { m: size, n: 32, a, b, c: c.fill(0) });
+          everyElement(c, 131104, "c");
+        }
       }
     }),
 
-    test("a product of the lower triangle leaves the rest alone", (t) => {
+    test("a product of the lower triangle leaves the rest alone", async (t) => {
       const triangle = kernel(PARAMS, ({ m, n, a, b, c }, { i, j }) => {
         if (j > i || i >= m) return;
         let sum = 0;
         for (let r = 0; r < n; r++) sum += a[i * n + r] * b[j * n + r];
         c[i * m + j] = sum;
       });
-      return t.agrees(triangle, [130, 130], operands(100, 100, 5));
+      await t.device.prepare(triangle, [130, 130], operands(100, 100, 5));
+      await t.agrees(triangle, [130, 130], operands(100, 100, 5));
     }),
 
     test("rows are rescaled in place", (t) => {

@@ -1,10 +1,10 @@
 import type { Awaitable, Launch, Report } from "../../abi/plugin.ts";
 import type { Partials } from "../../abi/program.ts";
-import { drive, resultOf, type Steps } from "../../awaitable.ts";
+import { drive, type Steps } from "../../awaitable.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { HostBuffer } from "../../memory/host-buffer.ts";
-import type { Module } from "../../memory/modules.ts";
+import type { Slot } from "../../memory/modules.ts";
 import { allocate, download, drainIfAtRisk, upload } from "../../memory/transfer.ts";
 import { unsubscribe } from "../../scheduler/abort.ts";
 import { submitObserved } from "../../scheduler/observe.ts";
@@ -31,7 +31,7 @@ export class KernelLaunch {
     this.args = args;
     // Every launch is prepared, submitted and finished. Most have nothing to do in the first and last of those.
     const execute = (operation: Operation): Steps<unknown> | undefined =>
-      this.#isReady(operation) ? this.#submit(operation) : this.#prepareAndSubmit(operation);
+      this.#isReady(operation) ? this.#submit(operation, this.plan) : this.#prepareAndSubmit(operation);
     const needsVerifying = !plan.isResident || plan.program?.finish !== undefined;
     this.command = new Command(
       plan.arrays,
@@ -51,8 +51,9 @@ export class KernelLaunch {
     const { queue } = operation;
     const { program } = plan;
     if (plan.isEmpty) return program?.finish?.([]);
+    let slot: Slot;
     try {
-      yield* load(plan);
+      slot = yield* load(plan, false);
     } catch (error) {
       return yield* this.#fallBack(operation, error);
     }
@@ -62,7 +63,7 @@ export class KernelLaunch {
     if (program === undefined || plan.stages) yield* drainIfAtRisk(queue);
     const staging = plan.stages ? yield* this.#stage(operation) : undefined;
     if (operation.failure !== undefined) return undefined;
-    return yield* this.#submit(operation, staging) ?? [];
+    return yield* this.#submit(operation, slot, staging) ?? [];
   }
 
   *#stage(operation: Operation): Steps<Staging> {
@@ -80,10 +81,10 @@ export class KernelLaunch {
   }
 
   /** Returns what is left to do. */
-  #submit(operation: Operation, staging?: Staging): Steps<unknown> | undefined {
+  #submit(operation: Operation, { entry, source }: Slot, staging?: Staging): Steps<unknown> | undefined {
     const { queue, signal } = operation;
     const { driver } = queue;
-    const { program, entry, source, shape } = this.plan;
+    const { program, shape } = this.plan;
     const { handle } = source.module!;
     const { range, threads, sharedBytes } = shape;
     const args = staging?.args ?? this.args;
@@ -143,10 +144,17 @@ function submitObservedLaunch(queue: Executor, module: unknown, launch: Launch, 
 }
 
 /** Compiles and loads, or throws `UNSUPPORTED`. */
-export function* load(plan: Plan): Steps<Module> {
-  const { device, kernel, obstacle } = plan;
+export function* load(plan: Plan, isPreparing: boolean): Steps<Slot> {
+  const { device, kernel, obstacle, choice } = plan;
   if (obstacle !== undefined) throw new OffloadError("UNSUPPORTED", obstacle);
-  return yield* resultOf(device.modules.load(kernel, plan));
+  if (choice === undefined) {
+    yield device.modules.load(kernel, plan);
+    return plan;
+  }
+  const slot = yield* choice.load(isPreparing);
+  plan.entry = choice.slot.entry;
+  plan.source = choice.slot.source;
+  return slot;
 }
 
 function standIn(cpu: DeviceState, call: LaunchCall): Command {

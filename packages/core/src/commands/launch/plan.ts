@@ -1,4 +1,5 @@
 /** Decides a launch at its call, in three steps: read the arguments, specialise the kernel, place the arrays. */
+import type { Awaitable } from "../../abi/plugin.ts";
 import type { Access, FunctionKernel, LaunchFacts, Program } from "../../abi/program.ts";
 import { isRecord } from "../../checks.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
@@ -8,6 +9,7 @@ import type { Slot } from "../../memory/modules.ts";
 import { intendedWrites } from "../../memory/operand.ts";
 import { messageOf } from "../../messages.ts";
 import type { Use } from "../../scheduler/operation.ts";
+import { type Choice, choiceFor } from "../tuning/choice.ts";
 import { type Argument, type Definition, labelsOf } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
 import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
@@ -23,6 +25,11 @@ export interface LaunchCall {
 
 /** All that is decided about a launch but its scalars. Launches that differ only in those share one. */
 export interface Plan extends Slot {
+  /** With a `choice`, these two follow its slot. */
+  entry: Slot["entry"];
+  source: Slot["source"];
+  /** Undefined where the program has no schedules for this launch. */
+  readonly choice: Choice | undefined;
   readonly device: DeviceState;
   readonly kernel: AnyKernel;
   readonly shape: Shape;
@@ -55,7 +62,8 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
   const { kernel, shape, facts } = call;
   const { program = specialise(kernel, facts), mapped, standsIn = false } = options;
   (kernel[DEFINITION] as FunctionKernel).checkRaces?.(facts);
-  const { entry, source } = device.modules.slotFor(kernel, program);
+  const choice = choiceFor(device, kernel, program, facts);
+  const { entry, source } = choice?.slot ?? device.modules.slotFor(kernel, program);
   const { params, access } = entry;
   const labels = labelsOf(kernel[DEFINITION]);
   const isEmpty = volume(shape.range) === 0;
@@ -79,6 +87,7 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
     program,
     entry,
     source,
+    choice,
     arrays,
     isEmpty,
     stages,
@@ -86,6 +95,14 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
     obstacle,
     standsIn,
   };
+}
+
+/** Has the plugin build what this launch would build beyond its loaded module. */
+export function prepareLaunch({ driver }: DeviceState, { entry, source }: Slot, call: LaunchCall): Awaitable<void> {
+  if (driver.plugin.prepare === undefined) return undefined;
+  const { range, threads, sharedBytes } = call.shape;
+  const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
+  return driver.call("prepare", source.module!.handle, { entry, range, threads, sharedBytes, args });
 }
 
 /** Undefined for a kernel from images. */

@@ -2,13 +2,13 @@ import type { Steps } from "../../awaitable.ts";
 import { hasCode } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { Command } from "../../scheduler/operation.ts";
+import { tune } from "../tuning/tune.ts";
 import { bindDeferred, defer } from "./deferred.ts";
 import { onFirstAbleCpu } from "./fallback.ts";
 import { load } from "./launch.ts";
-import { isArray } from "./placement.ts";
-import { compileError, type LaunchCall, type Plan, planLaunch } from "./plan.ts";
+import { compileError, type LaunchCall, type Plan, planLaunch, prepareLaunch } from "./plan.ts";
 
-/** Loads the code of a launch on the device that would run it, and uses no array. */
+/** Loads and tunes the code of a launch on the device that would run it. No queue is ordered by its arrays. */
 export function planPrepare(device: DeviceState, call: LaunchCall): Command<void> {
   const deferred = defer(device, call);
   const ready = deferred?.ready?.catch((cause) => compileError(call.kernel, cause));
@@ -31,10 +31,7 @@ function* prepareAnywhere(device: DeviceState, call: LaunchCall): Steps {
 }
 
 function* prepare(plan: Plan, call: LaunchCall): Steps {
-  const { handle } = yield* load(plan);
-  const { range, threads, sharedBytes } = plan.shape;
-  const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
-  const { driver } = plan.device;
-  if (driver.plugin.prepare)
-    yield driver.call("prepare", handle, { entry: plan.entry, range, threads, sharedBytes, args });
+  const { device, choice } = plan;
+  yield prepareLaunch(device, yield* load(plan, true), call);
+  if (choice !== undefined) yield tune(choice, call);
 }

@@ -3,6 +3,7 @@ import { isRecord } from "../../checks.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { Command } from "../../scheduler/operation.ts";
+import { choiceFor } from "../tuning/choice.ts";
 import { definitionOf, factsOf, readArguments, readScalar, valuesOf } from "./arguments.ts";
 import { defer, planDeferred } from "./deferred.ts";
 import { KernelLaunch } from "./launch.ts";
@@ -137,7 +138,7 @@ function anyIsGone(arrays: readonly Placed[]): boolean {
   return false;
 }
 
-/** Undefined if the new scalars are wrong, or need another program. */
+/** Undefined if the new scalars are wrong, or need another program or schedule. */
 function changeScalars(recent: Recent, given: Given): Command | undefined {
   const { launch, params } = recent;
   const { plan } = launch;
@@ -157,6 +158,7 @@ function changeScalars(recent: Recent, given: Given): Command | undefined {
   const facts = { rank, range, values, aliases, starts, aligned };
   if (lookUp(plan.kernel, facts) !== plan.program) return undefined;
   (plan.kernel[DEFINITION] as FunctionKernel).checkRaces?.(facts);
+  if (choiceFor(plan.device, plan.kernel, plan.program, facts) !== plan.choice) return undefined;
   recent.values = passed;
   recent.launch = new KernelLaunch(plan, args);
   return recent.launch.command;
