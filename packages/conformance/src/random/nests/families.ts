@@ -37,7 +37,7 @@ function epilogue({ choices }: Draw, [s, other]: readonly string[], id: string):
     [2, () => `c[${id}] += ${s};`],
     [2, () => `c[${id}] = Math.max(${s} * 2 + g[i], 0);`],
     [1, () => `if (${s} > 0) c[${id}] = ${s}; else d[${id}] = 7;`],
-    [1, () => `w[${id}] = ${s};\natomicMax(bins, ${s} & 7, i);`],
+    [1, () => `w[${id}] = ${s};\natomicAdd(bins, ${s} & 7, i);`],
   ]);
   return other ? `${main}\n${choices.pick(["d", "w"])}[${id}] = ${other};` : main;
 }
