@@ -22,6 +22,12 @@ function transposition({ a, c, n }, { i, j }) {
   c[j * n + i] = a[i * n + j];
 }
 
+function dotProducts({ a, b, c, n, m }, { i, j }) {
+  let sum = 0;
+  for (let r = 0; r < m; r++) sum += a[j * m + r] * b[r];
+  c[i * n + j] = sum;
+}
+
 function total({ a, b, n, m }, { i, j }) {
   let sum = 0;
   for (let r = 0; r < m; r++) sum += a[i * m + r] * b[r * n + j];
@@ -42,14 +48,14 @@ function offerOf(made, kind, n) {
 }
 
 describe.each([
-  ["nvptx-sim", "grid"],
-  ["gcn-sim", "grid"],
-  ["cpu:wasm", "lanes"],
-])("on %s", (selector, kind) => {
-  test.each([product, transposition])("every alternative for a large %o gives the plain bits", async (body) => {
+  ["nvptx-sim", "grid", 21, [product, transposition]],
+  ["gcn-sim", "grid", 21, [product, transposition]],
+  ["cpu:wasm", "lanes", 1100, [product, transposition, dotProducts]],
+])("on %s", (selector, kind, m, bodies) => {
+  test.each(bodies)("every alternative for a large %o gives the plain bits", async (body) => {
     const runtime = await createRuntime({ plugins: [selector.split(":")[0]], device: selector });
     const definition = kernel(PARAMS, body)[DEFINITION];
-    const [n, m] = [19, 21];
+    const n = 19;
     const large = factsOf(2051);
     const results = new Map();
     for (let at = 0, count = 1; at < count; at++) {
