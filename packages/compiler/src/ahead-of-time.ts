@@ -5,7 +5,7 @@ import type { Param } from "@offload-ts/core/plugin";
 import { type Summary, verdictForAll } from "./analysis/dependences.ts";
 import type { KernelIR } from "./ir/types.ts";
 import { contains } from "./ir/walk.ts";
-import { forDecisions, forFamily } from "./pipeline.ts";
+import { forDecisions, forFamily } from "./pipeline/shared.ts";
 import type { Representations } from "./precision/representations.ts";
 import { describe } from "./program.ts";
 import { type Box, limitsOf, USUAL_SIZE } from "./ranges/box.ts";

@@ -5,11 +5,11 @@
  */
 
 import type { LaunchFacts } from "@offload-ts/core/internal";
-import { type Summary, type Verdict, verdictFor } from "./analysis/dependences.ts";
+import { paramsOfSummary, type Summary, type Verdict, verdictFor } from "./analysis/dependences.ts";
 import { type KernelIR, PITCH_MULTIPLE } from "./ir/types.ts";
 import { coarseMagnitudes, fineMagnitudes, type Groups, keyOfMagnitudes } from "./precision/magnitudes.ts";
 import { type Box, covers } from "./ranges/box.ts";
-import type { Nest } from "./schedule/nest.ts";
+import { type Nest, paramsOfNest } from "./schedule/nest.ts";
 import { proposeTraversal } from "./schedule/traversal.ts";
 
 /** What is known of a kernel that sorts its launches. */
@@ -64,27 +64,48 @@ export interface Coverage {
   readonly box: Box;
 }
 
+/** The parameters on whose values a launch's number types or family may depend. */
+function decidingParams({ pitches, nest, groups = [], dependences }: Classifier): number[] {
+  const grouped = groups.slice(3).flatMap((group, param) => (group ? param : []));
+  return [...new Set([...pitches, ...grouped, ...(nest ? paramsOfNest(nest) : []), ...paramsOfSummary(dependences)])];
+}
+
+function isAlike(a: LaunchFacts, b: LaunchFacts, params: readonly number[]): boolean {
+  if (a.aliases || b.aliases || a.rank !== b.rank || a.aligned !== b.aligned) return false;
+  for (let axis = 0; axis < 3; axis++) if (a.range[axis] !== b.range[axis]) return false;
+  for (const param of params) if (a.values[param] !== b.values[param]) return false;
+  return true;
+}
+
 const MAX_MAGNITUDES = 4096;
 const MAX_BOXES = 256;
 
 export class CoverageTable<T> {
   readonly #classifier: Classifier;
+  readonly #deciding: readonly number[];
+  /** An inline cache, since finding a family takes longer than all the rest of a launch. */
+  #last: { readonly launch: LaunchFacts; readonly family: string } | undefined;
   readonly #precisions = new Map<string, string>();
   /** The oldest first, so that a shape keeps its exact program after a general one has come to cover it. */
   readonly #families = new Map<string, { readonly box: Box; readonly value: T }[]>();
 
   constructor(classifier: Classifier) {
     this.#classifier = classifier;
+    this.#deciding = decidingParams(classifier);
   }
 
   lookUp(launch: LaunchFacts): T | undefined {
-    const precision = this.#precisionOf(launch);
-    if (precision === undefined) return undefined;
-    return this.find(keyOfFamily(precision, familyOf(this.#classifier, launch)), launch)?.value;
+    if (this.#last === undefined || !isAlike(this.#last.launch, launch, this.#deciding)) {
+      const precision = this.#precisionOf(launch);
+      if (precision === undefined) return undefined;
+      this.#last = { launch, family: keyOfFamily(precision, familyOf(this.#classifier, launch)) };
+    }
+    return this.find(this.#last.family, launch)?.value;
   }
 
   find(family: string, launch: LaunchFacts): { readonly box: Box; readonly value: T } | undefined {
-    return this.#families.get(family)?.find(({ box }) => covers(box, launch));
+    for (const entry of this.#families.get(family) ?? []) if (covers(entry.box, launch)) return entry;
+    return undefined;
   }
 
   boxesOf(family: string): Box[] {

@@ -11,7 +11,7 @@ import { isReal } from "./ir/scalar-types.ts";
 import type { KernelIR } from "./ir/types.ts";
 import type { KernelModule } from "./kernel-module.ts";
 import { MAX_WHOLE } from "./limits.ts";
-import { forDecisions, forFamily } from "./pipeline.ts";
+import { forDecisions, forFamily } from "./pipeline/shared.ts";
 import type { Representations } from "./precision/representations.ts";
 import { makeProgram } from "./program.ts";
 import {

@@ -86,6 +86,17 @@ export function summarise(ir: KernelIR, checked: boolean): Summary {
   return { name, threads, sources, uses, fills: threads ? [] : fills.map(useOf).filter(isKnown) };
 }
 
+function paramsIn(nodes: Iterable<Node>): number[] {
+  return [...reachableFrom(nodes)].flatMap(({ input }) => (input && "param" in input ? input.param : []));
+}
+
+/** The parameters that can decide which updates collide. */
+export function paramsOfSummary({ uses }: Summary): number[] {
+  return paramsIn(
+    uses.flatMap(({ index, guard, role }) => (role === "update" || role === "atomic" ? [index, guard] : [])),
+  );
+}
+
 function mayCollide([a, b]: Pair): boolean {
   return [a, b].every(({ role }) => role === "update" || role === "atomic");
 }
@@ -140,8 +151,6 @@ function refine(pairs: readonly Pair[], setting: Setting, placement: Placement, 
     ) as [Footprint, Footprint?];
     return mayMeet(first, second, spaceOf(pair, setting), setting);
   });
-  const paramsIn = (nodes: Iterable<Node>): number[] =>
-    [...reachableFrom(nodes)].flatMap(({ input }) => (input && "param" in input ? input.param : []));
   const roots = left.flat().flatMap(({ index, guard, value }) => [index, guard, value ?? index]);
   const factors = [...reachableFrom(roots)].flatMap(({ op, args }) => {
     if (op === "mul") return args.some((arg) => arg.op === "constant") ? [] : args.filter((arg) => arg.isUniform);

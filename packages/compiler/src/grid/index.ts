@@ -1,6 +1,6 @@
 /** The passes that every GPU target shares: they lay a kernel's work items over a grid of teams. */
 export type { KernelInterface, MachineTarget, TeamIR } from "../gpu/target.ts";
-export { toGrid, toMachine } from "../pipeline.ts";
+export { toGrid, toMachine } from "../pipeline/gpu.ts";
 export type { Blocks, Schedule, Spread } from "../schedule/types.ts";
 export { teamSize } from "./all-reduce.ts";
 export type { GridKernel, GridTarget } from "./layout.ts";

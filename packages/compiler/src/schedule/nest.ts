@@ -55,6 +55,15 @@ export function tripsIn({ trips, walked }: SharedLoop, launch: LaunchFacts): num
   return walked === undefined ? 0 : launch.values[walked]! / (launch.range[0] * launch.range[1] * launch.range[2]);
 }
 
+/** The parameters that its loops' trips depend on. */
+export function paramsOfNest({ shared }: Nest): number[] {
+  const inputs = shared.flatMap(({ trips = [] }) => trips.flatMap(({ factors }) => factors));
+  return [
+    ...inputs.flatMap((input) => ("param" in input ? input.param : [])),
+    ...shared.flatMap(({ walked }) => walked ?? []),
+  ];
+}
+
 /** Undefined for a team kernel, whose author has scheduled it. */
 export function nestOf(raised: KernelIR): Nest | undefined {
   if (raised.threads) return undefined;
