@@ -66,7 +66,8 @@ export async function tryNest(seed: number, subjects: readonly Subject[], scale 
   if (isWorn) await wear(forced);
 
   async function failureOn(subject: Subject): Promise<string | undefined> {
-    for (const each of [forced, program]) {
+    // On hardware, only a second launch has the proposed tiles.
+    for (const each of [forced, program, program]) {
       const difference = await differenceOf(subject, each, expectation);
       if (difference) return `${difference.message}\n${describeProgram(each)}`;
     }
