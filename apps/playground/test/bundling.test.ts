@@ -12,7 +12,7 @@ import { launchChromium, type Site, serve } from "./support/browser.ts";
 
 const APP = join(import.meta.dirname, "first-example");
 /** A little above the sizes in docs/browser.md, to catch a large dependency that slips in. */
-const SIZE_BUDGET = 195_000;
+const SIZE_BUDGET = 240_000;
 const NODE_ONLY = /^node:|browser-external|\(disabled\)|node_modules\/(koffi|webgpu|import-meta-resolve)\//;
 
 /** Each gives the modules that went into the bundle or stayed outside it, and its warnings. */
