@@ -93,7 +93,7 @@ it.each([
     "let s = 0; for (let r = 0; r < n; r++) s += a[i * (n + 1) + r]; for (let r = 0; r < n; r++) c[i * (n + 1) + r] = a[i * (n + 1) + r] / s";
   const launch = { rank: 1, range: [9, 1, 1], values: [9999, 9999, 999], aliases: [0, 0, 2], starts, aligned: false };
   const { ir } = fromText({ c: "f32[]", a: "f32[]", n: "i32" }, text)[DEFINITION].specialise(launch);
-  expect(atOnce(toGrid(ir, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
+  expect(atOnce(toGrid({ ...ir, schedule: SPREADS[0] }, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
 });
 
 it.each([
@@ -108,7 +108,7 @@ it.each([
     options,
   );
   const { ir } = specialise(made, 9, { c: { length: 9 }, a: { length: 9000 }, n: 1000 }).program;
-  expect(atOnce(toGrid(ir, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
+  expect(atOnce(toGrid({ ...ir, schedule: SPREADS[0] }, TARGET)).layout.threads < TARGET.threads).toBe(isShared);
 });
 
 const product = (term, start = "0") => `let s = ${start}; for (let r = 0; r < n; r++) ${term}; c[i * m + j] = s`;
