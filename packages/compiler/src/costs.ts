@@ -26,7 +26,8 @@ export const CPU = {
     /** These two are for each register. Scalar reals take the same units, and cost as much. */
     vectorOp: 0.6,
     vectorAccess: 1,
-    /** These four are for each lane. */
+    /** These are for each lane. A divider takes doubles no faster in a wide vector. */
+    dividedLane: 2,
     gather: 1.6,
     gatheredField: 0.2,
     laneByLane: 1.5,
@@ -85,8 +86,15 @@ export const CPU = {
     maxJammedStatements: 500,
   },
   panels: {
-    minColumns: 16,
-    minRows: 12,
+    /** With fewer columns, most lanes are empty, and the trips are a better use of them where that is possible. */
+    minColumns: 8,
+    /** Fewer rows do not pay for packing, and are only jammed. */
+    minRows: 16,
+    /** The trips in a stage, if each takes the rows' own operand from another cache line. Later rows then find it there. */
+    stridedDepth: 128,
+    /** Cheaper work items wait for their stores, so their panels are this short, and lie side by side in a chunk. */
+    minTallCycles: 8,
+    shortRows: 18,
     /** A panel's packing is paid for by its rows; but there should be this many panels, for many threads. */
     rowsToPay: 48,
     maxRows: 512,
@@ -125,15 +133,16 @@ export const CPU = {
     maxVersioned: 100,
   },
   adaptive: {
-    /** Trips from one sample to the next. It is prime, so that it does not keep time with a loop. */
-    period: 509,
+    /** Trips from one sample to the next: the fewest that take `sampleCycles`. Primes keep no time with a loop. */
+    periods: [61, 127, 251, 509],
+    sampleCycles: 1200,
     /** As for vectorising, and larger, since these loops' branches are hard to predict. */
     bias: 2,
     /**
-     * Scalars run this many times as long as the debt before vectors are tried again. In WebAssembly, trial division lost
-     * about 30% to plain scalars at 16, and about 10% at 64.
+     * Scalars run this many times as long as the debt before vectors are tried again. Trial division lost about 11% to plain
+     * scalars at 32, and about 4% at 64.
      */
-    patience: 32,
+    patience: 64,
     /** The most cycles that good steps can save up against bad ones. */
     maxCredit: 2 ** 20,
     /** A constant bound above this is only a safety net, and says nothing of the usual trips. */
@@ -143,7 +152,12 @@ export const CPU = {
     maxStatements: 400,
   },
   /** Statements run between two polls. A strip takes milliseconds even if every access misses the caches. */
-  polling: { perItem: 20_000, perStrip: 2 ** 19 },
+  polling: {
+    perItem: 20_000,
+    perStrip: 2 ** 19,
+    /** An inner loop of no more trips counts as straight code, even where the emitter stops loops by its own means. */
+    briefTrips: 32,
+  },
   chunks: {
     /** Enough for many threads to share uneven work. Rounding can make up to four times as many. */
     wanted: 1024,
@@ -154,6 +168,8 @@ export const CPU = {
     /** Jammed rows whose items cost this much go in tall, narrow tiles, so that what they share stays in the cache. */
     minTallCycles: 8,
   },
+  /** For rows of about a cache line, these two took a quarter off a sparse product that did not fit the caches. */
+  prefetching: { bytesAhead: [512, 576] },
   streaming: {
     /** An output this large would push everything else out of the caches, and most of itself. */
     minBytes: 32 * 2 ** 20,

@@ -10,6 +10,7 @@ import {
 } from "@offload-ts/compiler/lanes";
 import { ENTRY, WORKER } from "./abi.ts";
 import type { Isa } from "./isa.ts";
+import { addressOf } from "./memory.ts";
 import { Prelude } from "./prelude.ts";
 import * as registers from "./registers.ts";
 import { atomic, bitsOf, literal } from "./scalars.ts";
@@ -169,6 +170,9 @@ class Emitter {
         break;
       case "exit":
         this.line(`goto end${statement.label};`);
+        break;
+      case "prefetch":
+        this.line(`__builtin_prefetch(${addressOf(this.c, `a${statement.array.id}`, scalars(), 0)});`);
         break;
       case "poll":
         this.line("if (__builtin_expect(__atomic_load_n(stopped, __ATOMIC_RELAXED), 0)) return;");

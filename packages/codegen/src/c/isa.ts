@@ -18,6 +18,7 @@ export function targetOf(isa: Isa): Target {
     registers: isa === "avx512" || isa === "neon" ? 32 : 16,
     narrowLanes: true,
     wideIndices: true,
+    prefetches: true,
     streams: isa === "sse4" || isa === "avx2" || isa === "avx512",
   };
 }

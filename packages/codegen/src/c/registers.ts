@@ -26,6 +26,12 @@ export function repeat(c: Prelude, scalars: readonly string[]): string {
   return `(wu16){${upTo(2 * c.unit, (lane) => scalars[lane % scalars.length]!)}}`;
 }
 
+/** Keeps a loaded value in a register. gcc would fold the load into each use, and each may span two cache lines. */
+export function pinned(c: Prelude, x: string): string {
+  if (c.isa !== "avx512") return x;
+  return c.call("pinned", "wu16 (wu16 a)", () => '__asm__("" : "+v"(a)); return a;', x);
+}
+
 /** An operator on lanes of 16 bits. The count of a shift is a scalar. */
 export function narrowedOp(c: Prelude, op: Operator, x: string, y: string): string {
   if (op !== "mulHigh") return `${x} ${op === "shl" ? "<<" : op === "shr" ? ">>" : SYMBOLS[op]} ${y}`;

@@ -150,8 +150,8 @@ export class Vectors {
   private bytePairs(kind: string, address: string, [even, odd]: readonly string[]): string {
     if (kind === "storeInterleaved")
       return `${memory.storeNarrowed(this.c, "u16", address, `(${even} & 255) | ${odd} << 8`)};`;
-    const pairs = memory.loadNarrowed(this.c, "u16", address);
-    return `wu16 ${even} = ${pairs} & 255, ${odd} = ${pairs} >> 8;`;
+    const pairs = registers.pinned(this.c, memory.loadNarrowed(this.c, "u16", address));
+    return `wu16 ${even} = ${pairs}, ${odd} = ${even} >> 8; ${even} &= 255;`;
   }
 
   /** The lines of an interleaved access, a register of each field at a time. */

@@ -97,6 +97,8 @@ export function emitWasm(kernel: LaneKernel, shared: boolean): WasmKernel {
         return branch(statement.label);
       case "claim":
         return assign(() => job.claim());
+      case "prefetch":
+        return [];
       case "poll":
         // The fuel soon runs out, and each call starts with this test.
         return [];

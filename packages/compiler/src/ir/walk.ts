@@ -1,6 +1,6 @@
 import { terminates } from "./effects.ts";
 import * as tree from "./tree.ts";
-import type { ArrayRef, Body, KernelIR, Statement, StatementOf, Value } from "./types.ts";
+import type { ArrayRef, Body, KernelIR, Statement, StatementOf, Temp, Value } from "./types.ts";
 
 export const bodiesOf = tree.bodiesOf<Statement>;
 export const walk = tree.walk<Statement>;
@@ -74,6 +74,15 @@ export function usedTemps(body: Body): Set<number> {
     for (const arg of args) if (arg.kind === "temp") used.add(arg.id);
   });
   return used;
+}
+
+/** The temps that a list takes from outside itself. */
+export function freeTemps(body: Body): Temp[] {
+  const [own, free] = [definitionsIn(body), new Map<number, Temp>()];
+  walk(body, ({ args }) => {
+    for (const arg of args) if (arg.kind === "temp" && !own.has(arg.id)) free.set(arg.id, arg);
+  });
+  return [...free.values()];
 }
 
 /** The arrays that the statements touch, in the order of their ids. */

@@ -57,20 +57,22 @@ function tileOf(geometry: Geometry, columns: number, rows: number, cost: number)
   return [width, heightFor(width)];
 }
 
-/** Panels of about equal heights. A chunk is several of them only in a huge launch. */
+/** Panels of about equal heights. A chunk is one of them, unless they are cheap, or very many. */
 function panelOf(
   { wide, rowsAtOnce }: Geometry,
   columns: number,
   rows: number,
   plane: number,
+  cost: number,
 ): [width: number, height: number] {
-  const { wanted, rowsToPay, maxRows } = CPU.panels;
+  const { wanted, rowsToPay, maxRows, minTallCycles, shortRows } = CPU.panels;
   const steps = Math.ceil(columns / wide);
-  const width = wide * Math.ceil(steps / CPU.chunks.wanted);
-  const tall = Math.min(Math.max((rows * steps) / wanted, rowsToPay), maxRows - rowsAtOnce);
+  const isCheap = cost < minTallCycles;
+  const tall = isCheap ? shortRows : Math.min(Math.max((rows * steps) / wanted, rowsToPay), maxRows - rowsAtOnce);
   const height = Math.min(plane, roundUp(plane / Math.ceil(plane / tall), rowsAtOnce));
-  const panels = Math.ceil(columns / width) * Math.ceil(rows / height);
-  return [width, height * Math.ceil(panels / CPU.chunks.wanted)];
+  const down = Math.ceil(rows / height);
+  const across = Math.min(steps, isCheap ? Math.ceil(wanted / down) : CPU.chunks.wanted);
+  return [wide * Math.ceil(steps / across), height * Math.ceil((across * down) / CPU.chunks.wanted)];
 }
 
 /** Without `addressOf`, which gives the address of a parameter's array, nothing is aligned or streamed. */
@@ -85,7 +87,7 @@ export function planLaunch(
   const rows = items / columns;
   const cost = evaluate(geometry.cost, launch);
   const [width, height] = geometry.inPanels
-    ? panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!])
+    ? panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!], cost)
     : tileOf(geometry, columns, rows, cost);
   const across = Math.ceil(columns / width);
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];

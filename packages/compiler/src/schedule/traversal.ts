@@ -8,14 +8,14 @@ import { type Nest, type SharedLoop, tripsIn } from "./nest.ts";
 export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["traversal"] {
   const { range, rank } = launch;
   const fastest = rank - 1;
-  const isBlock = ([x, y]: Nest["reuse"][number]): boolean =>
-    x === fastest && range[x] >= CPU.panels.minColumns && range[y] >= CPU.panels.minRows;
-  if (nest.reuse.some(isBlock)) return "panels";
+  const rows = Math.max(0, ...nest.reuse.map(([x, y]) => (x === fastest && range[x] > 1 ? range[y] : 0)));
+  const panels = rows >= CPU.panels.minRows ? "panels" : undefined;
+  if (rows >= CPU.jamming.rows && range[fastest]! >= CPU.panels.minColumns) return panels;
   const { minTrips, minUnevenTrips, fewItems } = CPU.sharing;
   const areFew = range[0] * range[1] * range[2] <= fewItems;
   const gains = (loop: SharedLoop): boolean => {
     const saved = loop.gathers.amongItems[fastest]! - loop.gathers.amongTrips;
     return (saved > 0 || (areFew && saved === 0)) && tripsIn(loop, launch) >= (loop.trips ? minTrips : minUnevenTrips);
   };
-  return nest.shared.some(gains) ? "trips" : undefined;
+  return nest.shared.some(gains) ? "trips" : panels;
 }

@@ -78,6 +78,8 @@ test.each([
   [sumOf("x[k]"), [1], 1000, "trips"],
   [sumOf("x[i * n + k] * x[j * n + k]", "i * n + j"), [99, 99], 1000, "panels"],
   [sumOf("x[i * n + k] * x[j * n + k]", "i * n + j"), [2, 99], 1000, "trips"],
+  [sumOf("x[i * n + k] * x[j * n + k]", "i * n + j"), [8, 99], 1000, undefined],
+  [sumOf("x[i * n + k] * x[k * n + j]", "i * n + j"), [99, 3], 1000, "panels"],
   [sumOf("x[i * n + k] * x[k * n + j]", "i * n + j"), [2, 99], 1000, undefined],
 ])("%s over %j with %d trips is traversed by %s", (text, range, n, traversal) => {
   expect(compile(fromText(PARAMS, text), range, { ...ARGS, n }).ir.traversal).toBe(traversal);

@@ -50,7 +50,10 @@ function computeCost(statement: StatementOf<"compute">, uniformity: Uniformity, 
   if (uniformity.shape(results[0]).exact) return (types.some(isReal) ? cycles.vectorOp : cycles.scalarOp) * weight;
   const isWide = types.includes("i64");
   // Integers are divided as doubles.
-  if (dividesIntegers) return 2 * cycles.vectorOp * (weight + (isWide ? operators.wideDivision : operators.division));
+  if (dividesIntegers) {
+    const converting = 2 * cycles.vectorOp * (isWide ? operators.wideDivision : operators.division);
+    return converting + Math.max(2 * cycles.vectorOp * weight, lanes * cycles.dividedLane);
+  }
   if (!isWide || target.vectorBytes >= 64) return vector * weight;
   if (op === "convert" && types.some(isReal)) return lanes * cycles.laneByLane;
   return EMULATED_ON_I64.has(op) ? vector * operators.emulated : vector;

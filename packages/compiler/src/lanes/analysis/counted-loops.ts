@@ -15,9 +15,13 @@ interface Expectation extends LoopHints {
   readonly expectedTrips?: Formula | undefined;
   /** It runs once for many trips of other loops. */
   readonly isSeldom?: true;
+  /** It has one trip, which leaves nothing in variables, and is better made by each vector of a step in turn. */
+  readonly byVector?: true;
 }
 
 export const SELDOM: Expectation = { expectedTrips: 0, isSeldom: true };
+
+export const BY_VECTOR: Expectation = { ...SELDOM, byVector: true };
 
 export function expecting(trips: Formula | undefined): Expectation {
   return { expectedTrips: trips };
@@ -63,6 +67,8 @@ export interface Counted extends LoweredLoop {
   readonly isUnit: boolean;
   /** It is the loop around strips, or runs seldom, so it does not set the pace. */
   readonly isMinor: boolean;
+  readonly byVector: boolean;
+  readonly startsFromMemory: boolean;
 }
 
 export type Loops = ReadonlyMap<Statement, Counted>;
@@ -71,7 +77,9 @@ export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Bod
   const lowered = new Map<number, LoweredLoop>();
   const { body } = lowerCountedLoops(code, () => true, lowered);
   const loops = new Map<Statement, Counted>();
+  const loaded = new Set<number>();
   walk(body, (statement) => {
+    if (statement.kind === "load") loaded.add(statement.results[0]!.id);
     const loop = statement.kind === "loop" && lowered.get(statement.label);
     if (!loop) return;
     const original: For & Expectation = loop.original;
@@ -82,6 +90,8 @@ export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Bod
       fixedTrips: constantTrips(original) ?? original.maxTrips,
       isUnit: args[2].kind === "constant" && args[2].value === 1 && isWord(results[0].type),
       isMinor: Boolean(original.strips || original.isSeldom),
+      byVector: Boolean(original.byVector),
+      startsFromMemory: args[0].kind === "temp" && loaded.has(args[0].id),
     });
   });
   return { body, loops };

@@ -27,6 +27,7 @@ export interface Target {
   readonly narrowLanes?: boolean;
   /** It has non-temporal stores. */
   readonly streams?: boolean;
+  readonly prefetches?: boolean;
   /** An unmasked load may run a few elements past the end of its array. */
   readonly readsPastEnds?: boolean;
   /** Addresses have 64 bits, so the index of a contiguous access may be an `i64`, which saves extending it. */
@@ -165,6 +166,8 @@ export type LaneStatement =
   | (Shape<"storeInterleaved", readonly [index: LaneValue, ...fields: LaneValue[]], None> & {
       readonly array: LaneArray;
     })
+  /** A hint that an element will soon be read. Its scalar `i64` index may be anywhere. */
+  | (Shape<"prefetch", readonly [index: LaneValue], None> & { readonly array: LaneArray })
   /** Scalar, on a global array; otherwise as in the kernel IR. */
   | (Shape<"atomic", readonly [index: LaneValue, value: LaneValue, ...expected: LaneValue[]], One> & {
       readonly op: AtomicOperator;
@@ -241,7 +244,7 @@ export interface Geometry {
   readonly narrow: number;
   /** How many rows a step does at once, where there are that many. */
   readonly rowsAtOnce: number;
-  /** Each chunk is a panel: one step wide, and tall. */
+  /** A step goes down many rows, so chunks are tall. */
   readonly inPanels?: boolean;
   /** Neighbouring rows touch neighbouring elements, as in a transposition. */
   readonly runsDown?: boolean;

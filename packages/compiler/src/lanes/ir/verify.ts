@@ -23,6 +23,7 @@ const SIGNATURES: Partial<Record<LaneStatement["kind"], RegExp>> = {
   first: /^([iuf]\d+)x\d+ -> \1$/,
   shuffle: /^([iuf]\d+x\d+) -> \1$/,
   slot: /^-> f64$/,
+  prefetch: /^i64 ->$/,
   claim: /^-> i32$/,
   if: /^bool ->$/,
   fault: /^u32 u32 ->$/,

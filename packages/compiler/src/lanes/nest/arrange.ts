@@ -31,7 +31,7 @@ export function arrangeNest(
   const spread = traversal === "trips" ? spreadTrips(kernel, lanes) : undefined;
   const ir = after("unroll", unrollShortLoops(spread ? after("spread-trips", spread) : kernel));
 
-  const panels = traversal === "panels" && layout === "rows" ? planPanels(ir, target, request) : undefined;
+  const panels = traversal === "panels" ? planPanels(ir, target, request) : undefined;
   if (panels) return [after("block-panels", blockPanels(ir, panels, target)), { traversal: "panels", ...panels }];
 
   const blocked = after("block-sums", blockSums(ir));

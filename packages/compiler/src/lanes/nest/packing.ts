@@ -12,7 +12,7 @@ import { isWord, TYPES } from "../../ir/scalar-types.ts";
 import type { Body, Element, GlobalArray, KernelIR, LocalArray, StatementOf, Value } from "../../ir/types.ts";
 import { arraysIn, contains, escapesFrom, isLoop, mapBodies } from "../../ir/walk.ts";
 import { inductionAt, tripsOf } from "../../passes/unroll.ts";
-import { expectedTrips, expecting, SELDOM } from "../analysis/counted-loops.ts";
+import { BY_VECTOR, expectedTrips, expecting, SELDOM } from "../analysis/counted-loops.ts";
 import { MAX_FIELDS } from "../ir/types.ts";
 
 type For = StatementOf<"for">;
@@ -21,6 +21,8 @@ type For = StatementOf<"for">;
 export interface Operand {
   readonly load: StatementOf<"load"> & { readonly array: GlobalArray };
   readonly slice: Slice;
+  /** Neighbouring work items' elements lie far apart. */
+  readonly isGathered: boolean;
 }
 
 export interface Packed extends Operand {
@@ -34,13 +36,15 @@ export interface Stage {
   readonly isLast: Value;
 }
 
-export function operandsOf(loop: For, sliceOf: ReturnType<typeof slicer>): Operand[] {
+export function operandsOf(ir: KernelIR, loop: For, sliceOf = slicer(ir.body), affine = new Affine(ir)): Operand[] {
   const isRegular = isWord(loop.results[0].type) && loop.args[2].kind === "constant";
   if (!isRegular || escapesFrom(loop.body).size > 0) return [];
   return loop.body.flatMap((load) => {
     if (load.kind !== "load" || load.array.space !== "global" || !load.array.readOnly) return [];
     const slice = sliceOf(load.args);
-    return slice ? [{ load: load as Operand["load"], slice }] : [];
+    if (!slice) return [];
+    const stride = affine.strideAlongAxis(affine.of(load.args[0]), ir.rank - 1);
+    return [{ load: load as Operand["load"], slice, isGathered: slice.axes.has(ir.rank - 1) && stride > MAX_FIELDS }];
   });
 }
 
@@ -102,7 +106,9 @@ export function emitPacking(
       if (isSpeculated) b.if(isInRange(b, array, index), copy);
       else copy();
     };
-    b.for([0, stage.count], pack, { maxTrips: operand.buffer.length, ...SELDOM });
+    const packAll = (): void => b.for([0, stage.count], pack, { maxTrips: operand.buffer.length, ...SELDOM });
+    if (operand.isGathered) b.for([0, 1], packAll, BY_VECTOR);
+    else packAll();
   }
 }
 
@@ -140,11 +146,6 @@ export function packInvariants(
   const start: Body[] = [];
   let depth = 0;
 
-  function isGathered({ load, slice }: Operand): boolean {
-    const stride = affine.strideAlongAxis(affine.of(load.args[0]), ir.rank - 1);
-    return slice.axes.has(ir.rank - 1) && stride > MAX_FIELDS;
-  }
-
   function pack(loop: For, around: readonly StatementOf<"loop" | "for">[]): Body {
     const outer = around.filter((each) => each.kind === "loop" || !each.strips);
     const avoids = (loops: typeof around, values: readonly Value[]): boolean => {
@@ -154,7 +155,9 @@ export function packInvariants(
     };
     const isUniform = avoids(outer, loop.args) && sliceOf(loop.args)!.axes.size === 0;
     if (outer.length === 0 || !isUniform || contains(loop.body, isLoop)) return [loop];
-    const operands = operandsOf(loop, sliceOf).filter((each) => isGathered(each) && avoids(around, each.load.args));
+    const operands = operandsOf(ir, loop, sliceOf, affine).filter(
+      (each) => each.isGathered && avoids(around, each.load.args),
+    );
     if (operands.length === 0 || start.length === CPU.packing.maxLoops) return [loop];
     depth ||= wanted ?? depthFor(operands, lanes);
     const packed = withBuffers(b, operands, "private", depth);

@@ -36,7 +36,7 @@ import { tripsOf } from "../../passes/unroll.ts";
 import type { Axis } from "../../schedule/types.ts";
 import { fromWords, wordsOf } from "../../sites.ts";
 import { expectedTrips, expecting } from "../analysis/counted-loops.ts";
-import type { Target } from "../ir/types.ts";
+import { MAX_FIELDS, type Target } from "../ir/types.ts";
 import { expandedSize } from "../passes/unrolling.ts";
 import { requestFor, type ScheduleRequest } from "../schedule.ts";
 import {
@@ -54,6 +54,12 @@ import {
 
 type For = StatementOf<"for">;
 
+/** The loop that is cut into stages, and the loads of it that the rows share. */
+interface Staged {
+  readonly loop: For;
+  readonly operands: readonly Operand[];
+}
+
 export interface Panels {
   /** The axis along which a panel's rows lie. */
   readonly axis: Axis;
@@ -62,7 +68,7 @@ export interface Panels {
   readonly interleave: number;
   /** The trips in a stage, or 0 if nothing is packed. */
   readonly depth: number;
-  readonly staged: { readonly loop: For; readonly operands: readonly Operand[] } | undefined;
+  readonly staged: Staged | undefined;
 }
 
 /** The panel's number of rows, at most `CPU.panels.maxRows`. The index along its axis is that of its first row. */
@@ -88,13 +94,24 @@ function seedsAlong(axis: Axis) {
 }
 
 /** The first loop, if it loads something that the rows share. What comes before it is run again in each stage. */
-function findStaged({ body, rank }: KernelIR, axis: Axis): Panels["staged"] {
+function findStaged(ir: KernelIR, axis: Axis): Staged | undefined {
+  const { body, rank } = ir;
   const sliceOf = slicer(body);
   const at = body.findIndex((each) => contains([each], isLoop));
   const loop = body[at];
   if (loop?.kind !== "for" || sliceOf(loop.args)?.axes.size !== 0) return undefined;
-  const operands = operandsOf(loop, sliceOf).filter(({ slice }) => slice.axes.has(rank - 1) && !slice.axes.has(axis));
+  const operands = operandsOf(ir, loop, sliceOf).filter(
+    ({ slice }) => slice.axes.has(rank - 1) && !slice.axes.has(axis),
+  );
   return operands.length > 0 && operands.length <= CPU.packing.maxOperands ? { loop, operands } : undefined;
+}
+
+function proposeDepth(ir: KernelIR, { loop, operands }: Staged, axis: Axis, lanes: number): number {
+  const affine = new Affine(ir);
+  const isStrided = ({ load, slice }: Operand): boolean =>
+    slice.axes.has(axis) && affine.strideAlong(affine.of(load.args[0]), loop.results[0].id) > MAX_FIELDS;
+  const most = operandsOf(ir, loop, undefined, affine).some(isStrided) ? CPU.panels.stridedDepth : Infinity;
+  return Math.min(depthFor(operands, lanes), most);
 }
 
 /** Undefined unless the rows go round a loop together before they have any effect, and share some of what it loads into the lanes. */
@@ -120,13 +137,17 @@ export function planPanels(ir: KernelIR, target: Target, request: ScheduleReques
   const across = target.registers / 8;
   const { interleave = [4, 2].find((each) => each * words <= across) ?? 1 } = requestFor(request, 0);
   const registers = target.registers - across - (target.jit ? 3 : 1) * spareRegisters;
-  const fitting = Math.min(maxJam, registers / (interleave * words), maxStatements / expandedSize(ir.body));
+  const staged = request.depth === 0 ? undefined : findStaged(ir, axis);
+  const fitting = Math.min(
+    staged ? maxJam : CPU.jamming.rows,
+    registers / (interleave * words),
+    maxStatements / expandedSize(ir.body),
+  );
   const { jam = Math.floor(fitting) } = request;
   if (request.jam === undefined && jam < 2) return undefined;
-  const staged = request.depth === 0 ? undefined : findStaged(ir, axis);
   const lanes = (interleave * target.vectorBytes) / 4;
   const depth = staged
-    ? Math.min(request.depth ?? depthFor(staged.operands, lanes), staged.loop.sums?.block ?? Infinity)
+    ? Math.min(request.depth ?? proposeDepth(ir, staged, axis, lanes), staged.loop.sums?.block ?? Infinity)
     : 0;
   return { axis, jam, interleave, depth, staged };
 }
@@ -138,7 +159,7 @@ export function planPanels(ir: KernelIR, target: Target, request: ScheduleReques
 function widenedIndices(b: Builder, ir: KernelIR, loop: For, stage: Stage): Map<Statement, (trip: Value) => Value> {
   const [affine, inside] = [new Affine(ir), definitionsIn([loop])];
   const indices = new Map<Statement, (trip: Value) => Value>();
-  for (const operand of operandsOf(loop, slicer(ir.body))) {
+  for (const operand of operandsOf(ir, loop, undefined, affine)) {
     const { coefficient, rest } = affine.along(affine.of(operand.load.args[0]), loop.results[0].id) ?? {};
     const stride = (constantOf(coefficient) ?? Number.NaN) * constantOf(affine.of(loop.args[2]))!;
     if (operand.slice.axes.has(ir.rank - 1) || !(Math.abs(stride) < 2 ** 16)) continue;

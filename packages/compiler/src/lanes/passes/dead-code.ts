@@ -2,7 +2,7 @@ import { keepNeeded } from "../../passes/dead-code.ts";
 import { withBody } from "../ir/builder.ts";
 import type { LaneKernel, LaneStatement } from "../ir/types.ts";
 
-const EFFECTS = new Set(["storeInterleaved", "atomic", "loop", "exit", "claim", "poll", "fault", "log"]);
+const EFFECTS = new Set(["storeInterleaved", "prefetch", "atomic", "loop", "exit", "claim", "poll", "fault", "log"]);
 
 function hasEffect(statement: LaneStatement): boolean {
   return statement.kind === "store" ? statement.array.space !== "scratch" : EFFECTS.has(statement.kind);

@@ -7,19 +7,19 @@
 import { CPU } from "../../costs.ts";
 import { isReal } from "../../ir/scalar-types.ts";
 import type { Body, Reduction, Statement } from "../../ir/types.ts";
-import { contains, rewrite, sizeOf } from "../../ir/walk.ts";
+import { contains, rewrite, sizeOf, walk } from "../../ir/walk.ts";
 import { costOf } from "../analysis/cost-model.ts";
 import type { Region } from "../analysis/region.ts";
 import { isAll, type LaneBuilder } from "../ir/builder.ts";
 import type { LaneValue, LaneVariable, Target } from "../ir/types.ts";
 
-const { period, bias, patience, maxCredit, maxShortTrips, maxStatements } = CPU.adaptive;
+const { periods, sampleCycles, bias, patience, maxCredit, maxShortTrips, maxStatements } = CPU.adaptive;
 /** The debt counts parts of a cycle. */
 const UNITS = 64;
 
 export interface Occupancy {
   readonly debt: LaneVariable;
-  readonly sinceSample: LaneVariable;
+  readonly untilSample: LaneVariable;
 }
 
 /** Accounts for running a list that many times for these lanes, without the loops inside it. */
@@ -44,13 +44,13 @@ export function isWorthSampling(region: Region, target: Target): boolean {
 
 /** Emits the start of a chunk. The debt outlives it, unless which thread ran what would then show in a reduction's bits. */
 export function startOccupancy(b: LaneBuilder, reductions: readonly Reduction[]): Occupancy {
-  const [debt, sinceSample] = [b.variable("i64"), b.variable("i32")];
+  const [debt, untilSample] = [b.variable("i64"), b.variable("i32")];
   if (reductions.some(({ op, type }) => isReal(type) && (op === "add" || op === "mul"))) {
     b.set(debt, 0);
     // The first trip of the first step is sampled. Its full lanes give credit, so that one unlucky sample cannot decide.
-    b.set(sinceSample, period - 2);
+    b.set(untilSample, 2);
   }
-  return { debt, sinceSample };
+  return { debt, untilSample };
 }
 
 /** Emits both ways to run the work items of a step. */
@@ -62,16 +62,21 @@ export function chooseByDebt(b: LaneBuilder, { debt }: Occupancy, inScalars: () 
   b.if(b.op("lt", 0, b.get(debt)), repay, inVectors);
 }
 
-export function samplerFor(b: LaneBuilder, { debt, sinceSample }: Occupancy, vector: Region, scalar: Region): Sampler {
+export function samplerFor(b: LaneBuilder, { debt, untilSample }: Occupancy, vector: Region, scalar: Region): Sampler {
   const owe = (cycles: number): void => b.set(debt, b.op("add", b.get(debt), Math.round(cycles * UNITS)));
   const width = b.target.vectorBytes / 4;
+  let quickest = Number.POSITIVE_INFINITY;
+  walk(vector.body, (loop) => {
+    if (loop.kind === "loop") quickest = Math.min(quickest, tripCost(vector, loop.body, width, b.target));
+  });
+  const period = periods.find((trips) => trips * quickest >= sampleCycles) ?? periods.at(-1)!;
   return (list, mask, times = 1) => {
     const ofItem = times * tripCost(scalar, list, 1, b.target);
     if (mask.lanes === 1) return owe(-ofItem / patience);
-    const trips = b.op("add", b.get(sinceSample), 1);
-    b.set(sinceSample, trips);
-    b.rarely(b.op("eq", trips, period), () => {
-      b.set(sinceSample, 0);
+    const left = b.op("sub", b.get(untilSample), 1);
+    b.set(untilSample, left);
+    b.rarely(b.op("le", left, 0), () => {
+      b.set(untilSample, period);
       owe((period * times * tripCost(vector, list, width, b.target) * mask.lanes) / width);
       // A lone vector is held up by latency as much as scalars are.
       const saved = period * (mask.lanes > width ? bias : 1) * ofItem;

@@ -3,7 +3,7 @@ import { alwaysFaults, sidesOf, type Uniformity } from "../../analysis/uniformit
 import { CPU } from "../../costs.ts";
 import { constant } from "../../ir/fold.ts";
 import type { Body, Statement, StatementOf, Value } from "../../ir/types.ts";
-import { contains, leaves, sizeOf } from "../../ir/walk.ts";
+import { contains, freeTemps, leaves, sizeOf } from "../../ir/walk.ts";
 import type { Access, AccessGroup, GroupedLoop, Member } from "../analysis/access-groups.ts";
 import { isWorthSkipping } from "../analysis/cost-model.ts";
 import { hasLoop, needsPoll, tripsBetweenPolls } from "../analysis/counted-loops.ts";
@@ -14,6 +14,7 @@ import { GATHERED_FIELDS, type LaneValue, type LaneVariable } from "../ir/types.
 import { emitLoad, emitStore, type PrivateLayout } from "./accesses.ts";
 import type { Occupancy, Sampler } from "./adaptive-scalarisation.ts";
 import { loadGroup, storeGroup } from "./grouped-accesses.ts";
+import { prefetchRows } from "./prefetching.ts";
 import type { Reductions } from "./reductions.ts";
 import { inAllLanes } from "./runtime-checks.ts";
 import type { Storage } from "./storage.ts";
@@ -34,6 +35,8 @@ export interface Items {
   readonly mask: LaneValue;
   readonly privates: PrivateLayout;
   readonly inputs: Inputs;
+  /** The inputs of one of the step's vectors, given its first lane as an `i64`. */
+  readonly inputsFrom?: (lane: LaneValue) => Inputs;
   readonly progress?: Progress;
   /** Which copy of an accumulated array the step updates. */
   readonly turn?: number;
@@ -170,8 +173,33 @@ class Step {
     return { mask, occupied: false };
   }
 
+  /**
+   * Runs a loop's one trip for each vector in turn, if it needs only scalars from outside. Where every lane walks a row,
+   * all those of a wide step would be more streams than a prefetcher follows, and more lines than a set of the cache holds.
+   */
+  private byVector(loop: Labelled, { mask }: Flow): boolean {
+    const { b, context, region, items } = this;
+    const [counted, width] = [region.loops.get(loop), b.target.vectorBytes / 4];
+    if (!counted?.byVector || !items.inputsFrom || !isAll(mask) || mask.lanes === width) return false;
+    const { body } = counted.original;
+    const outer = freeTemps(body);
+    if (!outer.every((temp) => this.uniformity.isUniform(temp))) return false;
+    const emitVector = (lane: LaneValue): void => {
+      const privates = { ...items.privates, first: b.op("add", items.privates.first, b.convert(lane, "i32")) };
+      const own = { mask: literal("bool", 1, width), privates, inputs: items.inputsFrom!(lane) };
+      const step = new Step(context, region, own);
+      for (const temp of outer) step.values.define(temp, this.values.of(temp));
+      step.list(body, { mask: own.mask, occupied: true });
+    };
+    b.count(literal("i64", 0), literal("i64", mask.lanes), emitVector, width);
+    return true;
+  }
+
   private labelled(statement: Labelled, flow: Flow): Flow {
     const { b } = this;
+    if (this.byVector(statement, flow)) return flow;
+    const counted = this.region.loops.get(statement);
+    if (counted) prefetchRows(this.values, this.context.storage, counted);
     const polls = !b.target.needsNoPolls && statement.kind === "loop" && needsPoll(statement, this.region.loops);
     const isShort = polls && flow.mask.lanes === 1 ? this.makesFewTrips(statement) : undefined;
     if (!isShort) return this.version(statement, flow, polls);
@@ -204,21 +232,26 @@ class Step {
       this.remaining.set(statement.label, remaining);
       b.set(remaining, flow.mask);
     }
-    b[statement.kind]((label) => {
-      this.labels.set(statement.label, label);
-      let inside = flow;
-      if (statement.kind === "loop") {
-        const { mask, occupied } = this.without(
-          remaining ? { mask: b.get(remaining), occupied: false } : flow,
-          escapes,
-        );
-        if (!occupied) b.exitUnless(b.any(mask), label);
-        if (polls) b.poll();
-        this.items.sample?.(statement.body, mask);
-        inside = { mask, occupied: true };
-      }
-      this.list(statement.body, inside, statement.label);
-    });
+    const { fixedTrips = Infinity } = this.region.loops.get(statement) ?? {};
+    const isBrief = fixedTrips <= CPU.polling.briefTrips && !hasLoop(statement.body);
+    b[statement.kind](
+      (label) => {
+        this.labels.set(statement.label, label);
+        let inside = flow;
+        if (statement.kind === "loop") {
+          const { mask, occupied } = this.without(
+            remaining ? { mask: b.get(remaining), occupied: false } : flow,
+            escapes,
+          );
+          if (!occupied) b.exitUnless(b.any(mask), label);
+          if (polls) b.poll();
+          this.items.sample?.(statement.body, mask);
+          inside = { mask, occupied: true };
+        }
+        this.list(statement.body, inside, statement.label);
+      },
+      isBrief ? fixedTrips : undefined,
+    );
     return this.without(flow, escapes);
   }
 

@@ -92,7 +92,8 @@ export function emitVectorLoop(
 
   const step = (region: Region, first: LaneValue, mask: LaneValue, rest: Partial<Items> = {}): void => {
     if (polls) b.poll();
-    emitStep(context, region, { ...itemsAt(first, mask.lanes), mask, ...rest });
+    const inputsFrom = (lane: LaneValue): Inputs => itemsAt(b.op("add", first, lane), narrow).inputs;
+    emitStep(context, region, { ...itemsAt(first, mask.lanes), mask, inputsFrom, ...rest });
   };
   const run = (first: LaneValue, items: LaneValue, start: Values): void => {
     const stepAt = (offset: LaneValue, turn = 0): void => {
