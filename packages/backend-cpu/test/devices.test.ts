@@ -48,6 +48,26 @@ const ENDLESS = [
     1,
     { ...zeros(2), ends: Int32Array.of(2 ** 31 - 1, -(2 ** 31)) },
   ],
+  [
+    "one work item whose trips are in the lanes",
+    kernel({ y: "f32[]", n: "i32" }, ({ y, n }) => {
+      let total = 0;
+      for (let k = 0; k < n * 4096; k++) total += Math.sqrt(k);
+      y[0] = total;
+    }),
+    1,
+    { y: new Float32Array(1), n: 2 ** 31 - 1 },
+  ],
+  [
+    "a product in panels",
+    kernel({ y: "f32[]", x: "f32[]", n: "i32" }, ({ y, x, n }, { i, j }) => {
+      let total = 0;
+      for (let k = 0; k < n; k++) total += Math.sin(x[i + (k & 7)] * x[j + (k & 15)]);
+      y[i * 64 + j] = total;
+    }),
+    [64, 64],
+    { y: new Float32Array(64 * 64), x: new Float32Array(128), n: 2 ** 31 - 1 },
+  ],
   ["2^36 work items with no loop", kernel({}, (_, { i, j }) => heavy(i + j), inF64), [16, 2 ** 32 - 1], {}],
   [
     "2^30 teams with no loop",

@@ -83,6 +83,8 @@ export const CPU = {
     minUnevenTrips: 8,
     /** This many work items leave most lanes empty. */
     fewItems: 4,
+    /** Of the kernel as it is written. */
+    maxStatements: 1000,
     maxJammedStatements: 500,
   },
   panels: {

@@ -17,5 +17,5 @@ export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["tra
     const saved = loop.gathers.amongItems[fastest]! - loop.gathers.amongTrips;
     return (saved > 0 || (areFew && saved === 0)) && tripsIn(loop, launch) >= (loop.trips ? minTrips : minUnevenTrips);
   };
-  return nest.shared.some(gains) ? "trips" : panels;
+  return nest.statements <= CPU.sharing.maxStatements && nest.shared.some(gains) ? "trips" : panels;
 }

@@ -1,7 +1,7 @@
 /** What the pass makes of common kernels. That its results are right is tested where they can run, with the emitters. */
 import { expect, test } from "vitest";
 import { kernel } from "../../src/index.ts";
-import { CPU, layoutOf, MAX_CHUNKS, planLaunch, toLanes, walk } from "../../src/lanes/index.ts";
+import { layoutOf, MAX_CHUNKS, planLaunch, toLanes, walk } from "../../src/lanes/index.ts";
 import { SLOTS } from "../../src/lanes/plan.ts";
 import { compile } from "../support/run.ts";
 import { fromText } from "../support/text.ts";
@@ -238,6 +238,6 @@ test.each([
   // What one chunk leaves to the next would make a real sum depend on the threads.
   const perChunk = body.find(({ kind }) => kind === "loop").body.filter(({ kind }) => kind === "set");
   const isDebt = ({ variable, args }) => variable.type === "i64" && variable.lanes === 1 && args[0].value === 0;
-  const counter = perChunk.some(({ args }) => args[0].value === CPU.adaptive.period - 2);
+  const counter = perChunk.some(({ args }) => args[0].value === 2);
   expect(counter && perChunk.some(isDebt)).toBe(forgetsBetweenChunks);
 });

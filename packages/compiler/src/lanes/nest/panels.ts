@@ -138,13 +138,10 @@ export function planPanels(ir: KernelIR, target: Target, request: ScheduleReques
   const { interleave = [4, 2].find((each) => each * words <= across) ?? 1 } = requestFor(request, 0);
   const registers = target.registers - across - (target.jit ? 3 : 1) * spareRegisters;
   const staged = request.depth === 0 ? undefined : findStaged(ir, axis);
-  const fitting = Math.min(
-    staged ? maxJam : CPU.jamming.rows,
-    registers / (interleave * words),
-    maxStatements / expandedSize(ir.body),
-  );
-  const { jam = Math.floor(fitting) } = request;
-  if (request.jam === undefined && jam < 2) return undefined;
+  const fitting = (vectors: number): number =>
+    Math.floor(Math.min(registers / (vectors * words), maxStatements / expandedSize(ir.body)));
+  if (fitting(1) < 2) return undefined;
+  const { jam = Math.max(1, Math.min(staged ? maxJam : CPU.jamming.rows, fitting(interleave))) } = request;
   const lanes = (interleave * target.vectorBytes) / 4;
   const depth = staged
     ? Math.min(request.depth ?? proposeDepth(ir, staged, axis, lanes), staged.loop.sums?.block ?? Infinity)
