@@ -170,8 +170,12 @@ export const CPU = {
     /** Jammed rows whose items cost this much go in tall, narrow tiles, so that what they share stays in the cache. */
     minTallCycles: 8,
   },
-  /** For rows of about a cache line, these two took a quarter off a sparse product that did not fit the caches. */
-  prefetching: { bytesAhead: [512, 576] },
+  prefetching: {
+    /** For rows of about a cache line, these two took a quarter off a sparse product that did not fit the caches. */
+    bytesAhead: [512, 576],
+    /** For a loop that stores a row after others have read it. Half of this did as well. */
+    nextRowBytes: 4096,
+  },
   streaming: {
     /** An output this large would push everything else out of the caches, and most of itself. */
     minBytes: 32 * 2 ** 20,

@@ -241,3 +241,18 @@ test.each([
   const counter = perChunk.some(({ args }) => args[0].value === 2);
   expect(counter && perChunk.some(isDebt)).toBe(forgetsBetweenChunks);
 });
+
+test.each([
+  ["a sparse row", "let s = 0; for (let k = rows[i]; k < rows[i + 1]; k++) s += x[k]; y[i] = s", true],
+  ["a row that is read once", "let s = 0; for (let k = 0; k < n; k++) s += x[i * n + k]; y[i] = s", false],
+  [
+    "a row that is read and then stored",
+    "let s = 0; for (let k = 0; k < n; k++) s += x[i * n + k]; for (let k = 0; k < n; k++) y[i * n + k] = s",
+    true,
+  ],
+])("prefetching for %s", (_name, text, prefetches) => {
+  const { ir } = compile(fromText(PARAMS, text), 1000, ARGS);
+  const kinds = new Set();
+  walk(toLanes(ir, { ...TARGET, prefetches: true }, "rows").body, ({ kind }) => kinds.add(kind));
+  expect(kinds.has("prefetch")).toBe(prefetches);
+});

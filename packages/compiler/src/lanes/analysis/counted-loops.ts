@@ -10,13 +10,15 @@ import { type Formula, folded } from "../formula.ts";
 type For = StatementOf<"for">;
 
 /** What the cost model is told of a loop. It is noted before the nest is rewritten, and copies of a loop keep it. */
-interface Expectation extends LoopHints {
+export interface Expectation extends LoopHints {
   /** For one work item, over all the loop's strips. Undefined where the launch does not tell. */
   readonly expectedTrips?: Formula | undefined;
   /** It runs once for many trips of other loops. */
   readonly isSeldom?: true;
   /** It has one trip, which leaves nothing in variables, and is better made by each vector of a step in turn. */
   readonly byVector?: true;
+  /** The ids of the arrays whose later elements it asks for. */
+  readonly prefetched?: readonly number[];
 }
 
 export const SELDOM: Expectation = { expectedTrips: 0, isSeldom: true };
@@ -69,6 +71,7 @@ export interface Counted extends LoweredLoop {
   readonly isMinor: boolean;
   readonly byVector: boolean;
   readonly startsFromMemory: boolean;
+  readonly prefetched: readonly number[];
 }
 
 export type Loops = ReadonlyMap<Statement, Counted>;
@@ -91,6 +94,7 @@ export function lowerLoops(code: Pick<KernelIR, "body" | "nextId">): { body: Bod
       isUnit: args[2].kind === "constant" && args[2].value === 1 && isWord(results[0].type),
       isMinor: Boolean(original.strips || original.isSeldom),
       byVector: Boolean(original.byVector),
+      prefetched: original.prefetched ?? [],
       startsFromMemory: args[0].kind === "temp" && loaded.has(args[0].id),
     });
   });

@@ -21,7 +21,7 @@ import {
   type SpreadLoop,
 } from "../../passes/spreading.ts";
 import { inductionAt, tripsOf } from "../../passes/unroll.ts";
-import { expectedTrips, expecting } from "../analysis/counted-loops.ts";
+import { type Expectation, expectedTrips, expecting } from "../analysis/counted-loops.ts";
 import { product } from "../formula.ts";
 
 export const LANE: Input = { what: "thread", axis: 0 };
@@ -36,7 +36,7 @@ function lanesOf(b: Builder): Sharers {
   };
 }
 
-function emitInLanes(b: Builder, loop: SpreadLoop, trips: Value, lanes: number): void {
+function emitInLanes(b: Builder, loop: SpreadLoop, trips: Value, lanes: number, hints: Expectation): void {
   const group = lanesOf(b);
   const lane = b.input(LANE, trips.type);
   // The lanes get variables of their own, so that the item's stay uniform.
@@ -73,6 +73,7 @@ function emitInLanes(b: Builder, loop: SpreadLoop, trips: Value, lanes: number):
   const expected = expectedTrips(loop);
   b.for([0, rounds], (round) => emitTrips(b.op("mul", round, lanes)), {
     ...ownSums(loop),
+    ...hints,
     ...expecting(expected && product(expected, 1 / lanes)),
   });
   b.if(b.op("ne", left, 0), () => {
@@ -99,15 +100,24 @@ export function spreadTrips(ir: KernelIR, lanes: number): KernelIR | undefined {
   if (!canSpread(ir.body)) return undefined;
   const b = new Builder(ir.nextId);
   const sliceOf = slicer(ir.body);
+  let hasMetLoop = false;
+
+  /** While earlier loops go over a row that is in the cache, memory is idle. So one that stores asks for the next rows. */
+  function rowsToPrefetch(loop: SpreadLoop): number[] {
+    const isFirst = !hasMetLoop;
+    hasMetLoop = true;
+    if (isFirst || !loop.body.some(({ kind }) => kind === "store")) return [];
+    return loop.body.flatMap((each) => ("array" in each && sliceOf([each.args[0]])?.axes.size ? each.array.id : []));
+  }
 
   /** A row that does not fill the lanes once is quicker in scalars. For a real sum that is a rule, since it shows. */
   function emitLoop(loop: SpreadLoop): void {
-    const trips = tripsOf(b, loop);
+    const [trips, hints] = [tripsOf(b, loop), { prefetched: rowsToPrefetch(loop) }];
     const hasRealSum = loop.reductions.some(({ op, variable }) => op === "add" && isReal(variable.type));
     const { reductions: _, sums: __, ...serial } = loop;
     const inScalars = (): void =>
       emitList(b.collect(() => new Cloner(b).statement({ ...serial, maxTrips: lanes - 1, ...expecting(0) })));
-    const inLanes = (): void => emitInLanes(b, loop, trips, lanes);
+    const inLanes = (): void => emitInLanes(b, loop, trips, lanes, hints);
     if (trips.kind === "constant") (trips.value < lanes ? inScalars : inLanes)();
     else if (hasRealSum || sliceOf(loop.args)?.axes.size !== 0) b.if(b.op("lt", trips, lanes), inScalars, inLanes);
     else inLanes();

@@ -14,7 +14,7 @@ import { GATHERED_FIELDS, type LaneValue, type LaneVariable } from "../ir/types.
 import { emitLoad, emitStore, type PrivateLayout } from "./accesses.ts";
 import type { Occupancy, Sampler } from "./adaptive-scalarisation.ts";
 import { loadGroup, storeGroup } from "./grouped-accesses.ts";
-import { prefetchRows } from "./prefetching.ts";
+import { prefetchAhead, prefetchRows } from "./prefetching.ts";
 import type { Reductions } from "./reductions.ts";
 import { inAllLanes } from "./runtime-checks.ts";
 import type { Storage } from "./storage.ts";
@@ -71,6 +71,8 @@ class Step {
   private readonly fields = new Map<AccessGroup, LaneValue[]>();
   /** The loop that is being unrolled, and which of its trips. */
   private unrolling: { readonly loop: GroupedLoop; readonly trip: number } | undefined;
+  /** The arrays that the present loop prefetches. */
+  private prefetched: readonly number[] = [];
   private readonly labels = new Map<number, number>();
   /** For each label with partial exits, the lanes that have not yet taken one. */
   private readonly remaining = new Map<number, LaneVariable>();
@@ -143,6 +145,7 @@ class Step {
     const isOwn = access.array.space === "private" && mask === items.mask && items.privates.pitch === mask.lanes;
     const active = isOwn && this.uniformity.isUniform(access.args[0]) ? literal("bool", 1, mask.lanes) : mask;
     const site = { values, mask: active, array: this.context.storage.of(access.array), privates: items.privates };
+    if (this.prefetched.includes(access.array.id)) prefetchAhead(site, access);
     const member = this.memberOf(access);
     if (!member) {
       if (access.kind === "load") values.define(access.results[0]!, emitLoad(site, access));
@@ -232,7 +235,9 @@ class Step {
       this.remaining.set(statement.label, remaining);
       b.set(remaining, flow.mask);
     }
-    const { fixedTrips = Infinity } = this.region.loops.get(statement) ?? {};
+    const outer = this.prefetched;
+    const { fixedTrips = Infinity, prefetched = outer } = this.region.loops.get(statement) ?? {};
+    this.prefetched = prefetched;
     const isBrief = fixedTrips <= CPU.polling.briefTrips && !hasLoop(statement.body);
     b[statement.kind](
       (label) => {
@@ -252,6 +257,7 @@ class Step {
       },
       isBrief ? fixedTrips : undefined,
     );
+    this.prefetched = outer;
     return this.without(flow, escapes);
   }
 
