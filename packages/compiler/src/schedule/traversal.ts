@@ -15,7 +15,9 @@ export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["tra
   const areFew = range[0] * range[1] * range[2] <= fewItems;
   const gains = (loop: SharedLoop): boolean => {
     const saved = loop.gathers.amongItems[fastest]! - loop.gathers.amongTrips;
-    return (saved > 0 || (areFew && saved === 0)) && tripsIn(loop, launch) >= (loop.trips ? minTrips : minUnevenTrips);
+    return (saved > 0 || (areFew && saved === 0)) && nest.statements <= CPU.sharing.maxStatements;
   };
-  return nest.statements <= CPU.sharing.maxStatements && nest.shared.some(gains) ? "trips" : panels;
+  if (nest.shared.some((loop) => gains(loop) && tripsIn(loop, launch) >= minTrips)) return "trips";
+  const mayBeLong = (loop: SharedLoop): boolean => !loop.trips && tripsIn(loop, launch) >= minUnevenTrips;
+  return nest.shared.some((loop) => gains(loop) && mayBeLong(loop)) ? "longTrips" : panels;
 }

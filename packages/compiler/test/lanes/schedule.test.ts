@@ -75,6 +75,7 @@ test.each([
   [sumOf("x[rows[i] * n + k]"), [999], 1000, "trips"],
   [sumOf("x[k * n + i] * x[k]"), [999], 1000, undefined],
   [sumOf("x[i + k] * x[k]"), [999], 1000, undefined],
+  ["let s = 0; for (let k = rows[i]; k < rows[i + 1]; k++) s += x[k]; y[i] = s", [2 ** 16], 0, "longTrips"],
   [sumOf("x[k]"), [1], 1000, "trips"],
   [sumOf("x[i * n + k] * x[j * n + k]", "i * n + j"), [99, 99], 1000, "panels"],
   [sumOf("x[i * n + k] * x[j * n + k]", "i * n + j"), [2, 99], 1000, "trips"],

@@ -25,7 +25,9 @@ export function arrangeNest(
   request: ScheduleRequest,
 ): [KernelIR, Arrangement] {
   const hasVectors = layout !== "scalar" && !kernel.threads;
-  const traversal = hasVectors ? (request.traversal ?? kernel.traversal) : "items";
+  // In WebAssembly, the code for long rows slowed a sparse product's short ones by a tenth.
+  const proposed = kernel.traversal !== "longTrips" ? kernel.traversal : target.jit ? "items" : "trips";
+  const traversal = hasVectors ? (request.traversal ?? proposed) : "items";
   const width = target.vectorBytes / 4;
   const lanes = Math.max(2 * width, CPU.sharing.minLanes);
   const spread = traversal === "trips" ? spreadTrips(kernel, lanes) : undefined;
