@@ -131,6 +131,16 @@ const PAGES = {
     prints: 'passed > 0, failed, await added(new Trial(runtime, runtime.device())).then(() => "agrees")',
     is: "true 0 agrees",
   },
+  "docs/tuning.md": {
+    given: `
+      const n = 8;
+      const [a, b, c] = [2, 3, 0].map((value) => new Float32Array(n * n).fill(value));
+      const product = kernel({ a: "f32[]", b: "f32[]", c: "f32[]", n: "i32" }, ({ a, b, c, n }, { i, j }) => {
+        for (let k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+      });`,
+    prints: "c[63]",
+    is: "48",
+  },
   "docs/unified-memory.md": { prints: "y[0]", is: "3" },
   "docs/wasm.md": { prints: "device.stats().launches, device.stats().bytesToDevice", is: "100 8192" },
   "docs/webgpu.md": {

@@ -129,10 +129,11 @@ describe.runIf(needs("chromium"))("the playground", () => {
   test.each([
     ["COMPILE", "WebAssembly", "pixels[at] = 1 + unknown;", "unknown"],
     ["COMPILE", "WebAssembly", "const typed: number = unknown;", "const typed: number = unknown;"],
-    ["BOUNDS", "WebGPU", "pixels[at + 4] = 1;", "pixels"],
+    ["BOUNDS", "WebGPU", "pixels[at + 7] = 1;", "pixels"],
     ["SyntaxError", "WebAssembly", "const = 1;", "const = 1;"],
     ["SyntaxError", "WebAssembly", "let at;", "let at;"],
-    ["RACE", "PTX simulator", "pixels[3] = j;", "pixels[3] = j;"],
+    ["RACE", "WebAssembly", "pixels[3] = j;", "pixels"],
+    ["RACE", "PTX simulator", "pixels[4 * (pixels[at] & 1) + 3] = j;", "pixels[4 * (pixels[at] & 1) + 3] = j;"],
   ])("marks a %s error on %s at its line: %s", async (kind, device, statement, marked) => {
     expect(await run(sketchWith(statement), device)).toMatch(new RegExp(`^${kind}\\s+Line 9\\s`));
     expect(await marks()).toEqual({ 9: marked });

@@ -125,7 +125,7 @@ test("a thread that dies fails one launch, and the next gets another thread", as
     for (const job of ["read", "lowerToWasm"]) {
       await device.run(sines(0), 1, one());
       onJob = (name) => name === job && thread.terminate();
-      const { code, message } = await device.run(sines(2000), 1, one()).catch((error) => error);
+      const { code, message } = await device.run(sines(1000), 1, one()).catch((error) => error);
       same([code, /thread ended/.test(message)], ["COMPILE", true]);
       onJob = () => {};
     }

@@ -30,6 +30,8 @@ const KEPT_GROUPS = 128;
 
 /** A launch that may be aborted goes in slices, which grow or shrink until each takes about this long. */
 const SLICE_MS = 25;
+/** In such a launch, a team with private copies to merge takes no more tiles than this, since a slice is whole teams. */
+const TILES_IN_SLICE = 32;
 const MAX_GROWTH = 8;
 
 /** What launches on the same arrays have in common. */
@@ -169,12 +171,12 @@ export class GeneratedModule {
 
   #submit(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> | void {
     if (this.#device.isStopped(launch)) return;
-    if (launch.signal !== undefined && canSlice(this.#signature))
-      return this.#submitSlices(launch, plan, setup, stream);
+    if (launch.signal !== undefined && canSlice(this.#signature)) return this.#submitSlices(launch, setup, stream);
     this.#dispatch(launch, plan, setup, stream, 0, plan.teams[0]);
   }
 
-  async #submitSlices(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> {
+  async #submitSlices(launch: Launch<Memory>, setup: Setup, stream: Stream): Promise<void> {
+    const plan = planGrid(this.#signature.layout, launch.range, this.#residentTeams, TILES_IN_SLICE);
     const [columns, y, z] = plan.teams;
     const least = Math.ceil(this.#residentTeams / (y * z));
     for (let first = 0, width = least; !this.#device.isStopped(launch); ) {

@@ -90,7 +90,10 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
   const reports = canFault || signature.reductions.length > 0 || signature.logLineWords > 0;
   const shuffling = contains(ir.body, ({ kind }) => kind === "shuffle") ? shufflingEntry(ir, shuffleWidth!) : undefined;
 
-  const statements = new Statements(ir, layout.kind === "teams" || (layout.kind === "tiles" && !layout.reduces));
+  const statements = new Statements(
+    ir,
+    layout.kind === "teams" || (layout.kind === "tiles" && signature.reductions.length === 0),
+  );
   const { memory, slots } = statements;
   const control = new Control((statement) => statements.step(statement));
   control.list(ir.body, true);

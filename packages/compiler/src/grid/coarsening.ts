@@ -11,8 +11,8 @@ import { OPERATORS } from "../ir/operators.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { GlobalArray, Input, KernelIR, Statement } from "../ir/types.ts";
 import { contains, isLoop, sizeOf, walk } from "../ir/walk.ts";
-import { unrollShortLoops } from "../lanes/passes/unrolling.ts";
 import { type Jam, partition } from "../passes/jam.ts";
+import { unrollShortLoops } from "../passes/unroll-short-loops.ts";
 import { speculateBranches, speculateClamps } from "./speculation.ts";
 
 type Access = Statement & { kind: "load" | "store"; array: GlobalArray };

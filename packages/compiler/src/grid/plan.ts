@@ -58,11 +58,12 @@ const FOLDED_WAVES = 4;
 
 /**
  * The grid for one launch of a range that is not empty. `residentTeams` is how many of the kernel's teams the device
- * runs at once: with the range, it fixes the grouping of a reduction.
+ * runs at once: with the range, it fixes the grouping of a reduction. Where a team would take more than `mostTiles`
+ * tiles, there are more teams.
  */
-export function planGrid(layout: GridLayout, range: Dim3, residentTeams: number): GridPlan {
+export function planGrid(layout: GridLayout, range: Dim3, residentTeams: number, mostTiles = Infinity): GridPlan {
   if (layout.kind === "teams") return { teams: [range[0], range[1], range[2]], scalars: [] };
-  if (layout.kind === "tiles") return planTiles(layout, range, residentTeams);
+  if (layout.kind === "tiles") return planTiles(layout, range, residentTeams, mostTiles);
   const most = residentTeams * FOLDED_WAVES;
   const x = Math.min(range[0], most);
   const y = Math.min(range[1], Math.floor(most / x));
@@ -75,7 +76,7 @@ export function runsSideBySide({ scalars }: GridPlan): boolean {
   return (scalars[GRID_SCALARS.indexOf("itemShift")] ?? 0) > 0;
 }
 
-function planTiles(layout: TileLayout, range: Dim3, residentTeams: number): GridPlan {
+function planTiles(layout: TileLayout, range: Dim3, residentTeams: number, mostTiles: number): GridPlan {
   const [extentX, extentY = 1, extentZ = 1] = range.slice(0, layout.rank).reverse() as [number, number?, number?];
   // Several items a thread pay only when there are still threads enough to fill the device, and rows to fill them.
   const plenty = extentX * extentY * extentZ >= (layout.items * layout.threads * residentTeams) / 2;
@@ -90,7 +91,7 @@ function planTiles(layout: TileLayout, range: Dim3, residentTeams: number): Grid
     ...{ tilesX, magicX, magicShiftX, tilesY, magicY, magicShiftY },
   };
   const teams: Dim3 = layout.reduces
-    ? [Math.min(tiles, residentTeams, layout.maxTeams[0]), 1, 1]
+    ? [Math.min(tiles, Math.max(residentTeams, Math.ceil(tiles / mostTiles)), layout.maxTeams[0]), 1, 1]
     : foldTeams(tiles, layout.maxTeams);
   return { teams, scalars: GRID_SCALARS.map((name) => values[name]) };
 }

@@ -161,6 +161,7 @@ export function accumulate(scope: Scope, { name, type, operation }: Accumulator)
   const hasAtomic = isRealType(type) ? operation === "atomicAdd" : type.endsWith("32");
   if (hasAtomic && choices.chance(0.4))
     return statement("$0;", { ...atomicCall(operation, name, index, operand), kind: "fixed" });
+  scope.plan.hasUpdates = true;
   const update = choices.pick(UPDATES[operation]).replaceAll("@", `${name}[place]`).replace(/\bv\b/g, "operand");
   const spelling: Spelling = [
     `{ const place = $0, operand = $1; ${update} }`,

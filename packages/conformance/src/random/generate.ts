@@ -72,6 +72,7 @@ function planFor(choices: Choices, hazard: Plan["hazard"], regular: boolean): Pl
     mostBits,
     usesLibrary: choices.chance(0.1),
     usesDoubles: choices.chance(real ? 0.35 : 0.7),
+    hasUpdates: false,
     statementsLeft: 5,
     names: 0,
   };
@@ -126,7 +127,7 @@ function draft(plan: Plan, scale: number): Program {
   const body = [fixed(geometry.numbering), ...(regular ? regularBody : irregularBody)(scope, leave, geometry)];
   if (reduce) body.push(leave(scope));
 
-  const unchecked = !hazard && choices.chance(0.07);
+  const unchecked = !hazard && choices.chance(0.07) && !plan.hasUpdates;
   const options = { ...(threads && { threads }), ...(reduce && { reduce }), ...(unchecked && { unchecked }) };
   const earlierArgs = !unchecked && choices.chance(hazard ? 0.3 : 0.06) ? launch.milder() : undefined;
   return {

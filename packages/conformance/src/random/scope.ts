@@ -67,6 +67,8 @@ export interface Plan {
   readonly regular: boolean;
   /** Above this, a whole number is narrowed before it can grow further. */
   readonly mostBits: number;
+  /** Whether work items update shared elements with no atomic, which only a checked kernel may do. */
+  hasUpdates: boolean;
   statementsLeft: number;
   names: number;
 }

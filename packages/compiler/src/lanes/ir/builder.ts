@@ -1,7 +1,6 @@
 import { CPU } from "../../costs.ts";
 import { constant, fold } from "../../ir/fold.ts";
 import { isComparison } from "../../ir/operators.ts";
-import { typeOfElement } from "../../ir/scalar-types.ts";
 import { walk } from "../../ir/tree.ts";
 import type { AtomicOperator, Operator, Reduction, Type } from "../../ir/types.ts";
 import {
@@ -17,6 +16,7 @@ import {
   type LaneValue,
   type LaneVariable,
   type Target,
+  typeOfLaneElement,
 } from "./types.ts";
 
 /** A number stands for a constant of the other operands' type. */
@@ -54,10 +54,6 @@ function isTerminator({ kind }: LaneStatement): boolean {
 function keyOf(value: LaneValue): string {
   if (value.kind === "temp") return `${value.id}`;
   return `${value.type}x${value.lanes}:${Object.is(value.value, -0) ? "-0" : value.value}`;
-}
-
-export function typeOfLaneElement(element: LaneElement): Type {
-  return element === "i64" ? element : typeOfElement(element);
 }
 
 /** The kernel with another body, and the lists of what that mentions. */

@@ -12,7 +12,7 @@
  *    has returned. Entry `chunk` of each list of partials then holds that chunk's result.
  */
 import type { Launch } from "@offload-ts/core/plugin";
-import { ELEMENTS } from "../../ir/scalar-types.ts";
+import { ELEMENTS, typeOfElement } from "../../ir/scalar-types.ts";
 import type { AtomicOperator, Element, Operator, Type } from "../../ir/types.ts";
 import type { Formula } from "../formula.ts";
 import type { Schedule } from "../schedule.ts";
@@ -273,3 +273,7 @@ export interface Plan {
 }
 
 export const MAX_CHUNKS = 4096;
+
+export function typeOfLaneElement(element: LaneElement): Type {
+  return element === "i64" ? element : typeOfElement(element);
+}

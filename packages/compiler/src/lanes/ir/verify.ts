@@ -2,7 +2,6 @@ import { OPERATORS } from "../../ir/operators.ts";
 import { typeName } from "../../ir/print.ts";
 import { isInteger } from "../../ir/scalar-types.ts";
 import { verifyCode } from "../../ir/verify.ts";
-import { typeOfLaneElement } from "./builder.ts";
 import { printLanes } from "./print.ts";
 import {
   GATHERED_FIELDS,
@@ -11,6 +10,7 @@ import {
   type LaneStatement,
   type LaneValue,
   MAX_FIELDS,
+  typeOfLaneElement,
 } from "./types.ts";
 
 /** The operands and results of the statements whose types never vary, as patterns. */

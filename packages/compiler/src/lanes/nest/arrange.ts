@@ -2,9 +2,9 @@
 import { CPU } from "../../costs.ts";
 import type { KernelIR } from "../../ir/types.ts";
 import { blockSums } from "../../passes/block-sums.ts";
+import { unrollShortLoops } from "../../passes/unroll-short-loops.ts";
 import { after } from "../../stages.ts";
 import type { Layout, Target } from "../ir/types.ts";
-import { unrollShortLoops } from "../passes/unrolling.ts";
 import type { ScheduleRequest } from "../schedule.ts";
 import { packInvariants } from "./packing.ts";
 import { blockPanels, type Panels, planPanels } from "./panels.ts";

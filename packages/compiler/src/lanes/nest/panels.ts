@@ -33,11 +33,11 @@ import { arraysIn, contains, definitionsIn, isLoop, rewrite, walk } from "../../
 import { blockSums } from "../../passes/block-sums.ts";
 import { emitJammed, partition } from "../../passes/jam.ts";
 import { tripsOf } from "../../passes/unroll.ts";
+import { expandedSize } from "../../passes/unroll-short-loops.ts";
 import type { Axis } from "../../schedule/types.ts";
 import { fromWords, wordsOf } from "../../sites.ts";
 import { expectedTrips, expecting } from "../analysis/counted-loops.ts";
 import { MAX_FIELDS, type Target } from "../ir/types.ts";
-import { expandedSize } from "../passes/unrolling.ts";
 import { requestFor, type ScheduleRequest } from "../schedule.ts";
 import {
   depthFor,

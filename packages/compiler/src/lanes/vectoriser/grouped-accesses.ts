@@ -1,7 +1,8 @@
 /** Emits interleaved access groups. Where idle lanes or gaps forbid that, their fields are gathered or scattered. */
 import type { Access, Member } from "../analysis/access-groups.ts";
-import { isAll, type LaneBuilder, literal, typeOfLaneElement } from "../ir/builder.ts";
+import { isAll, type LaneBuilder, literal } from "../ir/builder.ts";
 import type { LaneArray, LaneValue } from "../ir/types.ts";
+import { typeOfLaneElement } from "../ir/types.ts";
 import { SLOTS } from "../plan.ts";
 import type { Site } from "./accesses.ts";
 

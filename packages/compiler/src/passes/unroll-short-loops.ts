@@ -1,15 +1,15 @@
 /**
- * Chooses which loops a CPU unrolls: short ones with constant bounds, such as those over a filter's taps. What was a
+ * Unrolls short loops with constant bounds, such as those over a filter's taps. What was a
  * variable offset is then a constant one, which shapes, assumptions and the C compiler's treatment of private arrays need.
  */
-import { CPU } from "../../costs.ts";
-import { Builder } from "../../ir/builder.ts";
-import { isConvergent } from "../../ir/effects.ts";
-import type { Body, KernelIR, Statement } from "../../ir/types.ts";
-import { contains, exitsTo, isLoop, rewrite, walk } from "../../ir/walk.ts";
-import { constantTrips } from "../../passes/counted-loops.ts";
-import { simplify } from "../../passes/simplify.ts";
-import { unrollCompletely } from "../../passes/unroll.ts";
+import { CPU } from "../costs.ts";
+import { Builder } from "../ir/builder.ts";
+import { isConvergent } from "../ir/effects.ts";
+import type { Body, KernelIR, Statement } from "../ir/types.ts";
+import { contains, exitsTo, isLoop, rewrite, walk } from "../ir/walk.ts";
+import { constantTrips } from "./counted-loops.ts";
+import { simplify } from "./simplify.ts";
+import { unrollCompletely } from "./unroll.ts";
 
 export function expandedSize(body: Body): number {
   let size = 0;
