@@ -100,9 +100,9 @@ describe("the random comparison", () => {
   });
 
   test("expects every kind of fault of some programs, and none of most", () => {
-    const faults = Array.from({ length: 150 }, (_, seed) => [...generate(seed).expectation.faults].join());
+    const faults = Array.from({ length: 300 }, (_, seed) => [...generate(seed).expectation.faults].join());
     expect([...new Set(faults)]).toEqual(expect.arrayContaining(["BOUNDS", "OVERFLOW", "THROWN"]));
-    expect(faults.filter((codes) => codes === "").length).toBeGreaterThan(100);
+    expect(faults.filter((codes) => codes === "").length).toBeGreaterThan(200);
   });
 
   test.each([

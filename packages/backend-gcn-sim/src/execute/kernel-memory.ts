@@ -90,6 +90,7 @@ export class KernelMemory {
     if (inside && (offset & (site.bytes - 1)) === 0) return;
     this.lastAddress = region.address === 0 ? undefined : region.address + offset;
     this.execution.admit(wave, region, offset, site, writes);
+    if (region.kind === "team" || region.kind === "private") return;
     this.seesHost ||= region.hostVisible && !this.execution.reporter.isBookkeeping(region, writes);
     const reach = this.reach(region, offset, writes);
     if (typeof reach === "string") throw this.refuseElement(wave, region, offset, site, writes, reach);
