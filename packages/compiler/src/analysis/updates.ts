@@ -139,6 +139,20 @@ function soleOperator({ loads, stores, slice }: Pick<Update, "loads" | "stores" 
   return loads.length > 0 && [...slice].every(isLinear) ? (op as Accumulating) : undefined;
 }
 
+/** What folding leaves of an update by an absorbing operand, as `a[p] &= 0`: an unused load, and a constant's store. */
+function absorbedUpdate(statements: readonly Access["statement"][], uses: Uses): Update[] {
+  const [load, store] = statements;
+  if (statements.length !== 2 || load?.kind !== "load" || store?.kind !== "store") return [];
+  const slice = store.args[1]!.kind === "constant" ? sliceOf(load, [store], uses, false) : undefined;
+  if (!slice || [...slice].some((each) => each !== load && each.kind !== "compute")) return [];
+  slice.add(store);
+  return [{ name: nameOf(store), loads: [load], stores: [store], slice, op: undefined, isOrdered: false }];
+}
+
+function nameOf({ array, at }: StatementOf<"store">): string {
+  return `${array.name} ${positionKey(at)}`;
+}
+
 const SCALING = ["mul", "div", "neg", "shl", "shr"];
 
 export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
@@ -157,9 +171,8 @@ export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
     const slice = new Set(slices.flatMap((each) => [...each]));
     const loads = statements.filter((each) => each.kind === "load").filter((each) => slice.has(each));
     const stores = candidates.filter((each) => slice.has(each));
-    if (stores.length === 0) return [];
+    if (stores.length === 0) return absorbedUpdate(statements, uses);
 
-    const { array, at } = stores[0]!;
     const store = accesses.find(({ statement }) => statement === stores[0])!;
     const op =
       soleOperator({ loads, stores, slice }, uses) ??
@@ -167,6 +180,6 @@ export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
     const isOrdered = loads
       .flatMap((load) => [...sliceOf(load, stores, uses, false)!])
       .some((each) => each.kind === "math" || (each.kind === "compute" && SCALING.includes(each.op)));
-    return [{ name: `${array.name} ${positionKey(at)}`, loads, stores, slice, op, isOrdered }];
+    return [{ name: nameOf(stores[0]!), loads, stores, slice, op, isOrdered }];
   });
 }

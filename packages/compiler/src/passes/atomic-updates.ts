@@ -11,7 +11,7 @@ import { isConvergent, writes } from "../ir/effects.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import { ELEMENTS, isReal, keepsValues, TYPES, typeOfElement } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
-import { contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
+import { bodiesOf, contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
 import { rangeOfType } from "../ranges/interval.ts";
 import { eliminateCommonSubexpressions } from "./common-subexpressions.ts";
 import { removeDeadWideCode } from "./dead-code.ts";
@@ -58,11 +58,15 @@ function reduceAtomically(b: Builder, { loads, stores, op }: Update, uses: Uses,
 
 /** The statements to run again, in order, so that `anchor` has a fresh old value. Undefined if that is not harmless. */
 function replayOf(anchor: Statement, { slice }: Update, uses: Uses): Body | undefined {
-  const [around, end] = [uses.pathTo(anchor).slice(0, -1), uses.placeOf(anchor)];
+  const [path, end] = [uses.pathTo(anchor), uses.placeOf(anchor)];
+  const around = path.slice(0, -1);
+  const otherArms = new Set(
+    around.flatMap((each, depth) => bodiesOf(each).flatMap((arm) => (arm.includes(path[depth + 1]!) ? [] : arm))),
+  );
   const units = new Set<Statement>();
   const add = (statement: Statement): void => {
     const unit = uses.pathTo(statement).find((each) => !around.includes(each));
-    if (unit && uses.placeOf(unit).position <= end.position) units.add(unit);
+    if (unit && !otherArms.has(unit) && uses.placeOf(unit).position <= end.position) units.add(unit);
   };
   // Other stores of the update lie on paths that do not come here.
   for (const statement of slice) if (statement.kind !== "store") add(statement);

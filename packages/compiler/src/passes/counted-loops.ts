@@ -10,7 +10,7 @@ import { Cloner } from "../ir/cloner.ts";
 import { isConvergent, terminates } from "../ir/effects.ts";
 import { constant, sameValue } from "../ir/fold.ts";
 import type { Body, KernelIR, Statement, StatementOf, Temp, Type, Value, Variable } from "../ir/types.ts";
-import { contains, definitionsIn, isLoop, leaves, mayOverlap, rewrite, sizeOf, walk } from "../ir/walk.ts";
+import { contains, definitionsIn, exitsTo, isLoop, leaves, mayOverlap, rewrite, sizeOf, walk } from "../ir/walk.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { eliminateCommonSubexpressions } from "./common-subexpressions.ts";
 import { removeDeadWideCode } from "./dead-code.ts";
@@ -218,7 +218,8 @@ function mergeLabels(statement: Statement): Body {
   if (statement.kind !== "block") return [statement];
   const [loop, last, ...others] = statement.body;
   if (loop?.kind !== "for" || last?.kind !== "exit" || others.length > 0) return [statement];
-  return last.label === statement.label ? [{ ...loop, label: statement.label }] : [statement];
+  const isSame = last.label === statement.label && !exitsTo(loop.body, loop.label);
+  return isSame ? [{ ...loop, label: statement.label }] : [statement];
 }
 
 export function raiseCountedLoops(ir: KernelIR, checked: boolean): KernelIR {

@@ -138,6 +138,20 @@ export const meetings = topic(
       return t.agrees(count, t.size(10_001, 401), { a: i32s(3), b: i32s(3), c: i32s(3) });
     }),
 
+    test("each side of a branch may update one element, and a constant may absorb the old value", (t) => {
+      const update = kernel({ x: "i32[]", least: "i16[]", cleared: "i32[]" }, ({ x, least, cleared }, { i }) => {
+        cleared[0] &= 0;
+        if (i & 1) {
+          const own = x[i] * 3;
+          least[0] = least[0] <= own ? least[0] : own;
+        } else {
+          least[0] = Math.min(least[0], x[i], least[0]);
+        }
+      });
+      const x = Int32Array.from({ length: 300 }, (_, i) => ((i * 37) % 101) - 50);
+      return t.agrees(update, x.length, { x, least: Int16Array.of(7), cleared: Int32Array.of(5) });
+    }),
+
     test("whether elements are shared is decided for each launch", async (t) => {
       const add = kernel({ y: "i32[]", z: "i32[]", w: "i32" }, ({ y, z, w }, { i, j }) => {
         y[i * w + j] += 1;
