@@ -55,6 +55,18 @@ it("counts to the ends of 32 bits without wrapping", () => {
   expect(args.out[0]).toBe(7);
 });
 
+it("keeps the early exit of a loop that ends an inlined function", () => {
+  const text = `
+    const search = (w) => {
+      for (let r = 2; r < 9 && (25 + w) % r !== 0; r++) if (w === 2 ** 45) return w;
+      return w;
+    };
+    out[i] = search(i)`;
+  const args = argsFor(0);
+  run(fromText(PARAMS, text), 3, args);
+  expect([...args.out]).toEqual([0, 1, 2]);
+});
+
 it("does not read a bound that no trip would have reached", () => {
   const args = argsFor(50);
   run(fromText(PARAMS, "for (let r = 0; i > 5 && r < a[n]; r++) out[i]++"), 3, args);

@@ -9,7 +9,7 @@ import type { ArrayRef, KernelIR, Position, Statement } from "../ir/types.ts";
 import { MultiMap } from "../multimap.ts";
 import { exposeUpdates } from "../passes/tail-duplication.ts";
 import { type Footprint, mayMeet, type Setting, type Space } from "./dependence-test.ts";
-import { findUpdates, Uses } from "./updates.ts";
+import { findUpdates, isUnused, Uses } from "./updates.ts";
 import { type Access, MAYBE, type Node, type Reference, reachableFrom, ValueGraph } from "./value-graph.ts";
 
 export interface Use extends Reference, Pick<Footprint, "spread"> {
@@ -57,7 +57,8 @@ function hullOf(neighbours: (readonly [offset: number, use: Use])[]): Use {
 export function summarise(ir: KernelIR, checked: boolean): Summary {
   const { body, name, threads, sources } = exposeUpdates(ir);
   const graph = new ValueGraph(body);
-  const updates = checked ? findUpdates(graph, new Uses(body)) : [];
+  const chains = new Uses(body);
+  const updates = checked ? findUpdates(graph, chains) : [];
   const names = new Map(updates.flatMap(({ stores, name }) => stores.map((store) => [store as Statement, name])));
   const absorbed = new Set<Statement>(updates.flatMap(({ loads, isOrdered }) => (isOrdered ? [] : loads)));
   const useOf = ({ statement, index, guard, trips, phase }: Access): Use => {
@@ -74,6 +75,7 @@ export function summarise(ir: KernelIR, checked: boolean): Summary {
     // A load of what the work item has just stored is a race only if that store is one.
     if (absorbed.has(access.statement) || (use.role === "load" && access.forwarded?.isKnown)) continue;
     if ((use.role === "load" || use.role === "store") && !isKnown(use)) continue;
+    if (use.role === "load" && isUnused(access.statement, chains)) continue;
     clusters.add(`${use.role} ${access.base}`, [access.offset, use]);
   }
   const uses = [...clusters.values()].flatMap((all) =>

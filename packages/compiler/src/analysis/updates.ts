@@ -139,18 +139,37 @@ function soleOperator({ loads, stores, slice }: Pick<Update, "loads" | "stores" 
   return loads.length > 0 && [...slice].every(isLinear) ? (op as Accumulating) : undefined;
 }
 
+/** Whether a load stays only for its check: arithmetic on its value leads nowhere. */
+export function isUnused(load: Statement, uses: Uses): boolean {
+  const reached = new Set(uses.usersOf(load));
+  for (const user of reached) {
+    if (user.kind !== "compute") return false;
+    for (const next of uses.usersOf(user)) reached.add(next);
+  }
+  return true;
+}
+
 /** What folding leaves of an update by an absorbing operand, as `a[p] &= 0`: an unused load, and a constant's store. */
 function absorbedUpdate(statements: readonly Access["statement"][], uses: Uses): Update[] {
   const [load, store] = statements;
   if (statements.length !== 2 || load?.kind !== "load" || store?.kind !== "store") return [];
-  const slice = store.args[1]!.kind === "constant" ? sliceOf(load, [store], uses, false) : undefined;
-  if (!slice || [...slice].some((each) => each !== load && each.kind !== "compute")) return [];
-  slice.add(store);
+  if (store.args[1]!.kind !== "constant" || !isUnused(load, uses)) return [];
+  const slice = sliceOf(load, [store], uses, false)!.add(store);
   return [{ name: nameOf(store), loads: [load], stores: [store], slice, op: undefined, isOrdered: false }];
 }
 
 function nameOf({ array, at }: StatementOf<"store">): string {
   return `${array.name} ${positionKey(at)}`;
+}
+
+/** Slices that share no statement are separate updates, as on paths of which one returns early. */
+function joinOverlapping(slices: readonly Set<Statement>[]): Set<Statement>[] {
+  let joined: Set<Statement>[] = [];
+  for (const slice of slices) {
+    const met = joined.filter((other) => [...slice].some((each) => other.has(each)));
+    joined = [...joined.filter((other) => !met.includes(other)), new Set([...met, slice].flatMap((each) => [...each]))];
+  }
+  return joined;
 }
 
 const SCALING = ["mul", "div", "neg", "shl", "shr"];
@@ -168,18 +187,18 @@ export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
       .filter((each) => each.kind === "load" && candidates.length > 0)
       .flatMap((load) => sliceOf(load, candidates, uses, true) ?? [])
       .filter((each) => candidates.some((store) => each.has(store)));
-    const slice = new Set(slices.flatMap((each) => [...each]));
-    const loads = statements.filter((each) => each.kind === "load").filter((each) => slice.has(each));
-    const stores = candidates.filter((each) => slice.has(each));
-    if (stores.length === 0) return absorbedUpdate(statements, uses);
-
-    const store = accesses.find(({ statement }) => statement === stores[0])!;
-    const op =
-      soleOperator({ loads, stores, slice }, uses) ??
-      (stores.length === 1 ? chosenExtreme(store, [...slice], graph, uses) : undefined);
-    const isOrdered = loads
-      .flatMap((load) => [...sliceOf(load, stores, uses, false)!])
-      .some((each) => each.kind === "math" || (each.kind === "compute" && SCALING.includes(each.op)));
-    return [{ name: nameOf(stores[0]!), loads, stores, slice, op, isOrdered }];
+    if (slices.length === 0) return absorbedUpdate(statements, uses);
+    return joinOverlapping(slices).map((slice) => {
+      const loads = statements.filter((each) => each.kind === "load").filter((each) => slice.has(each));
+      const stores = candidates.filter((each) => slice.has(each));
+      const store = accesses.find(({ statement }) => statement === stores[0])!;
+      const op =
+        soleOperator({ loads, stores, slice }, uses) ??
+        (stores.length === 1 ? chosenExtreme(store, [...slice], graph, uses) : undefined);
+      const isOrdered = loads
+        .flatMap((load) => [...sliceOf(load, stores, uses, false)!])
+        .some((each) => each.kind === "math" || (each.kind === "compute" && SCALING.includes(each.op)));
+      return { name: nameOf(stores[0]!), loads, stores, slice, op, isOrdered };
+    });
   });
 }

@@ -152,6 +152,20 @@ export const meetings = topic(
       return t.agrees(update, x.length, { x, least: Int16Array.of(7), cleared: Int32Array.of(5) });
     }),
 
+    test("updates before and after an early return lose nothing", (t) => {
+      const update = kernel({ y: "i32[]", most: "i8[]", bits: "i32[]" }, ({ y, most, bits }, { i }) => {
+        bits[0] = bits[0] ^ (0 & ~bits[0]);
+        if (i % 5 === 0) {
+          y[i] = 1;
+          if (!(most[0] > -3)) most[0] = -3;
+          return;
+        }
+        const own = ((i * 37) << 24) >> 24;
+        most[0] = own > most[0] ? own : most[0];
+      });
+      return t.agrees(update, 99, { y: i32s(99), most: Int8Array.of(-27), bits: Int32Array.of(5) });
+    }),
+
     test("whether elements are shared is decided for each launch", async (t) => {
       const add = kernel({ y: "i32[]", z: "i32[]", w: "i32" }, ({ y, z, w }, { i, j }) => {
         y[i * w + j] += 1;
