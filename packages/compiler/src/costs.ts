@@ -1,7 +1,7 @@
 /**
  * Every constant by which the compiler guesses what is quicker. No result depends on them, but for the grouping of a
  * reduction. The GPU's were set by timing the benchmark's kernels, and ordinary loops like them, with values on both
- * sides of each, on an H100, as PTX and as WGSL. The CPU's are estimates, unless a note says what was timed.
+ * sides of each, on an H100 or an H200, as PTX and as WGSL. The CPU's are estimates, unless a note says what was timed.
  */
 
 /** For every target. */

@@ -9,8 +9,8 @@ export interface Panel {
   readonly speedups: readonly (number | undefined)[];
 }
 
-const LABELS = 140;
-const PANEL = 250;
+const LABELS = 175;
+const PANEL = 200;
 /** Room for a figure at the end of the longest bar. */
 const FIGURE = 62;
 const TOP = 58;

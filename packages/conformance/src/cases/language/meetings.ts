@@ -143,6 +143,7 @@ export const meetings = topic(
         cleared[0] &= 0;
         if (i & 1) {
           const own = x[i] * 3;
+          // biome-ignore lint/complexity/useMathMinMax: the spelling is what is tested
           least[0] = least[0] <= own ? least[0] : own;
         } else {
           least[0] = Math.min(least[0], x[i], least[0]);
@@ -161,6 +162,7 @@ export const meetings = topic(
           return;
         }
         const own = ((i * 37) << 24) >> 24;
+        // biome-ignore lint/complexity/useMathMinMax: the spelling is what is tested
         most[0] = own > most[0] ? own : most[0];
       });
       return t.agrees(update, 99, { y: i32s(99), most: Int8Array.of(-27), bits: Int32Array.of(5) });
