@@ -21,13 +21,15 @@ export function boundsSite(array: ArrayRef, index: Type, at: Position | undefine
 
 const INDEX_ADVICE = "An index must be a whole number from 0 to the length less 1: check the range and the index.";
 
-export function indexSite(name: string, length: Part, index: Type, at: Position | undefined): Site {
-  const parts = ["index ", { value: index }, ` is outside \`${name}\`, whose length is `, length, `. ${INDEX_ADVICE}`];
+export function indexSite(name: string, length: Part | undefined, index: Type, at: Position | undefined): Site {
+  const where =
+    length === undefined ? [` is outside \`${name}\``] : [` is outside \`${name}\`, whose length is `, length];
+  const parts = ["index ", { value: index }, ...where, `. ${INDEX_ADVICE}`];
   return { code: "BOUNDS", parts, at };
 }
 
 /** Rounding may have led a large f32 index to a neighbour of the element that was meant. */
-export function inexactIndexSite({ name }: ArrayRef, at: Position | undefined): Site {
+export function inexactIndexSite(name: string, at: Position | undefined): Site {
   const why =
     ` into \`${name}\` is an f32 of 2^24 or more, where those stop being exact. Round its parts first, as in ` +
     '`Math.floor(y) * width + Math.floor(x)`, or set `real: "f64"`.';

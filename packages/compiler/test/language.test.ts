@@ -1,11 +1,9 @@
 /** The front end's own corners, against the same text run as JavaScript. The conformance suite has the rest. */
 import { describe, expect, test } from "vitest";
 import { walk } from "../src/ir/index.ts";
+import { expectAsJavaScript, INPUT, PARAMS } from "./support/oracle.ts";
 import { compile, failure, run } from "./support/run.ts";
 import { fromText } from "./support/text.ts";
-
-const PARAMS = { a: "i32[]", out: "f64[]" };
-const INPUT = Int32Array.of(0, 1, -1, 2, 7, -7, 100, 3, 5, 16777217, -2147483648, 2147483647);
 
 describe("gives JavaScript's answer for", () => {
   const programs: [string, string][] = [
@@ -105,14 +103,7 @@ describe("gives JavaScript's answer for", () => {
     ["a clamped quotient", "const c = new Uint8ClampedArray(1); c[0] = v / 2; return c[0]"],
     ["a power", "return (v % 1000) ** 5 + Math.abs(v) ** 0.5"],
   ];
-  test.each(programs)("%s", (_name, text) => {
-    const program = `out[i] = ((v) => { ${text} })(a[i])`;
-    const [out, expected] = [new Float64Array(INPUT.length), new Float64Array(INPUT.length)];
-    const plain = new Function("a", "out", "i", program);
-    for (const i of INPUT.keys()) plain(INPUT, expected, i);
-    run(fromText(PARAMS, program), INPUT.length, { a: INPUT, out });
-    expect(out).toEqual(expected);
-  });
+  test.each(programs)("%s", (_name, text) => expectAsJavaScript(text));
 });
 
 describe("fails at run time for", () => {

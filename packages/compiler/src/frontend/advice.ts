@@ -19,7 +19,7 @@ const GLOBALS: Advice = [
 ];
 
 const OF_ARRAYS: Advice = [
-  ["subarray slice buffer byteOffset", "Pass the array and an offset into it."],
+  ["slice buffer byteOffset", "Pass the array and an offset into it."],
   [
     "push pop shift unshift splice",
     "Make it with its greatest length, as in `new Int32Array(32)`, and count what is in use.",

@@ -83,7 +83,7 @@ export function call(cx: Context, callee: Val, label: string, args: readonly Val
   return dispatch(cx, callee, (fn, chosen) => {
     throwIfNullish(cx, fn, chosen, `call \`${label}\``);
     if (fn.kind === "closure") return inline(cx, fn, args, self);
-    if (fn.kind === "builtin" && fn.call) return fn.call(cx, args);
+    if (fn.kind === "builtin" && fn.call) return fn.call(cx, args, self);
     return cx.fail(`\`${label}\` is ${describe(fn)}, which cannot be called.`);
   });
 }

@@ -1,10 +1,10 @@
 import type { Node } from "acorn";
 import { Problem } from "../diagnostics.ts";
-import { Builder } from "../ir/builder.ts";
 import type { RealType, Source, Statement, Value } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
+import { RecordingBuilder } from "./differences.ts";
 import type { JoinType } from "./join-types.ts";
 import { type Rank, REAL, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
@@ -23,7 +23,7 @@ export class LoweringState {
   readonly captures: Captures;
   /** How many parameters come before those for outer values. */
   readonly userParams: number;
-  readonly builder = new Builder();
+  readonly builder = new RecordingBuilder();
   readonly sources: Source[] = [];
   /** What comes before the body in every reading. */
   readonly prologue: Statement[] = [];
@@ -47,7 +47,7 @@ export class LoweringState {
 /** The state of one reading of a kernel. */
 export class Context {
   readonly state: LoweringState;
-  readonly b: Builder;
+  readonly b: RecordingBuilder;
   readonly real: RealType;
   readonly sites: Site[] = [];
   /** Problems on paths that were then given up. They count only if this reading turns out to be the last. */

@@ -3,7 +3,7 @@
  * objects cross by scalar replacement, and functions and arrays by defunctionalisation, as a tag that selects one.
  */
 import { constant, FALSE } from "../ir/fold.ts";
-import type { Type, Value } from "../ir/types.ts";
+import type { Constant, Type, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { negativeZeroOf } from "./integer-arithmetic.ts";
 import { toReal, toWhole, truth } from "./numbers.ts";
@@ -15,6 +15,7 @@ import {
   FROZEN_ORIGINS,
   isBoolean,
   isNumeric,
+  type Memory,
   type Numeric,
   type Rank,
   rankOf,
@@ -25,6 +26,7 @@ import {
   type Val,
   WHOLE,
 } from "./values.ts";
+import { valuesOfView, viewFrom } from "./views.ts";
 
 /** Values with one tag can share IR values. */
 type Form = { readonly tag: string } & (
@@ -37,6 +39,8 @@ type Form = { readonly tag: string } & (
       readonly fields: ReadonlyMap<string, JoinType>;
       readonly origins: ReadonlySet<string>;
     }
+  /** Of one array. Each of the numbers that describe it is a constant, or else takes an IR value. */
+  | { readonly kind: "view"; readonly of: Memory; readonly constants: readonly (Constant | undefined)[] }
   /** Told apart by identity alone. */
   | { readonly kind: "fixed"; readonly val: Val }
 );
@@ -67,6 +71,10 @@ function structTag(struct: Struct): string {
   return JSON.stringify([struct.tuple, ...[...struct.fields.keys()].sort()]);
 }
 
+function viewTag({ key, view }: Memory): string {
+  return `view ${view!.axes.length} ${key}`;
+}
+
 function isCopied(struct: Struct): boolean {
   return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
 }
@@ -89,6 +97,10 @@ export function joinTypeOf(
     return val.options.map((option) => joinTypeOf(cx, option, read, rename, depth)).reduce(leastUpperBound);
   if (val.kind === "text")
     return fixed(unusable("A string with values in it cannot pass out of a branch or around a loop."));
+  if (val.kind === "memory" && val.view) {
+    const constants = valuesOfView(val.view).map((value) => (value.kind === "constant" ? value : undefined));
+    return [{ kind: "view", tag: viewTag(val), of: val, constants }];
+  }
   if (val.kind !== "struct" || !isCopied(val)) return fixed(val);
   if (depth > MAX_STRUCT_DEPTH) {
     cx.refuse(
@@ -108,6 +120,10 @@ export function joinTypeOf(
 function joinForms(a: Form, b: Form): Form {
   if (a.kind === "number" && b.kind === "number")
     return b.rank > a.rank || (a.rank === WHOLE && b.signedZero && !a.signedZero) ? b : a;
+  if (a.kind === "view" && b.kind === "view") {
+    const constants = a.constants.map((own, at) => (own?.value === b.constants[at]?.value ? own : undefined));
+    return constants.every((own, at) => own === a.constants[at]) ? a : { ...a, constants };
+  }
   if (a.kind !== "struct" || b.kind !== "struct") return a;
   const fields = new Map([...a.fields].map(([name, type]) => [name, leastUpperBound(type, b.fields.get(name)!)]));
   const origins = new Set([...a.origins, ...b.origins]);
@@ -147,6 +163,7 @@ function typesOfForm(cx: Context, form: Form): Type[] {
   if (form.kind === "struct") return [...form.fields.values()].flatMap((type) => typesOf(cx, type));
   if (form.kind === "number")
     return form.rank !== WHOLE ? [cx.typeOf(form.rank)] : form.signedZero ? ["i64", "bool"] : ["i64"];
+  if (form.kind === "view") return form.constants.flatMap((own) => (own ? [] : ["i64" as const]));
   return form.kind === "bool" ? ["bool"] : [];
 }
 
@@ -163,6 +180,7 @@ function flattenNumber(cx: Context, val: Numeric, { rank, signedZero }: Form & {
 function tagOf(val: Val): string {
   if (isBoolean(val)) return "bool";
   if (isNumeric(val)) return "number";
+  if (val.kind === "memory" && val.view) return viewTag(val);
   return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
 }
 
@@ -193,6 +211,7 @@ export function flatten(cx: Context, val: Val, type: JoinType, read: Reader): Va
     if (form.kind === "bool") return [truth(cx, val)];
     if (form.kind === "number") return flattenNumber(cx, val as Numeric, form);
     if (form.kind === "fixed") return [];
+    if (form.kind === "view") return valuesOfView((val as Memory).view!).filter((_, at) => !form.constants[at]);
     return [...form.fields].flatMap(([name, field]) =>
       flatten(cx, read((val as Struct).fields.get(name)!), field, read),
     );
@@ -215,6 +234,10 @@ export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
   const options = type.map((form): Val => {
     if (form.kind === "bool") return bool(next());
     if (form.kind === "fixed") return current(cx, form.val);
+    if (form.kind === "view") {
+      const [array, view] = [current(cx, form.of), viewFrom(form.constants.map((own) => own ?? next()))];
+      return array.kind === "memory" ? { ...array, view } : array;
+    }
     if (form.kind === "struct") {
       const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
       return newStruct(cx, form.tuple, fields, form.origins);

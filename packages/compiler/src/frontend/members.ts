@@ -17,6 +17,7 @@ import {
   UNDEFINED,
   type Val,
 } from "./values.ts";
+import { hasRows, locate, rowAt, subarray } from "./views.ts";
 
 /** Where a union may be undefined or null, JavaScript throws only if it is. */
 export function throwIfNullish(cx: Context, val: Val, chosen: boolean, action: string): void {
@@ -66,17 +67,28 @@ function fieldName(cx: Context, struct: Struct, key: Val): string {
   return cx.fail(`This is an object, whose fields must be named by constants. ${hint}`);
 }
 
+function fillAll(cx: Context, array: Memory | Struct, args: readonly Val[]): Val {
+  if (args.length !== 1) cx.fail("In a kernel, `fill` takes only the value. Write a loop to fill a part.");
+  if (array.kind === "memory") fill(cx, array, args[0]!);
+  else for (const field of array.fields.keys()) setField(cx, array, field, args[0]!);
+  return array;
+}
+
 function arrayMember(cx: Context, array: Memory | Struct, name: string): Val {
   if (name === "length") return array.kind === "memory" ? lengthOf(cx, array) : known(array.fields.size);
-  if (name !== "fill")
+  if (name !== "fill" && (name !== "subarray" || array.kind !== "memory"))
     cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. ${insteadOfArrayMember(name)}`);
-  const call = (inner: Context, args: readonly Val[]): Val => {
-    if (args.length !== 1) inner.fail("In a kernel, `fill` takes only the value. Write a loop to fill a part.");
-    if (array.kind === "memory") fill(inner, array, args[0]!);
-    else for (const field of array.fields.keys()) setField(inner, array, field, args[0]!);
-    return array;
-  };
-  return { kind: "builtin", key: `fill ${array.key}`, call };
+  const call = (inner: Context, args: readonly Val[], self: Val = UNDEFINED): Val =>
+    dispatch(inner, self, (own) => {
+      if (own.kind !== "memory" && own.kind !== "struct") inner.fail(`\`${name}\` must be called on its array.`);
+      return name === "fill" ? fillAll(inner, own, args) : subarray(inner, own as Memory, args);
+    });
+  return { kind: "builtin", key: name, call };
+}
+
+function elementOf(cx: Context, memory: Memory, index: Val, label?: string): Val {
+  if (!hasRows(memory)) return load(cx, memory, index, label);
+  return rowAt(memory, locate(cx, memory.view!, index, label ?? memory.array.name));
 }
 
 /** `label` is what the user called the object, for messages. */
@@ -86,7 +98,7 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
     const name = nameOf(key);
     if (val.kind === "struct" || val.kind === "memory") {
       if (name !== undefined) return arrayMember(cx, val, name);
-      return val.kind === "memory" ? load(cx, val, indexOf(key)) : getElement(cx, val, label, indexOf(key));
+      return val.kind === "memory" ? elementOf(cx, val, indexOf(key), label) : getElement(cx, val, label, indexOf(key));
     }
     const member = val.kind === "builtin" && name !== undefined ? val.member?.(cx, name) : undefined;
     if (member) return member;
@@ -121,7 +133,7 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
     const isElement = nameOf(key) === undefined;
     if (val.kind === "struct" && !val.tuple) setNamed(cx, val, key, value);
     else if (val.kind === "struct" && isElement) setElement(cx, val, label, indexOf(key), value);
-    else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value);
+    else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value, label);
     else
       cx.fail(
         `A kernel cannot set that property of \`${label}\`. It can write to its own variables and objects and to the elements of arrays, or use \`reduce\`.`,
@@ -140,5 +152,5 @@ export function elementsOf(cx: Context, given: Val): Val[] {
       `An array of constant length is needed here, but this is ${describe(val)}. Use its elements one at a time.`,
     );
   cx.spend(length.value);
-  return Array.from({ length: length.value }, (_, at) => load(cx, val as Memory, known(at)));
+  return Array.from({ length: length.value }, (_, at) => elementOf(cx, val as Memory, known(at)));
 }

@@ -2,7 +2,7 @@
 import { ARRAY_CLASSES, type ElementType, elementBytes } from "@offload-ts/core/plugin";
 import { constant, FALSE } from "../ir/fold.ts";
 import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
-import type { AtomicOperator, Element, Type, Value } from "../ir/types.ts";
+import type { AtomicOperator, Element, StatementOf, Type, Value } from "../ir/types.ts";
 import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
@@ -26,6 +26,7 @@ import {
   type Val,
   WHOLE,
 } from "./values.ts";
+import { hasRows, locate, placeIn, viewOf } from "./views.ts";
 
 export function elementOf(type: ElementType): Element {
   return type === "u8c" ? "u8" : type;
@@ -66,19 +67,34 @@ export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site, is
   return number.kind === "real" ? toInteger(cx, number, "i64", checked) : checked(toOwnReal(cx, number));
 }
 
-function indexInto(cx: Context, { array }: Memory, index: Val): Value {
+/** Range analysis drops this check for every array that is too short to need it. */
+export function inexactIndexCheck(cx: Context, name: string, index: Val, at: Value, length: () => Value): void {
+  if (cx.real !== "f32" || rankOf(index) !== REAL) return;
   const { b } = cx;
+  const isLarge = b.op("and", b.op("lt", MAX_F32_WHOLE, length()), b.op("le", MAX_F32_WHOLE, at));
+  const isInexact = b.op("and", isLarge, b.op("lt", at, length()));
+  cx.check(isInexact, inexactIndexSite(name, b.at), () => wordsOf(b, b.convert(at, "f32")));
+}
+
+/** The place in the array that an index stands for. `label` is what the user called a view. */
+function indexInto(cx: Context, memory: Memory, index: Val, label = `${memory.array.name}[…]`): Value {
+  const { b } = cx;
+  const { array, view } = memory;
+  if (hasRows(memory)) cx.fail(`The elements of \`${label}\` are rows. Give an index for each axis.`);
+  if (view) return locate(cx, view, index, label);
   const siteFor = (type: Type): Site => boundsSite(array, type, b.at);
   if (array.space !== "global") return toIndex(cx, index, siteFor);
   const length = (): Value => b.input({ what: "length", param: array.param }, "i64");
   const at = toIndex(cx, index, siteFor, () => b.op("lt", 2 ** 32, length()));
-  if (cx.real === "f32" && rankOf(index) === REAL) {
-    // Range analysis drops this check for every array that is too short to need it.
-    const isLarge = b.op("and", b.op("lt", MAX_F32_WHOLE, length()), b.op("le", MAX_F32_WHOLE, at));
-    const isInexact = b.op("and", isLarge, b.op("lt", at, length()));
-    cx.check(isInexact, inexactIndexSite(array, b.at), () => wordsOf(b, b.convert(at, "f32")));
-  }
+  inexactIndexCheck(cx, array.name, index, at, length);
   return at;
+}
+
+/** Runs `emit`, whose last statement is an access. If that is through a view, the array needs no check of its own. */
+function access<T>({ b }: Context, { view }: Memory, emit: () => T): T {
+  const result = emit();
+  if (view) b.emit({ ...(b.list.pop() as StatementOf<"load" | "store" | "atomic">), inBounds: true });
+  return result;
 }
 
 function fromElement(cx: Context, { rank }: Memory, value: Value): Numeric {
@@ -91,24 +107,26 @@ function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
   return clamped ? toClampedByte(cx, val) : cx.b.convert(toInt32(cx, val), type);
 }
 
-export function lengthOf(cx: Context, { array, table }: Memory): Numeric {
+export function lengthOf(cx: Context, { array, table, view }: Memory): Numeric {
+  if (view) return whole(cx, view.axes[0]!.length);
   if (table) return known(table.length);
   return array.space === "global"
     ? whole(cx, cx.b.input({ what: "length", param: array.param }, "i64"))
     : known(array.length);
 }
 
-export function load(cx: Context, memory: Memory, index: Val): Numeric {
-  return fromElement(cx, memory, cx.b.load(memory.array, indexInto(cx, memory, index)));
+export function load(cx: Context, memory: Memory, index: Val, label?: string): Numeric {
+  const loaded = access(cx, memory, () => cx.b.load(memory.array, indexInto(cx, memory, index, label)));
+  return fromElement(cx, memory, loaded);
 }
 
-export function store(cx: Context, memory: Memory, index: Val, val: Val): void {
+export function store(cx: Context, memory: Memory, index: Val, val: Val, label?: string): void {
   if (memory.table) {
     cx.fail(
       `\`${memory.array.name}\` comes from \`uses\`, so it is a constant. Pass it as a parameter to write to it.`,
     );
   }
-  cx.b.store(memory.array, indexInto(cx, memory, index), toElement(cx, memory, val));
+  access(cx, memory, () => cx.b.store(memory.array, indexInto(cx, memory, index, label), toElement(cx, memory, val)));
 }
 
 export function atomic(cx: Context, op: AtomicOperator, target: Val, index: Val, operands: readonly Val[]): Numeric {
@@ -126,7 +144,8 @@ export function atomic(cx: Context, op: AtomicOperator, target: Val, index: Val,
     );
   }
   const [value, ...expected] = operands.map((operand) => toElement(cx, target, operand));
-  return fromElement(cx, target, cx.b.atomic(op, array, indexInto(cx, target, index), value!, ...expected));
+  const old = access(cx, target, () => cx.b.atomic(op, array, indexInto(cx, target, index), value!, ...expected));
+  return fromElement(cx, target, old);
 }
 
 export function constantLength(cx: Context, length: Val | undefined): number {
@@ -175,11 +194,11 @@ export function fill(cx: Context, memory: Memory, val: Val): void {
     cx.fail(`\`fill\` works only on an array that the work item made for itself. ${advice}.`);
   }
   const value = toElement(cx, memory, val);
-  if (array.length <= MAX_UNROLLED_FILL) {
-    for (let at = 0; at < array.length; at++) b.store(array, constant("i64", at), value);
-    return;
-  }
-  b.for([constant("i64", 0), array.length], (at) => b.store(array, at, value));
+  const view = viewOf(cx, memory);
+  const { length } = view.axes[0]!;
+  const put = (at: Value): void => access(cx, memory, () => b.store(array, placeIn(cx, view, at), value));
+  if (length.kind !== "constant" || length.value > MAX_UNROLLED_FILL) b.for([constant("i64", 0), length], put);
+  else for (let at = 0; at < length.value; at++) put(constant("i64", at));
 }
 
 /** A table of constants. In one of f64, each counts as a literal. */

@@ -164,7 +164,8 @@ function equal(cx: Context, left: Val, right: Val, loose: boolean): Value {
   if (loose && isNullish(left) && isNullish(right)) return TRUE;
   if (left.kind === "known" && right.kind === "known") return left.value === right.value ? TRUE : FALSE;
   if (left === right && left.kind !== "text") return TRUE;
-  const isParameter = (val: Val): boolean => val.kind === "memory" && val.array.space === "global";
+  const isParameter = (val: Val): boolean =>
+    val.kind === "memory" && (val.array.space === "global" || val.view !== undefined);
   const unknowable =
     (isString(left) && isString(right)) ||
     (isParameter(left) && isParameter(right)) ||

@@ -102,6 +102,21 @@ export interface Struct {
 export const FROZEN = "frozen";
 export const FROZEN_ORIGINS: ReadonlySet<string> = new Set([FROZEN]);
 
+/** One dimension of a view, in `i64`. A stride counts elements of the array, and may be 0 or negative. */
+export interface Axis {
+  readonly length: Value;
+  readonly stride: Value;
+  /** The parameter whose value at the launch is the length, for messages. */
+  readonly lengthParam?: number;
+}
+
+/** Element `[p][q]` of a view is element `offset + p * axes[0].stride + q * axes[1].stride` of its array. */
+export interface View {
+  readonly offset: Value;
+  readonly axes: readonly Axis[];
+}
+
+/** A typed array, or a view of one. A view has the key of its array. */
 export interface Memory {
   readonly kind: "memory";
   readonly key: string;
@@ -112,6 +127,7 @@ export interface Memory {
   readonly rank: Rank;
   /** For an outer array, which a kernel cannot change. */
   readonly table?: { readonly length: number };
+  readonly view?: View;
 }
 
 export interface Closure {
@@ -125,7 +141,8 @@ export interface Closure {
 export interface Builtin {
   readonly kind: "builtin";
   readonly key: string;
-  readonly call?: (cx: Context, args: readonly Val[]) => Val;
+  /** `self` is the object of a method call. */
+  readonly call?: (cx: Context, args: readonly Val[], self?: Val) => Val;
   readonly construct?: (cx: Context, args: readonly Val[]) => Val;
   readonly member?: (cx: Context, name: string) => Val | undefined;
 }

@@ -235,6 +235,11 @@ interface Access {
   readonly scope?: Scope | undefined;
   /** It is added to the index, which alone need not be in range. */
   readonly offset?: number;
+  /**
+   * In wide IR: the front end has already checked the index.
+   * @internal
+   */
+  readonly inBounds?: true;
 }
 
 type None = readonly [];

@@ -107,7 +107,7 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
       case "store":
       case "atomic": {
         const length = lengthIn(box, statement.array);
-        if (checked && !within(first!, interval(0, length.lo - 1)))
+        if (checked && !statement.inBounds && !within(first!, interval(0, length.lo - 1)))
           return { type: typeFor(first!), check: true, length: typeFor(length) };
         return { type: typeFor(interval(0, Math.min(first!.hi, length.hi))) };
       }
