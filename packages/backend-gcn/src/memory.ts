@@ -1,5 +1,5 @@
 /** Allocates host memory that GPUs reach, and opens other memory to them. */
-import type { PinnedAllocation, PinnedMemory } from "@offload-ts/backend-kit/gpu";
+import { guardableBytes, type PinnedAllocation, type PinnedMemory } from "@offload-ts/backend-kit/gpu";
 import { type HostAllocation, OffloadError, type Span } from "@offload-ts/core/plugin";
 import type { FoundDevice, HostFacts } from "./discovery.ts";
 import type { Address, Out } from "./driver/api.ts";
@@ -43,7 +43,7 @@ export function allocManaged(
   const pages = Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
   let whole: Uint8Array;
   try {
-    whole = new Uint8Array(pages + PAGE_BYTES);
+    whole = new Uint8Array(guardableBytes(pages + PAGE_BYTES));
   } catch (cause) {
     const message = `The host has no room for a shared array of ${bytes} bytes. Use smaller arrays.`;
     throw new OffloadError("OUT_OF_MEMORY", message, { cause });

@@ -29,6 +29,7 @@ export {
   type ParamType,
   type TeamRange,
 } from "./kernel.ts";
+export { guardableBytes } from "./memory/detach-guard.ts";
 export { listed } from "./messages.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { checkAxes } from "./program/axes.ts";

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createRuntime } from "../src/index.ts";
 import { decideMemory } from "../src/memory/decision.ts";
 import { sizeClass } from "../src/memory/pool.ts";
@@ -37,11 +37,11 @@ describe("allocShared", () => {
   });
 
   test("of a GPU cannot be transferred, since the new owner would outlive the memory", async () => {
-    const { device } = await openChecked({ streams: true });
+    const { device, plugin } = await openChecked({ streams: true });
     const { buffer } = device.allocShared("i32", 2);
-    const ways = [() => structuredClone(buffer, { transfer: [buffer] }), () => buffer.transfer(4)];
-    await Promise.allSettled(ways.map(async (transfer) => transfer()));
-    expect(buffer.byteLength).toBeGreaterThan(0);
+    await tryToDetach(buffer);
+    // Node 21 to 23 cannot guard a buffer of this plugin's size, so there the array is an ordinary one.
+    expect(buffer.byteLength > 0).toBe(plugin.live.host > 0);
   });
 
   test("is ordinary memory to another device", async () => {
@@ -49,6 +49,46 @@ describe("allocShared", () => {
     const x = device.allocShared("i32", 2);
     await runtime.device(1).run(add, 2, { x, by: 3 });
     expect([[...x], runtime.device(1).stats().bytesFromDevice]).toEqual([[3, 3], 8]);
+  });
+});
+
+async function tryToDetach(buffer) {
+  const ways = [
+    () => structuredClone(buffer, { transfer: [buffer] }),
+    () => ArrayBuffer.prototype.transfer.call(buffer, 4),
+    () => new ReadableStream({ type: "bytes", start: (stream) => stream.enqueue(new Uint8Array(buffer)) }),
+  ];
+  await Promise.allSettled(ways.map(async (detach) => detach()));
+}
+
+describe("a GPU that shares the host's memory", () => {
+  test.each([3, 2 ** 14])("works in place on %i elements only if they cannot be detached", async (length) => {
+    const { device } = await openChecked({ mode: "shared", streams: true });
+    const warn = vi.fn();
+    process.on("warning", warn);
+    const x = new Int32Array(length);
+    await device.run(add, length, { x, by: 3 });
+    expect(x[2]).toBe(3);
+    await tryToDetach(x.buffer);
+    process.off("warning", warn);
+    expect(x.length === 0).toBe(device.stats().bytesFromDevice > 0);
+    expect(warn).not.toHaveBeenCalled();
+  });
+
+  test("works in place on what allocShared gave", async () => {
+    const { device } = await openChecked({ mode: "shared", streams: true });
+    const x = device.allocShared("i32", 3);
+    await device.run(add, 3, { x, by: 3 });
+    await tryToDetach(x.buffer);
+    expect([[...x], device.stats().bytesFromDevice]).toEqual([[3, 3, 3], 0]);
+  });
+
+  test("leaves a WebAssembly memory free to grow", async () => {
+    const { device } = await openChecked({ mode: "shared", streams: true });
+    const memory = new WebAssembly.Memory({ initial: 1 });
+    await device.run(add, 2, { x: new Int32Array(memory.buffer, 0, 2), by: 3 });
+    memory.grow(1);
+    expect([...new Int32Array(memory.buffer, 0, 3)]).toEqual([3, 3, 0]);
   });
 });
 

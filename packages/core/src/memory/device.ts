@@ -65,6 +65,11 @@ export class DeviceState implements Identity, Home {
     this.defaultQueue = this.newQueue();
   }
 
+  /** Whether its driver is given addresses of host memory, which it goes on using while the program runs. */
+  get usesAddresses(): boolean {
+    return this.manifest.kind === "gpu" && this.driver.hasStreams;
+  }
+
   get internalQueue(): Scheduler {
     this.#internalQueue ??= new Scheduler(this.driver, this.session.busy, ++this.#queues, true);
     return this.#internalQueue;

@@ -1,7 +1,7 @@
 import type { HostAllocation, Span } from "../abi/plugin.ts";
 import { type ElementType, elementBytes, type TypedArray, type TypedArrays, viewOf } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
-import { forbidTransfer } from "../platform.ts";
+import { guardableBytes, guardBuffer } from "./detach-guard.ts";
 import type { DeviceState } from "./device.ts";
 import { hostBufferOf } from "./host-buffer.ts";
 import { Storage } from "./storage.ts";
@@ -14,12 +14,15 @@ export function allocSharedArray<Type extends ElementType>(
   length: number,
 ): TypedArrays[Type] {
   const bytes = length * elementBytes(type);
-  const allocation = bytes > 0 ? allocateFromPlugin(device, bytes) : undefined;
-  const buffer = allocation?.buffer ?? newBuffer(bytes);
+  const room = bytes > 0 && device.usesAddresses ? guardableBytes(bytes) : bytes;
+  let allocation = bytes > 0 ? allocateFromPlugin(device, room) : undefined;
+  if (allocation !== undefined && device.usesAddresses && !guardBuffer(allocation.buffer, "plugin")) {
+    allocation.release();
+    allocation = undefined;
+  }
+  const buffer = allocation?.buffer ?? newBuffer(device.memory.mode === "shared" ? room : bytes);
   // On the buffer, not the array: any view keeps the memory, and the runtime's end does not take it away.
   if (allocation !== undefined) device.pool.collector.watch(buffer, allocation.release);
-  // A GPU copies to and from such memory by its address, so no other owner may take it and let it be freed.
-  if (allocation !== undefined && device.manifest.kind === "gpu" && device.driver.hasStreams) forbidTransfer(buffer);
   const start = allocation?.byteOffset ?? 0;
   let array: TypedArray;
   try {
@@ -28,7 +31,7 @@ export function allocSharedArray<Type extends ElementType>(
     const message = `A typed array cannot have ${length} elements here. Use a DeviceArray, or several arrays.`;
     throw new OffloadError("OUT_OF_MEMORY", message, { cause });
   }
-  if (device.memory.mode !== "discrete") {
+  if (device.memory.mode === "shared" || (device.memory.mode === "managed" && allocation !== undefined)) {
     const range = { start, end: start + bytes };
     const storage = allocation?.span === undefined ? undefined : new Storage(device, range, allocation.span);
     hostBufferOf(array)!.shared = { ...range, device, storage };

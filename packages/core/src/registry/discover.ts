@@ -2,9 +2,9 @@ import type { Manifest } from "../abi/manifest.ts";
 import type { Host, Plugin } from "../abi/plugin.ts";
 import { Driver } from "../driver/driver.ts";
 import { decideMemory, unmetRequirement } from "../memory/decision.ts";
+import { loadDetachGuard } from "../memory/detach-guard.ts";
 import { DeviceState, type Session } from "../memory/device.ts";
 import { alternatives, describeValue, messageOf } from "../messages.ts";
-import { loadTransferGuard } from "../platform.ts";
 import { checkManifest, checkSymbols, manifestOf, unwrap } from "./check-plugin.ts";
 import { importPlugin } from "./import-plugin.ts";
 import type { Settings } from "./options.ts";
@@ -51,7 +51,7 @@ export async function discover(settings: Settings, catalog: Catalog, session: Se
       await scan(entry, settings, host, session);
     } else if (seen.get(entry.name) !== entry.plugin) skip(entry.name, "An earlier plugin in the list has this name.");
   }
-  if (session.devices.some(({ driver }) => driver.hasStreams)) await loadTransferGuard();
+  if (session.devices.some(({ driver }) => driver.hasStreams)) await loadDetachGuard();
   return skipped;
 }
 

@@ -3,12 +3,12 @@ import type { ArrayArgument, Span } from "../../abi/plugin.ts";
 import type { Access } from "../../abi/program.ts";
 import type { ElementType } from "../../elements.ts";
 import type { Allocation } from "../../memory/allocation.ts";
+import { guardBuffer } from "../../memory/detach-guard.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { type HostBuffer, overlapGroups } from "../../memory/host-buffer.ts";
 import type { HostOperand, Operand } from "../../memory/operand.ts";
 import { Storage } from "../../memory/storage.ts";
 import type { Transfer } from "../../memory/transfer.ts";
-import { forbidTransfer } from "../../platform.ts";
 import type { Use } from "../../scheduler/operation.ts";
 
 /** An array argument, both as the scheduler tracks it and as the plugin gets it. */
@@ -57,9 +57,8 @@ export function place(
     const shared = operand.owner.sharedWith(device, operand);
     storage = resource?.inPlace === false ? resource : shared?.storage;
     staged = storage === undefined && shared === undefined && device.memory.mode !== "shared";
-    // A GPU's driver has only the address. Were the memory transferred and collected, the kernel would write the heap.
-    const isInPlace = name !== undefined && !staged && resource?.inPlace !== false;
-    if (isInPlace && device.manifest.kind === "gpu" && device.driver.hasStreams) forbidTransfer(operand.owner.buffer);
+    const isInPlace = name !== undefined && !staged && storage === undefined;
+    if (isInPlace && device.usesAddresses) staged = !guardBuffer(operand.owner.buffer, "program");
   }
   const writes = isTouched && access === "readwrite";
   if (writes && resource !== undefined) resource.diverged = true;
