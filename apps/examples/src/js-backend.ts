@@ -2,7 +2,7 @@
 // Try it with OFFLOAD_PLUGINS=./js-backend.js OFFLOAD_DEVICE=js node saxpy.js
 import type { Tools } from "@offload-ts/backend-kit";
 import type { ArrayRef, Body, Input, KernelIR, Operator, Statement, Type, Value } from "@offload-ts/compiler/backend";
-import { blockSums, expandMath, walk } from "@offload-ts/compiler/backend";
+import { blockSums, expandCollectives, expandMath, walk } from "@offload-ts/compiler/backend";
 import type { Dim3, Image, Launch, Partials, Plugin, Report } from "@offload-ts/core/plugin";
 import { ARRAY_CLASSES, OffloadError } from "@offload-ts/core/plugin";
 
@@ -153,7 +153,7 @@ interface Signature {
 
 /** The code is the body of a function that is called once for each launch. A work item is a coroutine. */
 function generate(given: unknown): { format: "js"; data: string; signature: Signature } {
-  const ir = expandMath(blockSums(given as KernelIR), (fn) => fn in Math);
+  const ir = expandMath(blockSums(expandCollectives(given as KernelIR)), (fn) => fn in Math);
   const variables = new Set<string>();
   walk(ir.body, (node) => void (node.kind === "set" && variables.add(`let v${node.variable.id};`)));
   const combiners = ir.reductions.map(({ op, type }) => `(a, b) => ${compute(op, ["a", "b"], type, type)}`);

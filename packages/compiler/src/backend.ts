@@ -14,4 +14,5 @@ export type {
 } from "./ir/types.ts";
 export { walk } from "./ir/walk.ts";
 export { blockSums } from "./passes/block-sums.ts";
+export { expandCollectives } from "./passes/expand-collectives.ts";
 export { expandMath } from "./passes/expand-math.ts";

@@ -1,7 +1,7 @@
 /** The types that a kernel's body sees. */
 import type { Params, TypedArrays } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
-import type { Reduce } from "./reductions.ts";
+import type { LogicalOperator, Reduce, ReduceOperator } from "./reductions.ts";
 
 export type BodyArguments<P extends Params> = {
   readonly [Name in keyof P]: P[Name] extends `${infer Element extends ElementType}[]`
@@ -38,6 +38,26 @@ interface Vector {
   readonly z: number;
 }
 
+/** Combines a value from each thread. The whole team must reach it, as it must a barrier. */
+interface Collective {
+  (op: LogicalOperator, value: boolean | number): boolean;
+  (op: Exclude<ReduceOperator, LogicalOperator>, value: number | boolean): number;
+}
+
+/** A run of neighbouring threads, with x the fastest. A team's last one may be short. The whole team must reach each call. */
+interface Subgroup {
+  /** The same on every device. */
+  readonly size: 32;
+  /** The thread's place in its subgroup. */
+  readonly lane: number;
+  readonly reduce: Collective;
+  /** The value of another lane, modulo `size`; the thread's own if a short subgroup lacks that lane. */
+  shuffle(value: number, lane: number): number;
+  shuffle(value: boolean, lane: number): boolean;
+  any(condition: boolean | number): boolean;
+  all(condition: boolean | number): boolean;
+}
+
 /** A work item of a team kernel. */
 export interface TeamItem extends Atomics {
   readonly team: Vector;
@@ -48,15 +68,22 @@ export interface TeamItem extends Atomics {
   shared<Element extends ElementType>(type: Element, length: number): TypedArrays[Element];
   /** Waits for the whole team, and makes its writes visible to all of it. */
   barrier(): void;
+  /** Gives every thread the total of the team's values. */
+  readonly teamReduce: Collective;
+  /** Gives each thread the total of the values up to and including its own. */
+  readonly teamScan: Collective;
+  readonly subgroup: Subgroup;
 }
 
 type Nothing = ReturnType<() => void>;
 
+type Total<Operator> = Operator extends LogicalOperator ? boolean : number;
+
 /** What a launch resolves to. */
 export type Reduced<R extends Reduce | undefined> = R extends string
-  ? number
+  ? Total<R>
   : R extends object
-    ? { -readonly [Key in keyof R]: number }
+    ? { -readonly [Key in keyof R]: Total<R[Key]> }
     : Nothing;
 
 /** What the body returns. A bare `return` adds nothing to a reduction. */

@@ -13,9 +13,25 @@ export const REDUCE_OPERATORS = {
   "&": "and",
   "|": "or",
   "^": "xor",
+  "&&": "and",
+  "||": "or",
 } as const;
 
 export type ReduceOperator = keyof typeof REDUCE_OPERATORS;
+
+export type LogicalOperator = "&&" | "||";
+
+export function isReduceOperator(value: unknown): value is ReduceOperator {
+  return typeof value === "string" && Object.hasOwn(REDUCE_OPERATORS, value);
+}
+
+export function isLogical(operator: unknown): operator is LogicalOperator {
+  return operator === "&&" || operator === "||";
+}
+
+export function isBitwise(op: Output["op"]): boolean {
+  return op === "and" || op === "or" || op === "xor";
+}
 
 export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;
 

@@ -12,7 +12,7 @@ import { pluginFor } from "./plugins.ts";
 const THREADS = 128;
 const GROUPS = { sinh: 2, cosh: 16, tanh: THREADS };
 
-/** The language has no all-reduce, so these functions stand for sums over groups of those sizes. */
+/** The language has no groups of 2 or 16, so these functions stand for sums over groups of those sizes. */
 function withAllReduces(plugin, shuffleWidth) {
   function compile(device, program, signal) {
     const { ir } = program;

@@ -54,10 +54,10 @@ INLINE void barrier(void) {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
-INLINE u32 shuffle(u32 value, u32 mask) {
-  const u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
-  return __builtin_amdgcn_ds_bpermute((lane ^ mask) * 4, value);
-}
+INLINE u32 lane(void) { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
+INLINE u32 shuffle(u32 value, u32 source) { return __builtin_amdgcn_ds_bpermute(source % WAVE_SIZE * 4, value); }
+enum { NOT_EQUAL = 33 };
+INLINE _Bool any(_Bool vote) { return (u32)(__builtin_amdgcn_uicmp(vote, 0, NOT_EQUAL) >> (lane() & 32)) != 0; }
 INLINE u32 opaque(u32 value) { asm volatile("" : "+v"(value)); return value; }`;
 
 const THREADS = 256;
@@ -71,6 +71,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
     threads: THREADS,
     subgroupWidth: waveSize,
     shuffleWidth: waveSize,
+    reducesSubgroups: (_op, type) => type === "bool",
     // A dispatch counts threads, not teams, in 32 bits.
     maxTeams: [2 ** 31 / THREADS, 65535, 65535],
     accessBytes: 16,
@@ -83,6 +84,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
   emitStatements(writer, ir);
 
   const text = [
+    `#define WAVE_SIZE ${waveSize}`,
     PRELUDE,
     ...writer.outer.values(),
     '__attribute__((amdgpu_kernel, visibility("protected")))',

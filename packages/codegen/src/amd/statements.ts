@@ -63,7 +63,10 @@ export function emitStatements(writer: Writer, ir: TeamIR): void {
         writer.emit("barrier();");
         break;
       case "shuffle":
-        writer.define(result, `shuffle(${args[0]}, ${statement.mask})`);
+        writer.define(result, `shuffle(${args[0]}, ${args[1] ?? `lane() ^ ${statement.mask}`})`);
+        break;
+      case "collective":
+        writer.define(result, statement.op === "or" ? `any(${args[0]})` : `!any(!${args[0]})`);
         break;
       default:
         throw new TypeError(`C for AMD has no ${statement.kind} statement`);

@@ -40,6 +40,8 @@ const MACHINE: MachineTarget = {
 };
 
 const MAX_PARAM_BYTES = 4096;
+/** `redux.sync` came with `min.NaN`. */
+const REDUX_CAPABILITY = NAN_MIN_CAPABILITY;
 
 /** Compiles a kernel to a PTX module with one entry. Throws `UNSUPPORTED` for one that the target has no room for. */
 export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
@@ -47,7 +49,11 @@ export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
 }
 
 export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
-  const { ir, signature } = yield* toMachine(kernel, MACHINE);
+  const { ir, signature } = yield* toMachine(kernel, {
+    ...MACHINE,
+    reducesSubgroups: (op, type) =>
+      type === "bool" || (capability >= REDUX_CAPABILITY && op !== "mul" && (type === "i32" || type === "u32")),
+  });
   const writer = new Writer(ir, capability);
   const memory = new Memory(writer, ir.arrays);
   emitStatements(writer, memory, ir);

@@ -10,6 +10,12 @@ const SPECIAL = { team: "%ctaid", thread: "%tid", extent: "%nctaid" } as const;
 /** Lanes that have exited, or that a short warp lacks, are not waited for. */
 const WHOLE_WARP = "0xFFFFFFFF";
 
+function warpReduction({ op, results: [{ type }] }: StatementOf<"collective">): string {
+  if (type === "bool") return `vote.sync.${op === "and" ? "all" : "any"}.pred`;
+  const isBitwise = op === "and" || op === "or" || op === "xor";
+  return `redux.sync.${op}.${isBitwise ? "b32" : suffixOf(type)}`;
+}
+
 export function emitStatements(writer: Writer, memory: Memory, ir: TeamIR): void {
   const locations = new Locations(ir.sources);
   const used = usedTemps(ir.body);
@@ -76,10 +82,14 @@ export function emitStatements(writer: Writer, memory: Memory, ir: TeamIR): void
         else writer.emit(`popc.b32 ${result}, ${writer.define("u32", "vote.sync.ballot.b32", here, WHOLE_WARP)}`);
         break;
       }
-      case "shuffle":
-        writer.emit(
-          `shfl.sync.bfly.b32 ${result}, ${writer.inRegister(statement.args[0])}, ${statement.mask}, 31, ${WHOLE_WARP}`,
-        );
+      case "shuffle": {
+        const [value, source] = statement.args;
+        const [mode, from] = source ? ["idx", writer.operand(source)] : ["bfly", statement.mask];
+        writer.emit(`shfl.sync.${mode}.b32 ${result}, ${writer.inRegister(value)}, ${from}, 31, ${WHOLE_WARP}`);
+        break;
+      }
+      case "collective":
+        writer.emit(`${warpReduction(statement)} ${result}, ${writer.inRegister(statement.args[0])}, ${WHOLE_WARP}`);
         break;
       case "clock":
         writer.emit(`mov.u32 ${result}, %globaltimer_lo`);

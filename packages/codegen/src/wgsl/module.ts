@@ -55,13 +55,22 @@ function shufflingEntry({ threads }: TeamIR, width: number): { declarations: str
   const [[x, y], size] = [threads, teamSize(threads)];
   const declarations = `var<workgroup> lanes: array<u32, ${size}>;
 
-fn shuffle(value: u32, mask: u32, number: u32, is_full: bool) -> u32 {
-  if (is_full) { return subgroupShuffleXor(value, mask); }
+fn exchange(value: u32, source: u32, number: u32) -> u32 {
   lanes[number] = value;
   workgroupBarrier();
-  let other = lanes[min(number ^ mask, ${size - 1}u)];
+  let other = lanes[min(source, ${size - 1}u)];
   workgroupBarrier();
   return other;
+}
+
+fn butterfly(value: u32, mask: u32, number: u32, is_full: bool) -> u32 {
+  if (is_full) { return subgroupShuffleXor(value, mask); }
+  return exchange(value, number ^ mask, number);
+}
+
+fn shuffle(value: u32, source: u32, number: u32, is_full: bool, width: u32) -> u32 {
+  if (is_full) { return subgroupShuffle(value, source & (width - 1u)); }
+  return exchange(value, source, number);
 }`;
   const start = `(
   @builtin(local_invocation_index) index: u32, ${GRID_BUILT_INS},

@@ -77,8 +77,13 @@ export class Statements {
         ];
       case "barrier":
         return [...(statement.teamArraysOnly ? [] : ["storageBarrier();"]), "workgroupBarrier();"];
-      case "shuffle":
-        return [define(result!, `shuffle(${operand(statement.args[0])}, ${statement.mask}u, number, is_full)`)];
+      case "shuffle": {
+        const [value, source] = statement.args.map(operand);
+        const call = source
+          ? `shuffle(${value}, ${source}, number, is_full, width)`
+          : `butterfly(${value}, ${statement.mask}u, number, is_full)`;
+        return [define(result!, call)];
+      }
       case "halt":
         return ["return;"];
       default:

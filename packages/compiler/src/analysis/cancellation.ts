@@ -3,7 +3,7 @@
  * terms are related if they have a factor in common, looking through roundings, masks, choices and variables: `x` and
  * `k * c` are, where `k` is `round(x / c)`. Every deliberate cancellation, and all that a compiler can factor, is such.
  */
-import { writes } from "../ir/effects.ts";
+import { isConvergent, writes } from "../ir/effects.ts";
 import { isComparison } from "../ir/operators.ts";
 import { isReal } from "../ir/scalar-types.ts";
 import type { Body, Constant, Operator, Statement, StatementOf, Value } from "../ir/types.ts";
@@ -175,7 +175,8 @@ export function findEdges(body: Body, isReadBack: (store: StatementOf<"store">) 
       const earlier = firstSets.get(id) === statement ? UNKNOWN : (forms.get(id) ?? UNKNOWN);
       forms.set(id, earlier === UNKNOWN ? value : merged([earlier, value]));
     } else {
-      const isUsedAgain = statement.kind === "store" ? isReadBack(statement) : kind === "shuffle" || writes(statement);
+      const isUsedAgain =
+        statement.kind === "store" ? isReadBack(statement) : isConvergent(statement) || writes(statement);
       if (isUsedAgain) for (const arg of args) connect(arg, undefined, "other");
       for (const { id, type } of results) if (isReal(type)) forms.set(id, leaf());
     }

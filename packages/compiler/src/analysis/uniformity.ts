@@ -187,6 +187,8 @@ export class Uniformity {
         return operands.every(isUniform) ? UNIFORM : SCATTERED;
       case "combine":
         return this.seeds!.combines || operands.every(isUniform) ? UNIFORM : SCATTERED;
+      case "collective":
+        return statement.across === "team" && !statement.scans ? UNIFORM : SCATTERED;
       default:
         return SCATTERED;
     }

@@ -3,7 +3,6 @@
  * loops, with no variable or branch left in it. Memory has versions, as in memory SSA, so that two loads of an element
  * that nothing wrote in between are one node.
  */
-import { isConvergent } from "../ir/effects.ts";
 import { OPERATORS } from "../ir/operators.ts";
 import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, Input, Operator, Statement, StatementOf, Type, Value } from "../ir/types.ts";
@@ -204,6 +203,8 @@ export class ValueGraph {
         this.#barriers++;
         this.#phase = [this.#barriers, this.#barriers];
         break;
+      default:
+        return statement.results.length > 0 ? this.#fresh("unknown", type) : undefined;
     }
     return undefined;
   }
@@ -274,7 +275,7 @@ export class ValueGraph {
       if (each.kind === "store" || each.kind === "atomic") changed.set(memoryOf(each.array), "bool");
       if (each.kind === "exit" && !labels.has(each.label)) exits.add(each.label);
       if ("body" in each) labels.add(each.label);
-      if (isConvergent(each)) barriers++;
+      if (each.kind === "barrier") barriers++;
     });
     const require = (condition: Node): void => {
       this.#guard = this.#compute("and", "bool", this.#guard, condition);

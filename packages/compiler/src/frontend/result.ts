@@ -1,9 +1,17 @@
 /** Turns what a kernel's body returns into contributions to its reductions. */
+import { constant } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
-import { type Output, REDUCE_OPERATORS, type Reduce, type ReduceOperator } from "../reductions.ts";
+import {
+  isBitwise,
+  isLogical,
+  type Output,
+  REDUCE_OPERATORS,
+  type Reduce,
+  type ReduceOperator,
+} from "../reductions.ts";
 import type { Context } from "./context.ts";
 import { dispatch, settle } from "./flow.ts";
-import { numeric, toInt32, toReal, toWhole } from "./numbers.ts";
+import { numeric, toInt32, toReal, toWhole, truth } from "./numbers.ts";
 import { getField } from "./objects.ts";
 import { describe, highestRank, isNumeric, type Rank, REAL, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
@@ -11,12 +19,9 @@ function isUndefined(val: Val): boolean {
   return val.kind === "known" && val.value === undefined;
 }
 
-function isBitwise(op: Output["op"]): boolean {
-  return op === "and" || op === "or" || op === "xor";
-}
-
 /** `least` is the rank of what the body may return on its other paths. */
-function shareOf(cx: Context, op: Output["op"], val: Val, least: Rank): Value {
+function shareOf(cx: Context, { op, boolean }: Output, val: Val, least: Rank): Value {
+  if (boolean) return cx.b.select(truth(cx, val), constant("i32", 1), 0);
   if (isBitwise(op)) return toInt32(cx, val);
   const number = numeric(cx, val);
   // No launch can show that a product stays below 2^53, where it is to round.
@@ -45,13 +50,13 @@ export function contributeResult(cx: Context, reduce: Reduce, returned: Val, tex
     cx.fail("The kernel has `reduce`, but its body returns nothing. Return each work item's contribution.");
   const outputs = entries.map(([name, operator]): Output => {
     const op = REDUCE_OPERATORS[operator];
-    return { name, op, type: isBitwise(op) ? "i32" : cx.real };
+    return { name, op, type: isBitwise(op) ? "i32" : cx.real, ...(isLogical(operator) && { boolean: true }) };
   });
   const give = (val: Val): Val => {
     const vals = typeof reduce === "string" ? [val] : fieldsFor(cx, Object.keys(reduce), val);
-    for (const [at, { name, op }] of outputs.entries()) {
-      const share = shareOf(cx, op, vals[at]!, rankOf(result));
-      outputs[at] = { name, op, type: share.type as Output["type"] };
+    for (const [at, output] of outputs.entries()) {
+      const share = shareOf(cx, output, vals[at]!, rankOf(result));
+      outputs[at] = { ...output, type: share.type as Output["type"] };
       cx.b.contribute(at, share);
     }
     return UNDEFINED;

@@ -2,6 +2,7 @@
 import { ARRAY_CLASSES, type Dim3, type ElementType, type Param } from "@offload-ts/core/plugin";
 import { isReal } from "../ir/scalar-types.ts";
 import type { AtomicOperator, GlobalArray, Input, Type } from "../ir/types.ts";
+import { collectives } from "./collectives.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
 import { atomic, constantLength, elementOf, newArray, rankOfData } from "./memory.ts";
@@ -69,7 +70,7 @@ const AXES = [0, 1, 2] as const;
 const ATOMICS: readonly AtomicOperator[] = ["add", "min", "max", "and", "or", "xor", "exchange", "compareExchange"];
 
 const LOOP_NAMES = ["i", "j", "k"];
-const TEAM_NAMES = ["team", "thread", "teams", "threads", "shared", "barrier"];
+const TEAM_NAMES = ["team", "thread", "teams", "threads", "shared", "barrier", "teamReduce", "teamScan", "subgroup"];
 
 /** How to get at a name that a body was given, but did not take from its arguments. */
 export function whereGiven(name: string, params: readonly Param[]): string | undefined {
@@ -109,6 +110,7 @@ export function workItem(cx: Context, threads: Dim3 | undefined): Val {
       threads: vector((axis) => known(threads[axis])),
       shared: { kind: "builtin", key: "shared", call: shared },
       barrier: { kind: "builtin", key: "barrier", call: barrier },
+      ...collectives(cx, threads),
     },
     absent(LOOP_NAMES, "belongs to loop kernels. In a team kernel, use `team.x * threads.x + thread.x`."),
   );

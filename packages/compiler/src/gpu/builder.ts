@@ -1,6 +1,6 @@
-import { threadNumber } from "../grid/all-reduce.ts";
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
+import { threadNumber } from "../ir/teams.ts";
 import type { ArrayRef, Body, Scope, Statement, StatementOf, Temp, Type, Value } from "../ir/types.ts";
 import { arraysIn, contains, rewrite } from "../ir/walk.ts";
 import type { ImplicitArray, ImplicitScalar } from "./abi.ts";

@@ -2,8 +2,9 @@
  * Neither a barrier nor a shuffle waits for a thread that has halted, but the others must not go on without what it was
  * to give them. So where one may be missing there is a checkpoint: a barrier that finds out, and at which all leave.
  */
-import { teamSize } from "../grid/all-reduce.ts";
+
 import { isConvergent } from "../ir/effects.ts";
+import { teamSize } from "../ir/teams.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
 import { bodiesOf, contains, mapBodies } from "../ir/walk.ts";
 import { KernelBuilder } from "./builder.ts";
@@ -42,10 +43,8 @@ export function insertCheckpoints(ir: TeamIR, target: MachineTarget): TeamIR {
   const b = new KernelBuilder(ir);
   const { divergence, shuffleWidth = 1 } = target;
   const size = teamSize(ir.threads);
-  const needed: Partial<Record<Statement["kind"], number>> = {
-    barrier: size,
-    shuffle: divergence === "independent" && size % shuffleWidth === 0 ? shuffleWidth : size,
-  };
+  const run = divergence === "independent" && size % shuffleWidth === 0 ? shuffleWidth : size;
+  const needed: Partial<Record<Statement["kind"], number>> = { barrier: size, shuffle: run, collective: run };
   const atStart = loses(head) ? 0 : size;
 
   function visit(list: Body, end: number): void {

@@ -8,8 +8,8 @@ import type { TeamIR } from "./target.ts";
 /** Type legalisation: hardware shuffles 32-bit words. */
 export function splitShuffles(ir: TeamIR): TeamIR {
   const b = new KernelBuilder(ir);
-  return b.expand("shuffle", ({ args: [value], results: [result], mask }) => {
-    const words = wordsOf(b, value).map((word) => b.shuffle(word, mask));
+  return b.expand("shuffle", ({ args: [value, source], results: [result], mask }) => {
+    const words = wordsOf(b, value).map((word) => b.shuffle(word, source ?? mask!));
     b.define(result, fromWords(b, words, value.type));
   });
 }

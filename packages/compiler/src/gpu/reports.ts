@@ -1,7 +1,8 @@
 /** Spells out what a kernel reports (partial results, faults and log lines) as accesses to its implicit arrays. */
-import { allReduce, teamSize } from "../grid/all-reduce.ts";
+import { allReduce } from "../grid/all-reduce.ts";
 import type { GridKernel } from "../grid/layout.ts";
 import { constant } from "../ir/fold.ts";
+import { teamSize } from "../ir/teams.ts";
 import type { StatementOf, Value } from "../ir/types.ts";
 import { contains, isCheck, rewrite, walk } from "../ir/walk.ts";
 import { wordsOf } from "../sites.ts";

@@ -1,8 +1,9 @@
 /** How threads find out that their launch is over, by a fault or at the host's wish. */
-import { teamSize } from "../grid/all-reduce.ts";
+
 import type { GridLayout } from "../grid/plan.ts";
 import { isConvergent } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
+import { teamSize } from "../ir/teams.ts";
 import type { Body, Statement, Value } from "../ir/types.ts";
 import { contains, isLoop, mapBodies, rewrite, usedTemps } from "../ir/walk.ts";
 import { STREAM_WORDS } from "./abi.ts";

@@ -1,7 +1,7 @@
 /** Lays a kernel's work items over a grid of teams. */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
-import type { Body, KernelIR, MathFunction, RealType } from "../ir/types.ts";
+import type { Body, KernelIR, MathFunction, RealType, Reduction, Type } from "../ir/types.ts";
 import { arraysIn } from "../ir/walk.ts";
 import { accumulate } from "./accumulate.ts";
 import { foldTeams } from "./fold-teams.ts";
@@ -17,6 +17,8 @@ export interface GridTarget {
   readonly subgroupWidth: number;
   /** A `shuffle` reaches within aligned runs of this many threads: a power of two. Without it there are no shuffles. */
   readonly shuffleWidth?: number | undefined;
+  /** The `collective` statements across a subgroup, other than scans, that the emitter takes as they are. */
+  readonly reducesSubgroups?: (op: Reduction["op"], type: Type) => boolean;
   /** How much team memory a schedule may use. */
   readonly teamMemoryBytes: number;
   /** The most teams along x, y and z. */

@@ -9,6 +9,7 @@ import { Cloner } from "../ir/cloner.ts";
 import { writes } from "../ir/effects.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import { isReal } from "../ir/scalar-types.ts";
+import { teamSize } from "../ir/teams.ts";
 import type { Body, KernelIR, LocalArray, LoopReduction, Reduction, Statement, Value, Variable } from "../ir/types.ts";
 import { contains, escapesFrom, rewrite, walk } from "../ir/walk.ts";
 import { clearVariables, emitPredicated } from "../passes/predicate.ts";
@@ -16,7 +17,7 @@ import { broadcast, earliestBest, isSpread, noTrip, type SpreadLoop } from "../p
 import { inductionAt, tripsOf } from "../passes/unroll.ts";
 import type { Spread } from "../schedule/types.ts";
 import { fromWords, wordsOf } from "../sites.ts";
-import { allReduce, type Team, teamSize } from "./all-reduce.ts";
+import { allReduce, type Team } from "./all-reduce.ts";
 import type { TileLayout } from "./plan.ts";
 import { Tiles } from "./tiles.ts";
 

@@ -5,6 +5,7 @@
 import { differingIn, Uniformity } from "../analysis/uniformity.ts";
 import { GPU } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
+import { isConvergent } from "../ir/effects.ts";
 import { isWord } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { contains, escapesFrom, isLoop, rewrite, walk } from "../ir/walk.ts";
@@ -23,7 +24,7 @@ function operationsIn(body: Body): number {
 /** Its code dwarfs the loop's own. A 64-bit division is an inner loop too, and many copies of one can stall a driver. */
 function isHeavy(statement: Statement): boolean {
   if (statement.kind !== "compute")
-    return isLoop(statement) || ["barrier", "shuffle", "atomic", "log"].includes(statement.kind);
+    return isLoop(statement) || isConvergent(statement) || statement.kind === "atomic" || statement.kind === "log";
   return (statement.op === "div" || statement.op === "rem") && statement.results[0].type === "i64";
 }
 

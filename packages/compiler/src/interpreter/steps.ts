@@ -2,6 +2,7 @@
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
 import { isConvergent } from "../ir/effects.ts";
 import { evaluator, type Scalar } from "../ir/operators.ts";
+import { groupSizeOf } from "../ir/teams.ts";
 import type { AtomicOperator, Body, KernelIR, MathFunction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { fusedMulAdd } from "./fused.ts";
 
@@ -55,6 +56,22 @@ function position(thread: Thread, { array, offset = 0 }: Access, index: Scalar, 
   const at = Number(index) + offset;
   if (at >= 0 && at + count <= thread.arrays[array.id]!.length && at % count === 0) return at;
   throw new RangeError(`The IR reached ${count} element(s) of ${array.name} at ${index}, unchecked or misaligned`);
+}
+
+/** The first thread that is left in each group works for all of it. */
+function collective({ op, scans, results: [result] }: StatementOf<"collective">, given: number, size: number): Step {
+  const combine = evaluator(op, result.type, result.type);
+  return ({ peers, number }) => {
+    const first = number - (number % size);
+    for (let earlier = first; earlier < number; earlier++) if (!peers[earlier]!.hasHalted) return;
+    const group = peers.slice(number, first + size).filter((peer) => !peer.hasHalted);
+    let total: Scalar | undefined;
+    for (const { registers } of group) {
+      total = total === undefined ? registers[given]! : combine(total, registers[given]!, 0);
+      registers[result.id] = total;
+    }
+    if (!scans) for (const { registers } of group) registers[result.id] = total!;
+  };
 }
 
 /** The steps, and the registers with which a thread starts. */
@@ -161,7 +178,12 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
       case "barrier":
         return meet;
       case "shuffle":
-        return assign(result!.id, (r, { peers, number }) => (peers[number ^ statement.mask]?.registers ?? r)[a]!);
+        return assign(result!.id, (r, { peers, number }) => {
+          const source = statement.mask === undefined ? (r[b] as number) : number ^ statement.mask;
+          return (peers[source]?.registers ?? r)[a]!;
+        });
+      case "collective":
+        return collective(statement, a, groupSizeOf(statement, ir.threads!));
       case "halt":
         return () => "halt";
       case "arrivals":

@@ -11,6 +11,7 @@ import type {
   MathFunction,
   Operator,
   Position,
+  Reduction,
   Statement,
   Temp,
   Type,
@@ -217,9 +218,17 @@ export class Builder {
     this.emit({ kind: "barrier", teamArraysOnly, args: [], results: [], at: this.at });
   }
 
-  shuffle(value: Value, mask: number): Temp {
+  /** `from` is a thread's number, or a butterfly's mask. */
+  shuffle(value: Value, from: Value | number): Temp {
     const result = this.temp(value.type);
-    this.emit({ kind: "shuffle", mask, args: [value], results: [result], at: this.at });
+    const source = typeof from === "number" ? { mask: from, args: [value] as const } : { args: [value, from] as const };
+    this.emit({ kind: "shuffle", ...source, results: [result], at: this.at });
+    return result;
+  }
+
+  collective(op: Reduction["op"], across: "team" | "subgroup", value: Value, scans?: true): Temp {
+    const result = this.temp(value.type);
+    this.emit({ kind: "collective", op, across, scans, args: [value], results: [result], at: this.at });
     return result;
   }
 

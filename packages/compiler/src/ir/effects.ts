@@ -33,6 +33,7 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   log: { writes: true },
   barrier: { convergent: true },
   shuffle: { removable: true, convergent: true },
+  collective: { removable: true, convergent: true },
   contribute: { writes: true },
   combine: { removable: true, convergent: true },
   halt: { terminates: true },

@@ -33,7 +33,8 @@ function head(statement: Statement): string {
     case "uniformLoad":
       return `${statement.kind} @${statement.array.id}`;
     case "combine":
-      return `combine.${statement.op}`;
+    case "collective":
+      return `${statement.kind}.${statement.op}`;
     case "atomic":
       return `atomic.${statement.op} @${statement.array.id}`;
     case "block":
@@ -53,7 +54,7 @@ function head(statement: Statement): string {
 }
 
 const ATTRIBUTES = new Set([
-  ...["scope", "offset", "mask", "among", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
+  ...["scope", "offset", "mask", "among", "across", "scans", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
   ...["implicit", "transient", "ownsRuns"],
 ]);
 

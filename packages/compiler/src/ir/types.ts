@@ -295,11 +295,21 @@ export type Statement =
   /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */
   | (Shape<"barrier", None, None> & { readonly teamArraysOnly?: true | undefined })
   /**
-   * A butterfly exchange, reached by all of a team or by none of it. It gives the operand of the thread whose number is
-   * this one's xor `mask`, or any value if there is none. Threads are numbered with x the fastest, and the mask is below
-   * the target's `shuffleWidth`. It orders no access. CPU backends never see it.
+   * Reached by all of a team or by none of it, and orders no access. It gives the value of the thread whose number is
+   * `source`, a `u32`. Threads are numbered with x the fastest, and the two lie in one subgroup: an aligned run of 32.
+   * A GPU's passes reach as far as its `shuffleWidth`. They may give a `mask` instead, for a butterfly: the source is
+   * then this thread's number xor the mask, and the result is unspecified if there is no such thread.
    */
-  | (Shape<"shuffle", readonly [Value], One> & { readonly mask: number })
+  | (Shape<"shuffle", readonly [value: Value, ...source: Value[]], One> & { readonly mask?: number })
+  /**
+   * Reached as a `shuffle` is. It combines the values of a team or of a subgroup, in any fixed grouping, and gives each of
+   * its threads the same total; or, if it `scans`, the total of those up to its own. `expandCollectives` replaces both.
+   */
+  | (Shape<"collective", readonly [Value], One> & {
+      readonly op: Reduction["op"];
+      readonly across: "team" | "subgroup";
+      readonly scans?: true | undefined;
+    })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
   /** An all-reduce over the lanes that share a work item, all of which reach it. Only the lane passes make it. */

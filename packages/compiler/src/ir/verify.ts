@@ -25,7 +25,8 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
       return isInteger(args[0]!) && all([...args.slice(1), ...results], type);
     }
     case "shuffle":
-      return all(args, results[0]) && ir.threads !== undefined;
+    case "collective":
+      return args[0] === results[0] && all(args.slice(1), "u32") && ir.threads !== undefined;
     case "if":
       return all(args, "bool");
     case "for": {

@@ -10,6 +10,7 @@ import { applyPeepholes } from "../lanes/passes/peepholes.ts";
 import { limitRegisterPressure } from "../lanes/passes/register-pressure.ts";
 import { checkRequest, requestIn, type ScheduleRequest } from "../lanes/schedule.ts";
 import { vectorise } from "../lanes/vectoriser/vectorise.ts";
+import { expandCollectives } from "../passes/expand-collectives.ts";
 import { expandMath } from "../passes/expand-math.ts";
 import { after, afterLanes } from "../stages.ts";
 
@@ -21,7 +22,8 @@ export function toLanes(
   schedule: ScheduleRequest = requestIn(kernel),
 ): LaneKernel {
   checkRequest(schedule, target);
-  const [arranged, nest] = arrangeNest(estimateTrips(kernel), target, layout, schedule);
+  const expanded = after("expand-collectives", expandCollectives(kernel));
+  const [arranged, nest] = arrangeNest(estimateTrips(expanded), target, layout, schedule);
   let ir = after("remove-fences", removeFences(arranged));
   ir = after("expand-math", expandMath(ir));
   let lanes = afterLanes("vectorise", vectorise(ir, nest, target, layout, schedule));

@@ -11,6 +11,7 @@ import { breakSpinLoops, pinHalts, testOnEntry } from "../gpu/stopping.ts";
 import type { MachineKernel, MachineTarget } from "../gpu/target.ts";
 import { insertVotes } from "../gpu/votes.ts";
 import { guardAtomicSums, hideClamps, markOwnedRuns } from "../gpu/workarounds.ts";
+import { lowerCollectives } from "../grid/collectives.ts";
 import { type GridKernel, type GridTarget, layOut } from "../grid/layout.ts";
 import { hoistLoads } from "../grid/load-hoisting.ts";
 import { isBulky } from "../grid/tiling.ts";
@@ -30,6 +31,7 @@ import { after } from "../stages.ts";
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. */
 export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel> {
   let ir = after("expand-math", yield* expandMathInPhases(kernel, target.hasInstruction));
+  ir = after("lower-collectives", lowerCollectives(ir, target));
   if (target.emulatesF64) ir = after("split-double-arrays", splitDoubleArrays(ir));
   const source = ir;
   const grid = layOut(source, target);

@@ -10,6 +10,7 @@ import { contains, walkInLoops } from "../ir/walk.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { analyse } from "../ranges/analyse.ts";
 import type { Box } from "../ranges/box.ts";
+import { isWholeSum } from "../ranges/collectives.ts";
 import { mayOverflow } from "../ranges/decisions.ts";
 import { canOverflow } from "../ranges/environment.ts";
 import { choosePrecision } from "./choose.ts";
@@ -112,7 +113,7 @@ export class Representations {
     for (let reading = 1; contains(lowered.ir.body, (each) => mayRound(lowered, each)); reading++) {
       const before = rounded.size;
       for (const [statement, ranges] of analyse(lowered.ir, box, { checked: this.#checked }).operands) {
-        const isAtRisk = statement.kind === "compute" && (reading > MAX_READINGS || mayOverflow(statement, ranges));
+        const isAtRisk = reading > MAX_READINGS || mayOverflow(lowered.ir, statement, ranges);
         if (isAtRisk && mayRound(lowered, statement)) rounded.add(positionKey(statement.at));
       }
       if (rounded.size === before) break;
@@ -125,7 +126,8 @@ export class Representations {
 }
 
 function mayRound({ ir, outerArithmetic }: Lowered, statement: Statement): boolean {
-  const isArithmetic = statement.kind === "compute" && canOverflow(statement.op, statement.results[0].type);
+  const isArithmetic =
+    statement.kind === "compute" ? canOverflow(statement.op, statement.results[0].type) : isWholeSum(statement);
   return isArithmetic && (ir.real === "f64" || outerArithmetic.has(positionKey(statement.at)));
 }
 

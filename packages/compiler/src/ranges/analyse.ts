@@ -7,8 +7,9 @@ import { terminates } from "../ir/effects.ts";
 import { ELEMENTS, isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
 import type { Box } from "./box.ts";
+import { exchangedRange, isWholeSum } from "./collectives.ts";
 import { type Definition, RangeEnvironment } from "./environment.ts";
-import { hull, type Interval, interval, RANGE_OF, rangeOfType, WHOLE, within } from "./interval.ts";
+import { hull, type Interval, interval, meet, RANGE_OF, rangeOfType, WHOLE, within } from "./interval.ts";
 import { rangeOfConstant, realRange } from "./reals.ts";
 import { carriedRanges, hullOf, type VariableSummary } from "./recurrences.ts";
 
@@ -169,6 +170,9 @@ function pass(
       if (reals) known.define(result!, realRange(statement.fn, statement.args, args, known.definitions));
     } else if (statement.kind === "input") {
       known.define(result!, inputRange(ir, box, statement.input));
+    } else if (statement.kind === "collective" || statement.kind === "shuffle") {
+      const range = exchangedRange(ir, statement, args[0]!);
+      known.define(result!, isWholeSum(statement) ? (meet(range, WHOLE) ?? WHOLE) : range);
     } else if ("array" in statement) {
       access(statement.array, statement.args[0]);
       if (result) known.define(result, elementRange(statement.array, args[0]!, reals));

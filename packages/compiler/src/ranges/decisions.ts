@@ -9,6 +9,7 @@ import { MAX_WHOLE } from "../limits.ts";
 import { MultiMap } from "../multimap.ts";
 import { analyse, lengthIn } from "./analyse.ts";
 import type { Box } from "./box.ts";
+import { exchangedRange, isWholeSum } from "./collectives.ts";
 import { canOverflow } from "./environment.ts";
 import { add, exactRange, hull, type Interval, interval, magnitude, RANGE_OF, within } from "./interval.ts";
 
@@ -42,8 +43,11 @@ function typeFor(range: Interval): Type {
   return within(range, RANGE_OF.i32) ? "i32" : within(range, RANGE_OF.u32) ? "u32" : "i64";
 }
 
-/** Whether a whole operation on operands in these ranges may pass 2^53. */
-export function mayOverflow({ op, results }: StatementOf<"compute">, args: readonly Interval[]): boolean {
+/** Whether a statement is a whole operation that, on operands in these ranges, may pass 2^53. */
+export function mayOverflow(ir: KernelIR, statement: Statement, args: readonly Interval[]): boolean {
+  if (isWholeSum(statement)) return magnitude(exchangedRange(ir, statement, args[0]!)) >= MAX_WHOLE;
+  if (statement.kind !== "compute") return false;
+  const { op, results } = statement;
   return canOverflow(op, results[0].type) && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
 }
 
@@ -71,7 +75,7 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
     const range = of[result.id]!;
     if (result.type === "bool" && range.lo === range.hi) return { known: range.lo === 1 };
     if (result.type === "i64" && MODULAR.has(op)) {
-      return checked && mayOverflow(statement, args) ? { type: "i64", check: true } : adapts(result.id, statement);
+      return checked && mayOverflow(ir, statement, args) ? { type: "i64", check: true } : adapts(result.id, statement);
     }
     if (statement.args[0]!.type !== "i64") return {};
     if (op === "convert" && isWord(result.type)) return { type: result.type };
@@ -110,6 +114,14 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
         if (checked && !statement.inBounds && !within(first!, interval(0, length.lo - 1)))
           return { type: typeFor(first!), check: true, length: typeFor(length) };
         return { type: typeFor(interval(0, Math.min(first!.hi, length.hi))) };
+      }
+      case "collective":
+      case "shuffle": {
+        const [result] = statement.results;
+        if (result.type !== "i64") return {};
+        if (checked && mayOverflow(ir, statement, args)) return { type: "i64", check: true };
+        const isModular = statement.kind === "shuffle" || statement.op === "add";
+        return isModular ? adapts(result.id, statement) : { type: typeFor(first!) };
       }
       case "contribute": {
         if (statement.args[0].type !== "i64") return {};

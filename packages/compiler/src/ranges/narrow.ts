@@ -180,6 +180,13 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
       case "exit":
         b.exit(labels.get(statement.label)!);
         break;
+      case "collective":
+      case "shuffle": {
+        const result = copy({ ...statement, results: [{ ...statement.results[0], type: first.type }] }, args)!;
+        // A whole team's sum may reach -2^63, which has no opposite.
+        if (decision.check) checkOverflow("add", args, b.op("max", result, -(2 ** 54)));
+        return result;
+      }
       case "contribute":
         contribute(b, outputs, statement.reduction, first);
         break;

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { allReduce, teamSize, threadNumber } from "../../src/grid/all-reduce.ts";
+import { allReduce } from "../../src/grid/all-reduce.ts";
 import { Builder } from "../../src/ir/builder.ts";
 import { arraysIn, interpret, verify } from "../../src/ir/index.ts";
+import { teamSize, threadNumber } from "../../src/ir/teams.ts";
 
 /** What each thread gets in the second of two trips, in which thread `n` gives `values[n]`. */
 function reduced(op, type, values, groupSize, team) {

@@ -1,9 +1,9 @@
 import type { LoopRange } from "@offload-ts/core/internal";
 import type { TypedArray } from "@offload-ts/core/plugin";
 
-export type ReduceOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^";
+export type ReduceOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^" | "&&" | "||";
 export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;
-export type Contribution = number | Record<string, number> | undefined;
+export type Contribution = number | boolean | Record<string, number> | undefined;
 export type PlainArguments = Record<string, number | boolean | TypedArray>;
 
 export const REDUCTIONS: Record<ReduceOperator, { identity: number; join: (a: number, b: number) => number }> = {
@@ -14,6 +14,8 @@ export const REDUCTIONS: Record<ReduceOperator, { identity: number; join: (a: nu
   "&": { identity: -1, join: (a, b) => a & b },
   "|": { identity: 0, join: (a, b) => a | b },
   "^": { identity: 0, join: (a, b) => a ^ b },
+  "&&": { identity: 1, join: (a, b) => Number(Boolean(a && b)) },
+  "||": { identity: 0, join: (a, b) => Number(Boolean(a || b)) },
 };
 
 type Atomic = (array: TypedArray, index: number, value: number, other: number) => number;
@@ -48,7 +50,8 @@ export function fold(reduce: Reduce | undefined, contributions: readonly Contrib
   const given = contributions.filter((contribution) => contribution !== undefined);
   if (typeof reduce === "string") {
     const { identity, join } = REDUCTIONS[reduce];
-    return (given as number[]).reduce((total, value) => join(total, value), identity);
+    const total = (given as number[]).reduce((total, value) => join(total, value), identity);
+    return reduce === "&&" || reduce === "||" ? total !== 0 : total;
   }
   const field = (key: string): number[] => given.map((record) => (record as Record<string, number>)[key]);
   return Object.fromEntries(Object.entries(reduce).map(([key, op]) => [key, fold(op, field(key)) as number]));

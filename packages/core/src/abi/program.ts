@@ -61,7 +61,7 @@ export interface Program {
    * Folds partial results, one list for each reduction of the IR, into what the launch resolves to; no lists at all
    * give the identity. Throws `OVERFLOW`. Undefined for a kernel that does not reduce.
    */
-  readonly finish: ((partials: readonly Partials[]) => number | Record<string, number>) | undefined;
+  readonly finish: ((partials: readonly Partials[]) => unknown) | undefined;
   /** True where `finish` might throw. The device cannot see that, so core holds later work back until it knows. */
   readonly finishCanThrow?: boolean;
 }
@@ -86,6 +86,8 @@ export interface Output {
   readonly name?: string | undefined;
   readonly op: "add" | "mul" | "min" | "max" | "and" | "or" | "xor";
   readonly type: "i32" | "i64" | "f32" | "f64";
+  /** The result is whether the total is other than 0. */
+  readonly boolean?: boolean | undefined;
   /** A whole sum that could wrap 64 bits is kept as two, of the high and of the low bits. */
   readonly split?: boolean | undefined;
   /** The result might pass 2^53. */

@@ -23,6 +23,7 @@ export function indexSchema() {
     name: z.optional(z.string()),
     op: z.enum(["add", "mul", "min", "max", "and", "or", "xor"]),
     type: z.enum(["i32", "i64", "f32", "f64"]),
+    boolean: z.optional(z.boolean()),
     split: z.optional(z.boolean()),
     canOverflow: z.optional(z.boolean()),
   });

@@ -22,7 +22,8 @@ const IDENTITIES = {
 };
 
 /** The reductions that a device makes for an output. Beside a whole product goes a rough one, to show wrapping. */
-export function partsOf({ op, type, split }: Output): Reduction[] {
+export function partsOf({ op, type, split, boolean }: Output): Reduction[] {
+  if (boolean) return [{ op, type, identity: op === "and" ? 1 : 0 }];
   const identity = type === "i64" ? Math.max(Math.min(IDENTITIES[op], BEYOND_WHOLE), -BEYOND_WHOLE) : IDENTITIES[op];
   const own: Reduction = { op, type, identity };
   if (type === "i64" && op === "mul") return [own, { ...own, type: "f32" }];
@@ -80,16 +81,14 @@ function total(kernel: string, output: Output, parts: readonly Partials[]): numb
   );
 }
 
-export function finisher(
-  kernel: string,
-  outputs: readonly Output[],
-): (partials: readonly Partials[]) => number | Record<string, number> {
+export function finisher(kernel: string, outputs: readonly Output[]): (partials: readonly Partials[]) => unknown {
   const counts = outputs.map((output) => partsOf(output).length);
   return (partials) => {
     let next = 0;
     const totals = outputs.map((output, at) => {
       next += counts[at]!;
-      return total(kernel, output, partials.slice(next - counts[at]!, next));
+      const result = total(kernel, output, partials.slice(next - counts[at]!, next));
+      return output.boolean ? result !== 0 : result;
     });
     return outputs[0]!.name === undefined
       ? totals[0]!

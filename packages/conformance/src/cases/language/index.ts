@@ -2,6 +2,7 @@ import type { Topic } from "../../harness/case.ts";
 import { aggregates } from "./aggregates.ts";
 import { aliasing } from "./aliasing.ts";
 import { atomics } from "./atomics.ts";
+import { collectives } from "./collectives.ts";
 import { contraction } from "./contraction.ts";
 import { controlFlow } from "./control-flow.ts";
 import { doubles } from "./doubles.ts";
@@ -36,6 +37,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   aliasing,
   reductions,
   teams,
+  collectives,
   atomics,
   meetings,
   faults,

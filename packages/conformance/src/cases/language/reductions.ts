@@ -60,6 +60,13 @@ export const reductions = topic(
       same(await t.device.run(least, 2, { x: u32s([2 ** 32 - 1, 2 ** 32 - 2]) }), 2 ** 32 - 2);
     }),
 
+    test("logical reductions give booleans", async (t) => {
+      const tests = kernel({ x: "i32[]" }, ({ x }, { i }) => ({ all: x[i] < 700, any: x[i] === 300, count: 1 }), {
+        reduce: { all: "&&", any: "||", count: "+" },
+      });
+      for (const n of [0, 300, 700, 701]) await t.agrees(tests, n, { x: i32s(701, (i) => i) });
+    }),
+
     test("a bare return, or none, adds nothing", async (t) => {
       const some = kernel(
         { x: "i32[]", floor: "i32", seen: "i32[]" },

@@ -7,12 +7,16 @@ import { untypedKernel, untypedRun } from "../../harness/trial.ts";
 
 /** These cases are about a body's text, so they spell it out where no build tool will change it. */
 function fromText(statements: string, options: { threads?: number[]; name?: string } = {}): object {
-  const body = new Function("{ x }", options.threads ? "{ thread, shared, barrier }" : "{ i }", statements);
+  const body = new Function(
+    "{ x }",
+    options.threads ? "{ thread, shared, barrier, teamReduce, subgroup }" : "{ i }",
+    statements,
+  );
   return untypedKernel({ x: "i32[]" }, body, options);
 }
 
 async function refusesToCompile(device: Device, statements: string, ...mentions: (string | RegExp)[]): Promise<void> {
-  const inTeams = /barrier|shared/.test(statements);
+  const inTeams = /barrier|shared|teamReduce|subgroup/.test(statements);
   const x = i32s(8);
   const launch = () =>
     untypedRun(device, fromText(statements, inTeams ? { threads: [8] } : {}), inTeams ? { teams: [1] } : 8, { x });
@@ -67,6 +71,12 @@ export const compileErrors = topic(
       ]) {
         await refusesToCompile(device, statements, "barrier");
       }
+    }),
+
+    test("so is a team or subgroup operation, and one with an unknown operator", async ({ device }) => {
+      await refusesToCompile(device, 'if (thread.x < 4) x[thread.x] = teamReduce("+", 1);', "Only some threads");
+      await refusesToCompile(device, "x[thread.x] = thread.x && subgroup.shuffle(thread.x, 0);", "Only some threads");
+      await refusesToCompile(device, 'x[thread.x] = teamReduce("-", 1);', "teamReduce", '"min"');
     }),
 
     test("a bound or native function is refused", async ({ device }) => {
