@@ -36,6 +36,14 @@ export function inexactIndexSite(name: string, at: Position | undefined): Site {
   return { code: "BOUNDS", parts: ["index ", { value: "f32" }, why], at };
 }
 
+/** An update that can be tried only once has found that another work item came between its load and its store. */
+export function collisionSite({ name }: ArrayRef, index: Type, at: Position | undefined): Site {
+  const why =
+    ` of \`${name}\` at once. The update cannot be tried again, since between its load and its store the work item writes ` +
+    "elsewhere, or waits for its team. Use `atomicAdd`, `atomicMin` or their like, or a loop on `atomicCompareExchange`.";
+  return { code: "RACE", parts: ["two work items updated element ", { value: index }, why], at };
+}
+
 /** The words that carry a value to the host. */
 export function wordsOf(builder: Builder, value: Value): Value[] {
   switch (value.type) {

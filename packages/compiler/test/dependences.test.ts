@@ -78,6 +78,8 @@ describe("neither an atomic nor a race", () => {
     ["if (x[i] > 0) y[i + 1] = y[i]", [100]],
     ["for (let p = 0; p < 2; p++) { if (x[i] > 0) break; y[2 * i] = y[2 * i + 2 * p] }", [100]],
     ["y[i] = x[i + 1]", [100], { from: 99 }],
+    ["const u = y[key[i]], v = y[c[i]]; y[key[i]] = u + v; y[c[i]] = u - v", [100]],
+    ["let s = 0; for (let p = c[i]; p < key[i]; p++) { const e = Math.exp(y[p]); y[p] = e; s += e } x[i] = s", [100]],
     ["y[i + 1] += y[i]; c[0]++", [100], { options: { unchecked: true } }],
   ])("%s", (text, range, settings?) => {
     const { atomics, check } = launch(text, range, settings);
@@ -113,6 +115,15 @@ describe("an update that may collide", () => {
     ["if (key[i] < c[0]) c[0] = key[i] + 1", [10], "compareExchange"],
     ["c[0] += x[i]", [10], "compareExchange"],
     ["y[key[i]] *= 2", [10], "compareExchange"],
+    ["const p = key[i], q = key[i + 1], u = y[p], v = y[q]; y[p] = u - 1; y[q] = v + 1", [10], "add"],
+    ["y[c[key[i]]++] = i", [10], "add"],
+    ["if (x[i] > 0) y[c[0]++] = i", [10], "add"],
+    ["if (x[i] > 0) { y[c[0]] = i; c[0] += 2 }", [10], "add"],
+    ["c[key[i]]++; y[i] = c[key[i]]", [10], "add"],
+    ["const old = c[key[i]]; c[key[i]] = old | 4; y[i] = old", [10], "or"],
+    ["if (x[i] > 0) y[i] = c[key[i]]; else c[key[i]]++", [10], "add"],
+    ["if (x[i] < y[key[i]]) { c[0] = 1; y[key[i]] = x[i] }", [10], "compareExchange"],
+    ["for (let p = 0; p < n; p++) { if (c[key[i]] > p) break; c[key[i]] = p }", [10], "compareExchange"],
   ])("%s", (text, range, expected) => {
     const { atomics, check } = launch(text, range);
     expect(atomics).toBe(expected);

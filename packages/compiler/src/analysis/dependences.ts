@@ -9,7 +9,8 @@ import type { ArrayRef, KernelIR, Position, Statement } from "../ir/types.ts";
 import { MultiMap } from "../multimap.ts";
 import { exposeUpdates } from "../passes/tail-duplication.ts";
 import { type Footprint, mayMeet, type Setting, type Space } from "./dependence-test.ts";
-import { findUpdates, isUnused, Uses } from "./updates.ts";
+import { findUpdates, isUnused } from "./updates.ts";
+import { Uses } from "./uses.ts";
 import { type Access, MAYBE, type Node, type Reference, reachableFrom, ValueGraph } from "./value-graph.ts";
 
 export interface Use extends Reference, Pick<Footprint, "spread"> {
@@ -60,7 +61,7 @@ export function summarise(ir: KernelIR, checked: boolean): Summary {
   const chains = new Uses(body);
   const updates = checked ? findUpdates(graph, chains) : [];
   const names = new Map(updates.flatMap(({ stores, name }) => stores.map((store) => [store as Statement, name])));
-  const absorbed = new Set<Statement>(updates.flatMap(({ loads, isOrdered }) => (isOrdered ? [] : loads)));
+  const absorbed = new Set<Statement>(updates.flatMap((each) => (each.isOrdered || each.isObserved ? [] : each.loads)));
   const useOf = ({ statement, index, guard, trips, phase }: Access): Use => {
     const { array, kind, args, at } = statement;
     const update = names.get(statement);

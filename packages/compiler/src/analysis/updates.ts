@@ -1,15 +1,16 @@
 /**
- * Update recognition: finds the read-modify-writes whose old value has no other use, however they are spelt, by slicing
- * forward from each load. Those that one associative operator sums up are reductions.
+ * Update recognition: finds the read-modify-writes, however they are spelt, by slicing forward from each load.
+ * Those that one associative operator sums up are reductions.
  */
 
-import { isPure, writes } from "../ir/effects.ts";
+import { isPure } from "../ir/effects.ts";
 import { isComparison } from "../ir/operators.ts";
 import { isReal, typeOfElement } from "../ir/scalar-types.ts";
 import { type Body, positionKey, type Statement, type StatementOf, type Value } from "../ir/types.ts";
-import { bodiesOf, walk } from "../ir/walk.ts";
+import { bodiesOf, mayOverlap } from "../ir/walk.ts";
 import { MultiMap } from "../multimap.ts";
 import type { Accumulating } from "./reductions.ts";
+import type { Uses } from "./uses.ts";
 import { type Access, conjunctsOf, type Node, type ValueGraph } from "./value-graph.ts";
 
 export interface Update {
@@ -19,67 +20,72 @@ export interface Update {
   readonly loads: readonly StatementOf<"load">[];
   /** At most one of them runs. */
   readonly stores: readonly StatementOf<"store">[];
-  /** All that depends on the old value. */
+  /** Later loads of what it stored. */
+  readonly rereads: readonly StatementOf<"load">[];
+  /** All that depends on the old value; or, if it is observed, what carries that value to the stores. */
   readonly slice: ReadonlySet<Statement>;
   /** Defined if it stores this operator of the old value and of what it would store over the operator's identity. */
   readonly op: Accumulating | undefined;
   /** It scales the old value, so its result depends on the order of work items. */
   readonly isOrdered: boolean;
+  /** The work item has another use for the old value, or for the new. */
+  readonly isObserved: boolean;
 }
 
-/** Def-use chains, and the place of each statement. */
-export class Uses {
-  readonly #users = new MultiMap<number, Statement>();
-  readonly #definitions = new MultiMap<number, Statement>();
-  readonly #places = new Map<Statement, { position: number; writesBefore: number }>();
-  readonly #parents = new Map<Statement, Statement>();
+const SCALING = ["mul", "div", "neg", "shl", "shr"];
+/** How many statements a value is followed through, on its way to another element. */
+const MAX_CARRIERS = 256;
 
-  constructor(body: Body) {
-    let writesBefore = 0;
-    walk(body, (statement) => {
-      this.#places.set(statement, { position: this.#places.size, writesBefore });
-      if (writes(statement)) writesBefore++;
-      for (const arg of statement.args) if (arg.kind === "temp") this.#users.add(arg.id, statement);
-      for (const { id } of statement.results) this.#definitions.add(id, statement);
-      if ("variable" in statement)
-        (statement.kind === "get" ? this.#users : this.#definitions).add(statement.variable.id, statement);
-      for (const inner of bodiesOf(statement).flat()) this.#parents.set(inner, statement);
-    });
-  }
-
-  usersOf(statement: Statement): readonly Statement[] {
-    return this.#users.get(statement.kind === "set" ? statement.variable.id : (statement.results[0]?.id ?? -1)) ?? [];
-  }
-
-  /** The statement that gives a temp, or those that set a variable. */
-  definitionsOf(value: Value | { readonly id: number }): readonly Statement[] {
-    return ("id" in value && this.#definitions.get(value.id)) || [];
-  }
-
-  placeOf(statement: Statement): { position: number; writesBefore: number } {
-    return this.#places.get(statement)!;
-  }
-
-  /** The statements around one, from the outermost, and then itself. */
-  pathTo(statement: Statement): Statement[] {
-    const parent = this.#parents.get(statement);
-    return parent ? [...this.pathTo(parent), statement] : [statement];
-  }
+interface Slice {
+  readonly load: StatementOf<"load">;
+  readonly statements: Set<Statement>;
+  /** Nothing but the stores can show the load's value. Otherwise the slice stops at the last of them. */
+  readonly isClosed: boolean;
 }
 
-/** The forward slice of a load. Undefined if anything but the stores can show its value. */
-function sliceOf(load: Statement, stores: Body, uses: Uses, followsControl: boolean): Set<Statement> | undefined {
-  const end = uses.placeOf(stores.at(-1)!).position;
-  const slice = new Set([load]);
-  for (const statement of slice) {
+/** The forward slice of a load. */
+function sliceOf(load: Slice["load"], stores: Body, uses: Uses, followsControl: boolean): Slice {
+  const end = uses.positionOf(stores.at(-1)!);
+  const statements = new Set<Statement>([load]);
+  let isClosed = true;
+  for (const statement of statements) {
+    const position = uses.positionOf(statement);
     const isHarmless = isPure(statement) || ["load", "get", "if", "fault"].includes(statement.kind);
     // A later `set` could only carry the value into another trip.
-    if (statement.kind === "set" ? uses.placeOf(statement).position > end : !isHarmless && !stores.includes(statement))
-      return undefined;
-    for (const user of uses.usersOf(statement)) slice.add(user);
-    if (followsControl) for (const inner of bodiesOf(statement).flat()) slice.add(inner);
+    isClosed &&= statement.kind === "set" ? position <= end : isHarmless || stores.includes(statement);
+    if (!isClosed && position > end) continue;
+    for (const user of uses.usersOf(statement)) statements.add(user);
+    if (!followsControl) continue;
+    for (const inner of bodiesOf(statement).flat()) statements.add(inner);
+    if (statement.kind === "exit")
+      for (const store of stores) if (uses.positionOf(store) > position) statements.add(store);
   }
-  return slice;
+  return { load, statements, isClosed };
+}
+
+/** The part of a forward slice whose values flow into what the stores write, and the stores. */
+function chopOf(stores: Body, slice: ReadonlySet<Statement>, uses: Uses): Set<Statement> {
+  const chop = new Set(stores);
+  for (const statement of chop) {
+    const operands =
+      statement.kind === "get" ? [statement.variable] : statement.args.slice("array" in statement ? 1 : 0);
+    for (const source of operands.flatMap((each) => uses.definitionsOf(each))) if (slice.has(source)) chop.add(source);
+  }
+  return chop;
+}
+
+/** Whether the value goes on to another element of its memory, as in a swap or a butterfly, which no atomic can make safe. */
+function isExchanged(load: Slice["load"], stores: Body, uses: Uses): boolean {
+  const carriers = new Set<Statement>([load]);
+  for (const carrier of carriers) {
+    if (carriers.size > MAX_CARRIERS) break;
+    for (const user of uses.usersOf(carrier)) {
+      if (isPure(user) || "variable" in user) carriers.add(user);
+      const isStored = user.kind === "store" && uses.definitionsOf(user.args[1]!).includes(carrier);
+      if (isStored && !stores.includes(user) && mayOverlap(user.array, load.array)) return true;
+    }
+  }
+  return false;
 }
 
 /** `if (v < a[p]) a[p] = v`, and its like with `?:`. On reals they differ from `min` and `max` in NaN and -0. */
@@ -150,12 +156,15 @@ export function isUnused(load: Statement, uses: Uses): boolean {
 }
 
 /** What folding leaves of an update by an absorbing operand, as `a[p] &= 0`: an unused load, and a constant's store. */
-function absorbedUpdate(statements: readonly Access["statement"][], uses: Uses): Update[] {
-  const [load, store] = statements;
-  if (statements.length !== 2 || load?.kind !== "load" || store?.kind !== "store") return [];
+function absorbedUpdate({ accesses }: Group, uses: Uses): Update[] {
+  const [load, store] = accesses.map(({ statement }) => statement);
+  if (accesses.length !== 2 || load?.kind !== "load" || store?.kind !== "store") return [];
   if (store.args[1]!.kind !== "constant" || !isUnused(load, uses)) return [];
-  const slice = sliceOf(load, [store], uses, false)!.add(store);
-  return [{ name: nameOf(store), loads: [load], stores: [store], slice, op: undefined, isOrdered: false }];
+  const slice = sliceOf(load, [store], uses, false).statements.add(store);
+  const name = nameOf(store);
+  return [
+    { name, loads: [load], stores: [store], rereads: [], slice, op: undefined, isOrdered: false, isObserved: false },
+  ];
 }
 
 function nameOf({ array, at }: StatementOf<"store">): string {
@@ -163,16 +172,73 @@ function nameOf({ array, at }: StatementOf<"store">): string {
 }
 
 /** Slices that share no statement are separate updates, as on paths of which one returns early. */
-function joinOverlapping(slices: readonly Set<Statement>[]): Set<Statement>[] {
+function joinOverlapping(slices: readonly Slice[]): Set<Statement>[] {
   let joined: Set<Statement>[] = [];
-  for (const slice of slices) {
+  for (const { statements: slice } of slices) {
     const met = joined.filter((other) => [...slice].some((each) => other.has(each)));
     joined = [...joined.filter((other) => !met.includes(other)), new Set([...met, slice].flatMap((each) => [...each]))];
   }
   return joined;
 }
 
-const SCALING = ["mul", "div", "neg", "shl", "shr"];
+function scales(statement: Statement): boolean {
+  return statement.kind === "math" || (statement.kind === "compute" && SCALING.includes(statement.op));
+}
+
+/** The accesses that find one value in one element. */
+interface Group extends Pick<Update, "loads" | "stores"> {
+  readonly accesses: readonly Access[];
+}
+
+function within({ loads, stores }: Group, slice: ReadonlySet<Statement>): Pick<Update, "name" | "loads" | "stores"> {
+  const own = stores.filter((each) => slice.has(each));
+  return { name: nameOf(own[0]!), loads: loads.filter((each) => slice.has(each)), stores: own };
+}
+
+function closedUpdate(group: Group, slice: ReadonlySet<Statement>, graph: ValueGraph, uses: Uses): Update {
+  const { name, loads, stores } = within(group, slice);
+  const store = group.accesses.find(({ statement }) => statement === stores[0])!;
+  const op =
+    soleOperator({ loads, stores, slice }, uses) ??
+    (stores.length === 1 ? chosenExtreme(store, [...slice], graph, uses) : undefined);
+  const isOrdered = loads.some((load) => [...sliceOf(load, stores, uses, false).statements].some(scales));
+  return { name, loads, stores, rereads: [], slice, op, isOrdered, isObserved: false };
+}
+
+/** Undefined for one that scales or exchanges. Work items that share such an element have no use for each other's results. */
+function observedUpdate(
+  group: Group,
+  forward: ReadonlySet<Statement>,
+  rereads: Update["rereads"],
+  uses: Uses,
+): Update | undefined {
+  const { name, loads, stores } = within(group, forward);
+  const slice = chopOf(stores, forward, uses);
+  if ([...slice].some(scales) || loads.some((load) => isExchanged(load, stores, uses))) return undefined;
+  const op = soleOperator({ loads: loads.filter((each) => slice.has(each)), stores, slice }, uses);
+  return { name, loads, stores, rereads, slice, op, isOrdered: false, isObserved: true };
+}
+
+function updatesIn(group: Group, rereads: MultiMap<Statement, Slice["load"]>, graph: ValueGraph, uses: Uses): Update[] {
+  const slices = group.loads.map((load) => sliceOf(load, group.stores, uses, true));
+  const updating = group.stores.filter((store) => slices.some(({ statements }) => statements.has(store)));
+  if (updating.length === 0) return absorbedUpdate(group, uses);
+  // A load that only looks, as the first in `out[n[0]] = v; n[0]++`, must see what the update sees.
+  for (const { load, statements, isClosed } of slices)
+    for (const store of updating) if (!isClosed && uses.mayPrecede(load, store)) statements.add(store);
+
+  const reaching = slices.filter(({ statements }) => updating.some((store) => statements.has(store)));
+  return joinOverlapping(reaching).flatMap((joined) => {
+    const members = reaching.filter(({ load }) => joined.has(load));
+    const later = updating.flatMap((store) => (joined.has(store) ? rereads.all(store) : []));
+    const isObserved = later.length > 0 || members.some(({ isClosed }) => !isClosed);
+    const closed = joinOverlapping(members.filter(({ isClosed }) => isClosed));
+    return (
+      (isObserved && observedUpdate(group, joined, later, uses)) ||
+      closed.map((slice) => closedUpdate(group, slice, graph, uses))
+    );
+  });
+}
 
 export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
   const byOldValue = new MultiMap<Node, Access>();
@@ -180,25 +246,13 @@ export function findUpdates(graph: ValueGraph, uses: Uses): Update[] {
     const { space } = access.statement.array;
     if (space === "global" || space === "team") byOldValue.add(access.old, access);
   }
-  return [...byOldValue.values()].flatMap((accesses): Update[] => {
+  const groups = [...byOldValue.values()].map((accesses): Group => {
     const statements = accesses.map(({ statement }) => statement);
-    const candidates = statements.filter((each) => each.kind === "store");
-    const slices = statements
-      .filter((each) => each.kind === "load" && candidates.length > 0)
-      .flatMap((load) => sliceOf(load, candidates, uses, true) ?? [])
-      .filter((each) => candidates.some((store) => each.has(store)));
-    if (slices.length === 0) return absorbedUpdate(statements, uses);
-    return joinOverlapping(slices).map((slice) => {
-      const loads = statements.filter((each) => each.kind === "load").filter((each) => slice.has(each));
-      const stores = candidates.filter((each) => slice.has(each));
-      const store = accesses.find(({ statement }) => statement === stores[0])!;
-      const op =
-        soleOperator({ loads, stores, slice }, uses) ??
-        (stores.length === 1 ? chosenExtreme(store, [...slice], graph, uses) : undefined);
-      const isOrdered = loads
-        .flatMap((load) => [...sliceOf(load, stores, uses, false)!])
-        .some((each) => each.kind === "math" || (each.kind === "compute" && SCALING.includes(each.op)));
-      return { name: nameOf(stores[0]!), loads, stores, slice, op, isOrdered };
-    });
+    const loads = statements.filter((each) => each.kind === "load");
+    return { accesses, loads, stores: statements.filter((each) => each.kind === "store") };
   });
+  const rereads = new MultiMap<Statement, Slice["load"]>();
+  for (const { statement, storedBy } of groups.flatMap(({ accesses, stores }) => (stores.length > 0 ? [] : accesses)))
+    if (storedBy && statement.kind === "load" && !isUnused(statement, uses)) rereads.add(storedBy, statement);
+  return groups.flatMap((group) => (group.stores.length > 0 ? updatesIn(group, rereads, graph, uses) : []));
 }

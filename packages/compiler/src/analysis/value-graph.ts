@@ -50,6 +50,7 @@ export interface Access extends Reference {
   readonly old: Node;
   /** What the work item itself has stored there, if that is certain. */
   readonly forwarded: Node | undefined;
+  readonly storedBy: Statement | undefined;
 }
 
 /** A deeper expression is unknown, which bounds every recursion over the graph. */
@@ -227,12 +228,13 @@ export class ValueGraph {
     }
     const [last] = this.#stores.get(version) ?? [];
     const isSame = last?.base === base && last.offset === offset && last.phase === this.#phase;
-    const forwarded = isSame ? this.of(last.statement.args[1]!) : undefined;
+    const storedBy = isSame ? last.statement : undefined;
+    const forwarded = storedBy && this.of(storedBy.args[1]!);
     const old = this.#node("unknown", typeOfElement(array.element), [version], `${base} ${offset} ${this.#phase}`, {
       range: rangeOfType(ELEMENTS[array.element]),
     });
     const [guard, trips, phase] = [this.#guard, this.#trips, this.#phase];
-    const access = { statement, index, guard, trips, phase, base, offset, old, forwarded };
+    const access = { statement, index, guard, trips, phase, base, offset, old, forwarded, storedBy };
     this.accesses.push(access);
     if (statement.kind === "load") return old;
 

@@ -10,7 +10,7 @@ import { constant } from "../ir/fold.ts";
 import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
 import type { Body, Element, GlobalArray, KernelIR, LocalArray, Value } from "../ir/types.ts";
 import { rewrite, walk } from "../ir/walk.ts";
-import { haveSameBits } from "../passes/atomic-updates.ts";
+import { haveSameBits } from "../passes/reservation.ts";
 
 export interface TeamCopy {
   readonly array: GlobalArray;

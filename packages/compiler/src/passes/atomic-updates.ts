@@ -1,34 +1,33 @@
 /**
  * Makes atomic the updates that work items may share. A reduction becomes one atomic operation, which targets can
- * privatise. Any other update is retried with compare-and-swap.
+ * privatise. Any other update whose old value has no other use is replayed until a compare-and-swap succeeds. The rest
+ * are transactions.
  */
 import { identityOf } from "../analysis/reductions.ts";
-import { findUpdates, type Update, Uses } from "../analysis/updates.ts";
+import { findUpdates, type Update } from "../analysis/updates.ts";
+import { Uses } from "../analysis/uses.ts";
 import { ValueGraph } from "../analysis/value-graph.ts";
+import { variablesSetIn } from "../analysis/variables.ts";
 import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
-import { isConvergent, writes } from "../ir/effects.ts";
-import { constant, FALSE, TRUE } from "../ir/fold.ts";
-import { ELEMENTS, isReal, keepsValues, TYPES, typeOfElement } from "../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
-import { bodiesOf, contains, mapBodies, rewrite, walk } from "../ir/walk.ts";
+import { isConvergent, terminates, writes } from "../ir/effects.ts";
+import { constant } from "../ir/fold.ts";
+import { ELEMENTS, isReal, keepsValues, typeOfElement } from "../ir/scalar-types.ts";
+import type { Body, KernelIR, Statement, StatementOf } from "../ir/types.ts";
+import { bodiesOf, contains, mapBodies, mayOverlap, rewrite, walk } from "../ir/walk.ts";
 import { rangeOfType } from "../ranges/interval.ts";
+import type { Site } from "../sites.ts";
 import { eliminateCommonSubexpressions } from "./common-subexpressions.ts";
-import { removeDeadWideCode } from "./dead-code.ts";
+import { keepNeeded, removeDeadWideCode } from "./dead-code.ts";
+import { haveSameBits, Reservation } from "./reservation.ts";
 import { exposeUpdates } from "./tail-duplication.ts";
+import { makeTransactions } from "./transactions.ts";
 
 /** What takes the place of each statement that changes. */
 type Edits = Map<Statement, Body>;
 
 function edit(body: Body, editOf: (statement: Statement) => Body | undefined): Body {
   return body.flatMap((each) => editOf(each) ?? mapBodies(each, (inner) => edit(inner, editOf)));
-}
-
-/** As compare-and-swap compares: NaN is itself, and -0 is not 0. */
-export function haveSameBits(b: Builder, x: Value, y: Value): Value {
-  const bits = (value: Value): Value =>
-    isReal(value.type) ? b.bitcast(value, TYPES[value.type].bits === 32 ? "i32" : "i64") : value;
-  return b.op("eq", bits(x), bits(y));
 }
 
 /** The code runs on the operator's identity in place of the old value, which leaves the operand. */
@@ -57,66 +56,44 @@ function reduceAtomically(b: Builder, { loads, stores, op }: Update, uses: Uses,
 }
 
 /** The statements to run again, in order, so that `anchor` has a fresh old value. Undefined if that is not harmless. */
-function replayOf(anchor: Statement, { slice }: Update, uses: Uses): Body | undefined {
-  const [path, end] = [uses.pathTo(anchor), uses.placeOf(anchor)];
+function replayOf(anchor: Statement, { loads, slice }: Update, uses: Uses): Body | undefined {
+  const path = uses.pathTo(anchor);
   const around = path.slice(0, -1);
   const otherArms = new Set(
     around.flatMap((each, depth) => bodiesOf(each).flatMap((arm) => (arm.includes(path[depth + 1]!) ? [] : arm))),
   );
+  const unitOf = (statement: Statement): Statement | undefined =>
+    uses.pathTo(statement).find((each) => !around.includes(each));
   const units = new Set<Statement>();
   const add = (statement: Statement): void => {
-    const unit = uses.pathTo(statement).find((each) => !around.includes(each));
-    if (unit && !otherArms.has(unit) && uses.placeOf(unit).position <= end.position) units.add(unit);
+    const unit = unitOf(statement);
+    if (unit && !otherArms.has(unit) && uses.positionOf(unit) <= uses.positionOf(anchor)) units.add(unit);
   };
   // Other stores of the update lie on paths that do not come here.
   for (const statement of slice) if (statement.kind !== "store") add(statement);
   for (const unit of units)
     walk([unit], (each) => each.kind === "set" && uses.definitionsOf(each.variable).forEach(add));
-  const replay = [...units.add(anchor)].sort((x, y) => uses.placeOf(x).position - uses.placeOf(y).position);
-  const isHarmful = (unit: Statement): boolean =>
-    contains([unit], (each) => {
-      const isStale = each.kind === "load" && uses.placeOf(unit).writesBefore !== end.writesBefore;
-      return isConvergent(each) || ((writes(each) || isStale) && !slice.has(each));
-    });
-  return replay.some(isHarmful) ? undefined : replay;
+  const whole = [...units.add(anchor)].sort((x, y) => uses.positionOf(x) - uses.positionOf(y));
+  // The units stay where they are as well, so their other effects are made there, once.
+  const replay = keepNeeded(whole, (each) => slice.has(each) || terminates(each));
+  const isStale = (load: StatementOf<"load">): boolean =>
+    !loads.includes(load) &&
+    uses.writesBetween(unitOf(load)!, anchor).some((each) => "array" in each && mayOverlap(each.array, load.array));
+  const isHarmful = (each: Statement): boolean =>
+    each.kind === "load" ? isStale(each) : writes(each) && !slice.has(each);
+  return contains(whole, isConvergent) || contains(replay, isHarmful) ? undefined : replay;
 }
 
-/**
- * Load-linked and store-conditional, by compare-and-swap: the first load reads atomically, and a store that finds another
- * value than that starts the replay again.
- */
-function retry(
-  b: Builder,
-  replay: Body,
-  { loads, stores }: Update,
-  others: (statement: Statement) => Body | undefined,
-) {
-  const type = loads[0]!.results[0]!.type;
-  const [seen, isLinked, zero] = [b.variable(type), b.variable("bool"), constant(type, 0)];
-  const link = ({ array, args, results, at }: StatementOf<"load">): void => {
-    b.at = at;
-    b.if(b.op("not", b.get(isLinked)), () => b.set(seen, b.atomic("compareExchange", array, args[0], zero, zero)));
-    b.set(isLinked, TRUE);
-    b.define(results[0]!, b.get(seen));
-  };
-  const swap = ({ array, args: [index, value], at }: StatementOf<"store">, again: number): void => {
-    b.at = at;
-    const expected = b.get(seen);
-    b.if(b.op("not", haveSameBits(b, value!, expected)), () => {
-      const found = b.atomic("compareExchange", array, index, value!, expected);
-      b.set(seen, found);
-      b.if(b.op("not", haveSameBits(b, found, expected)), () => b.exit(again));
-    });
-  };
-  b.set(seen, zero);
-  b.set(isLinked, FALSE);
+/** A store that finds another value than the one that was loaded starts the replay again. */
+function retry(b: Builder, replay: Body, update: Update, others: (statement: Statement) => Body | undefined): void {
+  const reservation = new Reservation(b, update.loads[0]!.array);
   b.loop((done) =>
     b.block((again) => {
-      const own = new Set<number>();
-      walk(replay, (each) => each.kind === "set" && own.add(each.variable.id));
+      const own = variablesSetIn(replay);
       const linked = edit(replay, (each) => {
-        if (each.kind === "load" && loads.includes(each)) return b.collect(() => link(each));
-        return each.kind === "store" && stores.includes(each) ? b.collect(() => swap(each, again)) : others(each);
+        if (each.kind === "load" && update.loads.includes(each)) return b.collect(() => reservation.load(each));
+        if (each.kind !== "store" || !update.stores.includes(each)) return others(each);
+        return b.collect(() => reservation.store(each, () => b.exit(again)));
       });
       new Cloner(b, { renames: ({ id }) => own.has(id) }).body(linked);
       b.exit(done);
@@ -124,23 +101,32 @@ function retry(
   );
 }
 
-/** It takes wide IR whose arrays are placed, and the names of the updates that may collide. */
-export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[]): KernelIR {
+/** It takes wide IR whose arrays are placed, and the names of the updates that may collide. It adds to `sites`. */
+export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[], sites: Site[]): KernelIR {
   if (collisions.length === 0) return given;
   const ir = exposeUpdates(given);
   const [b, uses, names] = [new Builder(ir.nextId), new Uses(ir.body), new Set(collisions)];
   const edits: Edits = new Map();
   const retried: [Update, Statement, Body][] = [];
-  for (const update of findUpdates(new ValueGraph(ir.body), uses).filter(({ name }) => names.has(name))) {
-    const { op, stores, slice } = update;
-    const regroups = ir.arithmetic === "strict" && op === "add" && isReal(stores[0]!.args[1]!.type);
-    if (op && !regroups) {
+  const transactions: Update[] = [];
+  for (const found of findUpdates(new ValueGraph(ir.body), uses).filter(({ name }) => names.has(name))) {
+    const regroups = ir.arithmetic === "strict" && found.op === "add" && isReal(found.stores[0]!.args[1]!.type);
+    const update = regroups ? { ...found, op: undefined } : found;
+    const { op, stores, slice, isObserved } = update;
+    if (isObserved) {
+      transactions.push(update);
+      continue;
+    }
+    if (op) {
       reduceAtomically(b, update, uses, edits);
       continue;
     }
     const anchors = new Set(stores.map((store) => uses.pathTo(store).find((each) => slice.has(each))!));
     const replays = [...anchors].map((anchor) => [anchor, replayOf(anchor, update, uses)] as const);
-    if (replays.some(([, replay]) => !replay)) continue;
+    if (replays.some(([, replay]) => !replay)) {
+      transactions.push(update);
+      continue;
+    }
     for (const statement of slice) edits.set(statement, []);
     for (const [anchor, replay] of replays) retried.push([update, anchor, replay!]);
   }
@@ -149,11 +135,8 @@ export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[]
     return [anchor, b.collect(() => retry(b, replay, update, others))] as const;
   });
   for (const [anchor, loop] of loops) edits.set(anchor, loop);
-  const folded = eliminateCommonSubexpressions({
-    ...ir,
-    body: edit(ir.body, (each) => edits.get(each)),
-    nextId: b.nextId,
-  });
+  const edited = { ...ir, body: edit(ir.body, (each) => edits.get(each)), nextId: b.nextId };
+  const folded = eliminateCommonSubexpressions(makeTransactions(edited, transactions, sites));
   return { ...folded, body: removeDeadWideCode(folded.body, true) };
 }
 

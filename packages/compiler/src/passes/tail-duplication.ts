@@ -11,6 +11,7 @@ import { contains, isLoop, mapBodies, walk } from "../ir/walk.ts";
 import { eliminateCommonSubexpressions } from "./common-subexpressions.ts";
 import { removeBlocks } from "./control-flow.ts";
 import { removeDeadCode } from "./dead-code.ts";
+import { disambiguateUpdates } from "./disambiguation.ts";
 
 /** The most statements from the load's branch to the store's. */
 const MAX_DISTANCE = 64;
@@ -58,5 +59,5 @@ export function exposeUpdates(given: KernelIR): KernelIR {
     const live = removeDeadCode(body, (statement) => "array" in statement && !copied.has(statement));
     ir = eliminateCommonSubexpressions({ ...ir, body: live, nextId: b.nextId });
   }
-  return ir;
+  return disambiguateUpdates(ir);
 }

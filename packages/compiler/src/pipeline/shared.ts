@@ -26,14 +26,15 @@ export function forFamily(
   { aliases, inPlace, collisions, ...facts }: Family,
   checked: boolean,
 ): KernelModule {
+  const sites = [...wide.sites];
   let ir = after("front-end", wide.ir);
   ir = after("place-arrays", placeArrays({ ...ir, ...facts }, aliases));
   ir = after("raise-counted-loops", raiseCountedLoops(ir, checked));
-  ir = after("make-updates-atomic", makeUpdatesAtomic(ir, collisions));
+  ir = after("make-updates-atomic", makeUpdatesAtomic(ir, collisions, sites));
   ir = after("mark-loops", markLoops(ir, inPlace));
   ir = after("mark-sums", markSums(ir));
   ir = after("contract", contract(ir, checked));
-  return { ...wide, ir };
+  return { ...wide, ir, sites };
 }
 
 /** Once for each set of decisions that range analysis comes to. This is the IR that backends get. */

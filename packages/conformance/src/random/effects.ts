@@ -152,6 +152,13 @@ const UPDATES: Readonly<Record<Accumulator["operation"], readonly string[]>> = {
   atomicXor: ["@ ^= v;", "@ = v ^ @;", "@ = (@ | v) & ~(@ & v);"],
 };
 
+/** Further uses of the element, to put before and after an update. No result depends on what they find. */
+const GLANCES = [
+  ["if (@ > 1) trace[id] |= 0;", ""],
+  ["const seen = @;", "if (seen < v) trace[id] ^= 0;"],
+  ["", "if (@ !== v) trace[id] += 0;"],
+];
+
 /** Real operands are small multiples of a quarter, so that their sum is the same in any order. */
 export function accumulate(scope: Scope, { name, type, operation }: Accumulator): Tree {
   const { choices } = scope.plan;
@@ -162,9 +169,14 @@ export function accumulate(scope: Scope, { name, type, operation }: Accumulator)
   if (hasAtomic && choices.chance(0.4))
     return statement("$0;", { ...atomicCall(operation, name, index, operand), kind: "fixed" });
   scope.plan.hasUpdates = true;
-  const update = choices.pick(UPDATES[operation]).replaceAll("@", `${name}[place]`).replace(/\bv\b/g, "operand");
+  const [before, after] = choices.chance(0.3) ? choices.pick(GLANCES) : ["", ""];
+  const update = `${before} ${choices.pick(UPDATES[operation])} ${after}`
+    .replaceAll("@", `${name}[place]`)
+    .replace(/\bv\b/g, "operand");
+  // At an index that the launch's values give, a glance would be a provable race.
+  const place = before || after ? "($0) ^ trace[id] ^ trace[id]" : "$0";
   const spelling: Spelling = [
-    `{ const place = $0, operand = $1; ${update} }`,
+    `{ const place = ${place}, operand = $1; ${update} }`,
     `o.atomic("${operation}", ${name}, $0, $1);`,
   ];
   return statement(spelling, index, operand);

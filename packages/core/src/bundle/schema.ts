@@ -15,7 +15,7 @@ export function indexSchema() {
     z.object({ lengthOf: size }),
   ]);
   const site = z.object({
-    code: z.optional(z.enum(["BOUNDS", "OVERFLOW", "THROWN", "UNINITIALIZED"])),
+    code: z.optional(z.enum(["BOUNDS", "OVERFLOW", "RACE", "THROWN", "UNINITIALIZED"])),
     parts: z.array(part),
     place: z.string(),
   });

@@ -1,6 +1,6 @@
 import type { ElementType } from "@offload-ts/core/plugin";
 import { type Case, test, testIf, topic } from "../../harness/case.ts";
-import { rejects, same, word } from "../../harness/check.ts";
+import { everyElement, rejects, same, word } from "../../harness/check.ts";
 import { arrayOf, f32s, i32s, scattered, u8s } from "../../harness/data.ts";
 import { compiler, f64, ieee, team } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
@@ -166,6 +166,111 @@ export const meetings = topic(
         most[0] = own > most[0] ? own : most[0];
       });
       return t.agrees(update, 99, { y: i32s(99), most: Int8Array.of(-27), bits: Int32Array.of(5) });
+    }),
+
+    test("an update loses nothing when its work item writes elsewhere on the way", (t) => {
+      const update = kernel(
+        { x: "i32[]", a: "u8c[]", own: "i32[]", steps: "i32[]", n: "i32" },
+        ({ x, a, own, steps, n }, { i }) => {
+          let sum = a[x[i] & 1];
+          for (let k = 0; k < n; k++) {
+            sum += x[i] > 900 ? 1 : 0;
+            own[i] += k;
+            steps[0]++;
+          }
+          a[x[i] & 1] = sum;
+        },
+      );
+      const items = 600;
+      return t.agrees(update, items, {
+        x: i32s(items, scattered(0, 999)),
+        a: arrayOf("u8c")(2),
+        own: i32s(items),
+        steps: i32s(1),
+        n: 3,
+      });
+    }),
+
+    test("updates of one array that overlap in time lose nothing, even where they are of one element", (t) => {
+      const transfer = kernel({ key: "i32[]", a: "i32[]" }, ({ key, a }, { i }) => {
+        const [p, q, r] = [key[i] & 3, (key[i] >> 2) & 3, key[i] >> 4];
+        const [x, y, z] = [a[p], a[q], a[r]];
+        a[p] = x - 1;
+        a[q] = y + i;
+        a[r] = z + 3;
+      });
+      const n = t.size(10_001, 401);
+      return t.agrees(transfer, n, { key: i32s(n, scattered(0, 63)), a: i32s(4) });
+    }),
+
+    test("an update whose old or new value is used hands out each value once", async (t) => {
+      const tickets = kernel(
+        { key: "i32[]", a: "i32[]", bytes: "i8[]", reals: "f32[]", given: "i32[]", n: "i32" },
+        ({ key, a, bytes, reals, given, n }, { i }) => {
+          const own = key[i];
+          const give = (row: number, ticket: number): number => given[(2 * row + own) * n + ticket]++;
+          give(0, a[own]++);
+          give(1, a[2 + own]);
+          a[2 + own]++;
+          a[4 + own] += 1;
+          give(2, a[4 + own] - 1);
+          give(3, --bytes[own] & 255);
+          bytes[2 + own]++;
+          give(4, bytes[2 + own] + 128);
+          give(5, Math.floor(reals[own]++));
+          const slot = a[6 + own];
+          if (slot < 99) {
+            give(6, slot);
+            a[6 + own] = slot + 1;
+          }
+          if (own > 0) give(7, a[8]++);
+        },
+      );
+      const n = t.size(20_001, 601);
+      const [key, given] = [i32s(n, scattered(0, 1)), i32s(16 * n)];
+      await t.agrees(tickets, n, { key, a: i32s(9), bytes: arrayOf("i8")(4), reals: f32s(2), given, n });
+    }),
+
+    test("a search claims each vertex once, and a relaxation keeps the least distance", (t) => {
+      const search = kernel(
+        { to: "i32[]", seen: "u8[]", found: "i32[]", least: "f32[]", changed: "i32[]" },
+        ({ to, seen, found, least, changed }, { i }) => {
+          let claims = 0;
+          for (let k = 0; k < 3; k++) {
+            const vertex = (to[i] + k) % 50;
+            if (seen[vertex] !== 0) continue;
+            claims++;
+            seen[vertex] = 1;
+            if (vertex === 7) break;
+          }
+          found[0] += claims;
+          if (i * 0.5 < least[to[i]]) {
+            changed[to[i]] = 1;
+            least[to[i]] = i * 0.5;
+          }
+        },
+      );
+      const n = t.size(20_001, 601);
+      const [to, least] = [i32s(n, (i) => (i * 7) % 50), f32s(50, () => 1e9)];
+      return t.agrees(search, n, { to, seen: u8s(50), found: i32s(1), least, changed: i32s(50) });
+    }),
+
+    test("an update that cannot be tried again is right, or an error that names the atomics", async ({ device }) => {
+      const update = kernel({ key: "i32[]", a: "i32[]", own: "i32[]" }, ({ key, a, own }, { i }) => {
+        const old = a[key[i]];
+        own[i] = old;
+        a[key[i]] = own[i + Math.min(old, 0)] < 0 ? 0 : old + 1;
+      });
+      const [n, a] = [600, i32s(600)];
+      await device.run(update, n, { key: i32s(n, (i) => n - 1 - i), a, own: i32s(n) });
+      everyElement(a, 1, "where no two work items meet, the counts");
+      const met = device.run(update, n, { key: i32s(n), a, own: i32s(n) });
+      const isRight = await met.then(
+        () => true,
+        () => false,
+      );
+      if (isRight) same(a[0], 1 + n);
+      else await rejects(met, "RACE", "element 0 of `a`", "atomicAdd");
     }),
 
     test("whether elements are shared is decided for each launch", async (t) => {
