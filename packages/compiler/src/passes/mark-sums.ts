@@ -4,11 +4,13 @@
  * IR, which is the same whatever range analysis goes on to find.
  */
 import { type Accumulation, LoopReductions } from "../analysis/loop-reductions.ts";
+import { Uses } from "../analysis/uses.ts";
 import { countMentions } from "../analysis/variables.ts";
 import { Builder } from "../ir/builder.ts";
+import { isConvergent, isPure, writes } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
 import type { Body, KernelIR, Statement, StatementOf, Value, Variable } from "../ir/types.ts";
-import { bodiesOf, contains, escapesFrom, isLoop, leaves, mapBodies, rewrite, walk, walkInLoops } from "../ir/walk.ts";
+import { bodiesOf, contains, escapesFrom, isCheck, isLoop, leaves, mapBodies, rewrite } from "../ir/walk.ts";
 import { constantTrips } from "./counted-loops.ts";
 
 type Loop = StatementOf<"loop" | "for">;
@@ -34,22 +36,14 @@ function termsIn(body: Body): number {
   return body.reduce((most, statement) => Math.max(most, ofStatement(statement)), 1);
 }
 
-/** The ids of the variables that may start from the total of an earlier or outer loop. */
-function continuedIn(body: Body): Set<number> {
-  const [totals, started, continued] = [new Set<number>(), new Set<number>(), new Set<number>()];
-  walkInLoops(body, (each, depth) => each.kind === "set" && depth > 0 && totals.add(each.variable.id));
-  walk(body, (statement) => {
-    const takesTotal = statement.args.some((arg) => arg.kind === "temp" && totals.has(arg.id));
-    if (statement.kind === "get" && totals.has(statement.variable.id)) totals.add(statement.results[0].id);
-    if (statement.kind === "compute" && takesTotal && ["add", "sub", "select"].includes(statement.op))
-      totals.add(statement.results[0].id);
-    if (statement.kind !== "set") return;
-    const { id } = statement.variable;
-    if (takesTotal) totals.add(id);
-    if (takesTotal && !started.has(id)) continued.add(id);
-    started.add(id);
-  });
-  return continued;
+/** The last statement of a list that sets a variable, at any depth. */
+function lastSetOf({ id }: Variable, list: Body): Statement | undefined {
+  return list.findLast((statement) => contains([statement], (each) => each.kind === "set" && each.variable.id === id));
+}
+
+function startsFromZero(sum: Variable, before: Body): boolean {
+  const set = lastSetOf(sum, before);
+  return set?.kind === "set" && set.args[0].kind === "constant" && set.args[0].value === 0;
 }
 
 /** A loop that may end anywhere, or hands out its running values, counts its trips and sets its sums aside after each block. */
@@ -89,37 +83,52 @@ function emitFlushing(
   finish();
 }
 
-function emitMarked(
-  b: Builder,
-  loop: StatementOf<"for">,
-  variables: Variable[],
-  block: number,
-  restarted: Variable[],
-): void {
-  const earlier = restarted.map((sum) => b.get(sum));
+/**
+ * Code sinking: takes from the end of a list the `set` that starts a sum, and what serves only that, so that no register
+ * holds the start through the loop. It takes nothing from before a write, a variable's use or a branch that is no check.
+ */
+function takeStart(list: Statement[], sum: Variable, uses: Uses): Body {
+  const mayPass = (each: Statement): boolean => isPure(each) || isCheck(each) || ["load", "set"].includes(each.kind);
+  const tail = list.splice(list.findLastIndex((each) => !mayPass(each)) + 1);
+  const taken = new Set([lastSetOf(sum, tail)]);
+  for (const statement of tail.toReversed()) {
+    const users = statement.results.length > 0 ? uses.usersOf(statement) : [];
+    if (users.length > 0 && users.every((user) => taken.has(user))) taken.add(statement);
+  }
+  for (const statement of tail) if (!taken.has(statement)) list.push(statement);
+  return tail.filter((each) => taken.has(each));
+}
+
+function emitMarked(b: Builder, loop: StatementOf<"for">, restarted: Variable[], uses: Uses): void {
+  const isQuiet = !contains(loop.body, (each) => writes(each) || isConvergent(each));
+  const sunk = restarted.map((sum) => (isQuiet ? takeStart(b.list, sum, uses) : []));
+  const starts = restarted.map((sum, at) => sunk[at]!.at(-1)?.args[0] ?? b.get(sum));
   for (const sum of restarted) b.set(sum, NEGATIVE_ZERO);
-  b.emit({ ...loop, sums: { variables, block } });
-  for (const [at, sum] of restarted.entries()) b.set(sum, b.op("add", earlier[at]!, b.get(sum)));
+  b.emit(loop);
+  for (const [at, sum] of restarted.entries()) {
+    b.emitAll(sunk[at]!.slice(0, -1));
+    b.set(sum, b.op("add", starts[at]!, b.get(sum)));
+  }
 }
 
 export function markSums(ir: KernelIR): KernelIR {
   if (ir.arithmetic === "strict" || !contains(ir.body, isLoop)) return ir;
   const b = new Builder(ir.nextId);
-  const [mentions, continued] = [countMentions(ir.body), continuedIn(ir.body)];
+  const [mentions, uses] = [countMentions(ir.body), new Uses(ir.body)];
 
   function emitLoop(original: Loop): void {
     const [trips, terms] = [mostTrips(original), termsIn(original.body)];
     const accumulations = trips * terms > FEW_TERMS ? new LoopReductions(original, mentions).accumulations : [];
     const sums = accumulations.filter(({ variable, op }) => variable.type === "f32" && op === "add");
     const variables = sums.map(({ variable }) => variable);
-    // A sum that goes on from another would stall in its first block, so it starts again from zero.
-    const restarted = variables.filter(({ id }) => continued.has(id));
+    // A sum that starts from a large value would stall in its first block, so its start is added last.
+    const restarted = variables.filter((each) => !startsFromZero(each, b.list));
     const block = BLOCK / 2 ** Math.ceil(Math.log2(terms));
     const loop = { ...original, body: visit(original.body) };
     b.at = loop.at;
     if (sums.length === 0 || (trips <= block && restarted.length === 0)) b.emit(loop);
     else if (loop.kind === "for" && escapesFrom(loop.body).size === 0 && sums.every(({ escapes }) => !escapes.length))
-      emitMarked(b, loop, variables, block, restarted);
+      emitMarked(b, { ...loop, sums: { variables, block } }, restarted, uses);
     else emitFlushing(b, loop, sums, block, restarted);
   }
 

@@ -123,6 +123,22 @@ export const sums = topic(
       return addsOnes(t, inTeam, { teams: [1] });
     }),
 
+    test("an f32 sum that starts from a large value keeps its small terms", (t) => {
+      const continued = kernel({ n: "i32", x: "f32[]", y: "f32[]" }, ({ n, x, y }, { i }) => {
+        let [literal, loaded, scaled, broken] = [16_777_216, y[4 * i + 1], 2 * y[4 * i + 2], x[0]];
+        for (let r = 0; r < n; r++) {
+          literal += x[1];
+          loaded += x[1];
+          scaled -= x[1];
+        }
+        for (let r = 0; r * x[1] < n; r++) broken += x[1];
+        let counted = literal;
+        for (let r = 0; r < 100; r++) counted += x[1];
+        [y[4 * i], y[4 * i + 1], y[4 * i + 2], y[4 * i + 3]] = [counted, loaded, scaled, broken];
+      });
+      return t.agrees(continued, 5, { n: 1000, x: f32s([2 ** 24, 1]), y: f32s(20, () => 2 ** 24) });
+    }),
+
     test("ten million tenths add up about as well as in blocks", async (t) => {
       const n = t.size(1e7, 1e5);
       for (const spelling of ["a for loop", "a loop with a break"]) {
