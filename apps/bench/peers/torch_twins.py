@@ -80,6 +80,10 @@ def convolution(y, x, weights, channels, height, width):
     return without_out(lambda: F.conv2d(image, filters, padding=1))
 
 
+def random_fill(x):
+    return lambda: torch.rand(x.shape, out=x), lambda: torch.rand_like(x)
+
+
 def race(twin, values, outputs, effort):
     eager, traced = twin(**values)
     wait = torch.get_device_module(DEVICE).synchronize
@@ -117,6 +121,7 @@ driver.serve(
         cosine_scores,
         transpose,
         convolution,
+        random_fill,
     ],
     upload=lambda array: torch.from_numpy(array).to(DEVICE, copy=True),
     download=lambda tensor: tensor.cpu().numpy(),

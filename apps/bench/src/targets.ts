@@ -160,6 +160,7 @@ function atLibrarySpeed(rows: readonly Row[], cores: number): Verdict[] {
   return [
     acrossGroup(LIBRARY_LOOPS, rows, NVPTX, PYTORCH, 0.85, 0.5),
     onEach(PRODUCTS, NVPTX, PYTORCH, 0.7),
+    verdict(subjectOf(NVPTX, PYTORCH), speedup(rows, "random-fill", NVPTX, PYTORCH), { least: 0.8 }, "random-fill"),
     ranOthers ? acrossGroup(onGpus, rows, NVPTX, CUDA, 2, 0.9) : [],
     ranOthers ? acrossGroup(PLAIN_LOOPS, rows, WEBGPU, NVPTX, 0.7) : [],
     acrossGroup(

@@ -1,5 +1,5 @@
 // Prices a European and an Asian call option by simulating a share's price, one path for each work item.
-import { createRuntime, helper, kernel } from "offload-ts";
+import { createRuntime, kernel } from "offload-ts";
 
 const [paths = 1_000_000, days = 64] = process.argv.slice(2).map(Number);
 if (![paths, days].every((n) => Number.isInteger(n) && n > 0)) {
@@ -9,32 +9,19 @@ if (![paths, days].every((n) => Number.isInteger(n) && n > 0)) {
 
 const OPTION = { spot: 100, strike: 105, rate: 0.03, volatility: 0.2, years: 1 };
 
-/** Scrambles 32 bits, as MurmurHash3's last step does. A hash of counters needs no state shared by work items. */
-function hash(seed: number): number {
-  const once = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
-}
-
 /** A normal random number, by Box and Muller's method. */
-const normal = helper(
-  (path: number, day: number): number => {
-    const uniform = (draw: number): number => ((hash(hash(path) ^ hash(~draw)) >>> 9) + 0.5) / 2 ** 23;
-    return Math.sqrt(-2 * Math.log(uniform(2 * day))) * Math.cos(2 * Math.PI * uniform(2 * day + 1));
-  },
-  () => [hash],
-);
+const normal = (): number => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 
 const simulate = kernel(
   { days: "i32" },
-  ({ days }, { i }) => {
+  ({ days }) => {
     const { spot, strike, rate, volatility, years } = OPTION;
     const trend = ((rate - volatility ** 2 / 2) * years) / days;
     const spread = volatility * Math.sqrt(years / days);
     let price = spot;
     let sum = 0;
     for (let day = 0; day < days; day++) {
-      price *= Math.exp(trend + spread * normal(i, day));
+      price *= Math.exp(trend + spread * normal());
       sum += price;
     }
     const discount = Math.exp(-rate * years);
@@ -56,7 +43,7 @@ function estimate(sum: number, sumOfSquares: number): string {
 }
 
 const device = (await createRuntime()).device();
-const sums = await device.run(simulate, paths, { days });
+const sums = await device.run(simulate, paths, { days }, { seed: 1 }); // A seed makes the run repeatable.
 console.log(`${paths} paths of ${days} days on ${device.id}`);
 console.log(`European call: ${estimate(sums.european, sums.europeanSquared)}`);
 console.log(`Asian call:    ${estimate(sums.asian, sums.asianSquared)}`);

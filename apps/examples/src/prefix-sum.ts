@@ -11,19 +11,9 @@ const BLOCK = 256;
 
 const scanBlocks = kernel(
   { values: "i32[]", totals: "i32[]" },
-  ({ values, totals }, { team, thread, shared, barrier }) => {
-    const sums = shared("i32", BLOCK);
+  ({ values, totals }, { team, thread, teamScan }) => {
     const index = team.x * BLOCK + thread.x;
-    let sum = index < values.length ? values[index]! : 0;
-
-    // Each round doubles the number of values that a thread has added up.
-    for (let reach = 1; reach < BLOCK; reach *= 2) {
-      sums[thread.x] = sum;
-      barrier();
-      if (thread.x >= reach) sum = (sum + sums[thread.x - reach]!) | 0;
-      barrier();
-    }
-
+    const sum = teamScan("+", index < values.length ? values[index]! : 0);
     if (index < values.length) values[index] = sum;
     if (thread.x === BLOCK - 1) totals[team.x] = sum;
   },

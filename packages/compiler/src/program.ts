@@ -1,4 +1,4 @@
-import { type ProgramDescription, programFrom } from "@offload-ts/core/internal";
+import { type ProgramDescription, programFrom, suppliedParams } from "@offload-ts/core/internal";
 import { type Access, elementBytes, type Program } from "@offload-ts/core/plugin";
 import { codeFrame } from "./diagnostics.ts";
 import type { Body, KernelIR } from "./ir/types.ts";
@@ -18,7 +18,8 @@ export function accessOf(body: Body, params: KernelIR["params"]): Access[] {
 export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outputs"> {
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
   return {
-    access: accessOf(ir.body, ir.params),
+    access: accessOf(ir.body, ir.params).slice(0, ir.params.length - suppliedParams(ir).length),
+    ...(ir.seeded && { seeded: true }),
     usesF64: usesF64(ir),
     teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),
     canFault: contains(ir.body, ({ kind }) => kind === "fault"),

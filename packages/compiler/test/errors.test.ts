@@ -44,7 +44,7 @@ describe("COMPILE names the way out for", () => {
       /recursive/,
     ],
     ["a string", "x[i] = 'a' + i", /no strings as values/],
-    ["Math.random", "x[i] = Math.random()", /Math\.imul/],
+    ["crypto", "x[i] = crypto.randomInt(6)", /Math\.random/],
     ["a method of a number", "x[i] = (i / 3).toFixed(0)", /`i \/ 3` is a number, which has no `toFixed`.*Math\.round/],
     ["an array method", "x[i] = [1, 2].map((v) => v)[0]", /no `map`\. Write a loop/],
     ["a stack", "const todo = []; todo.push(i)", /no `push`.*greatest length/],

@@ -37,7 +37,7 @@ export function refuseOptions(call: string, [extra]: readonly unknown[]): void {
 export function readSignal(call: string, options: unknown): AbortSignal | undefined {
   if (options === undefined) return undefined;
   if (isSignal(options)) throw badArgument(`The options of ${call}`, "an object, like { signal }", options);
-  const { signal } = checkKeys(`The options of ${call}`, options, ["signal"]);
+  const { signal } = checkKeys(`The options of ${call}`, options, ["signal", "seed"]);
   if (signal === undefined || isSignal(signal)) return signal;
   throw badArgument("The option signal", "an AbortSignal, like controller.signal", signal);
 }

@@ -8,6 +8,7 @@ import { mandelbrot } from "./mandelbrot.ts";
 import { matrixVector, minPlusProduct, transpose, transposedMatrixVector, transposedProduct } from "./matrices.ts";
 import { nBody } from "./n-body.ts";
 import { largeProducts, naiveProduct, tiledProduct } from "./products.ts";
+import { randomFill } from "./random-fill.ts";
 import { cosineScores, layerNorm, nearestCentroid, softmax } from "./rows.ts";
 import { scatter } from "./scatter.ts";
 import { sparse, unevenSparse } from "./sparse.ts";
@@ -52,7 +53,7 @@ export const LIBRARY_LOOPS = group(
 /** Textbook loops that are fast only with a schedule: tiles, a row spread over threads, or privatised bins. */
 export const PLAIN_LOOPS = group(...LIBRARY_LOOPS, unevenSparse, rgbFilter, scatter, nearestCentroid, minPlusProduct);
 
-export const ALL_BENCHMARKS = group(...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS]));
+export const ALL_BENCHMARKS = group(...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS, randomFill]));
 
 /** What `--only` takes besides the name of one. */
 export const GROUPS: Readonly<Record<string, readonly Benchmark[]>> = {

@@ -3,7 +3,6 @@ import { isString, type Val } from "./values.ts";
 
 type Advice = readonly (readonly [names: string, advice: string])[];
 
-export const INSTEAD_OF_RANDOM = "Hash the index and a seed with `Math.imul`, or pass an array of random numbers.";
 const CODES = "Pass text as bytes, and compare them with character codes, such as 48 for `0`.";
 
 const GLOBALS: Advice = [
@@ -15,7 +14,7 @@ const GLOBALS: Advice = [
   ["BigInt", "Whole numbers are exact up to 2^53."],
   ["String", CODES],
   ["process window document JSON", "Work the value out before the launch, and pass it as a parameter."],
-  ["crypto", INSTEAD_OF_RANDOM],
+  ["crypto", "Use `Math.random`, or pass an array of random numbers."],
 ];
 
 const OF_ARRAYS: Advice = [

@@ -1,6 +1,6 @@
 import type { Node } from "acorn";
 import { Problem } from "../diagnostics.ts";
-import type { RealType, Source, Statement, Value } from "../ir/types.ts";
+import type { RealType, Source, Statement, Value, Variable } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
@@ -36,6 +36,8 @@ export class LoweringState {
   readonly paths = new Map<string, number>();
   /** The positions of arithmetic on outer values, which rounds past 2^53 in an f32 kernel too. */
   readonly outerArithmetic = new Set<string>();
+  /** Counts a work item's calls of `Math.random`. */
+  draws: Variable | undefined;
 
   constructor(rules: NumberRules, captures: Captures, userParams: number) {
     this.rules = rules;

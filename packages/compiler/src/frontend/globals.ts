@@ -1,6 +1,5 @@
 /** The global names that a kernel may use without listing them. */
 import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
-import { INSTEAD_OF_RANDOM } from "./advice.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
 import { numberBuiltins } from "./math-builtins.ts";
@@ -9,6 +8,7 @@ import { constantLength, fill, newArray, store } from "./memory.ts";
 import { log } from "./messages.ts";
 import { numeric, truth } from "./numbers.ts";
 import { checkTupleLength, copiedFields, newTuple, setField } from "./objects.ts";
+import { random } from "./random.ts";
 import { type Builtin, bool, isKnownNumber, known, UNDEFINED, type Val } from "./values.ts";
 
 type Call = NonNullable<Builtin["call"]>;
@@ -84,7 +84,7 @@ function makeBuiltins(): Map<unknown, Builtin> {
     ...numberBuiltins(),
     ...classes,
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
-    [Math.random, method("Math.random", (cx) => cx.fail(`A kernel has no \`Math.random\`. ${INSTEAD_OF_RANDOM}`))],
+    [Math.random, method("Math.random", random)],
     [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
     [Boolean, method("Boolean", (cx, [arg = UNDEFINED]) => bool(truth(cx, arg)))],
     [Array, { kind: "builtin", key: "Array", call: newPlainArray, construct: newPlainArray }],

@@ -34,6 +34,7 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   barrier: { convergent: true },
   shuffle: { removable: true, convergent: true },
   collective: { removable: true, convergent: true },
+  random: { removable: true },
   contribute: { writes: true },
   combine: { removable: true, convergent: true },
   halt: { terminates: true },

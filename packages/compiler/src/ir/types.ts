@@ -310,6 +310,11 @@ export type Statement =
       readonly across: "team" | "subgroup";
       readonly scans?: true | undefined;
     })
+  /**
+   * What the work item's call of `Math.random` with that `u32` ordinal gives. Backends never see it: `expandRandom` spells
+   * it out.
+   */
+  | Shape<"random", readonly [ordinal: Value], One>
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
   /** An all-reduce over the lanes that share a work item, all of which reach it. Only the lane passes make it. */
@@ -379,6 +384,11 @@ export interface KernelIR {
   readonly aligned: boolean;
   /** The scalar parameters that are known to be multiples of {@link PITCH_MULTIPLE}. */
   readonly multiples?: readonly number[];
+  /**
+   * `params` has the seed of `Math.random`.
+   * @internal
+   */
+  readonly seeded?: true;
   /** The arrays that `body` touches. */
   readonly arrays: readonly ArrayRef[];
   readonly reductions: readonly Reduction[];

@@ -12,6 +12,7 @@ import { placeArrays } from "../passes/aliases.ts";
 import { makeUpdatesAtomic } from "../passes/atomic-updates.ts";
 import { contract } from "../passes/contraction.ts";
 import { raiseCountedLoops } from "../passes/counted-loops.ts";
+import { expandRandom } from "../passes/expand-random.ts";
 import { markLoops } from "../passes/mark-loops.ts";
 import { markSums } from "../passes/mark-sums.ts";
 import { promoteScalars } from "../passes/scalar-promotion.ts";
@@ -42,6 +43,7 @@ export function forDecisions(wide: KernelModule, decisions: Decisions): KernelMo
   const narrowed = narrow(wide, decisions);
   let ir = after("narrow", narrowed.ir);
   ir = after("simplify", simplify(ir));
+  ir = after("expand-random", expandRandom(ir));
   ir = after("promote-scalars", promoteScalars(ir));
   ir = after("accumulate-in-loops", accumulateInLoops(ir));
   return { ...narrowed, ir };

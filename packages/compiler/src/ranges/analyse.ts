@@ -168,6 +168,8 @@ function pass(
       known.define(result!, known.result(statement, result!.type, args), statement);
     } else if (statement.kind === "math") {
       if (reals) known.define(result!, realRange(statement.fn, statement.args, args, known.definitions));
+    } else if (statement.kind === "random") {
+      if (reals) known.define(result!, interval(0, 1));
     } else if (statement.kind === "input") {
       known.define(result!, inputRange(ir, box, statement.input));
     } else if (statement.kind === "collective" || statement.kind === "shuffle") {

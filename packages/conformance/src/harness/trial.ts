@@ -15,8 +15,9 @@ export function untypedRun(
   kernel: object,
   range: unknown,
   args: unknown,
+  options?: object,
 ): Promise<unknown> {
-  return Reflect.apply(queue.run, queue, [kernel, range, args]);
+  return Reflect.apply(queue.run, queue, [kernel, range, args, options]);
 }
 
 const definitions = new WeakMap<object, { body: Parameters<typeof runPlain>[0]; reduce: Reduce | undefined }>();

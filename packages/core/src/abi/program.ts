@@ -51,6 +51,8 @@ export interface Program {
   readonly usesF64: boolean;
   /** The bytes of the kernel's `shared` arrays. */
   readonly teamMemoryBytes: number;
+  /** It calls `Math.random`, so its entry has two more parameters than its kernel: the `u32` words of the seed. */
+  readonly seeded?: boolean | undefined;
   /** False when no check and no `throw` is left in it. */
   readonly canFault: boolean;
   /** The error for a fault that the device reported. */
@@ -95,7 +97,8 @@ export interface Output {
 }
 
 /** All of a program but its code, as plain data. */
-export interface ProgramDescription extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "canFault"> {
+export interface ProgramDescription
+  extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "seeded" | "canFault"> {
   readonly sites: readonly Site[];
   readonly outputs: readonly Output[];
 }

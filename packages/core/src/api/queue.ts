@@ -5,6 +5,7 @@ import { planGlobal } from "../commands/global.ts";
 import { planCallback } from "../commands/host.ts";
 import { writesOfRefused } from "../commands/launch/plan.ts";
 import { RecentPlans } from "../commands/launch/recent-plans.ts";
+import { readSeed } from "../commands/launch/seed.ts";
 import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
 import type { DeviceArray, ElementType, TypedArray, TypedArrays } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
@@ -29,6 +30,8 @@ type ArraysLike<Array> = {
 export interface RunOptions {
   /** Stops the launch, held or running. The promise then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
+  /** A safe integer that fixes the numbers of `Math.random`. By default each launch has a fresh one. */
+  readonly seed?: number | undefined;
 }
 
 /**
@@ -83,8 +86,10 @@ export class Queue {
     let operation: Operation;
     try {
       const signal = readSignal("run", options);
+      const seed = readSeed(options?.seed);
       operation = new Operation(scheduler, this.#plans().commandFor(kernel, range, args));
       operation.signal = signal;
+      operation.seed = seed;
     } catch (error) {
       operation = refusal(scheduler, error, writesOfRefused(kernel, args, error));
     }

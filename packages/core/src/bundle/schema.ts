@@ -40,6 +40,7 @@ export function indexSchema() {
       access: z.array(z.enum(["none", "read", "readwrite"])),
       usesF64: z.boolean(),
       teamMemoryBytes: size,
+      seeded: z.optional(z.boolean()),
       canFault: z.boolean(),
       sites: z.array(site),
       outputs: z.array(output),

@@ -1,11 +1,12 @@
 import type { Manifest } from "../abi/manifest.ts";
 import type { Awaitable, Entry, Image } from "../abi/plugin.ts";
-import type { Program } from "../abi/program.ts";
+import type { Access, Program } from "../abi/program.ts";
 import { drive, isPromise, resultOf, type Steps } from "../awaitable.ts";
 import type { Driver } from "../driver/driver.ts";
 import { hasCode, OffloadError } from "../errors.ts";
 import { chooseImage } from "../images/select.ts";
 import { type AnyKernel, DEFINITION, type ImageSet } from "../kernel.ts";
+import { suppliedParams } from "../program/supplied.ts";
 import type { Storage } from "./storage.ts";
 
 export interface Module {
@@ -73,8 +74,13 @@ export class Modules {
       source = this.#imageSources.get(definition.imageSet) ?? source;
       this.#imageSources.set(definition.imageSet, source);
     }
-    const { access } = definition.kind === "images" ? definition : program!;
-    const slot = { entry: { name: definition.name, params: definition.params, access, program }, source };
+    const supplied = program === undefined ? [] : suppliedParams(program);
+    const params = [...definition.params, ...supplied];
+    const access = [
+      ...(definition.kind === "images" ? definition : program!).access,
+      ...supplied.map(({ array }): Access => (array ? "readwrite" : "none")),
+    ];
+    const slot = { entry: { name: definition.name, params, access, program }, source };
     this.#slots.set(kernel, (this.#slots.get(kernel) ?? new Map()).set(program, slot));
     return slot;
   }

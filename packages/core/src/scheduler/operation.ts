@@ -198,6 +198,8 @@ export class Operation {
   /** Set once a launch has handed the program's arrays to the device. */
   engaged: "copying" | "generated" | "foreign" | undefined;
   signal: AbortSignal | undefined;
+  /** For `Math.random`, if the program gave one. */
+  seed: number | undefined;
   failure: Failure | undefined;
   result: unknown;
   /** Undefined for core's own work, and once the promise has settled. */

@@ -14,6 +14,7 @@ import { math } from "./math.ts";
 import { meetings } from "./meetings.ts";
 import { operators } from "./operators.ts";
 import { outerNames } from "./outer-names.ts";
+import { randomNumbers } from "./random-numbers.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
 import { sums } from "./sums.ts";
@@ -30,6 +31,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   contraction,
   sums,
   math,
+  randomNumbers,
   elements,
   functions,
   outerNames,

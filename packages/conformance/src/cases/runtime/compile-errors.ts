@@ -55,7 +55,6 @@ export const compileErrors = topic(
       await refusesToCompile(device, 'const text = x[i] ? "a" : "bc"; x[i] = text.length;', /string/i);
       await refusesToCompile(device, "const own = new Float32Array(x[i]); x[i] = own.length;", /constant/);
       await refusesToCompile(device, "const list = [1]; list.push(i); x[i] = list[0];", "push");
-      await refusesToCompile(device, "x[i] = Math.random() * 10;", "random");
       await refusesToCompile(device, "try { x[i] = 1; } catch { x[i] = 2; }", "try");
       await refusesToCompile(device, "x[i] = new Map().size;", "Map");
     }),

@@ -49,6 +49,7 @@ export function* fallBack(
       planOn(cpu, { kernel: plan.kernel, shape: plan.shape, args, facts: factsOf(plan.shape, args) }),
     );
     standIn.signal = operation.signal;
+    standIn.seed = operation.seed;
     try {
       return yield* perform(standIn);
     } finally {

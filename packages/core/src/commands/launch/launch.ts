@@ -13,6 +13,7 @@ import { factsOf } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
 import { type Placed, type PlacedArgument, type Staging, stage } from "./placement.ts";
 import { type LaunchCall, type Plan, planLaunch } from "./plan.ts";
+import { withSeed } from "./seed.ts";
 import { touchedBytes, traceStaging } from "./trace-details.ts";
 
 /** How much a queue uploads for launches that have not ended, since each keeps its copy until then. */
@@ -87,7 +88,7 @@ export class KernelLaunch {
     const { program, shape } = this.plan;
     const { handle } = source.module!;
     const { range, threads, sharedBytes } = shape;
-    const args = staging?.args ?? this.args;
+    const args = withSeed(entry, staging?.args ?? this.args, operation.seed);
     if (!this.#isLocated) locate(staging?.arrays ?? this.plan.arrays);
     this.#isLocated = this.plan.isResident;
     const launch = { entry, range, threads, sharedBytes, args, report: new LaunchReport(operation, this), signal };

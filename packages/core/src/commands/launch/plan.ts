@@ -14,6 +14,7 @@ import { type Argument, type Definition, labelsOf } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
 import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
 import { type Shape, volume } from "./range.ts";
+import { withSeed } from "./seed.ts";
 
 /** A launch whose arguments have been checked. Nothing in it depends on the kernel's body. */
 export interface LaunchCall {
@@ -102,7 +103,13 @@ export function prepareLaunch({ driver }: DeviceState, { entry, source }: Slot, 
   if (driver.plugin.prepare === undefined) return undefined;
   const { range, threads, sharedBytes } = call.shape;
   const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
-  return driver.call("prepare", source.module!.handle, { entry, range, threads, sharedBytes, args });
+  return driver.call("prepare", source.module!.handle, {
+    entry,
+    range,
+    threads,
+    sharedBytes,
+    args: withSeed(entry, args),
+  });
 }
 
 /** Undefined for a kernel from images. */

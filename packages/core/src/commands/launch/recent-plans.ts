@@ -77,11 +77,11 @@ export class RecentPlans {
     const deferred = program === undefined ? defer(device, call) : undefined;
     if (deferred !== undefined) return planDeferred(device, given, call, deferred);
     const launch = new KernelLaunch(planLaunch(device, call, { program }));
-    const { command, plan } = launch;
+    const { command } = launch;
     // An overwrite was proved for these scalars alone.
     if (!command.uses.some(({ effect }) => effect === "overwrite")) {
       const { kernel, values } = call;
-      this.#entries[this.#next] = { kernel, params: plan.entry.params, values, launch };
+      this.#entries[this.#next] = { kernel, params: kernel[DEFINITION].params, values, launch };
       this.#next = (this.#next + 1) % REMEMBERED;
     }
     return command;

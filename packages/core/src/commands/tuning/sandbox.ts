@@ -11,6 +11,7 @@ import { nodeProcess } from "../../platform.ts";
 import { Command, type Executor, Operation, perform } from "../../scheduler/operation.ts";
 import { isArray } from "../launch/placement.ts";
 import type { LaunchCall } from "../launch/plan.ts";
+import { withSeed } from "../launch/seed.ts";
 
 /** The most that all the copies may take; and of the host's free memory, where they take that. */
 const MAX_BYTES = 2 ** 30;
@@ -111,7 +112,8 @@ export class Sandbox {
     }
     yield queue.drain();
     const { range, threads, sharedBytes } = this.call.shape;
-    const args = this.call.args.map((arg) => (isArray(arg) ? this.#copyOf(arg) : arg));
+    const copies = this.call.args.map((arg) => (isArray(arg) ? this.#copyOf(arg) : arg));
+    const args = withSeed(entry, copies, 0);
     const launch: Launch = { entry, range, threads, sharedBytes, args, report: quietReport(operation), signal };
     operation.engaged = "generated";
     const started = performance.now();
