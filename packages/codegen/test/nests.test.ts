@@ -72,6 +72,22 @@ const PANELS = {
   ],
 };
 
+const COLUMNS = {
+  "a column sum": "let s = b[i]; for (let r = 0; r < n; r++) s += a[r * m + i] * b[r]; c[i] = s",
+  "a sum in memory": "for (let r = 0; r < n; r++) c[i] += a[r * m + i] * b[r]",
+  "the first greatest, backwards":
+    "let best = -Infinity, at = -1; for (let r = n - 1; r >= 0; r -= 2) if (a[r * m + i] > best) { best = a[r * m + i]; at = r } c[i] = best; w[i] = at",
+  "running totals": "let s = 0; for (let r = 0; r < n; r++) { s += u[r * m + i] * 2 ** 30; w[r * m + i] = s % 1001 }",
+  "several loops down a column":
+    "let top = -Infinity, s = 0; for (let r = 0; r < n; r++) top = Math.max(top, a[r * m + i]);" +
+    "for (let r = 0; r < n >> 1; r++) s += a[r * m + i] - top; const scale = s * s;" +
+    "for (let r = 0; r < n; r++) c[r * m + i] *= scale; w[i]++; for (let r = 0; r < n; r++) w[i] += u[r * m + i]",
+  "loops under branches":
+    "if (i === 1) return; let s = 0; for (let r = 0; r < n; r++) s += u[r * m + i];" +
+    "if (s & 1) { let t = 0; for (let r = 0; r < n; r++) t += a[r * m + i]; c[i] += t } else w[i] += 5; w[i] += s",
+  "a guarded stencil": "let s = 0; for (let r = 0; r < n; r++) s += i > 0 ? a[r * m + i - 1] : b[r]; c[i] += s",
+};
+
 const NEAREST =
   "let best = Infinity, at = 0; for (let q = 0; q < m; q++) { if (a[i + q] > 5) continue; let s = 0;" +
   "for (let r = 0; r < n; r++) { const d = a[i * n + r] - b[q * n + r]; s += d * d } if (s < best) { best = s; at = q } } w[i] = at; c[i] = best";
@@ -133,6 +149,39 @@ describe("panels", () => {
   });
 });
 
+describe("columns", () => {
+  test.each(Object.entries(COLUMNS))("%s", (_, text) => {
+    for (const [columns, n, depth] of [
+      [5, 0, 4],
+      [37, 1, 1],
+      [83, 21, 4],
+      [2100, 8, 4],
+    ]) {
+      const [given, schedule] = [launchOf(text, [columns], n, { scale: 0.1 }), { traversal: "columns", depth }];
+      expect(inWasm(given, schedule)).toEqual(bits(reference(...given)));
+      if (n > 1) expect(toLanes(given[0], WASM_TARGET, "rows", schedule).schedule.traversal).toBe("columns");
+    }
+  });
+
+  test("are right for any nest, or give way", () => {
+    const own = "let s = c[i]; if (s > 0) { for (let r = 0; r < n; r++) s = Math.max(s, a[r * m + i]) } c[i] = 1 - s";
+    const launches = [
+      ...[...Object.values(ROWS), own].map((text) => launchOf(text, [21], 37)),
+      ...Object.values(PANELS).map(([text]) => launchOf(text, [3, 21], 11)),
+      launchOf("let s = 0; for (let r = 0; r < n; r++) s += u[r * m + i]; return s", [99], 9, {
+        options: { reduce: "+" },
+      }),
+    ];
+    for (const given of launches)
+      expect(inWasm(given, { traversal: "columns", depth: 4 })).toEqual(bits(reference(...given)));
+  });
+
+  test.each([4096, 8200])("block a sum of %d trips as a plain loop does", (n) => {
+    const given = launchOf(COLUMNS["a column sum"], [5], n, { scale: 0.1, length: 42_000 });
+    expect(inWasm(given, { traversal: "columns" })).toEqual(inWasm(given, { traversal: "items" }));
+  });
+});
+
 test.each([0, 4, 64])("an inner loop's invariant operand is packed %d trips at a time", (depth) => {
   const given = launchOf(NEAREST, [23], 11, { scale: 0.1 });
   expect(inWasm(given, { depth })).toEqual(bits(reference(...given)));
@@ -145,12 +194,14 @@ const FAILING = [
   [product("s += a[i * n + r] * b[r * m + j]"), [3, 21], 9, 9 * 21 - 1, { traversal: "panels", depth: 4 }],
   [product("s += a[i * n + r] * b[j * n + r]"), [3, 21], 9, 9 * 21 - 1, { traversal: "panels" }],
   [NEAREST.replace("q < m", "q < 40").replace("q * n", "q"), [23], 11, 23 * 11 - 1, { depth: 4 }],
+  [COLUMNS["a column sum"], [83], 9, 9 * 83 - 1, { traversal: "columns", depth: 4 }],
 ];
 
 const IN_C = [
   ...Object.values(ROWS).map((text) => [text, [7], 101, { traversal: "trips" }]),
   ...Object.values(PANELS).map(([text]) => [text, [8, 83], 19, { traversal: "panels", depth: 16 }]),
   [NEAREST, [83], 11, {}],
+  ...Object.values(COLUMNS).map((text) => [text, [83], 19, { traversal: "columns", depth: 8 }]),
 ];
 
 onEachMachine(({ execute, number, isa }) => {

@@ -106,6 +106,19 @@ export const CPU = {
     spareRegisters: 2,
     maxStatements: 1200,
   },
+  /** Timed on a column sum of 4096 by 4096: stages of 8 to 32 trips did alike, and panels gained up to a page's width. */
+  interchange: {
+    depth: 16,
+    maxColumns: 2048,
+    /** With less than any of these, the rows are short runs anyway, or stay in the second cache. */
+    minColumns: 256,
+    minTrips: 32,
+    minElements: 2 ** 19,
+    /** Rows that lie closer than this many elements are as good as one run. */
+    minPitch: 256,
+    /** For a kernel with reductions, whose chunks may not depend on the device's own threads. */
+    assumedThreads: 16,
+  },
   /** A stage's buffers take a part of the second cache. */
   packing: { maxBytes: 256 * 1024, maxDepth: 1024, maxOperands: 16, maxLoops: 2 },
   unrolling: {
@@ -288,6 +301,7 @@ export const TUNING = {
   transposing: [{ items: [1, 4] }, { depth: 0 }],
   jammed: [{ jam: 8 }, { jam: 2 }, { jam: 1 }],
   interleaved: [{ interleave: 4 }, { interleave: 2 }, { interleave: 1 }],
+  columns: [{ depth: 8 }, { depth: 32 }],
   trips: [{ jam: 4 }, { jam: 2 }, { jam: 1 }],
   panels: [
     { depth: 256 },

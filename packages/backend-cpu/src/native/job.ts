@@ -59,7 +59,7 @@ export class Job {
   #request(threads: number, arrays: ArrayBufferView[]): Float64Array {
     const { kernel, entry } = this.#variant;
     const launch = this.#launch;
-    const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays));
+    const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays), threads);
     const { chunks, slots } = plan;
     const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(plan, launch, threads);
     if (kernel.partials.length > 0) this.#partials = newPartials(kernel, chunks);

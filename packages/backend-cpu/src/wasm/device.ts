@@ -91,9 +91,9 @@ export class WasmDevice extends CpuDevice<Memory, Build> {
   }
 
   protected run(build: Build, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
-    const { heap, pool } = this.#context!;
+    const { heap, pool, threads } = this.#context!;
     const work = (): Awaitable<void> =>
-      cancellation.requested ? undefined : pool.run(build.jobFor(launch), cancellation);
+      cancellation.requested ? undefined : pool.run(build.jobFor(launch, threads), cancellation);
     return usesManagedMemory(launch) ? withMigration(work, new Migration(heap, launch)) : inSlice(work);
   }
 }

@@ -11,7 +11,7 @@ export interface Build extends Shareable, Compiled {
   readonly constants: Block | undefined;
   /** The module's export, instantiated for the calling thread. */
   readonly run: (frame: number, fuel: number) => number;
-  readonly jobFor: (launch: Launch<Memory>) => Job;
+  readonly jobFor: (launch: Launch<Memory>, threads: number) => Job;
 }
 
 /** One launch as it lies in the heap: the job, its partials, and a frame for each thread that takes part. */
@@ -32,8 +32,8 @@ export class Job {
   /** The frame whose log is read next. */
   #nextLog = 0;
 
-  constructor(heap: Heap, build: Build, launch: Launch<Memory>) {
-    const { chunks, slots } = planLaunch(build.lanes, launch);
+  constructor(heap: Heap, build: Build, launch: Launch<Memory>, threads: number) {
+    const { chunks, slots } = planLaunch(build.lanes, launch, undefined, Math.max(threads, 1));
     const { params, frameBytes } = build.wasm;
     const lists = build.lanes.partials.length;
     const jobBytes = JOB.cells + 8 * (params.length + lists + slots.length);

@@ -15,7 +15,7 @@ export function loadModule(heap: Heap, image: Image, signal: AbortSignal): Modul
     const constants = wasm.constants.length > 0 ? heap.alloc(wasm.constants.length) : undefined;
     if (constants) heap.bytes.set(wasm.constants, constants.address);
     const run = instance.exports.run as Build["run"];
-    const jobFor: Build["jobFor"] = (launch) => new Job(heap, build, launch);
+    const jobFor: Build["jobFor"] = (launch, threads) => new Job(heap, build, launch, threads);
     const build: Build = { id: ++lastBuildId, module, run, jobFor, lanes, wasm, constants };
     return build;
   });

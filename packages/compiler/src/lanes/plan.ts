@@ -75,11 +75,19 @@ function panelOf(
   return [wide * Math.ceil(steps / across), height * Math.ceil((across * down) / CPU.chunks.wanted)];
 }
 
+/** Narrow chunks read memory in short runs, so a row gets the fewest that give each thread the same share. */
+function widestOf({ wide }: Geometry, columns: number, rows: number, threads: number): [width: number, height: number] {
+  const { wanted } = CPU.chunks;
+  const across = Math.min(roundUp(columns / CPU.interchange.maxColumns, Math.ceil(threads / rows)), wanted);
+  return [roundUp(columns / across, wide), Math.ceil((rows * across) / wanted)];
+}
+
 /** Without `addressOf`, which gives the address of a parameter's array, nothing is aligned or streamed. */
 export function planLaunch(
-  { geometry }: Pick<LaneKernel, "geometry">,
+  { geometry, partials }: Pick<LaneKernel, "geometry" | "partials">,
   launch: Sizes,
   addressOf?: (param: number) => number,
+  threads = 1,
 ): Plan {
   const { range } = launch;
   const items = range[0] * range[1] * range[2];
@@ -88,7 +96,9 @@ export function planLaunch(
   const cost = evaluate(geometry.cost, launch);
   const [width, height] = geometry.inPanels
     ? panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!], cost)
-    : tileOf(geometry, columns, rows, cost);
+    : geometry.isInterchanged
+      ? widestOf(geometry, columns, rows, partials.length > 0 ? CPU.interchange.assumedThreads : threads)
+      : tileOf(geometry, columns, rows, cost);
   const across = Math.ceil(columns / width);
   const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
   const { param = 0, elementBytes = 0 } = geometry.streamed ?? {};

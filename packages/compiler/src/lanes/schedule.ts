@@ -6,8 +6,13 @@
 import type { KernelIR } from "../ir/types.ts";
 import type { Target } from "./ir/types.ts";
 
-/** The lanes take neighbouring work items; or those, and tall panels of rows; or the trips of one item's loops. */
-export type Traversal = "items" | "panels" | "trips";
+const TRAVERSALS = ["items", "panels", "columns", "trips"] as const;
+
+/**
+ * The lanes take neighbouring work items; or those, and tall panels of rows; or those, with many going down their columns
+ * in step; or the trips of one item's loops.
+ */
+export type Traversal = (typeof TRAVERSALS)[number];
 
 export interface Vectorisation {
   /** The lanes of a vector: 1 for scalars, or the target's `vectorBytes / 4`. */
@@ -22,7 +27,7 @@ export interface Schedule {
   readonly traversal: Traversal;
   /** How many rows of a loop kernel are unrolled and jammed, from 1 to 16; with "trips", how many work items. */
   readonly jam: number;
-  /** How many trips' operands are packed at a time: a power of two up to 4096, or 0 to pack none. */
+  /** How many trips' operands are packed at a time: a power of two up to 4096, or 0 to pack none. With "columns", the trips of a stage. */
   readonly depth: number;
   /**
    * For a loop kernel, a single row and then the jammed ones, or else a panel. For a team kernel, each phase between
@@ -51,8 +56,8 @@ export function checkRequest(request: ScheduleRequest, { vectorBytes }: Target):
     [1, vectorBytes / 4].includes(width) && [1, 2, 4].includes(interleave);
   const isJam = Number.isInteger(jam) && jam >= 1 && jam <= 16;
   const isDepth = depth === 0 || (Number.isInteger(Math.log2(depth)) && depth >= 1 && depth <= 4096);
-  if (["items", "panels", "trips"].includes(traversal) && isJam && isDepth && regions.every(fits)) return;
+  if (TRAVERSALS.includes(traversal) && isJam && isDepth && regions.every(fits)) return;
   const allowed = `a jam from 1 to 16, widths of 1 or ${vectorBytes / 4}, interleave counts of 1, 2 or 4`;
-  const ofNest = `a depth of 0 or a power of two up to 4096, and the traversal "items", "panels" or "trips"`;
+  const ofNest = `a depth of 0 or a power of two up to 4096, and one of the traversals ${TRAVERSALS.join(", ")}`;
   throw new RangeError(`The schedule ${JSON.stringify(request)} must have ${allowed}, ${ofNest}`);
 }

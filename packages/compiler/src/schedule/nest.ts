@@ -3,6 +3,7 @@ import type { LaunchFacts } from "@offload-ts/core/internal";
 import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
 import { slicer } from "../analysis/slices.ts";
 import { countMentions, variablesSetIn } from "../analysis/variables.ts";
+import { CPU } from "../costs.ts";
 import { TYPES } from "../ir/scalar-types.ts";
 import type { Body, GlobalArray, Input, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { bodiesOf, contains, isLoop, sizeOf } from "../ir/walk.ts";
@@ -15,6 +16,8 @@ type Polynomial = readonly { readonly coefficient: number; readonly factors: rea
 export interface Nest {
   /** The loops whose trips threads may share. */
   readonly shared: readonly SharedLoop[];
+  /** For each outermost loop that goes down the columns of an array, the axis along which its rows lie. */
+  readonly columnWalks: readonly (Pick<SharedLoop, "trips"> & { readonly walked: number; readonly axis: Axis })[];
   /** Pairs of axes such that a loop loads something along the first alone, and something along the second alone. */
   readonly reuse: readonly (readonly [Axis, Axis])[];
   /** The axes along which a load, and a store, reach neighbouring elements. */
@@ -50,17 +53,18 @@ function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): numbe
 }
 
 /** Rows of their own lengths are taken to share their array evenly. */
-export function tripsIn({ trips, walked }: SharedLoop, launch: LaunchFacts): number {
+export function tripsIn({ trips, walked }: Pick<SharedLoop, "trips" | "walked">, launch: LaunchFacts): number {
   if (trips) return evaluate(trips, launch);
   return walked === undefined ? 0 : launch.values[walked]! / (launch.range[0] * launch.range[1] * launch.range[2]);
 }
 
 /** The parameters that its loops' trips depend on. */
-export function paramsOfNest({ shared }: Nest): number[] {
-  const inputs = shared.flatMap(({ trips = [] }) => trips.flatMap(({ factors }) => factors));
+export function paramsOfNest({ shared, columnWalks }: Nest): number[] {
+  const loops = [...shared, ...columnWalks];
+  const inputs = loops.flatMap(({ trips = [] }) => trips.flatMap(({ factors }) => factors));
   return [
     ...inputs.flatMap((input) => ("param" in input ? input.param : [])),
-    ...shared.flatMap(({ walked }) => walked ?? []),
+    ...loops.flatMap(({ walked }) => walked ?? []),
   ];
 }
 
@@ -75,14 +79,22 @@ export function nestOf(raised: KernelIR): Nest | undefined {
   };
   const shared: { loop: StatementOf<"for">; walked: number | undefined; gathers: SharedLoop["gathers"] }[] = [];
   const [loadsAlong, storesAlong, inLoops] = [new Set<Axis>(), new Set<Axis>(), new Set<number>()];
+  const columnWalks = new Map<string, Nest["columnWalks"][number]>();
   let carriedWords = 0;
 
   function note(access: Access, loops: readonly Statement[]): void {
     const form = affine.of(access.args[0]!);
+    const [outer] = loops;
+    const descends =
+      outer?.kind === "for" &&
+      atomsOf(form).includes(outer.results[0].id) &&
+      affine.strideAlong(form, outer.results[0].id) >= CPU.interchange.minPitch;
     for (const atom of atomsOf(form)) {
       const input = inputOf(atom);
-      if (input?.what === "index" && affine.strideAlong(form, atom) <= NEAR)
-        (access.kind === "load" ? loadsAlong : storesAlong).add(input.axis);
+      if (input?.what !== "index" || affine.strideAlong(form, atom) > NEAR) continue;
+      (access.kind === "load" ? loadsAlong : storesAlong).add(input.axis);
+      const [walked, { axis }] = [access.array.param, input];
+      if (descends) columnWalks.set(`${outer.label} ${walked} ${axis}`, { trips: tripsOf(outer), walked, axis });
     }
     const axes = sliceOf([access.args[0]!])?.axes;
     if (axes && loops.length > 0 && access.kind === "load")
@@ -137,6 +149,7 @@ export function nestOf(raised: KernelIR): Nest | undefined {
     [...inLoops].some((mask) => mask & (1 << axis) && !(mask & (1 << not)));
   return {
     shared: shared.map(({ loop, ...rest }) => ({ trips: tripsOf(loop), ...rest })),
+    columnWalks: [...columnWalks.values()].filter(({ trips }) => trips),
     reuse: AXES.flatMap((x) => AXES.filter((y) => hasOnly(x, y) && hasOnly(y, x)).map((y) => [x, y] as const)),
     loadsAlong: [...loadsAlong],
     storesAlong: [...storesAlong],

@@ -4,6 +4,15 @@ import { CPU } from "../costs.ts";
 import type { KernelIR } from "../ir/types.ts";
 import { type Nest, type SharedLoop, tripsIn } from "./nest.ts";
 
+/** Interchange pays where a matrix does not stay in the cache, and its rows are long. */
+function columnsIn({ columnWalks }: Nest, launch: LaunchFacts): "columns" | undefined {
+  const { minColumns, minTrips, minElements } = CPU.interchange;
+  const { range, rank, values } = launch;
+  const gains = (walk: Nest["columnWalks"][number]): boolean =>
+    walk.axis === rank - 1 && tripsIn(walk, launch) >= minTrips && values[walk.walked]! >= minElements;
+  return range[rank - 1]! >= minColumns && columnWalks.some(gains) ? "columns" : undefined;
+}
+
 /** Undefined for neighbouring work items in the lanes, a row or a few at a time. */
 export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["traversal"] {
   const { range, rank } = launch;
@@ -19,5 +28,5 @@ export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["tra
   };
   if (nest.shared.some((loop) => gains(loop) && tripsIn(loop, launch) >= minTrips)) return "trips";
   const mayBeLong = (loop: SharedLoop): boolean => !loop.trips && tripsIn(loop, launch) >= minUnevenTrips;
-  return nest.shared.some((loop) => gains(loop) && mayBeLong(loop)) ? "longTrips" : panels;
+  return nest.shared.some((loop) => gains(loop) && mayBeLong(loop)) ? "longTrips" : (panels ?? columnsIn(nest, launch));
 }

@@ -246,6 +246,8 @@ export interface Geometry {
   readonly rowsAtOnce: number;
   /** A step goes down many rows, so chunks are tall. */
   readonly inPanels?: boolean;
+  /** A chunk's work items go down their columns together, so chunks are as wide as the threads allow. */
+  readonly isInterchanged?: boolean;
   /** Neighbouring rows touch neighbouring elements, as in a transposition. */
   readonly runsDown?: boolean;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
@@ -262,7 +264,7 @@ export interface Sizes {
   readonly args: readonly (number | bigint | { readonly length: number })[];
 }
 
-/** It depends only on the kernel and the launch, never on the threads, so reductions come out the same on every run. */
+/** For a kernel with reductions it never depends on the threads, so they come out the same on every run. */
 export interface Plan {
   /** From 1 to {@link MAX_CHUNKS}. Neighbouring chunks touch neighbouring memory. */
   readonly chunks: number;

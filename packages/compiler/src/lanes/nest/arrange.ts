@@ -6,6 +6,7 @@ import { unrollShortLoops } from "../../passes/unroll-short-loops.ts";
 import { after } from "../../stages.ts";
 import type { Layout, Target } from "../ir/types.ts";
 import type { ScheduleRequest } from "../schedule.ts";
+import { type Interchange, interchange } from "./interchange.ts";
 import { packInvariants } from "./packing.ts";
 import { blockPanels, type Panels, planPanels } from "./panels.ts";
 import { spreadTrips } from "./spread-trips.ts";
@@ -14,6 +15,7 @@ import { spreadTrips } from "./spread-trips.ts";
 export type Arrangement = { readonly depth: number } & (
   | { readonly traversal: "items" }
   | ({ readonly traversal: "panels" } & Panels)
+  | ({ readonly traversal: "columns" } & Interchange)
   | { readonly traversal: "trips"; readonly lanes: number }
 );
 
@@ -36,7 +38,9 @@ export function arrangeNest(
   const panels = traversal === "panels" ? planPanels(ir, target, request) : undefined;
   if (panels) return [after("block-panels", blockPanels(ir, panels, target)), { traversal: "panels", ...panels }];
 
-  const blocked = after("block-sums", blockSums(ir));
+  const staged = traversal === "columns" ? interchange(ir, request.depth || CPU.interchange.depth) : undefined;
+  const blocked = after("block-sums", blockSums(staged ? after("interchange", staged[0]) : ir));
+  if (staged) return [blocked, { traversal: "columns", ...staged[1] }];
   if (spread) return [blocked, { traversal: "trips", lanes, depth: 0 }];
   const packed = packInvariants(blocked, 4 * width, hasVectors ? request.depth : 0);
   return [after("pack-invariants", packed.ir), { traversal: "items", depth: packed.depth }];

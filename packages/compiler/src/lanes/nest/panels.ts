@@ -11,34 +11,22 @@
 import { Affine, constantOf } from "../../analysis/affine.ts";
 import { slicer } from "../../analysis/slices.ts";
 import { differingIn, Uniformity } from "../../analysis/uniformity.ts";
-import { countMentions, variablesSetIn } from "../../analysis/variables.ts";
 import { CPU } from "../../costs.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Cloner } from "../../ir/cloner.ts";
 import { writes } from "../../ir/effects.ts";
 import { constant } from "../../ir/fold.ts";
-import { TYPES } from "../../ir/scalar-types.ts";
-import type {
-  Body,
-  Input,
-  KernelIR,
-  LocalArray,
-  Statement,
-  StatementOf,
-  Type,
-  Value,
-  Variable,
-} from "../../ir/types.ts";
+import type { Body, Input, KernelIR, Statement, StatementOf, Type, Value } from "../../ir/types.ts";
 import { arraysIn, contains, definitionsIn, isLoop, rewrite, walk } from "../../ir/walk.ts";
 import { blockSums } from "../../passes/block-sums.ts";
 import { emitJammed, partition } from "../../passes/jam.ts";
 import { tripsOf } from "../../passes/unroll.ts";
 import { expandedSize } from "../../passes/unroll-short-loops.ts";
 import type { Axis } from "../../schedule/types.ts";
-import { fromWords, wordsOf } from "../../sites.ts";
 import { expectedTrips, expecting } from "../analysis/counted-loops.ts";
 import { MAX_FIELDS, type Target } from "../ir/types.ts";
 import { requestFor, type ScheduleRequest } from "../schedule.ts";
+import { Aside, carriedBy, wordsIn } from "./aside.ts";
 import {
   depthFor,
   emitPackedTrip,
@@ -77,17 +65,6 @@ export const PANEL_ROWS = { what: "rows", axis: 0 } as unknown as Input;
 const ROW = { what: "row", axis: 0 } as unknown as Input;
 
 const NEGATIVE_ZERO = constant("f32", -0);
-
-function wordsIn({ type }: Variable): number {
-  return Math.ceil(TYPES[type].bits / 32);
-}
-
-function carriedBy(loop: Statement & { body: Body }, body: Body): Variable[] {
-  const [inKernel, inLoop] = [countMentions(body), countMentions(loop.body)];
-  const isLocal = (each: Variable): boolean =>
-    inLoop(each).set === inKernel(each).set && inLoop(each).get === inKernel(each).get;
-  return [...variablesSetIn(loop.body).values()].filter((each) => !isLocal(each));
-}
 
 function seedsAlong(axis: Axis) {
   return differingIn((input) => input === ROW || (input.what === "index" && input.axis === axis));
@@ -130,10 +107,7 @@ export function planPanels(ir: KernelIR, target: Target, request: ScheduleReques
     return undefined;
 
   const { maxJam, maxStatements, spareRegisters } = CPU.panels;
-  const words = Math.max(
-    1,
-    ...loops.map((loop) => carriedBy(loop, ir.body).reduce((sum, each) => sum + wordsIn(each), 0)),
-  );
+  const words = Math.max(1, ...loops.map((loop) => wordsIn(carriedBy(loop, ir.body))));
   const across = target.registers / 8;
   const { interleave = [4, 2].find((each) => each * words <= across) ?? 1 } = requestFor(request, 0);
   const registers = target.registers - across - (target.jit ? 3 : 1) * spareRegisters;
@@ -183,24 +157,11 @@ function emitRow(
   const sums = carried.filter(({ id }) => loop.sums?.variables.some((each) => each.id === id));
   const totals = sums.map(() => b.variable("f32"));
   const kept = [...carried, ...totals];
-  const words = kept.reduce((sum, each) => sum + wordsIn(each), 0);
-  const length = words * (CPU.panels.maxRows + jam);
-  const aside: LocalArray = { id: b.id(), name: "aside", space: "team", element: "u32", length };
-  const placeOf = (variable: Variable, word: number): Value => {
-    const before = kept.slice(0, kept.indexOf(variable)).reduce((sum, each) => sum + wordsIn(each), word);
-    return b.op("add", b.op("mul", b.input(ROW, "u32"), words), before);
-  };
-  const restore = (variable: Variable): void => {
-    const loaded = Array.from({ length: wordsIn(variable) }, (_, word) => b.load(aside, placeOf(variable, word)));
-    b.set(variable, fromWords(b, loaded, variable.type));
-  };
-  const save = (variable: Variable): void => {
-    for (const [word, value] of wordsOf(b, b.get(variable)).entries()) b.store(aside, placeOf(variable, word), value);
-  };
+  const [aside, row] = [new Aside(b, kept, "team", CPU.panels.maxRows + jam), b.input(ROW, "u32")];
   const isResumed = b.op("ne", stage.first, 0);
 
   b.emitAll(ir.body.slice(0, at));
-  b.if(isResumed, () => carried.forEach(restore));
+  b.if(isResumed, () => aside.restore(carried, row));
   const indices = wideIndices ? widenedIndices(b, ir, loop, stage) : undefined;
   const emitTrip = (trip: Value): void => {
     const adapt = (each: Statement): Statement =>
@@ -214,7 +175,7 @@ function emitRow(
   for (const [position, sum] of sums.entries()) {
     const total = totals[position]!;
     b.set(total, NEGATIVE_ZERO);
-    b.if(isResumed, () => restore(total));
+    b.if(isResumed, () => aside.restore([total], row));
     const endsBlock = b.op("eq", b.op("and", b.op("add", stage.first, depth), loop.sums!.block - 1), 0);
     const [partial, earlier] = [b.get(sum), b.get(total)];
     const both = b.op("add", earlier, partial);
@@ -224,7 +185,7 @@ function emitRow(
   b.if(
     stage.isLast,
     () => finish(ir.body.slice(at + 1)),
-    () => kept.forEach(save),
+    () => aside.save(kept, row),
   );
 }
 

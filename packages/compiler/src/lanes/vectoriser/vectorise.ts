@@ -7,6 +7,7 @@ import type { Arrangement } from "../nest/arrange.ts";
 import { SLOTS } from "../plan.ts";
 import type { ScheduleRequest } from "../schedule.ts";
 import { startOccupancy } from "./adaptive-scalarisation.ts";
+import { mapColumns } from "./column-kernels.ts";
 import { mapLoopKernel } from "./loop-kernels.ts";
 import type { Bounds, Mapping } from "./mapping.ts";
 import { mapPanels } from "./panel-kernels.ts";
@@ -54,6 +55,7 @@ function emitChunks(b: LaneBuilder, ir: KernelIR, { geometry, loops, privateCopi
 function mappingOf(ir: KernelIR, nest: Arrangement, target: Target, layout: Layout, request: ScheduleRequest): Mapping {
   if (nest.traversal === "trips") return mapSharedItems(ir, target, nest.lanes, request);
   if (nest.traversal === "panels") return mapPanels(ir, target, nest, request);
+  if (nest.traversal === "columns") return mapColumns(ir, target, nest, request);
   return (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout, request);
 }
 
