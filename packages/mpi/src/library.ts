@@ -2,6 +2,7 @@
 import { OffloadError } from "@offload-ts/core/plugin";
 import koffi from "koffi";
 import { HANDLES, type HandleName, NUMBERS, TEXT_BYTES } from "./flavours.ts";
+import { librariesFor } from "./launcher.ts";
 
 /** The parameters of each function, which all return a status. A `handle` is an `int` or a pointer, by the flavour. */
 export const PROTOTYPES = {
@@ -31,15 +32,6 @@ export interface Library {
   number(name: keyof typeof NUMBERS): number;
   /** Throws `DRIVER` with MPI's own words. `purpose` says what was being done. */
   call(purpose: string, name: Call, ...args: unknown[]): void;
-}
-
-const MPICH = ["libmpich.so.12", "libmpi.so.12", "libmpi_cray.so.12"];
-const OPEN_MPI = ["libmpi.so.40"];
-
-/** A machine may have both, and each works only under its own launcher, which shows in the environment. */
-function candidates({ OFFLOAD_MPI_LIB, OMPI_COMM_WORLD_SIZE, PMIX_RANK }: NodeJS.ProcessEnv): readonly string[] {
-  if (OFFLOAD_MPI_LIB) return [OFFLOAD_MPI_LIB];
-  return OMPI_COMM_WORLD_SIZE || PMIX_RANK ? [...OPEN_MPI, ...MPICH] : [...MPICH, ...OPEN_MPI];
 }
 
 function bind(path: string): Library {
@@ -82,7 +74,7 @@ export function openLibrary(): Library {
   // As it loads, UCX otherwise patches libc and moves the heap's end, which now and then crashes a process with threads.
   process.env.UCX_MEM_EVENTS ??= "no";
   const problems: string[] = [];
-  for (const path of candidates(process.env)) {
+  for (const path of librariesFor(process.env, process.platform)) {
     try {
       return bind(path);
     } catch (error) {

@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import { inspect } from "node:util";
 import { isMainThread } from "node:worker_threads";
 import { OffloadError } from "@offload-ts/core/plugin";
+import { launchedRanks } from "./launcher.ts";
 import { type Call, type Library, openLibrary } from "./library.ts";
 
 /** At an abort, MPICH's launcher drops the output that it has not passed on yet. */
@@ -48,11 +49,12 @@ export class Rank {
     this.localRank = ask("MPI_Comm_rank", node);
     this.#watchForEnd();
 
-    const launched = Number(process.env.OMPI_COMM_WORLD_SIZE ?? process.env.PMI_SIZE ?? this.size);
+    const launched = launchedRanks(process.env) ?? this.size;
     if (launched === this.size) return;
     throw new OffloadError(
       "DRIVER",
-      `The launcher started ${launched} ranks, but ${mpi.path} sees ${this.size}. Name the launcher's own library in OFFLOAD_MPI_LIB.`,
+      `The launcher started ${launched} ranks, but ${mpi.path} sees ${this.size}. ` +
+        "Name the launcher's own library in OFFLOAD_MPI_LIB; or give srun the --mpi type that this library was built for.",
     );
   }
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { LAUNCHERS, mpirun } from "../../../test-support/mpi.ts";
 import { needs } from "../../../test-support/tools.ts";
 import { HANDLES, NUMBERS, STATUS_BYTES, TEXT_BYTES } from "../src/flavours.ts";
+import { launchedRanks, librariesFor } from "../src/launcher.ts";
 import { PROTOTYPES } from "../src/library.ts";
 
 const program = (name: string) => fileURLToPath(new URL(`programs/${name}.mjs`, import.meta.url));
@@ -15,6 +16,30 @@ test("with no MPI, the error says what to install", () => {
     1,
     expect.stringMatching(/No MPI library was found\. Install MPICH or Open MPI.*libabsent\.so/s),
   ]);
+});
+
+test.each([
+  [{}, undefined],
+  [{ SLURM_NTASKS: "8" }, undefined],
+  [{ SLURM_STEP_NUM_TASKS: "8", PMIX_RANK: "3" }, 8],
+  [{ SLURM_STEP_NUM_TASKS: "8", SLURM_PTY_PORT: "40000" }, undefined],
+  [{ SLURM_STEP_NUM_TASKS: "2", OMPI_COMM_WORLD_SIZE: "8" }, 8],
+  [{ SLURM_STEP_NUM_TASKS: "2", PMI_SIZE: "8" }, 8],
+])("under %o the launcher started %s ranks", (env, ranks) => {
+  expect(launchedRanks(env)).toBe(ranks);
+});
+
+test("macOS has library names of its own", () => {
+  expect(librariesFor({ PMIX_RANK: "0" }, "darwin").slice(0, 2)).toEqual([
+    "libmpi.40.dylib",
+    "/opt/homebrew/lib/libmpi.40.dylib",
+  ]);
+});
+
+test.runIf(needs("mpirun.mpich"))("a rank of srun that the library takes to be alone says so", () => {
+  const env = { ...process.env, UCX_TLS: "self,sm", SLURM_STEP_NUM_TASKS: "4" };
+  const { status, stderr } = spawnSync(process.execPath, [program("fail")], { env, encoding: "utf8" });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/started 4 ranks, but libmpi\S+ sees 1.*--mpi/)]);
 });
 
 for (const [flavour, launcher] of Object.keys(LAUNCHERS).entries()) {
