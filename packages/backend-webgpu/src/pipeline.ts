@@ -16,8 +16,8 @@ export function createLayouts(gpu: GPUDevice, bindings: Bindings): [GPUBindGroup
   return [layout, gpu.createPipelineLayout({ bindGroupLayouts: [layout] })];
 }
 
-/** Whose fault it is when a shader does not compile: the driver's or ours, or that of the user's image. */
-export type ShaderErrorCode = "DRIVER" | "IMAGE";
+/** Why a shader may not compile: a fault of the driver's or ours, a fault in the user's image, or a limit. */
+export type ShaderErrorCode = "DRIVER" | "IMAGE" | "UNSUPPORTED";
 
 export async function compileShader(
   device: Device,

@@ -89,6 +89,7 @@ async function compile(
   const { generateWgsl } = await import("@offload-ts/codegen/wgsl");
   const { text, signature } = await generateWgsl(signal, program, {
     teamMemoryBytes: limits.maxComputeWorkgroupStorageSize,
+    maxThreads: limits.maxComputeInvocationsPerWorkgroup,
     shuffleWidth: subgroups ? info.subgroupMinSize : undefined,
   });
   return { format: "wgsl", data: text, signature };

@@ -1,7 +1,9 @@
 import { kernel } from "@offload-ts/compiler";
+import { createRuntime } from "@offload-ts/core";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { USAGE } from "../src/constants.ts";
 import { bufferOf, pluginOn } from "../src/index.ts";
+import { openGpu } from "../src/platform-node.ts";
 import { useVulkan } from "./support/driver.ts";
 import { failure, onOwnDevice, series } from "./support/runtime.ts";
 
@@ -32,6 +34,18 @@ describe.runIf(useVulkan())("on the program's own device", () => {
     Object.defineProperty(gpu, method, { configurable: true, value: (descriptor) => original(change(descriptor)) });
     return () => delete gpu[method];
   }
+
+  test("private arrays past what WebGPU assures are UNSUPPORTED where it refuses them", async () => {
+    const roomy = kernel({ y: "i32[]" }, ({ y }, { i }) => {
+      const own = new Int32Array(2100);
+      own[y[i]] = 1;
+      y[i] = own[i];
+    });
+    tamper("createShaderModule", ({ code }) => ({ code: code.replace("var<private>", "var<refused>") }));
+    await expect(device.run(roomy, 2, { y: new Int32Array(2) })).rejects.toMatchObject(
+      failure("UNSUPPORTED", "8400 bytes of private arrays"),
+    );
+  });
 
   async function readDirectly({ buffer, offset, size }) {
     const staging = gpu.createBuffer({ size, usage: USAGE.MAP_READ | USAGE.COPY_DST });
@@ -139,4 +153,23 @@ describe.runIf(useVulkan())("on the program's own device", () => {
     await expect(device.run(count, 2, { y })).rejects.toMatchObject(failure("DEVICE_LOST", "destroyed"));
     expect([...y]).toEqual([6, 7]);
   });
+});
+
+test.runIf(useVulkan())("a device in compatibility mode, with teams of 128, runs loops, fills and copies", async () => {
+  const adapter = await (await openGpu()).requestAdapter({ featureLevel: "compatibility" });
+  const gpu = await adapter.requestDevice();
+  expect(gpu.limits.maxComputeInvocationsPerWorkgroup).toBe(128);
+  const runtime = await createRuntime({ plugins: [pluginOn(gpu)] });
+  const device = runtime.device("webgpu");
+  const bytes = device.alloc("u8", 2000);
+  device.fill(bytes.subarray(1, 999), 3);
+  device.copy(bytes.subarray(1001), bytes.subarray(0, 999));
+  const total = kernel({ x: "u8[]" }, ({ x }, { i }) => x[i], { reduce: "+" });
+  expect(await device.run(total, 2000, { x: bytes })).toBe(2 * 998 * 3);
+  const wide = kernel({ y: "i32[]" }, ({ y }, { thread }) => void y[thread.x]++, { threads: [256] });
+  await expect(device.run(wide, { teams: [1] }, { y: new Int32Array(256) })).rejects.toMatchObject(
+    failure("UNSUPPORTED", "128"),
+  );
+  await runtime.close();
+  gpu.destroy();
 });

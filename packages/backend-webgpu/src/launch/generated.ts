@@ -27,6 +27,8 @@ import { type Arrangement, arrange, type BindingLimits } from "./placement.ts";
 /** WebGPU does not tell how many teams run at once. This fills the largest GPUs, and costs the small ones little. */
 const RESIDENT_TEAMS = { hardware: 1024, software: 16 };
 const KEPT_GROUPS = 128;
+/** WGSL lets an implementation refuse more, and no limit tells whether it will. */
+const ASSURED_PRIVATE_BYTES = 8192;
 
 /** A launch that may be aborted goes in slices, which grow or shrink until each takes about this long. */
 const SLICE_MS = 25;
@@ -154,7 +156,7 @@ export class GeneratedModule {
   }
 
   async #build(name: string, placement: Placement): Promise<Pipeline> {
-    const { arrays, reports } = this.#signature;
+    const { arrays, reports, privateBytes = 0 } = this.#signature;
     const bindings = new Map<number, GPUBufferBindingLayout>([
       [BINDING.params, { type: "uniform", hasDynamicOffset: true }],
       [BINDING.status, { type: reports ? "storage" : "uniform" }],
@@ -164,9 +166,12 @@ export class GeneratedModule {
       const written = arrays.some((array, at) => placement.buffers[at] === buffer && isWritten(array));
       bindings.set(BINDING.arrays + buffer, { type: written ? "storage" : "read-only-storage" });
     }
-    const what = `The WGSL of "${name}"`;
-    const module = await compileShader(this.#device, what, bindArrays(this.#kernel, placement), "DRIVER");
-    return createPipeline(this.#device, what, { module, entryPoint: ENTRY_NAME }, bindings, "DRIVER");
+    const mayBeRefused = privateBytes > ASSURED_PRIVATE_BYTES;
+    const excess = `, with ${privateBytes} bytes of private arrays where WebGPU assures ${ASSURED_PRIVATE_BYTES},`;
+    const what = `The WGSL of "${name}"${mayBeRefused ? excess : ""}`;
+    const code = mayBeRefused ? "UNSUPPORTED" : "DRIVER";
+    const module = await compileShader(this.#device, what, bindArrays(this.#kernel, placement), code);
+    return createPipeline(this.#device, what, { module, entryPoint: ENTRY_NAME }, bindings, code);
   }
 
   #submit(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> | void {

@@ -6,14 +6,21 @@ import { createLayouts, type Pipeline } from "../pipeline.ts";
 import type { Stream } from "../stream.ts";
 import type { Memory } from "./memory.ts";
 
-const THREADS = 256;
+/** A device in compatibility mode may allow only half as many. */
+const MOST_THREADS = 256;
+
+function threadsOn({ found }: Device): number {
+  return Math.min(MOST_THREADS, found.limits.maxComputeInvocationsPerWorkgroup);
+}
 
 /** The most for one dispatch. */
-export const SHADER_BYTES = 32 * 2 ** 20;
+export const SHADER_BYTES = 16 * 2 ** 20;
 
 /** Positions count bytes from the start of a binding. */
 const CODE = `
 struct Params { start: u32, end: u32, source: u32, even: u32, odd: u32 }
+
+override threads: u32;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
@@ -28,12 +35,12 @@ fn put(word: u32, value: u32) {
   if (mask == 0xffffffffu) { words[word] = value; } else { words[word] = (words[word] & ~mask) | (value & mask); }
 }
 
-@compute @workgroup_size(${THREADS}) fn fill(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(threads) fn fill(@builtin(global_invocation_id) id: vec3u) {
   let word = params.start / 4u + id.x;
   put(word, select(params.even, params.odd, word % 2u == 1u));
 }
 
-@compute @workgroup_size(${THREADS}) fn copy(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(threads) fn copy(@builtin(global_invocation_id) id: vec3u) {
   let word = params.start / 4u + id.x;
   let next = 4u * word + 4u + params.source - params.start;
   let shift = 8u * (next % 4u);
@@ -56,7 +63,8 @@ function pipelineFor(stream: Stream, entryPoint: Name): Pipeline {
     if (entryPoint === "copy") bindings.push({ type: "read-only-storage" });
     const [layout, whole] = createLayouts(gpu, new Map(bindings.entries()));
     const module = gpu.createShaderModule({ code: CODE });
-    return { layout, pipeline: gpu.createComputePipeline({ layout: whole, compute: { module, entryPoint } }) };
+    const compute = { module, entryPoint, constants: { threads: threadsOn(stream.device) } };
+    return { layout, pipeline: gpu.createComputePipeline({ layout: whole, compute }) };
   });
   return known[entryPoint];
 }
@@ -76,7 +84,11 @@ function run(stream: Stream, name: Name, spans: readonly Span<Memory>[], pattern
   ];
   const entries = resources.map((resource, binding) => ({ binding, resource }));
   const group = stream.watch(`Binding a ${name}`, (gpu) => gpu.createBindGroup({ layout, entries }));
-  stream.dispatch(pipeline, group, block, [Math.ceil((end - roundDown(start, 4)) / (4 * THREADS)), 1, 1]);
+  stream.dispatch(pipeline, group, block, [
+    Math.ceil((end - roundDown(start, 4)) / (4 * threadsOn(stream.device))),
+    1,
+    1,
+  ]);
 }
 
 /** Repeats bytes, the first of them at the start of the span. Their number divides 8, or covers the span. */

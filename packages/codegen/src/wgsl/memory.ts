@@ -96,12 +96,15 @@ export class Memory {
     return { declarations, bytes: total(packed) };
   }
 
-  private(): string[] {
-    return this.#in<LocalArray>("private").flatMap(([array, use]) => {
+  private(): { declarations: string[]; bytes: number } {
+    let bytes = 0;
+    const declarations = this.#in<LocalArray>("private").flatMap(([array, use]) => {
       const packed = array.length > LONGEST_CONSTANT;
       const words = packed ? Math.ceil((array.length * elementBytes(array.element)) / 4) : array.length;
+      bytes += 4 * words;
       return declare("private", holderFor(`own${array.id}`, [use], packed, false), words, use);
     });
+    return { declarations, bytes };
   }
 
   constants(): { declarations: string[]; tables: number[] } {

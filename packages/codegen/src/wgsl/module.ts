@@ -13,6 +13,8 @@ import { typeName } from "./values.ts";
 export interface WgslTarget {
   /** The most team memory that a kernel can ask for. Every device has 16384 bytes. */
   readonly teamMemoryBytes: number;
+  /** The most threads in a team, if that may be under 256, as in compatibility mode. */
+  readonly maxThreads?: number;
   /** The device's least subgroup size, if it has the feature `subgroups` and its WGSL has `subgroup_id`. */
   readonly shuffleWidth?: number | undefined;
 }
@@ -30,6 +32,10 @@ const MACHINE: Omit<MachineTarget, "teamMemoryBytes"> = {
   reassociates: true,
   widensStores: true,
 };
+
+function teamSizeFor({ maxThreads = MACHINE.threads }: WgslTarget): number {
+  return Math.min(MACHINE.threads, 2 ** Math.floor(Math.log2(maxThreads)));
+}
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
 const MAX_DEPTH = 62;
@@ -93,7 +99,12 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
     throw unsupported(kernel, 'computes in f64, which WGSL lacks. Give it f32 parameters, or the option real: "f32"');
   }
   const { shuffleWidth } = target;
-  const machine = yield* toMachine(kernel, { ...MACHINE, shuffleWidth, teamMemoryBytes: target.teamMemoryBytes - 256 });
+  const machine = yield* toMachine(kernel, {
+    ...MACHINE,
+    threads: teamSizeFor(target),
+    shuffleWidth,
+    teamMemoryBytes: target.teamMemoryBytes - 256,
+  });
   const { canFault, ...signature } = machine.signature;
   const [{ ir }, { layout, threads }] = [machine, signature];
   const reports = canFault || signature.reductions.length > 0 || signature.logLineWords > 0;
@@ -127,6 +138,7 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
     control.lines.join("\n"),
     "}",
   ].join("\n");
+  const own = memory.private();
   const { declarations, tables } = memory.constants();
   const head = [
     ...(shuffling ? ["enable subgroups;", shuffling.declarations] : []),
@@ -136,14 +148,14 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
     entry,
     ...libraryFor(entry),
     ...team.declarations,
-    ...memory.private(),
+    ...own.declarations,
     ...declarations,
   ]
     .join("\n\n")
     .concat("\n");
 
   const arrays = memory.params();
-  const needs = { teamMemoryBytes, subgroups: shuffling !== undefined };
+  const needs = { teamMemoryBytes, privateBytes: own.bytes, subgroups: shuffling !== undefined };
   return {
     text: head + declareArrays(arrays, { buffers: arrays.map((_, at) => at), fourItems: false }),
     signature: { ...signature, ...needs, slots: [...slots.values()], arrays, arraysAt: head.length, tables, reports },

@@ -61,6 +61,8 @@ export interface Signature extends Omit<KernelInterface, "canFault"> {
   /** What the device must offer. */
   readonly teamMemoryBytes: number;
   readonly subgroups: boolean;
+  /** Of its private arrays. A bundle may not say. */
+  readonly privateBytes?: number;
 }
 
 export interface WgslKernel {
