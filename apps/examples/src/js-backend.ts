@@ -2,7 +2,7 @@
 // Try it with OFFLOAD_PLUGINS=./js-backend.js OFFLOAD_DEVICE=js node saxpy.js
 import type { Tools } from "@offload-ts/backend-kit";
 import type { ArrayRef, Body, Input, KernelIR, Operator, Statement, Type, Value } from "@offload-ts/compiler/backend";
-import { blockSums, expandCollectives, expandMath, walk } from "@offload-ts/compiler/backend";
+import { blockSums, expandCollectives, expandHalves, expandMath, walk } from "@offload-ts/compiler/backend";
 import type { Dim3, Image, Launch, Partials, Plugin, Report } from "@offload-ts/core/plugin";
 import { ARRAY_CLASSES, OffloadError } from "@offload-ts/core/plugin";
 
@@ -10,7 +10,7 @@ import { ARRAY_CLASSES, OffloadError } from "@offload-ts/core/plugin";
 type Scalar = number | bigint;
 
 /** Brings an exact result into its type. */
-const FIT: Record<Type, (code: string) => string> = {
+const FIT: Partial<Record<Type, (code: string) => string>> = {
   bool: (code) => `(${code}) & 1`,
   i32: (code) => `(${code}) | 0`,
   u32: (code) => `(${code}) >>> 0`,
@@ -18,6 +18,10 @@ const FIT: Record<Type, (code: string) => string> = {
   f32: (code) => `Math.fround(${code})`,
   f64: (code) => code,
 };
+
+function fit(type: Type, code: string): string {
+  return (FIT[type] ?? unsupported(type))(code);
+}
 
 const BINARY = { add: "+", sub: "-", mul: "*", div: "/", rem: "%", and: "&", or: "|", xor: "^", shl: "<<", shr: ">>" };
 const INFIX: Partial<Record<Operator, string>> = { ...BINARY, eq: "===", ne: "!==", lt: "<", le: "<=" };
@@ -60,11 +64,12 @@ function operand(value: Value): string {
 
 function convert(code: string, from: Type, to: Type): string {
   if (from === to) return code;
-  if (to === "i64") return FIT.i64(`Number.isFinite(${code}) ? BigInt(Math.trunc(${code})) : 0n`);
-  if (from !== "i64") return FIT[to](code);
-  if (to !== "f32") return FIT[to](to === "f64" ? `Number(${code})` : `Number(BigInt.asIntN(32, ${code}))`);
+  if (to === "i64") return fit("i64", `Number.isFinite(${code}) ? BigInt(Math.trunc(${code})) : 0n`);
+  if (from !== "i64") return fit(to, code);
+  if (to !== "f32") return fit(to, to === "f64" ? `Number(${code})` : `Number(BigInt.asIntN(32, ${code}))`);
   // Rounding to odd first, where a double would drop bits, avoids rounding twice.
-  return FIT.f32(
+  return fit(
+    "f32",
     `Number(BigInt.asIntN(54, ${code}) !== ${code} && ${code} & 2047n ? ${code} & -2048n | 2048n : ${code})`,
   );
 }
@@ -73,8 +78,11 @@ function compute(op: Operator, args: readonly string[], from: Type, to: Type): s
   if (op === "convert") return convert(args[0]!, from, to);
   if (op === "bitcast") return `(bits.${from}[0] = ${args[0]}, bits.${to}[0])`;
   const rule = RULES[`${op} ${to}`] ?? RULES[op] ?? (INFIX[op] && `A ${INFIX[op]} B`);
-  if (rule === undefined) return op in Math ? FIT[to](`Math.${op}(${args})`) : unsupported(op);
-  return FIT[to](rule.replace(/\b[ABC]\b/g, (name) => args["ABC".indexOf(name)]!));
+  if (rule === undefined) return op in Math ? fit(to, `Math.${op}(${args})`) : unsupported(op);
+  return fit(
+    to,
+    rule.replace(/\b[ABC]\b/g, (name) => args["ABC".indexOf(name)]!),
+  );
 }
 
 function input(source: Input): string {
@@ -95,9 +103,11 @@ function statement(node: Statement): string {
     case "compute":
       return define(compute(node.op, args, node.args[0]!.type, result!.type));
     case "math":
-      return define(FIT[result!.type](`Math.${node.fn}(${args})`));
+      return define(fit(result!.type, `Math.${node.fn}(${args})`));
     case "input":
-      return define(convert(input(node.input), "f64", result!.type));
+      return define(
+        result!.type === "i64" ? fit("i64", `BigInt(${input(node.input)})`) : fit(result!.type, input(node.input)),
+      );
     case "get":
       return define(`v${node.variable.id}`);
     case "set":
@@ -109,7 +119,7 @@ function statement(node: Statement): string {
     case "atomic": {
       // Threads change over only at barriers, so a plain update is atomic.
       const [old, { type }] = [operand(result!), result!];
-      const swapped = node.op === "exchange" ? args[1] : `${old} === ${args[2]} ? ${args[1]} : ${old}`;
+      const swapped = node.op === "exchange" ? args[1] : `Object.is(${old}, ${args[2]}) ? ${args[1]} : ${old}`;
       const updated = /exchange/i.test(node.op) ? swapped : compute(node.op as Operator, [old, args[1]!], type, type);
       return `${define(element(node.array))} ${element(node.array)} = ${updated};`;
     }
@@ -153,7 +163,7 @@ interface Signature {
 
 /** The code is the body of a function that is called once for each launch. A work item is a coroutine. */
 function generate(given: unknown): { format: "js"; data: string; signature: Signature } {
-  const ir = expandMath(blockSums(expandCollectives(given as KernelIR)), (fn) => fn in Math);
+  const ir = expandHalves(expandMath(blockSums(expandCollectives(given as KernelIR)), (fn) => fn in Math));
   const variables = new Set<string>();
   walk(ir.body, (node) => void (node.kind === "set" && variables.add(`let v${node.variable.id};`)));
   const combiners = ir.reductions.map(({ op, type }) => `(a, b) => ${compute(op, ["a", "b"], type, type)}`);
@@ -179,9 +189,8 @@ interface Module extends Signature {
   instantiate(args: unknown[], range: Dim3, report: Report, contribute: unknown, bits: object): Instance;
 }
 
-const CLASSES = { ...ARRAY_CLASSES, i64: BigInt64Array };
 const scratch = new ArrayBuffer(8);
-const BITS = Object.fromEntries(Object.entries(CLASSES).map(([type, Class]) => [type, new Class(scratch)]));
+const BITS = Object.fromEntries(Object.entries(ARRAY_CLASSES).map(([type, Class]) => [type, new Class(scratch)]));
 
 function load({ data, signature }: Image & { signature?: Signature }): Module {
   if (signature === undefined) throw new OffloadError("IMAGE", "This backend loads only the code that it generated.");
@@ -197,7 +206,9 @@ function launch(module: Module, { entry, range, args, report }: Launch<ArrayBuff
   const values = args.map((arg, at) => {
     const param = entry.params[at]!;
     if (typeof arg !== "object" || !param.array) return arg;
-    return arg.span ? new ARRAY_CLASSES[param.type](arg.span.memory, arg.span.offset, arg.length) : arg;
+    return arg.span
+      ? new ARRAY_CLASSES[param.type === "u64" ? "i64" : param.type](arg.span.memory, arg.span.offset, arg.length)
+      : arg;
   });
   // Pairwise summation: level n of a reduction holds the total of 2^n values, or nothing.
   const levels = module.reductions.map((): (Scalar | undefined)[] => []);
@@ -220,7 +231,8 @@ function launch(module: Module, { entry, range, args, report }: Launch<ArrayBuff
     }
   }
   const totals = levels.map((held) => held.filter((value) => value !== undefined) as never[]);
-  if (totals.length > 0) report.partials(module.reductions.map((type, at): Partials => new CLASSES[type](totals[at]!)));
+  if (totals.length > 0)
+    report.partials(module.reductions.map((type, at): Partials => new ARRAY_CLASSES[type](totals[at]!)));
 }
 
 /** `offload compile` and `offload inspect` look for this in each plugin that `OFFLOAD_PLUGINS` names. */

@@ -15,4 +15,5 @@ export type {
 export { walk } from "./ir/walk.ts";
 export { blockSums } from "./passes/block-sums.ts";
 export { expandCollectives } from "./passes/expand-collectives.ts";
+export { expandHalves } from "./passes/expand-halves.ts";
 export { expandMath } from "./passes/expand-math.ts";

@@ -3,25 +3,40 @@ import type { Params, TypedArrays } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 import type { LogicalOperator, Reduce, ReduceOperator } from "./reductions.ts";
 
+/** An array as a body sees it. The elements of one of halves are reals. */
+export type BodyArray<Element extends ElementType> = Element extends "f16" | "bf16"
+  ? Float32Array
+  : TypedArrays[Element];
+
 export type BodyArguments<P extends Params> = {
   readonly [Name in keyof P]: P[Name] extends `${infer Element extends ElementType}[]`
-    ? TypedArrays[Element]
+    ? BodyArray<Element>
     : P[Name] extends "bool"
       ? boolean
-      : number;
+      : P[Name] extends "i64" | "u64"
+        ? bigint
+        : number;
 };
 
 type Integers = Int32Array | Uint32Array;
+type Reals = Float32Array | Float64Array;
+type BigIntegers = BigInt64Array | BigUint64Array;
 
-/** Each gives the element's old value. */
+/** It gives the element's old value. */
+interface Atomic<Numbers> {
+  (array: BigIntegers, index: number, value: bigint): bigint;
+  (array: Numbers, index: number, value: number): number;
+}
+
 interface Atomics {
-  atomicAdd(array: Integers | Float32Array | Float64Array, index: number, value: number): number;
-  atomicMin(array: Integers, index: number, value: number): number;
-  atomicMax(array: Integers, index: number, value: number): number;
-  atomicAnd(array: Integers, index: number, value: number): number;
-  atomicOr(array: Integers, index: number, value: number): number;
-  atomicXor(array: Integers, index: number, value: number): number;
-  atomicExchange(array: Integers, index: number, value: number): number;
+  readonly atomicAdd: Atomic<Integers | Reals>;
+  readonly atomicMin: Atomic<Integers | Reals>;
+  readonly atomicMax: Atomic<Integers | Reals>;
+  readonly atomicExchange: Atomic<Integers | Reals>;
+  readonly atomicAnd: Atomic<Integers>;
+  readonly atomicOr: Atomic<Integers>;
+  readonly atomicXor: Atomic<Integers>;
+  atomicCompareExchange(array: BigIntegers, index: number, expected: bigint, value: bigint): bigint;
   atomicCompareExchange(array: Integers, index: number, expected: number, value: number): number;
 }
 
@@ -65,7 +80,7 @@ export interface TeamItem extends Atomics {
   readonly teams: Vector;
   readonly threads: Vector;
   /** An array of constant length that the team shares. Write to it before reading it. */
-  shared<Element extends ElementType>(type: Element, length: number): TypedArrays[Element];
+  shared<Element extends ElementType>(type: Element, length: number): BodyArray<Element>;
   /** Waits for the whole team, and makes its writes visible to all of it. */
   barrier(): void;
   /** Gives every thread the total of the team's values. */

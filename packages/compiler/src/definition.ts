@@ -5,7 +5,16 @@ import type { RealType } from "./ir/types.ts";
 import { type AnyFunction, checkUses, type Uses } from "./outer/uses.ts";
 import { REDUCE_OPERATORS, type Reduce } from "./reductions.ts";
 
-const PARAM_TYPES = ["f32", "f64", "i32", "u32", "bool", ...Object.keys(ARRAY_CLASSES).map((type) => `${type}[]`)];
+const PARAM_TYPES = [
+  "f32",
+  "f64",
+  "i32",
+  "u32",
+  "i64",
+  "u64",
+  "bool",
+  ...Object.keys(ARRAY_CLASSES).map((type) => `${type}[]`),
+];
 const OPTIONS = ["name", "uses", "reduce", "threads", "real", "arithmetic", "unchecked"];
 
 function refuse(what: string, given: unknown, allowed: string): never {

@@ -3,7 +3,7 @@ import type { SitePart as Part } from "@offload-ts/core/internal";
 import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Builder } from "./ir/builder.ts";
 import { constant } from "./ir/fold.ts";
-import { isReal } from "./ir/scalar-types.ts";
+import { isReal, machineType } from "./ir/scalar-types.ts";
 import type { ArrayRef, Position, Type, Value } from "./ir/types.ts";
 
 export type { Part };
@@ -24,7 +24,7 @@ const INDEX_ADVICE = "An index must be a whole number from 0 to the length less 
 export function indexSite(name: string, length: Part | undefined, index: Type, at: Position | undefined): Site {
   const where =
     length === undefined ? [` is outside \`${name}\``] : [` is outside \`${name}\`, whose length is `, length];
-  const parts = ["index ", { value: index }, ...where, `. ${INDEX_ADVICE}`];
+  const parts = ["index ", { value: machineType(index) }, ...where, `. ${INDEX_ADVICE}`];
   return { code: "BOUNDS", parts, at };
 }
 
@@ -41,7 +41,7 @@ export function collisionSite({ name }: ArrayRef, index: Type, at: Position | un
   const why =
     ` of \`${name}\` at once. The update cannot be tried again, since between its load and its store the work item writes ` +
     "elsewhere, or waits for its team. Use `atomicAdd`, `atomicMin` or their like, or a loop on `atomicCompareExchange`.";
-  return { code: "RACE", parts: ["two work items updated element ", { value: index }, why], at };
+  return { code: "RACE", parts: ["two work items updated element ", { value: machineType(index) }, why], at };
 }
 
 /** The words that carry a value to the host. */
@@ -54,6 +54,7 @@ export function wordsOf(builder: Builder, value: Value): Value[] {
     case "f64":
       return wordsOf(builder, builder.bitcast(value, "i64"));
     case "i64":
+    case "b64":
       return [builder.convert(value, "u32"), builder.convert(builder.op("shr", value, 32), "u32")];
     default:
       return [builder.convert(value, "u32")];

@@ -60,7 +60,7 @@ describe("COMPILE names the way out for", () => {
     ["a scalar with an index", "x[i] = n[0]", /`n` is a number/],
     ["a constant that is assigned", "const c = 1; c = 2", /`let`/],
     ["use before declaration", "x[i] = c; const c = 1", /before its declaration/],
-    ["an atomic on the wrong type", "atomicMin(x, 0, 1)", /i32, u32.*`reduce`/],
+    ["an atomic on the wrong type", "atomicAnd(x, 0, 1)", /i32, u32, i64, u64 elements.*f32/],
     [
       "an object changed under two names",
       "const p = { v: 1 }, q = { v: 2 }, r = i ? p : q; p.v = 5; x[i] = r.v",

@@ -26,9 +26,9 @@ function bytesOf({ memory, offset, bytes }: Span<ArrayBuffer>): Uint8Array {
   return new Uint8Array(memory, offset, bytes);
 }
 
-function argumentsOf({ entry, args }: Launch<ArrayBuffer>): (number | TypedArray)[] {
+function argumentsOf({ entry, args }: Launch<ArrayBuffer>): (number | bigint | TypedArray)[] {
   return args.map((argument, position) => {
-    if (typeof argument !== "object") return Number(argument);
+    if (typeof argument !== "object") return argument;
     const { span, length } = argument;
     const arrayClass = ARRAY_CLASSES[entry.params[position].type as ElementType];
     return span ? new arrayClass(span.memory, span.offset, length) : new arrayClass(length);

@@ -1,6 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-/** The typed array behind each element type. */
+import { isHalf, toHalfBits } from "./halves.ts";
+
+/** The typed array behind each element type. That of a 16-bit real holds its bits. */
 export const ARRAY_CLASSES = {
   f32: Float32Array,
   f64: Float64Array,
@@ -11,6 +13,10 @@ export const ARRAY_CLASSES = {
   i8: Int8Array,
   u8: Uint8Array,
   u8c: Uint8ClampedArray,
+  f16: Uint16Array,
+  bf16: Uint16Array,
+  i64: BigInt64Array,
+  u64: BigUint64Array,
 } as const;
 
 export type ElementType = keyof typeof ARRAY_CLASSES;
@@ -25,13 +31,32 @@ export interface TypedArrays {
   i8: Int8Array;
   u8: Uint8Array;
   u8c: Uint8ClampedArray;
+  f16: Uint16Array;
+  bf16: Uint16Array;
+  i64: BigInt64Array;
+  u64: BigUint64Array;
 }
 
-export type TypedArray = TypedArrays[ElementType];
+/** `Float16Array`, where the program's libraries of types have it. */
+type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Array } } ? Array : never;
 
-export type ElementTypeOf<Array> = {
-  [Type in ElementType]: Array extends TypedArrays[Type] ? Type : never;
-}[ElementType];
+export type TypedArray = TypedArrays[ElementType] | HalfArray;
+
+/** The types whose typed arrays hold the numbers themselves. */
+export type NumberType = Exclude<ElementType, "f16" | "bf16" | "i64" | "u64">;
+
+export type NumberArray = TypedArrays[NumberType];
+
+export type ElementTypeOf<Array> = Array extends HalfArray
+  ? "f16"
+  : { [Type in ElementType]: Array extends TypedArrays[Type] ? Exclude<Type, "f16" | "bf16"> : never }[ElementType];
+
+/** The arrays that {@link holds} elements of a type. */
+export type ArrayOf<Type extends ElementType> =
+  | TypedArrays[Type]
+  | DeviceArray<Type>
+  | (Type extends "f16" | "bf16" ? DeviceArray<"u16"> : never)
+  | (Type extends "f16" ? HalfArray : never);
 
 /** An array in a device's own memory, from `device.from`, `device.alloc` or `device.global`. */
 export interface DeviceArray<Type extends ElementType = ElementType> {
@@ -46,9 +71,20 @@ export interface DeviceArray<Type extends ElementType = ElementType> {
   [Symbol.dispose](): void;
 }
 
-const TYPES_BY_TAG = new Map<unknown, ElementType>(
-  Object.entries(ARRAY_CLASSES).map(([type, arrayClass]) => [arrayClass.name, type as ElementType]),
-);
+const TYPES_BY_TAG = new Map<unknown, ElementType>([["Float16Array", "f16"]]);
+for (const [type, { name }] of Object.entries(ARRAY_CLASSES)) {
+  if (!isHalf(type)) TYPES_BY_TAG.set(name, type as ElementType);
+}
+
+/** Its elements are BigInts. */
+export function isBigIntType(type: string): type is "i64" | "u64" {
+  return type === "i64" || type === "u64";
+}
+
+/** Whether an array of the type `given` can stand for one of `wanted`: the bits of 16-bit reals do. */
+export function holds(given: ElementType, wanted: ElementType): boolean {
+  return given === wanted || (given === "u16" && isHalf(wanted));
+}
 
 /** The element type of a typed array, from any realm; undefined for every other value. */
 export function elementTypeOf(value: unknown): ElementType | undefined {
@@ -64,13 +100,25 @@ export function lengthOf(array: TypedArray): number {
 
 /** The same elements, with nothing that a subclass has changed. The buffer must not be detached. */
 export function plainView(array: TypedArray, type: ElementType): TypedArray {
-  const Class = ARRAY_CLASSES[type];
-  if (Object.getPrototypeOf(array) === Class.prototype) return array;
-  return new Class(Reflect.get(BUILT_IN, "buffer", array), Reflect.get(BUILT_IN, "byteOffset", array), lengthOf(array));
+  if (Object.getPrototypeOf(array) === ARRAY_CLASSES[type].prototype) return array;
+  return viewOf(
+    type,
+    Reflect.get(BUILT_IN, "buffer", array),
+    Reflect.get(BUILT_IN, "byteOffset", array),
+    lengthOf(array),
+  );
 }
 
 export function viewOf(type: ElementType, buffer: ArrayBufferLike, byteOffset: number, length: number): TypedArray {
   return new ARRAY_CLASSES[type](buffer as ArrayBuffer, byteOffset, length);
+}
+
+/** A new array of these values, each converted as a store converts it. */
+export function arrayOfValues(type: ElementType, values: ArrayLike<number | bigint>): TypedArray {
+  const array = new ARRAY_CLASSES[type](values.length);
+  const stored = isHalf(type) ? Array.from(values, (value) => toHalfBits(type, value as number)) : values;
+  array.set(stored as ArrayLike<never>);
+  return array;
 }
 
 export function elementBytes(type: ElementType): number {

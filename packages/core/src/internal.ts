@@ -18,8 +18,16 @@ export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
-export { elementTypeOf, type TypedArrays } from "./elements.ts";
+export {
+  arrayOfValues,
+  elementTypeOf,
+  isBigIntType,
+  type NumberArray,
+  type NumberType,
+  type TypedArrays,
+} from "./elements.ts";
 export { nextTurn } from "./event-loop.ts";
+export { fromHalfBits, HALF_FORMATS, type HalfType, isHalf, roundToHalf, toHalfBits } from "./halves.ts";
 export {
   DEFINITION,
   type Extents,

@@ -1,9 +1,9 @@
 import type { Image } from "./abi/image.ts";
 import type { Access, FunctionKernel, Param } from "./abi/program.ts";
-import type { DeviceArray, ElementType, TypedArrays } from "./elements.ts";
+import type { ArrayOf, ElementType } from "./elements.ts";
 
 /** A parameter as a user declares it. */
-export type ParamType = "f32" | "f64" | "i32" | "u32" | "bool" | `${ElementType}[]`;
+export type ParamType = "f32" | "f64" | "i32" | "u32" | "i64" | "u64" | "bool" | `${ElementType}[]`;
 
 export type Params = Readonly<Record<string, ParamType>>;
 
@@ -25,7 +25,7 @@ export interface ImageRange extends TeamRange {
 }
 
 type Argument<Type> = Type extends `${infer Element extends ElementType}[]`
-  ? TypedArrays[Element] | DeviceArray<Element>
+  ? ArrayOf<Element>
   : Type extends "bool"
     ? boolean
     : Type extends "i64" | "u64"

@@ -134,7 +134,7 @@ describe("files from real tools", () => {
 
 test.each([
   [{ entry: "" }, "entry must be"],
-  [{ params: { x: "f16[]" } }, "The type of the parameter x must be"],
+  [{ params: { x: "f8[]" } }, "The type of the parameter x must be"],
   [{ params: { b: "i32", 0: "i32" } }, "cannot be named 0"],
   [{ access: { y: "read" } }, 'access cannot have "y"'],
   [{ access: { x: "write" } }, 'access.x must be "read" or "readwrite"'],

@@ -93,7 +93,7 @@ describe("a GPU that shares the host's memory", () => {
 });
 
 test.each([
-  ["alloc", "f16", 1, "ARGUMENT"],
+  ["alloc", "f8", 1, "ARGUMENT"],
   ["alloc", "f32", -1, "ARGUMENT"],
   ["allocShared", "f32", 1.5, "ARGUMENT"],
   ["alloc", "f64", 2 ** 52, "OUT_OF_MEMORY"],

@@ -1,4 +1,5 @@
 /** How the two families of MPI spell the same handles. Their functions agree; their constants do not. */
+import type { HalfType } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 
 /** MPICH and its relatives (Intel MPI, MVAPICH, Cray MPICH) use integers; Open MPI uses the addresses of symbols. */
@@ -11,9 +12,11 @@ export const HANDLES = {
   MPI_INT8_T: [0x4c000137, "ompi_mpi_int8_t"],
   MPI_INT16_T: [0x4c000238, "ompi_mpi_int16_t"],
   MPI_INT32_T: [0x4c000439, "ompi_mpi_int32_t"],
+  MPI_INT64_T: [0x4c00083a, "ompi_mpi_int64_t"],
   MPI_UINT8_T: [0x4c00013b, "ompi_mpi_uint8_t"],
   MPI_UINT16_T: [0x4c00023c, "ompi_mpi_uint16_t"],
   MPI_UINT32_T: [0x4c00043d, "ompi_mpi_uint32_t"],
+  MPI_UINT64_T: [0x4c00083e, "ompi_mpi_uint64_t"],
   MPI_MAX: [0x58000001, "ompi_mpi_op_max"],
   MPI_MIN: [0x58000002, "ompi_mpi_op_min"],
   MPI_SUM: [0x58000003, "ompi_mpi_op_sum"],
@@ -35,7 +38,8 @@ export const TEXT_BYTES = 1024;
 /** The least that the standard allows for `MPI_TAG_UB`. */
 export const MAX_TAG = 32767;
 
-export const DATATYPES: Readonly<Record<ElementType, HandleName>> = {
+/** MPI has no reals of 16 bits. */
+export const DATATYPES: Readonly<Record<Exclude<ElementType, HalfType>, HandleName>> = {
   f32: "MPI_FLOAT",
   f64: "MPI_DOUBLE",
   i32: "MPI_INT32_T",
@@ -45,6 +49,8 @@ export const DATATYPES: Readonly<Record<ElementType, HandleName>> = {
   i8: "MPI_INT8_T",
   u8: "MPI_UINT8_T",
   u8c: "MPI_UINT8_T",
+  i64: "MPI_INT64_T",
+  u64: "MPI_UINT64_T",
 };
 
 export const OPERATORS = {

@@ -1,6 +1,6 @@
 /** MPI's operations on host arrays of any size. */
-import { elementTypeOf } from "@offload-ts/core/internal";
-import { type ElementType, OffloadError, type TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf, fromHalfBits, type HalfType, toHalfBits } from "@offload-ts/core/internal";
+import { OffloadError, type TypedArray } from "@offload-ts/core/plugin";
 import { DATATYPES, OPERATORS, type Operator } from "./flavours.ts";
 import type { Rank } from "./process.ts";
 import { request } from "./progress.ts";
@@ -71,15 +71,22 @@ export async function broadcast({ mpi, collectives }: Rank, array: TypedArray, r
   }
 }
 
+/** Reals of 16 bits are combined as doubles, and rounded once. */
+export async function allReduceHalves(own: Rank, type: HalfType, bits: Uint16Array, operator: Operator): Promise<void> {
+  const numbers = Float64Array.from(bits, (each) => fromHalfBits(type, each));
+  await allReduce(own, numbers, operator);
+  for (let at = 0; at < bits.length; at++) bits[at] = toHalfBits(type, numbers[at]!);
+}
+
 export async function allReduce({ mpi, collectives }: Rank, array: TypedArray, operator: Operator): Promise<void> {
-  const element = elementTypeOf(array)!;
+  const element = elementTypeOf(array) as keyof typeof DATATYPES;
   // MPICH 4.0 compares unsigned numbers as signed ones. With the top bit flipped, signed order is right in any MPI.
   const flips = element.startsWith("u") && (operator === "min" || operator === "max");
   const flip = (): void => {
-    const top = 2 ** (8 * array.BYTES_PER_ELEMENT - 1);
-    if (flips) for (let at = 0; at < array.length; at++) array[at]! ^= top;
+    const [bytes, size] = [new Uint8Array(array.buffer, array.byteOffset, array.byteLength), array.BYTES_PER_ELEMENT];
+    if (flips) for (let at = size - 1; at < bytes.length; at += size) bytes[at]! ^= 0x80;
   };
-  const type = mpi.handle(DATATYPES[flips ? (`i${8 * array.BYTES_PER_ELEMENT}` as ElementType) : element]);
+  const type = mpi.handle(DATATYPES[flips ? (`i${8 * array.BYTES_PER_ELEMENT}` as typeof element) : element]);
   const op = mpi.handle(OPERATORS[operator]);
   flip();
   for (const piece of piecesOf(array)) {
@@ -104,7 +111,7 @@ export async function allReduce({ mpi, collectives }: Rank, array: TypedArray, o
 export async function gather(own: Rank, all: TypedArray | undefined, part: TypedArray, root: number): Promise<void> {
   if (all === undefined) return send(own, own.collectives, part, root, 0);
   const placeOf = (rank: number): TypedArray => all.subarray(rank * part.length, (rank + 1) * part.length);
-  placeOf(root).set(part);
+  placeOf(root).set(part as never);
   const others = Array.from({ length: own.size }, (_, rank) => rank).filter((rank) => rank !== root);
   // Every receive must have ended before the array is the program's again.
   const outcomes = await Promise.allSettled(

@@ -1,5 +1,5 @@
 import type { Device, DeviceArray, Queue, Runtime, TypedArray } from "@offload-ts/core";
-import { checkKeys, elementTypeOf, type HostWork, refuseOptions, runOnHost } from "@offload-ts/core/internal";
+import { checkKeys, elementTypeOf, type HostWork, isHalf, refuseOptions, runOnHost } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { MAX_TAG, OPERATORS, type Operator } from "./flavours.ts";
 import { type Rank, thisRank } from "./process.ts";
@@ -92,12 +92,16 @@ export class World {
       name: "allReduce",
       arrays: [{ array, reads: true, writes: true }],
       check: () => {
-        const allowed = Object.keys(OPERATORS).slice(0, typeOf(array).startsWith("f") ? 4 : undefined);
+        const allowed = Object.keys(OPERATORS).slice(0, /^b?f/.test(typeOf(array)) ? 4 : undefined);
         if (!allowed.includes(operator))
           refuse(`The operator of allReduce on ${typeOf(array)}`, `one of ${allowed.join(" ")}`, operator);
       },
-      run: ([host]) =>
-        transfers.allReduce(this.#own, host!, operator).then(() => (given === array ? undefined : host![0])),
+      run: async ([host]) => {
+        const type = typeOf(array);
+        if (isHalf(type)) await transfers.allReduceHalves(this.#own, type, host as Uint16Array, operator);
+        else await transfers.allReduce(this.#own, host!, operator);
+        return given === array ? undefined : host![0];
+      },
     });
   }
 

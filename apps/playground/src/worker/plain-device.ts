@@ -1,5 +1,5 @@
 /** The other side of the comparison: a stand-in for a device that calls each kernel's body in ordinary loops. */
-import type { LoopRange } from "@offload-ts/core/internal";
+import type { LoopRange, NumberArray } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType, type TypedArray } from "@offload-ts/core/plugin";
 import type { Recorded } from "./recorder.ts";
 
@@ -15,7 +15,7 @@ const REDUCTIONS = {
   "^": [0, (left, right) => left ^ right],
 } satisfies Record<string, [identity: number, Combine]>;
 
-function atomic(combine: Combine): (array: TypedArray, index: number, value: number) => number {
+function atomic(combine: Combine): (array: NumberArray, index: number, value: number) => number {
   return (array, index, value) => {
     const old = array[index]!;
     array[index] = combine(old, value);
@@ -31,7 +31,7 @@ const ATOMICS = {
   atomicOr: atomic(REDUCTIONS["|"][1]),
   atomicXor: atomic(REDUCTIONS["^"][1]),
   atomicExchange: atomic((_old, value) => value),
-  atomicCompareExchange: (array: TypedArray, index: number, expected: number, value: number): number =>
+  atomicCompareExchange: (array: NumberArray, index: number, expected: number, value: number): number =>
     atomic((old) => (old === expected ? value : old))(array, index, value),
 };
 
@@ -82,8 +82,8 @@ export function plainDevice(kernels: ReadonlyMap<object, Recorded>): object {
   const device = {
     run: async (kernel: object, range: LoopRange, args: object) => loop(kernels.get(kernel)!, range, args),
     data: async (_clauses: object, region: () => unknown) => region(),
-    copy: async (destination: TypedArray, source: TypedArray) => destination.set(source),
-    fill: async (array: TypedArray, value: number) => void array.fill(value),
+    copy: async (destination: TypedArray, source: TypedArray) => destination.set(source as never),
+    fill: async (array: TypedArray, value: number | bigint) => void array.fill(value as never),
     callback: async (fn: () => unknown) => fn(),
     queue: (): object => device,
     alloc,

@@ -22,7 +22,7 @@ export interface RecordedType {
 const SCALAR_BYTES = { bool: [1, 4], i32: [4], u32: [4], f32: [4], i64: [8], u64: [8], f64: [8] } as const;
 
 function kindOf({ type }: Param): Scalar["kind"] {
-  return type === "f32" || type === "f64" ? "real" : "integer";
+  return /^b?f/.test(type) ? "real" : "integer";
 }
 
 /** An unsigned integer may stand for bits, since no other type can: an address, or several narrow fields. */
@@ -37,10 +37,12 @@ export function fits(param: Param, { kind, bytes, fields = [], element }: Record
   return kind === "bits" || kind === "value" || (kind === "word" ? "integer" : kind) === kindOf(param);
 }
 
-/** Bytes are storage for any type, and pairs of words stand for 64-bit integers. */
+/** Bytes are storage for any type, 16-bit integers for the bits of halves, and pairs of words stand for 64-bit integers. */
 function holds(param: Param & { array: true }, element: Scalar | undefined): boolean {
   const bytes = elementBytes(param.type);
   if (element === undefined || element.bytes === 1 || bytes === 1) return true;
+  if (bytes === 2 && element.bytes === 2)
+    return element.kind === "integer" || param.type === "f16" || param.type === "u16";
   if (element.kind !== kindOf(param)) return false;
   return bytes === element.bytes || (element.kind === "integer" && bytes === 4 && element.bytes === 8);
 }
@@ -67,6 +69,7 @@ const C_SCALARS: ReadonlyMap<string, Scalar> = new Map([
   ["int", { kind: "integer", bytes: 4 }],
   ["long", { kind: "integer", bytes: 8 }],
   ["longlong", { kind: "integer", bytes: 8 }],
+  ["half", { kind: "real", bytes: 2 }],
   ["float", { kind: "real", bytes: 4 }],
   ["double", { kind: "real", bytes: 8 }],
 ]);

@@ -15,7 +15,7 @@ const RULE = "Parameters are bound in order in group 0: arrays as storage buffer
 
 /** Integer words hold all that WGSL has no type for: narrow elements, 64 bits, and reals that are updated atomically. */
 function holds({ type, atomic }: Scalar, declared: Param["type"]): boolean {
-  if (type === "f16") return /^[iu](?:16|32)$/.test(declared);
+  if (type === "f16") return /^(?:f16|[iu]16|[iu]32)$/.test(declared);
   return declared === "f32" ? type === "f32" || atomic : type !== "f32";
 }
 

@@ -5,11 +5,12 @@ import { roundUp } from "../constants.ts";
 import type { Reservation } from "../status-buffer.ts";
 
 const double = new Float64Array(1);
-const wordsOfDouble = new Uint32Array(double.buffer);
+const [long, wordsOfWide] = [new BigInt64Array(double.buffer), new Uint32Array(double.buffer)];
 
-function wordOfDouble(value: number, word: 0 | 1): number {
-  double[0] = value;
-  return wordsOfDouble[word]!;
+function wordOfWide(value: number | bigint, word: 0 | 1): number {
+  if (typeof value === "bigint") long[0] = value;
+  else double[0] = value;
+  return wordsOfWide[word]!;
 }
 
 /** A generated kernel's uniform block. The words of the grid's plan, which are most, are stored only when it changes. */
@@ -44,11 +45,12 @@ export class ParamBlock {
           words[at] = offsets[slot.param]!;
           break;
         case "scalar":
-          if (entry.params[slot.param]!.type === "f64") words[at] = wordOfDouble(args[slot.param] as number, 0);
+          if (entry.params[slot.param]!.type.endsWith("64"))
+            words[at] = wordOfWide(args[slot.param] as number | bigint, 0);
           else (entry.params[slot.param]!.type === "f32" ? this.#reals : words)[at] = args[slot.param] as number;
           break;
         case "scalarHigh":
-          words[at] = wordOfDouble(args[slot.param] as number, 1);
+          words[at] = wordOfWide(args[slot.param] as number | bigint, 1);
           break;
         case "length":
         case "lengthHigh":

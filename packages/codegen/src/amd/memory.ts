@@ -103,7 +103,7 @@ export function emitAtomic(writer: Writer, statement: StatementOf<"atomic">): vo
   const { id, type } = results[0];
   const address = `(${SPACES[array.space]} ${type} *)&${elementOf(writer, statement)}`;
   const [value, order] = [operand(args[1]), `RELAXED, ${scopeOf(array, statement.scope)}`];
-  if (op === "compareExchange" && array.element !== "i32" && array.element !== "u32") {
+  if (op === "compareExchange" && array.element !== "i32" && array.element !== "u32" && type !== "i64") {
     writer.define(results[0], swapBits(writer, statement, order));
   } else if (op === "compareExchange") {
     writer.emit(`${type} t${id} = ${operand(args[2]!)};`);

@@ -76,6 +76,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
     maxTeams: [2 ** 31 / THREADS, 65535, 65535],
     accessBytes: 16,
     teamMemoryBytes: 48 * 1024,
+    halfConversions: ["toF16", "fromF16"],
     divergence: "lockstep",
     polling: "lock",
   });

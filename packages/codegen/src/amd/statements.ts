@@ -1,16 +1,24 @@
 import type { TeamIR } from "@offload-ts/compiler/grid";
 import { type Body, type Input, isReal, type Statement, type Type, walk } from "@offload-ts/compiler/ir";
+import { isBigIntType } from "@offload-ts/core/internal";
 import { scalarOp, scalarType } from "../c/scalars.ts";
 import { Locations } from "../gpu/locations.ts";
 import { emitAtomic, emitLoad, emitStore } from "./memory.ts";
 import { operand, type Writer } from "./writer.ts";
+
+/** clang would fuse a product with its conversion, and so skip the rounding to f32 that other devices do. */
+function toF16(writer: Writer, x: string): string {
+  const body = (): string => `asm("" : "+v"(a)); return ${scalarOp(writer, "toF16", "f32", "i32", ["a"])};`;
+  return writer.call("unfused_toF16", "i32 (f32 a)", body, x);
+}
 
 export function emitStatements(writer: Writer, ir: TeamIR): void {
   const locations = new Locations(ir.sources);
 
   function input(source: Input, type: Type): string {
     if (!("axis" in source)) {
-      return writer.param(source.what, source.param, source.what === "length" ? "i64" : isReal(type) ? type : "u32");
+      const isWide = source.what === "length" || isBigIntType(ir.params[source.param]!.type);
+      return writer.param(source.what, source.param, isWide ? "i64" : isReal(type) ? type : "u32");
     }
     const [axis, threads] = ["xyz"[source.axis], ir.threads[source.axis]];
     if (source.what === "thread") return threads === 1 ? "0" : `__builtin_amdgcn_workitem_id_${axis}()`;
@@ -24,6 +32,7 @@ export function emitStatements(writer: Writer, ir: TeamIR): void {
     switch (statement.kind) {
       case "compute":
         if (statement.op === "fence" && !isReal(result.type)) writer.define(result, `opaque(${args[0]})`);
+        else if (statement.op === "toF16") writer.define(result, toF16(writer, args[0]!));
         else writer.define(result, scalarOp(writer, statement.op, statement.args.at(-1)!.type, result.type, args));
         break;
       case "input":

@@ -64,8 +64,21 @@ function splitPieces(count: number, extract: (at: number) => string): string {
   return Array.from({ length: count }, (_, at) => `*(piece *)p${at} = ${extract(at)};`).join(" ");
 }
 
+/** Every processor with AVX2 has F16C. It is assembly, since clang has no builtin that widens and old gcc no `_Float16`. */
+function f16c(): Table {
+  const assembly = (instruction: string, input: string): string =>
+    `__asm__("${instruction} %1, %0" : "=v"(r) : "v"(${input}));`;
+  const [narrow, widen] = ["vcvtps2ph $0,", "vcvtph2ps"];
+  return new Map([
+    ["toF16", [`vu16 r; ${assembly(narrow, "a")} return r;`]],
+    ["fromF16", [`vf32 r; ${assembly(widen, "a")} return r;`]],
+    ["scalar_toF16", [`shorts8 r; ${assembly(narrow, "(piece){a}")} return (u16)r[0];`]],
+    ["scalar_fromF16", [`piece r; ${assembly(widen, "(longs2){(u16)a}")} return r[0];`]],
+  ]);
+}
+
 function avx512(): Table {
-  const table: Table = new Map();
+  const table = f16c();
   const add = x86(table);
   for (const [type, p] of REALS) {
     for (const [op, predicate] of Object.entries({ eq: 0, ne: 4, lt: 17, le: 18 })) {
@@ -161,7 +174,7 @@ function avx512(): Table {
 
 /** SSE4.1, or with the suffix "256", AVX2. */
 function sseOrAvx2(wide: "" | "256"): Table {
-  const table: Table = new Map();
+  const table: Table = wide ? f16c() : new Map();
   const add = x86(table);
   const packed = wide || "128";
   for (const [type, p] of REALS) {
@@ -232,6 +245,8 @@ function neon(): Table {
     table.set(`mulAdd_${real}`, [`__asm__(${fused}); return c;`]);
   }
   for (const type of ["i32", "u32"]) add(`clz_${type}`, type, "clz", "4s", "a");
+  table.set("toF16", ['vu16 r; __asm__("fcvtn %0.4h, %1.4s" : "=w"(r) : "w"(a)); return r;']);
+  table.set("fromF16", ['vf32 r; __asm__("fcvtl %0.4s, %1.4h" : "=w"(r) : "w"(a)); return r;']);
   table.set("any", ['mask r; __asm__("umaxp %0.4s, %1.4s, %1.4s" : "=w"(r) : "w"(m)); return ((vi64)r)[0] != 0;']);
   return table;
 }

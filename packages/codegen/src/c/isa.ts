@@ -16,6 +16,7 @@ export function targetOf(isa: Isa): Target {
   return {
     vectorBytes: vectorBytesOf(isa),
     registers: isa === "avx512" || isa === "neon" ? 32 : 16,
+    halfConversions: isa === "generic" || isa === "sse4" ? [] : ["toF16", "fromF16"],
     narrowLanes: true,
     wideIndices: true,
     prefetches: true,

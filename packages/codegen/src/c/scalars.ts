@@ -115,12 +115,19 @@ function convert(from: Type, to: Type, x: string): string {
   return `(${to})(${libm("fabs", from, x)} < ${limit} ? (i${bits})${x} : (i${bits})((u${bits})1 << ${bits - 1}))`;
 }
 
+/** Only a target that has these conversions is given them. */
+const F16 = {
+  toF16: "return (union { _Float16 from; u16 to; }){a}.to;",
+  fromF16: "return (union { u16 from; _Float16 to; }){a}.to;",
+};
+
 /** `type` is that of the last operand. Operands are names or literals, so they may be repeated. */
 export function scalarOp(c: Library, op: Operator, type: Type, result: Type, args: readonly string[]): string {
   const [x, y, z] = args;
   if (op === "select") return `${x} ? ${y} : ${z}`;
   if (op === "convert") return convert(type, result, x!);
   if (op === "bitcast") return `(union { ${type} from; ${result} to; }){${x}}.to`;
+  if (op === "toF16" || op === "fromF16") return c.call(`scalar_${op}`, `${result} (${type} a)`, () => F16[op], x!);
   if (type === "bool") return op === "not" ? `!${x}` : `${x} ${SYMBOLS[op]} ${y}`;
   return (isReal(type) ? onReals : onIntegers)(c, op, type, args) ?? `${x} ${SYMBOLS[op]} ${y}`;
 }
@@ -135,7 +142,10 @@ export function atomic(
   const [type, order] = [typeOfElement(cell), "__ATOMIC_ACQ_REL"];
   const swap = (weak: number): string =>
     `__atomic_compare_exchange(p, &old, &next, ${weak}, ${order}, __ATOMIC_ACQUIRE)`;
-  if (op === "exchange") return `__atomic_exchange_n(${address}, ${args[0]}, ${order})`;
+  if (op === "exchange") {
+    const body = (): string => `${cell} old; __atomic_exchange(p, &next, &old, ${order}); return old;`;
+    return c.call(`atomic_exchange_${cell}`, `${type} (${cell} *p, ${cell} next)`, body, address, ...args);
+  }
   if (op === "compareExchange") {
     const signature = `${type} (${cell} *p, ${cell} next, ${cell} old)`;
     return c.call(`atomic_swap_${cell}`, signature, () => `${swap(0)}; return old;`, address, ...args);

@@ -75,6 +75,7 @@ export class Vectors {
     const operands = (at: number): string[] => parts.map((part, arg) => part[args[arg]!.lanes === 1 ? 0 : at]!);
     if (result.lanes === 1) return [scalarOp(this.c, op, last.type, result.type, operands(0))];
     if (op === "convert") return this.convert(last, result);
+    if (op === "toF16" || op === "fromF16") return parts[0]!.map((part) => this.convertHalves(op, part));
     if (op === "bitcast") return parts[0]!.map((part) => `(v${result.type})${part}`);
     if (op === "select") {
       return this.masks(args[0]!, result.type).map((mask, at) =>
@@ -118,6 +119,16 @@ export class Vectors {
     const converted = sources.map((source) => registers.convert(this.c, value.type, type, source));
     if (bitsOf(type) >= bitsOf(value.type)) return converted;
     return inPairs(converted, (lower, upper) => registers.joinHalves(this.c, type, lower, upper));
+  }
+
+  private convertHalves(op: "toF16" | "fromF16", x: string): string {
+    const { c } = this;
+    const [from, to] = op === "toF16" ? (["f32", "i32"] as const) : (["i32", "f32"] as const);
+    const result = op === "toF16" ? "vu16" : "vf32";
+    const byLane = (): string =>
+      `${result} r; for (int l = 0; l < ${c.unit}; l++) r[l] = ${scalarOp(c, op, from, to, ["a[l]"])}; return r;`;
+    if (op === "fromF16") return c.call(op, "vf32 (vu16 a)", byLane, memory.truncate(c, 16, x));
+    return memory.extend(c, "u16", c.call(op, "vu16 (vf32 a)", byLane, x));
   }
 
   /** The address of each register's worth of neighbouring elements. */

@@ -39,6 +39,9 @@ const MACHINE: MachineTarget = {
   miscompilesClamps: true,
 };
 
+/** The first generation that converts to bf16. */
+const BF16_CAPABILITY = 80;
+
 const MAX_PARAM_BYTES = 4096;
 /** `redux.sync` came with `min.NaN`. */
 const REDUX_CAPABILITY = NAN_MIN_CAPABILITY;
@@ -51,6 +54,7 @@ export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
 export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
   const { ir, signature } = yield* toMachine(kernel, {
     ...MACHINE,
+    halfConversions: capability >= BF16_CAPABILITY ? ["toF16", "fromF16", "toBF16"] : ["toF16", "fromF16"],
     reducesSubgroups: (op, type) =>
       type === "bool" || (capability >= REDUX_CAPABILITY && op !== "mul" && (type === "i32" || type === "u32")),
   });

@@ -1,4 +1,11 @@
-import { isReal, type Operator, type StatementOf, TYPES, type Type } from "@offload-ts/compiler/ir";
+import {
+  type HalfConversion,
+  isReal,
+  type Operator,
+  type StatementOf,
+  TYPES,
+  type Type,
+} from "@offload-ts/compiler/ir";
 import { bitsOf, literal, suffixOf, type Writer } from "./writer.ts";
 
 /** Every real operation names its rounding: ptxas fuses only those that do not. */
@@ -7,7 +14,7 @@ const typed = (name: string) => (type: Type) => `${name}.${suffixOf(type)}`;
 const bitwise = (name: string) => (type: Type) => `${name}.${bitsOf(type)}`;
 const toWhole = (mode: string) => (type: Type) => `cvt.${mode}.${type}.${type}`;
 
-type MachineOperator = Exclude<Operator, "toInt32">;
+type MachineOperator = Exclude<Operator, "toInt32" | "toOddF32" | HalfConversion>;
 
 const OPCODES: Readonly<Record<MachineOperator, (type: Type, resultType: Type) => string>> = {
   add: rounded("add"),
@@ -53,12 +60,24 @@ export function conversion(from: Type, to: Type): string {
   return `cvt${rounding}.${suffixOf(to)}.${suffixOf(from)}`;
 }
 
+/** A half is converted in a register of its own size. */
+const HALF_OPCODES: Partial<Record<Operator, readonly [toHalf: string, fromHalf: string]>> = {
+  toF16: ["cvt.rn.f16.f32", "cvt.u32.u16"],
+  toBF16: ["cvt.rn.bf16.f32", "cvt.u32.u16"],
+  fromF16: ["cvt.u16.u32", "cvt.f32.f16"],
+};
+
 /** One instruction from the table, or a few where PTX lacks it. */
 export function emitCompute(writer: Writer, { op, args, results }: StatementOf<"compute">): void {
   const { type } = args.at(-1)!;
   const result = writer.register(results[0]);
   const operands = args.map((arg) => writer.operand(arg));
   const [a, b, c] = operands as [string, string, string];
+  const steps = HALF_OPCODES[op];
+  if (steps) {
+    writer.emit(`${steps[1]} ${result}, ${writer.define("half", steps[0], writer.inRegister(args[0]!))}`);
+    return;
+  }
   const opcode = OPCODES[op as MachineOperator](type, results[0].type);
   const passesNaN = type === "f32" && writer.capability >= NAN_MIN_CAPABILITY;
 

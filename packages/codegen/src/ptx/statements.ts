@@ -104,8 +104,8 @@ export function emitStatements(writer: Writer, memory: Memory, ir: TeamIR): void
       writer.emit(`mov.u32 ${result}, ${SPECIAL[input.what as keyof typeof SPECIAL]}.${"xyz"[input.axis]}`);
       return;
     }
-    const declared = input.what === "length" ? "i64" : (ir.params[input.param]!.type as Type);
-    const passed = declared === "bool" ? "u32" : declared;
+    const declared = input.what === "length" ? "i64" : ir.params[input.param]!.type;
+    const passed = declared === "bool" ? "u32" : declared === "u64" ? "i64" : (declared as Type);
     const value = writer.param(input.what, input.param, passed);
     writer.emit(
       type === "bool" ? `setp.ne.u32 ${result}, ${value}, 0` : `${conversion(passed, type)} ${result}, ${value}`,

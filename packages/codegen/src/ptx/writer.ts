@@ -15,7 +15,14 @@ const LETTERS = { signed: "s", unsigned: "u", real: "f" } as const;
 const ROWS = { ...ELEMENTS, ...TYPES };
 
 /** By the class of a register. */
-const PREFIXES: Readonly<Record<string, string>> = { pred: "%p", b32: "%r", b64: "%rd", f32: "%f", f64: "%fd" };
+const PREFIXES: Readonly<Record<string, string>> = {
+  pred: "%p",
+  b16: "%rs",
+  b32: "%r",
+  b64: "%rd",
+  f32: "%f",
+  f64: "%fd",
+};
 
 /** The suffix of an instruction that computes with a type, or reaches an element. */
 export function suffixOf(type: Type | Element): string {
@@ -60,14 +67,14 @@ export class Writer {
   }
 
   /** Emits an instruction whose first operand is a new register, and returns that. */
-  define(type: Type, opcode: string, ...operands: (string | number)[]): string {
+  define(type: Type | "half", opcode: string, ...operands: (string | number)[]): string {
     const result = this.scratch(type);
     this.emit(`${opcode} ${result}, ${operands.join(", ")}`);
     return result;
   }
 
-  scratch(type: Type): string {
-    const kind = isReal(type) ? type : bitsOf(type);
+  scratch(type: Type | "half"): string {
+    const kind = type === "half" ? "b16" : isReal(type) ? type : bitsOf(type);
     const count = this.#counts.get(kind) ?? 0;
     this.#counts.set(kind, count + 1);
     return `${PREFIXES[kind]}${count}`;

@@ -1,4 +1,5 @@
 import { bytesOfElement, type LaneArray, type LaneKernel, type LaneValue, walk } from "@offload-ts/compiler/lanes";
+import type { NumberType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { access, type Code, get, i32, op, select, set, when } from "./code.ts";
 import { FRAME, JOB, LOG_RECORDS, paramsOf, roundUp, type WasmKernel } from "./layout.ts";
@@ -105,8 +106,7 @@ export class JobCode {
     const buffer = new ArrayBuffer(bytes);
     for (const { id, element, data } of tables) {
       const offset = this.#constantOffsets.get(id)!;
-      if (element === "i64") new BigInt64Array(buffer, offset).set(data.map(BigInt));
-      else new ARRAY_CLASSES[element](buffer, offset).set(data);
+      new ARRAY_CLASSES[element as NumberType](buffer, offset).set(data);
     }
     return new Uint8Array(buffer);
   }

@@ -12,7 +12,7 @@ const PARAMETERS = 2;
 const ZERO: Code = [op("v128.const"), new Array(16).fill(0)];
 
 export function scalarType(type: Type): Exclude<WasmType, "v128"> {
-  return type === "bool" || type === "u32" ? "i32" : type;
+  return type === "bool" || type === "u32" ? "i32" : (type as Exclude<WasmType, "v128">);
 }
 
 function wasmType({ type, lanes }: Name): WasmType {

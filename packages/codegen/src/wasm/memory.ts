@@ -176,9 +176,9 @@ export function atomic(
   const [, value, expected] = args.map((arg) => locals.read(arg)) as [Code, Code, Code];
   const { type } = result;
   const bits = 8 * bytesOfElement(place.element);
-  if (bits === 32 && !isReal(type) && operator !== "min" && operator !== "max") {
+  if (bits >= 32 && !isReal(type) && operator !== "min" && operator !== "max") {
     const operands = operator === "compareExchange" ? [expected, value] : [value];
-    const name = `i32.atomic.rmw.${ATOMIC_INSTRUCTIONS[operator]}`;
+    const name = `i${bits}.atomic.rmw.${ATOMIC_INSTRUCTIONS[operator]}`;
     return locals.write(result, () => access(name, place.offset, address, ...operands));
   }
 

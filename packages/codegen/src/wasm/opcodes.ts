@@ -79,11 +79,11 @@ const RUNS: readonly (readonly [prefix: number, first: number, stem: string, nam
 
   [ATOMIC, 0x10, "", "i32.atomic.load i64.atomic.load i32.atomic.load8_u i32.atomic.load16_u"],
   [ATOMIC, 0x17, "", "i32.atomic.store"],
-  [ATOMIC, 0x1e, "", "i32.atomic.rmw.add"],
-  [ATOMIC, 0x2c, "", "i32.atomic.rmw.and"],
-  [ATOMIC, 0x33, "", "i32.atomic.rmw.or"],
-  [ATOMIC, 0x3a, "", "i32.atomic.rmw.xor"],
-  [ATOMIC, 0x41, "", "i32.atomic.rmw.xchg"],
+  [ATOMIC, 0x1e, "", "i32.atomic.rmw.add i64.atomic.rmw.add"],
+  [ATOMIC, 0x2c, "", "i32.atomic.rmw.and i64.atomic.rmw.and"],
+  [ATOMIC, 0x33, "", "i32.atomic.rmw.or i64.atomic.rmw.or"],
+  [ATOMIC, 0x3a, "", "i32.atomic.rmw.xor i64.atomic.rmw.xor"],
+  [ATOMIC, 0x41, "", "i32.atomic.rmw.xchg i64.atomic.rmw.xchg"],
   [ATOMIC, 0x48, "", "i32.atomic.rmw.cmpxchg i64.atomic.rmw.cmpxchg"],
   [ATOMIC, 0x4a, "", "i32.atomic.rmw8.cmpxchg_u i32.atomic.rmw16.cmpxchg_u"],
 ];

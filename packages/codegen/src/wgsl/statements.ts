@@ -118,11 +118,11 @@ export class Statements {
   }
 
   #param(what: "scalar" | "length", param: number, type: Type): string {
-    const { implicit, name } = this.#params[param]!;
+    const { implicit, name, type: own } = this.#params[param]!;
     const word = this.slot(implicit ? ({ what: name } as Slot) : { what, param });
-    if (what === "length" ? type === "i64" : type === "f64")
+    if (what === "length" ? type === "i64" : own.endsWith("64"))
       return `vec2u(${word}, ${this.slot({ what: `${what}High`, param })})`;
-    const declared = what === "length" ? "u32" : (this.#params[param]!.type as Type);
+    const declared = what === "length" ? "u32" : (own as Type);
     if (declared === "bool") return conversion(word, "u32", type);
     return conversion(bitcast(word, "u32", declared), declared, type);
   }

@@ -2,7 +2,7 @@
  * Proves a race by a witness: two work items whose guards hold, and whose indices reach one element, when they are
  * evaluated on the launch's own values. The search may miss a race, but what it reports is one.
  */
-import type { LaunchFacts } from "@offload-ts/core/internal";
+import { isHalf, type LaunchFacts, type NumberType, roundToHalf } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, elementBytes, OffloadError } from "@offload-ts/core/plugin";
 import { codeFrame } from "../diagnostics.ts";
 import { evaluator, type Scalar } from "../ir/operators.ts";
@@ -29,6 +29,11 @@ interface Event {
 /** The most points that are tried as the partner of one sample. */
 const MAX_GUESSES = 32;
 
+/** The value graph knows no BigInt. */
+function storedValue(element: GlobalArray["element"], value: number): number {
+  return isHalf(element) ? roundToHalf(element, value) : ARRAY_CLASSES[element as NumberType].of(value)[0]!;
+}
+
 function eventAt(use: Use, point: Point, launch: Launch): Event {
   const results = new Map<Node, Scalar | undefined>();
   const compute = (node: Node): Scalar | undefined => {
@@ -48,7 +53,7 @@ function eventAt(use: Use, point: Point, launch: Launch): Event {
   const [index, stored] = [Number(evaluate(use.index)), use.value && evaluate(use.value)];
   const address = startOf(use, launch) + index * elementBytes(element);
   const happens = index >= 0 && index < launch.values[param]! && evaluate(use.guard) === 1;
-  const value = stored === undefined ? undefined : ARRAY_CLASSES[element].of(Number(stored))[0];
+  const value = stored === undefined ? undefined : storedValue(element, Number(stored));
   return { use, point, index, address, happens, value };
 }
 

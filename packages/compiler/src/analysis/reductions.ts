@@ -1,5 +1,6 @@
 /** Finds the arrays that a kernel only accumulates into, such as a histogram. Those can be kept in private copies. */
 
+import { isHalf } from "@offload-ts/core/internal";
 import { ELEMENTS } from "../ir/scalar-types.ts";
 import type { AtomicOperator, Body, Element, GlobalArray, Statement } from "../ir/types.ts";
 import { walk } from "../ir/walk.ts";
@@ -7,6 +8,11 @@ import { rangeOfType } from "../ranges/interval.ts";
 
 type Atomic = Extract<Statement, { kind: "atomic" }>;
 export type Accumulating = Exclude<AtomicOperator, "exchange" | "compareExchange">;
+
+/** Whether terms may be combined before they reach the element. A half rounds after each one, which would be lost. */
+export function isAccumulating(op: AtomicOperator, element: Element): op is Accumulating {
+  return op !== "exchange" && op !== "compareExchange" && !isHalf(element);
+}
 
 /** What a copy starts from. */
 export function identityOf(op: Accumulating, element: Element): number {
@@ -29,8 +35,7 @@ export function accumulatedArrays(body: Body): Map<GlobalArray, Accumulating> {
     const { array, op } = accesses[0] as Atomic;
     const accumulates = (each: Statement): boolean =>
       each.kind === "atomic" && each.op === op && each.array.id === array.id && !used.has(each.results[0].id);
-    if (op !== "exchange" && op !== "compareExchange" && accesses.every(accumulates))
-      found.set(array as GlobalArray, op);
+    if (isAccumulating(op, array.element) && accesses.every(accumulates)) found.set(array as GlobalArray, op);
   }
   return found;
 }

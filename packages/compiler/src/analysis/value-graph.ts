@@ -4,7 +4,7 @@
  * that nothing wrote in between are one node.
  */
 import { OPERATORS } from "../ir/operators.ts";
-import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
+import { ELEMENTS, isReal, wideTypeOfElement } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, Input, Operator, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { isCheck, leaves, walk } from "../ir/walk.ts";
 import { type Interval, rangeOfType } from "../ranges/interval.ts";
@@ -131,7 +131,7 @@ export class ValueGraph {
       const id = this.#nodes.size;
       const depth = 1 + Math.max(0, ...args.map((arg) => arg.depth));
       const isKnown = op !== "unknown" && args.every((arg) => arg.isKnown);
-      const isOpaque = op === "unknown" || depth > MAX_DEPTH || (isReal(type) && !isKnown);
+      const isOpaque = op === "unknown" || depth > MAX_DEPTH || type === "b64" || (isReal(type) && !isKnown);
       const isUniform = op !== "trip" && args.every((arg) => arg.isUniform);
       const node = isOpaque ? { ...MAYBE, id, type } : { id, op, type, args, depth, isKnown, isUniform };
       this.#nodes.set(key, { ...node, ...fields });
@@ -230,7 +230,7 @@ export class ValueGraph {
     const isSame = last?.base === base && last.offset === offset && last.phase === this.#phase;
     const storedBy = isSame ? last.statement : undefined;
     const forwarded = storedBy && this.of(storedBy.args[1]!);
-    const old = this.#node("unknown", typeOfElement(array.element), [version], `${base} ${offset} ${this.#phase}`, {
+    const old = this.#node("unknown", wideTypeOfElement(array.element), [version], `${base} ${offset} ${this.#phase}`, {
       range: rangeOfType(ELEMENTS[array.element]),
     });
     const [guard, trips, phase] = [this.#guard, this.#trips, this.#phase];

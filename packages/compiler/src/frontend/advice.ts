@@ -11,7 +11,6 @@ const GLOBALS: Advice = [
   ["parseFloat", "A number needs no parsing."],
   ["arguments", "Use a rest parameter, as in `(...values) =>`."],
   ["Date performance", "Pass the time as a parameter."],
-  ["BigInt", "Whole numbers are exact up to 2^53."],
   ["String", CODES],
   ["process window document JSON", "Work the value out before the launch, and pass it as a parameter."],
   ["crypto", "Use `Math.random`, or pass an array of random numbers."],

@@ -21,7 +21,7 @@ import { builtinFor, globalNamed } from "./globals.ts";
 import { elementsOf, getMember } from "./members.ts";
 import { numeric, someOption, truth } from "./numbers.ts";
 import { copiedFields, newStruct, newTuple } from "./objects.ts";
-import { binary, concatenate, negate } from "./operators.ts";
+import { binary, concatenate, constantLike, negate, numberOrBigInt } from "./operators.ts";
 import { bind, keyOf, labelOf, placeOf } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 import { bool, isBoolean, isNullish, isNumeric, isString, known, UNDEFINED, type Val } from "./values.ts";
@@ -75,6 +75,7 @@ function objectLiteral(
 
 function typeName(val: Val): string {
   if (val.kind === "known") return typeof val.value;
+  if (val.kind === "bigint") return "bigint";
   if (val.kind === "closure" || (val.kind === "builtin" && (val.call || val.construct))) return "function";
   return isNumeric(val) ? "number" : isBoolean(val) ? "boolean" : isString(val) ? "string" : "object";
 }
@@ -89,7 +90,7 @@ function unary(cx: Context, scope: Scope, { operator, argument }: UnaryExpressio
     case "!":
       return bool(cx.b.op("not", truth(cx, val)));
     case "~":
-      return binary(cx, "^", val, known(-1));
+      return binary(cx, "^", val, constantLike(val, -1));
     case "void":
       return UNDEFINED;
     case "typeof":
@@ -182,8 +183,7 @@ function construct(cx: Context, scope: Scope, node: NewExpression): Val {
 function evaluateNode(cx: Context, scope: Scope, node: AnyNode, chain: Target | undefined): Val {
   switch (node.type) {
     case "Literal":
-      if (typeof node.value === "bigint" || "regex" in node)
-        cx.fail("A kernel has no bigints or regular expressions. Whole numbers are exact up to 2^53.");
+      if ("regex" in node) cx.fail("A kernel has no regular expressions. Pass text as bytes, and compare those.");
       return known(node.value as number);
     case "Identifier":
       return readName(cx, scope, node.name);
@@ -209,8 +209,8 @@ function evaluateNode(cx: Context, scope: Scope, node: AnyNode, chain: Target | 
     case "UpdateExpression": {
       if (isCoverageCounter(node, isDeclaredIn(scope))) return UNDEFINED;
       const place = placeOf(cx, scope, node.argument);
-      const before = numeric(cx, place.get());
-      const after = binary(cx, node.operator === "++" ? "+" : "-", before, known(1));
+      const before = numberOrBigInt(cx, place.get());
+      const after = binary(cx, node.operator === "++" ? "+" : "-", before, constantLike(before, 1));
       place.set(after);
       return node.prefix ? after : before;
     }

@@ -1,15 +1,17 @@
 /** The global names that a kernel may use without listing them. */
+import { isBigIntType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
+import { bigIntBuiltins, numberOfBigInt } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
-import { numberBuiltins } from "./math-builtins.ts";
+import { f16round, numberBuiltins } from "./math-builtins.ts";
 import { elementsOf } from "./members.ts";
 import { constantLength, fill, newArray, store } from "./memory.ts";
 import { log } from "./messages.ts";
 import { numeric, truth } from "./numbers.ts";
 import { checkTupleLength, copiedFields, newTuple, setField } from "./objects.ts";
 import { random } from "./random.ts";
-import { type Builtin, bool, isKnownNumber, known, UNDEFINED, type Val } from "./values.ts";
+import { type Builtin, bool, holdsBigInt, isBigInt, known, UNDEFINED, type Val } from "./values.ts";
 
 type Call = NonNullable<Builtin["call"]>;
 
@@ -24,13 +26,19 @@ function methods(owner: string, calls: Readonly<Record<string, Call>>): NonNulla
 /** The constants of `Math` or `Number`, and those of its functions that kernels have. */
 function numberMembers(owner: object): NonNullable<Builtin["member"]> {
   return (_cx, name) => {
-    const value: unknown = Reflect.get(owner, name);
+    const value: unknown = owner === Math && name === "f16round" ? f16round : Reflect.get(owner, name);
     return typeof value === "number" && /^[A-Z]/.test(name) ? known(value) : builtinFor(value);
   };
 }
 
-function typedArrayClass(type: ElementType): Builtin {
-  const { name, BYTES_PER_ELEMENT } = ARRAY_CLASSES[type];
+/** By the type of their elements. Not every engine has a `Float16Array`. */
+const TYPED_ARRAYS = Object.entries({
+  ...ARRAY_CLASSES,
+  f16: Reflect.get(globalThis, "Float16Array"),
+  bf16: undefined,
+}).filter(([, each]) => each !== undefined) as [ElementType, (typeof ARRAY_CLASSES)[ElementType]][];
+
+function typedArrayClass([type, { name, BYTES_PER_ELEMENT }]: (typeof TYPED_ARRAYS)[number]): Builtin {
   const of: Call = (cx, elements) => {
     const array = newArray(cx, "private", type, elements.length);
     for (const [at, element] of elements.entries()) store(cx, array, known(at), element);
@@ -39,7 +47,7 @@ function typedArrayClass(type: ElementType): Builtin {
   const construct: Call = (cx, [first = known(0)]) => {
     if (first.kind === "struct" || first.kind === "memory") return of(cx, elementsOf(cx, first));
     const array = newArray(cx, "private", type, constantLength(cx, first));
-    fill(cx, array, known(0));
+    fill(cx, array, known(isBigIntType(type) ? BigInt(0) : 0));
     return array;
   };
   const statics = methods(name, { of });
@@ -74,14 +82,16 @@ const assign: Call = (cx, [target, ...sources]) => {
   return target;
 };
 
+const toNumber: Call = (cx, [arg = known(0)]) => {
+  if (isBigInt(arg)) return numberOfBigInt(cx, arg);
+  return holdsBigInt(arg) ? dispatch(cx, arg, (option) => toNumber(cx, [option])) : numeric(cx, arg);
+};
+
 function makeBuiltins(): Map<unknown, Builtin> {
-  const classes = Object.entries(ARRAY_CLASSES).map(([type, each]): [unknown, Builtin] => [
-    each,
-    typedArrayClass(type as ElementType),
-  ]);
-  const toNumber: Call = (cx, [arg = known(0)]) => (isKnownNumber(arg) ? arg : numeric(cx, arg));
+  const classes = TYPED_ARRAYS.map((entry): [unknown, Builtin] => [entry[1], typedArrayClass(entry)]);
   return new Map([
     ...numberBuiltins(),
+    ...bigIntBuiltins(),
     ...classes,
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
     [Math.random, method("Math.random", random)],

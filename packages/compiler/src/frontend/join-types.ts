@@ -4,15 +4,20 @@
  */
 import { constant, FALSE } from "../ir/fold.ts";
 import type { Constant, Type, Value } from "../ir/types.ts";
+import { flattenBig, rebuildBig, typesOfBig } from "./bigint-arithmetic.ts";
+import { type Bounds, hullOf, isWithin, widened } from "./bigint-bounds.ts";
+import { toBig } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { negativeZeroOf } from "./integer-arithmetic.ts";
 import { toReal, toWhole, truth } from "./numbers.ts";
 import { newStruct } from "./objects.ts";
 import {
   ABSENT,
+  type BigIntVal,
   bool,
   DOUBLE,
   FROZEN_ORIGINS,
+  isBigInt,
   isBoolean,
   isNumeric,
   type Memory,
@@ -33,6 +38,7 @@ type Form = { readonly tag: string } & (
   | { readonly kind: "bool" }
   /** A whole number that may be -0 takes a second IR value. */
   | { readonly kind: "number"; readonly rank: Rank; readonly signedZero: boolean }
+  | { readonly kind: "bigint"; readonly bounds: Bounds }
   | {
       readonly kind: "struct";
       readonly tuple: boolean;
@@ -93,6 +99,10 @@ export function joinTypeOf(
 ): JoinType {
   if (isBoolean(val)) return [{ kind: "bool", tag: "bool" }];
   if (isNumeric(val)) return numberType(rankOf(val), negativeZeroOf(val) !== undefined);
+  if (isBigInt(val)) {
+    const bounds = widened(val.kind === "known" ? { lo: val.value, hi: val.value } : val);
+    return [{ kind: "bigint", tag: "bigint", bounds }];
+  }
   if (val.kind === "union")
     return val.options.map((option) => joinTypeOf(cx, option, read, rename, depth)).reduce(leastUpperBound);
   if (val.kind === "text")
@@ -120,6 +130,8 @@ export function joinTypeOf(
 function joinForms(a: Form, b: Form): Form {
   if (a.kind === "number" && b.kind === "number")
     return b.rank > a.rank || (a.rank === WHOLE && b.signedZero && !a.signedZero) ? b : a;
+  if (a.kind === "bigint" && b.kind === "bigint")
+    return isWithin(b.bounds, a.bounds) ? a : { ...a, bounds: hullOf(a.bounds, b.bounds) };
   if (a.kind === "view" && b.kind === "view") {
     const constants = a.constants.map((own, at) => (own?.value === b.constants[at]?.value ? own : undefined));
     return constants.every((own, at) => own === a.constants[at]) ? a : { ...a, constants };
@@ -163,6 +175,7 @@ function typesOfForm(cx: Context, form: Form): Type[] {
   if (form.kind === "struct") return [...form.fields.values()].flatMap((type) => typesOf(cx, type));
   if (form.kind === "number")
     return form.rank !== WHOLE ? [cx.typeOf(form.rank)] : form.signedZero ? ["i64", "bool"] : ["i64"];
+  if (form.kind === "bigint") return typesOfBig(form.bounds);
   if (form.kind === "view") return form.constants.flatMap((own) => (own ? [] : ["i64" as const]));
   return form.kind === "bool" ? ["bool"] : [];
 }
@@ -180,6 +193,7 @@ function flattenNumber(cx: Context, val: Numeric, { rank, signedZero }: Form & {
 function tagOf(val: Val): string {
   if (isBoolean(val)) return "bool";
   if (isNumeric(val)) return "number";
+  if (isBigInt(val)) return "bigint";
   if (val.kind === "memory" && val.view) return viewTag(val);
   return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
 }
@@ -210,6 +224,7 @@ export function flatten(cx: Context, val: Val, type: JoinType, read: Reader): Va
     if (form.tag !== tag) return typesOfForm(cx, form).map((type) => constant(type, 0));
     if (form.kind === "bool") return [truth(cx, val)];
     if (form.kind === "number") return flattenNumber(cx, val as Numeric, form);
+    if (form.kind === "bigint") return flattenBig(toBig(cx, val as BigIntVal), form.bounds);
     if (form.kind === "fixed") return [];
     if (form.kind === "view") return valuesOfView((val as Memory).view!).filter((_, at) => !form.constants[at]);
     return [...form.fields].flatMap(([name, field]) =>
@@ -233,6 +248,7 @@ export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
   const selector = type.length > 1 ? next() : undefined;
   const options = type.map((form): Val => {
     if (form.kind === "bool") return bool(next());
+    if (form.kind === "bigint") return rebuildBig(cx, form.bounds, next);
     if (form.kind === "fixed") return current(cx, form.val);
     if (form.kind === "view") {
       const [array, view] = [current(cx, form.of), viewFrom(form.constants.map((own) => own ?? next()))];

@@ -1,11 +1,13 @@
 /** `Math`, the tests of `Number`, and the intrinsics of the `Math` library. */
+import { roundToHalf } from "@offload-ts/core/internal";
 import type { Builder } from "../ir/builder.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
+import { roundedToHalf } from "../ir/halves.ts";
 import type { MathFunction, Value } from "../ir/types.ts";
 import type { Context } from "./context.ts";
 import { absolute, combine, roundQuotient } from "./integer-arithmetic.ts";
 import * as intrinsics from "./intrinsics.ts";
-import { numeric, onReals, someOption, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
+import { numeric, onReals, someOption, toHalfOperand, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { areWhole, binary, folded } from "./operators.ts";
 import { fromRounded, speculate } from "./speculation.ts";
 import {
@@ -128,6 +130,15 @@ function fround(cx: Context, [arg = UNDEFINED]: readonly Val[]): Val {
   return real(cx.b.convert(x.kind === "whole" ? rounded : cx.b.op("fence", rounded), cx.real));
 }
 
+/** `Math.f16round`, which kernels have on every engine. */
+export const f16round: (x: number) => number = Reflect.get(Math, "f16round") ?? ((x: number) => roundToHalf("f16", x));
+
+function lowerF16round(cx: Context, [arg = UNDEFINED]: readonly Val[]): Val {
+  const { b } = cx;
+  if (isKnownNumber(arg)) return { kind: "known", value: f16round(arg.value), real: true };
+  return real(b.convert(roundedToHalf(b, "f16", toHalfOperand(cx, arg)), cx.real));
+}
+
 /** `Number.isNaN` and its like do not convert their argument; the global ones do. */
 function test(
   key: string,
@@ -213,6 +224,7 @@ export function numberBuiltins(): [unknown, Builtin][] {
     ...math,
     ...machine,
     [Math.fround, { kind: "builtin", key: "Math.fround", call: fround }],
+    [f16round, { kind: "builtin", key: "Math.f16round", call: lowerF16round }],
     [Number.isNaN, test("Number.isNaN", Number.isNaN, false, lowerIsNaN)],
     [Number.isFinite, test("Number.isFinite", Number.isFinite, false, lowerIsFinite)],
     [Number.isInteger, test("Number.isInteger", Number.isInteger, false, lowerIsInteger)],

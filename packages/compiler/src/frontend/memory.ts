@@ -1,14 +1,18 @@
 /** Typed arrays: parameters, team and private arrays, and tables. Their bounds checks are added after range analysis. */
+import { arrayOfValues, isBigIntType, isHalf, type NumberArray } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType, elementBytes } from "@offload-ts/core/plugin";
 import { constant, FALSE } from "../ir/fold.ts";
-import { ELEMENTS, isReal, typeOfElement } from "../ir/scalar-types.ts";
-import type { AtomicOperator, Element, StatementOf, Type, Value } from "../ir/types.ts";
+import { ELEMENTS, isReal, typeOfElement, wideTypeOfElement } from "../ir/scalar-types.ts";
+import type { ArrayRef, AtomicOperator, Element, StatementOf, Type, Value } from "../ir/types.ts";
 import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
+import { compare } from "./bigint-arithmetic.ts";
+import { bigIntOfBits, indexOfBigInt, joinWords, storedBigInt } from "./bigints.ts";
 import type { Context } from "./context.ts";
-import { numeric, toClampedByte, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
+import { numeric, toClampedByte, toHalfOperand, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { toInteger } from "./speculation.ts";
 import {
+  type Big,
   DOUBLE,
   describe,
   isBoolean,
@@ -46,7 +50,10 @@ export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site, is
   if (isBoolean(val)) cx.fail("An index must be a number, but this is a boolean. Write `+(…)` to get 0 or 1.");
   // As an index, `null` and `false` are no more numbers than `undefined` is.
   const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
-  const number = numeric(cx, val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : val);
+  const number = numeric(
+    cx,
+    val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : indexOfBigInt(cx, val),
+  );
   const reject = (bad: Value, x: Value): void => cx.check(bad, siteFor(x.type), () => wordsOf(b, x));
   if (number.kind === "whole") {
     if (number.unless) reject(number.unless.when, toReal(cx, number));
@@ -97,12 +104,15 @@ function access<T>({ b }: Context, { view }: Memory, emit: () => T): T {
   return result;
 }
 
-function fromElement(cx: Context, { rank }: Memory, value: Value): Numeric {
+function fromElement(cx: Context, { array: { element }, rank }: Memory, value: Value): Numeric | Big {
+  if (isBigIntType(element)) return bigIntOfBits(cx, value, element);
   return rank === WHOLE ? whole(cx, value) : real(cx.b.convert(value, cx.typeOf(rank)), rank);
 }
 
 function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
   const type = typeOfElement(array.element);
+  if (isBigIntType(array.element)) return storedBigInt(cx, val).bits;
+  if (isHalf(array.element)) return toHalfOperand(cx, val);
   if (isReal(type)) return toReal(cx, val, type);
   return clamped ? toClampedByte(cx, val) : cx.b.convert(toInt32(cx, val), type);
 }
@@ -115,9 +125,13 @@ export function lengthOf(cx: Context, { array, table, view }: Memory): Numeric {
     : known(array.length);
 }
 
-export function load(cx: Context, memory: Memory, index: Val, label?: string): Numeric {
-  const loaded = access(cx, memory, () => cx.b.load(memory.array, indexInto(cx, memory, index, label)));
-  return fromElement(cx, memory, loaded);
+export function load(cx: Context, memory: Memory, index: Val, label?: string): Numeric | Big {
+  const at = indexInto(cx, memory, index, label);
+  const from = (array: ArrayRef): Value =>
+    access(cx, memory, () => cx.b.load(array, at, wideTypeOfElement(array.element)));
+  const { type, highWords } = memory.table?.bigInts ?? {};
+  if (type) return bigIntOfBits(cx, joinWords(cx, from(memory.array), from(highWords!)), type);
+  return fromElement(cx, memory, from(memory.array));
 }
 
 export function store(cx: Context, memory: Memory, index: Val, val: Val, label?: string): void {
@@ -129,23 +143,54 @@ export function store(cx: Context, memory: Memory, index: Val, val: Val, label?:
   access(cx, memory, () => cx.b.store(memory.array, indexInto(cx, memory, index, label), toElement(cx, memory, val)));
 }
 
-export function atomic(cx: Context, op: AtomicOperator, target: Val, index: Val, operands: readonly Val[]): Numeric {
+const REAL_ATOMICS: readonly AtomicOperator[] = ["add", "min", "max", "exchange"];
+
+export function atomic(
+  cx: Context,
+  op: AtomicOperator,
+  target: Val,
+  index: Val,
+  operands: readonly Val[],
+): Numeric | Big {
   if (target.kind !== "memory" || target.table || target.array.space === "private") {
     cx.fail(
       `An atomic operation works on an array parameter or a \`shared\` array, but was given ${describe(target)}.`,
     );
   }
   const { array } = target;
-  const allowed = op === "add" ? ["i32", "u32", "f32", "f64"] : ["i32", "u32"];
+  const allowed = ["i32", "u32", "i64", "u64", ...(REAL_ATOMICS.includes(op) ? ["f32", "f64", "f16", "bf16"] : [])];
   if (!allowed.includes(array.element)) {
-    const advice = op === "min" || op === "max" ? ", or the `reduce` option" : "";
     cx.fail(
-      `This atomic operation works on ${allowed.join(", ")} elements, but \`${array.name}\` has ${array.element}. Use one of those${advice}.`,
+      `This atomic operation works on ${allowed.join(", ")} elements, but \`${array.name}\` has ${array.element}. Use one of those.`,
     );
   }
   const [value, ...expected] = operands.map((operand) => toElement(cx, target, operand));
-  const old = access(cx, target, () => cx.b.atomic(op, array, indexInto(cx, target, index), value!, ...expected));
-  return fromElement(cx, target, old);
+  const at = indexInto(cx, target, index);
+  if (isBigIntType(array.element) && (op === "min" || op === "max")) return atomicExtreme(cx, op, target, at, value!);
+  return fromElement(
+    cx,
+    target,
+    access(cx, target, () => cx.b.atomic(op, array, at, value!, ...expected)),
+  );
+}
+
+/** The IR has no such atomic on 64 bits. It swaps for as long as the value beats what it finds, which is seldom. */
+function atomicExtreme(cx: Context, op: "min" | "max", target: Memory, at: Value, value: Value): Big {
+  const { b } = cx;
+  const swap = (next: Value, expected: Value): Value =>
+    access(cx, target, () => b.atomic("compareExchange", target.array, at, next, expected));
+  const bigOf = (bits: Value): Big => fromElement(cx, target, bits) as Big;
+  const seen = b.variable("b64");
+  b.set(seen, swap(value, value));
+  b.loop((done) => {
+    const old = b.get(seen);
+    const [less, greater] = op === "min" ? [value, old] : [old, value];
+    b.if(b.op("not", compare(cx, "lt", bigOf(less), bigOf(greater))), () => b.exit(done));
+    const found = swap(value, old);
+    b.if(b.op("eq", found, old), () => b.exit(done));
+    b.set(seen, found);
+  });
+  return bigOf(b.get(seen));
 }
 
 export function constantLength(cx: Context, length: Val | undefined): number {
@@ -202,9 +247,15 @@ export function fill(cx: Context, memory: Memory, val: Val): void {
 }
 
 /** A table of constants. In one of f64, each counts as a literal. */
-export function newTable(cx: Context, name: string, type: ElementType, values: ArrayLike<number>): Memory {
-  const [id, element] = [cx.b.id(), type === "f64" ? cx.typeOf(DOUBLE) : elementOf(type)];
-  const data = Array.from(new ARRAY_CLASSES[element](values as readonly number[]));
+export function newTable(cx: Context, name: string, type: ElementType, values: ArrayLike<number | bigint>): Memory {
+  if (isBigIntType(type)) {
+    const wordsAt = (shift: number): number[] =>
+      Array.from(values, (value) => Number(BigInt.asUintN(32, BigInt(value) >> BigInt(shift))));
+    const [low, high] = [newTable(cx, name, "u32", wordsAt(0)), newTable(cx, name, "u32", wordsAt(32))];
+    return { ...low, table: { length: values.length, bigInts: { type, highWords: high.array } } };
+  }
+  const [id, element] = [cx.b.id(), type === "f64" ? cx.typeOf(DOUBLE) : isHalf(type) ? "f32" : elementOf(type)];
+  const data = Array.from(arrayOfValues(element, values) as NumberArray);
   const highest = (rank: Rank, value: number): Rank => Math.max(rank, rankOfConstant(value)) as Rank;
   return {
     kind: "memory",

@@ -1,15 +1,30 @@
 /** `console.log` and `throw`. The text stays on the host; only the numbers in it travel. */
+import { machineType } from "../ir/scalar-types.ts";
 import { MAX_LOG_WORDS, type Value } from "../ir/types.ts";
 import { type Part, wordsOf } from "../sites.ts";
+import { held } from "./bigint-arithmetic.ts";
+import { INT64, isWithin, UINT64 } from "./bigint-bounds.ts";
+import { bigIntOfBits } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath } from "./flow.ts";
 import { elementsOf } from "./members.ts";
 import { toOwnReal } from "./numbers.ts";
 import { fieldsOf } from "./objects.ts";
-import { describe, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
+import { concatenate } from "./operators.ts";
+import { describe, holdsBigInt, isBigInt, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
 
 function separated(groups: readonly Val[][], separator: string): Val[] {
   return groups.flatMap((group, at) => (at === 0 ? group : [known(separator), ...group]));
+}
+
+/** A BigInt as text, with no `n`. One that may have either sign and 64 bits is printed as whichever type holds it. */
+function digitsOf(cx: Context, val: Val): Val {
+  if (val.kind === "union") return { ...val, options: val.options.map((option) => concatenate([option])) };
+  if (val.kind !== "bigint") return val;
+  const x = held(cx, val);
+  if (isWithin(x, INT64) || isWithin(x, UINT64)) return x;
+  const options = (["u64", "i64"] as const).map((type) => concatenate([bigIntOfBits(cx, x.bits, type)]));
+  return { kind: "union", selector: x.negative, options };
 }
 
 /** A value as a run of constants, numbers and unions. */
@@ -18,7 +33,9 @@ function spell(cx: Context, val: Val, depth = 0): Val[] {
     const { when, real: exceptional } = val.unless;
     return [{ kind: "union", selector: when, options: [{ kind: "whole", value: val.value }, real(exceptional)] }];
   }
-  if (val.kind === "text") return val.parts.flatMap((part) => spell(cx, part, depth));
+  if (val.kind === "text")
+    return val.parts.flatMap((part) => (holdsBigInt(part) ? digitsOf(cx, part) : spell(cx, part, depth)));
+  if (isBigInt(val)) return [digitsOf(cx, val), known("n")];
   if ((val.kind !== "struct" && val.kind !== "memory") || depth > 2) return [val];
   const isArray = val.kind === "memory" || val.tuple;
   const items = isArray
@@ -36,10 +53,14 @@ function emit(cx: Context, vals: readonly Val[], send: (parts: Part[], words: Va
   const words: Value[] = [];
   const parts = vals.map((val): Part => {
     if (val.kind === "known") return String(val.value);
+    if (val.kind === "bigint") {
+      words.push(...wordsOf(cx.b, val.bits));
+      return { value: isWithin(val, INT64) ? "i64" : "u64" };
+    }
     if (val.kind !== "bool" && !isNumeric(val)) return `[${describe(val)}]`;
     const value = val.kind === "bool" || val.kind === "whole" ? val.value : toOwnReal(cx, val);
     words.push(...wordsOf(cx.b, value));
-    return { value: value.type };
+    return { value: machineType(value.type) };
   });
   send(parts, words);
   return UNDEFINED;

@@ -1,6 +1,7 @@
 /** JavaScript's conversions between kinds of value, as IR. */
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import type { RealType, Value } from "../ir/types.ts";
+import { isNonZero } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { pick } from "./flow.ts";
 import { isNegativeZero, negativeZeroOf, roundQuotient } from "./integer-arithmetic.ts";
@@ -10,6 +11,7 @@ import {
   DOUBLE,
   describe,
   highestRank,
+  isBigInt,
   isKnownNumber,
   isNullish,
   isNumeric,
@@ -54,6 +56,12 @@ export function numeric(cx: Context, val: Val): Numeric {
   if (val.kind === "known" && typeof val.value === "boolean") return known(Number(val.value));
   if (val.kind === "union") return unionToNumber(cx, val);
   if (isString(val)) cx.fail("A kernel has no strings as values; they may only be printed or thrown. Use a number.");
+  if (isBigInt(val)) {
+    cx.fail(
+      "A number is needed here, but this is a BigInt. JavaScript does not mix the two: convert it with `Number(x)`. " +
+        "To choose between BigInts, write `a < b ? a : b`.",
+    );
+  }
   const [field] = val.kind === "struct" && !val.tuple ? val.fields.keys() : [];
   const isArray = val.kind === "memory" || val.kind === "struct";
   const advice = field
@@ -94,6 +102,12 @@ export function toReal(cx: Context, val: Val, type: RealType = cx.real): Value {
       return unless ? b.select(unless.when, b.convert(unless.real, type), converted) : converted;
     }
   }
+}
+
+/** An `f32` that rounds to 16 bits as the number itself does. */
+export function toHalfOperand(cx: Context, val: Val): Value {
+  const x = toOwnReal(cx, numeric(cx, val));
+  return x.type === "f32" ? x : cx.b.compute("toOddF32", "f32", [x]);
 }
 
 /** Brings numbers to their highest rank, at least `least`, and applies an operation there. */
@@ -154,6 +168,8 @@ export function truth(cx: Context, val: Val): Value {
       return val.value;
     case "real":
       return b.op("lt", 0, b.op("abs", val.value));
+    case "bigint":
+      return isNonZero(cx, val);
     case "quotient":
       return b.op("ne", val.top.value, 0);
     case "whole": {

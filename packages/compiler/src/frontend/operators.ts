@@ -4,6 +4,7 @@ import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import { positionKey, type Value } from "../ir/types.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { bySquaring, realPower } from "../math/strength.ts";
+import { bigIntIn, bigIntOperator, equalsBigInt } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { combine, opposite, remainder, roundQuotient } from "./integer-arithmetic.ts";
 import { newTable } from "./memory.ts";
@@ -11,9 +12,12 @@ import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } 
 import { shareOrigin } from "./objects.ts";
 import { speculate } from "./speculation.ts";
 import {
+  type BigIntVal,
   bool,
   DOUBLE,
   FROZEN_ORIGINS,
+  holdsBigInt,
+  isBigInt,
   isBoolean,
   isKnownNumber,
   isNullish,
@@ -156,6 +160,7 @@ function mayBeSame(a: Struct, b: Struct): boolean {
 function equal(cx: Context, left: Val, right: Val, loose: boolean): Value {
   if (left.kind === "union") return someOption(cx, left, (option) => equal(cx, option, right, loose));
   if (right.kind === "union") return equal(cx, right, left, loose);
+  if (isBigInt(left) || isBigInt(right)) return equalsBigInt(cx, left, right, loose);
   if (isBoolean(left) && isBoolean(right)) return cx.b.op("not", cx.b.op("xor", truth(cx, left), truth(cx, right)));
   const counts = (val: Val): boolean => isNumeric(val) || (loose && !isNullish(val));
   if (counts(left) && counts(right) && (isNumeric(left) || isNumeric(right) || isBoolean(left) || isBoolean(right))) {
@@ -183,6 +188,9 @@ function bitwise(cx: Context, op: "&" | "|" | "^" | "<<" | ">>" | ">>>", left: V
 }
 
 export function binary(cx: Context, op: BinaryOperator, left: Val, right: Val): Val {
+  if (op === "+" && (isString(left) || isString(right))) return concatenate([left, right]);
+  const ofBigInts = (holdsBigInt(left) || holdsBigInt(right)) && bigIntOperator(cx, op, left, right);
+  if (ofBigInts) return ofBigInts;
   switch (op) {
     case "==":
     case "===":
@@ -207,7 +215,6 @@ export function binary(cx: Context, op: BinaryOperator, left: Val, right: Val): 
     case "instanceof":
       return cx.fail(`A kernel has no \`${op}\` operator. Pass a number that says which case this is.`);
     default:
-      if (op === "+" && (isString(left) || isString(right))) return concatenate([left, right]);
       return arithmetic(cx, op, numeric(cx, left), numeric(cx, right));
   }
 }
@@ -219,7 +226,18 @@ export function concatenate(vals: readonly Val[]): Val {
     : { kind: "text", parts };
 }
 
-export function negate(cx: Context, val: Val): Numeric {
+/** JavaScript's ToNumeric. */
+export function numberOrBigInt(cx: Context, val: Val): Numeric | BigIntVal {
+  return holdsBigInt(val) ? bigIntIn(cx, val) : numeric(cx, val);
+}
+
+/** The constant as a number, or as a BigInt if the other operand is one. */
+export function constantLike(other: Val, value: number): Known {
+  return known(holdsBigInt(other) ? BigInt(value) : value);
+}
+
+export function negate(cx: Context, val: Val): Val {
+  if (holdsBigInt(val)) return binary(cx, "-", constantLike(val, 0), val);
   const number = numeric(cx, val);
   switch (number.kind) {
     case "known":

@@ -1,11 +1,12 @@
 /** Brings in the functions and constants that `uses` and `helper` list. */
-import { elementTypeOf } from "@offload-ts/core/internal";
+import { elementTypeOf, isBigIntType } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 import type { GlobalArray, Type } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import { type Argument, type Capture, isTooLong } from "../outer/capture.ts";
 import type { Table } from "../outer/carriers.ts";
 import { type AnyFunction, type Uses, valuesOf } from "../outer/uses.ts";
+import { bigIntOfBits } from "./bigints.ts";
 import { listedIn, pathOf } from "./build-tools.ts";
 import type { Context } from "./context.ts";
 import { builtinFor } from "./globals.ts";
@@ -133,12 +134,13 @@ function importArgument(cx: Context, { at, param: { type }, carrier, value }: Ar
   const { b, state } = cx;
   const param = state.userParams + at;
   const rank = type !== "f64" ? rankOfData(type as ElementType) : carrier === "extended" ? EXTENDED : DOUBLE;
-  if (typeof value !== "number") {
+  if (typeof value === "object") {
     const [id, element] = [b.id(), elementOf(type as ElementType)];
     const array: GlobalArray = { id, name, element, space: "global", param, group: param, readOnly: false };
     return { kind: "memory", key: `table ${id}`, array, clamped: false, rank, table: { length: value.length } };
   }
   return b.into(state.prologue, (): Val => {
+    if (isBigIntType(type)) return bigIntOfBits(cx, b.input({ what: "scalar", param }, "b64"), type);
     const input = b.input({ what: "scalar", param }, type as Type);
     return rank === WHOLE ? { kind: "whole", value: b.convert(input, "i64"), outer: true } : real(input, rank);
   });
@@ -147,7 +149,7 @@ function importArgument(cx: Context, { at, param: { type }, carrier, value }: Ar
 function importCapture(cx: Context, capture: Capture, name: string): Val {
   const { value, argument, keys, contents } = capture;
   if (argument) return importArgument(cx, argument, name);
-  if (typeof value === "bigint" || typeof value === "symbol") return cannotUse(name, `a ${typeof value}`);
+  if (typeof value === "symbol") return cannotUse(name, "a symbol");
   if (value === undefined) return { ...UNDEFINED, why: `\`${name}\` has no value at this launch` };
   if (Object(value) !== value) return known(value as Primitive);
   const builtin = builtinFor(value);
@@ -165,7 +167,7 @@ function importCapture(cx: Context, capture: Capture, name: string): Val {
 
 function cannotUse(name: string, what: string): Val {
   return unusable(
-    `\`${name}\` is ${what}. A kernel can use outer functions, numbers and booleans, and typed arrays, arrays and plain objects of them. Pass other data, and a \`DeviceArray\`, as an array parameter.`,
+    `\`${name}\` is ${what}. A kernel can use outer functions, numbers, BigInts and booleans, and typed arrays, arrays and plain objects of them. Pass other data, and a \`DeviceArray\`, as an array parameter.`,
   );
 }
 

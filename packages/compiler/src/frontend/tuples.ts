@@ -14,6 +14,7 @@ import {
   FROZEN_ORIGINS,
   highestRank,
   isKnownNumber,
+  type Known,
   type Memory,
   REAL,
   type Struct,
@@ -34,7 +35,16 @@ function integerType(values: readonly number[]): ElementType | undefined {
   return values.every((value) => Object.is(value, value >>> 0)) ? "u32" : undefined;
 }
 
-function tableOf(cx: Context, name: string, values: readonly number[], type: ElementType): Memory {
+/** The type of a table that holds these values, if they are constants and one does. */
+function tableTypeOf(cx: Context, elements: readonly Val[]): ElementType | undefined {
+  if (elements.every(isKnownNumber))
+    return highestRank(elements) === REAL ? cx.real : (integerType(elements.map(({ value }) => value)) ?? "f64");
+  const survive = (wrap: typeof BigInt.asIntN): boolean =>
+    elements.every((val) => val.kind === "known" && typeof val.value === "bigint" && wrap(64, val.value) === val.value);
+  return survive(BigInt.asUintN) ? "u64" : survive(BigInt.asIntN) ? "i64" : undefined;
+}
+
+function tableOf(cx: Context, name: string, values: readonly (number | bigint)[], type: ElementType): Memory {
   const identity = `${type} ${values.map((value) => (Object.is(value, -0) ? "-0" : value))}`;
   const { imports } = cx.state;
   if (!imports.has(identity)) imports.set(identity, newTable(cx, name, type, values));
@@ -69,9 +79,9 @@ export function getElement(cx: Context, tuple: Struct, name: string, index: Val)
   if (imports.has(tuple)) return load(cx, imports.get(tuple) as Memory, whole(cx, at));
   cx.spendSteps(tuple.fields.size);
   const elements = fieldsOf(cx, tuple).map(([, val]) => val);
-  if (elements.every(isKnownNumber)) {
-    const values = elements.map(({ value }) => value);
-    const type = highestRank(elements) === REAL ? cx.real : (integerType(values) ?? "f64");
+  const type = tableTypeOf(cx, elements);
+  if (type) {
+    const values = (elements as Known<number | bigint>[]).map(({ value }) => value);
     const table = tableOf(cx, name, values, type);
     // An outer array cannot change, so it is gone through only once.
     if (tuple.origins === FROZEN_ORIGINS) imports.set(tuple, table);

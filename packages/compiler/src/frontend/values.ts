@@ -6,10 +6,11 @@ import type { OffloadError } from "@offload-ts/core/plugin";
 import type { Function as FunctionNode } from "acorn";
 import type { ArrayRef, Value } from "../ir/types.ts";
 import { MAX_WHOLE, needsF64 } from "../limits.ts";
+import type { Bounds } from "./bigint-bounds.ts";
 import type { Context } from "./context.ts";
 import type { Scope } from "./scope.ts";
 
-export type Primitive = number | boolean | string | undefined | null;
+export type Primitive = number | bigint | boolean | string | undefined | null;
 
 /** Known while compiling. Numbers keep JavaScript's precision until they meet a run-time value. */
 export interface Known<T extends Primitive = Primitive> {
@@ -69,9 +70,24 @@ export interface Real {
   readonly value: Value;
   readonly rank: Rank;
   readonly speculated?: Speculated;
+  /** It is `Number` of this, so as an index it needs no real arithmetic. */
+  readonly bigint?: Big;
 }
 
 export type Numeric = Known<number> | Whole | Quotient | Real;
+
+/** A BigInt. Its bounds hold for JavaScript's value, of any size. */
+export interface Big extends Bounds {
+  readonly kind: "bigint";
+  /** The low 64 bits, as a `b64`. */
+  readonly bits: Value;
+  /** A `bool`, which means nothing after an overflow. */
+  readonly negative: Value;
+  /** A `bool`: the value, or one that it was made from, lies outside -2^63 to 2^64 - 1. */
+  readonly overflow: Value;
+}
+
+export type BigIntVal = Known<bigint> | Big;
 
 /** A variable or a field. */
 export interface Slot {
@@ -126,7 +142,11 @@ export interface Memory {
   /** Of its elements. */
   readonly rank: Rank;
   /** For an outer array, which a kernel cannot change. */
-  readonly table?: { readonly length: number };
+  readonly table?: {
+    readonly length: number;
+    /** For constant BigInts, of which `array` has the low words. */
+    readonly bigInts?: { readonly type: "i64" | "u64"; readonly highWords: ArrayRef };
+  };
   readonly view?: View;
 }
 
@@ -167,7 +187,7 @@ export interface Unusable {
 }
 
 export type Val =
-  Known | Bool | Whole | Quotient | Real | Struct | Memory | Closure | Builtin | Union | Text | Unusable;
+  Known | Bool | Whole | Quotient | Real | Big | Struct | Memory | Closure | Builtin | Union | Text | Unusable;
 
 /** An integer, exact up to 2^53. */
 export const WHOLE = 0;
@@ -213,6 +233,15 @@ export function isNumeric(val: Val): val is Numeric {
   return val.kind === "whole" || val.kind === "quotient" || val.kind === "real" || isKnownNumber(val);
 }
 
+export function isBigInt(val: Val): val is BigIntVal {
+  return val.kind === "bigint" || (val.kind === "known" && typeof val.value === "bigint");
+}
+
+/** It is a BigInt, or may be one. */
+export function holdsBigInt(val: Val): boolean {
+  return val.kind === "union" ? val.options.some(isBigInt) : isBigInt(val);
+}
+
 export function isBoolean(val: Val): boolean {
   return val.kind === "bool" || (val.kind === "known" && typeof val.value === "boolean");
 }
@@ -240,6 +269,7 @@ export function highestRank(vals: readonly Val[], least: Rank = WHOLE): Rank {
 /** For messages. */
 export function describe(val: Val): string {
   if (isNumeric(val)) return "a number";
+  if (isBigInt(val)) return "a BigInt";
   if (isBoolean(val)) return "a boolean";
   if (isString(val)) return "a string";
   switch (val.kind) {

@@ -1,7 +1,9 @@
 /** The two arguments of a kernel's body. */
+import { isBigIntType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type Dim3, type ElementType, type Param } from "@offload-ts/core/plugin";
 import { isReal } from "../ir/scalar-types.ts";
 import type { AtomicOperator, GlobalArray, Input, Type } from "../ir/types.ts";
+import { bigIntOfBits } from "./bigints.ts";
 import { collectives } from "./collectives.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
@@ -22,6 +24,7 @@ function parameter(cx: Context, { name, type, array: isArray }: Param, param: nu
       rank: rankOfData(type),
     });
   }
+  if (isBigIntType(type)) return bigIntOfBits(cx, cx.b.input({ what: "scalar", param }, "b64"), type);
   const value = cx.b.input({ what: "scalar", param }, type as Type);
   if (type === "bool") return bool(value);
   return isReal(value.type) ? real(cx.b.convert(value, cx.real)) : whole(cx, value);

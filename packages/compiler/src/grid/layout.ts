@@ -1,7 +1,7 @@
 /** Lays a kernel's work items over a grid of teams. */
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import { Builder } from "../ir/builder.ts";
-import type { Body, KernelIR, MathFunction, RealType, Reduction, Type } from "../ir/types.ts";
+import type { Body, HalfConversion, KernelIR, MathFunction, RealType, Reduction, Type } from "../ir/types.ts";
 import { arraysIn } from "../ir/walk.ts";
 import { accumulate } from "./accumulate.ts";
 import { foldTeams } from "./fold-teams.ts";
@@ -31,6 +31,8 @@ export interface GridTarget {
   readonly unrollsArithmetic?: boolean;
   /** Memory has only 32-bit words, and each f64 operation is a long routine, so code that has some is not copied. */
   readonly emulatesF64?: boolean;
+  /** Those that the emitter takes as they are. */
+  readonly halfConversions?: readonly HalfConversion[];
   /** The `math` statements that the emitter takes as they are. */
   readonly hasInstruction?: (fn: MathFunction, type: RealType) => boolean;
 }

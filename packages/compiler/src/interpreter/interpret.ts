@@ -1,3 +1,4 @@
+import { arrayOfValues, isBigIntType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type Dim3, type Partials, type Report, type TypedArray } from "@offload-ts/core/plugin";
 import { evaluator, type Scalar } from "../ir/operators.ts";
 import type { ArrayRef, KernelIR, Reduction } from "../ir/types.ts";
@@ -8,7 +9,7 @@ export interface Interpretation {
   /** Work items along `i`, `j` and `k`, or teams along x, y and z. */
   readonly range: Dim3;
   /** In the order of the parameters. An array that the kernel never touches needs only a `length`. */
-  readonly args: readonly (number | TypedArray)[];
+  readonly args: readonly (number | bigint | TypedArray)[];
   readonly report: Pick<Report, "fault" | "log" | "partials">;
   /** Rounds `mulAdd` once, as most targets do, instead of twice. It is much slower. */
   readonly fused?: boolean;
@@ -42,10 +43,12 @@ class PairwiseTotal {
 }
 
 function storage(array: ArrayRef, args: Interpretation["args"]): TypedArray {
-  const arrayClass = ARRAY_CLASSES[array.element];
-  if (array.space === "constant") return new arrayClass(array.data);
-  // Unspecified contents are made conspicuous.
-  if (array.space !== "global") return new arrayClass(array.length).fill(0x55);
+  if (array.space === "constant") return arrayOfValues(array.element, array.data);
+  const arrayClass = ARRAY_CLASSES[array.element === "u64" ? "i64" : array.element];
+  if (array.space !== "global") {
+    // Unspecified contents are made conspicuous.
+    return new arrayClass(array.length).fill((isBigIntType(array.element) ? BigInt(0x55) : 0x55) as never);
+  }
   const given = args[array.param] as TypedArray;
   return new arrayClass(given.buffer as ArrayBuffer, given.byteOffset, given.length);
 }

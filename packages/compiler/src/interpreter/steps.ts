@@ -1,7 +1,9 @@
 /** Flattens the IR into a list of closures, so that a thread can pause at a barrier by keeping one number. */
+import { fromHalfBits, isBigIntType, isHalf, toHalfBits } from "@offload-ts/core/internal";
 import type { Dim3, Report, TypedArray } from "@offload-ts/core/plugin";
 import { isConvergent } from "../ir/effects.ts";
 import { evaluator, type Scalar } from "../ir/operators.ts";
+import { machineType } from "../ir/scalar-types.ts";
 import { groupSizeOf } from "../ir/teams.ts";
 import type { AtomicOperator, Body, KernelIR, MathFunction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { fusedMulAdd } from "./fused.ts";
@@ -27,7 +29,7 @@ export type Step = (thread: Thread) => undefined | number | "barrier" | "fault" 
 
 export interface Environment {
   readonly range: Dim3;
-  readonly args: readonly (number | TypedArray)[];
+  readonly args: readonly (number | bigint | TypedArray)[];
   readonly report: Pick<Report, "fault" | "log">;
   readonly fused: boolean;
   contribute(reduction: number, value: Scalar): void;
@@ -49,6 +51,23 @@ function atomicUpdate(op: AtomicOperator, type: Type): (old: Scalar, value: Scal
 
 function wideView({ buffer, byteOffset }: TypedArray, at: number): BigInt64Array {
   return new BigInt64Array(buffer, byteOffset + 4 * at, 1);
+}
+
+interface Cells {
+  read(thread: Thread, at: number): Scalar;
+  write(thread: Thread, at: number, value: Scalar): void;
+}
+
+/** A typed array converts for itself, unless it holds the bits of halves. */
+function cellsOf({ id, element }: Access["array"]): Cells {
+  const cells = (thread: Thread): Record<number, Scalar> => thread.arrays[id]!;
+  if (!isHalf(element)) {
+    return { read: (thread, at) => cells(thread)[at]!, write: (thread, at, value) => (cells(thread)[at] = value) };
+  }
+  return {
+    read: (thread, at) => fromHalfBits(element, cells(thread)[at] as number),
+    write: (thread, at, value) => (cells(thread)[at] = toHalfBits(element, value as number)),
+  };
 }
 
 /** A broken pass shows up here, not as a silent `undefined`. */
@@ -82,7 +101,7 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
 
   function register(value: Value): number {
     if (value.kind === "temp") return value.id;
-    return registers.push(value.type === "i64" ? BigInt(value.value) : value.value) - 1;
+    return registers.push(machineType(value.type) === "i64" ? BigInt(value.value) : value.value) - 1;
   }
 
   function input(statement: StatementOf<"input">): (thread: Thread) => number {
@@ -129,33 +148,37 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         return assign(result!.id, (r) => round(run(r[a] as number, r[b] as number), 0, 0));
       }
       case "input": {
-        const read = input(statement);
-        return assign(result!.id, (_, thread) => (result!.type === "i64" ? BigInt(read(thread)) : read(thread)));
+        const [read, isWide] = [input(statement), machineType(result!.type) === "i64"];
+        return assign(result!.id, (_, thread) => (isWide ? BigInt.asIntN(64, BigInt(read(thread))) : read(thread)));
       }
       case "get":
         return assign(result!.id, (r) => r[statement.variable.id]!);
       case "set":
         return assign(statement.variable.id, (r) => r[a]!);
       case "load":
-      case "uniformLoad":
+      case "uniformLoad": {
+        const { read } = cellsOf(statement.array);
         return (thread) => {
           let at = position(thread, statement, thread.registers[a]!, statement.results.length);
-          for (const { id } of statement.results) thread.registers[id] = thread.arrays[statement.array.id]![at++]!;
+          for (const { id } of statement.results) thread.registers[id] = read(thread, at++);
         };
+      }
       case "store": {
-        const values = args.slice(1);
+        const [values, { write }] = [args.slice(1), cellsOf(statement.array)];
         return (thread) => {
           let at = position(thread, statement, thread.registers[a]!, values.length);
-          for (const id of values) thread.arrays[statement.array.id]![at++] = thread.registers[id] as number;
+          for (const id of values) write(thread, at++, thread.registers[id]!);
         };
       }
       case "atomic": {
         const update = atomicUpdate(statement.op, result!.type);
+        const { read, write } = cellsOf(statement.array);
+        const spansTwo = result!.type === "i64" && !isBigIntType(statement.array.element);
         return assign(result!.id, (r, thread) => {
-          const [array, at] = [thread.arrays[statement.array.id]!, position(thread, statement, r[a]!, 1)];
-          if (result!.type === "i64") return Atomics.add(wideView(array, at), 0, r[b] as bigint);
-          const old = array[at]!;
-          array[at] = update(old, r[b]!, r[c]!) as number;
+          const at = position(thread, statement, r[a]!, 1);
+          if (spansTwo) return Atomics.add(wideView(thread.arrays[statement.array.id]!, at), 0, r[b] as bigint);
+          const old = read(thread, at);
+          write(thread, at, update(old, r[b]!, r[c]!));
           return old;
         });
       }

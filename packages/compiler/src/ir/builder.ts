@@ -5,6 +5,7 @@ import type {
   ArrayRef,
   AtomicOperator,
   Body,
+  HalfConversion,
   Input,
   LoopHints,
   LoopMarks,
@@ -18,6 +19,8 @@ import type {
   Value,
   Variable,
 } from "./types.ts";
+
+type Conversion = "convert" | "bitcast" | "toInt32" | "toOddF32" | HalfConversion;
 
 /** A number stands for a constant of the other operands' type. */
 type Operand = Value | number;
@@ -79,7 +82,7 @@ export class Builder {
   }
 
   /** An operator whose result's type follows from its operands. */
-  op(op: Exclude<Operator, "convert" | "toInt32" | "bitcast" | "select">, ...operands: Operand[]): Value {
+  op(op: Exclude<Operator, Conversion | "select">, ...operands: Operand[]): Value {
     const args = typed(operands);
     return this.compute(op, isComparison(op) ? "bool" : args[0]!.type, args);
   }
@@ -133,8 +136,8 @@ export class Builder {
     this.emit({ kind: "set", variable, args: [value], results: [], at: this.at });
   }
 
-  load(array: ArrayRef, index: Value): Temp {
-    const result = this.temp(typeOfElement(array.element));
+  load(array: ArrayRef, index: Value, type = typeOfElement(array.element)): Temp {
+    const result = this.temp(type);
     this.emit({ kind: "load", array, args: [index], results: [result], at: this.at });
     return result;
   }

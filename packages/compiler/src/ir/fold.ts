@@ -1,6 +1,6 @@
 /** Operations whose result is known without running them. */
 import { evaluator } from "./operators.ts";
-import { isReal } from "./scalar-types.ts";
+import { isReal, machineType } from "./scalar-types.ts";
 import type { Constant, Operator, Type, Value } from "./types.ts";
 
 export function constant(type: Type, value: number): Constant {
@@ -27,10 +27,13 @@ function is(value: Value | undefined, wanted: number): boolean {
 function foldConstants(op: Operator, type: Type, args: readonly Constant[]): Value | undefined {
   // Targets may round it once or twice, and one kernel should not mix the two.
   if (op === "mulAdd") return undefined;
-  const [a = 0, b = 0, c = 0] = args.map((arg) => (arg.type === "i64" ? BigInt(arg.value) : arg.value));
+  const [a = 0, b = 0, c = 0] = args.map((arg) => (machineType(arg.type) === "i64" ? BigInt(arg.value) : arg.value));
   const result = evaluator(op, args[0]!.type, type)(a, b, c);
-  if (typeof result === "bigint" && (result > 2n ** 53n || result < -(2n ** 53n))) return undefined;
-  return constant(type, Number(result));
+  // A whole number past 2^53 is left to its check. Other bits fold if a constant can hold them.
+  const value = Number(result);
+  const isHeld =
+    typeof result !== "bigint" || (BigInt(value) === result && (type === "b64" || Math.abs(value) <= 2 ** 53));
+  return isHeld ? constant(type, value) : undefined;
 }
 
 function foldIdentity(op: Operator, type: Type, args: readonly Value[]): Value | undefined {

@@ -1,8 +1,9 @@
 /** What each operator takes and means. The verifier, the folder and the interpreter all read this table. */
-import { isInteger, isReal, TYPES } from "./scalar-types.ts";
+import { fromHalfBits, toHalfBits } from "@offload-ts/core/internal";
+import { isInteger, isReal, machineType, TYPES } from "./scalar-types.ts";
 import type { Operator, Type } from "./types.ts";
 
-/** An `i64` is a bigint, a `bool` is 0 or 1, and the rest are numbers. */
+/** An integer of 64 bits is a bigint, a `bool` is 0 or 1, and the rest are numbers. */
 export type Scalar = number | bigint;
 
 /** Unary and binary operators ignore their later operands. */
@@ -30,6 +31,16 @@ function closed(arity: number, allows: (type: Type) => boolean): Signature {
 }
 
 const comparison: Signature = ([a, b], result) => a === b && isNumber(a!) && result === "bool";
+
+const narrowing: Signature = ([from], to) => from === "f32" && to === "i32";
+const widening: Signature = ([from], to) => from === "i32" && to === "f32";
+
+function roundToOdd(x: number): number {
+  const nearest = Float32Array.of(x);
+  const bits = new Int32Array(nearest.buffer);
+  if (Math.abs(nearest[0]! - x) > 0) bits[0] = (bits[0]! - Number(Math.abs(nearest[0]!) > Math.abs(x))) | 1;
+  return nearest[0]!;
+}
 
 /** Rounds to a whole number, ties to even. */
 export function roundToEven(x: number): number {
@@ -83,6 +94,11 @@ export const OPERATORS: Readonly<Record<Operator, OperatorRow>> = {
   },
   convert: { signature: ([from], to) => isNumber(from!) && isNumber(to) },
   toInt32: { signature: ([from], to) => isReal(from!) && to === "i32", exact: (a) => a },
+  toOddF32: { signature: ([from], to) => isReal(from!) && to === "f32", exact: roundToOdd },
+  toF16: { signature: narrowing, exact: (a) => toHalfBits("f16", a) },
+  toBF16: { signature: narrowing, exact: (a) => toHalfBits("bf16", a) },
+  fromF16: { signature: widening, exact: (a) => fromHalfBits("f16", a) },
+  fromBF16: { signature: widening, exact: (a) => fromHalfBits("bf16", a) },
   bitcast: { signature: ([from], to) => isReal(from!) !== isReal(to) && TYPES[from!].bits === TYPES[to].bits },
   sqrt: { signature: closed(1, isReal), slow: true, exact: (a) => Math.sqrt(a) },
   floor: { signature: closed(1, isReal), exact: (a) => Math.floor(a) },
@@ -98,7 +114,7 @@ export function isComparison(op: Operator): boolean {
 }
 
 /** Brings an exact result into its type. */
-const FIT: Record<Type, (value: Scalar) => Scalar> = {
+const FIT: Partial<Record<Type, (value: Scalar) => Scalar>> = {
   bool: (value) => (value as number) & 1,
   i32: (value) => (value as number) | 0,
   u32: (value) => (value as number) >>> 0,
@@ -132,7 +148,7 @@ function bigintToF32(value: bigint): number {
 }
 
 function convert(from: Type, to: Type): Evaluator {
-  const fit = FIT[to];
+  const fit = FIT[to]!;
   if (from === to) return (a) => a;
   if (to === "i64") return (a) => (Number.isFinite(a) ? fit(BigInt(Math.trunc(a as number))) : 0n);
   if (from !== "i64") return fit;
@@ -142,9 +158,10 @@ function convert(from: Type, to: Type): Evaluator {
 
 /** The function for an operator, given the types of its first operand and of its result. */
 export function evaluator(op: Operator, from: Type, to: Type): Evaluator {
+  if (from === "b64" || to === "b64") return evaluator(op, machineType(from), machineType(to));
   if (op === "convert") return convert(from, to);
   if (op === "bitcast") return bitcast(from, to);
-  const fit = FIT[to];
+  const fit = FIT[to]!;
   if (op === "mulAdd") return (a, b, c) => fit((fit((a as number) * (b as number)) as number) + (c as number));
   if (op === "mul" && (to === "i32" || to === "u32")) return (a, b) => fit(Math.imul(a as number, b as number));
   const { exact, wide = exact } = OPERATORS[op];

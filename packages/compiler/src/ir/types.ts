@@ -7,7 +7,11 @@ import type { Schedule } from "../schedule/types.ts";
 
 export type RealType = "f32" | "f64";
 
-export type Type = "bool" | "i32" | "u32" | "i64" | RealType;
+/**
+ * Backends never see `b64`. In wide IR, where an `i64` is a whole number that may not pass 2^53, it is the signed integer of
+ * 64 bits that wraps: the low bits of a BigInt.
+ */
+export type Type = "bool" | "i32" | "u32" | "i64" | "b64" | RealType;
 
 /** Assigned once, and visible to the statements that follow it in its own list, nested ones included. */
 export interface Temp {
@@ -34,7 +38,8 @@ export interface Variable {
   readonly type: Type;
 }
 
-export type Element = "f32" | "f64" | "i32" | "u32" | "i16" | "u16" | "i8" | "u8";
+/** `expandHalves` leaves no `f16` or `bf16`. Backends get `u64` as `i64`, which has the same bits. */
+export type Element = "f32" | "f64" | "f16" | "bf16" | "i64" | "u64" | "i32" | "u32" | "i16" | "u16" | "i8" | "u8";
 
 interface ArrayBase {
   readonly id: number;
@@ -67,10 +72,17 @@ export interface LocalArray extends ArrayBase {
 export interface ConstantArray extends ArrayBase {
   readonly space: "constant";
   readonly length: number;
+  /** Its element is no half and no integer of 64 bits. */
   readonly data: readonly number[];
 }
 
 export type ArrayRef = GlobalArray | LocalArray | ConstantArray;
+
+/**
+ * Between an `f32` and the 16 bits of a half, as an `i32` from 0 to 65535. It rounds to nearest, and a NaN stays some NaN.
+ * `expandHalves` spells out those that a target lacks.
+ */
+export type HalfConversion = "toF16" | "fromF16" | "toBF16" | "fromBF16";
 
 /**
  * Operands and result have one type unless a note says otherwise. Integers wrap. Reals follow IEEE 754, round to
@@ -116,6 +128,12 @@ export type Operator =
   | "convert"
   /** JavaScript's ToInt32 of a real. Backends never see it: `narrow` spells it out once the real's type is chosen. */
   | "toInt32"
+  /**
+   * A real as an `f32`, rounded to odd: toward zero, with the last bit set if anything was lost. Rounding that to 16 bits is
+   * the same as rounding only once. Backends never see it either.
+   */
+  | "toOddF32"
+  | HalfConversion
   /** Between `f32` and `i32` or `u32`, or between `f64` and `i64`. */
   | "bitcast"
   | "sqrt"
@@ -166,8 +184,9 @@ export type Input =
   | { readonly what: "index" | "extent" | "team" | "thread"; readonly axis: 0 | 1 | 2 };
 
 /**
- * They order no other access. Reals have `add`, `min`, `max` and `compareExchange`, which compares bits. On a narrow element
- * they store the low bits, and the operand of `min` and `max`, and the expected value, lie in its range.
+ * They order no other access. Reals have no bitwise ones, and their `compareExchange` compares bits. Integers of 64 bits have no
+ * `min` or `max`. On a narrow element they store as `store` does, and the expected value lies in its range, as does the
+ * operand of an integer's `min` and `max`.
  */
 export type AtomicOperator = "add" | "min" | "max" | "and" | "or" | "xor" | "exchange" | "compareExchange";
 
@@ -252,8 +271,8 @@ export type Statement =
   | (Shape<"get", None, One> & { readonly variable: Variable })
   | (Shape<"set", readonly [Value], None> & { readonly variable: Variable })
   /**
-   * An index counts elements, has any integer type, and is in range. Elements under 32 bits are loaded as `i32` and
-   * stored from the low bits of one. Backends get one value for each access; a backend's own pass may join neighbours
+   * An index counts elements, has any integer type, and is in range. Integers under 32 bits are loaded as `i32` and
+   * stored from the low bits of one; reals of 16 bits are loaded as `f32`, and rounded from one. Backends get one value for each access; a backend's own pass may join neighbours
    * into one access of 2 or more values, of at most 16 bytes and aligned to its size.
    */
   | (Shape<"load", readonly [index: Value], readonly Temp[]> & Access)

@@ -1,6 +1,6 @@
 import { OPERATORS } from "./operators.ts";
 import { print, typeName } from "./print.ts";
-import { isInteger, isReal, typeOfElement } from "./scalar-types.ts";
+import { isInteger, isReal, machineType, typeOfElement } from "./scalar-types.ts";
 import { bodiesOf, type Node } from "./tree.ts";
 import type { KernelIR, Statement, Type } from "./types.ts";
 
@@ -22,7 +22,7 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
     case "atomic": {
       const { element, implicit } = statement.array;
       const type = statement.kind === "atomic" && implicit && args[1] === "i64" ? "i64" : typeOfElement(element);
-      return isInteger(args[0]!) && all([...args.slice(1), ...results], type);
+      return isInteger(args[0]!) && all([...args.slice(1), ...results].map(machineType), type);
     }
     case "shuffle":
     case "collective":

@@ -9,7 +9,8 @@ import type { Geometry, LaneKernel, Layout, Plan, Sizes, Target } from "./ir/typ
 /**
  * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
  * cache line when its index plus `streamSkew` has none of the bits of `streamMask`, which is 0 if steps are not
- * aligned. The skew is negative if the output goes around the caches.
+ * aligned. The skew is negative if the output goes around the caches. A BigInt has its low word among the `args`; the high
+ * words follow the last of those, in the same order.
  */
 export const SLOTS = {
   range: 0,
@@ -32,6 +33,10 @@ const PARTIALS = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: 
 
 function roundUp(amount: number, unit: number): number {
   return Math.ceil(amount / unit) * unit;
+}
+
+function wordOf(value: bigint, shift: number): number {
+  return Number(BigInt.asUintN(32, value >> BigInt(shift)));
 }
 
 export function layoutOf(ir: Pick<KernelIR, "threads" | "rank">, target: Target, { range, args }: Sizes): Layout {
@@ -108,7 +113,8 @@ export function planLaunch(
     slots[SLOTS.streamMask] = LINE_BYTES / elementBytes - 1;
     slots[SLOTS.streamSkew] = ((addressOf(param) % LINE_BYTES) - (streams ? LINE_BYTES : 0)) / elementBytes;
   }
-  for (const arg of launch.args) slots.push(numberOf(arg));
+  for (const arg of launch.args) slots.push(typeof arg === "bigint" ? wordOf(arg, 0) : numberOf(arg));
+  for (const arg of launch.args) if (typeof arg === "bigint") slots.push(wordOf(arg, 32));
   // A step costs the same however few of its lanes have work.
   const paidFor = rows * Math.ceil(columns / geometry.narrow) * geometry.narrow;
   const cycles = geometry.bounded ? paidFor * cost : Number.POSITIVE_INFINITY;

@@ -1,7 +1,7 @@
 /** What a reading of a kernel saw of its outer values. The front end reads them only through captures. */
 import type { Param } from "@offload-ts/core/plugin";
 import { LIMITS } from "../limits.ts";
-import { type Carrier, carrierFor, copyOf, isTable, type Table, typeOfCarried } from "./carriers.ts";
+import { type Carried, type Carrier, carrierFor, copyOf, isTable, type Table, typeOfCarried } from "./carriers.ts";
 import { type AnyFunction, type Uses, usesOf } from "./uses.ts";
 
 /** By path, the outer numbers and tables that have been seen to change. */
@@ -15,7 +15,7 @@ export interface Argument {
   readonly path: string;
   readonly carrier: Carrier;
   /** As it was captured. The copy of a table is replaced and never changed, since queued launches may hold it. */
-  value: number | Table;
+  value: Carried;
 }
 
 export interface Capture {
@@ -118,16 +118,17 @@ export class Captures {
 
   #capture(value: unknown, path: string, name: string): Capture {
     const { keys, uses, contents } = this.#snapshot?.objects.get(value) ?? stateOf(value);
-    const carried = typeof value === "number" ? value : contents;
+    const carried = typeof value === "number" || typeof value === "bigint" ? value : contents;
     const argument = carried === undefined ? undefined : this.#argument(carried, path, name);
     return { value, path, children: new Map(), keys, uses, contents, argument };
   }
 
-  #argument(value: number | Table, path: string, name: string): Argument | undefined {
+  #argument(value: Carried, path: string, name: string): Argument | undefined {
     const [least, at] = [this.#changing.get(path), this.arguments.length];
     if (!least || at === LIMITS.outerArguments) return undefined;
     const carrier = carrierFor(value, least);
-    const [type, array] = [typeOfCarried(value, carrier), typeof value !== "number"];
+    if (!carrier) return undefined;
+    const [type, array] = [typeOfCarried(value, carrier), typeof value === "object"];
     const param = { name: `${name} (outer value ${at + 1})`, array, type } as Param;
     this.arguments.push({ at, param, path, carrier, value: array ? copyOf(value as Table, type) : value });
     return this.arguments[at];

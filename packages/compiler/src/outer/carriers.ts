@@ -5,13 +5,25 @@ import { needsF64 } from "../limits.ts";
 
 export type Table = TypedArray | readonly number[];
 
+/** What an argument can stand for. */
+export type Carried = number | bigint | Table;
+
+type Test = (value: number | bigint) => boolean;
+
+const numbers =
+  (takes: (value: number) => boolean): Test =>
+  (value) =>
+    typeof value === "number" && takes(value);
+
 /** Each with the numbers that it takes. A value that outgrows its carrier moves to a later one. */
 const CARRIERS = {
-  i32: (value: number): boolean => Object.is(value, value | 0),
-  u32: (value: number): boolean => Object.is(value, value >>> 0),
-  f64: (value: number): boolean => !needsF64(value),
-  extended: (): boolean => true,
-};
+  i32: numbers((value) => Object.is(value, value | 0)),
+  u32: numbers((value) => Object.is(value, value >>> 0)),
+  f64: numbers((value) => !needsF64(value)),
+  extended: numbers(() => true),
+  i64: (value) => typeof value === "bigint" && BigInt.asIntN(64, value) === value,
+  u64: (value) => typeof value === "bigint" && BigInt.asUintN(64, value) === value,
+} satisfies Record<string, Test>;
 
 export type Carrier = keyof typeof CARRIERS;
 
@@ -23,26 +35,30 @@ export function isTable(value: unknown): value is Table {
   return value.length > MAX_SEPARATE && value.findIndex((element) => typeof element !== "number") < 0;
 }
 
-export function carries(carrier: Carrier, value: number | Table): boolean {
+export function carries(carrier: Carrier, value: Carried): boolean {
   const takes = CARRIERS[carrier];
-  return typeof value === "number" ? takes(value) : takes === CARRIERS.extended || value.every((each) => takes(each));
+  return typeof value !== "object"
+    ? takes(value)
+    : takes === CARRIERS.extended || value.every((each: number | bigint) => takes(each));
 }
 
-/** The first carrier, from `least` on, that takes the value. A typed array keeps its own type. */
-export function carrierFor(value: number | Table, least: Carrier = "i32"): Carrier {
+/** The first carrier, from `least` on, that takes the value. A typed array keeps its own type. No carrier takes a BigInt past 64 bits. */
+export function carrierFor(value: Carried, least: Carrier = "i32"): Carrier | undefined {
   const own = elementTypeOf(value);
   if (own && own !== "f64") return "extended";
   const all = Object.keys(CARRIERS) as Carrier[];
   const from = Math.max(all.indexOf(least), own ? all.indexOf("f64") : 0);
-  return all.slice(from).find((carrier) => carries(carrier, value))!;
+  return [...all.slice(from), ...all].find((carrier) => carries(carrier, value));
 }
 
-export function typeOfCarried(value: number | Table, carrier: Carrier): ElementType {
+export function typeOfCarried(value: Carried, carrier: Carrier): ElementType {
   return elementTypeOf(value) ?? (carrier === "extended" ? "f64" : carrier);
 }
 
 export function copyOf(table: Table, type = elementTypeOf(table)): Table {
-  return type ? new ARRAY_CLASSES[type](table as readonly number[]) : table.slice();
+  if (!type) return table.slice();
+  // Only a `Float16Array` is a table of that type.
+  return Reflect.construct(type === "f16" ? Reflect.get(globalThis, "Float16Array") : ARRAY_CLASSES[type], [table]);
 }
 
 /** Whether two tables of one type and length have the same contents. */

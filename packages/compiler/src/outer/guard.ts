@@ -2,11 +2,11 @@
 import { elementTypeOf } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 import { type Capture, type Captures, type Changing, isPlain } from "./capture.ts";
-import { carrierFor, carries, copyOf, isTable, sameContents, type Table } from "./carriers.ts";
+import { type Carried, carrierFor, carries, copyOf, isTable, sameContents, type Table } from "./carriers.ts";
 import { type AnyFunction, textOf, type Uses, usesOf, valuesOf } from "./uses.ts";
 
 /** The values of the arguments that stand for outer values. */
-export type Outer = readonly (number | Table)[];
+export type Outer = readonly Carried[];
 
 function sameText(a: unknown, b: unknown): boolean {
   if (a === b) return true;
@@ -49,7 +49,7 @@ export class Guard {
   /** During a check: what stands in the place of each captured object, and those of them that are not that object. */
   readonly #seen = new Map<Capture, unknown>();
   readonly #replacements = new Set<unknown>();
-  #args: (number | Table)[] = [];
+  #args: Carried[] = [];
   #changing: Changing | undefined;
 
   constructor(captures: Captures) {
@@ -114,7 +114,7 @@ export class Guard {
 
   #samePrimitive({ value, path, argument }: Capture, now: unknown): boolean {
     if (!argument && Object.is(value, now)) return true;
-    if (typeof value !== "number" || typeof now !== "number") return false;
+    if (typeof value !== typeof now || (typeof now !== "number" && typeof now !== "bigint")) return false;
     if (!argument || !carries(argument.carrier, now)) return this.#noteChange(path, now);
     this.#args[argument.at] = now;
     return true;
@@ -135,8 +135,9 @@ export class Guard {
     return true;
   }
 
-  #noteChange(path: string, now: number | Table): false {
-    this.#changing?.set(path, carrierFor(now, this.#changing.get(path)));
+  #noteChange(path: string, now: Carried): false {
+    const carrier = carrierFor(now, this.#changing?.get(path));
+    if (carrier) this.#changing?.set(path, carrier);
     return false;
   }
 }

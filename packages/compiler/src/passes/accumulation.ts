@@ -1,5 +1,5 @@
 /** Privatises an element that a loop only accumulates into: its trips share a variable, and one atomic follows the loop. */
-import { identityOf } from "../analysis/reductions.ts";
+import { identityOf, isAccumulating } from "../analysis/reductions.ts";
 import { Builder } from "../ir/builder.ts";
 import { isConvergent, isPure } from "../ir/effects.ts";
 import { constant, FALSE, sameValue, TRUE } from "../ir/fold.ts";
@@ -32,7 +32,7 @@ function accumulateIn(b: Builder, loop: StatementOf<"loop" | "for">, isUsed: Set
   const totals = atomics.flatMap((atomic) => {
     const { op, array, args, results } = atomic;
     const { type } = results[0];
-    if (op === "exchange" || op === "compareExchange" || (strict && isReal(type))) return [];
+    if (!isAccumulating(op, array.element) || (strict && isReal(type))) return [];
     const commutes = (each: Access): boolean =>
       !mayOverlap(each.array, array) || (each.kind === "atomic" && each.op === op && each.array.id === array.id);
     const members = atomics.filter((each) => each.array.id === array.id && sameValue(each.args[0], args[0]));

@@ -12,7 +12,7 @@ import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
 import { isConvergent, terminates, writes } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
-import { ELEMENTS, isReal, keepsValues, typeOfElement } from "../ir/scalar-types.ts";
+import { ELEMENTS, isReal, keepsValues, wideTypeOfElement } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { bodiesOf, contains, mapBodies, mayOverlap, rewrite, walk } from "../ir/walk.ts";
 import { rangeOfType } from "../ranges/interval.ts";
@@ -33,7 +33,7 @@ function edit(body: Body, editOf: (statement: Statement) => Body | undefined): B
 /** The code runs on the operator's identity in place of the old value, which leaves the operand. */
 function reduceAtomically(b: Builder, { loads, stores, op }: Update, uses: Uses, edits: Edits): void {
   const { element } = stores[0]!.array;
-  const identity = constant(typeOfElement(element), identityOf(op!, element));
+  const identity = constant(wideTypeOfElement(element), identityOf(op!, element));
   for (const load of loads)
     edits.set(
       load,
@@ -110,8 +110,10 @@ export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[]
   const retried: [Update, Statement, Body][] = [];
   const transactions: Update[] = [];
   for (const found of findUpdates(new ValueGraph(ir.body), uses).filter(({ name }) => names.has(name))) {
-    const regroups = ir.arithmetic === "strict" && found.op === "add" && isReal(found.stores[0]!.args[1]!.type);
-    const update = regroups ? { ...found, op: undefined } : found;
+    const { type } = found.stores[0]!.args[1]!;
+    const regroups = ir.arithmetic === "strict" && found.op === "add" && isReal(type);
+    const isLacking = type === "b64" && (found.op === "min" || found.op === "max");
+    const update = regroups || isLacking ? { ...found, op: undefined } : found;
     const { op, stores, slice, isObserved } = update;
     if (isObserved) {
       transactions.push(update);
@@ -140,7 +142,7 @@ export function makeUpdatesAtomic(given: KernelIR, collisions: readonly string[]
   return { ...folded, body: removeDeadWideCode(folded.body, true) };
 }
 
-/** GPUs have atomics on 32-bit integers, and add reals. For the rest they need only compare and swap. */
+/** GPUs have atomics on integers of 32 and 64 bits, and add reals. For the rest they need only compare and swap. */
 export function expandAtomics<IR extends KernelIR>(ir: IR): IR {
   const b = new Builder(ir.nextId);
   const body = rewrite(ir.body, (statement) => {

@@ -1,6 +1,6 @@
 import type { Builder } from "../ir/builder.ts";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
-import { isReal, TYPES, typeOfElement } from "../ir/scalar-types.ts";
+import { isReal, TYPES, wideTypeOfElement } from "../ir/scalar-types.ts";
 import type { ArrayRef, StatementOf, Value, Variable } from "../ir/types.ts";
 
 /** As compare-and-swap compares: NaN is itself, and -0 is not 0. */
@@ -17,7 +17,7 @@ export class Reservation {
   readonly #isLinked: Variable;
 
   constructor(b: Builder, { element }: ArrayRef) {
-    [this.#b, this.#seen, this.#isLinked] = [b, b.variable(typeOfElement(element)), b.variable("bool")];
+    [this.#b, this.#seen, this.#isLinked] = [b, b.variable(wideTypeOfElement(element)), b.variable("bool")];
     b.set(this.#seen, constant(this.#seen.type, 0));
     b.set(this.#isLinked, FALSE);
   }

@@ -3,6 +3,7 @@
  * between its load and its store. What is left is a fetch-and-add, or a transaction that starts again if its
  * compare-and-swap fails. After an effect that cannot be taken back, a failure is a `RACE`.
  */
+import { isHalf } from "@offload-ts/core/internal";
 import { identityOf } from "../analysis/reductions.ts";
 import type { Update } from "../analysis/updates.ts";
 import { Uses } from "../analysis/uses.ts";
@@ -11,7 +12,8 @@ import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
 import { isConvergent, isPure, writes } from "../ir/effects.ts";
 import { constant } from "../ir/fold.ts";
-import { ELEMENTS, keepsValues, typeOfElement } from "../ir/scalar-types.ts";
+import { roundedToHalf } from "../ir/halves.ts";
+import { ELEMENTS, keepsValues, wideTypeOfElement } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf, Value, Variable } from "../ir/types.ts";
 import {
   bodiesOf,
@@ -89,6 +91,7 @@ function hoistStores(list: Body, update: Update): [upToStore: Body, rest: Body] 
 function storedValue(b: Builder, { array, args }: Store): Value {
   const { kind, bits } = ELEMENTS[array.element];
   if (keepsValues(array.element)) return args[1]!;
+  if (isHalf(array.element)) return roundedToHalf(b, array.element, args[1]!);
   if (kind === "unsigned") return b.op("and", args[1]!, 2 ** bits - 1);
   return b.op("shr", b.op("shl", args[1]!, 32 - bits), 32 - bits);
 }
@@ -114,7 +117,7 @@ class Transactions {
     const [head, sunk] = hoistStores(list.slice(first, last + 1), update);
     const dependents = chainedTo(head, hasLoad, update);
     const core = head.filter((each) => dependents.has(each));
-    const holder = b.variable(typeOfElement(update.loads[0]!.array.element));
+    const holder = b.variable(wideTypeOfElement(update.loads[0]!.array.element));
     for (const load of update.rereads) this.forwarded.set(load, holder);
     const forward = (store: Store): void => b.set(holder, storedValue(b, store));
     const atomic = b.collect(() => {
@@ -132,7 +135,7 @@ class Transactions {
     // An extreme may wrap after it has won.
     if (!op || op === "min" || op === "max" || !isStraight) return false;
     const { array, args, at } = store;
-    const identity = constant(typeOfElement(array.element), identityOf(op, array.element));
+    const identity = constant(wideTypeOfElement(array.element), identityOf(op, array.element));
     const operand = new Cloner(b);
     for (const { results } of loads) operand.bind(results[0]!, identity);
     operand.body(arithmetic);

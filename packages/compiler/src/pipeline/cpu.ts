@@ -11,6 +11,7 @@ import { limitRegisterPressure } from "../lanes/passes/register-pressure.ts";
 import { checkRequest, requestIn, type ScheduleRequest } from "../lanes/schedule.ts";
 import { vectorise } from "../lanes/vectoriser/vectorise.ts";
 import { expandCollectives } from "../passes/expand-collectives.ts";
+import { expandHalves } from "../passes/expand-halves.ts";
 import { expandMath } from "../passes/expand-math.ts";
 import { after, afterLanes } from "../stages.ts";
 
@@ -26,6 +27,7 @@ export function toLanes(
   const [arranged, nest] = arrangeNest(estimateTrips(expanded), target, layout, schedule);
   let ir = after("remove-fences", removeFences(arranged));
   ir = after("expand-math", expandMath(ir));
+  ir = after("expand-halves", expandHalves(ir, target.halfConversions));
   let lanes = afterLanes("vectorise", vectorise(ir, nest, target, layout, schedule));
   if (target.narrowLanes) lanes = afterLanes("narrow-integers", narrowIntegers(lanes, target));
   if (target.jit) lanes = afterLanes("peepholes", applyPeepholes(lanes));

@@ -22,21 +22,23 @@ import { expandAtomics } from "../passes/atomic-updates.ts";
 import { blockSums } from "../passes/block-sums.ts";
 import { eliminateCommonForms } from "../passes/common-subexpressions.ts";
 import { lowerCountedLoops } from "../passes/counted-loops.ts";
+import { expandHalves } from "../passes/expand-halves.ts";
 import { expandMathInPhases } from "../passes/expand-math.ts";
 import { shareF64Units } from "../passes/resource-sharing.ts";
 import { simplifyCopies } from "../passes/simplify.ts";
-import { splitDoubleArrays } from "../passes/split-doubles.ts";
+import { splitWideArrays } from "../passes/split-wide-arrays.ts";
 import { after } from "../stages.ts";
 
 /** Turns any kernel into one that a GPU can launch as `planGrid` says. */
 export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel> {
   let ir = after("expand-math", yield* expandMathInPhases(kernel, target.hasInstruction));
   ir = after("lower-collectives", lowerCollectives(ir, target));
-  if (target.emulatesF64) ir = after("split-double-arrays", splitDoubleArrays(ir));
+  if (target.emulatesF64) ir = after("split-wide-arrays", splitWideArrays(ir));
   const source = ir;
   const grid = layOut(source, target);
   ir = after("lay-out", grid.ir);
   ir = after("block-sums", blockSums(ir));
+  ir = after("expand-halves", expandHalves(ir, target.halfConversions));
   ir = after("expand-atomics", expandAtomics(ir));
   yield;
   if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));

@@ -34,13 +34,12 @@ function isOrdering({ statement }: Sink): boolean {
   return statement.kind === "compute" && (statement.op === "lt" || statement.op === "le");
 }
 
-/** A test for equality, a conversion to an integer, or a store in a Float64Array. */
+/** A test for equality, a conversion to an integer, or a store in a Float64Array or in an array of halves. */
 function isDiscrete({ statement, operands: [first, second] }: Sink): boolean {
   if (statement.kind !== "compute") return "array" in statement;
   const isEquality = (statement.op === "eq" || statement.op === "ne") && first !== second;
-  return (
-    isEquality || statement.op === "toInt32" || (statement.op === "convert" && statement.results[0].type !== "f32")
-  );
+  const isToInteger = statement.op === "toInt32" || (statement.op === "convert" && statement.results[0].type !== "f32");
+  return isEquality || isToInteger || statement.op === "toOddF32";
 }
 
 /** The backward slice of the kernel's exits, which is what stays when its other effects are taken out. */

@@ -72,7 +72,8 @@ export function demote(
     if (statement.kind === "set") return variableFor(statement.variable).type as RealType;
     if (statement.kind === "contribute") return typeOfOutput(statement.reduction);
     if (statement.kind !== "compute" || statement.op === "bitcast") return "f64";
-    return wideSinks.has(statement) && statement.results[0].type !== "f32" ? "f64" : "f32";
+    const isRoundedAnyway = statement.op === "convert" && statement.results[0].type === "f32";
+    return wideSinks.has(statement) && !isRoundedAnyway ? "f64" : "f32";
   }
 
   function visit(body: Body): Body {

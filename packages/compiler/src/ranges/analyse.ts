@@ -53,6 +53,7 @@ function rangeOfTable(data: readonly number[]): Interval {
 
 function elementRange(array: ArrayRef, index: Interval, reals: boolean | undefined): Interval {
   const row = ELEMENTS[array.element];
+  if (row.type === "i64") return RANGE_OF.b64;
   if (array.space !== "constant" || (row.kind === "real" && !reals)) return rangeOfType(row);
   return rangeOfTable(reals ? partOfTable(array, index) : array.data);
 }
@@ -171,7 +172,7 @@ function pass(
     } else if (statement.kind === "random") {
       if (reals) known.define(result!, interval(0, 1));
     } else if (statement.kind === "input") {
-      known.define(result!, inputRange(ir, box, statement.input));
+      known.define(result!, result!.type === "b64" ? RANGE_OF.b64 : inputRange(ir, box, statement.input));
     } else if (statement.kind === "collective" || statement.kind === "shuffle") {
       const range = exchangedRange(ir, statement, args[0]!);
       known.define(result!, isWholeSum(statement) ? (meet(range, WHOLE) ?? WHOLE) : range);
@@ -225,7 +226,8 @@ export function analyse(ir: KernelIR, box: Box, options: Options): Ranges {
       const [assumed, found] = [hull(hullOf(initial) ?? interval(0), carried.get(id)), hullOf(late)!];
       if (within(found, assumed) && round !== 2 * MAX_WIDENINGS) continue;
       const unbounded = type === "i64" ? WHOLE : RANGE_OF[type];
-      carried.set(id, round < MAX_WIDENINGS ? (isReal(type) ? widenReal : widen)(assumed, found) : unbounded);
+      const widens = round < MAX_WIDENINGS && type !== "b64";
+      carried.set(id, widens ? (isReal(type) ? widenReal : widen)(assumed, found) : unbounded);
       grown = true;
     }
     if (grown) last = run();

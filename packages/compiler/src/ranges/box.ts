@@ -1,7 +1,7 @@
 /** The box domain over launches: an interval for each extent and each parameter. */
 import { type LaunchFacts, MAX_EXTENT } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
-import { hull, type Interval, interval, meet, RANGE_OF, WHOLE, within } from "./interval.ts";
+import { EVERYTHING, hull, type Interval, interval, meet, RANGE_OF, WHOLE, within } from "./interval.ts";
 
 export interface Box {
   readonly range: readonly Interval[];
@@ -21,7 +21,7 @@ export function isSize({ array, type }: Param): boolean {
 }
 
 export function limitsOf({ array, type }: Param): Interval {
-  return array ? interval(0, WHOLE.hi) : RANGE_OF[type === "u64" ? "i64" : type];
+  return array ? interval(0, WHOLE.hi) : type === "i64" || type === "u64" ? EVERYTHING : RANGE_OF[type];
 }
 
 export function boxOfLaunch(params: readonly Param[], { range, values }: LaunchFacts): Box {

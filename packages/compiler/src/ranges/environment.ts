@@ -4,7 +4,18 @@
  */
 import { isReal } from "../ir/scalar-types.ts";
 import type { Operator, Temp, Type, Value } from "../ir/types.ts";
-import { add, exactRange, type Interval, interval, meet, negate, RANGE_OF, WHOLE, within } from "./interval.ts";
+import {
+  add,
+  exactRange,
+  type Interval,
+  interval,
+  meet,
+  negate,
+  RANGE_OF,
+  WHOLE,
+  within,
+  wrappingRange,
+} from "./interval.ts";
 import { limitFrom } from "./real-bounds.ts";
 import { rangeOfConstant, realRange, truncated } from "./reals.ts";
 
@@ -75,6 +86,9 @@ export class RangeEnvironment {
       const range = this.reals && type !== "bool" ? realRange(op, args, operands, this.definitions) : limits;
       return isReal(type) ? range : truncated(range, limits);
     }
+    if (type === "b64") return wrappingRange(op, operands);
+    // A BigInt becomes a whole number only where it is one.
+    if (type === "i64" && args[0]!.type === "b64") return meet(operands[0]!, WHOLE) ?? WHOLE;
     const exact = exactRange(op, type, operands);
     if (canOverflow(op, type)) return meet(exact, WHOLE) ?? WHOLE;
     return within(exact, RANGE_OF[type]) ? exact : RANGE_OF[type];
@@ -111,6 +125,8 @@ export class RangeEnvironment {
 
   /** Assumes that the value lies in the range. False if it cannot. */
   restrict(value: Value, range: Interval, depth = MAX_DEPTH): boolean {
+    // Its bounds may be rough, so nothing is worked out from them.
+    if (value.type === "b64") return true;
     const before = this.rangeOf(value);
     const after = onStride(meet(before, range), value.kind === "temp" ? this.strides.get(value.id) : undefined);
     if (!after) return false;

@@ -126,6 +126,23 @@ const ARITHMETIC: Partial<Record<Operator, Rule>> = {
   ne: (a, b) => verdict(!meet(a, b), a.lo === b.hi && a.hi === b.lo),
 };
 
+/** These rules hold for operands whose bounds are rough. */
+const WRAPPING: Partial<Record<Operator, Rule>> = {
+  add,
+  mul: multiply,
+  convert: ARITHMETIC.convert!,
+  select: ARITHMETIC.select!,
+  shr: (a, b) => (within(b, interval(0, 63)) ? ARITHMETIC.shr!(a, b, b) : EVERYTHING),
+  and: (a, b) => (a.lo >= 0 || b.lo >= 0 ? and(a, b) : EVERYTHING),
+  rem: (a, b) => (b.lo > 0 ? remainder(a, b) : EVERYTHING),
+};
+
+/** The range of a `b64`, which is known only while it is small, as when a mask has made an index of a hash. */
+export function wrappingRange(op: Operator, [a, b, c]: readonly Interval[]): Interval {
+  const range = WRAPPING[op]?.(a!, b!, c!) ?? EVERYTHING;
+  return magnitude(range) < MAX_WHOLE ? range : RANGE_OF.b64;
+}
+
 /** The range of an operator's result on integer or `bool` operands, before it wraps or overflows. */
 export function exactRange(op: Operator, type: Type, [a, b, c]: readonly Interval[]): Interval {
   const rule = ARITHMETIC[op] ?? (type === "bool" ? LOGIC[op] : type === "i64" ? undefined : BITWISE[op]);

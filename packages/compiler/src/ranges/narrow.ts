@@ -1,7 +1,7 @@
 /** Integer narrowing and check elimination: gives whole numbers the machine types decided, and spells out the checks that stay. */
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
-import { isWord } from "../ir/scalar-types.ts";
+import { isWord, machineType } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, LoopMarks, Statement, StatementOf, Temp, Type, Value, Variable } from "../ir/types.ts";
 import { mapBodies } from "../ir/walk.ts";
 import type { KernelModule } from "../kernel-module.ts";
@@ -37,13 +37,28 @@ function toInt32(b: Builder, x: Value): Value {
   );
 }
 
+/** Where the nearest f32 is not the number, the odd one of its two neighbours. */
+function toOddF32(b: Builder, x: Value): Value {
+  if (x.type === "f32") return x;
+  const nearest = b.convert(x, "f32");
+  const [size, roundedSize] = [b.op("abs", x), b.op("abs", b.convert(nearest, "f64"))];
+  const bits = b.bitcast(nearest, "i32");
+  const truncatedIfAbove = b.select(b.op("lt", size, roundedSize), b.op("or", b.op("sub", bits, 1), 1), bits);
+  return b.bitcast(b.select(b.op("lt", roundedSize, size), b.op("or", bits, 1), truncatedIfAbove), "f32");
+}
+
 export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions): KernelModule {
   const b = new Builder();
   const sites = [...wide.sites];
   const values = new Map<number, Value>();
   const variables = new Map<number, Variable>();
   const labels = new Map<number, number>();
-  const arrays = new Map(wide.ir.arrays.map((array) => [array.id, { ...array, id: b.id() }]));
+  const arrays = new Map(
+    wide.ir.arrays.map((array) => [
+      array.id,
+      { ...array, id: b.id(), element: array.element === "u64" ? "i64" : array.element },
+    ]),
+  );
   const contributions = [...decisions].filter(([{ kind }]) => kind === "contribute");
   const outputs = wide.outputs.map((output, at): Output => {
     const own = contributions.flatMap(([each, decision]) =>
@@ -62,7 +77,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
     b.if(bad, () => b.fault(sites.push(site) - 1, ...words()));
 
   function operand(value: Value, type: Type | undefined): Value {
-    const narrowed = value.kind === "temp" ? values.get(value.id)! : value;
+    const narrowed = value.kind === "temp" ? values.get(value.id)! : constant(machineType(value.type), value.value);
     return value.type === "i64" && type ? b.convert(narrowed, type) : narrowed;
   }
 
@@ -82,7 +97,8 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
     const [first] = args as [Value];
     if (known !== undefined) return constant("bool", Number(known));
     if (op === "toInt32") return toInt32(b, first);
-    if (wideResult.type !== "i64") return b.compute(op, wideResult.type, args);
+    if (op === "toOddF32") return toOddF32(b, first);
+    if (wideResult.type !== "i64") return b.compute(op, machineType(wideResult.type), args);
     if (op === "convert" && isWord(first.type)) return first;
     // The only shift of a whole number takes its upper word.
     if (op === "shr" && type !== "i64") return type === "u32" ? constant("u32", 0) : b.op("shr", first, 31);
@@ -107,7 +123,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
   }
 
   function variableFor({ id, type }: Variable, decision: Decision): Variable {
-    if (!variables.has(id)) variables.set(id, b.variable(decision.type ?? type));
+    if (!variables.has(id)) variables.set(id, b.variable(decision.type ?? machineType(type)));
     return variables.get(id)!;
   }
 
@@ -127,7 +143,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
   }
 
   function copy(statement: Statement, args: readonly Value[]): Value | undefined {
-    const results: readonly Temp[] = statement.results.map(({ type }) => b.temp(type));
+    const results: readonly Temp[] = statement.results.map(({ type }) => b.temp(machineType(type)));
     b.emit({ ...statement, args, results } as Statement);
     return results[0];
   }
@@ -147,7 +163,7 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
         const { input } = statement;
         if (input.what === "index" && input.axis >= wide.ir.rank) return constant("i32", 0);
         if (input.what === "thread" && wide.ir.threads![input.axis] === 1) return constant("i32", 0);
-        return b.input(input, decision.type ?? statement.results[0].type);
+        return b.input(input, decision.type ?? machineType(statement.results[0].type));
       }
       case "get":
         return b.get(variableFor(statement.variable, decision));

@@ -40,6 +40,7 @@ function sizeOf(a: Interval): Interval {
 const RULES: Partial<Record<Operator | MathFunction, Rule>> = {
   fence: (a) => a,
   toInt32: (a) => a,
+  toOddF32: (a) => a,
   convert: (a) => a,
   add,
   sub: (a, b) => add(a, negate(b)),

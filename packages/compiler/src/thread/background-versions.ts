@@ -78,7 +78,7 @@ export class BackgroundVersions extends Versions {
     const { length } = this.settings.params;
     const values = [
       ...facts.values.slice(0, length),
-      ...outer.map((each) => (typeof each === "number" ? each : each.length)),
+      ...outer.map((each) => (typeof each === "object" ? each.length : Number(each))),
     ];
     return {
       ...facts,

@@ -1,13 +1,13 @@
-import type { TypedArrays } from "@offload-ts/core/internal";
-import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
+import type { NumberType, TypedArrays } from "@offload-ts/core/internal";
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 
-type Maker<T extends ElementType> = (
+type Maker<T extends NumberType> = (
   contents: number | readonly number[],
   element?: (index: number) => number,
 ) => TypedArrays[T];
 
 /** An array from its elements, or from a length and a function of the index. */
-export function arrayOf<T extends ElementType>(type: T): Maker<T> {
+export function arrayOf<T extends NumberType>(type: T): Maker<T> {
   return (contents, element) => {
     const array = new ARRAY_CLASSES[type](typeof contents === "number" ? contents : contents.length);
     if (typeof contents !== "number") array.set(contents);
@@ -15,6 +15,8 @@ export function arrayOf<T extends ElementType>(type: T): Maker<T> {
     return array as TypedArrays[T];
   };
 }
+
+export const NUMBER_TYPES: readonly NumberType[] = ["f32", "f64", "i32", "u32", "i16", "u16", "i8", "u8", "u8c"];
 
 export const f32s = arrayOf("f32");
 export const f64s = arrayOf("f64");

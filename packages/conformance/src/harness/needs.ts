@@ -23,6 +23,8 @@ export function hasIeeeReals({ manifest }: Device): boolean {
 
 export const ieee = need("IEEE 754 special values and rounding", hasIeeeReals);
 
+export const wideAtomics = need("64-bit atomics", ({ manifest }) => !manifest.imageFormats.includes("wgsl"));
+
 export const hardwareSpeed = need("hardware speed, which a simulator lacks", ({ manifest }) => !manifest.simulated);
 
 export function team(x: number, y = 1, z = 1): Need {

@@ -1,10 +1,10 @@
-import type { LoopRange } from "@offload-ts/core/internal";
+import type { LoopRange, NumberArray } from "@offload-ts/core/internal";
 import type { TypedArray } from "@offload-ts/core/plugin";
 
 export type ReduceOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^" | "&&" | "||";
 export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;
 export type Contribution = number | boolean | Record<string, number> | undefined;
-export type PlainArguments = Record<string, number | boolean | TypedArray>;
+export type PlainArguments = Record<string, number | bigint | boolean | TypedArray>;
 
 export const REDUCTIONS: Record<ReduceOperator, { identity: number; join: (a: number, b: number) => number }> = {
   "+": { identity: 0, join: (a, b) => a + b },
@@ -18,7 +18,7 @@ export const REDUCTIONS: Record<ReduceOperator, { identity: number; join: (a: nu
   "||": { identity: 0, join: (a, b) => Number(Boolean(a || b)) },
 };
 
-type Atomic = (array: TypedArray, index: number, value: number, other: number) => number;
+type Atomic = (array: NumberArray, index: number, value: number, other: number) => number;
 
 function atomic(update: (old: number, value: number, other: number) => number): Atomic {
   return (array, index, value, other) => {
@@ -28,11 +28,11 @@ function atomic(update: (old: number, value: number, other: number) => number): 
   };
 }
 
-/** The work item's atomics, for one item at a time. */
+/** The work item's atomics, for one item at a time. They take BigInts too. */
 export const ATOMICS = {
   atomicAdd: atomic((old, value) => old + value),
-  atomicMin: atomic((old, value) => Math.min(old, value)),
-  atomicMax: atomic((old, value) => Math.max(old, value)),
+  atomicMin: atomic((old, value) => (typeof old === "bigint" ? (value - old < 0 ? value : old) : Math.min(old, value))),
+  atomicMax: atomic((old, value) => (typeof old === "bigint" ? (value - old > 0 ? value : old) : Math.max(old, value))),
   atomicAnd: atomic((old, value) => old & value),
   atomicOr: atomic((old, value) => old | value),
   atomicXor: atomic((old, value) => old ^ value),

@@ -1,9 +1,10 @@
 import { kernel as compile } from "@offload-ts/compiler";
 import type { Device, Runtime } from "@offload-ts/core";
-import { elementTypeOf, type LoopRange } from "@offload-ts/core/internal";
-import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
+import { elementTypeOf, type LoopRange, type NumberArray, type NumberType } from "@offload-ts/core/internal";
+import type { TypedArray } from "@offload-ts/core/plugin";
 import { fail, same, show } from "./check.ts";
 import { arrayOf } from "./data.ts";
+import { withReals } from "./halves.ts";
 import { cloneArguments, type PlainArguments, type Reduce, runPlain } from "./plain.ts";
 import { type RealType, withinUlps } from "./ulps.ts";
 
@@ -20,12 +21,15 @@ export function untypedRun(
   return Reflect.apply(queue.run, queue, [kernel, range, args, options]);
 }
 
-const definitions = new WeakMap<object, { body: Parameters<typeof runPlain>[0]; reduce: Reduce | undefined }>();
+const definitions = new WeakMap<
+  object,
+  { params: object; body: Parameters<typeof runPlain>[0]; reduce: Reduce | undefined }
+>();
 
 /** `kernel`, remembering the body so that {@link Trial.agrees} can run it as plain JavaScript too. */
 export const kernel = ((params: object, body: never, options?: { reduce?: Reduce }): object => {
   const made = untypedKernel(params, body, options);
-  definitions.set(made, { body, reduce: options?.reduce });
+  definitions.set(made, { params, body, reduce: options?.reduce });
   return made;
 }) as unknown as typeof compile;
 
@@ -33,10 +37,10 @@ export const kernel = ((params: object, body: never, options?: { reduce?: Reduce
 export type Formulas = (put: (result: number) => void, a: number, b: number) => void;
 
 export interface Table {
-  readonly a: TypedArray;
-  readonly b?: TypedArray;
+  readonly a: NumberArray;
+  readonly b?: NumberArray;
   /** The array type that the results are stored in. */
-  readonly out: ElementType;
+  readonly out: NumberType;
   readonly real?: RealType;
   /** Without it or `accept`, results are exact. */
   readonly ulps?: number;
@@ -60,9 +64,10 @@ export class Trial {
 
   /** Launches a loop kernel, and expects the result and every byte around its arrays to be as plain JavaScript's. */
   async agrees(launched: object, range: LoopRange, args: PlainArguments): Promise<void> {
-    const { body, reduce } = definitions.get(launched) ?? fail("agrees() needs a kernel from this file's kernel()");
+    const { params, body, reduce } =
+      definitions.get(launched) ?? fail("agrees() needs a kernel from this file's kernel()");
     const expected = cloneArguments(args);
-    const expectedResult = runPlain(body, range, expected, reduce);
+    const expectedResult = runPlain(body, range, withReals(params, expected), reduce);
     const result = await untypedRun(this.device, launched, range, args);
     const where = `over ${show(range)}`;
     same(result, expectedResult, `${where}, the result`);
@@ -85,7 +90,7 @@ export class Trial {
     const results = arrayOf(out)(a.length * Math.max(...rows.map((row) => row.length)));
     const tabulate = untypedKernel(
       { a: `${elementTypeOf(a)}[]`, b: `${elementTypeOf(b)}[]`, results: `${out}[]` },
-      ({ a, b, results }: Record<string, TypedArray>, { i }: { i: number }) => {
+      ({ a, b, results }: Record<string, NumberArray>, { i }: { i: number }) => {
         let column = 0;
         const put = (result: number): void => {
           results[column++ * a.length + i] = result;

@@ -1,5 +1,6 @@
+import type { NumberArray, NumberType } from "@offload-ts/core/internal";
 import { elementTypeOf } from "@offload-ts/core/internal";
-import { ARRAY_CLASSES, type ElementType, elementBytes, type TypedArray } from "@offload-ts/core/plugin";
+import { ARRAY_CLASSES, elementBytes } from "@offload-ts/core/plugin";
 import { arrayOf, I32_EDGES, SPECIAL_REALS } from "../harness/data.ts";
 import type { PlainArguments } from "../harness/plain.ts";
 import type { Choices } from "./choices.ts";
@@ -32,7 +33,7 @@ function realSource(choices: Choices): () => number {
   return choices.pick([short, short, any, () => (choices.chance(0.15) ? odd() : short())]);
 }
 
-function viewOf(type: ElementType, base: TypedArray, shift: number, length: number): TypedArray {
+function viewOf(type: NumberType, base: NumberArray, shift: number, length: number): NumberArray {
   return new ARRAY_CLASSES[type](base.buffer as ArrayBuffer, base.byteOffset + shift * elementBytes(type), length);
 }
 
@@ -61,8 +62,8 @@ export class Arguments {
     this.scalar("flag", "bool", choices.chance(0.5));
     if (real) this.scalar("r", real, arrayOf(real)(1, realSource(choices))[0]);
 
-    const realType = (): ElementType => (real === "f64" && choices.chance(0.75) ? "f64" : "f32");
-    const integerType = (): ElementType => choices.pick(choices.chance(0.5) ? ["i32"] : INTEGER_TYPES);
+    const realType = (): NumberType => (real === "f64" && choices.chance(0.75) ? "f64" : "f32");
+    const integerType = (): NumberType => choices.pick(choices.chance(0.5) ? ["i32"] : INTEGER_TYPES);
     this.addInputs("a", integerType(), integerType());
     this.addOutputs("y", integerType(), integerType());
     this.array("trace", "i32", this.filled("i32", items).fill(0));
@@ -82,7 +83,7 @@ export class Arguments {
     const apart = Object.entries(values).map(([name, value]) => {
       if (typeof value !== "object") return [name, value];
       const extra = inputs.some((input) => input.name === name) ? choices.pick([0, 1, 3]) : 0;
-      return [name, this.filled(elementTypeOf(value)!, value.length + extra)];
+      return [name, this.filled(elementTypeOf(value) as NumberType, value.length + extra)];
     });
     const scalars = {
       s: Math.max(Number(values.s) - choices.between(0, 3), 0),
@@ -97,18 +98,18 @@ export class Arguments {
     this.values[name] = value;
   }
 
-  private array(name: string, type: ElementType, value: TypedArray): void {
+  private array(name: string, type: NumberType, value: NumberArray): void {
     this.params[name] = `${type}[]`;
     this.values[name] = value;
   }
 
-  private filled(type: ElementType, length: number): TypedArray {
+  private filled(type: NumberType, length: number): NumberArray {
     const source = isRealType(type) ? realSource(this.choices) : wholeSource(this.choices);
     const start = this.aligned ? 16 : this.choices.between(MARGIN, 2 * MARGIN);
     return arrayOf(type)(start + length + MARGIN, source).subarray(start, start + length);
   }
 
-  private addInputs(stem: string, ...types: ElementType[]): void {
+  private addInputs(stem: string, ...types: NumberType[]): void {
     const length = this.items + 8;
     const first = this.filled(types[0], length + 1);
     for (const [index, type] of types.entries()) {
@@ -120,9 +121,9 @@ export class Arguments {
   }
 
   /** Two outputs, which may lie over the same bytes. Even then, a work item's elements of both are its own. */
-  private addOutputs(stem: string, type: ElementType, otherType = type): void {
+  private addOutputs(stem: string, type: NumberType, otherType = type): void {
     const { choices, items } = this;
-    const add = (name: string, elements: ElementType, slot: string, array: TypedArray): void => {
+    const add = (name: string, elements: NumberType, slot: string, array: NumberArray): void => {
       this.array(name, elements, array);
       this.outputs.push({ name, type: elements, slot });
     };

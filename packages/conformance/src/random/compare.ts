@@ -1,6 +1,6 @@
 import { helper } from "@offload-ts/compiler";
 import { type Device, OffloadError, type Runtime } from "@offload-ts/core";
-import type { TypedArray } from "@offload-ts/core/plugin";
+import type { NumberArray } from "@offload-ts/core/internal";
 import { describeError, show } from "../harness/check.ts";
 import { arrayOf } from "../harness/data.ts";
 import { compiler, f64, ieee, missingFrom, type Need, team } from "../harness/needs.ts";
@@ -89,7 +89,7 @@ function allows(expected: Value, actual: unknown): boolean {
 
 function wrongValue(args: PlainArguments, result: unknown, { buffers, results }: Expectation): string | undefined {
   for (const [name, expected] of Object.entries(buffers)) {
-    const array = args[name] as TypedArray;
+    const array = args[name] as NumberArray;
     const actual = wholeBuffer(array);
     const at = actual.findIndex((element, index) => !allows(expected[index], element));
     const index = at - array.byteOffset / array.BYTES_PER_ELEMENT;
@@ -104,9 +104,9 @@ function wrongValue(args: PlainArguments, result: unknown, { buffers, results }:
 
 /** A launch that fails may leave anything in its arrays, but nothing outside them. */
 function strayStore(args: PlainArguments, before: PlainArguments): string | undefined {
-  const arrays = Object.entries(args).filter((entry): entry is [string, TypedArray] => typeof entry[1] === "object");
+  const arrays = Object.entries(args).filter((entry): entry is [string, NumberArray] => typeof entry[1] === "object");
   for (const [name, { buffer }] of arrays) {
-    const original = new Uint8Array((before[name] as TypedArray).buffer);
+    const original = new Uint8Array((before[name] as NumberArray).buffer);
     const isInside = (at: number): boolean =>
       arrays.some(
         ([, view]) => view.buffer === buffer && at >= view.byteOffset && at < view.byteOffset + view.byteLength,

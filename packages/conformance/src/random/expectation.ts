@@ -1,6 +1,6 @@
 import type { ErrorCode } from "@offload-ts/core";
+import type { NumberArray, NumberType } from "@offload-ts/core/internal";
 import { elementTypeOf } from "@offload-ts/core/internal";
-import type { TypedArray } from "@offload-ts/core/plugin";
 import { cloneArguments, fold, type ReduceOperator, viewLike } from "../harness/plain.ts";
 import { execute } from "./execute.ts";
 import { Oracle, VARIED, type Value, View } from "./oracle.ts";
@@ -21,15 +21,15 @@ export interface Expectation {
   readonly results: Readonly<Record<string, Value>>;
 }
 
-export function wholeBuffer(array: TypedArray): TypedArray {
-  return viewLike(array, array.buffer, 0, Math.floor(array.buffer.byteLength / array.BYTES_PER_ELEMENT));
+export function wholeBuffer(array: NumberArray): NumberArray {
+  return viewLike(array, array.buffer, 0, Math.floor(array.buffer.byteLength / array.BYTES_PER_ELEMENT)) as NumberArray;
 }
 
 function viewsOf(program: Program, oracle: Oracle): Record<string, unknown> {
   const realBuffers = new Map<ArrayBufferLike, Real[]>();
-  const convert = (name: string, value: TypedArray | number | boolean): unknown => {
+  const convert = (name: string, value: NumberArray | number | boolean): unknown => {
     if (typeof value !== "object") return name === "r" ? oracle.literal(Number(value)) : value;
-    const type = elementTypeOf(value)!;
+    const type = elementTypeOf(value) as NumberType;
     if (isRealType(type) && !realBuffers.has(value.buffer)) {
       realBuffers.set(
         value.buffer,
@@ -41,7 +41,10 @@ function viewsOf(program: Program, oracle: Oracle): Record<string, unknown> {
     return Object.assign(view, { isArgument: true });
   };
   return Object.fromEntries(
-    Object.entries(cloneArguments(program.args)).map(([name, value]) => [name, convert(name, value)]),
+    Object.entries(cloneArguments(program.args)).map(([name, value]) => [
+      name,
+      convert(name, value as NumberArray | number | boolean),
+    ]),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ErrorCode } from "@offload-ts/core";
-import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
+import type { NumberArray, NumberType } from "@offload-ts/core/internal";
 import { arrayOf } from "../harness/data.ts";
 import { ATOMICS } from "../harness/plain.ts";
 import type { RealType } from "../harness/ulps.ts";
@@ -21,8 +21,8 @@ export type Value = number | Real | Quotient;
 
 /** An array as the oracle sees it. Integers lie in real typed arrays, so that views of any type can overlap. */
 export class View {
-  readonly type: ElementType | "literal";
-  readonly cells: TypedArray | Value[];
+  readonly type: NumberType | "literal";
+  readonly cells: NumberArray | Value[];
   readonly offset: number;
   readonly length: number;
   isArgument = false;
@@ -148,7 +148,7 @@ export class Oracle {
     return value.low;
   }
 
-  zeros(type: ElementType, length: number): View {
+  zeros(type: NumberType, length: number): View {
     const isReal = type === "f32" || type === "f64";
     return new View(type, isReal ? Array.from({ length }, () => new Real(0)) : arrayOf(type)(length));
   }
@@ -193,7 +193,7 @@ export class Oracle {
     const operator = name === "atomicMin" ? "min" : name === "atomicMax" ? "max" : "+";
     if (old instanceof Real) this.store(view, index, this.binary(operator, old, value));
     else if (this.inRange(view, index))
-      ATOMICS[name](view.cells as TypedArray, view.offset + index, Number(value), other);
+      ATOMICS[name](view.cells as NumberArray, view.offset + index, Number(value), other);
     return old;
   }
 }

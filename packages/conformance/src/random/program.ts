@@ -63,7 +63,7 @@ export function describeProgram(program: Program): string {
     if (typeof value !== "object") return `${name} = ${value}`;
     const overlap = buffers.has(value.buffer) ? `, in the buffer of ${buffers.get(value.buffer)}` : "";
     if (!overlap) buffers.set(value.buffer, name);
-    const start = Array.from(value.subarray(0, 12)).join(", ");
+    const start = value.subarray(0, 12).join(", ");
     return `${name} = [${start}${value.length > 12 ? ", …" : ""}] (${value.length} from byte ${value.byteOffset}${overlap})`;
   });
   const source = sourceOf(program, "compiler");

@@ -1,4 +1,4 @@
-import type { ElementType } from "@offload-ts/core/plugin";
+import type { NumberType } from "@offload-ts/core/internal";
 import type { RealType } from "../harness/ulps.ts";
 import type { Choices } from "./choices.ts";
 import type { Tree, ValueKind } from "./tree.ts";
@@ -27,7 +27,7 @@ export interface ArrayName {
 /** An array in which each work item owns four elements, and touches no others. */
 export interface Output {
   readonly name: string;
-  readonly type: ElementType;
+  readonly type: NumberType;
   /** The index of the element that `$0`, from 0 to 3, chooses. */
   readonly slot: string;
 }
@@ -40,7 +40,7 @@ export interface Focus {
 /** An array that all work items change by one commutative operation, and none reads. */
 export interface Accumulator {
   readonly name: string;
-  readonly type: Exclude<ElementType, "u8c">;
+  readonly type: Exclude<NumberType, "u8c">;
   readonly operation: "atomicAdd" | "atomicMin" | "atomicMax" | "atomicAnd" | "atomicOr" | "atomicXor";
 }
 
@@ -116,12 +116,12 @@ export function freshName({ plan }: Scope, stem: string): string {
   return `${stem}${++plan.names}`;
 }
 
-export function bitsOf(type: ElementType): number {
+export function bitsOf(type: NumberType): number {
   return Number.parseInt(type.slice(1), 10);
 }
 
-export function isRealType(type: ElementType): type is RealType {
+export function isRealType(type: NumberType): type is RealType {
   return type === "f32" || type === "f64";
 }
 
-export const INTEGER_TYPES: readonly ElementType[] = ["i32", "u32", "i16", "u16", "i8", "u8", "u8c"];
+export const INTEGER_TYPES: readonly NumberType[] = ["i32", "u32", "i16", "u16", "i8", "u8", "u8c"];

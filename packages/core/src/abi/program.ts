@@ -4,7 +4,6 @@ import type { Image } from "./image.ts";
 
 export type Dim3 = readonly [number, number, number];
 
-/** `i64` and `u64` are for kernels that were compiled elsewhere. */
 export type ScalarType = "f32" | "f64" | "i32" | "u32" | "bool" | "i64" | "u64";
 
 export type Param =
@@ -24,7 +23,7 @@ export interface LaunchFacts {
   readonly rank: 1 | 2 | 3;
   /** The extents of `i`, `j` and `k`, or the teams along x, y and z. Missing dimensions are 1. */
   readonly range: Dim3;
-  /** A scalar's value (0 or 1 for a boolean), or an array's length. */
+  /** A scalar's value (0 or 1 for a boolean; a BigInt is rounded), or an array's length. */
   readonly values: readonly number[];
   /**
    * For each array, the lowest parameter whose bytes overlap its own, directly or through other arrays; its own
@@ -68,7 +67,7 @@ export interface Program {
   readonly finishCanThrow?: boolean;
 }
 
-export type WordType = "bool" | "i32" | "u32" | "i64" | "f32" | "f64";
+export type WordType = "bool" | "i32" | "u32" | "i64" | "u64" | "f32" | "f64";
 
 /** Text, a value that is read from the words that the device reports, or the length of an array parameter. */
 export type SitePart = string | { readonly value: WordType } | { readonly lengthOf: number };

@@ -54,8 +54,8 @@ function exchange(uses: readonly Use[], copies: readonly TypedArray[], which: "r
     const { host, owner, end } = use.operand;
     if (host === undefined || !use[which]) continue;
     owner.checkAttached(end);
-    if (which === "reads") copies[at]!.set(host);
-    else host.set(copies[at]!);
+    if (which === "reads") copies[at]!.set(host as never);
+    else host.set(copies[at] as never);
   }
 }
 

@@ -7,7 +7,7 @@ import { writesOfRefused } from "../commands/launch/plan.ts";
 import { RecentPlans } from "../commands/launch/recent-plans.ts";
 import { readSeed } from "../commands/launch/seed.ts";
 import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
-import type { DeviceArray, ElementType, TypedArray, TypedArrays } from "../elements.ts";
+import type { ArrayOf, DeviceArray, ElementType, TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { KernelFromImages } from "../images/kernel-from-images.ts";
 import type { AnyKernel, Arguments } from "../kernel.ts";
@@ -22,9 +22,7 @@ import { refusal, submit, submitPlanned } from "./submit.ts";
 
 /** The arrays of the same element type as this one, on either side. */
 type ArraysLike<Array> = {
-  [Type in ElementType]: Array extends TypedArrays[Type] | DeviceArray<Type>
-    ? TypedArrays[Type] | DeviceArray<Type>
-    : never;
+  [Type in ElementType]: Array extends ArrayOf<Type> ? ArrayOf<Type> : never;
 }[ElementType];
 
 export interface RunOptions {
@@ -140,7 +138,7 @@ export class Queue {
   }
 
   /** Sets every element, converting the value as a typed array does. */
-  fill(array: TypedArray | DeviceArray, value: number, ...extra: []): Promise<void> {
+  fill(array: TypedArray | DeviceArray, value: number | bigint, ...extra: []): Promise<void> {
     return this.#submit("fill", extra, (device) => planFill(device, array, value), array);
   }
 

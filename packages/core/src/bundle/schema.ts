@@ -11,7 +11,7 @@ export function indexSchema() {
   ]);
   const part = z.union([
     z.string(),
-    z.object({ value: z.enum(["bool", "i32", "u32", "i64", "f32", "f64"]) }),
+    z.object({ value: z.enum(["bool", "i32", "u32", "i64", "u64", "f32", "f64"]) }),
     z.object({ lengthOf: size }),
   ]);
   const site = z.object({

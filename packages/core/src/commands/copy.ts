@@ -1,7 +1,7 @@
 /** The commands of `copy` and `fill`. A mapped array is read where it is newest, and written wherever it is. */
 import type { Steps } from "../awaitable.ts";
 import { badArgument } from "../checks.ts";
-import { ARRAY_CLASSES } from "../elements.ts";
+import { arrayOfValues, holds, isBigIntType, type TypedArray } from "../elements.ts";
 import { hasCode, OffloadError } from "../errors.ts";
 import type { DeviceState } from "../memory/device.ts";
 import type { HostRange } from "../memory/host-buffer.ts";
@@ -71,7 +71,7 @@ function writesOf(operand: Operand, parts: readonly Part[], sources: readonly Pa
 export function planCopy(device: DeviceState, destination: unknown, source: unknown): Command<void> {
   const to = readOperand(device, destination, "The destination of copy");
   const from = readOperand(device, source, "The source of copy");
-  if (to.type !== from.type || to.length !== from.length) {
+  if (!(holds(to.type, from.type) || holds(from.type, to.type)) || to.length !== from.length) {
     throw new OffloadError(
       "ARGUMENT",
       `copy needs arrays of one type and length, but the destination is ${to.type}[${to.length}] and the source is ` +
@@ -92,7 +92,7 @@ function* copySteps(queue: Executor, to: Operand, from: Operand, sources: Part[]
     else {
       yield queue.drain();
       for (const { owner, end } of [to, from]) owner.checkAttached(end);
-      to.host.set(from.host);
+      to.host.set(from.host as never);
     }
   }
   for (const part of sources.slice(Math.max(whole, 0))) {
@@ -157,19 +157,21 @@ function* copyThroughHost(queue: Executor, to: Part, from: Part): Steps {
 
 export function planFill(device: DeviceState, array: unknown, value: unknown): Command<void> {
   const operand = readOperand(device, array, "The array of fill");
-  if (typeof value !== "number") throw badArgument("The value of fill", "a number", value);
+  const wanted = isBigIntType(operand.type) ? "bigint" : "number";
+  if (typeof value !== wanted) throw badArgument("The value of fill", `a ${wanted}`, value);
   if (operand.length === 0) return NOTHING;
   const parts = partsOf(device, operand);
-  return new Command(writesOf(operand, parts), ({ queue }) => fillSteps(queue, operand, parts, value));
+  const element = arrayOfValues(operand.type, [value as number | bigint]);
+  return new Command(writesOf(operand, parts), ({ queue }) => fillSteps(queue, operand, parts, element));
 }
 
-function* fillSteps(queue: Executor, operand: Operand, parts: readonly Part[], value: number): Steps {
+function* fillSteps(queue: Executor, operand: Operand, parts: readonly Part[], element: TypedArray): Steps {
   if (operand.host !== undefined) {
     yield queue.drain();
     operand.owner.checkAttached(operand.end);
-    operand.host.fill(value);
+    operand.host.fill(element[0] as never);
   }
-  const pattern = new Uint8Array(ARRAY_CLASSES[operand.type].of(value).buffer);
+  const pattern = new Uint8Array(element.buffer);
   for (const part of parts) {
     if (part.storage.inPlace) continue;
     if (operand.host === undefined || (part.start % pattern.length === 0 && part.end % pattern.length === 0)) {

@@ -14,7 +14,7 @@ import {
 } from "../kernel.ts";
 import { type ImageSource, readImages } from "./recognise.ts";
 
-export type ImageParams = Readonly<Record<string, ParamType | "i64" | "u64">>;
+export type ImageParams = Readonly<Record<string, ParamType>>;
 
 export interface KernelFromImages<P = ImageParams> extends AnyKernel<P, ImageRange, void> {
   readonly [DEFINITION]: ImageKernel | FunctionKernel;

@@ -6,6 +6,7 @@ const READERS: Record<WordType, (view: DataView, at: number) => unknown> = {
   i32: (view, at) => view.getInt32(at, true),
   u32: (view, at) => view.getUint32(at, true),
   i64: (view, at) => view.getBigInt64(at, true),
+  u64: (view, at) => view.getBigUint64(at, true),
   f32: (view, at) => view.getFloat32(at, true),
   f64: (view, at) => view.getFloat64(at, true),
 };

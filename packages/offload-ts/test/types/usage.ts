@@ -27,7 +27,7 @@ kernel({ on: "bool", n: "u32", bytes: "u8c[]" }, ({ on, n, bytes }, item) => {
   item.barrier();
 });
 // @ts-expect-error no such type
-kernel({ x: "f16[]" }, () => {});
+kernel({ x: "f8[]" }, () => {});
 // @ts-expect-error no such parameter
 kernel({ x: "f32[]" }, ({ z }) => z);
 

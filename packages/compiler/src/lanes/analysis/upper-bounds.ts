@@ -12,7 +12,7 @@ const UNKNOWN = Number.POSITIVE_INFINITY;
 function boundOfResult(statement: Statement | LaneStatement, boundOf: UpperBound): number {
   if (statement.kind === "load" || statement.kind === "loadInterleaved") {
     const { element } = statement.array;
-    return element !== "i64" && ELEMENTS[element].kind === "unsigned" ? 2 ** ELEMENTS[element].bits - 1 : UNKNOWN;
+    return ELEMENTS[element].kind === "unsigned" ? 2 ** ELEMENTS[element].bits - 1 : UNKNOWN;
   }
   if (statement.kind !== "compute") return UNKNOWN;
   const [a, b, c] = statement.args.map(boundOf) as [number, number, number];

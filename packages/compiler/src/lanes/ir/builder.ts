@@ -1,3 +1,4 @@
+import type { Param } from "@offload-ts/core/plugin";
 import { CPU } from "../../costs.ts";
 import { constant, fold } from "../../ir/fold.ts";
 import { isComparison } from "../../ir/operators.ts";
@@ -77,6 +78,7 @@ export function withBody(
  */
 export class LaneBuilder {
   readonly target: Target;
+  readonly params: readonly Param[];
   private readonly frames: Frame[] = [{ kind: "plain", list: [], keys: [] }];
   /** The pure results of all open frames. */
   private readonly known = new Map<string, LaneTemp>();
@@ -87,8 +89,9 @@ export class LaneBuilder {
   nextId = 0;
   scratchBytes = 0;
 
-  constructor(target: Target) {
+  constructor(target: Target, params: readonly Param[] = []) {
     this.target = target;
+    this.params = params;
   }
 
   get body(): LaneBody {

@@ -13,12 +13,14 @@
  */
 import type { Launch } from "@offload-ts/core/plugin";
 import { ELEMENTS, typeOfElement } from "../../ir/scalar-types.ts";
-import type { AtomicOperator, Element, Operator, Type } from "../../ir/types.ts";
+import type { AtomicOperator, Element, HalfConversion, Operator, Type } from "../../ir/types.ts";
 import type { Formula } from "../formula.ts";
 import type { Schedule } from "../schedule.ts";
 
 /** What the passes need to know of a processor and its emitter. */
 export interface Target {
+  /** Those that the emitter takes as they are. */
+  readonly halfConversions?: readonly HalfConversion[];
   /** The bytes in a vector register: 16, 32 or 64. */
   readonly vectorBytes: number;
   /** How many vector registers there are. It limits how many vectors are kept in flight. */
@@ -68,10 +70,10 @@ export interface LaneVariable extends Typed {
   readonly id: number;
 }
 
-export type LaneElement = Element | "i64";
+export type LaneElement = Element;
 
 export function bytesOfElement(element: LaneElement): number {
-  return element === "i64" ? 8 : ELEMENTS[element].bits / 8;
+  return ELEMENTS[element].bits / 8;
 }
 
 export type LaneArray = { readonly id: number; readonly element: LaneElement } & (
@@ -277,5 +279,5 @@ export interface Plan {
 export const MAX_CHUNKS = 4096;
 
 export function typeOfLaneElement(element: LaneElement): Type {
-  return element === "i64" ? element : typeOfElement(element);
+  return typeOfElement(element);
 }

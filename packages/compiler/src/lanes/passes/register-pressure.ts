@@ -30,7 +30,7 @@ export function limitRegisterPressure(kernel: LaneKernel, { vectorBytes }: Targe
         for (const [value, loaded] of total > CPU.wasm.maxWaitingRegisters ? waiting : []) {
           if (value.type === "bool" || loaded <= registersOf(value)) continue;
           const place = { space: "scratch", offset: kernel.scratchBytes, length: value.lanes } as const;
-          const array: LaneArray = { id: nextId++, element: value.type, ...place };
+          const array: LaneArray = { id: nextId++, element: value.type as LaneArray["element"], ...place };
           result.push({ kind: "store", array, args: [literal("i32", 0), value], results: [] });
           waiting.delete(value);
         }

@@ -22,9 +22,9 @@ function smallMagic(divisor: number, bound: number): { multiplier: number; shift
   return undefined;
 }
 
-/** The exponent of a divisor that is a constant power of two. */
+/** The exponent of a divisor that is a constant power of two, with a mask that a constant can hold. */
 export function placesOf(divisor: Value): number | undefined {
-  if (divisor.kind !== "constant" || !(divisor.value > 0)) return undefined;
+  if (divisor.kind !== "constant" || !(divisor.value > 0 && divisor.value <= 2 ** 53)) return undefined;
   const places = Math.round(Math.log2(divisor.value));
   return 2 ** places === divisor.value ? places : undefined;
 }

@@ -1,4 +1,6 @@
 /** How a kernel's work items map to lanes: what loop kernels and team kernels each do in their own way. */
+import { isBigIntType } from "@offload-ts/core/internal";
+import type { Param } from "@offload-ts/core/plugin";
 import type { Input, Type } from "../../ir/types.ts";
 import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { Geometry, LaneValue } from "../ir/types.ts";
@@ -21,9 +23,18 @@ export interface Mapping {
   rows(context: Context, rows: Bounds, columns: Bounds): LaneValue;
 }
 
+function isBigInt({ array, type }: Param): boolean {
+  return !array && isBigIntType(type);
+}
+
 /** An input that is the same for the whole launch; undefined for the others. */
 export function launchInput(b: LaneBuilder, input: Input, type: Type): LaneValue | undefined {
-  if ("param" in input) return b.slot(SLOTS.args + input.param, type);
+  if ("param" in input) {
+    const own = b.slot(SLOTS.args + input.param, type);
+    if (!isBigInt(b.params[input.param]!)) return own;
+    const high = SLOTS.args + b.params.length + b.params.slice(0, input.param).filter(isBigInt).length;
+    return b.op("or", own, b.op("shl", b.slot(high, type), 32));
+  }
   return input.what === "extent" ? b.slot(SLOTS.range + input.axis, type) : undefined;
 }
 

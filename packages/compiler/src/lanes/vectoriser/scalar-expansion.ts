@@ -71,14 +71,13 @@ export class ScalarExpansion {
   load(owner: Temp | Variable): Value {
     const place = this.placeOf(owner);
     const stored = this.b.load(place.to, this.indexOf(place));
-    if (owner.type === "bool") return this.b.op("ne", stored, 0);
-    return owner.type === "i64" ? this.b.bitcast(stored, "i64") : stored;
+    return owner.type === "bool" ? this.b.op("ne", stored, 0) : stored;
   }
 
   save(owner: Temp | Variable, value: Value): void {
     const place = this.placeOf(owner);
     const number = owner.type === "bool" ? this.b.select(value, constant("i32", 1), 0) : value;
-    this.b.store(place.from, this.indexOf(place), owner.type === "i64" ? this.b.bitcast(number, "f64") : number);
+    this.b.store(place.from, this.indexOf(place), number);
   }
 
   private indexOf({ shared }: Place): Value {
@@ -89,7 +88,7 @@ export class ScalarExpansion {
     let place = this.places.get(owner.id);
     if (!place) {
       const shared = this.acrossTeam.isUniform(owner);
-      const element = owner.type === "bool" ? "i32" : owner.type === "i64" ? "f64" : owner.type;
+      const element = owner.type === "bool" ? "i32" : (owner.type as LocalArray["element"]);
       const length = shared ? 1 : this.threads;
       const array = (): LocalArray => ({ id: this.b.id(), name: "", space: "team", element, length });
       const from = array();

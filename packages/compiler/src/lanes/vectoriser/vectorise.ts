@@ -67,7 +67,7 @@ export function vectorise(
   request: ScheduleRequest,
 ): LaneKernel {
   const mapping = mappingOf(ir, nest, target, layout, request);
-  const b = new LaneBuilder(target);
+  const b = new LaneBuilder(target, ir.params);
   emitChunks(b, ir, mapping);
   const { geometry, jam, loops } = mapping;
   const regions = loops.map(({ wide, narrow, scalar }) => ({

@@ -1,7 +1,8 @@
-import { ARRAY_CLASSES, type ElementType, type TypedArray } from "@offload-ts/core/plugin";
+import type { NumberType } from "@offload-ts/core/internal";
+import type { TypedArray } from "@offload-ts/core/plugin";
 import { type Case, test, testIf, topic } from "../../harness/case.ts";
 import { same } from "../../harness/check.ts";
-import { arrayOf, f32s, I32_EDGES, i32s, SPECIAL_REALS, scattered, u8s } from "../../harness/data.ts";
+import { arrayOf, f32s, I32_EDGES, i32s, NUMBER_TYPES, SPECIAL_REALS, scattered, u8s } from "../../harness/data.ts";
 import { compiler, f64, ieee } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
 
@@ -16,7 +17,7 @@ const INTEGERS = {
 } as const;
 
 function integerArrays(length: number): Record<string, TypedArray> {
-  return Object.fromEntries(Object.keys(INTEGERS).map((type) => [type, arrayOf(type as ElementType)(length)]));
+  return Object.fromEntries(Object.keys(INTEGERS).map((type) => [type, arrayOf(type as NumberType)(length)]));
 }
 
 /** Stores each element of `x` in every type of integer array, and adds up what is read back. */
@@ -34,7 +35,7 @@ function stores(type: "i32" | "f32", values: readonly number[]): Case["run"] {
 }
 
 /** Each way in which work items can reach an array, on a view that starts at an odd element. */
-function accessPatterns(type: ElementType): Case {
+function accessPatterns(type: NumberType): Case {
   return testIf(type === "f64" ? [f64] : [], `${type} elements are read and written in any pattern`, (t) => {
     const array = `${type}[]` as "i32[]";
     const patterns = kernel({ x: array, y: array, order: "u8[]" }, ({ x, y, order }, { i }) => {
@@ -54,7 +55,7 @@ export const elements = topic(
   "elements",
   [compiler],
   [
-    ...(Object.keys(ARRAY_CLASSES) as ElementType[]).map(accessPatterns),
+    ...NUMBER_TYPES.map(accessPatterns),
 
     test(
       "a stored whole wraps, or clamps for u8c",

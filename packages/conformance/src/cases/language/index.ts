@@ -2,6 +2,7 @@ import type { Topic } from "../../harness/case.ts";
 import { aggregates } from "./aggregates.ts";
 import { aliasing } from "./aliasing.ts";
 import { atomics } from "./atomics.ts";
+import { bigInts } from "./bigints.ts";
 import { collectives } from "./collectives.ts";
 import { contraction } from "./contraction.ts";
 import { controlFlow } from "./control-flow.ts";
@@ -9,6 +10,7 @@ import { doubles } from "./doubles.ts";
 import { elements } from "./elements.ts";
 import { faults } from "./faults.ts";
 import { functions } from "./functions.ts";
+import { halfReals } from "./halves.ts";
 import { logging } from "./logging.ts";
 import { math } from "./math.ts";
 import { meetings } from "./meetings.ts";
@@ -33,6 +35,8 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   math,
   randomNumbers,
   elements,
+  halfReals,
+  bigInts,
   functions,
   outerNames,
   aggregates,

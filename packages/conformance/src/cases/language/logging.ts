@@ -5,7 +5,7 @@ import { compiler } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
 
 /** The lines that reach the console while `work` runs. */
-async function printedBy(work: () => Promise<unknown>): Promise<string[]> {
+export async function printedBy(work: () => Promise<unknown>): Promise<string[]> {
   const lines: string[] = [];
   const { log, warn, error } = console;
   const capture = (...parts: unknown[]): void => void lines.push(...parts.join(" ").split("\n"));

@@ -1,11 +1,11 @@
-import type { ElementType } from "@offload-ts/core/plugin";
+import type { NumberType } from "@offload-ts/core/internal";
 import { type Case, test, testIf, topic } from "../../harness/case.ts";
 import { everyElement, rejects, same, word } from "../../harness/check.ts";
 import { arrayOf, f32s, i32s, scattered, u8s } from "../../harness/data.ts";
 import { compiler, f64, ieee, team } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
 
-function integerUpdates(type: ElementType): Case {
+function integerUpdates(type: NumberType): Case {
   return test(`every update of ${type} loses nothing, in views that share words with their neighbours`, (t) => {
     const array = `${type}[]` as "i32[]";
     const update = kernel({ x: "i32[]", cells: array, sums: array, own: array }, ({ x, cells, sums, own }, { i }) => {

@@ -1,13 +1,12 @@
 import { elementTypeOf } from "@offload-ts/core/internal";
-import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { test, testIf, topic } from "../../harness/case.ts";
 import { everyElement, ok, refuses, same } from "../../harness/check.ts";
-import { arrayOf, f32s, i32s, scattered, u8s } from "../../harness/data.ts";
+import { arrayOf, f32s, i32s, NUMBER_TYPES, scattered, u8s } from "../../harness/data.ts";
 import { compiler, memory, type Need } from "../../harness/needs.ts";
 import { add, assign, total } from "./kernels.ts";
 
 /** One of them stands for all, so that the two sides of a copy have the same static type. */
-const ELEMENT_TYPES = Object.keys(ARRAY_CLASSES) as "f32"[];
+const ELEMENT_TYPES = NUMBER_TYPES as "f32"[];
 
 const disposal: Need = () => (Symbol.dispose === undefined ? "Symbol.dispose" : undefined);
 

@@ -1,7 +1,7 @@
 /** Gives a nest its types and its arguments. Its sums are exact, so plain JavaScript is its oracle. */
 import type { Schedule } from "@offload-ts/compiler/grid";
 import type { ErrorCode } from "@offload-ts/core";
-import type { ElementType, TypedArray } from "@offload-ts/core/plugin";
+import type { NumberArray, NumberType } from "@offload-ts/core/internal";
 import { arrayOf } from "../../harness/data.ts";
 import { ATOMICS, cloneArguments, fold, type PlainArguments, type ReduceOperator } from "../../harness/plain.ts";
 import { Choices } from "../choices.ts";
@@ -47,7 +47,7 @@ function drawFor(choices: Choices, scale: number, throws: boolean): Draw {
 }
 
 /** A view with NaN, or another number that would show, on both sides. */
-function padded(choices: Choices, type: ElementType, length: number, offset: number): TypedArray {
+function padded(choices: Choices, type: NumberType, length: number, offset: number): NumberArray {
   const whole = arrayOf(type)(offset + length + 5).fill(isRealType(type) ? Number.NaN : 99);
   const view = whole.subarray(offset, offset + length);
   const low = type.startsWith("u") ? 0 : -3;
@@ -56,7 +56,7 @@ function padded(choices: Choices, type: ElementType, length: number, offset: num
 }
 
 /** Notes each index that lies past the array's end. */
-function watched(array: TypedArray, faults: Set<ErrorCode>): TypedArray {
+function watched(array: NumberArray, faults: Set<ErrorCode>): NumberArray {
   return new Proxy(array, {
     get(target, key) {
       if (Number(key) >= target.length) faults.add("BOUNDS");
@@ -69,7 +69,7 @@ function expectationOf(program: Program, short: string | undefined): Expectation
   const [args, faults] = [cloneArguments(program.args), new Set<ErrorCode>()];
   const returned = execute(program, {
     source: sourceOf(program, "javascript"),
-    args: short ? { ...args, [short]: watched(args[short] as TypedArray, faults) } : args,
+    args: short ? { ...args, [short]: watched(args[short] as NumberArray, faults) } : args,
     item: ATOMICS,
     teamArray: () => undefined,
     thrown(error) {
@@ -77,9 +77,9 @@ function expectationOf(program: Program, short: string | undefined): Expectation
       faults.add("THROWN");
     },
   });
-  const elementsOf = (array: TypedArray) =>
+  const elementsOf = (array: NumberArray) =>
     Array.from(wholeBuffer(array), (element) => (Number.isNaN(element) ? NOT_A_NUMBER : element));
-  const arrays = Object.entries(args).filter((entry): entry is [string, TypedArray] => typeof entry[1] === "object");
+  const arrays = Object.entries(args).filter((entry): entry is [string, NumberArray] => typeof entry[1] === "object");
   const { reduce } = program.options;
   return {
     faults,
@@ -99,7 +99,7 @@ export function generateNest(seed: number, scale = 1): NestTrial {
   const { range, scalars, lengths, starts = [], shift } = nest;
 
   const real = choices.chance(0.8) ? "f32" : "f64";
-  const operand = (): ElementType =>
+  const operand = (): NumberType =>
     choices.chance(0.7) ? real : choices.pick(["f32", "i32", "u32", "i16", "u8", "i8"]);
   const [a, b] = [operand(), operand()];
   const items = range.reduce((all, extent) => all * extent);
@@ -111,7 +111,7 @@ export function generateNest(seed: number, scale = 1): NestTrial {
   const args: PlainArguments = { ...scalars, starts: Int32Array.from(starts) };
   for (const [name, type] of Object.entries(types))
     args[name] = padded(choices, type, sizes[name as keyof typeof sizes], isAligned ? 16 : choices.pick([1, 3, 16]));
-  if (shift !== undefined && !short) args.e = (args.a as TypedArray).subarray(shift);
+  if (shift !== undefined && !short) args.e = (args.a as NumberArray).subarray(shift);
   else if (a === b && sizes.b <= sizes.a && !short && choices.chance(0.2)) args.b = args.a;
 
   const reduce = choices.chance(0.2) ? choices.pick<ReduceOperator>(["+", "+", "max"]) : undefined;

@@ -1,5 +1,5 @@
 import { createRuntime, type Runtime } from "@offload-ts/core";
-import type { TypedArray } from "@offload-ts/core/plugin";
+import type { NumberArray } from "@offload-ts/core/internal";
 import { describeError, same } from "../../harness/check.ts";
 import { cloneArguments, type PlainArguments } from "../../harness/plain.ts";
 import { untypedRun } from "../../harness/trial.ts";
@@ -22,7 +22,7 @@ async function wear(program: Program): Promise<void> {
   idle ??= createRuntime({ plugins: [IDLE] });
   const device = (await idle).device("interpreter");
   const arrays = Object.entries(program.args).filter(
-    (entry): entry is [string, TypedArray] => typeof entry[1] === "object",
+    (entry): entry is [string, NumberArray] => typeof entry[1] === "object",
   );
   const range = program.range.map(() => 1);
   for (let other = 1; other <= WEARING_LAUNCHES; other++) {
@@ -38,7 +38,7 @@ async function wear(program: Program): Promise<void> {
 /** Arguments whose sums round, and so show how they were grouped. */
 function withFractions(args: PlainArguments): PlainArguments {
   const copy = cloneArguments(args);
-  for (const array of [copy.a, copy.b] as TypedArray[])
+  for (const array of [copy.a, copy.b] as NumberArray[])
     if (array instanceof Float32Array || array instanceof Float64Array)
       for (let at = 0; at < array.length; at++) array[at] *= 1 + (at % 7) / 70;
   return copy;

@@ -1,7 +1,8 @@
 import type { LaunchFacts, Param, ScalarType } from "../../abi/program.ts";
 import { badArgument, isRecord } from "../../checks.ts";
-import { ARRAY_CLASSES, type ElementType } from "../../elements.ts";
+import { ARRAY_CLASSES, type ElementType, holds } from "../../elements.ts";
 import { OffloadError } from "../../errors.ts";
+import { isHalf } from "../../halves.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
@@ -60,8 +61,9 @@ export function readArguments(kernel: Definition, values: readonly unknown[], de
 
 function readArray(type: ElementType, value: unknown, what: string, device: DeviceState): Operand {
   const operand = operandOf(value, what);
-  if (operand?.type !== type) {
-    const allowed = `${withArticle(ARRAY_CLASSES[type].name)} or a DeviceArray of ${type}`;
+  if (operand === undefined || !holds(operand.type, type)) {
+    const host = `${type === "f16" ? "a Float16Array, " : ""}${withArticle(ARRAY_CLASSES[type].name)}`;
+    const allowed = `${host}${isHalf(type) ? " of the bits," : ""} or a DeviceArray of ${type}`;
     if (!(value instanceof DeviceRange)) throw badArgument(what, allowed, value);
     throw new OffloadError("ARGUMENT", `${what} must be ${allowed}, but is a DeviceArray of ${value.type}.`);
   }
@@ -105,7 +107,7 @@ export function factsOf({ rank, range }: Shape, args: readonly (Argument | Place
   let overlap = false;
   for (let index = 0; index < args.length; index++) {
     const argument = args[index]!;
-    values[index] = isArray(argument) ? argument.length : (argument as number);
+    values[index] = isArray(argument) ? argument.length : Number(argument);
     if (!isArray(argument) || argument.length === 0) continue;
     if (argument.start % 16 !== 0 || argument.allocation?.storage.aligned === false) aligned = false;
     for (let earlier = 0; earlier < index && !overlap; earlier++) {
