@@ -1,6 +1,7 @@
 import {
   BlockPool,
   GpuDevice,
+  type GpuDispatch,
   type GpuImage,
   type GpuOptions,
   type GpuStream,
@@ -12,6 +13,7 @@ import type { FoundDevice } from "./discovery.ts";
 import type { Address, MemoryFault, Status } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
 import { describeStatus } from "./driver/status.ts";
+import { Graph } from "./graph.ts";
 import { HardwareQueue } from "./hardware-queue.ts";
 import { allocPinned, lock } from "./memory.ts";
 import { Module } from "./module.ts";
@@ -114,6 +116,10 @@ export class Device extends GpuDevice {
   load(image: GpuImage): Module {
     this.checkAlive();
     return new Module(this, image);
+  }
+
+  override instantiateGraph(dispatches: readonly GpuDispatch[]): Graph {
+    return new Graph(dispatches);
   }
 
   /** Feeds every ring, since one stream's packets may wait for another's. */

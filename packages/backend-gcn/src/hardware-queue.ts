@@ -61,32 +61,41 @@ export class HardwareQueue {
     this.#timed = true;
   }
 
-  submit(packet: Packet): void {
-    this.#backlog.push(packet);
+  /** The packets must not change until they are complete. */
+  submit(packets: readonly Packet[]): void {
+    for (const packet of packets) this.#backlog.push(packet);
     this.flush();
   }
 
-  /** Moves waiting packets into the ring, as far as it has room. */
+  /** Moves waiting packets into the ring, as far as it has room, and rings the doorbell once for them all. */
   flush(): void {
     const { hsa } = this.#system;
-    for (; this.#sent < this.#backlog.length; this.#sent++) {
-      if (this.#written - this.#read >= this.#size) this.#read = hsa.hsa_queue_load_read_index_scacquire(this.address);
-      if (this.#written - this.#read >= this.#size) return;
-      const [packet, index] = [this.#backlog[this.#sent]!, hsa.hsa_queue_add_write_index_relaxed(this.address, 1)];
+    const waiting = this.#backlog.length - this.#sent;
+    if (waiting === 0) return;
+    if (this.#written - this.#read + waiting > this.#size) {
+      this.#read = hsa.hsa_queue_load_read_index_scacquire(this.address);
+    }
+    const count = Math.min(waiting, this.#size - (this.#written - this.#read));
+    if (count === 0) return;
+    const first = hsa.hsa_queue_add_write_index_relaxed(this.address, count);
+    this.#written = first + count;
+    for (let index = first; index < this.#written; index++) {
+      const packet = this.#backlog[this.#sent++]!;
       const slot = (index % this.#size) * PACKET_WORDS;
       // The GPU may take the packet as soon as it has a header, so that goes last, and the slot is not touched again.
       for (let word = 1; word < PACKET_WORDS; word++) this.#ring[slot + word] = packet[word]!;
       Atomics.store(this.#ring, slot, packet[0]!);
-      hsa.hsa_signal_store_screlease(this.#doorbell, index);
-      this.#written = index + 1;
     }
-    this.#backlog = [];
+    hsa.hsa_signal_store_screlease(this.#doorbell, this.#written - 1);
+    if (2 * this.#sent < this.#backlog.length) return;
+    this.#backlog = this.#backlog.slice(this.#sent);
     this.#sent = 0;
   }
 
   /** No packet runs after this. */
   halt(): void {
     this.#backlog = [];
+    this.#sent = 0;
     this.#system.hsa.hsa_queue_inactivate(this.address);
   }
 

@@ -1,14 +1,20 @@
-import { type GpuKernel, storeInteger } from "@offload-ts/backend-kit/gpu";
+import { type Block, type GpuDispatch, type GpuKernel, storeInteger } from "@offload-ts/backend-kit/gpu";
 import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { Device } from "./device.ts";
 import type { Address } from "./driver/api.ts";
+import type { HardwareQueue } from "./hardware-queue.ts";
 import { suppliersOf } from "./hidden-arguments.ts";
 import type { KernelMetadata } from "./images/metadata.ts";
-import { dispatchPacket } from "./packets.ts";
+import { dispatchPacket, type Packet } from "./packets.ts";
 import type { Stream } from "./stream.ts";
 
 /** For each thread of a kernel whose calls recurse or are indirect, so that its compiler could not size its stack. */
 const DYNAMIC_STACK_BYTES = 16384;
+
+export interface Encoded {
+  readonly packet: Packet;
+  readonly kernargs: Block;
+}
 
 /** One entry of a loaded code object. */
 export class Kernel implements GpuKernel {
@@ -43,23 +49,32 @@ export class Kernel implements GpuKernel {
     return computeUnits * Math.max(Math.floor(wavesPerUnit / Math.ceil(threads / waveSize)), 1);
   }
 
-  dispatch(stream: Stream, teams: Dim3, threads: Dim3, dynamicBytes: number, params: Uint8Array): void {
-    this.#checkGrid(teams, threads);
+  dispatch(stream: Stream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
+    const { packet, kernargs } = this.encode(stream.queue, { teams, threads, sharedBytes, params });
+    stream.hold(kernargs);
+    stream.dispatch([packet]);
+  }
+
+  /** The packet of a dispatch on this queue, and its kernel arguments, which the caller must release. */
+  encode(queue: HardwareQueue, dispatch: Omit<GpuDispatch, "kernel">): Encoded {
+    const { teams, threads, sharedBytes: dynamicBytes, params } = dispatch;
+    this.checkGrid(teams, threads);
     const { kernargs, runtime } = this.#device;
     const [dynamicStart, privateBytes] = [this.#dynamicStart, this.#privateBytes];
     const teamBytes = dynamicStart + dynamicBytes;
-    const block = stream.hold(kernargs.take(this.#metadata[".kernarg_segment_size"]));
+    const block = kernargs.take(this.#metadata[".kernarg_segment_size"]);
     block.bytes.fill(0).set(params);
-    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue: stream.queue };
+    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue };
     for (const [arg, supply] of this.#suppliers)
       storeInteger(block.view, arg[".offset"], arg[".size"], supply(geometry));
     runtime.debug?.(
       `hsa: dispatch ${this.#name}: teams ${teams.join("x")}, threads ${threads.join("x")}, ${teamBytes} bytes a team, ${privateBytes} a thread`,
     );
-    stream.dispatch(dispatchPacket(this.#object, block.address, teams, threads, privateBytes, teamBytes));
+    const packet = dispatchPacket(this.#object, block.address, teams, threads, privateBytes, teamBytes);
+    return { packet, kernargs: block };
   }
 
-  #checkGrid(teams: Dim3, threads: Dim3): void {
+  checkGrid(teams: Dim3, threads: Dim3): void {
     const { grid, gridThreads } = this.#device.found;
     const required = this.#metadata[".reqd_workgroup_size"];
     if (required?.some((extent, axis) => extent !== threads[axis])) {

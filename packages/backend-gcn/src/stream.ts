@@ -51,10 +51,10 @@ export class Stream extends GpuStream<Signal> {
     this.#copy(to.memory + to.offset, found.agent, from.memory + from.offset, peer.agent, to.bytes);
   }
 
-  dispatch(packet: Packet): void {
+  dispatch(packets: readonly Packet[]): void {
     if (this.#awaited.length > 0) this.#barrier(0);
     this.device.checkAlive();
-    this.queue.submit(packet);
+    this.queue.submit(packets);
     this.#sentPackets = true;
   }
 
@@ -123,8 +123,8 @@ export class Stream extends GpuStream<Signal> {
     this.device.checkAlive();
     const handles = this.#takeAwaited();
     while (handles.length > BARRIER_DEPENDENCIES)
-      this.queue.submit(barrierPacket(handles.splice(0, BARRIER_DEPENDENCIES), 0));
-    this.queue.submit(barrierPacket(handles, completion));
+      this.queue.submit([barrierPacket(handles.splice(0, BARRIER_DEPENDENCIES), 0)]);
+    this.queue.submit([barrierPacket(handles, completion)]);
   }
 
   /** When a timed event's barrier packet ended. */

@@ -1,5 +1,6 @@
 import {
   GpuDevice,
+  type GpuDispatch,
   type GpuImage,
   type GpuOptions,
   type PinnedAllocation,
@@ -10,6 +11,7 @@ import { Context } from "./context.ts";
 import type { FoundDevice } from "./discovery.ts";
 import type { Address, Handle, Loader, Out } from "./driver/api.ts";
 import { FLAG, STATUS } from "./driver/constants.ts";
+import { Graph } from "./graph.ts";
 import { allocPinned } from "./memory.ts";
 import { Module } from "./module.ts";
 import type { Quiescence } from "./quiescence.ts";
@@ -96,6 +98,10 @@ export class Device extends GpuDevice {
 
   load(image: GpuImage): Promise<Module> {
     return Module.load(this, image);
+  }
+
+  override instantiateGraph(dispatches: readonly GpuDispatch[]): Graph {
+    return new Graph(this, dispatches);
   }
 
   /** `what` is for errors. */

@@ -8,10 +8,10 @@ import type { Stream } from "./stream.ts";
 
 /** One entry of a loaded module. */
 export class Kernel implements GpuKernel {
+  readonly fn: Handle;
   readonly maxThreads: number;
   readonly maxSharedBytes: number;
   readonly #context: Context;
-  readonly #fn: Handle;
   readonly #name: string;
 
   /** `name` is for messages. `sharedBytes` is what its launches ask for, where that is known. */
@@ -19,7 +19,7 @@ export class Kernel implements GpuKernel {
     const attribute = (which: number): number =>
       context.get("cuFuncGetAttribute", (driver, out) => driver.cuFuncGetAttribute(out, which, fn));
     this.#context = context;
-    this.#fn = fn;
+    this.fn = fn;
     this.#name = name;
     this.maxThreads = attribute(FUNC_ATTRIBUTE.MAX_THREADS_PER_BLOCK);
     this.maxSharedBytes =
@@ -33,7 +33,7 @@ export class Kernel implements GpuKernel {
 
   residentTeams(threads: number, sharedBytes: number): number {
     const perMultiprocessor = this.#context.get("cuOccupancyMaxActiveBlocksPerMultiprocessor", (driver, out) =>
-      driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(out, this.#fn, threads, sharedBytes),
+      driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(out, this.fn, threads, sharedBytes),
     );
     return Math.max(1, perMultiprocessor) * this.#context.found.attributes.MULTIPROCESSOR_COUNT;
   }
@@ -51,17 +51,6 @@ export class Kernel implements GpuKernel {
 
   #launch(stream: Handle, grid: Dim3, team: Dim3, shared: number, params: Uint8Array): Status {
     const { driver } = this.#context;
-    return driver.cuLaunchKernel(
-      this.#fn,
-      grid[0],
-      grid[1],
-      grid[2],
-      team[0],
-      team[1],
-      team[2],
-      shared,
-      stream,
-      params,
-    );
+    return driver.cuLaunchKernel(this.fn, grid[0], grid[1], grid[2], team[0], team[1], team[2], shared, stream, params);
   }
 }

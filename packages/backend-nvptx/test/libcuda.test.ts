@@ -42,6 +42,23 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction fn, void **params,
   memcpy(host + 10, extra[1], *(size_t *)extra[3]);
   return 0;
 }
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
+static CUresult note(const CUDA_KERNEL_NODE_PARAMS_v1 *p, size_t handle, size_t node) {
+  if (p->kernelParams || (size_t)p->func >> 8 != 0x7f12f45678 || p->extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER) return 1;
+  char numbers[] = {(size_t)p->func, p->gridDimX, p->gridDimY, p->gridDimZ, p->blockDimX, p->blockDimY, p->blockDimZ,
+                    p->sharedMemBytes, handle, node, *(size_t *)p->extra[3], *(char *)p->extra[1]};
+  memcpy(host, numbers, 12);
+  return 0;
+}
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS_v1 *params) {
+  *node = (CUgraphNode)(count + 40);
+  return note(params, (size_t)graph, count ? (size_t)after[0] : 0);
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params) {
+  return note(params, (size_t)exec, (size_t)node);
+}
 `;
 
 const folder = mkdtempSync(join(tmpdir(), "offload-libcuda-"));
@@ -109,6 +126,18 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
     const seen = new Uint8Array(new ArrayBuffer(13));
     driver.cuMemcpyDtoHAsync(seen.subarray(1), address[0], 12, 9);
     expect([...seen]).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 2, 50, 60]);
+
+    const node = {
+      fn: 0x7f12f4567801,
+      teams: [2, 3, 4],
+      threads: [5, 6, 7],
+      sharedBytes: 8,
+      params: Uint8Array.of(70),
+    };
+    expect([driver.cuGraphAddKernelNode(address, 9, [10], node), address[0]]).toEqual([0, 41]);
+    expect([...host.subarray(0, 12)]).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 1, 70]);
+    expect(driver.cuGraphExecKernelNodeSetParams(11, 12, { ...node, params: Uint8Array.of(80, 0) })).toBe(0);
+    expect([...host.subarray(8, 12)]).toEqual([11, 12, 2, 80]);
 
     expect(statusError(driver, 700, "cuX")).toMatchObject({
       code: "DEVICE_LOST",

@@ -33,19 +33,6 @@ export function refuseOptions(call: string, [extra]: readonly unknown[]): void {
   }
 }
 
-/** The signal among a call's options. It is known by its shape, since it may come from another realm. */
-export function readSignal(call: string, options: unknown): AbortSignal | undefined {
-  if (options === undefined) return undefined;
-  if (isSignal(options)) throw badArgument(`The options of ${call}`, "an object, like { signal }", options);
-  const { signal } = checkKeys(`The options of ${call}`, options, ["signal", "seed"]);
-  if (signal === undefined || isSignal(signal)) return signal;
-  throw badArgument("The option signal", "an AbortSignal, like controller.signal", signal);
-}
-
-function isSignal(value: unknown): value is AbortSignal {
-  return isRecord(value) && typeof value.aborted === "boolean" && typeof value.addEventListener === "function";
-}
-
 export function checkChoice<T extends string>(what: string, value: unknown, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
   throw badArgument(what, alternatives(choices.map((choice) => `"${choice}"`)), value);

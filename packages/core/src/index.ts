@@ -1,5 +1,6 @@
 export type { Manifest } from "./abi/manifest.ts";
 export type { Device, DeviceStats } from "./api/device.ts";
+export type { Graph, ReplayOptions } from "./api/graph.ts";
 export type { Queue, RunOptions } from "./api/queue.ts";
 export { createRuntime, type Runtime } from "./api/runtime.ts";
 export { type Bundle, loadBundle } from "./bundle/load-bundle.ts";

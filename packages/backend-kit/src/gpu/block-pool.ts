@@ -76,7 +76,8 @@ export class BlockPool {
   }
 }
 
-function sizeClass(bytes: number): number {
+/** @internal */
+export function sizeClass(bytes: number): number {
   let size = SMALLEST_BLOCK;
   while (size < bytes) size *= 4;
   return size;

@@ -1,7 +1,7 @@
-import { DEFAULT_POLL_INTERVAL, STREAM_WORDS } from "@offload-ts/codegen/gpu";
+import { DEFAULT_POLL_INTERVAL } from "@offload-ts/codegen/gpu";
 import { type Awaitable, type HostAllocation, OffloadError, type Span } from "@offload-ts/core/plugin";
-import { type Address, BlockPool, type PinnedAllocation, type Resource } from "./block-pool.ts";
-import type { GpuImage, GpuModule } from "./module.ts";
+import { type Address, BlockPool, type PinnedAllocation, type Resource, sizeClass } from "./block-pool.ts";
+import type { GpuDispatch, GpuGraph, GpuImage, GpuModule } from "./module.ts";
 import { type PinnedMemory, Registrations } from "./registrations.ts";
 import { StopFlags } from "./stop-flags.ts";
 import type { GpuStream } from "./stream.ts";
@@ -13,10 +13,16 @@ export interface GpuOptions {
   readonly pollInterval?: number;
 }
 
+/** @internal */
+export interface PooledMemory extends Resource {
+  readonly address: Address;
+  readonly bytes: number;
+}
+
 /**
  * A started GPU. The abstract members are the driver's part, and throw `OffloadError`s. The kit has members that it does
  * not declare here, whose names a subclass must leave alone: `pinned`, `stopFlags`, `pollInterval`, `registrations` and
- * `takeWords`.
+ * `takeMemory`.
  */
 export abstract class GpuDevice {
   /** The largest allocation that the host can see as one buffer. */
@@ -40,7 +46,8 @@ export abstract class GpuDevice {
   readonly pollInterval: number;
   /** @internal */
   readonly registrations: Registrations;
-  readonly #spareWords: Address[] = [];
+  /** By size class. */
+  readonly #spareMemory = new Map<number, Address[]>();
 
   constructor({ maxRegisteredBytes = 2 ** 30, pollInterval = DEFAULT_POLL_INTERVAL }: GpuOptions) {
     this.pollInterval = pollInterval;
@@ -57,6 +64,8 @@ export abstract class GpuDevice {
   abstract addressOf(memory: ArrayBufferView): Address;
   abstract createStream(): GpuStream;
   abstract load(image: GpuImage): Awaitable<GpuModule>;
+  /** The driver's own graph: a chain of dispatches, each of which waits for the last. Without it, core replays graphs. */
+  instantiateGraph?(dispatches: readonly GpuDispatch[]): GpuGraph;
 
   /** While it is defined, launches wait for it. It never rejects. */
   get gate(): Promise<void> | undefined {
@@ -88,12 +97,15 @@ export abstract class GpuDevice {
   stop(): Awaitable<void> {
     this.registrations.close();
     this.pinned.close();
-    for (const address of this.#spareWords.splice(0)) this.free(address);
+    for (const spare of this.#spareMemory.values()) for (const address of spare.splice(0)) this.free(address);
   }
 
-  /** @internal Device memory for a stream's words, with a log counter after them. It is pooled, since freeing may block. */
-  takeWords(): Resource & { readonly address: Address } {
-    const address = this.#spareWords.pop() ?? this.alloc(2 * STREAM_WORDS.end);
-    return { address, release: () => void this.#spareWords.push(address) };
+  /** @internal A little device memory, for what kernels report. It is pooled, since freeing may block. */
+  takeMemory(atLeast: number): PooledMemory {
+    const bytes = sizeClass(atLeast);
+    const spare = this.#spareMemory.get(bytes) ?? [];
+    this.#spareMemory.set(bytes, spare);
+    const address = spare.pop() ?? this.alloc(bytes);
+    return { address, bytes, release: () => void spare.push(address) };
   }
 }

@@ -7,7 +7,7 @@ export { type Address, type Block, BlockPool, type PinnedAllocation, type Resour
 export { GpuDevice, type GpuOptions } from "./device.ts";
 export type { EntryParam, ImageContents } from "./entries.ts";
 export { storeInteger } from "./launcher.ts";
-export type { GpuImage, GpuKernel, GpuModule } from "./module.ts";
+export type { GpuDispatch, GpuGraph, GpuImage, GpuKernel, GpuModule } from "./module.ts";
 export { type Scalar, typeNamed } from "./param-types.ts";
 export type { PinnedMemory } from "./registrations.ts";
 export { GpuStream } from "./stream.ts";

@@ -4,9 +4,10 @@ import { type ArrayArgument, type Dim3, type Entry, type Launch, OffloadError } 
 import type { Address } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
 import { checkAddresses, type EntryParam, matchEntry } from "./entries.ts";
-import type { GpuKernel, GpuModule, GpuSignature } from "./module.ts";
+import type { GpuDispatch, GpuKernel, GpuModule, GpuSignature } from "./module.ts";
+import type { StopFlag } from "./stop-flags.ts";
 import type { GpuStream } from "./stream.ts";
-import { LOG_COUNTER_BYTES, logBytes } from "./stream-reports.ts";
+import { LOG_COUNTER_BYTES, logBytes, type StreamReports } from "./stream-reports.ts";
 import { fill } from "./transfer.ts";
 
 /** A parameter's place in the block. `param` is the argument or the scalar of the grid's plan that it takes. */
@@ -101,8 +102,44 @@ export class Launcher {
     return logLineWords === 0 || pinned.hasRoom(logBytes(this.#signature));
   }
 
-  launch(launch: Launch<Address>, stream: GpuStream): void {
-    const { entry, args } = launch;
+  /** How many partial results each reduction has for a range. */
+  partialCount(range: Dim3): number {
+    return volume(this.#teamsFor(range));
+  }
+
+  /** With `partials`, the partial results go to that device memory and are not reported. */
+  launch(launch: Launch<Address>, stream: GpuStream, partials?: Address): void {
+    const writesHost = this.#storeArguments(launch);
+    if (this.#foreignParams === undefined) this.#launchGenerated(launch, stream, partials);
+    else {
+      this.#checkForeign(launch);
+      stream.launch(this.#kernel, launch.range, launch.threads!, launch.sharedBytes, this.#params);
+    }
+    if (writesHost) stream.noteHostWrite();
+  }
+
+  /** The launch as a node of a graph, which has words and a stop flag of its own. It must not log. */
+  encode(launch: Launch<Address>, reports: StreamReports, flag: StopFlag, tag: number, partials: Address): GpuDispatch {
+    const kernel = this.#kernel;
+    this.#storeArguments(launch);
+    if (this.#foreignParams !== undefined) {
+      this.#checkForeign(launch);
+      const { range: teams, threads, sharedBytes } = launch;
+      return { kernel, teams, threads: threads!, sharedBytes, params: this.#params.slice() };
+    }
+    const { threads, sharedBytes = 0 } = this.#signature;
+    const teams = this.#teamsFor(launch.range);
+    this.#storeReporting(reports, flag, tag, partials);
+    return { kernel, teams, threads, sharedBytes, params: this.#params.slice() };
+  }
+
+  #checkForeign(launch: Launch<Address>): void {
+    this.#checkTeam(launch.entry, launch.threads!, launch.sharedBytes);
+    checkAddresses(this.#foreignParams!, launch);
+  }
+
+  /** Says whether the kernel may write a user's array in place. */
+  #storeArguments({ entry, args }: Launch<Address>): boolean {
     let writesHost = false;
     for (const field of this.#addresses) {
       const array = args[field.param] as ArrayArgument<Address>;
@@ -116,16 +153,20 @@ export class Launcher {
       if (typeof value === "bigint") this.#view.setBigUint64(field.offset, value, true);
       else this.#store(field, value);
     }
-    if (this.#foreignParams === undefined) this.#launchGenerated(launch, stream);
-    else {
-      this.#checkTeam(entry, launch.threads!, launch.sharedBytes);
-      checkAddresses(this.#foreignParams, launch);
-      stream.launch(this.#kernel, launch.range, launch.threads!, launch.sharedBytes, this.#params);
-    }
-    if (writesHost) stream.noteHostWrite();
+    return writesHost;
   }
 
-  #launchGenerated({ range, report, signal }: Launch<Address>, stream: GpuStream): void {
+  #storeReporting(reports: StreamReports, flag: StopFlag, tag: number, partials: Address | undefined): void {
+    const hidden = this.#hidden;
+    this.#store(hidden.errorWord, reports.words);
+    this.#store(hidden.stopFlag, flag.block.address);
+    this.#store(hidden.stopId, flag.id);
+    this.#store(hidden.faultRecord, reports.faultRecord.address);
+    this.#store(hidden.tag, tag);
+    if (partials !== undefined) this.#store(hidden.partials, partials);
+  }
+
+  #launchGenerated({ range, report, signal }: Launch<Address>, stream: GpuStream, onDevice?: Address): void {
     const { pinned, stopFlags, hasHostAtomics } = this.#device;
     if (stopFlags.isRaised(signal)) return;
     const signature = this.#signature;
@@ -138,15 +179,11 @@ export class Launcher {
     const teams = volume(grid);
     const tag = reports.nextTag();
     const flag = signal === undefined ? stopFlags.common : stream.hold(stopFlags.acquire(signal));
-    const partials = reductions.length > 0 ? stream.hold(pinned.take(8 * reductions.length * teams)) : undefined;
+    const reportsPartials = reductions.length > 0 && onDevice === undefined;
+    const partials = reportsPartials ? stream.hold(pinned.take(8 * reductions.length * teams)) : undefined;
     const log = logLineWords > 0 ? stream.hold(pinned.take(logBytes(signature))) : undefined;
     const hidden = this.#hidden;
-    this.#store(hidden.errorWord, reports.words);
-    this.#store(hidden.stopFlag, flag.block.address);
-    this.#store(hidden.stopId, flag.id);
-    this.#store(hidden.faultRecord, reports.faultRecord.address);
-    this.#store(hidden.tag, tag);
-    if (partials !== undefined) this.#store(hidden.partials, partials.address);
+    this.#storeReporting(reports, flag, tag, partials?.address ?? onDevice);
     if (log !== undefined) {
       log.bytes.fill(0, 0, logBytes(signature));
       this.#store(hidden.logLines, log.address + LOG_COUNTER_BYTES);

@@ -39,3 +39,22 @@ export interface GpuKernel {
   /** Submits a launch, for {@link GpuStream.launch}. `params` is good during the call only. */
   dispatch(stream: GpuStream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void;
 }
+
+/** One launch in a {@link GpuGraph}, with the arguments of {@link GpuKernel.dispatch}. */
+export interface GpuDispatch {
+  readonly kernel: GpuKernel;
+  readonly teams: Dim3;
+  readonly threads: Dim3;
+  readonly sharedBytes: number;
+  readonly params: Uint8Array;
+}
+
+/** A chain of dispatches that the driver has prepared. */
+export interface GpuGraph {
+  /** Submits all of them. */
+  launch(stream: GpuStream): void;
+  /** Gives a dispatch other parameters for later launches, but not for those in flight. */
+  setParams(position: number, params: Uint8Array): void;
+  /** No launch of it is in flight. */
+  destroy(): void;
+}

@@ -2,7 +2,7 @@ import { FAULT_RECORD, MAX_LOG_LINES, STREAM_WORDS } from "@offload-ts/codegen/g
 import type { Report } from "@offload-ts/core/plugin";
 import { readFault, readLog, readPartials } from "../reports.ts";
 import type { Address, Block, Resource } from "./block-pool.ts";
-import type { GpuDevice } from "./device.ts";
+import type { GpuDevice, PooledMemory } from "./device.ts";
 import type { GpuSignature } from "./module.ts";
 import type { StopFlag } from "./stop-flags.ts";
 
@@ -35,7 +35,9 @@ export class StreamReports implements Resource {
   readonly faultRecord: Block;
   /** Whether the stream has zeroed the words, since it was made or recovered. */
   areWordsZeroed = false;
+  readonly #device: GpuDevice;
   readonly #wordsMemory: Resource;
+  #partials: PooledMemory | undefined;
   #launches: ReportingLaunch[] = [];
   /** Those of them whose log has not ended. */
   #logging: ReportingLaunch[] = [];
@@ -43,13 +45,14 @@ export class StreamReports implements Resource {
   #hasFaulted = false;
 
   constructor(device: GpuDevice) {
-    const words = device.takeWords();
+    const words = device.takeMemory(2 * STREAM_WORDS.end);
     try {
       this.faultRecord = device.pinned.take(16);
     } catch (error) {
       words.release();
       throw error;
     }
+    this.#device = device;
     this.#wordsMemory = words;
     this.words = words.address;
     this.logCounter = words.address + Math.ceil(STREAM_WORDS.end / LOG_COUNTER_BYTES) * LOG_COUNTER_BYTES;
@@ -60,6 +63,15 @@ export class StreamReports implements Resource {
   nextTag(): number {
     this.#lastTag = (this.#lastTag % 2 ** 29) + 1;
     return this.#lastTag;
+  }
+
+  /** Device memory for the partial results of one launch after another. `retire` gets any that has become too small. */
+  partialsOnDevice(bytes: number, retire: (memory: Resource) => void): PooledMemory {
+    const old = this.#partials;
+    if (old !== undefined && old.bytes >= bytes) return old;
+    this.#partials = this.#device.takeMemory(bytes);
+    if (old !== undefined) retire(old);
+    return this.#partials;
   }
 
   expect(launch: ReportingLaunch): void {
@@ -98,6 +110,7 @@ export class StreamReports implements Resource {
   release(): void {
     this.faultRecord.release();
     this.#wordsMemory.release();
+    this.#partials?.release();
   }
 }
 

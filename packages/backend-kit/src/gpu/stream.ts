@@ -2,7 +2,7 @@ import type { Awaitable, Dim3, Span } from "@offload-ts/core/plugin";
 import { poll } from "../poll.ts";
 import type { Address, Resource } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
-import type { GpuKernel } from "./module.ts";
+import type { GpuGraph, GpuKernel } from "./module.ts";
 import type { PinnedMemory } from "./registrations.ts";
 import { StreamReports } from "./stream-reports.ts";
 
@@ -23,7 +23,7 @@ export interface GpuEvent<Native extends Resource = Resource> {
 /**
  * Work in order. The abstract members are the driver's part, and only submit; `Native` is the driver's event. The kit
  * has members that it does not declare here, whose names a subclass must leave alone: `batch`, `reports`, `isBusy`,
- * `isHostStale`, `noteHostWrite`, `throttle`, `record`, `wait`, `hasReached`, `waitFor`, `release` and `recover`.
+ * `isHostStale`, `noteHostWrite`, `launchGraph`, `throttle`, `record`, `wait`, `hasReached`, `waitFor`, `release` and `recover`.
  */
 export abstract class GpuStream<Native extends Resource = Resource> {
   readonly device: GpuDevice;
@@ -83,6 +83,12 @@ export abstract class GpuStream<Native extends Resource = Resource> {
     this.#kernelBatch = this.batch;
   }
 
+  /** @internal */
+  launchGraph(graph: GpuGraph): void {
+    graph.launch(this);
+    this.#kernelBatch = this.batch;
+  }
+
   get mayRunKernel(): boolean {
     return this.#kernelBatch > this.#completedBatch;
   }
@@ -134,9 +140,10 @@ export abstract class GpuStream<Native extends Resource = Resource> {
   }
 
   /** @internal To be given the outcome of each operation. It settles when the stream has room for the next. */
-  throttle(submitted: Awaitable<void>): Awaitable<void> {
+  throttle(submitted: Awaitable<void>, operations = 1): Awaitable<void> {
     if (submitted instanceof Promise) return submitted.then(() => this.throttle());
-    if (++this.#operations - this.#completedOperations <= MAX_OPERATIONS_IN_FLIGHT) return;
+    this.#operations += operations;
+    if (this.#operations - this.#completedOperations <= MAX_OPERATIONS_IN_FLIGHT) return;
     // Core records an event for every few operations, so the stream seldom needs one of its own.
     const oldest = this.#events.find(({ native }) => native !== undefined);
     return oldest === undefined ? this.drain() : this.wait(oldest);

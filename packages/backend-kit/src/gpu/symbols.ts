@@ -1,19 +1,12 @@
 import { listed } from "@offload-ts/core/internal";
-import { type Awaitable, type Entry, type Launch, OffloadError, type Plugin, type Span } from "@offload-ts/core/plugin";
-import { yieldTurn } from "../poll.ts";
+import { type Awaitable, type Launch, OffloadError, type Plugin, type Span, type Total } from "@offload-ts/core/plugin";
+import { type Builtins, FINISHERS_ON_GPU, finisherFor, finishingLaunch } from "../builtins/index.ts";
 import type { Address } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
-import { Launcher } from "./launcher.ts";
-import type { GpuImage, GpuModule, GpuSignature } from "./module.ts";
+import { Graph } from "./graph.ts";
+import { builtinsOf, type Compiler, type Loaded, launcherOf, load, unloadBuiltins } from "./loaded.ts";
 import type { GpuEvent, GpuStream } from "./stream.ts";
 import { copyIn, copyOut, fill } from "./transfer.ts";
-
-interface Loaded {
-  readonly module: GpuModule;
-  readonly signature: GpuSignature | undefined;
-  /** @internal */
-  readonly launchers: WeakMap<Entry, Launcher>;
-}
 
 /** The handles of a plugin that has {@link gpuSymbols}. */
 export interface GpuHandles<Found = unknown, Device extends GpuDevice = GpuDevice> {
@@ -23,6 +16,7 @@ export interface GpuHandles<Found = unknown, Device extends GpuDevice = GpuDevic
   module: Loaded;
   stream: GpuStream;
   event: GpuEvent;
+  graph: unknown;
 }
 
 type Own = "abiVersion" | "manifest" | "scan" | "describe" | "start" | "canRun" | "compile" | "prepare";
@@ -30,12 +24,27 @@ type Own = "abiVersion" | "manifest" | "scan" | "describe" | "start" | "canRun" 
 /** The plugin ABI over a {@link GpuDevice}, but for finding and starting devices, compiling and managed memory. */
 export const gpuSymbols: Required<Omit<Plugin<GpuHandles>, Own | "allocManaged" | "poolBytes">> = {
   interrupt: (device) => device.interrupt(),
-  stop: (device) => device.stop(),
+  stop(device) {
+    try {
+      unloadBuiltins(device);
+    } catch {
+      // The driver's own state must end all the same, and takes the modules with it.
+    }
+    return device.stop();
+  },
 
   load,
   unload: (_device, { module }) => module.runStructors("fini").finally(() => module.unload()),
   global,
   launch,
+  launchInto(device, module, given, totals, stream) {
+    return launchInto(builtinsOf(device, this as Compiler), module, given, totals, stream);
+  },
+  createGraph(device, nodes) {
+    return Graph.create(device, builtinsOf(device, this as Compiler), nodes);
+  },
+  replay: (_device, graph, times, signal, stream) => (graph as Graph).replay(times, signal, stream),
+  destroyGraph: (_device, graph) => (graph as Graph).destroy(),
 
   alloc: (device, bytes) => device.alloc(bytes),
   free: (device, memory) => device.free(memory),
@@ -63,19 +72,6 @@ function addressOf({ memory, offset }: Span<Address>): Address {
   return memory + offset;
 }
 
-async function load(device: GpuDevice, image: GpuImage): Promise<Loaded> {
-  const module = await device.load(image);
-  try {
-    await module.runStructors("init");
-  } catch (error) {
-    module.unload();
-    throw error;
-  }
-  // A load and a first launch may each take a good part of a turn.
-  await yieldTurn();
-  return { module, signature: image.signature, launchers: new WeakMap() };
-}
-
 function global(_device: GpuDevice, { module }: Loaded, name: string): Span<Address> {
   const span = module.variable(name);
   if (span !== undefined) return span;
@@ -86,7 +82,7 @@ function global(_device: GpuDevice, { module }: Loaded, name: string): Span<Addr
 function launch(device: GpuDevice, loaded: Loaded, given: Launch<Address>, stream: GpuStream): Awaitable<void> {
   let obstacle = device.gate;
   if (obstacle === undefined) {
-    const launcher = loaded.launchers.get(given.entry) ?? addLauncher(device, loaded, given.entry);
+    const launcher = launcherOf(device, loaded, given.entry);
     if (launcher.hasRoom(given.range) || !stream.isBusy) return stream.throttle(launcher.launch(given, stream));
     obstacle = stream.drain();
   }
@@ -99,8 +95,30 @@ async function launchAfter(obstacle: Promise<void>, ...args: Parameters<typeof l
   return launch(...args);
 }
 
-function addLauncher(device: GpuDevice, { module, signature, launchers }: Loaded, entry: Entry): Launcher {
-  const launcher = new Launcher(device, module, signature, entry);
-  launchers.set(entry, launcher);
-  return launcher;
+/** The kernel leaves its partial results in device memory, and a built-in kernel for each total folds them. */
+function launchInto(
+  builtins: Builtins<Loaded>,
+  loaded: Loaded,
+  given: Launch<Address>,
+  totals: readonly Total<Address>[],
+  stream: GpuStream,
+): Awaitable<void> {
+  const { device } = stream;
+  const reductions = loaded.signature?.reductions;
+  if (reductions === undefined) throw new OffloadError("UNSUPPORTED", "its partial results have no known layout");
+  const launcher = launcherOf(device, loaded, given.entry);
+  const count = launcher.partialCount(given.range);
+  const finishers = totals.map((total) => finisherFor(total, reductions, count, FINISHERS_ON_GPU));
+  const isFull = loaded.signature!.logLineWords > 0 && !launcher.hasRoom(given.range) && stream.isBusy;
+  const obstacle = builtins.load(finishers) ?? device.gate ?? (isFull ? stream.drain() : undefined);
+  if (obstacle !== undefined) return obstacle.then(() => launchInto(builtins, loaded, given, totals, stream));
+
+  const { address, bytes } = stream.reports.partialsOnDevice(8 * count * reductions.length, (old) => stream.hold(old));
+  launcher.launch(given, stream, address);
+  for (const [at, total] of totals.entries()) {
+    const finisher = finishers[at]!;
+    const finishing = finishingLaunch(finisher, total, { memory: address, offset: 0, bytes }, 0, count);
+    launcherOf(device, builtins.moduleOf(finisher), finisher.entry).launch(finishing, stream);
+  }
+  return stream.throttle(undefined, 1 + totals.length);
 }

@@ -4,6 +4,7 @@ import {
   FLAG,
   FUNC_ATTRIBUTE,
   type Handle,
+  type KernelNodeParams,
   type Out,
   STATUS,
   type Status,
@@ -13,8 +14,9 @@ import type { DeviceFacts } from "../description.ts";
 import type { Module } from "../runtime/module.ts";
 import { attributeOf, DEFAULT_SHARED_BYTES, sharedLimit, teamsPerMultiprocessor } from "./attributes.ts";
 import { Context, type Registrations } from "./context.ts";
-import { Handles } from "./handles.ts";
-import { type Launchable, LaunchTask, maxThreadsOf } from "./launch.ts";
+import { type Executable, Graph, type KernelNode } from "./graph.ts";
+import { Handles, newHandle } from "./handles.ts";
+import { checkShape, type Launchable, LaunchTask, maxThreadsOf } from "./launch.ts";
 import { loadModule } from "./load.ts";
 import { demand, describeStatus, statusOf } from "./statuses.ts";
 import type { System } from "./system.ts";
@@ -40,6 +42,8 @@ export class SimulatedDriver implements CudaDriver {
   private readonly functions = new Handles<Launchable>();
   private readonly streams = new Handles<Stream>();
   private readonly events = new Handles<Event>();
+  private readonly graphs = new Handles<Graph>();
+  private readonly executables = new Handles<Executable>();
   private readonly system: System;
 
   constructor(system: System) {
@@ -103,6 +107,7 @@ export class SimulatedDriver implements CudaDriver {
       if (--context.holds > 0) return;
       this.primaries.delete(device);
       for (const table of [this.contexts, this.modules, this.functions, this.streams, this.events]) table.drop(context);
+      for (const table of [this.graphs, this.executables]) table.drop(context);
       context.destroy();
     });
   }
@@ -347,6 +352,43 @@ export class SimulatedDriver implements CudaDriver {
     return this.enqueue(stream, (context) => new LaunchTask(context, this.functions.get(fn, context), shape));
   }
 
+  cuGraphCreate(handle: Out, flags: number): Status {
+    return this.inContext((context) => give(handle, flags === 0 ? this.graphs.add(new Graph(), context) : undefined));
+  }
+
+  cuGraphDestroy(handle: Handle): Status {
+    return this.inContext((context) => this.graphs.take(handle, context).destroy());
+  }
+
+  cuGraphAddKernelNode(node: Out, graph: Handle, dependencies: readonly Handle[], params: KernelNodeParams): Status {
+    return this.inContext((context) => {
+      const handle = newHandle();
+      this.graphs.get(graph, context).add(handle, dependencies, this.kernelNode(context, params));
+      node[0] = handle;
+    });
+  }
+
+  cuGraphInstantiate(handle: Out, graph: Handle, flags: number): Status {
+    return this.inContext((context) => {
+      demand(flags === 0);
+      handle[0] = this.executables.add(this.graphs.get(graph, context).instantiate(), context);
+    });
+  }
+
+  cuGraphExecDestroy(handle: Handle): Status {
+    return this.inContext((context) => this.executables.take(handle, context));
+  }
+
+  cuGraphExecKernelNodeSetParams(handle: Handle, node: Handle, params: KernelNodeParams): Status {
+    return this.inContext((context) =>
+      this.executables.get(handle, context).replace(node, this.kernelNode(context, params)),
+    );
+  }
+
+  cuGraphLaunch(handle: Handle, stream: Handle): Status {
+    return this.enqueue(stream, (context) => this.executables.get(handle, context).launch(context));
+  }
+
   view(address: Address, bytes: number): ArrayBufferLike {
     const { region, offset } = this.system.machine.space.locate(address);
     const buffer = region.hostVisible && offset === 0 && bytes === region.bytes ? region.lend() : undefined;
@@ -357,6 +399,20 @@ export class SimulatedDriver implements CudaDriver {
 
   addressOf(memory: ArrayBufferView): Address {
     return this.system.machine.space.regionOf(memory.buffer).address + memory.byteOffset;
+  }
+
+  private kernelNode(context: Context, { fn, teams, threads, sharedBytes, params }: KernelNodeParams): KernelNode {
+    const launchable = { ...this.functions.get(fn, context) };
+    const shape = {
+      teams: [...teams],
+      threads: [...threads],
+      dynamicSharedBytes: sharedBytes,
+      params: params.slice(),
+    } as const;
+    checkShape(launchable, shape);
+    const start = (): Task | undefined =>
+      this.functions.has(fn) ? new LaunchTask(context, launchable, { id: ++this.launches, ...shape }) : undefined;
+    return { start };
   }
 
   private onDevice(ordinal: number, call: (device: DeviceFacts) => unknown): Status {

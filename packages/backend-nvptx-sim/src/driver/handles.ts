@@ -4,13 +4,18 @@ import { demand } from "./statuses.ts";
 /** One count for all kinds, so that a handle of the wrong kind is never valid. */
 let lastHandle = 0;
 
+export function newHandle(): Handle {
+  return ++lastHandle;
+}
+
 /** The live objects of one kind, each with the context that it belongs to. */
 export class Handles<Value> {
   private readonly entries = new Map<Handle, { value: Value; context: object }>();
 
   add(value: Value, context: object): Handle {
-    this.entries.set(++lastHandle, { value, context });
-    return lastHandle;
+    const handle = newHandle();
+    this.entries.set(handle, { value, context });
+    return handle;
   }
 
   has(handle: Handle): boolean {

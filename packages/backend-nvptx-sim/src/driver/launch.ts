@@ -21,6 +21,16 @@ function fits(size: Dim3, limits: Dim3): boolean {
   return size.every((extent, axis) => Number.isInteger(extent) && extent >= 1 && extent <= limits[axis]!);
 }
 
+export type Shape = Omit<GridShape, "residentTeams">;
+
+export function checkShape({ kernel, maxDynamicSharedBytes }: Launchable, shape: Omit<Shape, "id">): void {
+  const { teams, threads, dynamicSharedBytes, params } = shape;
+  demand(fits(teams, MAX_TEAMS) && fits(threads, MAX_TEAM_SIZE) && volume(threads) <= maxThreadsOf(kernel));
+  demand((kernel.fn.requiredThreads ?? threads).join() === threads.join());
+  demand(dynamicSharedBytes >= 0 && dynamicSharedBytes <= maxDynamicSharedBytes);
+  demand(params.length >= kernel.paramBytes, STATUS.LAUNCH_OUT_OF_RESOURCES);
+}
+
 /** A kernel in a stream. */
 export class LaunchTask implements Task {
   private ranMs = 0;
@@ -28,16 +38,10 @@ export class LaunchTask implements Task {
   private readonly context: Context;
   private readonly losesDevice: boolean;
 
-  constructor(
-    context: Context,
-    { kernel, maxDynamicSharedBytes }: Launchable,
-    shape: Omit<GridShape, "residentTeams">,
-  ) {
-    const { teams, threads, dynamicSharedBytes, params } = shape;
-    demand(fits(teams, MAX_TEAMS) && fits(threads, MAX_TEAM_SIZE) && volume(threads) <= maxThreadsOf(kernel));
-    demand((kernel.fn.requiredThreads ?? threads).join() === threads.join());
-    demand(dynamicSharedBytes >= 0 && dynamicSharedBytes <= maxDynamicSharedBytes);
-    demand(params.length >= kernel.paramBytes, STATUS.LAUNCH_OUT_OF_RESOURCES);
+  constructor(context: Context, launchable: Launchable, shape: Shape) {
+    const { kernel } = launchable;
+    const { threads, dynamicSharedBytes } = shape;
+    checkShape(launchable, shape);
     const perMultiprocessor = teamsPerMultiprocessor(
       context.device,
       volume(threads),

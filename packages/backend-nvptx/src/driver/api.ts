@@ -4,11 +4,22 @@ export type Status = number;
 /** A `CUdeviceptr`, or the address of host memory: the two share one address space, which ends below 2^53. */
 export type Address = number;
 
-/** A context, module, function, stream or event. It is never 0, and the null stream is never used. */
+/** A context, module, function, stream, event, graph or node. It is never 0, and the null stream is never used. */
 export type Handle = number;
 
 /** Where a call that succeeds leaves a result. */
 export type Out<T = number> = [T];
+
+type Dim3 = readonly [number, number, number];
+
+/** A `CUDA_KERNEL_NODE_PARAMS`. `params` is as for `cuLaunchKernel`, and is copied during the call. */
+export interface KernelNodeParams {
+  readonly fn: Handle;
+  readonly teams: Dim3;
+  readonly threads: Dim3;
+  readonly sharedBytes: number;
+  readonly params: Uint8Array;
+}
 
 /** A thread that loads modules, one at a time. */
 export interface Loader {
@@ -113,6 +124,16 @@ export interface CudaDriver {
     stream: Handle,
     params: Uint8Array,
   ): Status;
+
+  cuGraphCreate(graph: Out, flags: number): Status;
+  cuGraphDestroy(graph: Handle): Status;
+  cuGraphAddKernelNode(node: Out, graph: Handle, dependencies: readonly Handle[], params: KernelNodeParams): Status;
+  cuGraphInstantiate(executable: Out, graph: Handle, flags: number): Status;
+  cuGraphExecDestroy(executable: Handle): Status;
+  /** `node` must still be in its graph. Launches that are in flight keep the old parameters. */
+  cuGraphExecKernelNodeSetParams(executable: Handle, node: Handle, params: KernelNodeParams): Status;
+  /** It runs behind the stream's work, and behind the executable's earlier launches. */
+  cuGraphLaunch(executable: Handle, stream: Handle): Status;
 
   /** In place of C's pointers: a whole allocation of `cuMemHostAlloc` or `cuMemAllocManaged`, as a new buffer. */
   view(address: Address, bytes: number): ArrayBufferLike;

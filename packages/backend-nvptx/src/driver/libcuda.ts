@@ -1,7 +1,7 @@
 import { constants } from "node:buffer";
 import { promisify } from "node:util";
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { Address, Background, CudaDriver } from "./api.ts";
+import type { Address, Background, CudaDriver, KernelNodeParams } from "./api.ts";
 import { FLAG } from "./constants.ts";
 import { startLoader } from "./loader-thread.ts";
 
@@ -59,6 +59,11 @@ export const PROTOTYPES = {
   cuEventRecord: "cuEventRecord(uint64, uint64)",
   cuEventQuery: "cuEventQuery(uint64)",
   cuEventElapsedTime: "cuEventElapsedTime(_Out_ float *, uint64, uint64)",
+  cuGraphCreate: "cuGraphCreate(_Out_ uint64 *, uint)",
+  cuGraphDestroy: "cuGraphDestroy(uint64)",
+  cuGraphInstantiate: "cuGraphInstantiateWithFlags(_Out_ uint64 *, uint64, uint64)",
+  cuGraphExecDestroy: "cuGraphExecDestroy(uint64)",
+  cuGraphLaunch: "cuGraphLaunch(uint64, uint64)",
 } satisfies Partial<Record<keyof CudaDriver, string>>;
 
 /** Binds NVIDIA's driver. Throws `NO_DEVICE`, with the reason, where koffi or the driver is missing. */
@@ -89,6 +94,7 @@ function bind(koffi: Koffi, path: string): CudaDriver {
   const getName = library.func("int cuDeviceGetName(void *, int, int)");
   const loadModule = library.func("int cuModuleLoadDataEx(_Out_ uint64 *, const void *, uint, void *, void *)");
   const addressOf = (memory: ArrayBufferView): Address => Number(koffi.address(memory));
+  const block = parameterBlock(addressOf);
   const onPool = (name: keyof typeof PROTOTYPES) => promisify(library.func(`int ${PROTOTYPES[name]}`).async);
 
   return {
@@ -113,7 +119,8 @@ function bind(koffi: Koffi, path: string): CudaDriver {
       errorLog[0] = untilZero(text);
       return status;
     },
-    cuLaunchKernel: bindLaunch(library, addressOf),
+    cuLaunchKernel: bindLaunch(library, addressOf, block),
+    ...bindKernelNodes(library, block),
     view: (address, bytes) => koffi.view(BigInt(address), bytes),
     // A larger external buffer aborts the process.
     maxViewBytes: constants.MAX_LENGTH,
@@ -125,15 +132,13 @@ function bind(koffi: Koffi, path: string): CudaDriver {
 const STREAM_WORD = 8;
 const CONFIG_WORDS = 14;
 
-/**
- * Each argument of a foreign call has its cost, so this is the form that takes the shape in a structure. That, and the
- * list of pointers through which the driver takes a block of parameters, are built once, in one buffer.
- */
-function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaDriver["cuLaunchKernel"] {
-  const launch = library.func("int cuLaunchKernelEx(uint64, uint64, uint64, uint64)");
-  const memory = new Uint8Array(MAX_PARAM_BYTES + 128);
-  const config = new Uint32Array(memory.buffer, MAX_PARAM_BYTES, CONFIG_WORDS);
-  const size = new Uint32Array(memory.buffer, config.byteOffset + config.byteLength, 2);
+/** Copies a kernel's parameters, and gives the address of the list of pointers through which the driver takes them. */
+type ParameterBlock = (params: Uint8Array) => Address;
+
+/** The list is built once, in one buffer with all that it points to. */
+function parameterBlock(addressOf: CudaDriver["addressOf"]): ParameterBlock {
+  const memory = new Uint8Array(MAX_PARAM_BYTES + 48);
+  const size = new Uint32Array(memory.buffer, MAX_PARAM_BYTES, 2);
   const list = memory.subarray(size.byteOffset + size.byteLength);
   list.set(
     pointers(
@@ -144,7 +149,24 @@ function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaD
       FLAG.LAUNCH_PARAM_END_AS_INT,
     ),
   );
-  const [configAddress, listAddress] = [addressOf(config), addressOf(list)];
+  const listAddress = addressOf(list);
+  return (params) => {
+    memory.set(params);
+    size[0] = params.length;
+    return params.length === 0 ? 0 : listAddress;
+  };
+}
+
+/** Each argument of a foreign call has its cost, so this is the form that takes the shape in a structure. */
+function bindLaunch(
+  library: Library,
+  addressOf: CudaDriver["addressOf"],
+  block: ParameterBlock,
+): CudaDriver["cuLaunchKernel"] {
+  const launch = library.func("int cuLaunchKernelEx(uint64, uint64, uint64, uint64)");
+  // A short typed array with no buffer of its own lies in the collected heap, where it may move.
+  const config = new Uint32Array(new ArrayBuffer(4 * CONFIG_WORDS));
+  const configAddress = addressOf(config);
   return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params) => {
     config[0] = gridX;
     config[1] = gridY;
@@ -156,9 +178,33 @@ function bindLaunch(library: Library, addressOf: CudaDriver["addressOf"]): CudaD
     // Each store keeps the low 32 bits of the whole part.
     config[STREAM_WORD] = stream;
     config[STREAM_WORD + 1] = stream / 2 ** 32;
-    memory.set(params);
-    size[0] = params.length;
-    return launch(configAddress, fn, 0, params.length === 0 ? 0 : listAddress);
+    return launch(configAddress, fn, 0, block(params));
+  };
+}
+
+/** These are the symbols that take a `CUDA_KERNEL_NODE_PARAMS_v1`, which drivers before CUDA 12 have too. */
+function bindKernelNodes(
+  library: Library,
+  block: ParameterBlock,
+): Pick<CudaDriver, "cuGraphAddKernelNode" | "cuGraphExecKernelNodeSetParams"> {
+  const add = library.func("int cuGraphAddKernelNode(_Out_ uint64 *, uint64, const void *, size_t, const void *)");
+  const update = library.func("int cuGraphExecKernelNodeSetParams(uint64, uint64, const void *)");
+  const words = new Uint32Array(new ArrayBuffer(56));
+  const structOf = ({ fn, teams, threads, sharedBytes, params }: KernelNodeParams): Uint32Array => {
+    const extra = block(params);
+    words.set([fn, fn / 2 ** 32, ...teams, ...threads, sharedBytes, 0, 0, 0, extra, extra / 2 ** 32]);
+    return words;
+  };
+  return {
+    cuGraphAddKernelNode: (node, graph, dependencies, params) =>
+      add(
+        node,
+        graph,
+        dependencies.length > 0 ? pointers(...dependencies) : null,
+        dependencies.length,
+        structOf(params),
+      ),
+    cuGraphExecKernelNodeSetParams: (executable, node, params) => update(executable, node, structOf(params)),
   };
 }
 

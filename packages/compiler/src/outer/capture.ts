@@ -129,7 +129,7 @@ export class Captures {
     const carrier = carrierFor(value, least);
     if (!carrier) return undefined;
     const [type, array] = [typeOfCarried(value, carrier), typeof value === "object"];
-    const param = { name: `${name} (outer value ${at + 1})`, array, type } as Param;
+    const param = { name: `${name} (outer value ${at + 1})`, array, type, outer: true } as Param;
     this.arguments.push({ at, param, path, carrier, value: array ? copyOf(value as Table, type) : value });
     return this.arguments[at];
   }

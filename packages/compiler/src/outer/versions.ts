@@ -46,6 +46,7 @@ export class Versions {
   /** The kernel as the user holds it. Each launch binds it to a version. */
   get kernel(): Kernel {
     return this.firstKernel({
+      reduces: this.settings.reduce !== undefined,
       bind: (args) => this.bind(args),
       // Only a kernel that has no version yet is read for this.
       access: () => (this.#versions[0]?.compilation ?? new Compilation(this.settings)).access,

@@ -4,7 +4,9 @@ import { launchArguments } from "./runtime/arguments.ts";
 import { callers } from "./runtime/callers.ts";
 import { compileErrors } from "./runtime/compile-errors.ts";
 import { failures } from "./runtime/failures.ts";
+import { graphs } from "./runtime/graphs.ts";
 import { images } from "./runtime/images.ts";
+import { into } from "./runtime/into.ts";
 import { largeLaunches } from "./runtime/large-launches.ts";
 import { mapping } from "./runtime/mapping.ts";
 import { deviceMemory } from "./runtime/memory.ts";
@@ -27,6 +29,8 @@ const RUNTIME_TOPICS: readonly Topic[] = [
   queues,
   failures,
   callers,
+  into,
+  graphs,
   images,
 ];
 

@@ -1,9 +1,10 @@
-import type { TypedArray } from "../elements.ts";
+import type { GraphNode, LaunchNode, Total } from "./graph.ts";
 import type { Image } from "./image.ts";
+import type { ArrayArgument, Entry, Launch, Report, Span } from "./launch.ts";
 import type { ManifestInput, ManifestRefinement } from "./manifest.ts";
-import type { Access, Dim3, Param, Partials, Program } from "./program.ts";
+import type { Program } from "./program.ts";
 
-export type { Image };
+export type { ArrayArgument, Entry, GraphNode, Image, Launch, LaunchNode, Report, Span, Total };
 
 export const ABI_VERSION = 1;
 
@@ -19,6 +20,7 @@ export interface Handles {
   module: unknown;
   stream: unknown;
   event: unknown;
+  graph?: unknown;
 }
 
 /** What the runtime offers a plugin. */
@@ -31,66 +33,6 @@ export interface Host {
   readonly debug: ((line: string) => void) | undefined;
   /** Lists in `runtime.skipped` a device that `scan` leaves out. */
   skip(name: string, reason: string): void;
-}
-
-/** A run of bytes in a device allocation. */
-export interface Span<Memory = unknown> {
-  readonly memory: Memory;
-  readonly offset: number;
-  readonly bytes: number;
-}
-
-/**
- * An array as a kernel gets it. With a `span`, the kernel works there. Without one it works in place on `host`,
- * unless the array is empty or the kernel never touches it: then only `length` has a meaning.
- */
-export interface ArrayArgument<Memory = unknown> {
-  readonly length: number;
-  readonly span: Span<Memory> | undefined;
-  /** The array that the user passed; undefined for a `DeviceArray`. */
-  readonly host: TypedArray | undefined;
-}
-
-/** The function to run in a module. One object serves all its launches, so it is a cache key. */
-export interface Entry {
-  /** The kernel's name, for messages. In an image that was compiled elsewhere, also its symbol. */
-  readonly name: string;
-  readonly params: readonly Param[];
-  readonly access: readonly Access[];
-  /** Undefined for an image that was compiled elsewhere: the plugin checks `params` against it, and throws `IMAGE`. */
-  readonly program: Program | undefined;
-}
-
-/** Takes a compiled kernel's faults, partial results and log. Core reads the arguments during the call, so their memory can be reused. */
-export interface Report {
-  /** The `fault` statement that stopped the launch, with its two words. */
-  fault(site: number, low: number, high: number): void;
-  /** One list for each reduction of the IR. */
-  partials(lists: readonly Partials[]): void;
-  log(site: number, words: ArrayLike<number>): void;
-  /** That many log lines did not fit. */
-  dropped(lines: number): void;
-}
-
-/** One launch. It is never empty, it is within the manifest's limits, and it does not change after the call. */
-export interface Launch<Memory = unknown> {
-  readonly entry: Entry;
-  /** The extents of `i`, `j` and `k` for a loop kernel; otherwise the teams along x, y and z. */
-  readonly range: Dim3;
-  /** Undefined for a loop kernel. */
-  readonly threads: Dim3 | undefined;
-  /** Dynamic team memory, for images that were compiled elsewhere. */
-  readonly sharedBytes: number;
-  /** In the order of `entry.params`. A boolean is 0 or 1; `i64` and `u64` are bigints. */
-  readonly args: readonly (number | bigint | ArrayArgument<Memory>)[];
-  /** To be called before the launch counts as complete. */
-  readonly report: Report;
-  /**
-   * Set when the program gave one. Once it aborts, the plugin stops this launch as soon as it can, or skips it if it
-   * has not begun, and completes it normally: with no fault, no partials, and no effect on other launches. Core then
-   * rejects with the reason. A plugin that ignores it lets the launch run to its end.
-   */
-  readonly signal?: AbortSignal | undefined;
 }
 
 /** Host memory that a plugin allocated. `buffer` is an object of its own for each allocation. */
@@ -180,6 +122,18 @@ export interface OptionalSymbols<H extends Handles> {
   ): Awaitable<void>;
   /** Repeats a pattern of 1, 2, 4 or 8 bytes. Without it, core uploads. */
   fill(device: H["device"], to: Span<H["memory"]>, pattern: Uint8Array, stream: H["stream"]): Awaitable<void>;
+  /**
+   * As `launch`, for a generated kernel with no signal whose arrays are on the device. In place of reporting its partial
+   * results, it folds and stores them there. After a fault it stores nothing. `UNSUPPORTED` promises that nothing has
+   * happened; then, as without this symbol, core waits for the launch and stores the totals with `fill`.
+   */
+  launchInto(
+    device: H["device"],
+    module: H["module"],
+    launch: Launch<H["memory"]>,
+    totals: readonly Total<H["memory"]>[],
+    stream: H["stream"],
+  ): Awaitable<void>;
   /** A module's variable. Throws `IMAGE` for an unknown name. Core never frees it. */
   global(device: H["device"], module: H["module"], name: string): Span<H["memory"]>;
   /**
@@ -216,7 +170,32 @@ export interface StreamSymbols<H extends Handles> {
   recover(device: H["device"], stream: H["stream"]): void;
 }
 
+/** Native graphs: all of these or none. Without them, core replays a graph through the other symbols. */
+export interface GraphSymbols<H extends Handles> {
+  /**
+   * Builds a chain of one node or more, and runs nothing. With `UNSUPPORTED`, core replays this graph itself. A graph
+   * that can fault has no kernel from elsewhere.
+   */
+  createGraph(device: H["device"], nodes: readonly GraphNode<H["memory"], H["module"]>[]): Awaitable<H["graph"]>;
+  /**
+   * Runs the nodes in order, `times` times. After a fault, or once `signal` aborts as for a launch, the rest do nothing:
+   * copies and fills too. No launch that can fault is in flight ahead of it. If it can fault or has a signal, core submits
+   * nothing behind it until it is complete, and after a fault or an abort it never replays this graph again.
+   * `UNSUPPORTED` promises that nothing has happened, and leaves these replays to core.
+   */
+  replay(
+    device: H["device"],
+    graph: H["graph"],
+    times: number,
+    signal: AbortSignal | undefined,
+    stream: H["stream"],
+  ): Awaitable<void>;
+  /** No replay of it is in flight. Its memory and modules may have been given back already. */
+  destroyGraph(device: H["device"], graph: H["graph"]): void;
+}
+
 /** A module whose exports, or whose default export, has this shape. */
 export type Plugin<H extends Handles = Handles> = RequiredSymbols<H> &
   Partial<OptionalSymbols<H>> &
-  Partial<StreamSymbols<H>>;
+  Partial<StreamSymbols<H>> &
+  Partial<GraphSymbols<H>>;

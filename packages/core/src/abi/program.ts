@@ -10,6 +10,9 @@ export type Param =
   | { readonly name: string; readonly array: false; readonly type: ScalarType }
   | { readonly name: string; readonly array: true; readonly type: ElementType };
 
+/** One that is `outer` carries an outer value that has changed, and is not the program's to give. */
+export type BoundParam = Param & { readonly outer?: true };
+
 /** What a kernel does with an array. A written array goes in as well as out, since it may be written in part. */
 export type Access = "none" | "read" | "readwrite";
 
@@ -65,6 +68,19 @@ export interface Program {
   readonly finish: ((partials: readonly Partials[]) => unknown) | undefined;
   /** True where `finish` might throw. The device cannot see that, so core holds later work back until it knows. */
   readonly finishCanThrow?: boolean;
+  /**
+   * What `finish` does, where a device can do the same.
+   * @internal
+   */
+  readonly folds?: readonly Fold[] | undefined;
+}
+
+/** One number of a launch's result that is the fold of one list of partial results. */
+export interface Fold {
+  /** The keys that lead to it. */
+  readonly path: readonly string[];
+  readonly reduction: number;
+  readonly op: Output["op"];
 }
 
 export type WordType = "bool" | "i32" | "u32" | "i64" | "u64" | "f32" | "f64";
@@ -139,6 +155,8 @@ export interface FunctionKernel {
   readonly params: readonly Param[];
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
+  /** Its launches have a result. Only the kernel that the program holds needs to say so. */
+  readonly reduces?: boolean;
   /**
    * Called at each launch, before the arguments are read. Once an outer value has changed, it gives the kernel and the
    * arguments to launch in place of these.

@@ -16,7 +16,7 @@ import { Command, useOf } from "../scheduler/operation.ts";
 import { submitPlanned } from "./submit.ts";
 
 /** Browsers that lack `using` lack its symbol too; this is the key that transpilers use there. */
-const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
+export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
 export class DeviceView<Type extends ElementType = ElementType> extends DeviceRange<Type> implements DeviceArray<Type> {
   declare [Symbol.dispose]: () => void;

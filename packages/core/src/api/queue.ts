@@ -1,22 +1,27 @@
-import { badArgument, readSignal, refuseOptions } from "../checks.ts";
+import { badArgument, refuseOptions } from "../checks.ts";
 import { type Clauses, type MapOptions, readMapCall } from "../commands/clauses.ts";
 import { planCopy, planFill } from "../commands/copy.ts";
 import { planGlobal } from "../commands/global.ts";
+import { RecordedLaunch, RecordedTransfer } from "../commands/graph/calls.ts";
+import { Recording } from "../commands/graph/recording.ts";
 import { planCallback } from "../commands/host.ts";
+import { intendedDestinations } from "../commands/launch/destinations.ts";
+import { planInto, readInto } from "../commands/launch/into.ts";
+import { RUN_OPTIONS, readOptions } from "../commands/launch/options.ts";
 import { writesOfRefused } from "../commands/launch/plan.ts";
 import { RecentPlans } from "../commands/launch/recent-plans.ts";
-import { readSeed } from "../commands/launch/seed.ts";
 import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
 import type { ArrayOf, DeviceArray, ElementType, TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { KernelFromImages } from "../images/kernel-from-images.ts";
-import type { AnyKernel, Arguments } from "../kernel.ts";
+import { type AnyKernel, type Arguments, DEFINITION } from "../kernel.ts";
 import { Allocation } from "../memory/allocation.ts";
 import { closedError, type DeviceState } from "../memory/device.ts";
 import { Completion, Group } from "../scheduler/completion.ts";
 import { type Command, NOTHING, Operation } from "../scheduler/operation.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
 import { DeviceView } from "./device-array.ts";
+import { type Graph, graphOf } from "./graph.ts";
 import { Regions } from "./region.ts";
 import { refusal, submit, submitPlanned } from "./submit.ts";
 
@@ -25,7 +30,16 @@ type ArraysLike<Array> = {
   [Type in ElementType]: Array extends ArrayOf<Type> ? ArrayOf<Type> : never;
 }[ElementType];
 
-export interface RunOptions {
+/** An array of one element for each number of a result. */
+type Destinations<Result> = Result extends object
+  ? { readonly [Key in keyof Result]: Destinations<Result[Key]> }
+  : Result extends number | boolean | bigint
+    ? DeviceArray
+    : never;
+
+export interface RunOptions<Into = undefined> {
+  /** Takes the reduction's result on the device, where the next kernel can read it. The promise then resolves to nothing. */
+  readonly into?: Into;
   /** Stops the launch, held or running. The promise then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
   /** A safe integer that fixes the numbers of `Math.random`. By default each launch has a fresh one. */
@@ -41,12 +55,15 @@ export class Queue {
   readonly #scheduler: Scheduler;
   /** The runtime stays open as long as this object lives. */
   readonly #runtime: object;
+  /** Set for the queue that a graph's function gets, which runs nothing. */
+  readonly #recording: Recording | undefined;
   #regions: Regions | undefined;
   /** Plans hold the program's arrays, so a queue that has nothing to do keeps them only weakly. */
   #idlePlans: WeakRef<RecentPlans> | undefined;
 
   /** @internal */
-  constructor(device: DeviceState, scheduler: Scheduler, runtime: object) {
+  constructor(device: DeviceState, scheduler: Scheduler, runtime: object, recording?: Recording) {
+    this.#recording = recording;
     this.#device = device;
     this.#scheduler = scheduler;
     this.#runtime = runtime;
@@ -54,6 +71,7 @@ export class Queue {
 
   /** @internal */
   static partsOf(queue: Queue): { readonly device: DeviceState; readonly scheduler: Scheduler } {
+    if (queue.#recording !== undefined) throw new OffloadError("ARGUMENT", "A graph records only run, copy and fill.");
     return { device: queue.#device, scheduler: queue.#scheduler };
   }
 
@@ -73,25 +91,56 @@ export class Queue {
    * @example
    * await device.run(saxpy, y.length, { a: 2, x, y });
    */
-  run<P, Range, Result>(
+  run<P, Range, Result, Into extends Destinations<Result> | undefined = undefined>(
     kernel: AnyKernel<P, Range, Result>,
     range: NoInfer<Range>,
     args: NoInfer<Arguments<P>>,
-    options?: RunOptions,
-  ): Promise<Result> {
+    options?: RunOptions<Into>,
+  ): Promise<Into extends undefined ? Result : void> {
     const scheduler = this.#scheduler;
+    if (this.#recording !== undefined) return this.#recordLaunch(kernel, range, args, options);
     if (this.#device.session.closed) return Promise.reject(closedError("run"));
     let operation: Operation;
     try {
-      const signal = readSignal("run", options);
-      const seed = readSeed(options?.seed);
-      operation = new Operation(scheduler, this.#plans().commandFor(kernel, range, args));
+      const { signal, into, seed } = readOptions("run", options, RUN_OPTIONS);
+      let command = this.#plans().commandFor(kernel, range, args);
+      if (into !== undefined) command = planInto(command, readInto(this.#device, kernel[DEFINITION], into));
+      operation = new Operation(scheduler, command);
       operation.signal = signal;
       operation.seed = seed;
     } catch (error) {
-      operation = refusal(scheduler, error, writesOfRefused(kernel, args, error));
+      operation = refusal(scheduler, error, [
+        ...writesOfRefused(kernel, args, error),
+        ...intendedDestinations(options),
+      ]);
     }
     return submit(operation);
+  }
+
+  /**
+   * Records the `run`, `copy` and `fill` calls that the synchronous `record` makes on its queue, to be replayed in this
+   * one. Scalars are fixed, arrays are `DeviceArray`s or present, and reductions use `into`.
+   *
+   * @example
+   * using step = device.graph((queue) => {
+   *   queue.run(saxpy, y.length, { a: 2, x, y });
+   * });
+   * await step.run({ times: 1000 });
+   */
+  graph(record: (queue: Queue) => void, ...extra: []): Graph {
+    const [device, scheduler] = [this.#device, this.#scheduler];
+    refuseOptions("graph", extra);
+    if (this.#recording !== undefined) throw new OffloadError("ARGUMENT", "A graph cannot record another graph.");
+    if (device.session.closed) throw closedError("graph");
+    const { last } = scheduler;
+    const recording = new Recording(device);
+    recording.record(record, new Queue(device, scheduler, this.#runtime, recording));
+    if (!recording.isEmpty || scheduler.last === last) return graphOf(recording, device, scheduler, this.#runtime);
+    recording.free();
+    throw new OffloadError(
+      "ARGUMENT",
+      "The function given to graph ran its work at once, and recorded none. Make its calls on the queue that it is given.",
+    );
   }
 
   /**
@@ -108,6 +157,7 @@ export class Queue {
     body: () => T | PromiseLike<T>,
     options?: MapOptions,
   ): Promise<T> {
+    if (this.#recording !== undefined) return this.#recording.add("data");
     if (this.#device.session.closed) return Promise.reject(closedError("data"));
     this.#regions ??= new Regions(this.#device, this.#scheduler, this.#runtime);
     return this.#regions.open(clauses, body, options) as Promise<T>;
@@ -134,11 +184,13 @@ export class Queue {
     source: ArraysLike<Array>,
     ...extra: []
   ): Promise<void> {
+    if (this.#recording !== undefined) return this.#recordTransfer("copy", destination, source, extra);
     return this.#submit("copy", extra, (device) => planCopy(device, destination, source), destination);
   }
 
   /** Sets every element, converting the value as a typed array does. */
   fill(array: TypedArray | DeviceArray, value: number | bigint, ...extra: []): Promise<void> {
+    if (this.#recording !== undefined) return this.#recordTransfer("fill", array, value, extra);
     return this.#submit("fill", extra, (device) => planFill(device, array, value), array);
   }
 
@@ -150,6 +202,7 @@ export class Queue {
   /** Makes later work here wait for another queue's present work, or for one operation, and inherit its failure. */
   waitFor(other: Queue | Promise<unknown>, ...extra: []): Promise<void> {
     const scheduler = this.#scheduler;
+    if (this.#recording !== undefined) return this.#recording.add("waitFor");
     if (this.#device.session.closed) return Promise.reject(closedError("waitFor"));
     const operation = new Operation(scheduler, NOTHING);
     try {
@@ -186,6 +239,17 @@ export class Queue {
     );
   }
 
+  #recordLaunch(kernel: AnyKernel, range: unknown, args: unknown, options: unknown): Promise<never> {
+    return this.#recording!.add("run", () => new RecordedLaunch(this.#device, kernel, range, args, options));
+  }
+
+  #recordTransfer(name: "copy" | "fill", to: unknown, from: unknown, extra: unknown[]): Promise<void> {
+    return this.#recording!.add(name, () => {
+      refuseOptions(name, extra);
+      return new RecordedTransfer(this.#device, name, to, from);
+    });
+  }
+
   #plans(): RecentPlans {
     const scheduler = this.#scheduler;
     scheduler.whileBusy ??= this.#idlePlans?.deref();
@@ -198,6 +262,7 @@ export class Queue {
   }
 
   #submit<T>(name: string, extra: unknown[], plan: (device: DeviceState) => Command<T>, written?: unknown): Promise<T> {
+    if (this.#recording !== undefined) return this.#recording.add(name);
     const checked = (): Command<T> => {
       refuseOptions(name, extra);
       return plan(this.#device);

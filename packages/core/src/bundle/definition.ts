@@ -12,6 +12,7 @@ export function definitionFrom({ name, params, threads, variants }: BundledKerne
     name,
     params,
     threads,
+    reduces: programs[0]!.finish !== undefined,
     specialise(facts) {
       checkAxes(name, variants[0]!.launches.axes ?? 1, facts);
       for (let at = 0; at < variants.length; at++) {

@@ -1,4 +1,4 @@
-import type { Awaitable, Host, Image, Launch, Plugin, Span } from "../abi/plugin.ts";
+import type { Awaitable, GraphNode, Host, Image, Launch, Plugin, Span } from "../abi/plugin.ts";
 import { isPromise } from "../awaitable.ts";
 import { OffloadError } from "../errors.ts";
 import type { Events } from "../events.ts";
@@ -40,6 +40,7 @@ export class Driver {
   readonly #spareStreams: { readonly handle: unknown }[] = [];
   /** The stream that was given back last. An awaited launch takes it and returns it, which is slow with a list. */
   #warmStream: { readonly handle: unknown } | undefined;
+  readonly #graphs = new Set<{ readonly handle: unknown }>();
   #started = false;
   #device: unknown;
 
@@ -104,6 +105,25 @@ export class Driver {
     } catch (error) {
       throw this.#explain("launch", error);
     }
+  }
+
+  createGraph(nodes: readonly GraphNode[]): Awaitable<{ readonly handle: unknown }> {
+    const keep = (handle: unknown): { readonly handle: unknown } => {
+      const graph = { handle };
+      this.#graphs.add(graph);
+      return graph;
+    };
+    const created = this.call("createGraph", nodes);
+    return isPromise(created) ? created.then(keep) : keep(created);
+  }
+
+  destroyGraph(graph: { readonly handle: unknown }): void {
+    if (!this.#graphs.delete(graph)) return;
+    void this.#cleanUp("destroyGraph", () => this.plugin.destroyGraph!(this.#device, graph.handle));
+  }
+
+  destroyAllGraphs(): void {
+    for (const graph of this.#graphs) this.destroyGraph(graph);
   }
 
   takeStream(): { readonly handle: unknown } {

@@ -45,6 +45,7 @@ export class Allocation {
     const ballast = device.pool.collector.weigh(bytes);
     const allocation = new Allocation(device, storage, [runtime, ballast]);
     allocation.#weight = bytes;
+    device.onAllocation?.(allocation, bytes, source);
     if (source !== undefined) storage.initialise();
     if (ballast !== undefined || ++created % PAUSE_EVERY === 0) {
       const queue = device.sideQueue();
@@ -55,7 +56,7 @@ export class Allocation {
 
   free(): void {
     if (this.freed) return;
-    this.freed = true;
+    this.freed = this.storage.wasFreed = true;
     this.device.pool.collector.weigh(-this.#weight);
     unwatch(this.#watch);
     this.storage.release();

@@ -4,9 +4,10 @@ import { OffloadError } from "../errors.ts";
 import type { Events } from "../events.ts";
 import { Scheduler } from "../scheduler/scheduler.ts";
 import type { MemoryDecision } from "./decision.ts";
+import type { HostRange } from "./host-buffer.ts";
 import { Modules } from "./modules.ts";
 import { Pool } from "./pool.ts";
-import type { Home } from "./storage.ts";
+import type { Home, Storage } from "./storage.ts";
 import { MappingTable } from "./table.ts";
 
 export const POLICIES = ["default", "mandatory", "disabled"] as const;
@@ -49,6 +50,8 @@ export class DeviceState implements Identity, Home {
   readonly table: MappingTable;
   readonly modules: Modules;
   readonly defaultQueue: Scheduler;
+  /** While a graph is being recorded, it is told of each new `DeviceArray`, and of its contents unless they are zeros. */
+  onAllocation: ((allocation: { readonly storage: Storage }, bytes: number, source?: HostRange) => void) | undefined;
   #queues = 0;
   #internalQueue: Scheduler | undefined;
 
@@ -87,6 +90,7 @@ export class DeviceState implements Identity, Home {
   /** Gives everything back, whatever fails on the way, and then throws the first error. No work is in flight. */
   async stop(): Promise<void> {
     const errors: unknown[] = [];
+    this.driver.destroyAllGraphs();
     const blocks = this.pool.surrender();
     this.table.clear();
     await this.modules.unloadAll();

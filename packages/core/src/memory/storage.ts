@@ -22,6 +22,8 @@ export class Storage extends Resource {
   readonly inPlace: boolean;
   /** It may hold what the host's array does not. */
   diverged = false;
+  /** The program has freed a `DeviceArray` of it, so plans that use it are stale. */
+  wasFreed = false;
   /** The byte that its memory begins with. A subarray keeps its offset from the last aligned byte before it. */
   readonly #origin: number;
   readonly #start: number;

@@ -1,6 +1,7 @@
 /** A program as plain data. The compiler makes it, and a bundle stores it. */
 import type { Program, ProgramDescription } from "../abi/program.ts";
 import { OffloadError } from "../errors.ts";
+import { foldsOf } from "./folds.ts";
 import { render } from "./sites.ts";
 import { finisher } from "./totals.ts";
 
@@ -24,6 +25,7 @@ export function programFrom(
     },
     formatLog: (index, words) => render(sites[index]!, words),
     finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
+    folds: foldsOf(outputs),
     finish: outputs.length > 0 ? finisher(name, outputs) : undefined,
     // Last, since V8 gives a hidden class of its own to each object that starts with a spread and then grows.
     ...facts,

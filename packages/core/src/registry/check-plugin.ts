@@ -7,6 +7,7 @@ import { describeValue } from "../messages.ts";
 
 const REQUIRED = ["scan", "start", "stop", "load", "unload", "alloc", "free", "copyIn", "copyOut", "launch"] as const;
 const STREAMS = ["createStream", "destroyStream", "record", "wait", "streamWait", "releaseEvent", "recover"] as const;
+const GRAPHS = ["createGraph", "replay", "destroyGraph"] as const;
 const OPTIONAL = [
   "describe",
   "canRun",
@@ -17,6 +18,7 @@ const OPTIONAL = [
   "copy",
   "copyPeer",
   "fill",
+  "launchInto",
   "global",
   "interrupt",
   "elapsed",
@@ -47,7 +49,7 @@ export function checkSymbols(symbols: Record<string, unknown>): Plugin {
   const lacking = (names: readonly string[]): string[] => names.filter((name) => symbols[name] === undefined);
   const missing = lacking(["manifest", ...REQUIRED]);
   if (missing.length > 0) refuse(`It lacks the required symbol${missing.length > 1 ? "s" : ""} ${missing.join(", ")}.`);
-  for (const name of [...REQUIRED, ...OPTIONAL, ...STREAMS]) {
+  for (const name of [...REQUIRED, ...OPTIONAL, ...STREAMS, ...GRAPHS]) {
     const symbol = symbols[name];
     if (symbol === undefined || typeof symbol === "function") continue;
     refuse(`Its symbol ${name} must be a function, but is ${describeValue(symbol)}.`);
@@ -56,6 +58,9 @@ export function checkSymbols(symbols: Record<string, unknown>): Plugin {
   if (absent.length > 0 && (absent.length < STREAMS.length || symbols.elapsed !== undefined)) {
     const present = [...STREAMS, "elapsed"].filter((name) => symbols[name] !== undefined);
     refuse(`The stream symbols are all or none: it has ${present.join(", ")}, but lacks ${absent.join(", ")}.`);
+  }
+  if (![0, GRAPHS.length].includes(lacking(GRAPHS).length)) {
+    refuse(`The graph symbols are all or none: it lacks ${lacking(GRAPHS).join(", ")}.`);
   }
   if (poolBytes !== undefined && !(typeof poolBytes === "number" && poolBytes >= 0)) {
     refuse(`Its poolBytes must be a number, 0 or more, but is ${describeValue(poolBytes)}.`);

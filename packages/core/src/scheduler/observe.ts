@@ -4,7 +4,7 @@ import type { Timeline } from "../driver/timeline.ts";
 import type { RuntimeEvent, Tracer } from "../events.ts";
 import type { Executor } from "./operation.ts";
 
-type Work = (stream: unknown) => Awaitable<void>;
+export type Work = (stream: unknown) => Awaitable<void>;
 
 /**
  * When each queue's last traced work ended: the next cannot have begun earlier, whenever it was submitted. Where two

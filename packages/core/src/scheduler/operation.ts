@@ -30,6 +30,8 @@ export class Command<T = unknown> {
   /** It follows an error that the program gets anyway, so a failure to free is no second one. */
   readonly cleansUp: boolean = false;
   readonly writesBack: boolean;
+  /** What made it, for the commands that are functions of other commands. */
+  origin: object | undefined;
   /** A reference count of its operations, which together hold one reference to each resource. */
   #references = 0;
 
@@ -242,6 +244,15 @@ export class Operation {
     this.#temporaries.push(resource);
   }
 
+  get hasTemporaries(): boolean {
+    return this.#temporaries !== undefined && this.#temporaries.length > 0;
+  }
+
+  /** Lets go of that memory. The device is done with it. */
+  releaseTemporaries(): void {
+    while (this.#temporaries?.length) this.#letGo(this.#temporaries.shift());
+  }
+
   /** The device is done with it, and nothing ahead has stopped it. It may still fail here. */
   conclude(): void {
     try {
@@ -284,7 +295,7 @@ export class Operation {
     const { command } = this;
     if (this.provides) for (const { resource } of command.uses) resource?.provided(this);
     if (command.release()) for (const { resource } of command.uses) this.#letGo(resource);
-    while (this.#temporaries?.length) this.#letGo(this.#temporaries.shift());
+    this.releaseTemporaries();
   }
 
   /** Memory that nothing else keeps is freed here, and an error in that is this operation's. */

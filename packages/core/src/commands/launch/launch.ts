@@ -1,4 +1,4 @@
-import type { Awaitable, Launch, Report } from "../../abi/plugin.ts";
+import type { Awaitable, Launch, Report, Total } from "../../abi/plugin.ts";
 import type { Partials } from "../../abi/program.ts";
 import { drive, type Steps } from "../../awaitable.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
@@ -7,7 +7,7 @@ import type { HostBuffer } from "../../memory/host-buffer.ts";
 import type { Slot } from "../../memory/modules.ts";
 import { allocate, download, drainIfAtRisk, upload } from "../../memory/transfer.ts";
 import { unsubscribe } from "../../scheduler/abort.ts";
-import { submitObserved } from "../../scheduler/observe.ts";
+import { submitObserved, type Work } from "../../scheduler/observe.ts";
 import { Command, type Executor, type Operation } from "../../scheduler/operation.ts";
 import { factsOf } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
@@ -39,6 +39,42 @@ export class KernelLaunch {
       execute,
       needsVerifying ? { verify: (done) => verify(plan, done) } : undefined,
     );
+    this.command.origin = this;
+  }
+
+  reportTo(operation: Operation): Report {
+    return new LaunchReport(operation, this);
+  }
+
+  /** Loads its code, and gives it as the plugin would get it; undefined if some array that it touches is the host's. */
+  *resolve(
+    report: Report,
+    isPreparing: boolean,
+    seed?: number,
+  ): Steps<{ readonly module: unknown; readonly launch: Launch } | undefined> {
+    const { plan } = this;
+    if (plan.isEmpty || plan.arrays.some(({ storage, effect }) => storage === undefined && effect !== "keep")) {
+      return undefined;
+    }
+    const { entry, source } = plan.source.module === undefined || plan.obstacle ? yield* load(plan, isPreparing) : plan;
+    const { range, threads, sharedBytes } = plan.shape;
+    const args = withSeed(entry, this.args, seed);
+    locate(plan.arrays);
+    return { module: source.module!.handle, launch: { entry, range, threads, sharedBytes, args, report } };
+  }
+
+  /** Has the plugin launch it and store its totals. False, or `UNSUPPORTED`, if it has not been launched. */
+  *submitInto(operation: Operation, totals: readonly Total[]): Steps<boolean> {
+    const resolved = yield* this.resolve(this.reportTo(operation), false, operation.seed);
+    if (resolved === undefined) return false;
+    const { queue } = operation;
+    const { module, launch } = resolved;
+    operation.engaged = "generated";
+    yield* submitObservedLaunch(queue, launch, this.plan.arrays, (stream) =>
+      queue.driver.call("launchInto", module, launch, totals, stream),
+    );
+    this.#count(operation);
+    return true;
   }
 
   #isReady({ queue, signal }: Operation): boolean {
@@ -96,7 +132,7 @@ export class KernelLaunch {
     let pending: Awaitable<void>;
     try {
       pending = driver.events.active
-        ? drive(submitObservedLaunch(queue, handle, launch, this.plan.arrays))
+        ? drive(submitObservedLaunch(queue, launch, this.plan.arrays, driver.launch.bind(driver, handle, launch)))
         : driver.launch(handle, launch, queue.timeline?.use());
     } catch (error) {
       return this.#fallBack(operation, error);
@@ -137,11 +173,11 @@ export class KernelLaunch {
   }
 }
 
-function submitObservedLaunch(queue: Executor, module: unknown, launch: Launch, arrays: readonly Placed[]): Steps {
+function submitObservedLaunch(queue: Executor, launch: Launch, arrays: readonly Placed[], work: Work): Steps {
   const { driver } = queue;
   const event = { type: "launch", device: driver.id, kernel: launch.entry.name, range: [...launch.range] } as const;
   const details = driver.events.trace && { bytes: touchedBytes(arrays) };
-  return submitObserved(queue, event, (stream) => driver.launch(module, launch, stream), details);
+  return submitObserved(queue, event, work, details);
 }
 
 /** Compiles and loads, or throws `UNSUPPORTED`. */
