@@ -23,7 +23,7 @@ const LAYERS = [
 
 /** The folders of core/src, from the bottom up. Its own files, but for the entry points, are on the first layer. */
 const CORE_LAYERS = [
-  [".", "abi", "program"],
+  [".", "abi", "data", "program"],
   ["driver"],
   ["images", "bundle"],
   ["scheduler"],

@@ -81,6 +81,10 @@ export function labelOf({ format, target }: Pick<Image, "format" | "target">): s
 
 /** What tells a variant from the others. */
 export function labelOfVariant({ launches }: Pick<Variant, "launches">): string {
+  return `${labelOfFamily(launches)}${launches.equalities?.length ? ", row by row" : ""}`;
+}
+
+function labelOfFamily(launches: Variant["launches"]): string {
   if (launches.scalar !== undefined) return "small sizes";
   if (launches.distinct) return "distinct, aligned arrays";
   return launches.length < Number.MAX_SAFE_INTEGER ? "any arrays" : "any launch";

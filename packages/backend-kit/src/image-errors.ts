@@ -1,5 +1,5 @@
 import { listed } from "@offload-ts/core/internal";
-import { OffloadError } from "@offload-ts/core/plugin";
+import { OffloadError, type Param } from "@offload-ts/core/plugin";
 
 /** The error for an entry that is not among those `present`. */
 export function missingEntry(name: string, present: readonly string[]): OffloadError {
@@ -11,4 +11,10 @@ export function missingEntry(name: string, present: readonly string[]): OffloadE
 export function writtenButRead(entry: string, array: string): OffloadError {
   const message = `The entry "${entry}" writes to "${array}", but access declares it as "read". Make it "readwrite".`;
   return new OffloadError("IMAGE", message);
+}
+
+/** A parameter's type as the user declared it, for such errors. */
+export function describeParam({ array, type, structBytes }: Param): string {
+  if (structBytes === undefined) return `${type}${array ? "[]" : ""}`;
+  return `${array ? "an array of structs" : "a struct"} of ${structBytes} bytes`;
 }

@@ -1,8 +1,9 @@
 /** Specialises a kernel with no launch to look at: for a few families of launches that together cover them all. */
 
-import { type LaunchFamily, MAX_EXTENT, type Variant } from "@offload-ts/core/internal";
+import { type LaunchFamily, MAX_EXTENT, ownAliasesOf, type Variant } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
 import { type Summary, verdictForAll } from "./analysis/dependences.ts";
+import type { Settings } from "./definition.ts";
 import type { KernelIR } from "./ir/types.ts";
 import { contains } from "./ir/walk.ts";
 import { forDecisions, forFamily } from "./pipeline/shared.ts";
@@ -25,10 +26,12 @@ export function variantsOf(
   representations: Representations,
   dependences: Summary,
   axes: Rank,
-  checked: boolean,
+  { checked, declarations, equalities }: Settings,
 ): Variant[] {
   const { params, body } = representations.lowered.ir;
   const firstArray = params.findIndex(({ array }) => array);
+  const own = ownAliasesOf(declarations);
+  const ownAliases = own.some((first, at) => first !== at) ? params.map((_, at) => own[at] ?? at) : undefined;
 
   function boxOf({ range, length, scalar = Infinity }: LaunchFamily): Box {
     const rangeOf = (param: Param): Interval =>
@@ -43,8 +46,9 @@ export function variantsOf(
 
   function variantFor(rank: Rank, launches: LaunchFamily): Variant {
     const box = boxOf(launches);
-    const aliases = launches.distinct ? undefined : params.map(({ array }, at) => (array ? firstArray : at));
-    const { collisions } = verdictForAll(dependences, { rank, aliases });
+    const aliases = launches.distinct ? ownAliases : params.map(({ array }, at) => (array ? firstArray : at));
+    const starts = launches.distinct ? ownAliases?.map(() => 0) : undefined;
+    const { collisions } = verdictForAll(dependences, { rank, aliases, starts });
     const wide = forFamily(
       representations.forBox(box),
       { rank, aliases, aligned: launches.aligned, collisions },
@@ -64,6 +68,7 @@ export function variantsOf(
     length: USUAL_SIZE,
     distinct: true,
     aligned: true,
+    ...(equalities.length > 0 && { equalities }),
   });
   const usual = upTo(USUAL_SIZE);
   const smaller = SMALL_SIZES.map((size) => ({ ...upTo(size), scalar: size }));

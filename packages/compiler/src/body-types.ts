@@ -1,5 +1,5 @@
 /** The types that a kernel's body sees. */
-import type { Params, TypedArrays } from "@offload-ts/core/internal";
+import type { Params, StructArrayType, StructValue, TypedArrays } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
 import type { LogicalOperator, Reduce, ReduceOperator } from "./reductions.ts";
 
@@ -8,15 +8,21 @@ export type BodyArray<Element extends ElementType> = Element extends "f16" | "bf
   ? Float32Array
   : TypedArrays[Element];
 
-export type BodyArguments<P extends Params> = {
-  readonly [Name in keyof P]: P[Name] extends `${infer Element extends ElementType}[]`
+type BodyArgument<Type> = Type extends string
+  ? Type extends `${infer Element extends ElementType}[]`
     ? BodyArray<Element>
-    : P[Name] extends "bool"
-      ? boolean
-      : P[Name] extends "i64" | "u64"
-        ? bigint
-        : number;
-};
+    : Type extends `${infer Row}[]`
+      ? readonly BodyArgument<Row>[]
+      : Type extends "bool"
+        ? boolean
+        : Type extends "i64" | "u64"
+          ? bigint
+          : number
+  : Type extends StructArrayType<infer Value>
+    ? Value[]
+    : Readonly<StructValue<Type>>;
+
+export type BodyArguments<P extends Params> = { readonly [Name in keyof P]: BodyArgument<P[Name]> };
 
 type Integers = Int32Array | Uint32Array;
 type Reals = Float32Array | Float64Array;
@@ -24,6 +30,7 @@ type BigIntegers = BigInt64Array | BigUint64Array;
 
 /** It gives the element's old value. */
 interface Atomic<Numbers> {
+  <Struct, Field extends keyof Struct & string>(struct: Struct, field: Field, value: Struct[Field]): Struct[Field];
   (array: BigIntegers, index: number, value: bigint): bigint;
   (array: Numbers, index: number, value: number): number;
 }
@@ -36,6 +43,12 @@ interface Atomics {
   readonly atomicAnd: Atomic<Integers>;
   readonly atomicOr: Atomic<Integers>;
   readonly atomicXor: Atomic<Integers>;
+  atomicCompareExchange<Struct, Field extends keyof Struct & string>(
+    struct: Struct,
+    field: Field,
+    expected: Struct[Field],
+    value: Struct[Field],
+  ): Struct[Field];
   atomicCompareExchange(array: BigIntegers, index: number, expected: bigint, value: bigint): bigint;
   atomicCompareExchange(array: Integers, index: number, expected: number, value: number): number;
 }

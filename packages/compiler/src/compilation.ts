@@ -52,7 +52,7 @@ export class Compilation {
       this.access = accessOf(lowered.ir.body, lowered.ir.params);
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
       const raised = raiseCountedLoops(placeArrays(lowered.ir, undefined), checked);
-      const [dependences, nest] = [summarise(raised, checked), nestOf(raised)];
+      const [dependences, nest] = [summarise(raised, checked, settings.declarations), nestOf(raised)];
       this.classifier = {
         pitches: pitchesOf(lowered.ir),
         groups: this.#representations.groups,
@@ -82,7 +82,7 @@ export class Compilation {
 
   variants(): Variant[] {
     this.#throwIfFailed();
-    return variantsOf(this.#representations!, this.classifier!.dependences, this.axes, this.#settings.checked);
+    return variantsOf(this.#representations!, this.classifier!.dependences, this.axes, this.#settings);
   }
 
   #throwIfFailed(): void {

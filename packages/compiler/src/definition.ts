@@ -1,20 +1,11 @@
 /** Checks what a user gave to `kernel`. */
-import { ARRAY_CLASSES, type Dim3, OffloadError, type Param } from "@offload-ts/core/plugin";
+import { type Declaration, declarationOf, PARAM_TYPES_TEXT, paramsOf } from "@offload-ts/core/internal";
+import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { Definition } from "./frontend/lower.ts";
 import type { RealType } from "./ir/types.ts";
 import { type AnyFunction, checkUses, type Uses } from "./outer/uses.ts";
 import { REDUCE_OPERATORS, type Reduce } from "./reductions.ts";
 
-const PARAM_TYPES = [
-  "f32",
-  "f64",
-  "i32",
-  "u32",
-  "i64",
-  "u64",
-  "bool",
-  ...Object.keys(ARRAY_CLASSES).map((type) => `${type}[]`),
-];
 const OPTIONS = ["name", "uses", "reduce", "threads", "real", "arithmetic", "unchecked"];
 
 function refuse(what: string, given: unknown, allowed: string): never {
@@ -31,13 +22,11 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function paramsOf(params: unknown): Param[] {
+function declarationsOf(params: unknown): Declaration[] {
   if (!isRecord(params)) refuse("the first argument", params, 'an object of parameter types, such as { x: "f32[]" }');
-  return Object.entries(params).map(([name, type]) => {
-    if (typeof type !== "string" || !PARAM_TYPES.includes(type))
-      refuse(`the type of \`${name}\``, type, `one of ${PARAM_TYPES.join(", ")}`);
-    return { name, array: type.endsWith("[]"), type: type.replace("[]", "") } as Param;
-  });
+  return Object.entries(params).map(
+    ([name, type]) => declarationOf(name, type) ?? refuse(`the type of \`${name}\``, type, PARAM_TYPES_TEXT),
+  );
 }
 
 function reduceOf(reduce: unknown): Reduce | undefined {
@@ -89,7 +78,8 @@ export interface Settings extends Definition {
 
 /** `stack` is that of an error made in `kernel`. */
 export function settingsOf(declared: unknown, body: unknown, options: unknown, stack: string | undefined): Settings {
-  const params = paramsOf(declared);
+  const declarations = declarationsOf(declared);
+  const params = declarations.flatMap(paramsOf);
   if (typeof body !== "function") refuse("the body", body, "a function");
   if (!isRecord(options)) refuse("the third argument", options, "an object of options");
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
@@ -107,6 +97,8 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
     name: name || body.name || place || "kernel",
     place,
     params,
+    declarations,
+    equalities: [],
     body: body as AnyFunction,
     uses,
     reduce: reduceOf(options.reduce),

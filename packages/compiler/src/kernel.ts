@@ -4,6 +4,7 @@ import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from ".
 import { settingsOf } from "./definition.ts";
 import type { Uses } from "./outer/uses.ts";
 import type { Reduce } from "./reductions.ts";
+import { scalarised } from "./strides.ts";
 
 export interface KernelOptions<
   R extends Reduce | undefined = Reduce | undefined,
@@ -45,5 +46,5 @@ export function kernel<const P extends Params, const R extends Reduce | undefine
   options?: KernelOptions<R, undefined>,
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
-  return versionsOf(settingsOf(params, body, options, new Error().stack)).kernel;
+  return scalarised(settingsOf(params, body, options, new Error().stack), (flat) => versionsOf(flat).kernel);
 }

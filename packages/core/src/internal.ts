@@ -1,6 +1,8 @@
 /** For the workspace's other packages, which are released with this one. Any of it may change. */
 export {
+  type Declaration,
   type DeferredKernel,
+  type Equality,
   type FunctionKernel,
   type LaunchFacts,
   type LaunchFamily,
@@ -18,6 +20,18 @@ export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
+export {
+  declarationOf,
+  isFlat,
+  ownAliasesOf,
+  PARAM_TYPES_TEXT,
+  paramsOf,
+  positionsOf,
+  scalarsOfShaped,
+} from "./data/declarations.ts";
+export { Scalarisation } from "./data/scalarise.ts";
+export type { StructArrayType, StructValue } from "./data/struct.ts";
+export { type Field, layoutOf, type StructLayout } from "./data/struct-layout.ts";
 export {
   arrayOfValues,
   elementTypeOf,

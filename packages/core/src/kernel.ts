@@ -1,9 +1,15 @@
 import type { Image } from "./abi/image.ts";
 import type { Access, FunctionKernel, Param } from "./abi/program.ts";
+import type { Shaped } from "./data/shaped.ts";
+import type { StructArrayType, StructType, StructValue } from "./data/struct.ts";
+import type { DeviceStructArray, StructArray } from "./data/struct-array.ts";
 import type { ArrayOf, ElementType } from "./elements.ts";
 
 /** A parameter as a user declares it. */
-export type ParamType = "f32" | "f64" | "i32" | "u32" | "i64" | "u64" | "bool" | `${ElementType}[]`;
+export type ParamType =
+  "f32" | "f64" | "i32" | "u32" | "i64" | "u64" | "bool" | `${ElementType}${Brackets}` | StructType | StructArrayType;
+
+type Brackets = "[]" | "[][]" | "[][][]";
 
 export type Params = Readonly<Record<string, ParamType>>;
 
@@ -24,13 +30,19 @@ export interface ImageRange extends TeamRange {
   readonly sharedBytes?: number | undefined;
 }
 
-type Argument<Type> = Type extends `${infer Element extends ElementType}[]`
-  ? ArrayOf<Element>
-  : Type extends "bool"
-    ? boolean
-    : Type extends "i64" | "u64"
-      ? bigint | number
-      : number;
+type Argument<Type> = Type extends string
+  ? Type extends `${infer Element extends ElementType}[]`
+    ? ArrayOf<Element>
+    : Type extends `${infer Element extends ElementType}[][]${string}`
+      ? Shaped<ArrayOf<Element>>
+      : Type extends "bool"
+        ? boolean
+        : Type extends "i64" | "u64"
+          ? bigint | number
+          : number
+  : Type extends StructArrayType<infer Value>
+    ? StructArray<Value> | DeviceStructArray<Value>
+    : StructValue<Type>;
 
 /** What a launch passes for these parameters. */
 export type Arguments<P> = { readonly [Name in keyof P]: Argument<P[Name]> };
@@ -40,7 +52,7 @@ export interface ImageSet {
   readonly images: readonly Image[];
 }
 
-export interface ImageKernel {
+export interface ImageKernel extends Pick<FunctionKernel, "declarations" | "bind"> {
   readonly kind: "images";
   /** The entry's symbol. */
   readonly name: string;

@@ -5,7 +5,7 @@ import { CATALOG } from "./catalog.ts";
 
 export { helper, type KernelOptions, kernel, type LoopItem, type TeamItem } from "@offload-ts/compiler";
 export type * from "@offload-ts/core";
-export { kernelFromImages, loadBundle, OffloadError } from "@offload-ts/core";
+export { kernelFromImages, loadBundle, OffloadError, struct } from "@offload-ts/core";
 
 /**
  * Finds the machine's devices, without starting them.

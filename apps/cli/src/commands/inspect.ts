@@ -1,7 +1,16 @@
 import { readFile } from "node:fs/promises";
 import type { EntrySummary, ImageSummary } from "@offload-ts/backend-kit";
 import type { Image } from "@offload-ts/core/plugin";
-import { type BundledKernel, imageFor, isBundle, readBundle, readImages, UnknownImage } from "@offload-ts/core/tools";
+import {
+  type BundledKernel,
+  declarationsOf,
+  describeDeclaration,
+  imageFor,
+  isBundle,
+  readBundle,
+  readImages,
+  UnknownImage,
+} from "@offload-ts/core/tools";
 import { Command } from "commander";
 import { OffloadError, type Runtime } from "offload-ts";
 import { labelOf, labelOfVariant, summarise } from "../backends.ts";
@@ -106,10 +115,8 @@ async function reportImages(runtime: Runtime, images: readonly Image[]): Promise
   return { kind: "images", images: await Promise.all(reports), devices: reportDevices(runtime, images) };
 }
 
-async function reportKernel(
-  runtime: Runtime,
-  { exportName, params, threads, variants }: BundledKernel,
-): Promise<KernelReport> {
+async function reportKernel(runtime: Runtime, kernel: BundledKernel): Promise<KernelReport> {
+  const { exportName, threads, variants } = kernel;
   const withResources = async (image: Image): Promise<ImageReport & Resources> => {
     const { name: _name, params: _params, ...resources } = (await summarise(image))?.entries[0] ?? {};
     return { ...reportImage(image), ...resources };
@@ -121,7 +128,7 @@ async function reportKernel(
   }));
   return {
     name: exportName,
-    params: params.map(({ name, type, array }) => `${name}: ${type}${array ? "[]" : ""}`),
+    params: declarationsOf(kernel).map((each) => `${each.name}: ${describeDeclaration(each)}`),
     threads,
     variants: await Promise.all(reports),
     devices: reportDevices(runtime, variants[0]!.images),

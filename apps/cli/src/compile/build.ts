@@ -52,9 +52,9 @@ export async function link(kernels: readonly Compiled[]): Promise<Uint8Array> {
       const built = await Promise.all(pieces.map((piece) => piece.build(host)));
       for (const [at, image] of built.entries()) images[at]!.set(labelOf(image), image);
     }
-    const { name, params, threads } = definition;
+    const { name, params, declarations, threads } = definition;
     const stored = variants.map((variant, at) => ({ ...variant, images: [...images[at]!.values()] }));
-    bundled.push({ exportName, name, params, threads, variants: stored });
+    bundled.push({ exportName, name, params, declarations, threads, variants: stored });
   }
   return writeBundle(bundled);
 }

@@ -1,7 +1,7 @@
 /** Checks the parameters that the user declared for an image from elsewhere against those that the image records. */
 import { listed } from "@offload-ts/core/internal";
 import { type Entry, type Launch, OffloadError } from "@offload-ts/core/plugin";
-import { missingEntry, writtenButRead } from "../image-errors.ts";
+import { describeParam, missingEntry, writtenButRead } from "../image-errors.ts";
 import { describeType, fits, mangledTypes, type RecordedType, typeNamed } from "./param-types.ts";
 
 /** A parameter of an image's entry. */
@@ -39,7 +39,7 @@ export function matchEntry(contents: ImageContents, { name, params, access }: En
     throw new OffloadError(
       "IMAGE",
       `Parameter ${position + 1} of the entry "${name}" is ${describeType(actual[position]!)}, but params declares ` +
-        `"${param.name}" as ${param.type}${param.array ? "[]" : ""}. Match the entry's order and types.`,
+        `"${param.name}" as ${describeParam(param)}. Match the entry's order and types.`,
     );
   });
   return actual;

@@ -150,7 +150,7 @@ export class Launcher {
     for (const field of this.#lengths) this.#store(field, (args[field.param] as ArrayArgument).length);
     for (const field of this.#scalars) {
       const value = args[field.param] as number | bigint;
-      if (typeof value === "bigint") this.#view.setBigUint64(field.offset, value, true);
+      if (typeof value === "bigint") this.#storeBits(field, value);
       else this.#store(field, value);
     }
     return writesHost;
@@ -214,6 +214,12 @@ export class Launcher {
     if (!field.isReal) storeInteger(this.#view, field.offset, field.bytes, value);
     else if (field.bytes === 4) this.#view.setFloat32(field.offset, value, true);
     else this.#view.setFloat64(field.offset, value, true);
+  }
+
+  /** A 64-bit integer, or all of a struct. */
+  #storeBits({ offset, bytes }: Field, value: bigint): void {
+    if (bytes === 8) this.#view.setBigUint64(offset, value, true);
+    else for (let at = 0; at < bytes; at++) this.#params[offset + at] = Number((value >> BigInt(8 * at)) & 0xffn);
   }
 
   #addressInPlace({ host, length }: ArrayArgument): Address {

@@ -28,6 +28,7 @@ function kindOf({ type }: Param): Scalar["kind"] {
 /** An unsigned integer may stand for bits, since no other type can: an address, or several narrow fields. */
 export function fits(param: Param, { kind, bytes, fields = [], element }: RecordedType & { bytes: number }): boolean {
   if (param.array) return bytes === 8 && ["pointer", "word", "bits"].includes(kind) && holds(param, element);
+  if (param.structBytes !== undefined) return bytes === param.structBytes && kind !== "pointer" && kind !== "handle";
   if (!(SCALAR_BYTES[param.type] as readonly number[]).includes(bytes)) return false;
   const packs = param.type === "u32" || param.type === "u64";
   const isPart = (field: Scalar): boolean =>

@@ -1,5 +1,5 @@
 /** Checks the parameters that the user declared for WGSL from elsewhere against the bindings that its entry uses. */
-import { writtenButRead } from "@offload-ts/backend-kit";
+import { describeParam, writtenButRead } from "@offload-ts/backend-kit";
 import {
   type ArrayArgument,
   type Entry,
@@ -32,8 +32,14 @@ function fitsArray({ type }: Param, { layout }: Resource): boolean {
   return scalarsAt(layout, [], new Set()).some((scalar) => holds(scalar, type));
 }
 
+/** WGSL aligns vectors as C does not, which shows in the size. */
+function structBytesOf({ array }: Param, { bytes, items }: Layout): number | undefined {
+  return array ? items?.stride : bytes;
+}
+
 function fits(param: Param, resource: Resource): boolean {
   if (resource.kind === undefined || (resource.kind === "uniform") === param.array) return false;
+  if (param.structBytes !== undefined) return structBytesOf(param, resource.layout) === param.structBytes;
   return param.array ? fitsArray(param, resource) : fitsScalar(param, resource);
 }
 
@@ -48,7 +54,7 @@ export function checkResource({ name, params, access }: Entry, resource: Resourc
   const uses = usesOf(name, resource);
   if (param === undefined) throw new OffloadError("IMAGE", `${uses}, but params lists ${params.length}. ${RULE}`);
   if (!fits(param, resource)) {
-    const declared = `"${param.name}" as ${param.type}${param.array ? "[]" : ""}`;
+    const declared = `"${param.name}" as ${describeParam(param)}`;
     throw new OffloadError("IMAGE", `${uses}, but params declares ${declared}. ${RULE}`);
   }
   if (resource.written && access[binding!] === "read") throw writtenButRead(name, param.name);

@@ -107,8 +107,10 @@ function checkOverlap(launch: Launch<Memory>, resources: readonly Resource[]): v
   }
 }
 
-function scalarBytes(type: Param["type"], value: number | bigint): ArrayBufferView<ArrayBuffer> {
-  if (typeof value === "bigint") return BigUint64Array.of(value);
+function scalarBytes({ type, structBytes = 8 }: Param, value: number | bigint): ArrayBufferView<ArrayBuffer> {
+  if (typeof value === "bigint") {
+    return Uint8Array.from({ length: roundUp(structBytes, 4) }, (_, at) => Number((value >> BigInt(8 * at)) & 0xffn));
+  }
   return type === "f32" ? Float32Array.of(value) : type === "f64" ? Float64Array.of(value) : Uint32Array.of(value);
 }
 
@@ -121,7 +123,7 @@ function submit(launch: Launch<Memory>, resources: readonly Resource[], ready: P
   function bind(resource: Resource): Span<Memory> {
     if (resource.kind === "uniform") {
       const memory = new Memory(device, resource.layout.bytes, USAGE.UNIFORM | USAGE.COPY_DST);
-      const data = scalarBytes(launch.entry.params[resource.binding!]!.type, launch.args[resource.binding!] as number);
+      const data = scalarBytes(launch.entry.params[resource.binding!]!, launch.args[resource.binding!] as number);
       const buffer = memory.buffer(stream);
       stream.watch("Uploading", ({ queue }) => queue.writeBuffer(buffer, 0, data));
       own.push(memory);

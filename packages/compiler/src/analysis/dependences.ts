@@ -4,7 +4,7 @@
  * `j`. Pairs of accesses are cleared in stages, each of which knows more of the launch, and is remembered for what it knew.
  */
 
-import type { LaunchFacts } from "@offload-ts/core/internal";
+import type { Declaration, LaunchFacts } from "@offload-ts/core/internal";
 import type { ArrayRef, KernelIR, Position, Statement } from "../ir/types.ts";
 import { MultiMap } from "../multimap.ts";
 import { exposeUpdates } from "../passes/tail-duplication.ts";
@@ -20,6 +20,8 @@ export interface Use extends Reference, Pick<Footprint, "spread"> {
   readonly value: Node | undefined;
   /** The names of the updates that it stands for. */
   readonly updates: readonly string[];
+  /** Through a view, the parts of its index that are checked, with their lengths. It happens only if they pass. */
+  readonly subscripts: readonly (readonly [subscript: Node, length: Node])[];
   readonly at: Position | undefined;
 }
 
@@ -28,6 +30,8 @@ export interface Summary extends Pick<KernelIR, "name" | "threads" | "sources"> 
   readonly uses: readonly Use[];
   /** The stores, outside loops, to arrays that nothing reads. */
   readonly fills: readonly Use[];
+  /** For messages. */
+  readonly declarations: readonly Declaration[];
 }
 
 export type Pair = readonly [Use, Use];
@@ -55,7 +59,7 @@ function hullOf(neighbours: (readonly [offset: number, use: Use])[]): Use {
 }
 
 /** It takes wide IR with counted loops. Whether arrays overlap is left to each launch. */
-export function summarise(ir: KernelIR, checked: boolean): Summary {
+export function summarise(ir: KernelIR, checked: boolean, declarations: readonly Declaration[] = []): Summary {
   const { body, name, threads, sources } = exposeUpdates(ir);
   const graph = new ValueGraph(body);
   const chains = new Uses(body);
@@ -67,7 +71,10 @@ export function summarise(ir: KernelIR, checked: boolean): Summary {
     const update = names.get(statement);
     const value = kind === "store" && graph.of(args[1]!).isKnown ? graph.of(args[1]!) : undefined;
     const [role, updates] = update ? (["update", [update]] as const) : [kind, []];
-    return { array, role, index, spread: 0, guard, trips, phase, value, updates, at };
+    const parts = statement.inBounds && index.isKnown ? [...reachableFrom([index])] : [];
+    const checks = parts.flatMap((part) => graph.lengths.all(part).map((length) => [part, length] as const));
+    const subscripts = checks.filter(([, length]) => length.isKnown);
+    return { array, role, index, spread: 0, guard, trips, phase, value, updates, subscripts, at };
   };
 
   const clusters = new MultiMap<string, [number, Use]>();
@@ -86,7 +93,7 @@ export function summarise(ir: KernelIR, checked: boolean): Summary {
     graph.accesses.flatMap(({ statement }) => (statement.kind === "store" ? [] : statement.array.id)),
   );
   const fills = graph.accesses.filter(({ statement, trips }) => !read.has(statement.array.id) && trips.length === 0);
-  return { name, threads, sources, uses, fills: threads ? [] : fills.map(useOf).filter(isKnown) };
+  return { name, threads, sources, declarations, uses, fills: threads ? [] : fills.map(useOf).filter(isKnown) };
 }
 
 function paramsIn(nodes: Iterable<Node>): number[] {
@@ -161,9 +168,15 @@ function refine(pairs: readonly Pair[], setting: Setting, placement: Placement, 
   });
   const suspects = left.filter(mayRace);
   const lengths = suspects.flat().flatMap(({ array }) => (array.space === "global" ? array.param : []));
+  const limits = paramsIn(suspects.flat().flatMap(({ subscripts }) => subscripts.map(([, length]) => length)));
   const colliding = left.filter(mayCollide).flatMap(([a, b]) => [...a.updates, ...b.updates]);
   const collisions = [...new Set([...untested, ...colliding])].sort();
-  return { collisions, pairs: left, suspects, stages: [paramsIn(factors), [...paramsIn(roots), ...lengths]] };
+  return {
+    collisions,
+    pairs: left,
+    suspects,
+    stages: [paramsIn(factors), [...paramsIn(roots), ...lengths, ...limits]],
+  };
 }
 
 /** The first stage, which holds for all launches of that rank and aliasing. Without `starts`, overlaps are anywhere. */

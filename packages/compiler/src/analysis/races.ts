@@ -2,6 +2,7 @@
  * Proves a race by a witness: two work items whose guards hold, and whose indices reach one element, when they are
  * evaluated on the launch's own values. The search may miss a race, but what it reports is one.
  */
+
 import { isHalf, type LaunchFacts, type NumberType, roundToHalf } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, elementBytes, OffloadError } from "@offload-ts/core/plugin";
 import { codeFrame } from "../diagnostics.ts";
@@ -9,6 +10,7 @@ import { evaluator, type Scalar } from "../ir/operators.ts";
 import type { GlobalArray, Operator } from "../ir/types.ts";
 import { type Coordinate, coordinateOf, extentOf, type Setting, valueOfInput } from "./dependence-test.ts";
 import { axesOf, type Summary, startOf, type Use, type Verdict, verdictFor } from "./dependences.ts";
+import { nameOfElement } from "./element-names.ts";
 import type { Node } from "./value-graph.ts";
 
 /** Coordinates that are left out are 0. */
@@ -52,7 +54,10 @@ function eventAt(use: Use, point: Point, launch: Launch): Event {
   const { element, param } = use.array as GlobalArray;
   const [index, stored] = [Number(evaluate(use.index)), use.value && evaluate(use.value)];
   const address = startOf(use, launch) + index * elementBytes(element);
-  const happens = index >= 0 && index < launch.values[param]! && evaluate(use.guard) === 1;
+  const isOutside = ([subscript, length]: Use["subscripts"][number]): boolean =>
+    evaluate(subscript)! < 0 || evaluate(subscript)! >= evaluate(length)!;
+  const isInside = index >= 0 && index < launch.values[param]! && !use.subscripts.some(isOutside);
+  const happens = isInside && evaluate(use.guard) === 1;
   const value = stored === undefined ? undefined : storedValue(element, Number(stored));
   return { use, point, index, address, happens, value };
 }
@@ -125,7 +130,8 @@ function findWitness({ suspects }: Verdict, launch: Launch): [Event, Event] | un
 
 const VERBS = { load: "reads", store: "writes", update: "updates", atomic: "updates" };
 
-function explain({ name, sources, threads }: Summary, witness: [Event, Event], { rank }: Launch): string {
+function explain(summary: Summary, witness: [Event, Event], { rank, values }: Launch): string {
+  const { name, sources, threads, declarations } = summary;
   const [first, second] = witness.map(({ use, point, index, value }) => {
     const list = (what: "index" | "team" | "thread", count: number): number[] =>
       axesOf(what).flatMap((axis, at) => (at < count ? (point[axis] ?? 0) : []));
@@ -134,7 +140,8 @@ function explain({ name, sources, threads }: Summary, witness: [Event, Event], {
       : `work item (${list("index", rank)
           .map((each, at) => `${"ijk"[at]} = ${each}`)
           .join(", ")})`;
-    return `${item} ${VERBS[use.role]} ${value === undefined ? "" : `${value} to `}\`${use.array.name}[${index}]\``;
+    const element = nameOfElement(declarations, use.array as GlobalArray, index, values);
+    return `${item} ${VERBS[use.role]} ${value === undefined ? "" : `${value} to `}\`${element}\``;
   });
   const [a, b] = witness.map(({ use }) => use) as [Use, Use];
   const overlap = a.array.id === b.array.id ? "" : ", which is the same memory in this launch";

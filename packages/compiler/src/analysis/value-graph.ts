@@ -3,10 +3,12 @@
  * loops, with no variable or branch left in it. Memory has versions, as in memory SSA, so that two loads of an element
  * that nothing wrote in between are one node.
  */
+
 import { OPERATORS } from "../ir/operators.ts";
 import { ELEMENTS, isReal, wideTypeOfElement } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, Input, Operator, Statement, StatementOf, Type, Value } from "../ir/types.ts";
 import { isCheck, leaves, walk } from "../ir/walk.ts";
+import { MultiMap } from "../multimap.ts";
 import { type Interval, rangeOfType } from "../ranges/interval.ts";
 import { Affine } from "./affine.ts";
 
@@ -100,6 +102,8 @@ function memoryOf(array: ArrayRef): number {
 
 export class ValueGraph {
   readonly accesses: Access[] = [];
+  /** The lengths that each subscript is checked against, anywhere. */
+  readonly lengths = new MultiMap<Node, Node>();
   readonly #affine: Affine;
   readonly #nodes = new Map<string, Node>();
   readonly #temps = new Map<number, Node>();
@@ -199,6 +203,9 @@ export class ValueGraph {
       case "loop":
       case "for":
         this.#region(statement, args);
+        break;
+      case "bounds":
+        this.lengths.add(args[0]!, args[1]!);
         break;
       case "barrier":
         this.#barriers++;

@@ -203,4 +203,12 @@ export class Context {
     if (!this.state.rules.checked || (bad.kind === "constant" && !bad.value)) return;
     this.b.if(bad, () => this.b.fault(this.site(site), ...words()));
   }
+
+  /** Faults unless an index is from 0 to a length less 1. The site's one value is the index. */
+  checkBounds(index: Value, length: Value, site: Omit<Site, "at">): void {
+    const isInside =
+      index.kind === "constant" && length.kind === "constant" && index.value >= 0 && index.value < length.value;
+    if (!this.state.rules.checked || isInside) return;
+    this.b.emit({ kind: "bounds", args: [index, length], results: [], site: this.site(site), at: this.b.at });
+  }
 }

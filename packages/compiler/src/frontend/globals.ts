@@ -5,12 +5,13 @@ import { bigIntBuiltins, numberOfBigInt } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
 import { f16round, numberBuiltins } from "./math-builtins.ts";
-import { elementsOf } from "./members.ts";
+import { elementsOf, setMember } from "./members.ts";
 import { constantLength, fill, newArray, store } from "./memory.ts";
 import { log } from "./messages.ts";
 import { numeric, truth } from "./numbers.ts";
-import { checkTupleLength, copiedFields, newTuple, setField } from "./objects.ts";
+import { checkTupleLength, copiedFields, newTuple } from "./objects.ts";
 import { random } from "./random.ts";
+import { readField } from "./references.ts";
 import { type Builtin, bool, holdsBigInt, isBigInt, known, UNDEFINED, type Val } from "./values.ts";
 
 type Call = NonNullable<Builtin["call"]>;
@@ -68,14 +69,17 @@ const newPlainArray: Call = (cx, args) => {
 
 /** What older build targets make of an object spread. */
 const assign: Call = (cx, [target, ...sources]) => {
-  if (target?.kind !== "struct") return cx.fail("In a kernel, `Object.assign` writes only to an object.");
+  if (target?.kind !== "struct" && target?.kind !== "reference")
+    return cx.fail("In a kernel, `Object.assign` writes only to an object.");
   const earlier = (name: string): Val | undefined => {
+    if (target.kind === "reference") return readField(cx, target, name);
     const slot = target.fields.get(name);
     return slot && cx.read(slot);
   };
   for (const source of sources) {
     dispatch(cx, source, (option) => {
-      for (const [name, val] of copiedFields(cx, option, earlier)) setField(cx, target, name, val);
+      for (const [name, val] of copiedFields(cx, option, earlier))
+        setMember(cx, target, "the target", known(name), val);
       return UNDEFINED;
     });
   }

@@ -23,6 +23,7 @@ import {
   type Memory,
   type Numeric,
   type Rank,
+  type Reference,
   rankOf,
   real,
   type Slot,
@@ -47,6 +48,8 @@ type Form = { readonly tag: string } & (
     }
   /** Of one array. Each of the numbers that describe it is a constant, or else takes an IR value. */
   | { readonly kind: "view"; readonly of: Memory; readonly constants: readonly (Constant | undefined)[] }
+  /** To one place in the elements of one array. Its index takes an IR value. */
+  | { readonly kind: "reference"; readonly to: Reference }
   /** Told apart by identity alone. */
   | { readonly kind: "fixed"; readonly val: Val }
 );
@@ -81,6 +84,10 @@ function viewTag({ key, view }: Memory): string {
   return `view ${view!.axes.length} ${key}`;
 }
 
+function referenceTag({ array, path }: Reference): string {
+  return `reference ${array.key} ${path}`;
+}
+
 function isCopied(struct: Struct): boolean {
   return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
 }
@@ -107,6 +114,7 @@ export function joinTypeOf(
     return val.options.map((option) => joinTypeOf(cx, option, read, rename, depth)).reduce(leastUpperBound);
   if (val.kind === "text")
     return fixed(unusable("A string with values in it cannot pass out of a branch or around a loop."));
+  if (val.kind === "reference") return [{ kind: "reference", tag: referenceTag(val), to: val }];
   if (val.kind === "memory" && val.view) {
     const constants = valuesOfView(val.view).map((value) => (value.kind === "constant" ? value : undefined));
     return [{ kind: "view", tag: viewTag(val), of: val, constants }];
@@ -176,6 +184,7 @@ function typesOfForm(cx: Context, form: Form): Type[] {
   if (form.kind === "number")
     return form.rank !== WHOLE ? [cx.typeOf(form.rank)] : form.signedZero ? ["i64", "bool"] : ["i64"];
   if (form.kind === "bigint") return typesOfBig(form.bounds);
+  if (form.kind === "reference") return ["i64"];
   if (form.kind === "view") return form.constants.flatMap((own) => (own ? [] : ["i64" as const]));
   return form.kind === "bool" ? ["bool"] : [];
 }
@@ -194,6 +203,7 @@ function tagOf(val: Val): string {
   if (isBoolean(val)) return "bool";
   if (isNumeric(val)) return "number";
   if (isBigInt(val)) return "bigint";
+  if (val.kind === "reference") return referenceTag(val);
   if (val.kind === "memory" && val.view) return viewTag(val);
   return val.kind === "struct" && isCopied(val) ? structTag(val) : fixed(val)[0]!.tag;
 }
@@ -226,6 +236,7 @@ export function flatten(cx: Context, val: Val, type: JoinType, read: Reader): Va
     if (form.kind === "number") return flattenNumber(cx, val as Numeric, form);
     if (form.kind === "bigint") return flattenBig(toBig(cx, val as BigIntVal), form.bounds);
     if (form.kind === "fixed") return [];
+    if (form.kind === "reference") return [(val as Reference).index];
     if (form.kind === "view") return valuesOfView((val as Memory).view!).filter((_, at) => !form.constants[at]);
     return [...form.fields].flatMap(([name, field]) =>
       flatten(cx, read((val as Struct).fields.get(name)!), field, read),
@@ -250,6 +261,7 @@ export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
     if (form.kind === "bool") return bool(next());
     if (form.kind === "bigint") return rebuildBig(cx, form.bounds, next);
     if (form.kind === "fixed") return current(cx, form.val);
+    if (form.kind === "reference") return { ...form.to, array: current(cx, form.to.array) as Memory, index: next() };
     if (form.kind === "view") {
       const [array, view] = [current(cx, form.of), viewFrom(form.constants.map((own) => own ?? next()))];
       return array.kind === "memory" ? { ...array, view } : array;

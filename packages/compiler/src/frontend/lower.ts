@@ -2,7 +2,7 @@
  * The front end's driver. What it makes is wide IR: every whole number is an `i64` whose sums and products may
  * overflow, and no access is checked yet. `narrow` makes of that the IR that backends get.
  */
-import type { Dim3, Param } from "@offload-ts/core/plugin";
+import type { Dim3 } from "@offload-ts/core/plugin";
 import type { KernelIR, Statement } from "../ir/types.ts";
 import { arraysIn, contains, walk } from "../ir/walk.ts";
 import type { KernelModule } from "../kernel-module.ts";
@@ -16,13 +16,13 @@ import { call } from "./calls.ts";
 import { Context, type LoweringState } from "./context.ts";
 import { completes, widenCarried } from "./flow.ts";
 import { importFunction } from "./outer.ts";
+import { argumentsObject, type Signature } from "./parameters.ts";
 import { contributeResult, isContribution } from "./result.ts";
 import type { Closure } from "./values.ts";
-import { argumentsObject, whereGiven, workItem } from "./work-item.ts";
+import { whereGiven, workItem } from "./work-item.ts";
 
-export interface Definition {
+export interface Definition extends Signature {
   readonly name: string;
-  readonly params: readonly Param[];
   readonly reduce: Reduce | undefined;
   readonly threads: Dim3 | undefined;
   readonly arithmetic: KernelIR["arithmetic"];
@@ -89,24 +89,25 @@ function axesRead({ body }: KernelIR): KernelIR["rank"] {
   return axes as KernelIR["rank"];
 }
 
-export function lowerKernel(state: LoweringState, { name, params, reduce, threads, arithmetic }: Definition): Lowered {
+export function lowerKernel(state: LoweringState, definition: Definition): Lowered {
+  const { name, params, declarations, reduce, threads, arithmetic } = definition;
   const advice = (names: string, missing: string): string => {
     const listing = `to the kernel's options:\n\n    uses: () => [${names}]`;
-    const given = whereGiven(missing, params);
+    const given = whereGiven(missing, declarations);
     return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
   };
   let closure: Closure | undefined;
   const lowered = lowerWith(state, { name, params, threads, arithmetic }, (cx) => {
     closure ??= importFunction(cx, state.captures.body, "the body", advice);
     if (closure.node.params.length > 2) {
-      const names = params.map((param) => param.name).join(", ");
+      const names = declarations.map((param) => param.name).join(", ");
       cx.at(closure.node, closure.scope.unit, () =>
         cx.fail(
           `A body takes two objects, the arguments and the work item, as in \`({ ${names} }, { ${threads ? "team, thread" : "i"} }) =>\`.`,
         ),
       );
     }
-    const result = call(cx, closure, name, [argumentsObject(cx, params), workItem(cx, threads)]);
+    const result = call(cx, closure, name, [argumentsObject(cx, definition), workItem(cx, threads)]);
     const { node, scope } = closure;
     return cx.at(node, scope.unit, () => {
       if (reduce) return contributeResult(cx, reduce, result, scope.unit.text);

@@ -4,6 +4,7 @@ import type { Context } from "./context.ts";
 import { dispatch, endPath, settle } from "./flow.ts";
 import { fill, lengthOf, load, store } from "./memory.ts";
 import { fieldsOf, getField, setField } from "./objects.ts";
+import { dereference, readField, writeField } from "./references.ts";
 import { getElement, setElement } from "./tuples.ts";
 import {
   describe,
@@ -13,6 +14,7 @@ import {
   isNumeric,
   known,
   type Memory,
+  type Reference,
   type Struct,
   UNDEFINED,
   type Val,
@@ -36,14 +38,17 @@ function throwTypeError(cx: Context, val: Val, action: string): never {
 /** Whether this option of a union stands for "no object", as `false` or `-1` does where a search finds nothing. */
 function isMiss(object: Val, option: Val): boolean {
   const hasObject =
-    object.kind === "union" && object.options.some(({ kind }) => kind === "struct" || kind === "memory");
+    object.kind === "union" &&
+    object.options.some(({ kind }) => kind === "struct" || kind === "memory" || kind === "reference");
   return hasObject && (isNullish(option) || isBoolean(option) || isNumeric(option));
 }
 
 /** The object or array that a value must be by now. Where it stands for none, the launch fails. */
 export function present(cx: Context, object: Val, action: string): Val {
   const val = settle(cx, object);
-  return dispatch(cx, val, (option) => (isMiss(val, option) ? throwTypeError(cx, option, action) : option));
+  return dispatch(cx, val, (option) =>
+    isMiss(val, option) ? throwTypeError(cx, option, action) : dereference(cx, option),
+  );
 }
 
 function stringOf(key: Val): string | undefined {
@@ -61,9 +66,10 @@ function indexOf(key: Val): Val {
   return digits === undefined ? key : known(Number(digits));
 }
 
-function fieldName(cx: Context, struct: Struct, key: Val): string {
+function fieldName(cx: Context, struct: Struct | Reference, key: Val): string {
   if (key.kind === "known") return String(key.value);
-  const hint = struct.advice ? `Here, ${struct.advice}.` : "Use an array to choose by a number.";
+  const hint =
+    struct.kind === "struct" && struct.advice ? `Here, ${struct.advice}.` : "Use an array to choose by a number.";
   return cx.fail(`This is an object, whose fields must be named by constants. ${hint}`);
 }
 
@@ -95,6 +101,7 @@ function elementOf(cx: Context, memory: Memory, index: Val, label?: string): Val
 export function getMember(cx: Context, object: Val, label: string, keys: Val): Val {
   const get = (val: Val, key: Val): Val => {
     if (val.kind === "struct" && !val.tuple) return getField(cx, val, fieldName(cx, val, key));
+    if (val.kind === "reference") return dispatch(cx, key, (own) => readField(cx, val, fieldName(cx, val, own)));
     const name = nameOf(key);
     if (val.kind === "struct" || val.kind === "memory") {
       if (name !== undefined) return arrayMember(cx, val, name);
@@ -119,9 +126,11 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
   });
 }
 
-function setNamed(cx: Context, struct: Struct, keys: Val, value: Val): void {
+function setNamed(cx: Context, struct: Struct | Reference, keys: Val, value: Val): void {
   dispatch(cx, keys, (key) => {
-    setField(cx, struct, fieldName(cx, struct, key), value);
+    const name = fieldName(cx, struct, key);
+    if (struct.kind === "reference") writeField(cx, struct, name, value);
+    else setField(cx, struct, name, value);
     return UNDEFINED;
   });
 }
@@ -131,7 +140,7 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
     throwIfNullish(cx, val, chosen, `write to \`${label}\``);
     if (isMiss(object, val)) throwTypeError(cx, val, `write to \`${label}\``);
     const isElement = nameOf(key) === undefined;
-    if (val.kind === "struct" && !val.tuple) setNamed(cx, val, key, value);
+    if (val.kind === "reference" || (val.kind === "struct" && !val.tuple)) setNamed(cx, val, key, value);
     else if (val.kind === "struct" && isElement) setElement(cx, val, label, indexOf(key), value);
     else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value, label);
     else

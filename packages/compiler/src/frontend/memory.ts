@@ -10,6 +10,7 @@ import { compare } from "./bigint-arithmetic.ts";
 import { bigIntOfBits, indexOfBigInt, joinWords, storedBigInt } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { numeric, toClampedByte, toHalfOperand, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
+import { referenceTo, replace } from "./references.ts";
 import { toInteger } from "./speculation.ts";
 import {
   type Big,
@@ -87,6 +88,7 @@ export function inexactIndexCheck(cx: Context, name: string, index: Val, at: Val
 function indexInto(cx: Context, memory: Memory, index: Val, label = `${memory.array.name}[…]`): Value {
   const { b } = cx;
   const { array, view } = memory;
+  if (memory.structs) cx.fail(`The elements of \`${array.name}\` are structs. Give one of them, and a field.`);
   if (hasRows(memory)) cx.fail(`The elements of \`${label}\` are rows. Give an index for each axis.`);
   if (view) return locate(cx, view, index, label);
   const siteFor = (type: Type): Site => boundsSite(array, type, b.at);
@@ -140,7 +142,10 @@ export function store(cx: Context, memory: Memory, index: Val, val: Val, label?:
       `\`${memory.array.name}\` comes from \`uses\`, so it is a constant. Pass it as a parameter to write to it.`,
     );
   }
-  access(cx, memory, () => cx.b.store(memory.array, indexInto(cx, memory, index, label), toElement(cx, memory, val)));
+  if (memory.structs)
+    replace(cx, referenceTo(memory, locate(cx, memory.view!, index, label ?? memory.array.name)), val);
+  else
+    access(cx, memory, () => cx.b.store(memory.array, indexInto(cx, memory, index, label), toElement(cx, memory, val)));
 }
 
 const REAL_ATOMICS: readonly AtomicOperator[] = ["add", "min", "max", "exchange"];

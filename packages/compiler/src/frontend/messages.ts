@@ -1,4 +1,5 @@
 /** `console.log` and `throw`. The text stays on the host; only the numbers in it travel. */
+
 import { machineType } from "../ir/scalar-types.ts";
 import { MAX_LOG_WORDS, type Value } from "../ir/types.ts";
 import { type Part, wordsOf } from "../sites.ts";
@@ -11,6 +12,7 @@ import { elementsOf } from "./members.ts";
 import { toOwnReal } from "./numbers.ts";
 import { fieldsOf } from "./objects.ts";
 import { concatenate } from "./operators.ts";
+import { dereference } from "./references.ts";
 import { describe, holdsBigInt, isBigInt, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
 
 function separated(groups: readonly Val[][], separator: string): Val[] {
@@ -29,6 +31,7 @@ function digitsOf(cx: Context, val: Val): Val {
 
 /** A value as a run of constants, numbers and unions. */
 function spell(cx: Context, val: Val, depth = 0): Val[] {
+  if (val.kind === "reference") return spell(cx, dereference(cx, val), depth);
   if (val.kind === "whole" && val.unless) {
     const { when, real: exceptional } = val.unless;
     return [{ kind: "union", selector: when, options: [{ kind: "whole", value: val.value }, real(exceptional)] }];

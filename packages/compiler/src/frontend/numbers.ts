@@ -62,7 +62,8 @@ export function numeric(cx: Context, val: Val): Numeric {
         "To choose between BigInts, write `a < b ? a : b`.",
     );
   }
-  const [field] = val.kind === "struct" && !val.tuple ? val.fields.keys() : [];
+  const [own] = val.kind === "struct" && !val.tuple ? val.fields.keys() : [];
+  const field = val.kind === "reference" ? val.layout.fields[0]!.name : own;
   const isArray = val.kind === "memory" || val.kind === "struct";
   const advice = field
     ? ` Use one of its fields: write \`.${field}\`, or destructure \`{ ${field} }\`.`

@@ -2,6 +2,7 @@
 import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
+import { dereference } from "./references.ts";
 import {
   ABSENT,
   describe,
@@ -63,7 +64,8 @@ export function fieldsOf(cx: Context, struct: Struct): [string, Val][] {
 }
 
 /** The fields that `...source` or `Object.assign` copies. `earlier` gives what the target holds under a name. */
-export function copiedFields(cx: Context, source: Val, earlier: (name: string) => Val | undefined): [string, Val][] {
+export function copiedFields(cx: Context, given: Val, earlier: (name: string) => Val | undefined): [string, Val][] {
+  const source = dereference(cx, given);
   if (isNullish(source) || isBoolean(source) || isNumeric(source)) return [];
   if (source.kind !== "struct") cx.fail(`Fields are copied from an object, but this is ${describe(source)}.`);
   return fieldsOf(cx, source).map(([name, val]) => [name, ifAbsent(cx, val, () => earlier(name) ?? ABSENT)]);

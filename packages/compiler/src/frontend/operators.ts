@@ -1,4 +1,5 @@
 /** JavaScript's operators, under the rules for whole and real numbers. */
+
 import type { BinaryOperator } from "acorn";
 import { constant, FALSE, TRUE } from "../ir/fold.ts";
 import { positionKey, type Value } from "../ir/types.ts";
@@ -10,6 +11,7 @@ import { combine, opposite, remainder, roundQuotient } from "./integer-arithmeti
 import { newTable } from "./memory.ts";
 import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
+import { areSame } from "./references.ts";
 import { speculate } from "./speculation.ts";
 import {
   type BigIntVal,
@@ -169,9 +171,12 @@ function equal(cx: Context, left: Val, right: Val, loose: boolean): Value {
   if (loose && isNullish(left) && isNullish(right)) return TRUE;
   if (left.kind === "known" && right.kind === "known") return left.value === right.value ? TRUE : FALSE;
   if (left === right && left.kind !== "text") return TRUE;
+  const same = left.kind === "reference" && right.kind === "reference" ? areSame(cx, left, right) : FALSE;
+  if (same !== undefined && same !== FALSE) return same;
   const isParameter = (val: Val): boolean =>
     val.kind === "memory" && (val.array.space === "global" || val.view !== undefined);
   const unknowable =
+    same === undefined ||
     (isString(left) && isString(right)) ||
     (isParameter(left) && isParameter(right)) ||
     (left.kind === "struct" && right.kind === "struct" && mayBeSame(left, right));

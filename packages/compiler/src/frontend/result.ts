@@ -1,4 +1,5 @@
 /** Turns what a kernel's body returns into contributions to its reductions. */
+
 import { constant } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
 import {
@@ -13,6 +14,7 @@ import type { Context } from "./context.ts";
 import { dispatch, settle } from "./flow.ts";
 import { numeric, toInt32, toReal, toWhole, truth } from "./numbers.ts";
 import { getField } from "./objects.ts";
+import { dereference } from "./references.ts";
 import { describe, highestRank, isNumeric, type Rank, REAL, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
 function isUndefined(val: Val): boolean {
@@ -42,7 +44,7 @@ function fieldsFor(cx: Context, names: readonly string[], val: Val): Val[] {
 
 /** `text` is the body's. */
 export function contributeResult(cx: Context, reduce: Reduce, returned: Val, text: string): Output[] {
-  const result = settle(cx, returned);
+  const result = dispatch(cx, settle(cx, returned), (option) => dereference(cx, option));
   const entries: [string | undefined, ReduceOperator][] =
     typeof reduce === "string" ? [[undefined, reduce]] : Object.entries(reduce);
   // A constant may have cut off every `return` with a value, which is no mistake.

@@ -2,7 +2,8 @@
  * The front end is a partial evaluator, and these are its values. Only numbers and booleans are residual: functions,
  * objects and the identity of arrays are static, and leave no trace in the IR.
  */
-import type { OffloadError } from "@offload-ts/core/plugin";
+import type { StructLayout } from "@offload-ts/core/internal";
+import type { ElementType, OffloadError } from "@offload-ts/core/plugin";
 import type { Function as FunctionNode } from "acorn";
 import type { ArrayRef, Value } from "../ir/types.ts";
 import { MAX_WHOLE, needsF64 } from "../limits.ts";
@@ -148,6 +149,21 @@ export interface Memory {
     readonly bigInts?: { readonly type: "i64" | "u64"; readonly highWords: ArrayRef };
   };
   readonly view?: View;
+  /** For an array of structs, which `view` counts. `views` has its memory as an array of each field's type. */
+  readonly structs?: { readonly layout: StructLayout; readonly views: Readonly<Partial<Record<ElementType, Memory>>> };
+}
+
+/** An element of an array of structs, or a struct within one. */
+export interface Reference {
+  readonly kind: "reference";
+  readonly array: Memory;
+  /** An `i64`, which has been checked. */
+  readonly index: Value;
+  readonly layout: StructLayout;
+  /** In bytes, within the element. */
+  readonly offset: number;
+  /** The fields that lead to it, each in quotes. */
+  readonly path: string;
 }
 
 export interface Closure {
@@ -187,7 +203,20 @@ export interface Unusable {
 }
 
 export type Val =
-  Known | Bool | Whole | Quotient | Real | Big | Struct | Memory | Closure | Builtin | Union | Text | Unusable;
+  | Known
+  | Bool
+  | Whole
+  | Quotient
+  | Real
+  | Big
+  | Struct
+  | Memory
+  | Reference
+  | Closure
+  | Builtin
+  | Union
+  | Text
+  | Unusable;
 
 /** An integer, exact up to 2^53. */
 export const WHOLE = 0;
@@ -279,6 +308,8 @@ export function describe(val: Val): string {
       return val.tuple ? "an array" : "an object";
     case "memory":
       return `the array \`${val.array.name}\``;
+    case "reference":
+      return `a struct in \`${val.array.array.name}\``;
     case "builtin":
       return `\`${val.key}\``;
     case "union":

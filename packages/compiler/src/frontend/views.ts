@@ -5,13 +5,14 @@
 
 import { constant } from "../ir/fold.ts";
 import type { Type, Value } from "../ir/types.ts";
-import { indexSite, type Part, type Site, wordsOf } from "../sites.ts";
+import { indexSite, type Part, type Site } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { difference } from "./differences.ts";
 import { inexactIndexCheck, lengthOf, toIndex } from "./memory.ts";
 import { toWhole } from "./numbers.ts";
+import { referenceTo } from "./references.ts";
 import { toRelativeIndex } from "./relative-indices.ts";
-import { type Axis, type Memory, UNDEFINED, type Val, type View } from "./values.ts";
+import { type Axis, type Memory, type Reference, UNDEFINED, type Val, type View } from "./values.ts";
 
 const [ZERO, ONE] = [constant("i64", 0), constant("i64", 1)];
 
@@ -20,9 +21,9 @@ export function viewOf(cx: Context, memory: Memory): View {
   return memory.view ?? { offset: ZERO, axes: [{ length: toWhole(cx, lengthOf(cx, memory)).value, stride: ONE }] };
 }
 
-/** Whether its elements are rows, and not numbers. */
-export function hasRows({ view }: Memory): boolean {
-  return view !== undefined && view.axes.length > 1;
+/** Whether its elements are rows or structs, and not numbers. */
+export function hasRows({ view, structs }: Memory): boolean {
+  return view !== undefined && (view.axes.length > 1 || structs !== undefined);
 }
 
 /** A fault has room for one number, so the message gives the length only if the host knows it. */
@@ -37,9 +38,7 @@ function checkedIndex(cx: Context, axis: Axis, index: Val, label: string): Value
   const siteFor = (type: Type): Site => siteOf(cx, axis, label, type);
   const at = toIndex(cx, index, siteFor, () => b.op("lt", 2 ** 32, axis.length));
   inexactIndexCheck(cx, label, index, at, () => axis.length);
-  // Spelt as a loop's test is, so that value numbering settles it inside `for (…; k < row.length; …)`.
-  const isOutside = b.op("or", b.op("lt", at, 0), b.op("not", b.op("lt", at, axis.length)));
-  cx.check(isOutside, siteFor("i64"), () => wordsOf(b, at));
+  cx.checkBounds(at, axis.length, siteFor("i64"));
   return at;
 }
 
@@ -53,8 +52,9 @@ export function locate(cx: Context, view: View, index: Val, label: string): Valu
   return placeIn(cx, view, checkedIndex(cx, view.axes[0]!, index, label));
 }
 
-/** The row of a view with several axes that starts at a place. */
-export function rowAt(memory: Memory, offset: Value): Memory {
+/** The row of a view with several axes that starts at a place, or the struct there. */
+export function rowAt(memory: Memory, offset: Value): Memory | Reference {
+  if (memory.structs) return referenceTo(memory, offset);
   return { ...memory, view: { offset, axes: memory.view!.axes.slice(1) } };
 }
 

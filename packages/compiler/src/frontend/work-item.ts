@@ -1,44 +1,14 @@
-/** The two arguments of a kernel's body. */
-import { isBigIntType } from "@offload-ts/core/internal";
-import { ARRAY_CLASSES, type Dim3, type ElementType, type Param } from "@offload-ts/core/plugin";
-import { isReal } from "../ir/scalar-types.ts";
-import type { AtomicOperator, GlobalArray, Input, Type } from "../ir/types.ts";
-import { bigIntOfBits } from "./bigints.ts";
+/** The second argument of a kernel's body. */
+import { ARRAY_CLASSES, type Dim3, type ElementType } from "@offload-ts/core/plugin";
+import type { AtomicOperator, Input } from "../ir/types.ts";
 import { collectives } from "./collectives.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
-import { atomic, constantLength, elementOf, newArray, rankOfData } from "./memory.ts";
+import { atomic, constantLength, newArray } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { frozenStruct } from "./objects.ts";
-import { type Builtin, bool, known, real, UNDEFINED, unusable, type Val } from "./values.ts";
-
-function parameter(cx: Context, { name, type, array: isArray }: Param, param: number): Val {
-  if (isArray) {
-    const element = elementOf(type);
-    const array: GlobalArray = { id: cx.b.id(), name, element, space: "global", param, group: param, readOnly: false };
-    return cx.register({
-      kind: "memory",
-      key: `parameter ${param}`,
-      array,
-      clamped: type === "u8c",
-      rank: rankOfData(type),
-    });
-  }
-  if (isBigIntType(type)) return bigIntOfBits(cx, cx.b.input({ what: "scalar", param }, "b64"), type);
-  const value = cx.b.input({ what: "scalar", param }, type as Type);
-  if (type === "bool") return bool(value);
-  return isReal(value.type) ? real(cx.b.convert(value, cx.real)) : whole(cx, value);
-}
-
-export function argumentsObject(cx: Context, params: readonly Param[]): Val {
-  const struct = frozenStruct(
-    cx,
-    Object.fromEntries(params.map((param, at) => [param.name, parameter(cx, param, at)])),
-  );
-  const names = params.map(({ name }) => name).join(", ");
-  struct.advice = `the first argument has the kernel's parameters, which are { ${names} }, and the second is the work item`;
-  return struct;
-}
+import { cellNamed } from "./references.ts";
+import { type Builtin, known, UNDEFINED, unusable, type Val } from "./values.ts";
 
 function atomicName(op: AtomicOperator): string {
   return `atomic${op[0]!.toUpperCase()}${op.slice(1)}`;
@@ -50,7 +20,12 @@ function atomicFunction(op: AtomicOperator): [string, Builtin] {
   const call = (cx: Context, args: readonly Val[]): Val => {
     if (args.length !== usage.length)
       cx.fail(`\`${key}\` takes (${usage.join(", ")}), but was given ${args.length} argument(s).`);
-    return dispatch(cx, args[0]!, (array) => atomic(cx, op, array, args[1]!, args.slice(2).reverse()));
+    const [index, operands] = [args[1]!, args.slice(2).reverse()];
+    return dispatch(cx, args[0]!, (target) =>
+      target.kind === "reference"
+        ? dispatch(cx, index, (name) => atomic(cx, op, cellNamed(cx, target, name), known(0), operands))
+        : atomic(cx, op, target, index, operands),
+    );
   };
   return [key, { kind: "builtin", key, call }];
 }
@@ -76,7 +51,7 @@ const LOOP_NAMES = ["i", "j", "k"];
 const TEAM_NAMES = ["team", "thread", "teams", "threads", "shared", "barrier", "teamReduce", "teamScan", "subgroup"];
 
 /** How to get at a name that a body was given, but did not take from its arguments. */
-export function whereGiven(name: string, params: readonly Param[]): string | undefined {
+export function whereGiven(name: string, params: readonly { readonly name: string }[]): string | undefined {
   if (params.some((param) => param.name === name))
     return `To use the parameter, take it from the first argument, as in \`({ ${name} }, item) =>\`.`;
   return [...LOOP_NAMES, ...TEAM_NAMES, ...ATOMICS.map(atomicName)].includes(name)

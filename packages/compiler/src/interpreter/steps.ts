@@ -207,6 +207,8 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         });
       case "collective":
         return collective(statement, a, groupSizeOf(statement, ir.threads!));
+      case "bounds":
+        throw new Error("The interpreter takes no wide IR.");
       case "halt":
         return () => "halt";
       case "arrivals":

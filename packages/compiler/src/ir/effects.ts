@@ -30,6 +30,8 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   loop: {},
   exit: { terminates: true },
   fault: { terminates: true },
+  // It may fail.
+  bounds: {},
   log: { writes: true },
   barrier: { convergent: true },
   shuffle: { removable: true, convergent: true },

@@ -309,6 +309,8 @@ export type Statement =
       /** It is the user's own `throw`, so no later check of its work item may fail in its place. */
       readonly thrown?: true;
     })
+  /** Only in wide IR: fails the launch unless an index is from 0 to a length less 1. `narrow` spells it out or drops it. */
+  | (Shape<"bounds", readonly [index: Value, length: Value], None> & { readonly site: number })
   /** Prints a line: a site and at most {@link MAX_LOG_WORDS} `u32` words. */
   | (Shape<"log", readonly Value[], None> & { readonly site: number })
   /** Reached by all of a team or by none of it. It orders the team's accesses to team and global arrays. */

@@ -163,6 +163,10 @@ export function eliminateCommonSubexpressions(ir: KernelIR): KernelIR {
         if (known) replaced.set(statement.results[0].id, known);
         else builder.emit(statement);
         held.set(statement.variable.id, known ?? statement.results[0]);
+      } else if (statement.kind === "bounds") {
+        const key = `bounds ${statement.args.map(keyOfValue)}`;
+        if (!available.has(key)) builder.emit(statement);
+        remember(key, TRUE);
       } else if (statement.results.length === 1) {
         replaced.set(statement.results[0]!.id, define(statement, statement.results[0]!));
       } else {

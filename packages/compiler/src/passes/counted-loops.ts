@@ -168,8 +168,17 @@ class Raiser {
       const mayChange = (each: Statement): boolean =>
         isConvergent(each) || (each.kind !== "load" && "array" in each && mayOverlap(each.array, definition.array));
       const isReadOnly = definition.array.space === "global" && definition.array.readOnly;
-      return certain.has(definition) && (isReadOnly || !contains(body, mayChange));
+      const isChecked = !definition.inBounds || checksBefore(definition).every((check) => slice.has(check));
+      return certain.has(definition) && isChecked && (isReadOnly || !contains(body, mayChange));
     };
+    // Invariant checks leave the loop too, ahead of the loads that rely on them, as in `k < a[i].length`.
+    const checksBefore = (end: Statement | undefined): Body =>
+      header.slice(0, end ? header.indexOf(end) : firstWayOut).filter(({ kind }) => kind === "bounds");
+    for (const check of checksBefore(undefined)) {
+      const before = new Set(slice);
+      if (check.args.every(isInvariant)) slice.add(check);
+      else for (const statement of slice) if (!before.has(statement)) slice.delete(statement);
+    }
     return isInvariant(value) ? [...slice] : undefined;
   }
 
@@ -185,7 +194,7 @@ class Raiser {
       inHeader(each).set === this.#mentions(each).set && inHeader(each).get === this.#mentions(each).get;
     const lastTrip = b.collect(() => {
       const cloner = new Cloner(b, { renames: isLocal });
-      for (const { results } of slice) cloner.assume(results[0]!, results[0]!);
+      for (const result of slice.flatMap(({ results }) => [...results])) cloner.assume(result, result);
       cloner.assume(comparison.results[0], constant("bool", Number(!holds))).body(header);
     });
     if (!leaves(lastTrip)) return false;

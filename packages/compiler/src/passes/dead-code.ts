@@ -56,5 +56,5 @@ export function removeDeadCode(body: Body, keep: (statement: Statement) => boole
 
 /** For IR whose bounds checks are yet to be spelt out: an index outside its array is an error even if nothing uses it. */
 export function removeDeadWideCode(body: Body, checked: boolean): Body {
-  return removeDeadCode(body, (statement) => checked && "array" in statement);
+  return removeDeadCode(body, (statement) => checked && "array" in statement && !statement.inBounds);
 }

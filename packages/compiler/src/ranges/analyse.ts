@@ -4,6 +4,7 @@
  */
 
 import { terminates } from "../ir/effects.ts";
+import { keyOfValue, TRUE } from "../ir/fold.ts";
 import { ELEMENTS, isReal } from "../ir/scalar-types.ts";
 import type { ArrayRef, Body, ConstantArray, Input, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
 import type { Box } from "./box.ts";
@@ -16,7 +17,10 @@ import { carriedRanges, hullOf, type VariableSummary } from "./recurrences.ts";
 export interface Ranges {
   /** By temp or variable id. */
   readonly of: readonly Interval[];
-  /** The ranges of a statement's operands where it stands. Statements that cannot be reached are absent. */
+  /**
+   * The ranges of a statement's operands where it stands. Statements that cannot be reached are absent.
+   * After those of a `bounds` comes the range of its outcome.
+   */
   readonly operands: ReadonlyMap<Statement, readonly Interval[]>;
 }
 
@@ -81,6 +85,10 @@ function selectsAfter(statement: StatementOf<"if">, into: Map<number, Definition
   }
 }
 
+function keyOfComparison(op: string, args: readonly Value[]): string {
+  return `${op} ${args.map(keyOfValue)}`;
+}
+
 interface Pass {
   readonly known: RangeEnvironment;
   readonly variables: ReadonlyMap<number, VariableSummary>;
@@ -102,6 +110,7 @@ function pass(
   const selects = new Map<number, Definition>();
   const exited = new Set<number>();
   const trips = new Map<Statement, number>();
+  const comparisons = new Map<string, Value>();
 
   function summaryOf(id: number): VariableSummary {
     if (!variables.has(id)) variables.set(id, { initial: [], late: [], gets: [], loop: undefined });
@@ -136,6 +145,7 @@ function pass(
     if (lo > hi) return;
     const mark = known.mark();
     known.defineInduction(induction, interval(lo, hi), start.lo === start.hi ? { start: start.lo, step } : undefined);
+    if (step > 0) comparisons.set(keyOfComparison("lt", [induction, loop.args[1]]), TRUE);
     const goesOn = visit(loop.body, loop);
     const last = known.rangeOf(induction);
     const distance = step > 0 ? last.hi - start.lo : start.hi - last.lo;
@@ -143,9 +153,24 @@ function pass(
     known.undo(mark);
   }
 
-  function access(array: ArrayRef, index: Value): void {
+  function assumeInside(index: Value, length: Interval): void {
     const mark = known.mark();
-    if (checked && !known.restrict(index, interval(0, lengthIn(box, array).hi - 1))) known.undo(mark);
+    if (checked && !known.restrict(index, interval(0, length.hi - 1))) known.undo(mark);
+  }
+
+  /** Intervals cannot tell that `k < n` for every `n`, so a loop's bound or an earlier comparison may have to. */
+  function isBelow(index: Value, length: Value): boolean {
+    const outcome = (op: string, a: Value, b: Value): Interval | undefined => {
+      const test = comparisons.get(keyOfComparison(op, [a, b]));
+      return test && known.rangeOf(test);
+    };
+    return outcome("lt", index, length)?.lo === 1 || outcome("le", length, index)?.hi === 0;
+  }
+
+  function bounds(statement: StatementOf<"bounds">, [index, length]: readonly [Interval, Interval]): void {
+    const isInside = index.lo >= 0 && (index.hi < length.lo || isBelow(...statement.args));
+    operands.set(statement, [index, length, interval(Number(isInside), 1)]);
+    assumeInside(statement.args[0], length);
   }
 
   function step(statement: Statement, loop: Statement | undefined): boolean {
@@ -165,7 +190,11 @@ function pass(
       return goesOn || statement.kind === "loop" || exited.has(statement.label);
     }
     if (statement.kind === "exit") exited.add(statement.label);
+    if (statement.kind === "bounds") bounds(statement, args as [Interval, Interval]);
     if (statement.kind === "compute") {
+      const { op, args: compared } = statement;
+      if ((op === "lt" || op === "le") && compared[0]!.type === "i64")
+        comparisons.set(keyOfComparison(op, compared), result!);
       known.define(result!, known.result(statement, result!.type, args), statement);
     } else if (statement.kind === "math") {
       if (reals) known.define(result!, realRange(statement.fn, statement.args, args, known.definitions));
@@ -177,7 +206,7 @@ function pass(
       const range = exchangedRange(ir, statement, args[0]!);
       known.define(result!, isWholeSum(statement) ? (meet(range, WHOLE) ?? WHOLE) : range);
     } else if ("array" in statement) {
-      access(statement.array, statement.args[0]);
+      assumeInside(statement.args[0], lengthIn(box, statement.array));
       if (result) known.define(result, elementRange(statement.array, args[0]!, reals));
     } else if (statement.kind === "set") {
       const summary = summaryOf(statement.variable.id);

@@ -123,6 +123,8 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
         const isModular = statement.kind === "shuffle" || statement.op === "add";
         return isModular ? adapts(result.id, statement) : { type: typeFor(first!) };
       }
+      case "bounds":
+        return args[2]!.lo === 1 ? { known: true } : { type: typeFor(first!), check: true, length: typeFor(args[1]!) };
       case "contribute": {
         if (statement.args[0].type !== "i64") return {};
         const most = magnitude(first!) * items;
@@ -149,6 +151,9 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
     }
     adaptable.delete(id);
   };
+  for (const [statement, { length }] of decisions) {
+    if (statement.kind === "bounds" && length === "i64") demandUpperBits(statement.args[1]);
+  }
   for (const statement of wide) statement.args.forEach(demandUpperBits);
 
   let [key, cost] = ["", 0];

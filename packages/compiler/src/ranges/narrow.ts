@@ -1,4 +1,5 @@
 /** Integer narrowing and check elimination: gives whole numbers the machine types decided, and spells out the checks that stay. */
+import type { WordType } from "@offload-ts/core/internal";
 import { Builder } from "../ir/builder.ts";
 import { constant } from "../ir/fold.ts";
 import { isWord, machineType } from "../ir/scalar-types.ts";
@@ -7,7 +8,7 @@ import { mapBodies } from "../ir/walk.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { contribute, type Output, partsOf } from "../reductions.ts";
-import { boundsSite, type Site, wordsOf } from "../sites.ts";
+import { boundsSite, type Part, type Site, wordsOf } from "../sites.ts";
 import type { Decision, Decisions } from "./decisions.ts";
 
 const OVERFLOW =
@@ -45,6 +46,14 @@ function toOddF32(b: Builder, x: Value): Value {
   const bits = b.bitcast(nearest, "i32");
   const truncatedIfAbove = b.select(b.op("lt", size, roundedSize), b.op("or", b.op("sub", bits, 1), 1), bits);
   return b.bitcast(b.select(b.op("lt", roundedSize, size), b.op("or", bits, 1), truncatedIfAbove), "f32");
+}
+
+/** `lengthType` holds the length. As an unsigned number, a negative index is beyond any length that fits an i32. */
+function isOutside(b: Builder, index: Value, length: Value, lengthType: Type): Value {
+  const oneTest = index.type !== "i64" && (lengthType === "i32" || (lengthType === "u32" && index.type === "u32"));
+  return oneTest
+    ? b.op("le", b.convert(length, "u32"), b.convert(index, "u32"))
+    : b.op("or", b.op("lt", index, 0), b.op("le", b.convert(length, "i64"), b.convert(index, "i64")));
 }
 
 export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions): KernelModule {
@@ -113,13 +122,16 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
       array.space === "global"
         ? b.input({ what: "length", param: array.param }, lengthType!)
         : constant("i32", array.length);
-    // As an unsigned number, a negative index is beyond any length that fits an i32.
-    const oneTest = index.type !== "i64" && (lengthType === "i32" || (lengthType === "u32" && index.type === "u32"));
-    const bad = oneTest
-      ? b.op("le", b.convert(length, "u32"), b.convert(index, "u32"))
-      : b.op("or", b.op("lt", index, 0), b.op("le", b.convert(length, "i64"), b.convert(index, "i64")));
-    fault(bad, boundsSite(array, index.type, b.at), () => wordsOf(b, index));
+    fault(isOutside(b, index, length, lengthType!), boundsSite(array, index.type, b.at), () => wordsOf(b, index));
     return index.type === "i64" ? b.convert(index, lengthType!) : index;
+  }
+
+  function checkBounds({ args: [, length], site }: StatementOf<"bounds">, index: Value, lengthType: Type): void {
+    const own = wide.sites[site]!;
+    const typed = (part: Part): Part =>
+      typeof part === "object" && "value" in part ? { value: index.type as WordType } : part;
+    const bad = isOutside(b, index, operand(length, lengthType), lengthType);
+    fault(bad, { ...own, parts: own.parts.map(typed) }, () => wordsOf(b, index));
   }
 
   function variableFor({ id, type }: Variable, decision: Decision): Variable {
@@ -192,6 +204,9 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
           visit(statement.body);
         });
         b.emit({ ...(b.list.pop() as typeof statement), ...marksOf(statement, decision) });
+        break;
+      case "bounds":
+        if (decision.check) checkBounds(statement, first, decision.length!);
         break;
       case "exit":
         b.exit(labels.get(statement.label)!);

@@ -6,7 +6,7 @@ import { countMentions, variablesSetIn } from "../analysis/variables.ts";
 import { CPU } from "../costs.ts";
 import { TYPES } from "../ir/scalar-types.ts";
 import type { Body, GlobalArray, Input, KernelIR, Statement, StatementOf } from "../ir/types.ts";
-import { bodiesOf, contains, isLoop, sizeOf } from "../ir/walk.ts";
+import { bodiesOf, contains, isLoop, rewrite, sizeOf } from "../ir/walk.ts";
 import { markLoops } from "../passes/mark-loops.ts";
 import type { Axis } from "./types.ts";
 
@@ -154,7 +154,7 @@ export function nestOf(raised: KernelIR): Nest | undefined {
     loadsAlong: [...loadsAlong],
     storesAlong: [...storesAlong],
     carriedWords,
-    statements: sizeOf(ir.body),
+    statements: sizeOf(rewrite(ir.body, (each) => (each.kind === "bounds" ? [] : [each]))),
     hasLoop: contains(ir.body, isLoop),
   };
 }

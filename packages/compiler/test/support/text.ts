@@ -4,7 +4,7 @@ import { kernel } from "../../src/index.ts";
 export function fromText(params, text: string, options = {}) {
   const item = options.threads ? "team, thread, teams, threads, shared, barrier" : "i, j, k";
   const body = new Function(
-    `return ({ ${Object.keys(params)} }, { ${item}, atomicAdd, atomicMin }) => {\n${text}\n}`,
+    `return ({ ${Object.keys(params)} }, { ${item}, atomicAdd, atomicAnd, atomicMin }) => {\n${text}\n}`,
   )();
   return kernel(params, body, { name: "test", ...options });
 }

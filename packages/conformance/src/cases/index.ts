@@ -15,6 +15,7 @@ import { queues } from "./runtime/queues.ts";
 import { ranges } from "./runtime/ranges.ts";
 import { residentData } from "./runtime/resident-data.ts";
 import { schedules } from "./runtime/schedules.ts";
+import { stridedCopies } from "./runtime/strided-copies.ts";
 
 const RUNTIME_TOPICS: readonly Topic[] = [
   ranges,
@@ -25,6 +26,7 @@ const RUNTIME_TOPICS: readonly Topic[] = [
   deviceMemory,
   mapping,
   residentData,
+  stridedCopies,
   oneAnswer,
   queues,
   failures,

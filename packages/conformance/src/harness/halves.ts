@@ -48,25 +48,3 @@ export function halves(type: HalfType, values: ArrayLike<number>): Uint16Array {
 export function valuesOfHalves(type: HalfType, bits: Uint16Array): Float64Array {
   return Float64Array.from(bits, (each) => halfValue(type, each));
 }
-
-/** The array as a body sees it. */
-function asReals(type: HalfType, bits: Uint16Array): object {
-  return new Proxy(bits, {
-    get: (_, key) => (key === "length" ? bits.length : halfValue(type, bits[Number(key)])),
-    set: (_, key, value) => Reflect.set(bits, key, halfBits(type, value)),
-  });
-}
-
-/** The arguments as a body with these parameters sees them. */
-export function withReals<Args extends object>(params: object, args: Args): Args {
-  const entries = Object.entries(args).map(([name, value]) => {
-    const type = halfTypeOf(Reflect.get(params, name));
-    return [name, type ? asReals(type, value) : value];
-  });
-  return Object.fromEntries(entries);
-}
-
-/** The 16-bit real that a parameter's type is an array of, if it is. */
-function halfTypeOf(param: unknown): HalfType | undefined {
-  return param === "f16[]" ? "f16" : param === "bf16[]" ? "bf16" : undefined;
-}

@@ -1,11 +1,16 @@
 import { kernel as compile } from "@offload-ts/compiler";
 import type { Device, Runtime } from "@offload-ts/core";
-import { elementTypeOf, type LoopRange, type NumberArray, type NumberType } from "@offload-ts/core/internal";
-import type { TypedArray } from "@offload-ts/core/plugin";
+import {
+  type Declaration,
+  elementTypeOf,
+  type LoopRange,
+  type NumberArray,
+  type NumberType,
+} from "@offload-ts/core/internal";
 import { fail, same, show } from "./check.ts";
 import { arrayOf } from "./data.ts";
-import { withReals } from "./halves.ts";
-import { cloneArguments, type PlainArguments, type Reduce, runPlain } from "./plain.ts";
+import { type Arguments, cloneData, declarationsOf, sameData, withPlainData } from "./nested.ts";
+import { type Reduce, runPlain } from "./plain.ts";
 import { type RealType, withinUlps } from "./ulps.ts";
 
 /** `kernel` and `run` without their inference, for kernels whose parameters are chosen at run time. */
@@ -21,15 +26,18 @@ export function untypedRun(
   return Reflect.apply(queue.run, queue, [kernel, range, args, options]);
 }
 
-const definitions = new WeakMap<
-  object,
-  { params: object; body: Parameters<typeof runPlain>[0]; reduce: Reduce | undefined }
->();
+interface Definition {
+  readonly declarations: readonly Declaration[];
+  readonly body: Parameters<typeof runPlain>[0];
+  readonly reduce: Reduce | undefined;
+}
+
+const definitions = new WeakMap<object, Definition>();
 
 /** `kernel`, remembering the body so that {@link Trial.agrees} can run it as plain JavaScript too. */
 export const kernel = ((params: object, body: never, options?: { reduce?: Reduce }): object => {
   const made = untypedKernel(params, body, options);
-  definitions.set(made, { params, body, reduce: options?.reduce });
+  definitions.set(made, { declarations: declarationsOf(params), body, reduce: options?.reduce });
   return made;
 }) as unknown as typeof compile;
 
@@ -63,21 +71,15 @@ export class Trial {
   }
 
   /** Launches a loop kernel, and expects the result and every byte around its arrays to be as plain JavaScript's. */
-  async agrees(launched: object, range: LoopRange, args: PlainArguments): Promise<void> {
-    const { params, body, reduce } =
+  async agrees(launched: object, range: LoopRange, args: Arguments): Promise<void> {
+    const { declarations, body, reduce } =
       definitions.get(launched) ?? fail("agrees() needs a kernel from this file's kernel()");
-    const expected = cloneArguments(args);
-    const expectedResult = runPlain(body, range, withReals(params, expected), reduce);
+    const expected = cloneData(declarations, args);
+    const expectedResult = withPlainData(declarations, expected, (plain) => runPlain(body, range, plain, reduce));
     const result = await untypedRun(this.device, launched, range, args);
     const where = `over ${show(range)}`;
     same(result, expectedResult, `${where}, the result`);
-    for (const [name, array] of Object.entries(args)) {
-      if (typeof array !== "object") continue;
-      const twin = expected[name] as TypedArray;
-      same(array, twin, `${where}, ${name}`);
-      if (array.byteLength === array.buffer.byteLength) continue;
-      same(new Uint8Array(array.buffer), new Uint8Array(twin.buffer), `${where}, the bytes of the buffer of ${name}`);
-    }
+    sameData(declarations, args, expected, where);
   }
 
   /** Runs `formulas` on operands loaded from arrays, in one kernel, and expects plain JavaScript's results. */

@@ -1,3 +1,4 @@
+import type { FieldTypes } from "../data/struct-layout.ts";
 import type { ElementType } from "../elements.ts";
 import type { ErrorCode, OffloadError } from "../errors.ts";
 import type { Image } from "./image.ts";
@@ -6,9 +7,25 @@ export type Dim3 = readonly [number, number, number];
 
 export type ScalarType = "f32" | "f64" | "i32" | "u32" | "bool" | "i64" | "u64";
 
+/**
+ * Only a kernel that was compiled elsewhere has `structBytes`, the size of a struct. An array of them is an array of
+ * `u8`. One that is passed by value is a `u64` whose bigint has that many bytes, little-endian.
+ */
 export type Param =
-  | { readonly name: string; readonly array: false; readonly type: ScalarType }
-  | { readonly name: string; readonly array: true; readonly type: ElementType };
+  | { readonly name: string; readonly array: false; readonly type: ScalarType; readonly structBytes?: number }
+  | { readonly name: string; readonly array: true; readonly type: ElementType; readonly structBytes?: number };
+
+/** A parameter as a user declares it, with the flat ones that it stands for. */
+export type Declaration = { readonly name: string } & (
+  | { readonly kind: "scalar"; readonly type: ScalarType }
+  | { readonly kind: "array"; readonly type: ElementType }
+  /** The window of its data, the length of each axis, the stride of each, and its offset in the window. */
+  | { readonly kind: "shaped"; readonly type: ElementType; readonly rank: number }
+  /** A scalar for each leaf. */
+  | { readonly kind: "struct"; readonly fields: FieldTypes }
+  /** All of its memory as an array of each of its layout's `types`, and then its length. */
+  | { readonly kind: "structs"; readonly fields: FieldTypes }
+);
 
 /** One that is `outer` carries an outer value that has changed, and is not the program's to give. */
 export type BoundParam = Param & { readonly outer?: true };
@@ -127,11 +144,15 @@ export interface LaunchFamily {
   /** The largest extents, and the longest array. */
   readonly range: Dim3;
   readonly length: number;
-  /** No two arrays overlap. */
+  /** No two arguments overlap. */
   readonly distinct: boolean;
   /** As in {@link LaunchFacts}. */
   readonly aligned: boolean;
+  readonly equalities?: readonly Equality[] | undefined;
 }
+
+/** A scalar parameter is known to have a value, or that of another one. */
+export type Equality = { readonly param: number } & ({ readonly value: number } | { readonly sameAs: number });
 
 /** A kernel that is specialised ahead of time. */
 export interface Variant {
@@ -153,13 +174,15 @@ export interface FunctionKernel {
   readonly kind: "function";
   readonly name: string;
   readonly params: readonly Param[];
+  /** What `params` stand for, if some of that is shaped or a struct. */
+  readonly declarations?: readonly Declaration[] | undefined;
   /** The size of a team; undefined for a loop kernel. */
   readonly threads: Dim3 | undefined;
   /** Its launches have a result. Only the kernel that the program holds needs to say so. */
   readonly reduces?: boolean;
   /**
-   * Called at each launch, before the arguments are read. Once an outer value has changed, it gives the kernel and the
-   * arguments to launch in place of these.
+   * Called at each launch, before the arguments are read. With `declarations`, or once an outer value has changed, it
+   * gives the kernel and the arguments to launch in place of these.
    */
   bind?(args: unknown): { readonly kernel: object; readonly args: unknown } | undefined;
   /** Quick when it has seen such a launch. Throws `COMPILE`, on every call, for a body outside the language. */

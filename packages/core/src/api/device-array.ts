@@ -1,14 +1,7 @@
 import type { Span } from "../abi/plugin.ts";
 import type { Steps } from "../awaitable.ts";
 import { badArgument, refuseOptions } from "../checks.ts";
-import {
-  type DeviceArray,
-  type ElementType,
-  elementBytes,
-  type TypedArray,
-  type TypedArrays,
-  viewOf,
-} from "../elements.ts";
+import { type DeviceArray, type ElementType, elementBytes, type TypedArrays, viewOf } from "../elements.ts";
 import { type Allocation, DeviceRange } from "../memory/allocation.ts";
 import { download, scratch } from "../memory/transfer.ts";
 import { writingQueueOf } from "../scheduler/hazards.ts";
@@ -37,22 +30,8 @@ export class DeviceView<Type extends ElementType = ElementType> extends DeviceRa
     return new DeviceView(this.type, length, allocation, start + first * elementBytes(this.type));
   }
 
-  /** It joins the queue that is still writing the array, so a caller with a queue of its own stays out of the others'. */
   read(...extra: []): Promise<TypedArrays[Type]> {
-    const { allocation, start, end } = DeviceRange.locate(this);
-    const { device, storage } = allocation;
-    const queue = writingQueueOf(storage) ?? device.defaultQueue;
-    return submitPlanned(device, queue, "read", (): Command<TypedArray> => {
-      refuseOptions("read", extra);
-      allocation.checkUsable("The array of read");
-      const { type, length } = this;
-      function* execute(): Steps<TypedArray> {
-        const host = scratch(end - start);
-        yield* download(queue, [{ host, storage: allocation.storage, at: start }]);
-        return viewOf(type, host.owner.buffer, 0, length);
-      }
-      return new Command([useOf({ owner: storage, start, end }, storage, "gather")], execute, { fences: true });
-    }) as Promise<TypedArrays[Type]>;
+    return readAs(this, extra, (buffer) => viewOf(this.type, buffer, 0, this.length) as TypedArrays[Type]);
   }
 
   free(...extra: []): void {
@@ -61,7 +40,27 @@ export class DeviceView<Type extends ElementType = ElementType> extends DeviceRa
   }
 }
 
-function clampIndex(index: number, length: number): number {
+/**
+ * Resolves to what `wrap` makes of a copy of the array's bytes. It joins the queue that is still writing the array, so a
+ * caller with a queue of its own stays out of the others'.
+ */
+export function readAs<T>(array: DeviceRange, extra: unknown[], wrap: (buffer: ArrayBufferLike) => T): Promise<T> {
+  const { allocation, start, end } = DeviceRange.locate(array);
+  const { device, storage } = allocation;
+  const queue = writingQueueOf(storage) ?? device.defaultQueue;
+  return submitPlanned(device, queue, "read", (): Command<T> => {
+    refuseOptions("read", extra);
+    allocation.checkUsable("The array of read");
+    function* execute(): Steps<T> {
+      const host = scratch(end - start);
+      yield* download(queue, [{ host, storage: allocation.storage, at: start }]);
+      return wrap(host.owner.buffer);
+    }
+    return new Command([useOf({ owner: storage, start, end }, storage, "gather")], execute, { fences: true });
+  });
+}
+
+export function clampIndex(index: number, length: number): number {
   const whole = Math.trunc(index) || 0;
   return whole < 0 ? Math.max(length + whole, 0) : Math.min(whole, length);
 }

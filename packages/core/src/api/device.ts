@@ -2,6 +2,9 @@ import type { Manifest } from "../abi/manifest.ts";
 import { badArgument, checkChoice, checkCount, ELEMENT_TYPES, refuseOptions } from "../checks.ts";
 import { planPrepare } from "../commands/launch/prepare.ts";
 import { bind, readLaunch } from "../commands/launch/recent-plans.ts";
+import { fieldsOfStruct, type StructType } from "../data/struct.ts";
+import { bytesOfStructs, type DeviceStructArray, type StructArray, structMemoryOf } from "../data/struct-array.ts";
+import { layoutOf, type StructLayout } from "../data/struct-layout.ts";
 import {
   type DeviceArray,
   type ElementType,
@@ -21,6 +24,7 @@ import { allocSharedArray } from "../memory/shared-array.ts";
 import { snapshotOf } from "../memory/transfer.ts";
 import { contains } from "../range-set.ts";
 import { DeviceView } from "./device-array.ts";
+import { DeviceStructView } from "./device-struct-array.ts";
 import { Queue } from "./queue.ts";
 import { submitPlanned } from "./submit.ts";
 
@@ -66,8 +70,9 @@ export class Device extends Queue {
   }
 
   /** Whether all of the array is mapped here, as of the calls made so far. An empty array always is. */
-  isPresent(array: TypedArray | DeviceArray, ...extra: []): boolean {
+  isPresent(given: TypedArray | DeviceArray | StructArray | DeviceStructArray, ...extra: []): boolean {
     refuseOptions("isPresent", extra);
+    const array = bytesOfStructs(given);
     if (array instanceof DeviceRange) {
       const { freed, device } = DeviceRange.locate(array).allocation;
       return !freed && device === this.#state && !this.#state.session.closed;
@@ -84,9 +89,13 @@ export class Device extends Queue {
    * @example
    * using scratch = device.alloc("f32", 1024);
    */
-  alloc<Type extends ElementType>(type: Type, length: number, ...extra: []): DeviceArray<Type> {
-    this.#checkAllocation("alloc", type, length, extra);
-    return new DeviceView(type, length, Allocation.create(this.#state, length * elementBytes(type), this.#runtime), 0);
+  alloc<Type extends ElementType>(type: Type, length: number, ...extra: []): DeviceArray<Type>;
+  alloc<Value>(type: StructType<Value>, length: number, ...extra: []): DeviceStructArray<Value>;
+  alloc(given: ElementType | StructType, length: number, ...extra: []): DeviceArray | DeviceStructArray {
+    const fields = fieldsOfStruct(given);
+    const [type, struct] = [given as ElementType, fields && layoutOf(fields)];
+    const bytes = this.#checkAllocation("alloc", type, length, extra, struct);
+    return arrayOver(Allocation.create(this.#state, bytes, this.#runtime), struct ?? type, length);
   }
 
   /**
@@ -97,13 +106,17 @@ export class Device extends Queue {
    * device.run(saxpy, 3, { a: 2, x, y });
    * console.log(await y.read());
    */
-  from<Array extends TypedArray>(array: Array, ...extra: []): DeviceArray<ElementTypeOf<Array>> {
-    const type = elementTypeOf(array) as ElementTypeOf<Array> | undefined;
-    if (type === undefined) throw badArgument("The argument of from", "a typed array that kernels can take", array);
+  from<Array extends TypedArray>(array: Array, ...extra: []): DeviceArray<ElementTypeOf<Array>>;
+  from<Value>(array: StructArray<Value>, ...extra: []): DeviceStructArray<Value>;
+  from(given: TypedArray | StructArray, ...extra: []): DeviceArray | DeviceStructArray {
+    const array = bytesOfStructs(given) as TypedArray;
+    const type = elementTypeOf(array);
+    if (type === undefined) throw badArgument("The argument of from", "a typed array that kernels can take", given);
     const source = hostOperand(array, type, "The argument of from");
-    this.#checkAllocation("from", type, source.length, extra);
-    const allocation = Allocation.create(this.#state, source.end - source.start, this.#runtime, snapshotOf(source));
-    return new DeviceView(type, source.length, allocation, 0);
+    const bytes = this.#checkAllocation("from", type, source.length, extra);
+    const allocation = Allocation.create(this.#state, bytes, this.#runtime, snapshotOf(source));
+    const structs = structMemoryOf(given);
+    return arrayOver(allocation, structs?.layout ?? type, structs?.length ?? source.length);
   }
 
   /**
@@ -130,14 +143,23 @@ export class Device extends Queue {
     return allocSharedArray(this.#state, type, length);
   }
 
-  #checkAllocation(name: string, type: ElementType, length: number, extra: readonly unknown[]): void {
+  /** Gives its size in bytes. */
+  #checkAllocation(name: string, type: ElementType, length: number, extra: unknown[], struct?: StructLayout): number {
     refuseOptions(name, extra);
     if (this.#state.session.closed) throw closedError(name);
-    checkChoice(`The type given to ${name}`, type, ELEMENT_TYPES);
+    const size = struct?.bytes ?? elementBytes(checkChoice(`The type given to ${name}`, type, ELEMENT_TYPES));
     checkCount(`The length given to ${name}`, length);
     if (this.#state.driver.lost !== undefined) throw this.#state.driver.lost;
-    if (length * elementBytes(type) > Number.MAX_SAFE_INTEGER) {
-      throw new OffloadError("OUT_OF_MEMORY", `${this.id} cannot allocate ${length} elements of ${type}.`);
-    }
+    if (length * size <= Number.MAX_SAFE_INTEGER) return length * size;
+    throw new OffloadError(
+      "OUT_OF_MEMORY",
+      `${this.id} cannot allocate ${length} elements of ${struct?.text ?? type}.`,
+    );
   }
+}
+
+function arrayOver(allocation: Allocation, type: ElementType | StructLayout, length: number) {
+  return typeof type === "string"
+    ? new DeviceView(type, length, allocation, 0)
+    : new DeviceStructView(type, length, allocation, 0);
 }

@@ -11,6 +11,8 @@ import { RUN_OPTIONS, readOptions } from "../commands/launch/options.ts";
 import { writesOfRefused } from "../commands/launch/plan.ts";
 import { RecentPlans } from "../commands/launch/recent-plans.ts";
 import { planEnter, planExit, planUpdate } from "../commands/mapping.ts";
+import type { Shaped } from "../data/shaped.ts";
+import type { DeviceStructArray, StructArray } from "../data/struct-array.ts";
 import type { ArrayOf, DeviceArray, ElementType, TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import type { KernelFromImages } from "../images/kernel-from-images.ts";
@@ -29,6 +31,8 @@ import { refusal, submit, submitPlanned } from "./submit.ts";
 type ArraysLike<Array> = {
   [Type in ElementType]: Array extends ArrayOf<Type> ? ArrayOf<Type> : never;
 }[ElementType];
+
+type Structs<Value> = StructArray<Value> | DeviceStructArray<Value>;
 
 /** An array of one element for each number of a result. */
 type Destinations<Result> = Result extends object
@@ -174,22 +178,32 @@ export class Queue {
   }
 
   /** Copies mapped arrays to or from the device. */
-  update(clauses: Clauses<"to" | "from">, options?: MapOptions): Promise<void> {
+  update(
+    clauses: Clauses<"to" | "from", TypedArray | StructArray | Shaped<TypedArray>>,
+    options?: MapOptions,
+  ): Promise<void> {
     return this.#submit("update", [], (device) => planUpdate(device, readMapCall("update", clauses, options)));
   }
 
-  /** Copies between arrays of one type and length, which may overlap, on the host or on any devices. */
+  /**
+   * Copies between arrays of one type and length, or shape, which may overlap, on the host or on any devices. A flat
+   * array is read or written row by row beside a shaped one.
+   */
+  copy<Value>(destination: Structs<Value>, source: NoInfer<Structs<Value>>, ...extra: []): Promise<void>;
   copy<Array extends TypedArray | DeviceArray>(
-    destination: Array,
-    source: ArraysLike<Array>,
+    destination: Array | Shaped<Array>,
+    source: NoInfer<ArraysLike<Array> | Shaped<ArraysLike<Array>>>,
     ...extra: []
-  ): Promise<void> {
+  ): Promise<void>;
+  copy(destination: unknown, source: unknown, ...extra: []): Promise<void> {
     if (this.#recording !== undefined) return this.#recordTransfer("copy", destination, source, extra);
     return this.#submit("copy", extra, (device) => planCopy(device, destination, source), destination);
   }
 
   /** Sets every element, converting the value as a typed array does. */
-  fill(array: TypedArray | DeviceArray, value: number | bigint, ...extra: []): Promise<void> {
+  fill<Value>(array: Structs<Value>, value: NoInfer<Value>, ...extra: []): Promise<void>;
+  fill(array: TypedArray | DeviceArray | Shaped, value: number | bigint, ...extra: []): Promise<void>;
+  fill(array: unknown, value: unknown, ...extra: []): Promise<void> {
     if (this.#recording !== undefined) return this.#recordTransfer("fill", array, value, extra);
     return this.#submit("fill", extra, (device) => planFill(device, array, value), array);
   }

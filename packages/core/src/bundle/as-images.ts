@@ -1,11 +1,15 @@
 /** Bundles that are given to `kernelFromImages`. */
-import type { FunctionKernel, Param } from "../abi/program.ts";
+
+import type { Declaration, FunctionKernel } from "../abi/program.ts";
+import { describeDeclaration } from "../data/declarations.ts";
+import { Scalarisation } from "../data/scalarise.ts";
 import { OffloadError } from "../errors.ts";
 import { badImage, copyOf } from "../images/bytes.ts";
+import type { Kernel } from "../kernel.ts";
 import { listed } from "../messages.ts";
 import { isBundle } from "./container.ts";
 import { type BundledKernel, readBundle } from "./contents.ts";
-import { definitionFrom } from "./definition.ts";
+import { declarationsOf, definitionFrom } from "./definition.ts";
 
 /** Beside its own range, it takes `{ teams, threads }` as any kernel from images does. */
 export interface BundleEntry extends FunctionKernel {
@@ -24,7 +28,11 @@ export function kernelsIn(source: unknown, what: string): BundledKernel[] | unde
 }
 
 /** The export `entry`, with the images of every bundle that has it, and the caller's names for its parameters. */
-export function bundleEntry(siblings: readonly BundledKernel[], entry: string, params: readonly Param[]): BundleEntry {
+export function bundleEntry(
+  siblings: readonly BundledKernel[],
+  entry: string,
+  declared: readonly Declaration[],
+): Kernel<never, never, never> {
   const builds = siblings.filter(({ exportName }) => exportName === entry);
   const [first] = builds;
   if (first === undefined) {
@@ -37,10 +45,11 @@ export function bundleEntry(siblings: readonly BundledKernel[], entry: string, p
       `hold different kernels named "${entry}". Build them from one source, with one release`,
     );
   }
-  if (typesOf(params) !== typesOf(first.params)) {
+  const [wanted, given] = [typesOf(declarationsOf(first)), typesOf(declared)];
+  if (given !== wanted) {
     throw new OffloadError(
       "IMAGE",
-      `The entry "${entry}" takes (${typesOf(first.params)}), but params declares (${typesOf(params)}). Match the ` +
+      `The entry "${entry}" takes (${wanted}), but params declares (${given}). Match the ` +
         "entry's order and types, or use loadBundle, which needs no params.",
     );
   }
@@ -48,11 +57,13 @@ export function bundleEntry(siblings: readonly BundledKernel[], entry: string, p
     ...variant,
     images: builds.flatMap((build) => build.variants[at]!.images),
   }));
-  return { ...definitionFrom({ ...first, name: entry, params, variants }), siblings };
+  const scalarisation = new Scalarisation(entry, declared);
+  const definition = definitionFrom({ ...first, name: entry, params: scalarisation.params, variants });
+  return scalarisation.kernelOf<BundleEntry>({ ...definition, siblings });
 }
 
-function typesOf(params: readonly Param[]): string {
-  return params.map(({ type, array }) => (array ? `${type}[]` : type)).join(", ");
+function typesOf(declarations: readonly Declaration[]): string {
+  return declarations.map(describeDeclaration).join(", ");
 }
 
 function withoutCode(kernel: BundledKernel): string {

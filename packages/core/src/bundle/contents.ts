@@ -1,7 +1,8 @@
 /** Turns a bundle's kernels into its bytes, and back. */
 import { ENCODINGS } from "@offload-ts/formats";
 import type { Image } from "../abi/plugin.ts";
-import type { Dim3, Param, Variant } from "../abi/program.ts";
+import type { Declaration, Dim3, Param, Variant } from "../abi/program.ts";
+import { paramsOf } from "../data/declarations.ts";
 import { Bytes, badImage } from "../images/bytes.ts";
 import { messageOf } from "../messages.ts";
 import { pack, unpack } from "./container.ts";
@@ -17,6 +18,8 @@ export interface BundledKernel {
   readonly exportName: string;
   readonly name: string;
   readonly params: readonly Param[];
+  /** What `params` stand for, if some of that is shaped or a struct. */
+  readonly declarations?: readonly Declaration[] | undefined;
   readonly threads?: Dim3 | undefined;
   /** A launch takes the first that covers it. */
   readonly variants: readonly (Omit<Variant, "ir"> & { readonly images: readonly BundledImage[] })[];
@@ -75,6 +78,11 @@ export function readBundle(data: Uint8Array, what: string): BundledKernel[] {
   const index = indexSchema().safeParse(parseJson(sections.index, what));
   if (!index.success) {
     throw badImage(what, `has a bad value at ${JSON.stringify(index.error.issues[0]!.path.join("/"))}. Build it again`);
+  }
+  for (const { name, params, declarations } of index.data.kernels) {
+    if (declarations === undefined || JSON.stringify(declarations.flatMap(paramsOf)) === JSON.stringify(params))
+      continue;
+    throw badImage(what, `has declarations of ${JSON.stringify(name)} that do not match its parameters`);
   }
   return index.data.kernels.map((kernel) => ({
     ...kernel,

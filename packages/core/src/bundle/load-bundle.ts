@@ -1,9 +1,10 @@
 import type { FunctionKernel } from "../abi/program.ts";
 import { badArgument, refuseOptions } from "../checks.ts";
+import { Scalarisation } from "../data/scalarise.ts";
 import { copyOf } from "../images/bytes.ts";
-import { DEFINITION, type Kernel } from "../kernel.ts";
+import type { DEFINITION, Kernel } from "../kernel.ts";
 import { readBundle } from "./contents.ts";
-import { definitionFrom } from "./definition.ts";
+import { declarationsOf, definitionFrom } from "./definition.ts";
 
 /** The exports of a module that a bundle holds: its kernels that were written as functions. */
 export type Bundle<Module> = {
@@ -31,7 +32,7 @@ export function loadBundle<Module = UntypedModule>(bytes: Uint8Array | ArrayBuff
   }
   const kernels = readBundle(file.data, file.what).map((kernel) => [
     kernel.exportName,
-    Object.freeze({ name: kernel.name, [DEFINITION]: definitionFrom(kernel) }),
+    new Scalarisation(kernel.name, declarationsOf(kernel)).kernelOf(definitionFrom(kernel)),
   ]);
   return Object.freeze(Object.fromEntries(kernels));
 }

@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
 import { ELEMENT_TYPES } from "../checks.ts";
+import { MAX_PARAM_RANK, SCALAR_TYPES } from "../data/declarations.ts";
+import { areFieldTypes, type FieldTypes } from "../data/struct-layout.ts";
 
 /** The index of a bundle; one of version 1 has no `axes` or `scalar`. It is made at need, since most programs load no bundle. */
 export function indexSchema() {
@@ -9,6 +11,14 @@ export function indexSchema() {
     z.object({ name: z.string(), array: z.literal(false), type: z.enum(["f32", "f64", "i32", "u32", "bool"]) }),
     z.object({ name: z.string(), array: z.literal(true), type: z.enum(ELEMENT_TYPES) }),
   ]);
+  const [name, element, fields] = [z.string(), z.enum(ELEMENT_TYPES), z.custom<FieldTypes>(areFieldTypes)];
+  const declaration = z.union([
+    z.object({ name, kind: z.literal("scalar"), type: z.enum(SCALAR_TYPES) }),
+    z.object({ name, kind: z.literal("array"), type: element }),
+    z.object({ name, kind: z.literal("shaped"), type: element, rank: z.int().check(z.gte(2), z.lte(MAX_PARAM_RANK)) }),
+    z.object({ name, kind: z.enum(["struct", "structs"]), fields }),
+  ]);
+  const equality = z.union([z.object({ param: size, value: z.int() }), z.object({ param: size, sameAs: size })]);
   const part = z.union([
     z.string(),
     z.object({ value: z.enum(["bool", "i32", "u32", "i64", "u64", "f32", "f64"]) }),
@@ -35,6 +45,7 @@ export function indexSchema() {
       length: size,
       distinct: z.boolean(),
       aligned: z.boolean(),
+      equalities: z.optional(z.array(equality)),
     }),
     description: z.object({
       access: z.array(z.enum(["none", "read", "readwrite"])),
@@ -61,6 +72,7 @@ export function indexSchema() {
     exportName: z.string(),
     name: z.string(),
     params: z.array(param),
+    declarations: z.optional(z.array(declaration)),
     threads: z.optional(extents),
     variants: z.array(variant).check(z.minLength(1)),
   });

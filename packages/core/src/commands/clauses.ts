@@ -1,5 +1,8 @@
 import { badArgument, checkKeys } from "../checks.ts";
-import { elementTypeOf, lengthOf, type TypedArray } from "../elements.ts";
+import { hasGaps, isShaped, readShaped } from "../data/shaped.ts";
+import { bytesOfStructs, type StructArray } from "../data/struct-array.ts";
+import { windowOf } from "../data/windows.ts";
+import { elementBytes, elementTypeOf, lengthOf, type TypedArray } from "../elements.ts";
 import { OffloadError } from "../errors.ts";
 import { DeviceRange } from "../memory/allocation.ts";
 import {
@@ -9,12 +12,15 @@ import {
   overlapGroups,
   unusableBuffer,
 } from "../memory/host-buffer.ts";
+import { type Lattice, latticeOf } from "../memory/lattice.ts";
 import { hostOperand } from "../memory/operand.ts";
 
 export type Clause = "to" | "from" | "tofrom" | "alloc" | "release" | "delete";
 
 /** The clauses of a mapping call: each is a list of arrays. */
-export type Clauses<Name extends Clause> = { readonly [Key in Name]?: readonly TypedArray[] | undefined };
+export type Clauses<Name extends Clause, Array = TypedArray | StructArray> = {
+  readonly [Key in Name]?: readonly Array[] | undefined;
+};
 
 export interface MapOptions {
   /** Copy even where the reference count says that there is no need. */
@@ -41,10 +47,12 @@ export interface MapItem extends HostRange {
   readonly to: boolean;
   readonly from: boolean;
   readonly deletes: boolean;
+  /** For a shaped array with gaps, which only `update` takes. */
+  readonly elements?: Lattice | undefined;
 }
 
 export interface MapCall extends MapOptions {
-  /** None is empty, and no two overlap. */
+  /** None is empty, and no two overlap, but for those with `elements`. */
   readonly items: readonly MapItem[];
   /** For `exit`, the buffers that were detached while they may have been mapped. Their ranges cannot be told. */
   readonly detached: readonly HostBuffer[];
@@ -67,11 +75,11 @@ export function readMapCall(name: keyof typeof CLAUSES, clauses: unknown, option
     const list = lists[clause] ?? [];
     if (!Array.isArray(list)) throw badArgument(`The clause ${clause} of ${name}`, "a list of arrays, like [x]", list);
     for (let index = 0; index < list.length; index++) {
-      const [array, what] = [list[index], `${clause}[${index}] of ${name}`];
+      const [array, what] = [bytesOfStructs(list[index]) as TypedArray, `${clause}[${index}] of ${name}`];
       const gone =
         name === "exit" && elementTypeOf(array) && lengthOf(array) === 0 ? detachedBufferOf(array) : undefined;
       if (gone === undefined) {
-        const item = readItem(array, clause, what);
+        const item = isShaped(array) ? readShapedItem(name, array, clause, what) : readItem(array, clause, what);
         if (item.start < item.end) items.push(item);
       } else {
         detached.push(gone);
@@ -101,8 +109,18 @@ function readItem(value: unknown, clause: Clause, what: string): MapItem {
   };
 }
 
+function readShapedItem(call: string, value: unknown, clause: Clause, what: string): MapItem {
+  if (call !== "update") {
+    throw new OffloadError("ARGUMENT", `${what} is a shaped array. Map its data, and it is present with any shape.`);
+  }
+  const array = readShaped(value, what);
+  const item = readItem(windowOf(array), clause, what);
+  const size = elementBytes(array.type);
+  return hasGaps(array) ? { ...item, elements: latticeOf(array, item.start - array.first * size, size) } : item;
+}
+
 function merge(items: readonly MapItem[]): MapItem[] {
-  return overlapGroups(items).map(({ owner, start, end, members }) => {
+  const whole = overlapGroups(items.filter(({ elements }) => !elements)).map(({ owner, start, end, members }) => {
     if (members.length === 1) return members[0]!;
     return {
       owner,
@@ -114,4 +132,5 @@ function merge(items: readonly MapItem[]): MapItem[] {
       deletes: members.some((member) => member.deletes),
     };
   });
+  return [...whole, ...items.filter(({ elements }) => elements)];
 }

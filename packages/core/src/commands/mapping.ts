@@ -4,8 +4,9 @@ import { OffloadError } from "../errors.ts";
 import type { DeviceState } from "../memory/device.ts";
 import type { HostRange } from "../memory/host-buffer.ts";
 import { Storage } from "../memory/storage.ts";
+import { downloadElements, rewritesGaps, type StridedTransfer, uploadElements } from "../memory/strided-transfer.ts";
 import { Mapping } from "../memory/table.ts";
-import { allocate, download, initialiseLazily, snapshotOf, type Transfer, upload } from "../memory/transfer.ts";
+import { allocate, initialiseLazily, snapshotOf } from "../memory/transfer.ts";
 import { type ByteRange, describeRange, EVERYTHING, RangeMap } from "../range-set.ts";
 import { conflictOf } from "../scheduler/hazards.ts";
 import { Command, type Executor, Operation, type Use, useOf } from "../scheduler/operation.ts";
@@ -23,12 +24,13 @@ class TransferList {
   readonly uses: Use[] = [];
   readonly #device: DeviceState;
   readonly #allocations: Storage[] = [];
-  readonly #uploads: Transfer[] = [];
-  readonly #downloads: Transfer[] = [];
+  readonly #uploads: StridedTransfer[] = [];
+  readonly #downloads: StridedTransfer[] = [];
   readonly #returned: HostRange[] = [];
   /** The mappings that worked in place until this call took a snapshot for them. */
   readonly #separated = new Map<Mapping, { readonly before: Storage; readonly after: Storage }>();
   #submitted = false;
+  #fences = false;
 
   constructor(device: DeviceState) {
     this.#device = device;
@@ -44,15 +46,26 @@ class TransferList {
   upload({ item, mapping }: MappedItem, snapshot: boolean | undefined): void {
     const copies = takesSnapshot(this.#device, item, snapshot);
     const storage = copies && mapping.storage.inPlace ? this.#separate(mapping, item) : mapping.storage;
-    if (!storage.inPlace) this.#uploads.push({ host: copies ? snapshotOf(item) : item, storage, at: item.start });
+    const { elements, start } = item;
+    if (!storage.inPlace) this.#uploads.push({ host: copies ? snapshotOf(item) : item, storage, at: start, elements });
     storage.diverged ||= copies;
     // The first upload of a mapping changes no array: those who need it depend on the creator.
-    if (mapping.present) this.uses.push(useOf(item, storage, storage.isOverwrittenBy(item) ? "overwrite" : "write"));
+    if (!mapping.present) return;
+    if (elements !== undefined && !storage.inPlace && rewritesGaps(elements)) {
+      this.uses.push(useOf(item, storage, "gather"));
+      this.#fences = true;
+    }
+    this.uses.push(useOf(item, storage, !elements && storage.isOverwrittenBy(item) ? "overwrite" : "write"));
   }
 
-  download(range: HostRange, mapping: Mapping, effect: "read" | "gather", claims = true): void {
+  download(
+    range: HostRange & Pick<MapItem, "elements">,
+    mapping: Mapping,
+    effect: "read" | "gather",
+    claims = true,
+  ): void {
     const storage = this.#separated.get(mapping)?.after ?? mapping.storage;
-    if (!storage.inPlace) this.#downloads.push({ host: range, storage, at: range.start });
+    if (!storage.inPlace) this.#downloads.push({ host: range, storage, at: range.start, elements: range.elements });
     this.#returned.push(range);
     this.uses.push(useOf(range, storage, effect, claims));
   }
@@ -61,6 +74,7 @@ class TransferList {
   command(rest: Partial<Command<void>> = {}): Command<void> {
     const { table } = this.#device;
     return new Command(this.uses, ({ queue }) => this.#run(queue), {
+      fences: this.#fences,
       ...rest,
       commit: (queue) => {
         for (const [mapping, { after }] of this.#separated) table.setStorage(mapping, after);
@@ -80,7 +94,7 @@ class TransferList {
     const storage = this.create(mapping, false);
     this.#separated.set(mapping, { before: mapping.storage, after: storage });
     this.uses.push(useOf(mapping, mapping.storage, "gather"));
-    if (item.start > mapping.start || item.end < mapping.end) {
+    if (item.elements !== undefined || item.start > mapping.start || item.end < mapping.end) {
       this.#uploads.push({ host: mapping, storage, at: mapping.start });
     }
     return storage;
@@ -88,8 +102,8 @@ class TransferList {
 
   *#run(queue: Executor): Steps {
     for (const storage of this.#allocations) yield* allocate(queue, storage);
-    yield* upload(queue, this.#uploads);
-    yield* download(queue, this.#downloads);
+    yield* uploadElements(queue, this.#uploads);
+    yield* downloadElements(queue, this.#downloads);
     for (const { owner, end } of this.#returned) owner.checkAttached(end);
     this.#submitted = true;
   }

@@ -1,8 +1,10 @@
-import type { Access, FunctionKernel, Param, ScalarType } from "../abi/program.ts";
-import { type BundleEntry, bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
+import type { Access, Declaration, FunctionKernel } from "../abi/program.ts";
+import { bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
 import type { BundledKernel } from "../bundle/contents.ts";
-import { badArgument, checkChoice, checkKeys, ELEMENT_TYPES, isRecord, refuseOptions } from "../checks.ts";
-import type { ElementType } from "../elements.ts";
+import { badArgument, checkChoice, checkKeys, isRecord, refuseOptions } from "../checks.ts";
+import { declarationOf, PARAM_TYPES_TEXT } from "../data/declarations.ts";
+import { foreignScalarisation } from "../data/foreign.ts";
+import type { StructArrayType } from "../data/struct.ts";
 import { OffloadError } from "../errors.ts";
 import {
   type AnyKernel,
@@ -27,14 +29,11 @@ export interface ImageKernelOptions<P extends ImageParams> {
   readonly params: P;
   /** An array is "readwrite" by default; "read" saves the copy back. */
   readonly access?: {
-    readonly [Name in keyof P as P[Name] extends `${string}[]` ? Name : never]?: "read" | "readwrite";
+    readonly [Name in keyof P as P[Name] extends `${string}[]` | StructArrayType ? Name : never]?: "read" | "readwrite";
   };
   /** The builds to choose from; or another such kernel, to run a second entry of the module that it loads. */
   readonly images: readonly ImageSource[] | KernelFromImages<unknown>;
 }
-
-const SCALAR_TYPES: readonly ScalarType[] = ["f32", "f64", "i32", "u32", "bool", "i64", "u64"];
-const PARAM_TYPES = [...SCALAR_TYPES, ...ELEMENT_TYPES.map((type) => `${type}[]`)];
 
 /**
  * A kernel that was compiled elsewhere. Each device takes the most specific image that it can run.
@@ -51,32 +50,41 @@ export function kernelFromImages<const P extends ImageParams>(
   const given = checkKeys("The argument of kernelFromImages", options, ["entry", "params", "access", "images"]);
   const { entry: name } = given;
   if (typeof name !== "string" || name === "") throw badArgument("entry", "the kernel's symbol in the images", name);
-  const params = readParams(given.params);
-  const access = readAccess(params, given.access ?? {});
+  const declarations = readParams(given.params);
+  const access = readAccess(declarations, given.access ?? {});
   const bundled = readBundles(given.images);
-  const definition: ImageKernel | BundleEntry = bundled
-    ? bundleEntry(bundled, name, params)
-    : { kind: "images", name, params, access, imageSet: readImageSet(given.images) };
-  return Object.freeze({ name, [DEFINITION]: definition });
+  if (bundled) return bundleEntry(bundled, name, declarations);
+  const shaped = declarations.find(({ kind }) => kind === "shaped");
+  if (shaped !== undefined) {
+    throw new OffloadError(
+      "ARGUMENT",
+      `The parameter ${shaped.name} is a shaped array, which C has no type for. Declare its data as a flat array, and ` +
+        "its sizes as scalars.",
+    );
+  }
+  const scalarisation = foreignScalarisation(name, declarations);
+  const { params } = scalarisation;
+  return scalarisation.kernelOf({ kind: "images", name, params, access, imageSet: readImageSet(given.images) });
 }
 
-function readParams(params: unknown): Param[] {
+function readParams(params: unknown): Declaration[] {
   if (!isRecord(params)) throw badArgument("params", 'an object like { x: "f32[]", n: "i32" }', params);
-  return Object.entries(params).map(([name, value]): Param => {
+  return Object.entries(params).map(([name, value]) => {
     if (/^\d+$/.test(name)) {
       throw new OffloadError("ARGUMENT", `A parameter cannot be named ${name}: JavaScript reorders such keys.`);
     }
-    const type = checkChoice(`The type of the parameter ${name}`, value, PARAM_TYPES);
-    if (type.endsWith("[]")) return { name, array: true, type: type.slice(0, -2) as ElementType };
-    return { name, array: false, type: type as ScalarType };
+    const declaration = declarationOf(name, value);
+    if (declaration === undefined) throw badArgument(`The type of the parameter ${name}`, PARAM_TYPES_TEXT, value);
+    return declaration;
   });
 }
 
-function readAccess(params: readonly Param[], access: unknown): Access[] {
-  const arrays = params.filter(({ array }) => array).map(({ name }) => name);
+function readAccess(declarations: readonly Declaration[], access: unknown): Access[] {
+  const arrays = declarations.flatMap(({ kind, name }) => (kind === "scalar" || kind === "struct" ? [] : name));
   const given = new Map(Object.entries(checkKeys("access", access, arrays)));
-  return params.map(({ name, array }) =>
-    array ? checkChoice(`access.${name}`, given.get(name) ?? "readwrite", ["read", "readwrite"] as const) : "none",
+  const choices = ["read", "readwrite"] as const;
+  return declarations.map(({ name }) =>
+    arrays.includes(name) ? checkChoice(`access.${name}`, given.get(name) ?? "readwrite", choices) : "none",
   );
 }
 

@@ -1,4 +1,6 @@
 import { badArgument } from "../checks.ts";
+import { isShaped } from "../data/shaped.ts";
+import { bytesOfStructs } from "../data/struct-array.ts";
 import { type ElementType, elementTypeOf, plainView, type TypedArray } from "../elements.ts";
 import type { ByteRange } from "../range-set.ts";
 import { type Use, useOf } from "../scheduler/operation.ts";
@@ -54,7 +56,7 @@ export function hostOperand(array: TypedArray, type: ElementType, what: string):
 export function intendedWrites(values: readonly unknown[]): Use[] {
   return values.flatMap((value) => {
     try {
-      const operand = requireOperand(value, "");
+      const operand = requireOperand(isShaped(value) ? value.data : bytesOfStructs(value), "");
       return operand.length === 0 ? [] : useOf(operand, operand.allocation?.storage, "write");
     } catch {
       return [];

@@ -19,6 +19,8 @@ import { outerNames } from "./outer-names.ts";
 import { randomNumbers } from "./random-numbers.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
+import { shapes } from "./shapes.ts";
+import { structs } from "./structs.ts";
 import { sums } from "./sums.ts";
 import { teams } from "./teams.ts";
 import { wholeNumbers } from "./whole-numbers.ts";
@@ -41,6 +43,8 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   outerNames,
   aggregates,
   aliasing,
+  shapes,
+  structs,
   reductions,
   teams,
   collectives,

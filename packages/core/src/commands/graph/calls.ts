@@ -1,7 +1,11 @@
 /** The calls of a graph. Each is checked as it is recorded, and can be planned again whenever its plan goes stale. */
+
 import type { GraphNode } from "../../abi/graph.ts";
-import type { BoundParam } from "../../abi/program.ts";
+import type { BoundParam, Declaration } from "../../abi/program.ts";
 import { isRecord } from "../../checks.ts";
+import { declarationOfParam } from "../../data/declarations.ts";
+import { isShaped, type Shaped } from "../../data/shaped.ts";
+import type { FieldTypes } from "../../data/struct-layout.ts";
 import { arrayOfValues } from "../../elements.ts";
 import { OffloadError } from "../../errors.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
@@ -41,6 +45,25 @@ function snapshot<T>(value: T, depth = 0): T {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, snapshot(each, depth + 1)])) as T;
 }
 
+/** A shaped array or a struct may be an instance of any class. */
+function fixedShape(value: unknown): unknown {
+  if (!isShaped(value)) return snapshot(value);
+  const { data, shape, stride, offset } = value as unknown as Shaped;
+  return { data, shape: shape?.slice?.() ?? shape, stride: stride?.slice?.() ?? stride, offset };
+}
+
+function fixedFields(fields: FieldTypes, value: never): object {
+  const entries = Object.entries(fields).map(([name, type]) => [
+    name,
+    typeof type === "string" ? value[name] : fixedFields(type, value[name]),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function fixedArgument(declaration: Declaration, value: never): unknown {
+  return declaration.kind === "struct" ? fixedFields(declaration.fields, value) : fixedShape(value);
+}
+
 function requirePresent(device: DeviceState, range: HostRange, what: string): void {
   if (range.start === range.end || device.table.find(range, what) !== undefined) return;
   throw new OffloadError(
@@ -75,7 +98,10 @@ export class RecordedLaunch implements RecordedCall {
     this.#checkPresence();
     if (into !== undefined) readInto(device, definition, into);
     this.#range = snapshot(range);
-    this.#args = Object.fromEntries(definition.params.map(({ name }) => [name, snapshot((args as never)[name])]));
+    const declared = definition.declarations ?? definition.params.map(declarationOfParam);
+    this.#args = Object.fromEntries(
+      declared.map((each) => [each.name, fixedArgument(each, (args as never)[each.name])]),
+    );
     this.#into = snapshot(into);
     this.#seed = seed;
   }
@@ -140,8 +166,8 @@ export class RecordedTransfer implements RecordedCall {
   constructor(device: DeviceState, name: "copy" | "fill", to: unknown, from: unknown) {
     this.#device = device;
     this.#name = name;
-    this.#to = snapshot(to);
-    this.#from = snapshot(from);
+    this.#to = fixedShape(to);
+    this.#from = name === "copy" ? fixedShape(from) : snapshot(from);
     this.touchesHost = this.plan().uses.some(({ owner }) => owner instanceof HostBuffer);
     this.toNode = name === "copy" ? copyNode(device, to, from) : fillNode(device, to, from as number | bigint);
   }

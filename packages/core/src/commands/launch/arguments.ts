@@ -1,5 +1,6 @@
 import type { LaunchFacts, Param, ScalarType } from "../../abi/program.ts";
-import { badArgument, isRecord } from "../../checks.ts";
+import { badArgument } from "../../checks.ts";
+import { labelsOf } from "../../data/named-arguments.ts";
 import { ARRAY_CLASSES, type ElementType, holds } from "../../elements.ts";
 import { OffloadError } from "../../errors.ts";
 import { isHalf } from "../../halves.ts";
@@ -8,9 +9,11 @@ import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { overlapGroups } from "../../memory/host-buffer.ts";
 import { type Operand, operandOf } from "../../memory/operand.ts";
-import { alternatives, labelOf, withArticle } from "../../messages.ts";
+import { withArticle } from "../../messages.ts";
 import { isArray, type Placed } from "./placement.ts";
 import type { Shape } from "./range.ts";
+
+export { labelsOf, valuesOf } from "../../data/named-arguments.ts";
 
 export type Argument = number | bigint | Operand;
 
@@ -22,38 +25,12 @@ export function definitionOf(kernel: unknown, call: string): Definition {
   throw badArgument(`The first argument of ${call}`, "a kernel from kernel() or kernelFromImages()", kernel);
 }
 
-/** How errors name each parameter, worked out once so that a launch builds no strings. */
-const labels = new WeakMap<Definition, readonly string[]>();
-
-export function labelsOf(kernel: Definition): readonly string[] {
-  let known = labels.get(kernel);
-  if (known === undefined) {
-    known = kernel.params.map(({ name }) => `The argument ${name} of ${labelOf(kernel)}`);
-    labels.set(kernel, known);
-  }
-  return known;
-}
-
-/** What the program passed for each parameter. Other properties are ignored. */
-export function valuesOf(kernel: Definition, args: unknown): unknown[] {
-  const { params } = kernel;
-  if (!isRecord(args)) {
-    throw badArgument(`The arguments of ${labelOf(kernel)}`, `{ ${params.map(({ name }) => name).join(", ")} }`, args);
-  }
-  const values = params.map(({ name }) => args[name]);
-  const missing = values.indexOf(undefined);
-  if (missing < 0) return values;
-  const unknown = Object.keys(args).filter((key) => !params.some(({ name }) => name === key));
-  const hint = unknown.length > 0 ? ` The kernel has no parameter ${alternatives(unknown.slice(0, 5))}.` : "";
-  throw new OffloadError("ARGUMENT", `${labelsOf(kernel)[missing]} is missing.${hint}`);
-}
-
 export function readArguments(kernel: Definition, values: readonly unknown[], device: DeviceState): Argument[] {
   const names = labelsOf(kernel);
   return kernel.params.map((param: Param, index) => {
     const [value, what] = [values[index], names[index]!];
     if (param.array) return readArray(param.type, value, what, device);
-    const scalar = readScalar(param.type, value);
+    const scalar = readScalar(param, value);
     if (scalar === undefined) throw badArgument(what, SCALARS[param.type], value);
     return scalar;
   });
@@ -87,7 +64,8 @@ const SCALARS: Record<ScalarType, string> = {
 };
 
 /** The value as the device gets it; undefined if it is not one of that type. */
-export function readScalar(type: ScalarType, value: unknown): number | bigint | undefined {
+export function readScalar({ type, structBytes }: Param, value: unknown): number | bigint | undefined {
+  if (structBytes !== undefined) return value as bigint;
   if (type === "bool") return typeof value === "boolean" ? Number(value) : undefined;
   if (type === "i64" || type === "u64") {
     const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;

@@ -5,7 +5,8 @@ import { hasCode, OffloadError } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { HostBuffer } from "../../memory/host-buffer.ts";
 import type { Slot } from "../../memory/modules.ts";
-import { allocate, download, drainIfAtRisk, upload } from "../../memory/transfer.ts";
+import { downloadElements } from "../../memory/strided-transfer.ts";
+import { allocate, drainIfAtRisk, upload } from "../../memory/transfer.ts";
 import { unsubscribe } from "../../scheduler/abort.ts";
 import { submitObserved, type Work } from "../../scheduler/observe.ts";
 import { Command, type Executor, type Operation } from "../../scheduler/operation.ts";
@@ -156,7 +157,7 @@ export class KernelLaunch {
     if (signal?.aborted) throw signal.reason;
     unsubscribe(operation);
     if (staging === undefined) return undefined;
-    yield* download(queue, staging.downloads);
+    yield* downloadElements(queue, staging.downloads);
     traceStaging(this.plan, staging, "from");
   }
 

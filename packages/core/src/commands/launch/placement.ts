@@ -1,13 +1,16 @@
 /** Where a device finds each array of a launch. */
 import type { ArrayArgument, Span } from "../../abi/plugin.ts";
 import type { Access } from "../../abi/program.ts";
-import type { ElementType } from "../../elements.ts";
+import { elementsOfWindow } from "../../data/windows.ts";
+import { type ElementType, elementBytes } from "../../elements.ts";
 import type { Allocation } from "../../memory/allocation.ts";
 import { guardBuffer } from "../../memory/detach-guard.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { type HostBuffer, overlapGroups } from "../../memory/host-buffer.ts";
+import { type Lattice, latticeOf } from "../../memory/lattice.ts";
 import type { HostOperand, Operand } from "../../memory/operand.ts";
 import { Storage } from "../../memory/storage.ts";
+import type { StridedTransfer } from "../../memory/strided-transfer.ts";
 import type { Transfer } from "../../memory/transfer.ts";
 import type { Use } from "../../scheduler/operation.ts";
 
@@ -72,7 +75,7 @@ export function place(
 /** The copies that are made for one turn of a launch. No other operation sees them. */
 export interface Staging {
   readonly uploads: readonly Transfer[];
-  readonly downloads: readonly Transfer[];
+  readonly downloads: readonly StridedTransfer[];
   /** The launch's arguments, with those copies. */
   readonly args: readonly PlacedArgument[];
   readonly arrays: readonly Placed[];
@@ -80,7 +83,12 @@ export interface Staging {
 
 /** Arrays that overlap share one copy, so the kernel sees them overlap. Only what it can write comes back. */
 export function stage(device: DeviceState, args: readonly PlacedArgument[], arrays: readonly Placed[]): Staging {
-  const staging = { uploads: [] as Transfer[], downloads: [] as Transfer[], args: [...args], arrays: [...arrays] };
+  const staging = {
+    uploads: [] as Transfer[],
+    downloads: [] as StridedTransfer[],
+    args: [...args],
+    arrays: [...arrays],
+  };
   const absent = arrays.filter(({ staged }) => staged) as (Placed & { owner: HostBuffer })[];
   for (const group of overlapGroups(absent)) {
     const storage = new Storage(device, group);
@@ -90,9 +98,20 @@ export function stage(device: DeviceState, args: readonly PlacedArgument[], arra
       staging.args[args.indexOf(array)] = staging.arrays[arrays.indexOf(array)] = copy;
     }
     staging.uploads.push({ host: group, storage, at: group.start });
-    for (const host of overlapGroups(group.members.filter(({ writesBack }) => writesBack))) {
+    const written = group.members.filter(({ writesBack }) => writesBack);
+    for (const host of overlapGroups(written.filter((array) => elementsOf(array) === undefined))) {
       staging.downloads.push({ host, storage, at: host.start });
+    }
+    for (const host of written) {
+      const elements = elementsOf(host);
+      if (elements !== undefined) staging.downloads.push({ host, storage, at: host.start, elements });
     }
   }
   return staging;
+}
+
+/** Those of a shaped array with gaps, which others may write while the launch runs. */
+function elementsOf({ host, start, type }: Placed): Lattice | undefined {
+  const array = elementsOfWindow(host!);
+  return array && latticeOf(array, start, elementBytes(type));
 }

@@ -2,6 +2,7 @@
 import type { Awaitable } from "../../abi/plugin.ts";
 import type { Access, FunctionKernel, LaunchFacts, Program } from "../../abi/program.ts";
 import { isRecord } from "../../checks.ts";
+import { paramsOf } from "../../data/declarations.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import type { DeviceState } from "../../memory/device.ts";
@@ -160,7 +161,10 @@ export function writtenBy(kernel: AnyKernel): readonly string[] {
 export function writesOfRefused(kernel: unknown, args: unknown, error: unknown): Use[] {
   if (hasCode(error, "COMPILE") || !isRecord(args)) return [];
   try {
-    return intendedWrites(writtenBy(kernel as AnyKernel).map((name) => args[name]));
+    const { declarations } = (kernel as AnyKernel)[DEFINITION];
+    const declared = (flat: string): string =>
+      declarations?.find((each) => paramsOf(each).some(({ name }) => name === flat))?.name ?? flat;
+    return intendedWrites(writtenBy(kernel as AnyKernel).map((name) => args[declared(name)]));
   } catch {
     // It is no kernel, or reading an argument throws.
     return [];

@@ -24,9 +24,9 @@ interface Recent {
   launch: KernelLaunch;
 }
 
-/** The kernel and arguments to launch in place of these, once an outer value has changed. */
+/** The kernel and arguments to launch in place of these, if the kernel has others for this launch. */
 export function bind(kernel: AnyKernel, args: unknown): { kernel: AnyKernel; args: unknown } | undefined {
-  return (kernel?.[DEFINITION] as FunctionKernel | undefined)?.bind?.(args) as ReturnType<typeof bind>;
+  return kernel?.[DEFINITION]?.bind?.(args) as ReturnType<typeof bind>;
 }
 
 export function readLaunch(
@@ -150,7 +150,7 @@ function changeScalars(recent: Recent, given: Given): Command | undefined {
     const param = params[at]!;
     if (param.array) continue;
     passed[at] = given[param.name];
-    const scalar = readScalar(param.type, passed[at]);
+    const scalar = readScalar(param, passed[at]);
     if (scalar === undefined) return undefined;
     args[at] = scalar;
     values[at] = Number(scalar);
