@@ -1,6 +1,6 @@
 /** A kernel with one set of outer values, from its text to the program for each launch. */
 
-import { checkAxes, type LaunchFacts, type Variant } from "@offload-ts/core/internal";
+import { checkAxes, checkDisjoint, type LaunchFacts, type Variant } from "@offload-ts/core/internal";
 import { type Access, type Dim3, OffloadError, type Param, type Program } from "@offload-ts/core/plugin";
 import { variantsOf } from "./ahead-of-time.ts";
 import { summarise } from "./analysis/dependences.ts";
@@ -36,6 +36,7 @@ export class Compilation {
   readonly access: readonly Access[] | undefined;
   /** Undefined after a failure. */
   readonly classifier: Classifier | undefined;
+  readonly #disjoint: Lowered["disjoint"] = [];
   readonly #settings: Settings;
   readonly #representations: Representations | undefined;
   readonly #specialiser: Specialiser | undefined;
@@ -49,6 +50,7 @@ export class Compilation {
     try {
       const lowered = this.#lower(undefined);
       this.axes = lowered.axes;
+      this.#disjoint = lowered.disjoint;
       this.access = accessOf(lowered.ir.body, lowered.ir.params);
       this.#representations = new Representations(lowered, checked, (rounded) => this.#lower(rounded));
       const raised = raiseCountedLoops(placeArrays(lowered.ir, undefined), checked);
@@ -77,12 +79,17 @@ export class Compilation {
   specialiserFor(facts: LaunchFacts): Specialiser {
     this.#throwIfFailed();
     checkAxes(this.name, this.axes, facts);
+    checkDisjoint(this.name, this.params, this.#disjoint, facts);
     return this.#specialiser!;
   }
 
   variants(): Variant[] {
     this.#throwIfFailed();
-    return variantsOf(this.#representations!, this.classifier!.dependences, this.axes, this.#settings);
+    const variants = variantsOf(this.#representations!, this.classifier!.dependences, this.axes, this.#settings);
+    const disjoint = this.#disjoint;
+    return disjoint.length === 0
+      ? variants
+      : variants.map((each) => ({ ...each, launches: { ...each.launches, disjoint } }));
   }
 
   #throwIfFailed(): void {

@@ -27,9 +27,10 @@ export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outpu
 }
 
 export function withPlaces(sites: KernelModule["sites"], sources: KernelIR["sources"]): ProgramDescription["sites"] {
-  return sites.map(({ code, parts, at }) => ({
+  return sites.map(({ code, parts, level, at }) => ({
     code,
     parts,
+    ...(level && { level }),
     get place(): string {
       return code ? codeFrame(sources, at) : "";
     },

@@ -12,6 +12,8 @@ export interface Site {
   /** Undefined for a log line. */
   readonly code: OffloadError["code"] | undefined;
   readonly parts: readonly Part[];
+  /** The method of `console` that prints a log line, unless it is `log`. */
+  readonly level?: "warn" | "error" | undefined;
   readonly at: Position | undefined;
 }
 

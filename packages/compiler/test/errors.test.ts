@@ -37,7 +37,7 @@ test("the frame of a minified body shows the part around the caret", () => {
 describe("COMPILE names the way out for", () => {
   test.each([
     ["an outer variable that is written", "hits += 1", /`hits` is an outer variable.*`reduce`/],
-    ["recursion", "const f = (v) => (v < 2 ? 1 : v * f(v - 1)); x[i] = f(5)", /recursive.*loop/],
+    ["recursion", "const f = (v) => (v < 2 ? 1 : v * f(v - 1)); x[i] = f(n)", /recursive.*loop/],
     [
       "mutual recursion",
       "function f(v) { return v && g(v - 1) } function g(v) { return f(v) } x[i] = f(n)",
@@ -46,10 +46,10 @@ describe("COMPILE names the way out for", () => {
     ["a string", "x[i] = 'a' + i", /no strings as values/],
     ["crypto", "x[i] = crypto.randomInt(6)", /Math\.random/],
     ["a method of a number", "x[i] = (i / 3).toFixed(0)", /`i \/ 3` is a number, which has no `toFixed`.*Math\.round/],
-    ["an array method", "x[i] = [1, 2].map((v) => v)[0]", /no `map`\. Write a loop/],
-    ["a stack", "const todo = []; todo.push(i)", /no `push`.*greatest length/],
+    ["an array method", "x[i] = [1, 2].filter((v) => v)[0]", /no `filter`\. Test each element/],
+    ["a stack", "const todo = [i]; while (todo.pop() > 1) todo.push(n)", /greatest length/],
     ["a character", "x[i] = '0'.charCodeAt(0)", /character codes/],
-    ["another console method", "console.error(i)", /Use `console\.log`/],
+    ["another console method", "console.table(i)", /Use `console\.log`/],
     ["the environment", "x[i] = process.env.GAIN", /no `process`.*parameter/],
     ["a name from another case", "switch (i) { case 0: const t = n; case 1: x[i] = t }", /before the switch/],
     ["allocation", "const m = new Map()", /cannot allocate/],

@@ -56,6 +56,7 @@ export { listed } from "./messages.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
+export { checkDisjoint } from "./program/overlaps.ts";
 export { SEED_PARAMS, suppliedParams } from "./program/supplied.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
 export type { Catalog } from "./registry/discover.ts";

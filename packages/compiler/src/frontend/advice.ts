@@ -5,6 +5,9 @@ type Advice = readonly (readonly [names: string, advice: string])[];
 
 const CODES = "Pass text as bytes, and compare them with character codes, such as 48 for `0`.";
 
+const INSTEAD_OF_LOWERED_PRIVATE =
+  "Your build tool has turned private fields into a `WeakMap`. Set its target to ES2022 or later, or use ordinary fields.";
+
 const GLOBALS: Advice = [
   ["Atomics", "Use the work item's `atomicAdd` and its like."],
   ["parseInt", "Use `Math.trunc`."],
@@ -16,21 +19,37 @@ const GLOBALS: Advice = [
   ["crypto", "Use `Math.random`, or pass an array of random numbers."],
 ];
 
-const OF_ARRAYS: Advice = [
-  ["slice buffer byteOffset", "Pass the array and an offset into it."],
+const CLASSES: Advice = [
+  ["Map Set WeakMap WeakSet", "Use a typed array that the key indexes, or search one with `indexOf`."],
+  ["Error TypeError RangeError", 'Throw it where it is made, as in `throw new Error("text")`.'],
+  ["Date", "Pass the time as a parameter."],
+  ["RegExp String TextEncoder TextDecoder", CODES],
   [
-    "push pop shift unshift splice",
+    "Promise Proxy Function SharedArrayBuffer",
+    "It can make arrays of constant length, objects and instances of your own classes.",
+  ],
+];
+
+const OF_ARRAYS: Advice = [
+  ["byteOffset", "Pass the offset as a parameter, or use `subarray`."],
+  [
+    "push pop shift unshift splice toSpliced",
     "Make it with its greatest length, as in `new Int32Array(32)`, and count what is in use.",
   ],
-  ["at", "Write `array[index]`, or `array[array.length - 1]` for the last."],
+  ["filter", "Test each element inside `forEach`, `reduce` or a loop."],
+  ["keys values entries", "Call it in the head of a `for…of`, or count with an index."],
+  ["set subarray copyWithin", "Use a typed array, such as a `Float32Array`."],
+  ["concat flat flatMap", "Spread the parts, as in `[...first, ...second]`."],
+  ["with", "Copy it with `slice`, and assign the element."],
+  ["join toString", "`console.log` prints an array of constant length."],
 ];
 
 const OF_OTHERS: Advice = [
-  ["call apply bind", "Call the function directly; `...` spreads an array of constant length."],
-  ["from", "Make the array with a constant length, and fill it in a loop."],
+  ["bind", "Wrap the call in an arrow function."],
+  ["create setPrototypeOf defineProperties", "Use a class."],
   ["freeze seal", "Leave the call out."],
-  ["keys values entries", "Name the fields one by one, or use an array."],
   ["toFixed toPrecision", "Round with `Math.round`, as in `Math.round(x * 100) / 100`."],
+  ["toString", "A kernel can only print or throw text; take a number's digits with `%` and `Math.floor`."],
 ];
 
 function find(table: Advice, name: string): string | undefined {
@@ -39,7 +58,13 @@ function find(table: Advice, name: string): string | undefined {
 
 /** Undefined for a name that listing it would help. */
 export function insteadOfGlobal(name: string): string | undefined {
+  if (/^_+(private[A-Z]|class_?[pP]rivate)/.test(name)) return INSTEAD_OF_LOWERED_PRIVATE;
   return find(GLOBALS, name);
+}
+
+/** Undefined for a name that is no class of JavaScript's own. */
+export function insteadOfClass(name: string): string | undefined {
+  return find(CLASSES, name);
 }
 
 export function insteadOfArrayMember(name: string): string {

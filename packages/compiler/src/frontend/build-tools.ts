@@ -24,6 +24,14 @@ export function keptName(node: CallExpression, isDeclared: (name: string) => boo
   return isWrapper && stringIn(name!) !== undefined && fn!.type !== "SpreadElement" ? fn : undefined;
 }
 
+/** `__publicField(this, "x", 0)`, by which esbuild, Babel and SWC define a class's field, under any name a minifier gives it. */
+export function definesField({ callee, arguments: args }: CallExpression): boolean {
+  if (callee.type !== "Identifier" || args.length < 2 || args.length > 3 || stringIn(args[1]!) === undefined)
+    return false;
+  if (/^_+(publicField|defineProperty|define_property)[$\d]*$/.test(callee.name)) return true;
+  return callee.name.length <= 2 && (args.length === 3 || args[0]!.type === "ThisExpression");
+}
+
 /** The text of a string literal, which minifiers may spell as a template. */
 function stringIn(node: AnyNode): string | undefined {
   if (node.type === "TemplateLiteral" && node.expressions.length === 0)

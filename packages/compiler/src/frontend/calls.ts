@@ -1,5 +1,8 @@
 /** Calls. Every one is inlined, so a function is specialised for what each call gives it. */
+
 import type { AnyNode, Function as FunctionNode } from "acorn";
+import { Problem } from "../diagnostics.ts";
+import { newFunctionProperties } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { evaluate } from "./expressions.ts";
 import { block, dispatch, type Target } from "./flow.ts";
@@ -12,7 +15,9 @@ import { type Closure, describe, UNDEFINED, type Val } from "./values.ts";
 
 export function newClosure(cx: Context, scope: Scope, node: FunctionNode): Closure {
   scope.capture();
-  return cx.register({ kind: "closure", key: cx.key(`function ${node.start}`), node, scope });
+  const closure = cx.register<Closure>({ kind: "closure", key: cx.key(`function ${node.start}`), node, scope });
+  if (node.type !== "ArrowFunctionExpression") closure.properties = newFunctionProperties(cx, closure);
+  return closure;
 }
 
 const varNames = new WeakMap<FunctionNode, string[]>();
@@ -29,6 +34,7 @@ function varsIn(node: AnyNode | null | undefined): string[] {
     case "ForStatement":
       return [node.init, node.body].flatMap(varsIn);
     case "ForOfStatement":
+    case "ForInStatement":
       return [node.left, node.body].flatMap(varsIn);
     case "WhileStatement":
     case "DoWhileStatement":
@@ -57,24 +63,30 @@ function enter(cx: Context, closure: Closure, scope: Scope, args: readonly Val[]
   }
 }
 
+const RECURSION =
+  "This call is recursive, and each call is inlined, so constants must end the recursion soon, as in " +
+  "`if (depth === 0) return` with `depth - 1` in the call. Otherwise write a loop, with a typed array for a stack.";
+
 function inline(cx: Context, closure: Closure, args: readonly Val[], self: Val | undefined): Val {
   const { node } = closure;
-  // One function may be active twice if it was given different functions, as in `twice(x => twice(f, x), y)`.
-  const signature = [closure, ...args].map((val) => (val.kind === "closure" ? val.key : "")).join("|");
-  if (cx.calls.has(signature)) cx.refuse("This call is recursive, and a kernel has no recursion. Write it as a loop.");
+  const [depth, place] = [cx.calls.get(node) ?? 0, cx.b.at];
   const run = (scope: Scope, end: Target): Val => {
     if (node.async || node.generator) cx.fail("A kernel has no async functions or generators. Use a plain function.");
     enter(cx, closure, scope, args, self);
     const { body } = node;
     return body.type === "BlockStatement" ? runBody(cx, scope, body.body, end) : evaluate(cx, scope, body);
   };
-  cx.calls.add(signature);
+  cx.calls.set(node, depth + 1);
   try {
     return cx.along(closure.key, () =>
       cx.at(node, closure.scope.unit, () => block(cx, (end) => closure.scope.nested((scope) => run(scope, end)))),
     );
+  } catch (thrown) {
+    // Recursion is unfolded until constants end it, so one that they do not end runs into a limit.
+    const isRunaway = depth === 1 && thrown instanceof Problem && thrown.fatal && !thrown.message.startsWith(RECURSION);
+    throw isRunaway ? new Problem(`${RECURSION} ${thrown.message}`, place, true) : thrown;
   } finally {
-    cx.calls.delete(signature);
+    cx.calls.set(node, depth);
   }
 }
 
@@ -84,6 +96,7 @@ export function call(cx: Context, callee: Val, label: string, args: readonly Val
     throwIfNullish(cx, fn, chosen, `call \`${label}\``);
     if (fn.kind === "closure") return inline(cx, fn, args, self);
     if (fn.kind === "builtin" && fn.call) return fn.call(cx, args, self);
+    if (fn.kind === "class") cx.fail(`\`${label}\` is a class. Call it with \`new\`.`);
     return cx.fail(`\`${label}\` is ${describe(fn)}, which cannot be called.`);
   });
 }

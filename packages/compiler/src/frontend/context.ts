@@ -1,10 +1,13 @@
 import type { Node } from "acorn";
 import { Problem } from "../diagnostics.ts";
-import type { RealType, Source, Statement, Value, Variable } from "../ir/types.ts";
+import { sameValue } from "../ir/fold.ts";
+import type { LocalArray, RealType, Source, Statement, Value, Variable } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
+import type { PrivateBuffer } from "./buffers.ts";
 import { RecordingBuilder } from "./differences.ts";
+import type { Target } from "./flow.ts";
 import type { JoinType } from "./join-types.ts";
 import { type Rank, REAL, rankOf, type Slot, type Struct, UNDEFINED, type Val, WHOLE } from "./values.ts";
 
@@ -29,6 +32,10 @@ export class LoweringState {
   readonly prologue: Statement[] = [];
   /** For each loop, the join type of each slot that it changes. */
   readonly carried = new Map<string, Map<string, JoinType>>();
+  /** The loops that make an array grow, and so are unrolled. */
+  readonly unrolled = new Set<string>();
+  /** The private arrays whose `buffer` is used. */
+  readonly punned = new Set<string>();
   /** Outer values, by the capture that each stands for, and tables of constants, by their contents or their array. */
   readonly imports = new Map<unknown, Val>();
   /** Those of them that have a key, by key. */
@@ -66,6 +73,12 @@ export class Context {
   readonly identities = new Map<string, Val>();
   /** The objects that were made where paths join, each of which stands for one of its origins. */
   readonly copies: Struct[] = [];
+  /** By the words of each. */
+  readonly buffers = new Map<LocalArray, PrivateBuffer>();
+  /** Pairs of array parameters that a launch must not overlap. */
+  readonly disjoint: [number, number][] = [];
+  /** The branches, blocks and loops around this place, from the outermost. */
+  readonly open: Target[] = [];
   /** Orders the births of slots and objects. */
   clock = 0;
   /** The clock when the innermost loop began. */
@@ -73,10 +86,12 @@ export class Context {
 
   /** Stands for the chain of calls that led here. */
   path = 0;
-  /** The calls in progress, each by its function and the functions that it was given. */
-  readonly calls = new Set<string>();
+  /** For each function, how many calls of it are in progress. */
+  readonly calls = new Map<Node, number>();
   nesting = 0;
   privateBytes = 0;
+  private assigned: string | undefined;
+  private inside: readonly [index: Value, length: Value] | undefined;
   private depth = 0;
   private size = 0;
   private readonly keys = new Map<string, number>();
@@ -145,6 +160,21 @@ export class Context {
     }
   }
 
+  /** Runs `read`, which evaluates what is assigned to the target with that text. */
+  assigning<T>(target: string, read: () => T): T {
+    const outer = this.assigned;
+    this.assigned = `${this.path} ${target}`;
+    try {
+      return read();
+    } finally {
+      this.assigned = outer;
+    }
+  }
+
+  isAssigning(target: string): boolean {
+    return this.assigned === `${this.path} ${target}`;
+  }
+
   /** A name for something made here, which is unique in this reading and the same in the next. */
   key(what: string): string {
     const name = `${this.path}:${this.b.at?.offset}:${what}`;
@@ -183,6 +213,7 @@ export class Context {
     this.trail.push({ slot, old: slot.value });
     this.journal.push({ slot, value, undoes: false });
     slot.value = value;
+    slot.written = true;
     slot.fractional ||= rankOf(value) !== WHOLE;
   }
 
@@ -192,6 +223,13 @@ export class Context {
       slot.value = old;
       this.journal.push({ slot, value: old, undoes: true });
     }
+  }
+
+  /** Whether no other path has seen what was born then: since, none has parted from this one without joining it again. */
+  isOnlyPathSince(born: number): boolean {
+    return this.open.every(
+      ({ forks, clock, edges }) => !(forks && clock > born) && !((edges.at(-1)?.clock ?? 0) >= born),
+    );
   }
 
   site(site: Omit<Site, "at">): number {
@@ -204,11 +242,23 @@ export class Context {
     this.b.if(bad, () => this.b.fault(this.site(site), ...words()));
   }
 
+  /** Runs `read` where the front end's own test has shown an index to be from 0 to a length less 1. */
+  withIndexInside<T>(index: Value, length: Value, read: () => T): T {
+    const outer = this.inside;
+    this.inside = [index, length];
+    try {
+      return read();
+    } finally {
+      this.inside = outer;
+    }
+  }
+
   /** Faults unless an index is from 0 to a length less 1. The site's one value is the index. */
   checkBounds(index: Value, length: Value, site: Omit<Site, "at">): void {
     const isInside =
       index.kind === "constant" && length.kind === "constant" && index.value >= 0 && index.value < length.value;
-    if (!this.state.rules.checked || isInside) return;
+    const isKnown = this.inside !== undefined && sameValue(this.inside[0], index) && sameValue(this.inside[1], length);
+    if (!this.state.rules.checked || isInside || isKnown) return;
     this.b.emit({ kind: "bounds", args: [index, length], results: [], site: this.site(site), at: this.b.at });
   }
 }

@@ -28,6 +28,7 @@ interface Edge {
   readonly list: Statement[];
   /** The journal's length when it arrived. */
   readonly time: number;
+  readonly clock: number;
   readonly result: Val;
 }
 
@@ -37,6 +38,11 @@ export interface Target {
   readonly mark: number;
   readonly time: number;
   readonly edges: Edge[];
+  readonly clock: number;
+  /** It ends a branch or a loop, so what is inside may run other than once. */
+  readonly forks: boolean;
+  /** The key of a loop. */
+  readonly loop?: string | undefined;
 }
 
 /** Unwinds the front end from a path that has ended. */
@@ -65,12 +71,21 @@ export function completes(cx: Context, read: () => void): boolean {
   }
 }
 
-function newTarget({ trail, journal }: Context): Target {
-  return { mark: trail.length, time: journal.length, edges: [] };
+function newTarget(cx: Context, forks: boolean, loop?: string): Target {
+  return { mark: cx.trail.length, time: cx.journal.length, edges: [], clock: ++cx.clock, forks, loop };
+}
+
+/** The statements that `read` emits on its way to the target. Its writes are undone. */
+function pathTo(cx: Context, target: Target, read: () => void): Statement[] {
+  cx.open.push(target);
+  const list = cx.b.collect(() => completes(cx, read));
+  cx.open.pop();
+  cx.undo(target.mark);
+  return list;
 }
 
 function arrive(cx: Context, target: Target, result: Val): void {
-  target.edges.push({ list: cx.b.list, time: cx.journal.length, result });
+  target.edges.push({ list: cx.b.list, time: cx.journal.length, clock: cx.clock, result });
 }
 
 export function jump(cx: Context, target: Target, result: Val = UNDEFINED): never {
@@ -136,12 +151,8 @@ function join(cx: Context, target: Target): Val {
 
 export function branch(cx: Context, condition: Value, readYes: () => Val, readNo: () => Val = () => UNDEFINED): Val {
   if (condition.kind === "constant") return condition.value ? readYes() : readNo();
-  const target = newTarget(cx);
-  const side = (read: () => Val): Statement[] => {
-    const list = cx.b.collect(() => completes(cx, () => arrive(cx, target, read())));
-    cx.undo(target.mark);
-    return list;
-  };
+  const target = newTarget(cx, true);
+  const side = (read: () => Val): Statement[] => pathTo(cx, target, () => arrive(cx, target, read()));
   const [yes, no] = [side(readYes), side(readNo)];
   cx.b.emit({ kind: "if", args: [condition], results: [], yes, no, at: cx.b.at });
   // Where only one side goes on, it continues in the outer list, so that what follows can see its values.
@@ -149,10 +160,10 @@ export function branch(cx: Context, condition: Value, readYes: () => Val, readNo
   return join(cx, target);
 }
 
-function labelled(cx: Context, kind: "block" | "loop", read: (target: Target) => void): Val {
-  const target = newTarget(cx);
-  const body = cx.b.collect(() => completes(cx, () => read(target)));
-  cx.undo(target.mark);
+/** A loop if it is given a key, and else a block. */
+function labelled(cx: Context, key: string | undefined, read: (target: Target) => void): Val {
+  const [kind, target] = [key === undefined ? "block" : "loop", newTarget(cx, key !== undefined, key)] as const;
+  const body = pathTo(cx, target, () => read(target));
   if (kind === "block" && target.edges.length === 1 && target.edges[0]!.list === body) {
     cx.b.emitAll(body);
     return join(cx, target);
@@ -166,15 +177,14 @@ function labelled(cx: Context, kind: "block" | "loop", read: (target: Target) =>
 
 /** Gives what `read` gives, or what a jump to the target brings. */
 export function block(cx: Context, read: (target: Target) => Val): Val {
-  return labelled(cx, "block", (target) => jump(cx, target, read(target)));
+  return labelled(cx, undefined, (target) => jump(cx, target, read(target)));
 }
 
 /**
  * Repeats `readTrip` until it jumps to the target. What the loop changes is learnt by reading it: a reading that finds
  * more than was foreseen records it and marks itself stale.
  */
-export function loop(cx: Context, readTrip: (target: Target) => void): void {
-  const key = cx.key("loop");
+export function loop(cx: Context, key: string, readTrip: (target: Target) => void): void {
   const types = cx.state.carried.get(key) ?? new Map<string, JoinType>();
   cx.state.carried.set(key, types);
   const carried = new Map<Slot, { type: JoinType; variables: Variable[] }>();
@@ -194,7 +204,7 @@ export function loop(cx: Context, readTrip: (target: Target) => void): void {
     const made = cx.identities.get(origin);
     return made?.kind === "struct" && made.born > start ? `earlier ${origin}` : origin;
   };
-  labelled(cx, "loop", (target) => {
+  labelled(cx, key, (target) => {
     for (const [slot, { type, variables }] of carried) cx.write(slot, getAll(cx, variables, type));
     cx.loopStart = start;
     try {

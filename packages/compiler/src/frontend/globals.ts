@@ -1,18 +1,33 @@
 /** The global names that a kernel may use without listing them. */
 import { isBigIntType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
+import { FALSE, TRUE } from "../ir/fold.ts";
 import { bigIntBuiltins, numberOfBigInt } from "./bigints.ts";
+import { bufferBuiltins, isBuffer, typedView } from "./buffers.ts";
+import { call } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
 import { f16round, numberBuiltins } from "./math-builtins.ts";
-import { elementsOf, setMember } from "./members.ts";
-import { constantLength, fill, newArray, store } from "./memory.ts";
-import { log } from "./messages.ts";
-import { numeric, truth } from "./numbers.ts";
-import { checkTupleLength, copiedFields, newTuple } from "./objects.ts";
+import { elementsOf, present, setMember } from "./members.ts";
+import { constantLength, fill, isPlainArray, newArray, store } from "./memory.ts";
+import { assert, log } from "./messages.ts";
+import { numeric, someOption, truth } from "./numbers.ts";
+import { checkTupleLength, copiedFields, entriesOf, getField, newTuple, setField } from "./objects.ts";
+import { propertiesOf } from "./properties.ts";
 import { random } from "./random.ts";
 import { readField } from "./references.ts";
-import { type Builtin, bool, holdsBigInt, isBigInt, known, UNDEFINED, type Val } from "./values.ts";
+import {
+  ABSENT,
+  type Builtin,
+  bool,
+  holdsBigInt,
+  isArray,
+  isBigInt,
+  known,
+  type Struct,
+  UNDEFINED,
+  type Val,
+} from "./values.ts";
 
 type Call = NonNullable<Builtin["call"]>;
 
@@ -39,19 +54,33 @@ const TYPED_ARRAYS = Object.entries({
   bf16: undefined,
 }).filter(([, each]) => each !== undefined) as [ElementType, (typeof ARRAY_CLASSES)[ElementType]][];
 
+/** The elements that `Array.from` and its like make of their arguments. */
+function mapped(cx: Context, [given = UNDEFINED, change]: readonly Val[]): Val[] {
+  const source = present(cx, given, "copy it");
+  const elementsOfArrayLike = (object: Struct): Val[] => {
+    const length = constantLength(cx, getField(cx, object, "length"));
+    checkTupleLength(cx, length);
+    return Array.from({ length }, (_, at) => getField(cx, object, String(at)));
+  };
+  const elements = source.kind === "struct" && !source.tuple ? elementsOfArrayLike(source) : elementsOf(cx, source);
+  return change ? elements.map((element, at) => call(cx, change, "the callback", [element, known(at)])) : elements;
+}
+
 function typedArrayClass([type, { name, BYTES_PER_ELEMENT }]: (typeof TYPED_ARRAYS)[number]): Builtin {
   const of: Call = (cx, elements) => {
     const array = newArray(cx, "private", type, elements.length);
     for (const [at, element] of elements.entries()) store(cx, array, known(at), element);
     return array;
   };
-  const construct: Call = (cx, [first = known(0)]) => {
-    if (first.kind === "struct" || first.kind === "memory") return of(cx, elementsOf(cx, first));
+  const from: Call = (cx, args) => of(cx, mapped(cx, args));
+  const construct: Call = (cx, [first = known(0), ...rest]) => {
+    if (isBuffer(cx, first)) return typedView(cx, type, [first, ...rest]);
+    if (isArray(first) || first.kind === "union") return from(cx, [first]);
     const array = newArray(cx, "private", type, constantLength(cx, first));
     fill(cx, array, known(isBigIntType(type) ? BigInt(0) : 0));
     return array;
   };
-  const statics = methods(name, { of });
+  const statics = methods(name, { of, from });
   return {
     kind: "builtin",
     key: name,
@@ -64,7 +93,7 @@ const newPlainArray: Call = (cx, args) => {
   if (args.length !== 1) return newTuple(cx, args);
   const length = constantLength(cx, args[0]);
   checkTupleLength(cx, length);
-  return newTuple(cx, new Array<Val>(length).fill(UNDEFINED));
+  return newTuple(cx, new Array<Val>(length).fill(ABSENT));
 };
 
 /** What older build targets make of an object spread. */
@@ -91,18 +120,64 @@ const toNumber: Call = (cx, [arg = known(0)]) => {
   return holdsBigInt(arg) ? dispatch(cx, arg, (option) => toNumber(cx, [option])) : numeric(cx, arg);
 };
 
+/** How tsc defines a class's fields for older engines. */
+const defineProperty: Call = (cx, [object, name, descriptor]) => {
+  const holder = propertiesOf(object);
+  const isField =
+    descriptor?.kind === "struct" &&
+    ["enumerable", "writable"].every((flag) => truth(cx, getField(cx, descriptor, flag)) === TRUE);
+  if (!holder || holder.tuple || name?.kind !== "known" || !isField)
+    return cx.fail(
+      "In a kernel, `Object.defineProperty` makes only ordinary fields. Write a getter in a class or a literal.",
+    );
+  setField(cx, holder, String(name.value), getField(cx, descriptor, "value"));
+  return object!;
+};
+
+function listing(item: (cx: Context, name: string, val: Val) => Val): Call {
+  return (cx, [object = UNDEFINED]) =>
+    newTuple(
+      cx,
+      entriesOf(cx, object).map(([name, val]) => item(cx, name, val)),
+    );
+}
+
+const OF_OBJECT: Readonly<Record<string, Call>> = {
+  assign,
+  defineProperty,
+  keys: listing((_cx, name) => known(name)),
+  values: listing((_cx, _name, val) => val),
+  entries: listing((cx, name, val) => newTuple(cx, [known(name), val])),
+};
+
+const OF_ARRAY: Readonly<Record<string, Call>> = {
+  of: (cx, elements) => newTuple(cx, elements),
+  from: (cx, args) => newTuple(cx, mapped(cx, args)),
+  isArray: (cx, [val = UNDEFINED]) => bool(someOption(cx, val, (option) => (isPlainArray(option) ? TRUE : FALSE))),
+};
+
 function makeBuiltins(): Map<unknown, Builtin> {
   const classes = TYPED_ARRAYS.map((entry): [unknown, Builtin] => [entry[1], typedArrayClass(entry)]);
   return new Map([
     ...numberBuiltins(),
     ...bigIntBuiltins(),
     ...classes,
+    ...bufferBuiltins(),
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
     [Math.random, method("Math.random", random)],
     [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
     [Boolean, method("Boolean", (cx, [arg = UNDEFINED]) => bool(truth(cx, arg)))],
-    [Array, { kind: "builtin", key: "Array", call: newPlainArray, construct: newPlainArray }],
-    [Object, { kind: "builtin", key: "Object", member: methods("Object", { assign }) }],
+    [
+      Array,
+      {
+        kind: "builtin",
+        key: "Array",
+        call: newPlainArray,
+        construct: newPlainArray,
+        member: methods("Array", OF_ARRAY),
+      },
+    ],
+    [Object, { kind: "builtin", key: "Object", member: methods("Object", OF_OBJECT) }],
   ]);
 }
 
@@ -120,10 +195,19 @@ export function valueOfBuiltin(key: string): unknown {
   return [...builtins].find(([, builtin]) => builtin.key === key)?.[0];
 }
 
+const CONSOLE_METHODS: Readonly<Record<string, Call>> = {
+  log: (cx, args) => log(cx, args),
+  info: (cx, args) => log(cx, args),
+  debug: (cx, args) => log(cx, args),
+  warn: (cx, args) => log(cx, args, "warn"),
+  error: (cx, args) => log(cx, args, "error"),
+  assert: (cx, args) => assert(cx, args),
+};
+
 const CONSOLE: Builtin = {
   kind: "builtin",
   key: "console",
-  member: (cx: Context, name) => methods("console", { log })(cx, name),
+  member: (cx: Context, name) => methods("console", CONSOLE_METHODS)(cx, name),
 };
 
 export function globalNamed(name: string): Val | undefined {

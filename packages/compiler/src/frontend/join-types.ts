@@ -45,6 +45,7 @@ type Form = { readonly tag: string } & (
       readonly tuple: boolean;
       readonly fields: ReadonlyMap<string, JoinType>;
       readonly origins: ReadonlySet<string>;
+      readonly prototype: Struct | undefined;
     }
   /** Of one array. Each of the numbers that describe it is a constant, or else takes an IR value. */
   | { readonly kind: "view"; readonly of: Memory; readonly constants: readonly (Constant | undefined)[] }
@@ -77,7 +78,7 @@ function isUnusable(type: JoinType): boolean {
 }
 
 function structTag(struct: Struct): string {
-  return JSON.stringify([struct.tuple, ...[...struct.fields.keys()].sort()]);
+  return JSON.stringify([struct.tuple, struct.prototype?.key, ...[...struct.fields.keys()].sort()]);
 }
 
 function viewTag({ key, view }: Memory): string {
@@ -89,7 +90,7 @@ function referenceTag({ array, path }: Reference): string {
 }
 
 function isCopied(struct: Struct): boolean {
-  return struct.fields.size <= MAX_COPIED_FIELDS || struct.origins !== FROZEN_ORIGINS;
+  return struct.origins !== FROZEN_ORIGINS || (struct.fields.size <= MAX_COPIED_FIELDS && !struct.lookUp);
 }
 
 function numberType(rank: Rank, signedZero = false): JoinType {
@@ -130,8 +131,9 @@ export function joinTypeOf(
   const fields = new Map(
     [...val.fields].map(([name, slot]) => [name, joinTypeOf(cx, read(slot), read, rename, depth + 1)]),
   );
+  const { tuple, prototype } = val;
   return [
-    { kind: "struct", tag: structTag(val), tuple: val.tuple, fields, origins: new Set([...val.origins].map(rename)) },
+    { kind: "struct", tag: structTag(val), tuple, prototype, fields, origins: new Set([...val.origins].map(rename)) },
   ];
 }
 
@@ -250,7 +252,7 @@ export function flatten(cx: Context, val: Val, type: JoinType, read: Reader): Va
 function current(cx: Context, val: Val): Val {
   if (!("key" in val) || val.kind === "builtin") return val;
   const why =
-    "A typed array or a function that is made inside a loop cannot be kept for its next round. Make it before the loop.";
+    "A typed array, a function or a class that is made inside a loop cannot be kept for its next round. Make it before the loop.";
   return cx.identities.get(val.key) ?? cx.state.lasting.get(val.key) ?? unusable(why);
 }
 
@@ -268,7 +270,9 @@ export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
     }
     if (form.kind === "struct") {
       const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
-      return newStruct(cx, form.tuple, fields, form.origins);
+      const prototype = form.prototype?.lookUp ? form.prototype : form.prototype && current(cx, form.prototype);
+      if (prototype && prototype.kind !== "struct") return prototype;
+      return newStruct(cx, form.tuple, fields, form.origins, prototype);
     }
     if (form.rank !== WHOLE) return real(next(), form.rank);
     return { kind: "whole", value: next(), negativeZero: form.signedZero ? next() : undefined };

@@ -9,6 +9,7 @@ import type { KernelModule } from "../kernel-module.ts";
 import { LIMITS } from "../limits.ts";
 import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { removeDeadWideCode } from "../passes/dead-code.ts";
+import { replaceByScalars } from "../passes/scalar-replacement.ts";
 import { repairScopes } from "../passes/scopes.ts";
 import type { Output, Reduce } from "../reductions.ts";
 import { checkBarriers } from "./barriers.ts";
@@ -31,6 +32,8 @@ export interface Definition extends Signature {
 export interface Lowered extends KernelModule {
   /** How many axes of a loop kernel's range the body reads. */
   readonly axes: KernelIR["rank"];
+  /** As `Context` has it. */
+  readonly disjoint: Context["disjoint"];
   /** As `LoweringState` has it. */
   readonly outerArithmetic: ReadonlySet<string>;
 }
@@ -70,7 +73,7 @@ export function lowerWith(
       body: removeDeadWideCode([...prologue, ...body], rules.checked),
       nextId: cx.b.nextId,
     };
-    const shared = eliminateCommonSubexpressions(repairScopes(raw));
+    const shared = eliminateCommonSubexpressions(replaceByScalars(repairScopes(raw), cx.buffers.keys()));
     const live = removeDeadWideCode(shared.body, rules.checked);
     return { ir: { ...shared, body: live, arrays: arraysIn(live) }, sites: cx.sites, outputs };
   }
@@ -97,6 +100,7 @@ export function lowerKernel(state: LoweringState, definition: Definition): Lower
     return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
   };
   let closure: Closure | undefined;
+  let disjoint: Lowered["disjoint"] = [];
   const lowered = lowerWith(state, { name, params, threads, arithmetic }, (cx) => {
     closure ??= importFunction(cx, state.captures.body, "the body", advice);
     if (closure.node.params.length > 2) {
@@ -109,6 +113,7 @@ export function lowerKernel(state: LoweringState, definition: Definition): Lower
     }
     const result = call(cx, closure, name, [argumentsObject(cx, definition), workItem(cx, threads)]);
     const { node, scope } = closure;
+    disjoint = cx.disjoint;
     return cx.at(node, scope.unit, () => {
       if (reduce) return contributeResult(cx, reduce, result, scope.unit.text);
       const throws = cx.sites.some(({ code }) => code === "THROWN");
@@ -128,5 +133,5 @@ export function lowerKernel(state: LoweringState, definition: Definition): Lower
     });
   });
   checkBarriers(lowered.ir);
-  return { ...lowered, axes: axesRead(lowered.ir), outerArithmetic: state.outerArithmetic };
+  return { ...lowered, axes: axesRead(lowered.ir), disjoint, outerArithmetic: state.outerArithmetic };
 }

@@ -176,6 +176,11 @@ function lowerIsInteger(cx: Context, number: Numeric): Value {
   return b.op("and", lowerIsFinite(cx, number), b.op("eq", b.op("floor", x), x));
 }
 
+function lowerIsSafeInteger(cx: Context, number: Numeric): Value {
+  const size = number.kind === "whole" ? number.value : toOwnReal(cx, number);
+  return cx.b.op("and", lowerIsInteger(cx, number), cx.b.op("lt", cx.b.op("abs", size), 2 ** 53));
+}
+
 function bitsOfDouble(cx: Context, x: Val): Value {
   return cx.b.bitcast(toReal(cx, x, "f64"), "i64");
 }
@@ -228,6 +233,7 @@ export function numberBuiltins(): [unknown, Builtin][] {
     [Number.isNaN, test("Number.isNaN", Number.isNaN, false, lowerIsNaN)],
     [Number.isFinite, test("Number.isFinite", Number.isFinite, false, lowerIsFinite)],
     [Number.isInteger, test("Number.isInteger", Number.isInteger, false, lowerIsInteger)],
+    [Number.isSafeInteger, test("Number.isSafeInteger", Number.isSafeInteger, false, lowerIsSafeInteger)],
     [Reflect.get(globalThis, "isNaN"), test("isNaN", Number.isNaN, true, lowerIsNaN)],
     [Reflect.get(globalThis, "isFinite"), test("isFinite", Number.isFinite, true, lowerIsFinite)],
   ];

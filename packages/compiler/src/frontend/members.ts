@@ -1,15 +1,25 @@
 /** `a.b` and `a[b]`, on every kind of value. */
+import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { insteadOfArrayMember, insteadOfMember } from "./advice.ts";
+import { copyingMethods } from "./array-copies.ts";
+import { type ArrayMethod, traversalMethods } from "./array-methods.ts";
+import { bufferOf } from "./buffers.ts";
+import { call } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath, settle } from "./flow.ts";
-import { fill, lengthOf, load, store } from "./memory.ts";
-import { fieldsOf, getField, setField } from "./objects.ts";
+import { isPlainArray, lengthOf, load, store, typeOfArray } from "./memory.ts";
+import { whole } from "./numbers.ts";
+import { fieldsOf, getField, withoutHoles } from "./objects.ts";
+import { binary } from "./operators.ts";
+import { getProperty, propertiesOf, setProperty } from "./properties.ts";
 import { dereference, readField, writeField } from "./references.ts";
 import { getElement, setElement } from "./tuples.ts";
 import {
+  type Axis,
   describe,
+  isArray,
   isBoolean,
-  isKnownNumber,
+  isCallable,
   isNullish,
   isNumeric,
   known,
@@ -19,7 +29,7 @@ import {
   UNDEFINED,
   type Val,
 } from "./values.ts";
-import { hasRows, locate, rowAt, subarray } from "./views.ts";
+import { hasRows, locate, rowAt, viewOf } from "./views.ts";
 
 /** Where a union may be undefined or null, JavaScript throws only if it is. */
 export function throwIfNullish(cx: Context, val: Val, chosen: boolean, action: string): void {
@@ -73,28 +83,53 @@ function fieldName(cx: Context, struct: Struct | Reference, key: Val): string {
   return cx.fail(`This is an object, whose fields must be named by constants. ${hint}`);
 }
 
-function fillAll(cx: Context, array: Memory | Struct, args: readonly Val[]): Val {
-  if (args.length !== 1) cx.fail("In a kernel, `fill` takes only the value. Write a loop to fill a part.");
-  if (array.kind === "memory") fill(cx, array, args[0]!);
-  else for (const field of array.fields.keys()) setField(cx, array, field, args[0]!);
-  return array;
+let methods: ReturnType<typeof copyingMethods> | undefined;
+
+function methodOf(array: Val, name: string): ArrayMethod | undefined {
+  if (!methods) {
+    methods = copyingMethods();
+    Object.assign(methods.all, traversalMethods());
+  }
+  // The rows of a shaped array are a plain array, of which a part can still be taken.
+  const isTyped = array.kind === "memory" && (name === "subarray" || !isPlainArray(array));
+  return [methods.all, isTyped ? methods.typed : methods.plain].find((table) => Object.hasOwn(table, name))?.[name];
 }
 
-function arrayMember(cx: Context, array: Memory | Struct, name: string): Val {
+function arrayMember(cx: Context, array: Memory | Struct, label: string, name: string): Val {
   if (name === "length") return array.kind === "memory" ? lengthOf(cx, array) : known(array.fields.size);
-  if (name !== "fill" && (name !== "subarray" || array.kind !== "memory"))
-    cx.fail(`In a kernel, an array has elements and \`length\`, but no \`${name}\`. ${insteadOfArrayMember(name)}`);
-  const call = (inner: Context, args: readonly Val[], self: Val = UNDEFINED): Val =>
-    dispatch(inner, self, (own) => {
-      if (own.kind !== "memory" && own.kind !== "struct") inner.fail(`\`${name}\` must be called on its array.`);
-      return name === "fill" ? fillAll(inner, own, args) : subarray(inner, own as Memory, args);
+  if (array.kind === "memory" && !isPlainArray(array)) {
+    const size = known(ARRAY_CLASSES[typeOfArray(array)].BYTES_PER_ELEMENT);
+    if (name === "BYTES_PER_ELEMENT") return size;
+    if (name === "byteLength") return binary(cx, "*", lengthOf(cx, array), size);
+    if (name === "buffer") return bufferOf(cx, array);
+    if (name === "byteOffset" && array.array.space === "private")
+      return binary(cx, "*", whole(cx, viewOf(cx, array).offset), size);
+  }
+  if (!methodOf(array, name)) cx.fail(`In a kernel, \`${label}\` has no \`${name}\`. ${insteadOfArrayMember(name)}`);
+  // The array comes from the call, so that one method stands for those of all the arrays that a branch may choose.
+  const callOn = (inner: Context, args: readonly Val[], self: Val = UNDEFINED): Val =>
+    dispatch(inner, self, (own, chosen) => {
+      throwIfNullish(inner, own, chosen, `call \`${name}\``);
+      const method = isArray(own) ? methodOf(own, name) : undefined;
+      return method ? method(inner, own, args, label) : inner.fail(`\`${name}\` must be called on its array.`);
     });
-  return { kind: "builtin", key: name, call };
+  return { kind: "builtin", key: name, call: callOn };
 }
 
 function elementOf(cx: Context, memory: Memory, index: Val, label?: string): Val {
   if (!hasRows(memory)) return load(cx, memory, index, label);
   return rowAt(memory, locate(cx, memory.view!, index, label ?? memory.array.name));
+}
+
+function memberOfFunction(cx: Context, val: Val, name: string): Val | undefined {
+  if (isCallable(val) && (name === "call" || name === "apply")) {
+    const callWith = (inner: Context, [self, ...args]: readonly Val[], fn: Val = UNDEFINED): Val =>
+      call(inner, fn, name, name === "apply" && args[0] ? elementsOf(inner, args[0]) : args, self);
+    return { kind: "builtin", key: name, call: callWith };
+  }
+  if (val.kind === "builtin") return val.member?.(cx, name);
+  const properties = propertiesOf(val);
+  return properties && !["bind", "name", "length"].includes(name) ? getProperty(cx, properties, name, val) : undefined;
 }
 
 /** `label` is what the user called the object, for messages. */
@@ -104,10 +139,10 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
     if (val.kind === "reference") return dispatch(cx, key, (own) => readField(cx, val, fieldName(cx, val, own)));
     const name = nameOf(key);
     if (val.kind === "struct" || val.kind === "memory") {
-      if (name !== undefined) return arrayMember(cx, val, name);
+      if (name !== undefined) return arrayMember(cx, val, label, name);
       return val.kind === "memory" ? elementOf(cx, val, indexOf(key), label) : getElement(cx, val, label, indexOf(key));
     }
-    const member = val.kind === "builtin" && name !== undefined ? val.member?.(cx, name) : undefined;
+    const member = name === undefined ? undefined : memberOfFunction(cx, val, name);
     if (member) return member;
     if (name === undefined)
       cx.fail(
@@ -126,11 +161,12 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
   });
 }
 
-function setNamed(cx: Context, struct: Struct | Reference, keys: Val, value: Val): void {
+function setNamed(cx: Context, object: Val, keys: Val, value: Val): void {
+  const holder = object.kind === "reference" ? object : propertiesOf(object)!;
   dispatch(cx, keys, (key) => {
-    const name = fieldName(cx, struct, key);
-    if (struct.kind === "reference") writeField(cx, struct, name, value);
-    else setField(cx, struct, name, value);
+    const name = fieldName(cx, holder, key);
+    if (holder.kind === "reference") writeField(cx, holder, name, value);
+    else setProperty(cx, holder, name, value, object);
     return UNDEFINED;
   });
 }
@@ -140,7 +176,7 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
     throwIfNullish(cx, val, chosen, `write to \`${label}\``);
     if (isMiss(object, val)) throwTypeError(cx, val, `write to \`${label}\``);
     const isElement = nameOf(key) === undefined;
-    if (val.kind === "reference" || (val.kind === "struct" && !val.tuple)) setNamed(cx, val, key, value);
+    if (val.kind === "reference" || propertiesOf(val)?.tuple === false) setNamed(cx, val, key, value);
     else if (val.kind === "struct" && isElement) setElement(cx, val, label, indexOf(key), value);
     else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value, label);
     else
@@ -151,15 +187,31 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
   });
 }
 
+/** A span's length, which must be a constant. Where the array's ends cut the span short, the launch fails. */
+export function constantSpan(cx: Context, { length, asked }: Pick<Axis, "length" | "asked">): number {
+  if (length.kind === "constant") return length.value;
+  if (asked?.kind !== "constant" || asked.value < 0) {
+    cx.fail(
+      "A kernel needs an array of constant length here, such as `x.subarray(at, at + 4)`. For any other length, use " +
+        "`forEach` or a loop, and write to a parameter.",
+    );
+  }
+  const parts = [`a part of ${asked.value} elements reaches outside its array, and its length must be constant here.`];
+  cx.check(cx.b.op("ne", length, asked), { code: "BOUNDS", parts });
+  return asked.value;
+}
+
+export function constantLengthOf(cx: Context, array: Val): number {
+  if (array.kind === "struct" && array.tuple) return array.fields.size;
+  if (array.kind !== "memory") cx.fail(`An array is needed here, but this is ${describe(array)}.`);
+  return constantSpan(cx, viewOf(cx, array).axes[0]!);
+}
+
 /** All the elements of an array whose length is constant, for spreading and destructuring. */
 export function elementsOf(cx: Context, given: Val): Val[] {
   const val = present(cx, given, "spread it");
-  if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => element);
-  const length = val.kind === "memory" ? lengthOf(cx, val) : undefined;
-  if (!isKnownNumber(length))
-    cx.fail(
-      `An array of constant length is needed here, but this is ${describe(val)}. Use its elements one at a time.`,
-    );
-  cx.spend(length.value);
-  return Array.from({ length: length.value }, (_, at) => elementOf(cx, val as Memory, known(at)));
+  if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => withoutHoles(element));
+  const length = constantLengthOf(cx, val);
+  cx.spend(length);
+  return Array.from({ length }, (_, at) => elementOf(cx, val as Memory, known(at)));
 }

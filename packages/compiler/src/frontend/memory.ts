@@ -8,6 +8,7 @@ import { LIMITS, MAX_F32_WHOLE } from "../limits.ts";
 import { boundsSite, inexactIndexSite, type Site, wordsOf } from "../sites.ts";
 import { compare } from "./bigint-arithmetic.ts";
 import { bigIntOfBits, indexOfBigInt, joinWords, storedBigInt } from "./bigints.ts";
+import { loadPunned, newPunnedArray, newWords, storePunned } from "./buffers.ts";
 import type { Context } from "./context.ts";
 import { numeric, toClampedByte, toHalfOperand, toInt32, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
 import { referenceTo, replace } from "./references.ts";
@@ -37,9 +38,30 @@ export function elementOf(type: ElementType): Element {
   return type === "u8c" ? "u8" : type;
 }
 
+export function classNameOf(type: ElementType): string {
+  return type === "f16" ? "Float16Array" : ARRAY_CLASSES[type].name;
+}
+
+export function typeOfArray({ array, clamped, table }: Memory): ElementType {
+  return table?.type ?? (clamped ? "u8c" : array.element);
+}
+
+/** Whether it is an `Array` in JavaScript, however the kernel holds it. */
+export function isPlainArray(val: Val): boolean {
+  if (val.kind === "memory") return val.table?.isPlain === true || hasRows(val);
+  return val.kind === "struct" && val.tuple;
+}
+
 /** The rank of data in an array of this type. */
 export function rankOfData(type: ElementType): Rank {
   return ELEMENTS[elementOf(type)].kind === "real" ? REAL : WHOLE;
+}
+
+export function indexAsNumber(cx: Context, val: Val): Numeric {
+  if (isBoolean(val)) cx.fail("An index must be a number, but this is a boolean. Write `+(…)` to get 0 or 1.");
+  // As an index, `null` and `false` are no more numbers than `undefined` is.
+  const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
+  return numeric(cx, val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : indexOfBigInt(cx, val));
 }
 
 /**
@@ -48,13 +70,7 @@ export function rankOfData(type: ElementType): Rank {
  */
 export function toIndex(cx: Context, val: Val, siteFor: (type: Type) => Site, isLong = (): Value => FALSE): Value {
   const { b } = cx;
-  if (isBoolean(val)) cx.fail("An index must be a number, but this is a boolean. Write `+(…)` to get 0 or 1.");
-  // As an index, `null` and `false` are no more numbers than `undefined` is.
-  const asIndex = (option: Val): Val => (isBoolean(option) || isNullish(option) ? UNDEFINED : option);
-  const number = numeric(
-    cx,
-    val.kind === "union" ? { ...val, options: val.options.map(asIndex) } : indexOfBigInt(cx, val),
-  );
+  const number = indexAsNumber(cx, val);
   const reject = (bad: Value, x: Value): void => cx.check(bad, siteFor(x.type), () => wordsOf(b, x));
   if (number.kind === "whole") {
     if (number.unless) reject(number.unless.when, toReal(cx, number));
@@ -106,12 +122,12 @@ function access<T>({ b }: Context, { view }: Memory, emit: () => T): T {
   return result;
 }
 
-function fromElement(cx: Context, { array: { element }, rank }: Memory, value: Value): Numeric | Big {
+export function fromElement(cx: Context, { array: { element }, rank }: Memory, value: Value): Numeric | Big {
   if (isBigIntType(element)) return bigIntOfBits(cx, value, element);
   return rank === WHOLE ? whole(cx, value) : real(cx.b.convert(value, cx.typeOf(rank)), rank);
 }
 
-function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
+export function toElement(cx: Context, { array, clamped }: Memory, val: Val): Value {
   const type = typeOfElement(array.element);
   if (isBigIntType(array.element)) return storedBigInt(cx, val).bits;
   if (isHalf(array.element)) return toHalfOperand(cx, val);
@@ -129,6 +145,7 @@ export function lengthOf(cx: Context, { array, table, view }: Memory): Numeric {
 
 export function load(cx: Context, memory: Memory, index: Val, label?: string): Numeric | Big {
   const at = indexInto(cx, memory, index, label);
+  if (memory.words) return fromElement(cx, memory, loadPunned(cx, memory, at));
   const from = (array: ArrayRef): Value =>
     access(cx, memory, () => cx.b.load(array, at, wideTypeOfElement(array.element)));
   const { type, highWords } = memory.table?.bigInts ?? {};
@@ -136,16 +153,23 @@ export function load(cx: Context, memory: Memory, index: Val, label?: string): N
   return fromElement(cx, memory, from(memory.array));
 }
 
+function storeAt(cx: Context, memory: Memory, at: Value, value: Value): void {
+  if (memory.words) storePunned(cx, memory, at, value);
+  else access(cx, memory, () => cx.b.store(memory.array, at, value));
+}
+
+function checkWritable(cx: Context, { table, array }: Memory): void {
+  if (!table) return;
+  cx.fail(
+    `\`${array.name}\` comes from \`uses\`, so it is a constant. Make scratch arrays inside the function, and pass others as parameters.`,
+  );
+}
+
 export function store(cx: Context, memory: Memory, index: Val, val: Val, label?: string): void {
-  if (memory.table) {
-    cx.fail(
-      `\`${memory.array.name}\` comes from \`uses\`, so it is a constant. Pass it as a parameter to write to it.`,
-    );
-  }
+  checkWritable(cx, memory);
   if (memory.structs)
     replace(cx, referenceTo(memory, locate(cx, memory.view!, index, label ?? memory.array.name)), val);
-  else
-    access(cx, memory, () => cx.b.store(memory.array, indexInto(cx, memory, index, label), toElement(cx, memory, val)));
+  else storeAt(cx, memory, indexInto(cx, memory, index, label), toElement(cx, memory, val));
 }
 
 const REAL_ATOMICS: readonly AtomicOperator[] = ["add", "min", "max", "exchange"];
@@ -206,7 +230,20 @@ export function constantLength(cx: Context, length: Val | undefined): number {
   );
 }
 
+/** Its elements are unspecified, unless it lies in a buffer. */
 export function newArray(cx: Context, space: "team" | "private", type: ElementType, length: number): Memory {
+  const key = cx.key("array");
+  if (!cx.state.punned.has(key)) return allocate(cx, key, space, type, length);
+  return newPunnedArray(cx, newWords(cx, length * elementBytes(elementOf(type))), type, 0, length);
+}
+
+export function allocate(
+  cx: Context,
+  key: string,
+  space: "team" | "private",
+  type: ElementType,
+  length: number,
+): Memory {
   const element = elementOf(type);
   if (space === "private") cx.privateBytes += length * elementBytes(element);
   if (cx.privateBytes > LIMITS.privateBytes) {
@@ -218,7 +255,7 @@ export function newArray(cx: Context, space: "team" | "private", type: ElementTy
   const name = space === "team" ? `shared("${type}", ${length})` : `new ${ARRAY_CLASSES[type].name}(${length})`;
   return cx.register({
     kind: "memory",
-    key: cx.key("array"),
+    key,
     array: { id: cx.b.id(), name, element, space, length },
     clamped: type === "u8c",
     // It may be there to hold what f32 cannot.
@@ -236,17 +273,19 @@ const MAX_UNROLLED_FILL = 32;
 export function fill(cx: Context, memory: Memory, val: Val): void {
   const { b } = cx;
   const { array } = memory;
-  if (array.space !== "private") {
+  checkWritable(cx, memory);
+  if (hasRows(memory)) cx.fail("`fill` works on an array of numbers. Call it on each row, or write a loop.");
+  if (array.space !== "private" && !memory.view) {
     const advice =
       array.space === "team"
         ? "Let each thread write its own elements, then call `barrier()`"
-        : "Write a loop, or use `device.fill`";
-    cx.fail(`\`fill\` works only on an array that the work item made for itself. ${advice}.`);
+        : "Give it the bounds of this item's part, or use `device.fill`";
+    cx.fail(`Every work item would fill all of \`${array.name}\`. ${advice}.`);
   }
   const value = toElement(cx, memory, val);
   const view = viewOf(cx, memory);
   const { length } = view.axes[0]!;
-  const put = (at: Value): void => access(cx, memory, () => b.store(array, placeIn(cx, view, at), value));
+  const put = (at: Value): void => storeAt(cx, memory, placeIn(cx, view, at), value);
   if (length.kind !== "constant" || length.value > MAX_UNROLLED_FILL) b.for([constant("i64", 0), length], put);
   else for (let at = 0; at < length.value; at++) put(constant("i64", at));
 }
@@ -257,7 +296,7 @@ export function newTable(cx: Context, name: string, type: ElementType, values: A
     const wordsAt = (shift: number): number[] =>
       Array.from(values, (value) => Number(BigInt.asUintN(32, BigInt(value) >> BigInt(shift))));
     const [low, high] = [newTable(cx, name, "u32", wordsAt(0)), newTable(cx, name, "u32", wordsAt(32))];
-    return { ...low, table: { length: values.length, bigInts: { type, highWords: high.array } } };
+    return { ...low, table: { length: values.length, type, bigInts: { type, highWords: high.array } } };
   }
   const [id, element] = [cx.b.id(), type === "f64" ? cx.typeOf(DOUBLE) : isHalf(type) ? "f32" : elementOf(type)];
   const data = Array.from(arrayOfValues(element, values) as NumberArray);
@@ -268,6 +307,6 @@ export function newTable(cx: Context, name: string, type: ElementType, values: A
     array: { id, name, element, space: "constant", length: data.length, data },
     clamped: false,
     rank: type === "f64" ? data.reduce(highest, DOUBLE) : rankOfData(type),
-    table: { length: data.length },
+    table: { length: data.length, type },
   };
 }

@@ -2,18 +2,18 @@
 
 import { machineType } from "../ir/scalar-types.ts";
 import { MAX_LOG_WORDS, type Value } from "../ir/types.ts";
-import { type Part, wordsOf } from "../sites.ts";
+import { type Part, type Site, wordsOf } from "../sites.ts";
 import { held } from "./bigint-arithmetic.ts";
 import { INT64, isWithin, UINT64 } from "./bigint-bounds.ts";
 import { bigIntOfBits } from "./bigints.ts";
 import type { Context } from "./context.ts";
-import { dispatch, endPath } from "./flow.ts";
+import { branch, dispatch, endPath } from "./flow.ts";
 import { elementsOf } from "./members.ts";
-import { toOwnReal } from "./numbers.ts";
+import { toOwnReal, truth } from "./numbers.ts";
 import { fieldsOf } from "./objects.ts";
 import { concatenate } from "./operators.ts";
 import { dereference } from "./references.ts";
-import { describe, holdsBigInt, isBigInt, isNumeric, known, real, UNDEFINED, type Val } from "./values.ts";
+import { describe, holdsBigInt, isBigInt, isNumeric, isString, known, real, UNDEFINED, type Val } from "./values.ts";
 
 function separated(groups: readonly Val[][], separator: string): Val[] {
   return groups.flatMap((group, at) => (at === 0 ? group : [known(separator), ...group]));
@@ -79,7 +79,7 @@ function formatted(args: readonly Val[]): Val[] {
   return [{ kind: "text", parts }, ...rest];
 }
 
-export function log(cx: Context, args: readonly Val[]): Val {
+export function log(cx: Context, args: readonly Val[], level?: Site["level"]): Val {
   const vals = separated(
     formatted(args).map((arg) => spell(cx, arg)),
     " ",
@@ -87,8 +87,17 @@ export function log(cx: Context, args: readonly Val[]): Val {
   return emit(cx, vals, (parts, words) => {
     if (words.length > MAX_LOG_WORDS)
       cx.fail(`One \`console.log\` can print ${MAX_LOG_WORDS / 2} values. Split this one.`);
-    cx.b.log(cx.site({ code: undefined, parts }), words);
+    cx.b.log(cx.site({ code: undefined, parts, level }), words);
   });
+}
+
+export function assert(cx: Context, [holds = UNDEFINED, ...args]: readonly Val[]): Val {
+  const [first, ...rest] = args;
+  const isText = first !== undefined && isString(first);
+  const line = isText
+    ? [concatenate([known("Assertion failed: "), first]), ...rest]
+    : [known("Assertion failed"), ...args];
+  return branch(cx, cx.b.op("not", truth(cx, holds)), () => log(cx, line, "error"));
 }
 
 export function throwMessage(cx: Context, message: Val): never {

@@ -1,7 +1,10 @@
 /** Scalar replacement of objects and plain arrays: each field is a slot, so they cost nothing at run time. */
+
 import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
-import { dispatch } from "./flow.ts";
+import { dispatch, endPath } from "./flow.ts";
+import { present } from "./members.ts";
+import { getProperty } from "./properties.ts";
 import { dereference } from "./references.ts";
 import {
   ABSENT,
@@ -23,6 +26,7 @@ export function newStruct(
   tuple: boolean,
   fields: Iterable<readonly [string, Val]>,
   origins?: ReadonlySet<string>,
+  prototype?: Struct,
 ): Struct {
   const key = cx.key("struct");
   const struct: Struct = {
@@ -32,6 +36,7 @@ export function newStruct(
     tuple,
     fields: new Map(),
     origins: origins ?? new Set([key]),
+    prototype,
   };
   for (const [name, val] of fields) struct.fields.set(name, cx.slot(`${key}.${name}`, val));
   if (origins && origins !== FROZEN_ORIGINS) cx.copies.push(struct);
@@ -59,8 +64,41 @@ export function newTuple(cx: Context, elements: readonly Val[]): Struct {
   );
 }
 
+/** The name of a field that a program cannot list or spell, such as `#x` of the class with that key. */
+export function hiddenName(name: string, owner: string): string {
+  return `\0${name}\0${owner}`;
+}
+
+export function isHidden(name: string): boolean {
+  return name.startsWith("\0");
+}
+
+/** Its own enumerable fields. One that is not there on some path is `ABSENT` there. */
 export function fieldsOf(cx: Context, struct: Struct): [string, Val][] {
-  return [...struct.fields].map(([name, slot]) => [name, cx.read(slot)]);
+  const read = (name: string, val: Val): Val => {
+    const hasGetter = (val.kind === "union" ? val.options : [val]).some(({ kind }) => kind === "accessor");
+    return hasGetter ? getProperty(cx, struct, name) : val;
+  };
+  return [...struct.fields].flatMap(([name, slot]) => (isHidden(name) ? [] : [[name, read(name, cx.read(slot))]]));
+}
+
+/** What `Object.entries` and `for…in` list, in JavaScript's order. */
+export function entriesOf(cx: Context, object: Val): [string, Val][] {
+  const val = present(cx, object, "list its fields");
+  if (val.kind !== "struct" || val.tuple || val.lookUp)
+    cx.fail(
+      `A kernel lists the fields of one object, but this is ${describe(val)}. For an array, count with an index.`,
+    );
+  const fields = fieldsOf(cx, val).filter(([, field]) => field !== ABSENT);
+  if (fields.some(([, field]) => field !== withoutHoles(field)))
+    cx.fail("A branch decides which fields this object has. Give them all a value where it is made.");
+  return Object.entries(Object.fromEntries(fields));
+}
+
+/** The value with undefined for each hole. */
+export function withoutHoles(val: Val): Val {
+  if (val.kind !== "union" || !val.options.includes(ABSENT)) return val === ABSENT ? UNDEFINED : val;
+  return { ...val, options: val.options.map(withoutHoles) };
 }
 
 /** The fields that `...source` or `Object.assign` copies. `earlier` gives what the target holds under a name. */
@@ -77,11 +115,20 @@ function ifAbsent(cx: Context, val: Val, instead: () => Val): Val {
 }
 
 export function getField(cx: Context, struct: Struct, name: string): Val {
-  const slot = struct.fields.get(name);
-  if (slot) return ifAbsent(cx, cx.read(slot), () => UNDEFINED);
+  return getProperty(cx, struct, name);
+}
+
+/** What is read in place of a field that an object lacks. */
+export function missingField(cx: Context, struct: Struct, name: string): Val {
+  if (isHidden(name)) {
+    const why = struct.origins.has(FROZEN)
+      ? "Nothing outside its class can read a private field of an outer value, not even the compiler. Make it an ordinary field, or make the object in the kernel."
+      : "Give it a value before it is read.";
+    cx.fail(`\`${name.split("\0")[1]}\` cannot be read here. ${why}`);
+  }
   const has = struct.tuple
     ? `the array has ${struct.fields.size} elements`
-    : `the object has ${[...struct.fields.keys()].join(", ") || "no fields"}`;
+    : `the object has ${[...struct.fields.keys()].filter((each) => !isHidden(each)).join(", ") || "no fields"}`;
   return { ...UNDEFINED, why: `there is no \`${name}\`: ${struct.advice ?? has}` };
 }
 
@@ -104,22 +151,54 @@ const STALE_COPY = unusable(
     "are swapped, or a matrix whose rows are, use typed arrays.",
 );
 
-export function setField(cx: Context, struct: Struct, name: string, val: Val): void {
-  if (struct.origins.has(FROZEN)) {
+function checkWritable(cx: Context, struct: Struct): void {
+  if (!struct.origins.has(FROZEN)) return;
+  cx.fail(
+    `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Copy it first, write to an array parameter, or use \`reduce\`.`,
+  );
+}
+
+/** Gives a plain array other elements. Its length must be the same on every path, so the loops around are unrolled. */
+export function resize(cx: Context, tuple: Struct, elements: readonly Val[]): void {
+  checkWritable(cx, tuple);
+  checkTupleLength(cx, elements.length);
+  const loops = cx.open.flatMap(({ loop, clock }) => (loop !== undefined && clock > tuple.born ? loop : []));
+  for (const loop of loops) cx.state.unrolled.add(loop);
+  if (loops.length > 0) {
+    cx.stale = true;
+    endPath();
+  }
+  if (!cx.isOnlyPathSince(tuple.born) || aliasesOf(cx, tuple).length > 0) {
     cx.fail(
-      `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Copy it first, write to an array parameter, or use \`reduce\`.`,
+      "Whether this array grows or shrinks is decided at run time, and in a kernel its length must be constant. " +
+        "Make it with its greatest length, as in `new Int32Array(32)`, and count what is in use.",
     );
   }
+  cx.spendSteps(elements.length);
+  for (let at = tuple.fields.size - 1; at >= elements.length; at--) tuple.fields.delete(String(at));
+  for (const [at, element] of elements.entries()) {
+    const slot = tuple.fields.get(String(at));
+    if (!slot) tuple.fields.set(String(at), cx.slot(`${tuple.key}.${at}`, element, tuple.born));
+    else if (slot.value !== element) cx.write(slot, element);
+  }
+}
+
+export function setField(cx: Context, struct: Struct, name: string, val: Val): void {
+  checkWritable(cx, struct);
   const others = aliasesOf(cx, struct);
   if (!struct.fields.has(name)) {
-    if (struct.tuple || struct.born < cx.loopStart || others.length > 0) {
+    if (struct.born < cx.loopStart || others.length > 0) {
       cx.fail(
-        `\`${name}\` cannot be added here: in a kernel, an object or array keeps its size. Give it a value where it is made.`,
+        `\`${name}\` cannot be added here, in a loop or after a branch chose the object. Give it a value where the object is made.`,
       );
     }
     struct.fields.set(name, cx.slot(`${struct.key}.${name}`, ABSENT, struct.born));
   }
-  cx.write(struct.fields.get(name)!, val);
+  const own = struct.fields.get(name)!;
+  // What a constructor writes is the field's first value, which no join need carry.
+  const isFirst = !own.written && (own.value === ABSENT || own.value === UNDEFINED) && others.length === 0;
+  if (isFirst && cx.isOnlyPathSince(struct.born)) cx.initialise(own, val);
+  else cx.write(own, val);
   // Copies made at joins do not see the write, so they must not be read.
   for (const other of others) {
     const slot = other.fields.get(name);

@@ -11,6 +11,7 @@ import { combine, opposite, remainder, roundQuotient } from "./integer-arithmeti
 import { newTable } from "./memory.ts";
 import { numeric, onReals, someOption, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
 import { shareOrigin } from "./objects.ts";
+import { hasProperty, instanceOf } from "./properties.ts";
 import { areSame } from "./references.ts";
 import { speculate } from "./speculation.ts";
 import {
@@ -217,8 +218,9 @@ export function binary(cx: Context, op: BinaryOperator, left: Val, right: Val): 
     case ">>>":
       return bitwise(cx, op, left, right);
     case "in":
+      return hasProperty(cx, left, right);
     case "instanceof":
-      return cx.fail(`A kernel has no \`${op}\` operator. Pass a number that says which case this is.`);
+      return instanceOf(cx, left, right);
     default:
       return arithmetic(cx, op, numeric(cx, left), numeric(cx, right));
   }

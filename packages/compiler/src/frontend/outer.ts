@@ -11,9 +11,11 @@ import { listedIn, pathOf } from "./build-tools.ts";
 import type { Context } from "./context.ts";
 import { builtinFor } from "./globals.ts";
 import { elementOf, newTable, rankOfData } from "./memory.ts";
+import { importClass, importProperties, prototypeOfOuter } from "./outer-classes.ts";
 import { parseFunction } from "./parse.ts";
 import { Scope, type Unit } from "./scope.ts";
 import {
+  type Class,
   type Closure,
   DOUBLE,
   EXTENDED,
@@ -32,6 +34,9 @@ import {
 /** The keys of listed values, under the names, or `module.member` paths, by which the text knows them. */
 type Listing = Map<string, string | Listing>;
 
+/** Gives the line that lists a missing name. */
+type Advice = (names: string, missing: string) => string;
+
 function addPath(listing: Listing, [name, ...rest]: readonly string[], key: string): void {
   const entry = listing.get(name!) ?? new Map();
   if (rest.length === 0) listing.set(name!, key);
@@ -43,7 +48,8 @@ function addPath(listing: Listing, [name, ...rest]: readonly string[], key: stri
 
 function listingOf(cx: Context, uses: Uses | undefined, owner: string): Listing {
   if (typeof uses !== "function") return new Map(Object.keys(uses ?? {}).map((name) => [name, name]));
-  const elements = listedIn(parseFunction(cx, uses, `the list of outer names of ${owner}`).node);
+  const { node } = parseFunction(cx, uses, `the list of outer names of ${owner}`);
+  const elements = "params" in node ? listedIn(node) : undefined;
   if (!elements)
     cx.refuse(`The outer names of ${owner} must be listed one by one in an array literal, as in \`() => [f, G]\`.`);
   const listing: Listing = new Map();
@@ -64,13 +70,15 @@ function readList(cx: Context, uses: Uses | undefined, owner: string): object {
   }
 }
 
-/** `advice` gives the line that lists a missing name. */
-export function importFunction(
-  cx: Context,
-  capture: Capture,
-  name: string,
-  advice: (names: string, missing: string) => string,
-): Closure {
+/** What a method sees of the constructor to which it was assigned: its name, and its outer names. */
+function lookUpThrough(cx: Context, owner: Val | undefined, name: string): (() => Val) | undefined {
+  if (owner?.kind !== "closure" && owner?.kind !== "class") return undefined;
+  if (owner.node.id?.name === name) return () => owner;
+  return owner.scope.unit.lists(name) ? () => owner.scope.unit.outer(cx, name) : undefined;
+}
+
+/** `owner` is the constructor whose method it is. */
+function importCallable(cx: Context, capture: Capture, name: string, advice: Advice, owner?: Val): Closure | Class {
   const fn = capture.value as AnyFunction;
   const { text, node, shift } = parseFunction(cx, fn, name);
   const index = cx.state.sources.push({ name, text }) - 1;
@@ -78,9 +86,7 @@ export function importFunction(
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);
     const full = path ? `${path}.${member}` : member;
-    if (!entry && !path && member === fn.name)
-      reading.fail(`\`${member}\` calls itself, and a kernel has no recursion. Write it as a loop.`);
-    if (!entry) return reading.fail(unit.unlisted(full));
+    if (!entry) return (!path && lookUpThrough(reading, owner, member)?.()) || reading.fail(unit.unlisted(full));
     if (!(entry instanceof Map)) return importChild(reading, capture, values, entry, full);
     return { kind: "builtin", key: full, member: (later, next) => lookUp(later, entry, full, next) };
   };
@@ -88,14 +94,23 @@ export function importFunction(
     index,
     shift,
     text,
-    lists: (outer) => listing.has(outer),
+    lists: (outer) => listing.has(outer) || lookUpThrough(cx, owner, outer) !== undefined,
     outer: (reading, outer) => lookUp(reading, listing, "", outer),
     unlisted: (outer) => {
       const listed = [...listing].filter(([, entry]) => !(entry instanceof Map)).map(([each]) => each);
       return `\`${outer}\` is not defined in ${name}, nor listed as one of its outer names. ${advice([...listed, outer].join(", "), outer)}`;
     },
   };
-  return { kind: "closure", key: `function ${index}`, node, scope: new Scope(unit) };
+  const label = name.replaceAll("`", "");
+  if (!("params" in node)) return importClass(cx, capture, label, node, unit);
+  const closure: Closure = { kind: "closure", key: `function ${index}`, node, scope: new Scope(unit) };
+  closure.properties = importProperties(cx, capture, label, () => closure);
+  return closure;
+}
+
+export function importFunction(cx: Context, capture: Capture, name: string, advice: Advice): Closure {
+  const imported = importCallable(cx, capture, name, advice);
+  return imported.kind === "closure" ? imported : cx.fail(`A function is needed for ${name}, but it is a class.`);
 }
 
 function importStruct(cx: Context, capture: Capture, name: string): Struct {
@@ -108,6 +123,9 @@ function importStruct(cx: Context, capture: Capture, name: string): Struct {
     tuple,
     fields: new Map(),
     origins: FROZEN_ORIGINS,
+    get prototype(): Struct | undefined {
+      return tuple ? undefined : prototypeOfOuter(cx, capture, name);
+    },
   };
   // Fields are brought in when they are first read, so an object may hold more than a kernel could use.
   for (const field of keys!) {
@@ -130,14 +148,26 @@ function importStruct(cx: Context, capture: Capture, name: string): Struct {
 }
 
 /** A number or a table that changes. It is as exact as the constant that it replaces. */
-function importArgument(cx: Context, { at, param: { type }, carrier, value }: Argument, name: string): Val {
+function importArgument(
+  cx: Context,
+  { at, param: { type }, carrier, value }: Argument,
+  name: string,
+  isPlain: boolean,
+): Val {
   const { b, state } = cx;
   const param = state.userParams + at;
   const rank = type !== "f64" ? rankOfData(type as ElementType) : carrier === "extended" ? EXTENDED : DOUBLE;
   if (typeof value === "object") {
     const [id, element] = [b.id(), elementOf(type as ElementType)];
     const array: GlobalArray = { id, name, element, space: "global", param, group: param, readOnly: false };
-    return { kind: "memory", key: `table ${id}`, array, clamped: false, rank, table: { length: value.length } };
+    return {
+      kind: "memory",
+      key: `table ${id}`,
+      array,
+      clamped: type === "u8c",
+      rank,
+      table: { length: value.length, isPlain },
+    };
   }
   return b.into(state.prologue, (): Val => {
     if (isBigIntType(type)) return bigIntOfBits(cx, b.input({ what: "scalar", param }, "b64"), type);
@@ -146,9 +176,9 @@ function importArgument(cx: Context, { at, param: { type }, carrier, value }: Ar
   });
 }
 
-function importCapture(cx: Context, capture: Capture, name: string): Val {
+function importCapture(cx: Context, capture: Capture, name: string, owner: Val | undefined): Val {
   const { value, argument, keys, contents } = capture;
-  if (argument) return importArgument(cx, argument, name);
+  if (argument) return importArgument(cx, argument, name, Array.isArray(value));
   if (typeof value === "symbol") return cannotUse(name, "a symbol");
   if (value === undefined) return { ...UNDEFINED, why: `\`${name}\` has no value at this launch` };
   if (Object(value) !== value) return known(value as Primitive);
@@ -156,9 +186,10 @@ function importCapture(cx: Context, capture: Capture, name: string): Val {
   if (builtin) return builtin;
   if (typeof value === "function") {
     const own = name.replace(/^.*\./, "");
+    const listed = owner ? name.replace(/\.[^.]*$/, "") : own;
     const advice = (names: string): string =>
-      `List it where the function is defined:\n\n    helper(${own}, () => [${names}])`;
-    return importFunction(cx, capture, `\`${own}\``, advice);
+      `List it where the function is defined:\n\n    helper(${listed}, () => [${names}])`;
+    return importCallable(cx, capture, `\`${own}\``, advice, owner);
   }
   if (keys) return importStruct(cx, capture, name);
   if (contents) return newTable(cx, name, elementTypeOf(value)!, contents as Table);
@@ -167,20 +198,28 @@ function importCapture(cx: Context, capture: Capture, name: string): Val {
 
 function cannotUse(name: string, what: string): Val {
   return unusable(
-    `\`${name}\` is ${what}. A kernel can use outer functions, numbers, BigInts and booleans, and typed arrays, arrays and plain objects of them. Pass other data, and a \`DeviceArray\`, as an array parameter.`,
+    `\`${name}\` is ${what}. A kernel can use outer functions, classes, numbers, BigInts and booleans, and typed arrays, arrays and objects of them. Pass other data, and a \`DeviceArray\`, as an array parameter.`,
   );
 }
 
 /** The value under `key` in `owner`, which is the object or the list that `parent` captured. */
 export function importChild(cx: Context, parent: Capture, owner: object, key: string, name: string): Val {
-  const { imports, lasting, captures } = cx.state;
-  const capture = captures.child(parent, key, name, () => Reflect.get(owner, key));
+  return importValue(
+    cx,
+    cx.state.captures.child(parent, key, name, () => Reflect.get(owner, key)),
+    name,
+  );
+}
+
+/** `owner` is the constructor, if the value is one of its own or of its prototype. */
+export function importValue(cx: Context, capture: Capture, name: string, owner?: Val): Val {
+  const { imports, lasting } = cx.state;
   if (isTooLong(capture.value)) {
     cx.refuse(
       `\`${name}\` has ${capture.value.length} elements, and the limit in \`uses\` is ${LIMITS.tableLength}. Pass it as a parameter.`,
     );
   }
-  const val = imports.get(capture) ?? importCapture(cx, capture, name);
+  const val = imports.get(capture) ?? importCapture(cx, capture, name, owner);
   imports.set(capture, val);
   if ("key" in val) lasting.set(val.key, val);
   return val;

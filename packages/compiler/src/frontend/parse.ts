@@ -1,4 +1,10 @@
-import { type Function as FunctionNode, type ObjectExpression, type Property, parseExpressionAt } from "acorn";
+import {
+  type ClassExpression,
+  type Function as FunctionNode,
+  type ObjectExpression,
+  type Property,
+  parseExpressionAt,
+} from "acorn";
 import { Problem } from "../diagnostics.ts";
 import { LIMITS } from "../limits.ts";
 import { type AnyFunction, textOf } from "../outer/uses.ts";
@@ -6,7 +12,7 @@ import type { Context } from "./context.ts";
 
 export interface Parsed {
   readonly text: string;
-  readonly node: FunctionNode;
+  readonly node: FunctionNode | ClassExpression;
   /** What to take from a node's position to get its offset in the text. */
   readonly shift: number;
 }
@@ -16,7 +22,7 @@ const OPTIONS = { ecmaVersion: "latest", allowImportExportEverywhere: true, chec
 function parseText(text: string): Parsed {
   // A method's text is not an expression, so it is read inside an object.
   const isMethod = !/^(?:async\s*)?(?:function\b|class\b|\(|[^\s(),]+\s*=>)/.test(text);
-  if (!isMethod) return { text, node: parseExpressionAt(text, 0, OPTIONS) as FunctionNode, shift: 0 };
+  if (!isMethod) return { text, node: parseExpressionAt(text, 0, OPTIONS) as Parsed["node"], shift: 0 };
   const object = parseExpressionAt(`{${text}}`, 0, OPTIONS) as ObjectExpression;
   return { text, node: (object.properties[0] as Property).value as FunctionNode, shift: 1 };
 }
@@ -40,8 +46,6 @@ export function parseFunction(cx: Context, fn: AnyFunction, name: string): Parse
   }
   try {
     const result = parseText(text);
-    if (!result.node.type.includes("Function"))
-      cx.fail(`A kernel has no classes, and ${name} is one. Use functions and plain objects.`);
     parsed.set(fn, result);
     return result;
   } catch (error) {

@@ -1,23 +1,29 @@
 /** Declarations, destructuring and the targets of assignments. */
+
 import type {
   AnyNode,
   ArrayPattern,
   AssignmentProperty,
   MemberExpression,
+  MethodDefinition,
   ObjectPattern,
   Pattern,
   Property,
+  PropertyDefinition,
 } from "acorn";
 import { constant } from "../ir/fold.ts";
+import { nameOfMember, superHolder } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { evaluate, readName } from "./expressions.ts";
-import { branch } from "./flow.ts";
+import { branch, dispatch } from "./flow.ts";
 import { elementsOf, getMember, present, setMember } from "./members.ts";
 import { nameArray } from "./memory.ts";
 import { someOption } from "./numbers.ts";
 import { fieldsOf, getField, newStruct, newTuple } from "./objects.ts";
+import { getIfInside } from "./optional-elements.ts";
+import { getProperty, setProperty } from "./properties.ts";
 import type { Scope } from "./scope.ts";
-import { describe, known, type Val } from "./values.ts";
+import { describe, known, UNDEFINED, type Val } from "./values.ts";
 
 /** Something that can be assigned, with its object and index already evaluated. */
 export interface Place {
@@ -46,16 +52,29 @@ export function declare(cx: Context, scope: Scope, name: string, val: Val, isCon
   scope.names.set(name, { slot: cx.slot(cx.key(name), val), constant: isConstant });
 }
 
-/** A node's own text, shortened, for messages. */
-export function labelOf(scope: Scope, node: AnyNode): string {
-  const { text, shift } = scope.unit;
-  return node.end - node.start > 40
-    ? `${text.slice(node.start - shift, node.start - shift + 40)}…`
-    : text.slice(node.start - shift, node.end - shift);
+export function textOf({ unit: { text, shift } }: Scope, node: AnyNode): string {
+  return text.slice(node.start - shift, node.end - shift);
 }
 
-export function keyOf(cx: Context, scope: Scope, node: MemberExpression | Property | AssignmentProperty): Val {
+/** A node's own text, shortened, for messages. */
+export function labelOf(scope: Scope, node: AnyNode): string {
+  const text = textOf(scope, node);
+  return text.length > 40 ? `${text.slice(0, 40)}…` : text;
+}
+
+export function privateName(cx: Context, scope: Scope, name: string): Val {
+  const binding = scope.find(`#${name}`);
+  return (
+    binding?.slot.value ??
+    cx.fail(`\`#${name}\` belongs to a class whose text the kernel does not have. List the class in \`uses\`.`)
+  );
+}
+
+type Keyed = MemberExpression | Property | AssignmentProperty | MethodDefinition | PropertyDefinition;
+
+export function keyOf(cx: Context, scope: Scope, node: Keyed): Val {
   const key = node.type === "MemberExpression" ? node.property : node.key;
+  if (key.type === "PrivateIdentifier") return privateName(cx, scope, key.name);
   return !node.computed && key.type === "Identifier" ? known(key.name) : evaluate(cx, scope, key);
 }
 
@@ -71,10 +90,22 @@ function namedPlace(cx: Context, scope: Scope, name: string): Place {
   return { get: () => readName(cx, scope, name), set: (val) => cx.write(binding.slot, val) };
 }
 
+function superPlace(cx: Context, scope: Scope, node: MemberExpression): Place {
+  const [holder, name, self] = [superHolder(cx, scope), nameOfMember(cx, scope, node), readName(cx, scope, "this")];
+  const set = (val: Val): void => {
+    dispatch(cx, self, (option) => {
+      setProperty(cx, holder, name, val, option);
+      return UNDEFINED;
+    });
+  };
+  return { get: () => getProperty(cx, holder, name, self), set };
+}
+
 export function placeOf(cx: Context, scope: Scope, node: AnyNode): Place {
   if (node.type === "Identifier") return namedPlace(cx, scope, node.name);
   if (node.type !== "MemberExpression")
     return cx.fail("A kernel can assign only to a variable, a field or an element.");
+  if (node.object.type === "Super") return superPlace(cx, scope, node);
   const [object, key, label] = [evaluate(cx, scope, node.object), keyOf(cx, scope, node), labelOf(scope, node.object)];
   return {
     get: () => cx.at(node, scope.unit, () => getMember(cx, object, label, key)),
@@ -110,7 +141,8 @@ function bindArray(cx: Context, scope: Scope, pattern: ArrayPattern, val: Val, m
       bind(cx, scope, element.argument, newTuple(cx, elementsOf(cx, val).slice(at)), mode);
     } else {
       const isTuple = val.kind === "struct" && val.tuple;
-      const own = isTuple ? getField(cx, val, String(at)) : getMember(cx, val, "the destructured value", known(at));
+      const get = element.type === "AssignmentPattern" ? getIfInside : getMember;
+      const own = isTuple ? getField(cx, val, String(at)) : get(cx, val, "the destructured value", known(at));
       bind(cx, scope, element, own, mode);
     }
   }

@@ -27,6 +27,11 @@ function truncated(cx: Context, number: Numeric): Value {
   }
 }
 
+/** A negative bound counts from the end. */
+export function fromEnd({ b }: Context, bound: Value, length: Value): Value {
+  return b.select(b.op("lt", bound, 0), b.op("add", bound, length), bound);
+}
+
 /** A bound as an `i64`, which is `byDefault` where it is undefined. */
 export function toRelativeIndex(cx: Context, bound: Val, byDefault: Value): Value {
   const convert = (option: Val): Value => {

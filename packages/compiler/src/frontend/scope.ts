@@ -33,6 +33,11 @@ export class Scope {
     return this.names.get(name) ?? this.parent?.find(name);
   }
 
+  /** Whether `name` is declared nearer than `other`. */
+  isInnermost(name: string, other: string): boolean {
+    return this.names.has(name) || (!this.names.has(other) && this.parent?.isInnermost(name, other) === true);
+  }
+
   /** A function was made here, so these variables may outlive their block. */
   capture(): void {
     this.captured = true;

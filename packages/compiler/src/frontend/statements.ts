@@ -1,6 +1,7 @@
 import type {
   AnyNode,
   DoWhileStatement,
+  ForInStatement,
   ForOfStatement,
   ForStatement,
   SwitchStatement,
@@ -9,17 +10,20 @@ import type {
   WhileStatement,
 } from "acorn";
 import { TRUE } from "../ir/fold.ts";
-import { newClosure } from "./calls.ts";
+import { call, newClosure } from "./calls.ts";
+import { defineClass } from "./classes.ts";
 import type { Context } from "./context.ts";
-import { evaluate } from "./expressions.ts";
-import { block, branch, jump, loop, type Target } from "./flow.ts";
+import { condition, evaluate } from "./expressions.ts";
+import { block, branch, jump, type Target } from "./flow.ts";
+import { count, isUnrolledOver, leaveUnless, repeat } from "./iteration.ts";
 import { getMember } from "./members.ts";
 import { throwMessage } from "./messages.ts";
 import { truth } from "./numbers.ts";
+import { entriesOf, newTuple } from "./objects.ts";
 import { binary } from "./operators.ts";
 import { bind, declare, labelOf, namesIn } from "./patterns.ts";
-import type { Scope } from "./scope.ts";
-import { isString, known, UNDEFINED, unusable, type Val } from "./values.ts";
+import { Scope } from "./scope.ts";
+import { isArray, isString, known, UNDEFINED, unusable, type Val } from "./values.ts";
 
 /** Where the jumps of a statement go. The key "" is for `break` and `continue` with no label. */
 interface Jumps {
@@ -33,6 +37,7 @@ function withJump(jumps: Jumps, kind: "break" | "continue", labels: readonly str
 }
 
 function lexicalNames(node: AnyNode | null | undefined): string[] {
+  if (node?.type === "ClassDeclaration") return [node.id!.name];
   return node?.type === "VariableDeclaration" && node.kind !== "var"
     ? node.declarations.flatMap(({ id }) => namesIn(id))
     : [];
@@ -73,15 +78,6 @@ function declaration(cx: Context, scope: Scope, { kind, declarations }: Variable
   }
 }
 
-function leaveUnless(cx: Context, condition: Val, end: Target): void {
-  branch(
-    cx,
-    truth(cx, condition),
-    () => UNDEFINED,
-    () => jump(cx, end),
-  );
-}
-
 /** One trip of a loop's body, to where `continue` goes. */
 function trip(cx: Context, scope: Scope, body: AnyNode, jumps: Jumps, labels: readonly string[], end: Target): void {
   const breaking = withJump(jumps, "break", [""], end);
@@ -96,53 +92,88 @@ function conditionalLoop(
   labels: readonly string[],
 ): void {
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
-  const trips = (scope: Scope): void =>
-    loop(cx, (end) => {
-      const test = (): void => leaveUnless(cx, node.test ? evaluate(cx, scope, node.test) : known(true), end);
+  const copyOfNames = (from: Scope, to: Scope): void => {
+    for (const [name, { slot, constant }] of [...from.names]) declare(cx, to, name, slot.value, constant);
+  };
+  const trips = (first: Scope): void => {
+    let scope = first;
+    repeat(cx, (end, isUnrolled) => {
+      const test = (): void => leaveUnless(cx, node.test ? condition(cx, scope, node.test) : known(true), end);
       if (node.type !== "DoWhileStatement") test();
       trip(cx, scope, node.body, jumps, labels, end);
       if (node.type === "DoWhileStatement") test();
+      if (isUnrolled) {
+        // A function that this trip made keeps this trip's variables.
+        const next = new Scope(outer.unit, outer);
+        copyOfNames(scope, next);
+        scope = next;
+      }
       if (update) evaluate(cx, scope, update);
     });
+  };
   outer.nested((first) => {
     hoist(cx, first, [init]);
     if (init?.type === "VariableDeclaration") declaration(cx, first, init);
     else if (init) evaluate(cx, first, init);
     // The trips work on copies of the variables, which a function made in the first clause does not see.
     first.nested((scope) => {
-      for (const [name, { slot, constant }] of first.names) declare(cx, scope, name, slot.value, constant);
+      copyOfNames(first, scope);
       trips(scope);
     });
   });
 }
 
-/** A plain array of up to this length is unrolled, so that its elements may be of any kind. */
-const MAX_UNROLLED = 16;
+/** What a `for…of` goes over, and what it gives for each index. */
+interface Iteration {
+  readonly array: Val;
+  itemAt(index: Val): Val;
+}
 
-function forOf(cx: Context, outer: Scope, node: ForOfStatement, jumps: Jumps, labels: readonly string[]): void {
-  const [array, label, { left }] = [evaluate(cx, outer, node.right), labelOf(outer, node.right), node];
-  const visit = (index: Val, end: Target): void =>
+/** The iterators of arrays are known only here, where they cannot be kept or resumed. */
+function iterationOf(cx: Context, scope: Scope, node: ForOfStatement | ForInStatement): Iteration {
+  const { right } = node;
+  const label = labelOf(scope, right);
+  const over = (array: Val): Iteration => ({ array, itemAt: (index) => getMember(cx, array, label, index) });
+  if (node.type === "ForInStatement")
+    return over(
+      newTuple(
+        cx,
+        entriesOf(cx, evaluate(cx, scope, right)).map(([name]) => known(name)),
+      ),
+    );
+  const callee = right.type === "CallExpression" && right.arguments.length === 0 ? right.callee : undefined;
+  const isNamed = callee?.type === "MemberExpression" && !callee.computed && callee.object.type !== "Super";
+  const name = isNamed ? labelOf(scope, callee.property) : "";
+  if (!isNamed || !["keys", "values", "entries"].includes(name)) return over(evaluate(cx, scope, right));
+  const object = evaluate(cx, scope, callee.object);
+  if (!(object.kind === "union" ? object.options : [object]).some(isArray))
+    return over(call(cx, getMember(cx, object, label, known(name)), label, [], object));
+  const { itemAt } = over(object);
+  if (name === "entries") return { array: object, itemAt: (index) => newTuple(cx, [index, itemAt(index)]) };
+  return { array: object, itemAt: name === "keys" ? (index) => index : itemAt };
+}
+
+function forEach(
+  cx: Context,
+  outer: Scope,
+  node: ForOfStatement | ForInStatement,
+  jumps: Jumps,
+  labels: readonly string[],
+): void {
+  const [{ array, itemAt }, label, { left }] = [iterationOf(cx, outer, node), labelOf(outer, node.right), node];
+  if (array.kind === "struct" && !array.tuple) cx.fail(`\`for…of\` goes over an array, but \`${label}\` is an object.`);
+  const length = getMember(cx, array, label, known("length"));
+  // A plain array may grow while it is gone through.
+  const below = (): Val => (array.kind === "struct" ? known(array.fields.size) : length);
+  count(cx, { below, unroll: isUnrolledOver(array) || node.type === "ForInStatement" }, (index, end) =>
     outer.nested((scope) => {
       hoist(cx, scope, [left]);
       const declares = left.type === "VariableDeclaration";
       const mode = declares && left.kind !== "var" ? "declare" : "assign";
-      bind(cx, scope, declares ? left.declarations[0]!.id : left, getMember(cx, array, label, index), mode);
+      bind(cx, scope, declares ? left.declarations[0]!.id : left, itemAt(index), mode);
       trip(cx, scope, node.body, jumps, labels, end);
-    });
-  if (array.kind === "struct" && !array.tuple) cx.fail(`\`for…of\` goes over an array, but \`${label}\` is an object.`);
-  if (array.kind === "struct" && array.fields.size <= MAX_UNROLLED) {
-    block(cx, (end) => {
-      for (let at = 0; at < array.fields.size; at++) cx.along("element", () => visit(known(at), end));
-      return UNDEFINED;
-    });
-    return;
-  }
-  const [length, counter] = [getMember(cx, array, label, known("length")), cx.slot(cx.key("for of"), known(0))];
-  loop(cx, (end) => {
-    leaveUnless(cx, binary(cx, "<", counter.value, length), end);
-    visit(counter.value, end);
-    cx.write(counter, binary(cx, "+", counter.value, known(1)));
-  });
+    }),
+  );
 }
 
 /** Finds the first case to run, then guards each case by that number, so that many cases do not nest deeply. */
@@ -186,12 +217,6 @@ function throwStatement(cx: Context, scope: Scope, { argument }: ThrowStatement)
   return throwMessage(cx, message);
 }
 
-const REFUSALS: Partial<Record<AnyNode["type"], string>> = {
-  TryStatement: "A kernel has no `try`: an error ends the launch. Catch it around `device.run`.",
-  ForInStatement: "A kernel has no `for…in`. Use `for…of`, or count with an index.",
-  ClassDeclaration: "A kernel has no classes. Use functions and plain objects.",
-};
-
 /** `labels` are those written directly before the statement. */
 function run(cx: Context, scope: Scope, node: AnyNode, jumps: Jumps, labels: readonly string[]): unknown {
   switch (node.type) {
@@ -206,14 +231,17 @@ function run(cx: Context, scope: Scope, node: AnyNode, jumps: Jumps, labels: rea
       });
     case "IfStatement": {
       const side = (statement: AnyNode | null | undefined) => (): Val => runAll(cx, scope, [statement], jumps);
-      return branch(cx, truth(cx, evaluate(cx, scope, node.test)), side(node.consequent), side(node.alternate));
+      return branch(cx, truth(cx, condition(cx, scope, node.test)), side(node.consequent), side(node.alternate));
     }
     case "ForStatement":
     case "WhileStatement":
     case "DoWhileStatement":
       return conditionalLoop(cx, scope, node, jumps, labels);
+    case "ClassDeclaration":
+      return bind(cx, scope, node.id!, defineClass(cx, scope, node), "declare");
     case "ForOfStatement":
-      return forOf(cx, scope, node, jumps, labels);
+    case "ForInStatement":
+      return forEach(cx, scope, node, jumps, labels);
     case "SwitchStatement":
       return switchStatement(cx, scope, node, jumps);
     case "LabeledStatement":
@@ -233,7 +261,9 @@ function run(cx: Context, scope: Scope, node: AnyNode, jumps: Jumps, labels: rea
     case "EmptyStatement":
     case "DebuggerStatement":
       return undefined;
+    case "TryStatement":
+      return cx.fail("A kernel has no `try`: an error ends the launch. Catch it around `device.run`.");
     default:
-      return cx.fail(REFUSALS[node.type] ?? "A kernel cannot use this statement. Do it before the launch.");
+      return cx.fail("A kernel cannot use this statement. Do it before the launch.");
   }
 }

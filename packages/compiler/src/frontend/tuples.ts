@@ -8,7 +8,7 @@ import { pick, pickBy } from "./flow.ts";
 import { selecting } from "./join-types.ts";
 import { load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
-import { checkTupleLength, fieldsOf, getField, setField } from "./objects.ts";
+import { checkTupleLength, fieldsOf, resize, setField, withoutHoles } from "./objects.ts";
 import {
   FROZEN,
   FROZEN_ORIGINS,
@@ -73,7 +73,13 @@ const MAX_UNCOPIED = 32;
 
 /** `name` is what the user called the tuple. */
 export function getElement(cx: Context, tuple: Struct, name: string, index: Val): Val {
-  if (isKnownNumber(index) && tuple.fields.has(String(index.value))) return getField(cx, tuple, String(index.value));
+  return withoutHoles(elementOrHole(cx, tuple, name, index));
+}
+
+/** The element, which is `ABSENT` where the array has a hole. */
+export function elementOrHole(cx: Context, tuple: Struct, name: string, index: Val): Val {
+  const slot = isKnownNumber(index) && tuple.fields.get(String(index.value));
+  if (slot) return cx.read(slot);
   const at = tupleIndex(cx, tuple, name, index);
   const { imports } = cx.state;
   if (imports.has(tuple)) return load(cx, imports.get(tuple) as Memory, whole(cx, at));
@@ -105,9 +111,13 @@ export function setElement(cx: Context, tuple: Struct, name: string, index: Val,
     setField(cx, tuple, String(index.value), val);
     return;
   }
+  if (isKnownNumber(index) && index.value === tuple.fields.size) {
+    resize(cx, tuple, [...fieldsOf(cx, tuple).map(([, element]) => element), val]);
+    return;
+  }
   if (tuple.fields.size === 0)
     cx.fail(
-      `\`${name}\` is empty, and an array cannot grow in a kernel. Make it with a constant length, as in \`new Float32Array(9)\`.`,
+      `\`${name}\` is empty, and can grow only by one element at a time, at its end. Make it with a constant length, as in \`new Float32Array(9)\`.`,
     );
   checkTupleLength(cx, tuple.fields.size);
   const at = tupleIndex(cx, tuple, name, index);

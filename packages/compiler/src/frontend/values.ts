@@ -4,8 +4,8 @@
  */
 import type { StructLayout } from "@offload-ts/core/internal";
 import type { ElementType, OffloadError } from "@offload-ts/core/plugin";
-import type { Function as FunctionNode } from "acorn";
-import type { ArrayRef, Value } from "../ir/types.ts";
+import type { Class as ClassNode, Function as FunctionNode } from "acorn";
+import type { ArrayRef, LocalArray, Value } from "../ir/types.ts";
 import { MAX_WHOLE, needsF64 } from "../limits.ts";
 import type { Bounds } from "./bigint-bounds.ts";
 import type { Context } from "./context.ts";
@@ -98,6 +98,8 @@ export interface Slot {
   value: Val;
   /** It has been given a number that is not whole. */
   fractional: boolean;
+  /** It has been written since it was initialised. */
+  written?: boolean;
   /** Nothing can name it any more. */
   closed: boolean;
 }
@@ -113,6 +115,10 @@ export interface Struct {
   advice?: string;
   /** The keys of the objects that it may be: its own, unless it is a copy made where paths join. */
   readonly origins: ReadonlySet<string>;
+  /** Undefined for a plain object or array. */
+  readonly prototype?: Struct | undefined;
+  /** Gives its own properties, if it is the prototype or the properties of an outer or built-in function. */
+  readonly lookUp?: ((cx: Context, name: string) => Val | undefined) | undefined;
 }
 
 /** The origin of objects that a kernel cannot change. */
@@ -125,6 +131,8 @@ export interface Axis {
   readonly stride: Value;
   /** The parameter whose value at the launch is the length, for messages. */
   readonly lengthParam?: number;
+  /** The length that `subarray` was asked for, which is the length unless the array's ends cut it short. */
+  readonly asked?: Value | undefined;
 }
 
 /** Element `[p][q]` of a view is element `offset + p * axes[0].stride + q * axes[1].stride` of its array. */
@@ -145,9 +153,15 @@ export interface Memory {
   /** For an outer array, which a kernel cannot change. */
   readonly table?: {
     readonly length: number;
+    /** Its own, where `array` has another. */
+    readonly type?: ElementType;
+    /** It is an `Array` in JavaScript. */
+    readonly isPlain?: boolean;
     /** For constant BigInts, of which `array` has the low words. */
     readonly bigInts?: { readonly type: "i64" | "u64"; readonly highWords: ArrayRef };
   };
+  /** The buffer in which its elements really lie, where several arrays share one. */
+  readonly words?: LocalArray;
   readonly view?: View;
   /** For an array of structs, which `view` counts. `views` has its memory as an array of each field's type. */
   readonly structs?: { readonly layout: StructLayout; readonly views: Readonly<Partial<Record<ElementType, Memory>>> };
@@ -171,6 +185,27 @@ export interface Closure {
   readonly key: string;
   readonly node: FunctionNode;
   readonly scope: Scope;
+  /** Its `prototype`, and whatever was assigned to it. A method or an arrow that the kernel makes has none. */
+  properties?: Struct;
+}
+
+export interface Class {
+  readonly kind: "class";
+  readonly key: string;
+  readonly node: ClassNode;
+  /** That of its body. */
+  readonly scope: Scope;
+  /** Its `prototype` and its static members. */
+  readonly properties: Struct;
+  readonly parent: Val | undefined;
+}
+
+/** A getter and a setter. It is held only by a field, and never is the value of an expression. */
+export interface Accessor {
+  readonly kind: "accessor";
+  readonly key: string;
+  readonly get?: Closure | undefined;
+  readonly set?: Closure | undefined;
 }
 
 /** A function or namespace that the compiler provides. */
@@ -213,6 +248,8 @@ export type Val =
   | Memory
   | Reference
   | Closure
+  | Class
+  | Accessor
   | Builtin
   | Union
   | Text
@@ -235,7 +272,7 @@ export function known<T extends Primitive>(value: T): Known<T> {
 
 export const UNDEFINED = known(undefined);
 
-/** What a field holds on the paths where it has not been added yet. It is read as undefined, but never copied. */
+/** A hole in an array, or what a field holds on the paths where it has not been added. It is read as undefined. */
 export const ABSENT: Known = { kind: "known", value: undefined };
 
 export function bool(value: Value): Val {
@@ -279,6 +316,20 @@ export function isNullish(val: Val): boolean {
   return val.kind === "known" && (val.value === undefined || val.value === null);
 }
 
+export function isArray(val: Val): boolean {
+  return val.kind === "memory" || (val.kind === "struct" && val.tuple);
+}
+
+export function isCallable(val: Val): boolean {
+  if (val.kind === "builtin") return val.call !== undefined || val.construct !== undefined;
+  return val.kind === "closure" || val.kind === "class";
+}
+
+/** Whether it is no primitive. It must not be a union. */
+export function isObject(val: Val): boolean {
+  return !isNumeric(val) && !isBigInt(val) && !isBoolean(val) && !isString(val) && val.kind !== "known";
+}
+
 export function rankOfConstant(value: number): Rank {
   if (Number.isInteger(value) && Math.abs(value) <= MAX_WHOLE) return WHOLE;
   return needsF64(value) ? EXTENDED : DOUBLE;
@@ -312,6 +363,8 @@ export function describe(val: Val): string {
       return `a struct in \`${val.array.array.name}\``;
     case "builtin":
       return `\`${val.key}\``;
+    case "class":
+      return "a class";
     case "union":
       return val.options.map(describe).join(" or ");
     default:

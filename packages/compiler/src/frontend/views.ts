@@ -3,7 +3,7 @@
  * index is checked against its own axis. Whoever makes a view sees to it that all of it lies inside the array.
  */
 
-import { constant } from "../ir/fold.ts";
+import { constant, TRUE } from "../ir/fold.ts";
 import type { Type, Value } from "../ir/types.ts";
 import { indexSite, type Part, type Site } from "../sites.ts";
 import type { Context } from "./context.ts";
@@ -11,7 +11,7 @@ import { difference } from "./differences.ts";
 import { inexactIndexCheck, lengthOf, toIndex } from "./memory.ts";
 import { toWhole } from "./numbers.ts";
 import { referenceTo } from "./references.ts";
-import { toRelativeIndex } from "./relative-indices.ts";
+import { fromEnd, toRelativeIndex } from "./relative-indices.ts";
 import { type Axis, type Memory, type Reference, UNDEFINED, type Val, type View } from "./values.ts";
 
 const [ZERO, ONE] = [constant("i64", 0), constant("i64", 1)];
@@ -30,6 +30,10 @@ export function hasRows({ view, structs }: Memory): boolean {
 function siteOf(cx: Context, { length, lengthParam }: Axis, label: string, index: Type): Site {
   const fromLaunch: Part | undefined = lengthParam === undefined ? undefined : { lengthOf: lengthParam };
   return indexSite(label, length.kind === "constant" ? String(length.value) : fromLaunch, index, cx.b.at);
+}
+
+export function isOutside({ b }: Context, at: Value, length: Value): Value {
+  return b.op("or", b.op("lt", at, 0), b.op("le", length, at));
 }
 
 /** An index along an axis as an `i64`. It faults unless the index is inside. */
@@ -63,7 +67,7 @@ export interface Span {
   readonly start: Value;
   readonly length: Value;
   /** The length, unless it was cut short. */
-  readonly asked: Value;
+  readonly asked?: Value;
 }
 
 /**
@@ -72,27 +76,27 @@ export interface Span {
  */
 export function spanOf(cx: Context, length: Value, begin: Val = UNDEFINED, end: Val = UNDEFINED): Span {
   const { b } = cx;
-  const resolve = (bound: Value): Value => b.select(b.op("lt", bound, 0), b.op("add", bound, length), bound);
+  const resolve = (bound: Value): Value => fromEnd(cx, bound, length);
   const clamp = (bound: Value): Value => b.op("min", b.op("max", resolve(bound), 0), length);
   const [from, to] = [toRelativeIndex(cx, begin, ZERO), toRelativeIndex(cx, end, length)];
   const [first, last] = [from, to].map((bound) => (bound.kind === "constant" ? resolve(bound) : bound)) as [
     Value,
     Value,
   ];
-  const asked = difference(cx, last, first);
-  const isInside = [b.op("le", 0, first), b.op("le", 0, asked), last === length ? undefined : b.op("le", last, length)]
-    .filter((each) => each !== undefined)
-    .reduce((all, each) => b.op("and", all, each));
+  const simplified = difference(cx, last, first);
+  const asked = simplified ?? b.op("sub", last, first);
+  const isShort = last === length ? TRUE : b.op("le", simplified ? b.op("add", first, asked) : last, length);
+  const isInside = b.op("and", b.op("and", b.op("le", 0, first), b.op("le", 0, asked)), isShort);
   // A start beyond the end needs no clamping, since no element is reached from it.
   const start = b.select(b.op("lt", from, 0), b.op("max", b.op("add", from, length), 0), from);
   return { start, asked, length: b.select(isInside, asked, b.op("max", b.op("sub", clamp(to), clamp(from)), 0)) };
 }
 
 /** The part of an array along its first axis. */
-export function partOf(cx: Context, memory: Memory, { start, length }: Pick<Span, "start" | "length">): Memory {
+export function partOf(cx: Context, memory: Memory, { start, length, asked }: Span): Memory {
   const view = viewOf(cx, memory);
   const [{ stride }, ...others] = view.axes as [Axis, ...Axis[]];
-  return { ...memory, view: { offset: placeIn(cx, view, start), axes: [{ length, stride }, ...others] } };
+  return { ...memory, view: { offset: placeIn(cx, view, start), axes: [{ length, stride, asked }, ...others] } };
 }
 
 export function subarray(cx: Context, memory: Memory, [begin, end]: readonly Val[]): Memory {

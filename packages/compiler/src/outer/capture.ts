@@ -22,9 +22,9 @@ export interface Capture {
   readonly value: unknown;
   /** The way to it from the body, which is the same in every reading. */
   readonly path: string;
-  /** Those of an object's fields, or of a function's outer values, that were read. */
+  /** Those of an object's fields, of a function's outer values, and of the facts of `reflect`, that were read. */
   readonly children: Map<string, Capture>;
-  /** Of a plain object or array. */
+  /** Of an object or a plain array. */
   keys?: readonly string[] | undefined;
   /** Of a function. */
   uses?: Uses | undefined;
@@ -37,9 +37,17 @@ export interface Capture {
 /** One step of a reading: a key of the capture that an earlier step gave, or of the body for -1, and its name. */
 export type Read = readonly [parent: number, key: string, name: string];
 
-export function isPlain(value: object): boolean {
+/** What stands for a resource, such as a device or its memory, has one of these. */
+const DISPOSERS = [
+  Symbol.dispose ?? Symbol.for("Symbol.dispose"),
+  Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose"),
+];
+
+/** Whether its fields are its contents: an array, a plain object or an instance of one of the program's classes. */
+export function hasFields(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
-  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
+  if (Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null) return true;
+  return Object.prototype.toString.call(value) === "[object Object]" && !DISPOSERS.some((key) => key in value);
 }
 
 export function isTooLong(value: unknown): value is Table {
@@ -50,7 +58,7 @@ function stateOf(value: unknown): Pick<Capture, "keys" | "uses" | "contents"> {
   if (typeof value === "function") return { uses: usesOf(value as AnyFunction) };
   if (typeof value !== "object" || value === null || isTooLong(value)) return {};
   const contents = isTable(value) ? copyOf(value) : undefined;
-  if (!isPlain(value)) return { contents };
+  if (!hasFields(value)) return { contents };
   return { contents, keys: Array.isArray(value) ? Array.from(value.keys(), String) : Object.keys(value) };
 }
 

@@ -1,8 +1,10 @@
 /** The guard of compiled code, as in a tracing compiler: a launch may use it if its outer values match the captures. */
+
 import { elementTypeOf } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
-import { type Capture, type Captures, type Changing, isPlain } from "./capture.ts";
+import { type Capture, type Captures, type Changing, hasFields } from "./capture.ts";
 import { type Carried, carrierFor, carries, copyOf, isTable, sameContents, type Table } from "./carriers.ts";
+import { isReflective, reflect } from "./reflection.ts";
 import { type AnyFunction, textOf, type Uses, usesOf, valuesOf } from "./uses.ts";
 
 /** The values of the arguments that stand for outer values. */
@@ -72,10 +74,10 @@ export class Guard {
     return matches ? this.#args : undefined;
   }
 
-  #sameList(capture: Capture, uses: Uses | undefined): boolean {
+  #sameList(capture: Capture, uses: Uses | undefined, fn = capture.value as object): boolean {
     if (!sameNames(capture.uses, uses)) return false;
     try {
-      return capture.children.size === 0 || this.#sameChildren(capture, valuesOf(uses));
+      return capture.children.size === 0 || this.#sameChildren(capture, valuesOf(uses), fn);
     } catch {
       // The reading that follows meets the same exception, and reports it.
       return false;
@@ -83,9 +85,12 @@ export class Guard {
   }
 
   /** It goes on after a difference, so that one new reading covers all that has changed. */
-  #sameChildren({ children }: Capture, owner: object): boolean {
+  #sameChildren({ children }: Capture, owner: object, subject = owner): boolean {
     let same = true;
-    for (const [key, child] of children) same = this.#same(child, (owner as Record<string, unknown>)[key]) && same;
+    for (const [key, child] of children) {
+      const now = isReflective(key) ? reflect(subject, key) : (owner as Record<string, unknown>)[key];
+      same = this.#same(child, now) && same;
+    }
     return same;
   }
 
@@ -97,10 +102,11 @@ export class Guard {
     this.#seen.set(capture, now);
     if (now !== value && !this.#isDistinct(now)) return false;
     if (capture.contents) return this.#sameTable(capture, now);
-    if (typeof value === "function") return sameText(value, now) && this.#sameList(capture, usesOf(now as AnyFunction));
+    if (typeof value === "function")
+      return sameText(value, now) && this.#sameList(capture, usesOf(now as AnyFunction), now as object);
     if (!keys) return now === value;
     if (typeof now !== "object" || now === null || Array.isArray(now) !== Array.isArray(value)) return false;
-    const isAlike = Array.isArray(now) ? now.length === keys.length : isPlain(now) && hasKeys(keys, now);
+    const isAlike = Array.isArray(now) ? now.length === keys.length : hasFields(now) && hasKeys(keys, now);
     return isAlike && this.#sameChildren(capture, now);
   }
 

@@ -2,15 +2,20 @@
  * A kernel's outer values as they are at one call, as plain data. Nothing says yet which of them the kernel reads, so
  * it holds all that can be reached. A replica of them is then, to the front end, as good as the originals.
  */
+
 import { builtinFor, valueOfBuiltin } from "../frontend/globals.ts";
 import { type Capture, Captures, isTooLong } from "../outer/capture.ts";
 import { copyOf, type Table } from "../outer/carriers.ts";
+import { givesPrototype, NAMES, PROTOTYPE, propertyKeysOf, reflect, setFact } from "../outer/reflection.ts";
 import { type AnyFunction, helper, standIn, textOf, type Uses, valuesOf } from "../outer/uses.ts";
 
 /** Each key with the position of its value's node. */
 type Fields = readonly (readonly [string, number])[];
 
-export type Node =
+/** `facts` are those of `reflect`. */
+export type Node = Shape & { facts?: Fields };
+
+type Shape =
   | { readonly kind: "primitive"; readonly value: unknown }
   | { readonly kind: "symbol" }
   | { readonly kind: "builtin"; readonly key: string }
@@ -45,10 +50,18 @@ export function takeSnapshot(body: AnyFunction, uses: Uses | undefined, room: nu
   const positions = new Map([[captures.body, 0]]);
   let weight = 1;
 
-  function fieldsOf(parent: Capture, owner: object, keys: readonly string[]): Fields {
+  const prototypes = new Set<Capture>();
+
+  function fieldsOf(
+    parent: Capture,
+    owner: object,
+    keys: readonly string[],
+    read: typeof reflect = Reflect.get,
+  ): Fields {
     return keys.map((key) => {
       if (weight > room || Object.getOwnPropertyDescriptor(owner, key)?.get) throw new RangeError();
-      const child = captures.child(parent, key, key, () => Reflect.get(owner, key));
+      const child = captures.child(parent, key, key, () => read(owner, key));
+      if (givesPrototype(key) && child.keys) prototypes.add(child);
       if (!positions.has(child)) {
         positions.set(child, positions.size);
         weight += (child.contents?.length ?? 0) / ELEMENTS_PER_VALUE;
@@ -73,9 +86,32 @@ export function takeSnapshot(body: AnyFunction, uses: Uses | undefined, room: nu
     return { kind: "function", name: String(value.name), text: textOf(value as AnyFunction), list, fields };
   }
 
+  function addFacts(node: Node, capture: Capture, keys: readonly string[]): void {
+    if (keys.length > 0)
+      node.facts = [...(node.facts ?? []), ...fieldsOf(capture, capture.value as object, keys, reflect)];
+  }
+
+  function nodeWithFacts(capture: Capture): Node {
+    const [node, value] = [nodeOf(capture), capture.value as object];
+    if (node.kind !== "object" && node.kind !== "function") return node;
+    if (reflect(value, PROTOTYPE) !== undefined) addFacts(node, capture, [PROTOTYPE]);
+    if (node.kind === "function") addFacts(node, capture, propertyKeysOf(value));
+    return node;
+  }
+
   try {
-    // Breadth first: the map grows while it is read.
-    const nodes = Array.from(positions.keys(), nodeOf);
+    const nodes: Node[] = [];
+    // Breadth first: the map grows while it is read. An object may turn out to be a prototype after its own turn.
+    for (const capture of positions.keys()) {
+      nodes.push(nodeWithFacts(capture));
+      for (const prototype of prototypes) {
+        const node = nodes[positions.get(prototype)!];
+        if (!node) continue;
+        prototypes.delete(prototype);
+        if (!node.facts?.some(([key]) => key === NAMES))
+          addFacts(node, prototype, propertyKeysOf(prototype.value as object));
+      }
+    }
     return { nodes, captures, weight: Math.ceil(weight) };
   } catch {
     return undefined;
@@ -96,7 +132,7 @@ function shellOf(node: Node): [value: unknown, holder?: object] {
     case "too long":
       return [Object.defineProperty(new Uint8Array(), "length", { value: node.length })];
     case "instance":
-      return [Object.create({ constructor: { name: node.name } })];
+      return [Object.create({ constructor: { name: node.name }, [Symbol.toStringTag]: "Opaque" })];
     case "object":
     case "array": {
       const holder: object = node.kind === "array" ? [] : Object.create(null);
@@ -117,6 +153,7 @@ export function replicaOf(nodes: readonly Node[]): AnyFunction {
   for (const [at, node] of nodes.entries()) {
     for (const [key, child] of ("fields" in node && node.fields) || [])
       Reflect.set(shells[at]![1]!, key, shells[child]![0]);
+    for (const [key, child] of node.facts ?? []) setFact(shells[at]![0] as object, key, shells[child]![0]);
   }
   return shells[0]![0] as AnyFunction;
 }

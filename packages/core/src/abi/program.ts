@@ -79,6 +79,11 @@ export interface Program {
   /** The line for a `console.log` that the device reported. */
   formatLog(site: number, words: ArrayLike<number>): string;
   /**
+   * The method of `console` that prints that line, unless it is `log`.
+   * @internal
+   */
+  levelOf?(site: number): "warn" | "error" | undefined;
+  /**
    * Folds partial results, one list for each reduction of the IR, into what the launch resolves to; no lists at all
    * give the identity. Throws `OVERFLOW`. Undefined for a kernel that does not reduce.
    */
@@ -110,6 +115,8 @@ export interface Site {
   /** Undefined for a log line. */
   readonly code?: ErrorCode | undefined;
   readonly parts: readonly SitePart[];
+  /** The method of `console` that prints a log line, unless it is `log`. */
+  readonly level?: "warn" | "error" | undefined;
   /** The lines of source that end a fault's message. */
   readonly place: string;
 }
@@ -139,6 +146,8 @@ export interface ProgramDescription
 export interface LaunchFamily {
   /** How many axes a loop kernel's body reads, and so the fewest that a launch may give. */
   readonly axes?: number | undefined;
+  /** Pairs of array parameters that no launch may overlap. */
+  readonly disjoint?: readonly (readonly [number, number])[] | undefined;
   /** The largest size of an integer scalar, if there is a limit. */
   readonly scalar?: number | undefined;
   /** The largest extents, and the longest array. */

@@ -3,6 +3,7 @@ import { declarationOfParam, ownAliasesOf } from "../data/declarations.ts";
 import { badImage } from "../images/bytes.ts";
 import { checkAxes } from "../program/axes.ts";
 import { programFrom } from "../program/description.ts";
+import { checkDisjoint } from "../program/overlaps.ts";
 import type { BundledKernel } from "./contents.ts";
 
 export function declarationsOf({
@@ -24,6 +25,7 @@ export function definitionFrom({ name, params, declarations, threads, variants }
     reduces: programs[0]!.finish !== undefined,
     specialise(facts) {
       checkAxes(name, variants[0]!.launches.axes ?? 1, facts);
+      checkDisjoint(name, params, variants[0]!.launches.disjoint ?? [], facts);
       for (let at = 0; at < variants.length; at++) {
         if (covers(variants[at]!.launches, params, own, facts)) return programs[at]!;
       }

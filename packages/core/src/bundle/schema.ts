@@ -27,6 +27,7 @@ export function indexSchema() {
   const site = z.object({
     code: z.optional(z.enum(["BOUNDS", "OVERFLOW", "RACE", "THROWN", "UNINITIALIZED"])),
     parts: z.array(part),
+    level: z.optional(z.enum(["warn", "error"])),
     place: z.string(),
   });
   const output = z.object({
@@ -40,6 +41,7 @@ export function indexSchema() {
   const variant = z.object({
     launches: z.object({
       axes: z.optional(size),
+      disjoint: z.optional(z.readonly(z.array(z.readonly(z.tuple([size, size]))))),
       scalar: z.optional(size),
       range: extents,
       length: size,

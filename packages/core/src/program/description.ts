@@ -24,6 +24,7 @@ export function programFrom(
       );
     },
     formatLog: (index, words) => render(sites[index]!, words),
+    levelOf: (index) => sites[index]!.level,
     finishCanThrow: outputs.some(({ canOverflow }) => canOverflow),
     folds: foldsOf(outputs),
     finish: outputs.length > 0 ? finisher(name, outputs) : undefined,

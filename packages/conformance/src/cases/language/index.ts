@@ -1,8 +1,11 @@
 import type { Topic } from "../../harness/case.ts";
 import { aggregates } from "./aggregates.ts";
 import { aliasing } from "./aliasing.ts";
+import { arrayMethods } from "./array-methods.ts";
 import { atomics } from "./atomics.ts";
 import { bigInts } from "./bigints.ts";
+import { bitCasts } from "./bit-casts.ts";
+import { classes } from "./classes.ts";
 import { collectives } from "./collectives.ts";
 import { contraction } from "./contraction.ts";
 import { controlFlow } from "./control-flow.ts";
@@ -42,6 +45,9 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   functions,
   outerNames,
   aggregates,
+  arrayMethods,
+  classes,
+  bitCasts,
   aliasing,
   shapes,
   structs,

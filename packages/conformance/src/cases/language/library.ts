@@ -21,3 +21,30 @@ export const boundedSquare = helper(
 export default function triple(value: number): number {
   return 3 * value;
 }
+
+export class Vector {
+  static readonly UP: Vector = new Vector(0, 1);
+  x: number;
+  y: number;
+
+  constructor(x: number, y: number) {
+    this.x = x;
+    this.y = y;
+  }
+
+  get size(): number {
+    return Math.abs(this.x) + Math.abs(this.y);
+  }
+
+  plus(other: Vector): Vector {
+    return new Vector(this.x + other.x, this.y + other.y);
+  }
+
+  scaled(factor: number): Vector {
+    return new Vector(this.x * factor, this.y * factor);
+  }
+
+  dot(other: Vector): number {
+    return this.x * other.x + this.y * other.y;
+  }
+}

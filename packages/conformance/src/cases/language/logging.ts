@@ -8,8 +8,11 @@ import { kernel } from "../../harness/trial.ts";
 export async function printedBy(work: () => Promise<unknown>): Promise<string[]> {
   const lines: string[] = [];
   const { log, warn, error } = console;
-  const capture = (...parts: unknown[]): void => void lines.push(...parts.join(" ").split("\n"));
-  Object.assign(console, { log: capture, warn: capture, error: capture });
+  const capture =
+    (prefix: string) =>
+    (...parts: unknown[]): void =>
+      void lines.push(...`${prefix}${parts.join(" ")}`.split("\n"));
+  Object.assign(console, { log: capture(""), warn: capture("warn: "), error: capture("error: ") });
   try {
     await work();
   } finally {
@@ -29,6 +32,17 @@ export const logging = topic(
       });
       const lines = await printedBy(() => device.run(report, 3, { x: f32s([1.5, 0, -0.25]), whole: i32s([3, 0, -1]) }));
       same(lines.sort(), ['item "é" \\ 0 1.5 12884901888 3 true', 'item "é" \\ 2 -0.25 -4294967296 4294967295 false']);
+    }),
+
+    test("`warn`, `error` and a failed `assert` print through their own methods", async ({ device }) => {
+      const report = kernel({ n: "i32" }, ({ n }) => {
+        console.warn("low", n);
+        console.assert(n > 0, "not %d", 1);
+        console.assert(n > 5, "only %d", n);
+        console.error(n / 2);
+      });
+      const lines = await printedBy(() => device.run(report, 1, { n: 3 }));
+      same(lines, ["warn: low 3", "error: Assertion failed: only 3", "error: 1.5"]);
     }),
 
     test("keeps one work item's lines in order, and those before a throw", async ({ device }) => {

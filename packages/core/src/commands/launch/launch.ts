@@ -244,7 +244,8 @@ class LaunchReport implements Report {
   }
 
   log(site: number, words: ArrayLike<number>): void {
-    console.log(this.#launch.plan.program!.formatLog(site, words));
+    const program = this.#launch.plan.program!;
+    console[program.levelOf?.(site) ?? "log"](program.formatLog(site, words));
   }
 
   dropped(lines: number): void {
