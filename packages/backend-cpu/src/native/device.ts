@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
 import { outlineOf } from "@offload-ts/compiler/ir";
-import type { Layout } from "@offload-ts/compiler/lanes";
+import type { LaneFacts, Layout } from "@offload-ts/compiler/lanes";
 import type { Awaitable, Image, Launch, Program, Span } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
@@ -18,10 +18,17 @@ const ALIGNMENT = 256;
 /** The kernel's loops are vectorised already. These spellings are the ones that both gcc and clang take. */
 const AT_FULL_EFFORT = ["-fno-tree-vectorize", "-ftree-slp-vectorize", "-funswitch-loops"];
 
-/** The time to optimise a kernel grows faster than its length, so a long one gets less. */
-function flagsFor(source: string): string[] {
+/** Without the second, gcc leaves the upper halves of the vector registers dirty, which slows the caller's own code. */
+const AT_LOW_EFFORT = ["-O1", "-fexpensive-optimizations"];
+
+/**
+ * The time to optimise a kernel grows faster than its length, so a long one gets less. So does one whose nest the lane
+ * passes have blocked or interchanged, which leaves the compiler little to find.
+ */
+function flagsFor(source: string, { geometry }: LaneFacts): string[] {
   const lines = source.split("\n").length;
-  const effort = lines > 50_000 ? ["-O0"] : lines > 6000 ? ["-O1"] : AT_FULL_EFFORT;
+  const isScheduled = geometry.inPanels || geometry.isInterchanged;
+  const effort = lines > 50_000 ? ["-O0"] : lines > 6000 || isScheduled ? AT_LOW_EFFORT : AT_FULL_EFFORT;
   return [...effort, "-lm"];
 }
 
@@ -56,7 +63,7 @@ export class NativeDevice extends CpuDevice<Memory, Variant> {
     const { lanes: kernel, source } = await generateC(signal, program, addon.isa, layout);
     const open = (path: string): number => addon.dlopen(cStrings(path));
     try {
-      const library = await this.#toolchain.build(source, flagsFor(source), open, { addon, signal });
+      const library = await this.#toolchain.build(source, flagsFor(source, kernel), open, { addon, signal });
       return { kernel, library, entry: addon.dlsym(library, cStrings(ENTRY)) };
     } catch (cause) {
       signal.throwIfAborted();
