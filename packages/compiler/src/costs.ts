@@ -172,6 +172,8 @@ export const CPU = {
     perStrip: 2 ** 19,
     /** An inner loop of no more trips counts as straight code, even where the emitter stops loops by its own means. */
     briefTrips: 32,
+    /** A longer one that runs no more statements is not stopped either. In WebAssembly, short sparse rows gained a tenth. */
+    briefStatements: 2 ** 17,
   },
   chunks: {
     /** Enough for many threads to share uneven work. Rounding can make up to four times as many. */

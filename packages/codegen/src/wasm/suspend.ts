@@ -8,7 +8,7 @@
  * take no more registers, than they would be otherwise.
  */
 
-import type { LaneBody, LaneStatement } from "@offload-ts/compiler/lanes";
+import type { LaneBody, LaneStatement, LaneStatementOf } from "@offload-ts/compiler/lanes";
 import { bodiesOf, CPU } from "@offload-ts/compiler/lanes";
 import { access, branch, branchIf, type Code, END, get, i32, op, open, select, set, when } from "./code.ts";
 import { FRAME } from "./layout.ts";
@@ -17,12 +17,17 @@ import { FRAME_ADDRESS, FUEL, type Locals, partsOf } from "./locals.ts";
 
 const frame = get(FRAME_ADDRESS);
 
+/** The trips of a loop that the code around it pays for: none, unless they are few. */
+function prepaidTrips({ maxTrips = Infinity }: LaneStatementOf<"loop">): number {
+  return maxTrips <= CPU.polling.briefTrips ? maxTrips : 0;
+}
+
 /** Roughly the instructions in one pass through a list, without inner loops that pay for themselves. */
 function costOf(body: LaneBody): number {
   let cost = 0;
   for (const statement of body) {
     const value = statement.results[0] ?? statement.args.at(-1);
-    const times = statement.kind === "loop" ? (statement.maxTrips ?? 0) : 1;
+    const times = statement.kind === "loop" ? prepaidTrips(statement) : 1;
     cost +=
       statement.kind === "atomic" || statement.kind === "log" ? CPU.wasm.slowFuel : value ? partsOf(value).length : 1;
     if (times > 0) for (const inner of bodiesOf(statement)) cost += times * costOf(inner);
@@ -82,11 +87,12 @@ export class Suspension {
     return select(get(this.#resume), op("i32.le_u", get(this.#resume), i32(lastInYes)), condition);
   }
 
-  /** Goes back to `start` while there is fuel, and otherwise returns from the function. */
-  backEdge(statement: LaneStatement & { body: LaneBody }, start: object): Code {
-    if (!this.#liveness.loops.has(statement)) return branch(start);
+  /** Goes back to `start` while there is fuel, and otherwise returns from the function. A bounded loop goes on in debt. */
+  backEdge(statement: LaneStatementOf<"loop">, start: object): Code {
+    const pay = set(FUEL, op("i32.sub", get(FUEL), i32(1 + costOf(statement.body))));
+    if (!this.#liveness.loops.has(statement)) return [prepaidTrips(statement) > 0 ? [] : pay, branch(start)];
     return [
-      set(FUEL, op("i32.sub", get(FUEL), i32(1 + costOf(statement.body)))),
+      pay,
       branchIf(start, op("i32.gt_s", get(FUEL), i32(0))),
       [...this.#liveness.before.get(statement)!].map((id) => this.#save(id)),
       access("i32.store", FRAME.resume, frame, i32(this.#liveness.loops.get(statement)![0])),

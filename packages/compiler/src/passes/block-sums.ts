@@ -7,7 +7,8 @@ import { variablesSetIn } from "../analysis/variables.ts";
 import { SCALAR } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
 import { Cloner } from "../ir/cloner.ts";
-import { constant } from "../ir/fold.ts";
+import { constant, sameValue } from "../ir/fold.ts";
+import { isWord } from "../ir/scalar-types.ts";
 import type { KernelIR, StatementOf, Value, Variable } from "../ir/types.ts";
 import { contains, rewrite, sizeOf } from "../ir/walk.ts";
 import { inductionAt, tripsOf } from "./unroll.ts";
@@ -39,8 +40,34 @@ function emitBlocked(b: Builder, loop: For, variables: readonly Variable[], bloc
   for (const [at, variable] of variables.entries()) b.set(variable, sumOf(at));
 }
 
-/** Splits each long f32 sum into blocks, as every device must. It leaves no loop marked. */
-export function blockSums(ir: KernelIR): KernelIR {
+/** The same for a loop that goes up by one, in a form whose first block costs little more than a test after it. */
+function emitBottomTested(b: Builder, loop: For, variables: readonly Variable[], block: number): void {
+  const [[start, end, step], zero] = [loop.args, constant("f32", -0)];
+  const [next, totals] = [b.variable(start.type), variables.map(() => b.variable("f32"))];
+  const sumOf = (at: number): Value => b.op("add", b.get(totals[at]!), b.get(variables[at]!));
+  for (const total of totals) b.set(total, zero);
+  b.set(next, b.op("min", start, end));
+  const emitBlock = (_: Value, label: number): void => {
+    const from = b.get(next);
+    const trips = b.op("min", b.convert(b.op("sub", end, from), "u32"), block);
+    const to = b.op("add", from, b.convert(trips, from.type));
+    b.emit({ ...loop, args: [from, to, step], maxTrips: block });
+    b.if(b.op("eq", to, end), () => b.exit(label));
+    for (const [at, variable] of variables.entries()) {
+      b.set(totals[at]!, sumOf(at));
+      b.set(variable, zero);
+    }
+    b.set(next, to);
+  };
+  b.for([0, 2 ** 32 / block], emitBlock, { strips: true });
+  for (const [at, variable] of variables.entries()) b.set(variable, sumOf(at));
+}
+
+/**
+ * Splits each long f32 sum into blocks, as every device must. It leaves no loop marked. A `jit` allocates registers badly
+ * around two versions of a loop, and never reassociates, so it gets one, with no fence.
+ */
+export function blockSums(ir: KernelIR, jit = false): KernelIR {
   if (!contains(ir.body, (each) => "sums" in each || "reductions" in each)) return ir;
   const b = new Builder(ir.nextId);
   let amongItems: Uniformity | undefined;
@@ -59,7 +86,10 @@ export function blockSums(ir: KernelIR): KernelIR {
     return b.collect(() => {
       b.at = loop.at;
       const blocked = (): void => emitBlocked(b, loop, variables, sums.block);
-      if (isVersioned) b.if(b.op("lt", sums.block, tripsOf(b, loop)), blocked, () => new Cloner(b).statement(loop));
+      const isUnit = isWord(loop.results[0].type) && sameValue(loop.args[2], constant(loop.args[2].type, 1));
+      if (isVersioned && jit && isUnit) emitBottomTested(b, loop, variables, sums.block);
+      else if (isVersioned)
+        b.if(b.op("lt", sums.block, tripsOf(b, loop)), blocked, () => new Cloner(b).statement(loop));
       else blocked();
     });
   });

@@ -39,7 +39,7 @@ export function arrangeNest(
   if (panels) return [after("block-panels", blockPanels(ir, panels, target)), { traversal: "panels", ...panels }];
 
   const staged = traversal === "columns" ? interchange(ir, request.depth || CPU.interchange.depth) : undefined;
-  const blocked = after("block-sums", blockSums(staged ? after("interchange", staged[0]) : ir));
+  const blocked = after("block-sums", blockSums(staged ? after("interchange", staged[0]) : ir, target.jit));
   if (staged) return [blocked, { traversal: "columns", ...staged[1] }];
   if (spread) return [blocked, { traversal: "trips", lanes, depth: 0 }];
   const packed = packInvariants(blocked, 4 * width, hasVectors ? request.depth : 0);

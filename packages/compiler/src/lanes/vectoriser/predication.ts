@@ -238,7 +238,11 @@ class Step {
     const outer = this.prefetched;
     const { fixedTrips = Infinity, prefetched = outer } = this.region.loops.get(statement) ?? {};
     this.prefetched = prefetched;
-    const isBrief = fixedTrips <= CPU.polling.briefTrips && !hasLoop(statement.body);
+    const { briefTrips, briefStatements } = CPU.polling;
+    const isBrief =
+      statement.kind === "loop" &&
+      !hasLoop(statement.body) &&
+      (fixedTrips <= briefTrips || fixedTrips * sizeOf(statement.body) <= briefStatements);
     b[statement.kind](
       (label) => {
         this.labels.set(statement.label, label);
