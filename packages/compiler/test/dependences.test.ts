@@ -116,6 +116,11 @@ describe("an update that may collide", () => {
     ["c[0] += x[i]", [10], "compareExchange"],
     ["y[key[i]] *= 2", [10], "compareExchange"],
     ["const p = key[i], q = key[i + 1], u = y[p], v = y[q]; y[p] = u - 1; y[q] = v + 1", [10], "add"],
+    [
+      "const row = c.subarray(n); const at = row[key[i]]; y.subarray(m)[at] = i; row[key[i]] = at + 1",
+      [10],
+      "compareExchange",
+    ],
     ["y[c[key[i]]++] = i", [10], "add"],
     ["if (x[i] > 0) y[c[0]++] = i", [10], "add"],
     ["if (x[i] > 0) { y[c[0]] = i; c[0] += 2 }", [10], "add"],

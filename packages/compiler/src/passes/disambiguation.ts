@@ -29,7 +29,7 @@ function crossingOf(store: Store, before: Body, affine: Affine): { sunk: Body; c
     const depends = contains([each], ({ args }) => args.some(isSunk));
     if (isPure(each) && depends) sunk.push(each);
     if (isPure(each)) continue;
-    if (depends || !(each.kind === "load" || each.kind === "store" || isCheck(each))) return undefined;
+    if (depends || !(["load", "store", "bounds"].includes(each.kind) || isCheck(each))) return undefined;
     if (!("array" in each) || !mayOverlap(each.array, array)) continue;
     if (each.kind !== "store" ? crossed.length > 0 : each.array.id !== array.id) return undefined;
     if (each.kind === "store" && !constantOf(affine.add(affine.of(each.args[0]), affine.of(index), -1)))

@@ -53,8 +53,8 @@ function footprintOf(unit: Statement, { loads, stores }: Update): [read: Resourc
     else if ("array" in each) changed.push(own.includes(each) ? "element" : memoryOf(each.array));
     else if (writes(each)) written.push(each.kind);
     if (each.kind === "load" && mayOverlap(each.array, loads[0]!.array)) read.push("element");
-    if (each.kind === "fault") written.push("checks");
-    if (each.kind === "store" && stores.includes(each)) read.push("checks");
+    if (each.kind === "fault" || each.kind === "bounds") written.push("checks");
+    if ("array" in each && (each.inBounds || (each.kind === "store" && stores.includes(each)))) read.push("checks");
     if (isThrow(each) || isConvergent(each)) written.push("control");
   });
   if (escapesFrom([unit]).size > 0) written.push("control");
