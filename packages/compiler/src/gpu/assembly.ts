@@ -1,12 +1,12 @@
 /** What an optimising compiler would do, and an assembler such as ptxas does not. */
 import { Affine } from "../analysis/affine.ts";
 import { SCALAR } from "../costs.ts";
-import { constant } from "../ir/fold.ts";
 import { OPERATORS } from "../ir/operators.ts";
-import { isInteger, TYPES } from "../ir/scalar-types.ts";
-import type { Statement, Type, Value } from "../ir/types.ts";
+import { isInteger } from "../ir/scalar-types.ts";
+import type { Statement, Value } from "../ir/types.ts";
 import { definitionsIn, rewrite } from "../ir/walk.ts";
 import { eliminateCommonForms } from "../passes/common-subexpressions.ts";
+import { narrowQuotient, reciprocalQuotient } from "../passes/constant-division.ts";
 import { KernelBuilder } from "./builder.ts";
 import type { TeamIR } from "./target.ts";
 
@@ -31,37 +31,14 @@ export function foldOffsets(ir: TeamIR): TeamIR {
   return b.nextId === ir.nextId ? ir : eliminateCommonForms(b.finish(body));
 }
 
-/** The low bits of a number that may be too long for one constant. */
-function lowBits(b: KernelBuilder, type: Type, value: bigint): Value {
-  const low = Number(BigInt.asUintN(32, value));
-  if (TYPES[type].bits === 32) return b.convert(constant("u32", low), type);
-  return b.op("or", b.op("shl", constant(type, Number(BigInt.asIntN(32, value >> 32n))), 32), low);
-}
-
-/** The divisor's magnitude is 2 or more. */
-function quotientOf(b: KernelBuilder, dividend: Value, divisor: number): Value {
-  const { kind, bits } = TYPES[dividend.type];
-  const magnitude = BigInt(Math.abs(divisor));
-  const places = (magnitude - 1n).toString(2).length;
-  const timesReciprocal = (scale: number): Value =>
-    b.op("mulHigh", dividend, lowBits(b, dividend.type, (1n << BigInt(bits + scale)) / magnitude + 1n));
-  if (kind === "unsigned") {
-    if (divisor === 2 ** places) return b.op("shr", dividend, places);
-    const high = timesReciprocal(places);
-    return b.op("shr", b.op("add", b.op("shr", b.op("sub", dividend, high), 1), high), places - 1);
-  }
-  const floor = b.op("shr", b.op("add", timesReciprocal(places - 1), dividend), places - 1);
-  const sign = b.op("shr", dividend, bits - 1);
-  return divisor > 0 ? b.op("sub", floor, sign) : b.op("sub", sign, floor);
-}
-
-/** Strength reduction: multiplies by the reciprocal of a constant divisor, by Granlund and Montgomery's method. */
+/** Strength reduction of divisions by constants. */
 export function reduceDivisions(ir: TeamIR): TeamIR {
   const b = new KernelBuilder(ir);
   return b.expand("compute", ({ op, args: [dividend, divisor], results: [result] }) => {
     if ((op !== "div" && op !== "rem") || !isInteger(result.type)) return;
     if (divisor?.kind !== "constant" || Math.abs(divisor.value) < 2) return;
-    const quotient = quotientOf(b, dividend!, divisor.value);
+    const quotient =
+      narrowQuotient<Value>(b, dividend!, divisor.value) ?? reciprocalQuotient(b, dividend!, divisor.value);
     b.define(result, op === "div" ? quotient : b.op("sub", dividend!, b.op("mul", quotient, divisor)));
   });
 }

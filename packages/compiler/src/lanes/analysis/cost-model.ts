@@ -6,10 +6,10 @@ import { OPERATORS } from "../../ir/operators.ts";
 import { isReal, TYPES } from "../../ir/scalar-types.ts";
 import type { Body, Operator, Statement, StatementOf, Type, Value, Variable } from "../../ir/types.ts";
 import { bodiesOf, contains, leaves, sizeOf, walk } from "../../ir/walk.ts";
+import { placesOf } from "../../passes/constant-division.ts";
 import { type Formula, product, sum } from "../formula.ts";
 import type { Target } from "../ir/types.ts";
 import { kindOfAccess } from "../vectoriser/accesses.ts";
-import { placesOf } from "../vectoriser/division.ts";
 import type { GroupedLoop } from "./access-groups.ts";
 import { hasLoop } from "./counted-loops.ts";
 import type { Region } from "./region.ts";
@@ -44,7 +44,7 @@ function computeCost(statement: StatementOf<"compute">, uniformity: Uniformity, 
   const divides = op === "div" || op === "rem";
   const dividesIntegers = divides && !isReal(results[0].type);
   const weight = OPERATORS[op].slow ? operators.slow : 1;
-  if (divides && placesOf(args[1]!) !== undefined)
+  if (divides && args[1]!.kind === "constant" && placesOf(args[1]!.value) !== undefined)
     return operators.shiftDivision * (lanes > 1 ? vector : cycles.scalarOp);
   if (dividesIntegers && lanes === 1) return cycles.scalarDivision * widthOf(statement);
   if (uniformity.shape(results[0]).exact) return (types.some(isReal) ? cycles.vectorOp : cycles.scalarOp) * weight;

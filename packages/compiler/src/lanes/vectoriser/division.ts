@@ -1,4 +1,4 @@
-import type { Value } from "../../ir/types.ts";
+import { narrowQuotient, placesOf } from "../../passes/constant-division.ts";
 import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { LaneValue } from "../ir/types.ts";
 
@@ -12,26 +12,7 @@ const JUST_ABOVE_ONE = 1 + 2 ** -40;
 const BIAS = 1.5 * 2 ** 52;
 const BIAS_BITS = 0x4338 * 2 ** 48;
 
-/** Division by an invariant: a multiplier and a shift that divide every number up to `bound` without overflow, if there are any. */
-function smallMagic(divisor: number, bound: number): { multiplier: number; shift: number } | undefined {
-  for (let shift = 0; shift < 31; shift++) {
-    const multiplier = Math.ceil(2 ** shift / divisor);
-    const isExact = (multiplier * divisor - 2 ** shift) * bound < 2 ** shift;
-    if (isExact && multiplier * bound < 2 ** 31) return { multiplier, shift };
-  }
-  return undefined;
-}
-
-/** The exponent of a divisor that is a constant power of two, with a mask that a constant can hold. */
-export function placesOf(divisor: Value): number | undefined {
-  if (divisor.kind !== "constant" || !(divisor.value > 0 && divisor.value <= 2 ** 53)) return undefined;
-  const places = Math.round(Math.log2(divisor.value));
-  return 2 ** places === divisor.value ? places : undefined;
-}
-
-function quotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue, bound: number): LaneValue {
-  const magic = divisor.kind === "constant" && divisor.value > 0 && smallMagic(divisor.value, bound);
-  if (magic) return b.op("shr", b.op("mul", dividend, magic.multiplier), magic.shift);
+function wordQuotientOf(b: LaneBuilder, dividend: LaneValue, divisor: LaneValue): LaneValue {
   // V8's scalar conversion has a false dependence on its register, which would chain a loop's trips.
   const spread = b.target.jit ? b.splat(divisor, Math.max(dividend.lanes, divisor.lanes)) : divisor;
   const [x, y] = [b.convert(dividend, "f64"), b.convert(spread, "f64")];
@@ -71,15 +52,10 @@ export function divide(
   bound = Number.POSITIVE_INFINITY,
 ): LaneValue {
   const { type } = dividend;
-  const places = placesOf(divisor);
-  if (places !== undefined) {
-    // A shift rounds down, so a negative dividend is first raised.
-    const isSigned = type !== "u32" && !Number.isFinite(bound);
-    const bias = isSigned ? b.op("and", b.op("shr", dividend, type === "i64" ? 63 : 31), 2 ** places - 1) : 0;
-    const quotient = b.op("shr", b.op("add", dividend, bias), places);
-    return op === "div" ? quotient : b.op("sub", dividend, b.op("shl", quotient, places));
-  }
-  if (dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
-  const quotient = type === "i64" ? wideQuotientOf(b, dividend, divisor) : quotientOf(b, dividend, divisor, bound);
-  return op === "div" ? quotient : b.op("sub", dividend, b.op("mul", quotient, divisor));
+  const reduced = divisor.kind === "constant" ? narrowQuotient(b, dividend, divisor.value, bound) : undefined;
+  if (!reduced && dividend.lanes === 1 && divisor.lanes === 1) return b.compute(op, type, [dividend, divisor]);
+  const quotient = reduced ?? (type === "i64" ? wideQuotientOf : wordQuotientOf)(b, dividend, divisor);
+  if (op === "div") return quotient;
+  const places = divisor.kind === "constant" ? placesOf(divisor.value) : undefined;
+  return b.op("sub", dividend, places === undefined ? b.op("mul", quotient, divisor) : b.op("shl", quotient, places));
 }
