@@ -7,7 +7,7 @@ import { isInteger } from "../ir/scalar-types.ts";
 import type { Element, Input } from "../ir/types.ts";
 import { RANGE_OF } from "../ranges/interval.ts";
 import { combine, type Linear, maySatisfy } from "./integer-system.ts";
-import { conjunctsOf, type Node } from "./value-graph.ts";
+import { conjunctsOf, isInvariant, type Node } from "./value-graph.ts";
 
 /** As much as is known of a launch. */
 export interface Setting {
@@ -88,15 +88,19 @@ export class Constraints {
   }
 }
 
-/** One point of the iteration space. It shares with the others of its system the launch, and the `common` coordinates. */
+/**
+ * One point of the iteration space. It shares with the others of its system the launch, and the `common` coordinates; and
+ * if they are trips of one loop, all that does not change with its `trip`.
+ */
 export class Point {
   readonly #system: Constraints;
   readonly #setting: Setting;
   readonly #common: readonly Coordinate[];
+  readonly #trip: Node | undefined;
   readonly #forms = new Map<Node | Coordinate, Linear>();
 
-  constructor(system: Constraints, setting: Setting, common: readonly Coordinate[] = []) {
-    [this.#system, this.#setting, this.#common] = [system, setting, common];
+  constructor(system: Constraints, setting: Setting, common: readonly Coordinate[] = [], trip?: Node) {
+    [this.#system, this.#setting, this.#common, this.#trip] = [system, setting, common, trip];
   }
 
   coordinate(name: Coordinate): Linear {
@@ -106,7 +110,8 @@ export class Point {
   }
 
   formOf(node: Node): Linear {
-    const forms = node.isUniform ? this.#system.shared : this.#forms;
+    const isShared = node.isUniform || (this.#trip !== undefined && isInvariant(node, this.#trip));
+    const forms = isShared ? this.#system.shared : this.#forms;
     if (!forms.has(node)) {
       const { lo, hi } = node.range ?? RANGE_OF[node.type];
       const form = this.#linearise(node);
@@ -233,12 +238,15 @@ export interface Footprint {
 export interface Space {
   readonly distinct: readonly Coordinate[];
   readonly common: readonly Coordinate[];
+  /** For the trips of a loop, its own. The points then share whatever is invariant in it. */
+  readonly trip?: Node;
 }
 
-/** For work items, the launch's axes are distinct. For the trips of a loop, they and the outer trips are common. */
-export function mayMeet(first: Footprint, second: Footprint, { distinct, common }: Space, setting: Setting): boolean {
+/** For work items, the launch's axes are distinct. */
+export function mayMeet(first: Footprint, second: Footprint, space: Space, setting: Setting): boolean {
+  const { distinct, common, trip } = space;
   const system = new Constraints();
-  const [p, q] = [new Point(system, setting, common), new Point(system, setting, common)];
+  const [p, q] = [new Point(system, setting, common, trip), new Point(system, setting, common, trip)];
   const gaps = distinct.map((name) => minus(p.coordinate(name), q.coordinate(name))).filter(({ length }) => length > 1);
   const unit = Math.min(elementBytes(first.element), elementBytes(second.element));
   const addressOf = (point: Point, { index, spread, guard, element, start }: Footprint): Linear => {

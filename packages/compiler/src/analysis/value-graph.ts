@@ -88,6 +88,13 @@ export function reachableFrom(roots: Iterable<Node>): Set<Node> {
   return nodes;
 }
 
+/** Whether a node is the same in every trip of a loop, given the loop's `trip`. Older nodes are. */
+export function isInvariant(node: Node, trip: Node): boolean {
+  const isSteady = ({ id, op }: Node): boolean =>
+    id < trip.id || (op !== "unknown" && op !== "trip" && op !== "carried");
+  return [...reachableFrom([node])].every(isSteady);
+}
+
 /** The conditions that all hold where a guard does. */
 export function conjunctsOf(guard: Node): Node[] {
   const nodes = new Set([guard]);
@@ -318,7 +325,5 @@ export class ValueGraph {
 function recogniseInduction(carried: Node, next: Node): void {
   if (carried.op !== "carried" || next.op !== "add" || next.type !== "i64" || !next.args.includes(carried)) return;
   const step = next.args[1 - next.args.indexOf(carried)]!;
-  const isInvariant = ({ id, op }: Node): boolean =>
-    id < carried.args[0]!.id || (op !== "unknown" && op !== "trip" && op !== "carried");
-  if ([...reachableFrom([step])].every(isInvariant)) carried.args.push(step);
+  if (isInvariant(step, carried.args[0]!)) carried.args.push(step);
 }

@@ -2,56 +2,69 @@
  * Marks the outermost loops whose trips are independent but for their reductions, so that threads may share them. That
  * shows in the last bits of a sum, so this reads wide IR, which is the same whatever range analysis goes on to find.
  */
-import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
+import { type Footprint, mayMeet } from "../analysis/dependence-test.ts";
 import { type Accumulation, LoopReductions } from "../analysis/loop-reductions.ts";
+import { type Access, ValueGraph } from "../analysis/value-graph.ts";
 import { countMentions } from "../analysis/variables.ts";
-import { isConvergent } from "../ir/effects.ts";
+import { isConvergent, writes } from "../ir/effects.ts";
 import { isReal } from "../ir/scalar-types.ts";
-import type { ArrayRef, Body, KernelIR, LoopReduction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
-import { bodiesOf, contains, definitionsIn, escapesFrom, isLoop, isThrow, mapBodies, walk } from "../ir/walk.ts";
+import type { Body, KernelIR, LoopReduction, Statement, StatementOf, Type, Value } from "../ir/types.ts";
+import {
+  bodiesOf,
+  contains,
+  escapesFrom,
+  isLoop,
+  isThrow,
+  mapBodies,
+  mayOverlap,
+  memoryOf,
+  usedTemps,
+  walk,
+} from "../ir/walk.ts";
 import { mostTrips } from "./mark-sums.ts";
 
 type For = StatementOf<"for">;
-type Access = Statement & { array: ArrayRef };
 
 /** Every thread of an item runs its other loops whole, so those may have no more trips than this. */
 const MAX_REPEATED_TRIPS = 64;
 /** A count that starts and steps by no more than this would take days to reach 2^53. */
 const MAX_COUNTED = 16;
+/** Each pair of a loop's accesses to what it writes is tested. */
+const MAX_TESTED_ACCESSES = 24;
+const ANY_LAUNCH = { rank: 3, threads: undefined };
 
 /**
- * Dependence test: each array that the loop writes is only accumulated into, or has another element in each trip. If the
- * launch works `inPlace`, arrays that overlap have the same elements at the same indices.
+ * Whether no two trips of an outermost loop reach an element that either writes, but to accumulate into it. If the launch
+ * works `inPlace`, arrays that overlap start at the same byte.
  */
-function touchesDistinctElements(loop: For, affine: Affine, inPlace: boolean): boolean {
-  const groups = new Map<string, Access[]>();
-  const used = new Set<number>();
-  walk(loop.body, (statement) => {
-    for (const arg of statement.args) if (arg.kind === "temp") used.add(arg.id);
-    if (!("array" in statement)) return;
-    const { array } = statement;
-    const name = array.space === "global" ? `group ${array.group}` : `${array.id}`;
-    if (!groups.get(name)?.push(statement)) groups.set(name, [statement]);
-  });
-  const inside = definitionsIn(loop.body);
-  const changes = (atom: number): boolean => inside.has(atom) && inside.get(atom)!.kind !== "input";
-  return [...groups.values()].every((accesses) => {
-    const first = accesses[0]!;
-    if (accesses.every(({ kind }) => kind === "load")) return true;
-    const isAlike = ({ array }: Access): boolean =>
-      array.id === first.array.id || (inPlace && array.element === first.array.element);
-    if (first.array.space !== "global" || !accesses.every(isAlike)) return false;
-    if (first.kind === "atomic") {
-      const accumulates = (each: Access): boolean =>
-        each.kind === "atomic" && each.op === first.op && !used.has(each.results[0].id);
-      return first.op !== "exchange" && first.op !== "compareExchange" && accesses.every(accumulates);
-    }
-    const form = affine.of(first.args[0]!);
-    const { coefficient, rest } = affine.along(form, loop.results[0].id) ?? {};
-    const isSame = (each: Access): boolean =>
-      each.kind !== "atomic" && constantOf(affine.add(affine.of(each.args[0]!), form, -1)) === 0;
-    return Boolean(constantOf(coefficient)) && !atomsOf(rest!).some(changes) && accesses.every(isSame);
-  });
+function carriesNoDependence(loop: For, graph: () => ValueGraph, inPlace: boolean): boolean {
+  const [written, used] = [new Set<string>(), usedTemps(loop.body)];
+  const statements = new Set<Statement>();
+  walk(loop.body, (each) => "array" in each && writes(each) && written.add(memoryOf(each.array)));
+  walk(loop.body, (each) => "array" in each && written.has(memoryOf(each.array)) && statements.add(each));
+  if (statements.size === 0) return true;
+  if (statements.size > MAX_TESTED_ACCESSES) return false;
+
+  const areIndependent = (first: Access, second: Access): boolean => {
+    const [x, y] = [first.statement, second.statement];
+    if (!mayOverlap(x.array, y.array) || (x.kind === "load" && y.kind === "load")) return true;
+    const isPlaced = x.array.id === y.array.id || (inPlace && x.array.element === y.array.element);
+    if (x.array.space !== "global" || !isPlaced) return false;
+    if (x.kind === "atomic" && y.kind === "atomic")
+      return x.op === y.op && x.op !== "exchange" && x.op !== "compareExchange" && !used.has(x.results[0].id);
+    if (x.kind === "atomic" || y.kind === "atomic") return false;
+    const footprintOf = ({ index, guard }: Access): Footprint => ({
+      index,
+      guard,
+      spread: 0,
+      element: x.array.element,
+      start: 0,
+    });
+    const trip = first.trips[0]!;
+    return !mayMeet(footprintOf(first), footprintOf(second), { distinct: [trip.id], common: [], trip }, ANY_LAUNCH);
+  };
+  const accesses = graph().accesses.filter(({ statement }) => statements.has(statement));
+  return accesses.every((first, at) => accesses.slice(at).every((second) => areIndependent(first, second)));
 }
 
 /**
@@ -93,7 +106,9 @@ function canShare(body: Body): boolean {
 
 export function markLoops(ir: KernelIR, inPlace = false): KernelIR {
   if (ir.threads || !contains(ir.body, isLoop)) return ir;
-  const [mentions, affine] = [countMentions(ir.body), new Affine(ir, "exact")];
+  const mentions = countMentions(ir.body);
+  let values: ValueGraph | undefined;
+  const graph = (): ValueGraph => (values ??= new ValueGraph(ir.body));
   const starts = new Map<number, Value>();
   const mayRegroup = (type: Type): boolean =>
     type === "f64" ? ir.arithmetic === "relaxed" : type !== "f32" || ir.arithmetic !== "strict";
@@ -125,7 +140,7 @@ export function markLoops(ir: KernelIR, inPlace = false): KernelIR {
       reductions.push(selection);
       for (const { id } of [variable, ...selection.companions!]) left.delete(id);
     }
-    return left.size === 0 && touchesDistinctElements(loop, affine, inPlace) ? reductions : undefined;
+    return left.size === 0 && carriesNoDependence(loop, graph, inPlace) ? reductions : undefined;
   }
 
   function mark(list: Body): Body {
