@@ -7,9 +7,11 @@ import { throughBundles } from "./support/through-bundle.ts";
 
 /** The topics that depend on the choice of a variant, or on what is stored beside the code. */
 const TOPICS = ["aliasing", "faults", "console.log", "reductions", "teams"];
+/** Cases whose programs take parameters that core supplies. */
+const SUPPLIED = ["Math.random: the numbers do not", "reductions of records: a team kernel"];
 
 for (const { selector, target, topics, runs = true } of [
-  { selector: "cpu:wasm", target: "wasm", topics: TOPICS },
+  { selector: "cpu:wasm", target: "wasm", topics: [...TOPICS, ...SUPPLIED] },
   { selector: "nvptx-sim", target: "sm_80", topics: TOPICS },
   { selector: "webgpu", target: "wgsl", topics: ["aliasing", "console.log"], runs: useVulkan() },
   { selector: "gcn-sim:gfx1100", target: "gfx1100", topics: ["console.log"], runs: needs("clang-19", "ld.lld-19") },
@@ -19,7 +21,9 @@ for (const { selector, target, topics, runs = true } of [
       const runtime = await createRuntime({ plugins: [selector.split(":")[0]] });
       onTestFinished(() => runtime.close());
       const device = throughBundles(runtime.device(selector), target);
-      const { passed, results } = await runConformance(runtime, device, { filter: `${topic}: ` });
+      const { passed, results } = await runConformance(runtime, device, {
+        filter: topic.includes(":") ? topic : `${topic}: `,
+      });
       expect(results.filter(({ status }) => status === "failed")).toEqual([]);
       expect(passed).toBeGreaterThan(0);
     });

@@ -1,7 +1,7 @@
 /** The types that a kernel's body sees. */
 import type { Params, StructArrayType, StructValue, TypedArrays } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
-import type { LogicalOperator, Reduce, ReduceOperator } from "./reductions.ts";
+import type { ArgOperator, LogicalOperator, ReduceOperator } from "./reductions.ts";
 
 /** An array as a body sees it. The elements of one of halves are reals. */
 export type BodyArray<Element extends ElementType> = Element extends "f16" | "bf16"
@@ -105,14 +105,50 @@ export interface TeamItem extends Atomics {
 
 type Nothing = ReturnType<() => void>;
 
-type Total<Operator> = Operator extends LogicalOperator ? boolean : number;
+/** An associative function of numbers, booleans, or small objects and arrays of them. It is applied in the items' order. */
+interface Monoid<Value> {
+  /** Combining it with a value, on either side, gives that value. */
+  readonly identity: Value;
+  readonly combine: (earlier: Value, later: Value) => NoInfer<Value>;
+}
+
+type Reducer = ReduceOperator | ArgOperator | { readonly identity: unknown; readonly combine: unknown };
+
+export type Reduce = Reducer | Readonly<Record<string, Reducer>>;
+
+/** Gives each `combine` the type of its identity. */
+export type Combining<Value, Values> =
+  Monoid<Value> | { readonly [Key in keyof Values]: ReduceOperator | ArgOperator | Monoid<Values[Key]> };
+
+type Widened<Value> = Value extends number
+  ? number
+  : Value extends boolean
+    ? boolean
+    : { -readonly [Key in keyof Value]: Widened<Value[Key]> };
+
+/** An array literal that a body returns is not inferred as a tuple. */
+type Loosened<Value> = Value extends readonly (infer Element)[]
+  ? readonly Loosened<Element>[]
+  : Value extends object
+    ? { readonly [Key in keyof Value]: Loosened<Value[Key]> }
+    : Value;
+
+type Total<R, Logical, Arg> = R extends LogicalOperator
+  ? Logical
+  : R extends ArgOperator
+    ? Arg
+    : R extends string
+      ? number
+      : R extends { readonly identity: infer Value; readonly combine: (...args: never[]) => unknown }
+        ? Widened<Value>
+        : { -readonly [Key in keyof R]: Total<R[Key], Logical, Arg> };
 
 /** What a launch resolves to. */
-export type Reduced<R extends Reduce | undefined> = R extends string
-  ? Total<R>
-  : R extends object
-    ? { -readonly [Key in keyof R]: Total<R[Key]> }
-    : Nothing;
+export type Reduced<R extends Reduce | undefined> = R extends undefined
+  ? Nothing
+  : Total<R, boolean, { value: number; index: number }>;
 
 /** What the body returns. A bare `return` adds nothing to a reduction. */
-export type Contribution<R extends Reduce | undefined> = R extends undefined ? unknown : Reduced<R> | Nothing;
+export type Contribution<R extends Reduce | undefined> = R extends undefined
+  ? unknown
+  : Loosened<Total<R, boolean | number, number>> | Nothing;

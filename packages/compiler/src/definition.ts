@@ -4,7 +4,7 @@ import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { Definition } from "./frontend/lower.ts";
 import type { RealType } from "./ir/types.ts";
 import { type AnyFunction, checkUses, type Uses } from "./outer/uses.ts";
-import { REDUCE_OPERATORS, type Reduce } from "./reductions.ts";
+import { readReduce, rootOf } from "./reduce-option.ts";
 
 const OPTIONS = ["name", "uses", "reduce", "threads", "real", "arithmetic", "unchecked"];
 
@@ -29,24 +29,6 @@ function declarationsOf(params: unknown): Declaration[] {
   );
 }
 
-function reduceOf(reduce: unknown): Reduce | undefined {
-  if (reduce === undefined) return undefined;
-  const operators = isRecord(reduce) ? Object.values(reduce) : [reduce];
-  if (
-    operators.length === 0 ||
-    operators.some((each) => typeof each !== "string" || !Object.hasOwn(REDUCE_OPERATORS, each))
-  ) {
-    refuse(
-      "`reduce`",
-      reduce,
-      `one of ${Object.keys(REDUCE_OPERATORS)
-        .map((each) => `"${each}"`)
-        .join(", ")}, or a record of them`,
-    );
-  }
-  return (isRecord(reduce) ? { ...reduce } : reduce) as Reduce;
-}
-
 function threadsOf(threads: unknown): Dim3 | undefined {
   if (threads === undefined) return undefined;
   if (
@@ -68,6 +50,7 @@ function placeIn(stack: string | undefined): string | undefined {
 }
 
 export interface Settings extends Definition {
+  /** With `combine` functions, it is what `rootOf` gives. */
   readonly body: AnyFunction;
   readonly uses: Uses | undefined;
   readonly real: RealType;
@@ -93,15 +76,17 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
     refuse("`arithmetic`", arithmetic, '"strict" or "relaxed"');
   if (typeof unchecked !== "boolean") refuse("`unchecked`", unchecked, "true or false");
   const place = placeIn(stack);
+  const reduce = options.reduce === undefined ? undefined : readReduce(options.reduce, refuse);
   return {
     name: name || body.name || place || "kernel",
     place,
     params,
     declarations,
     equalities: [],
-    body: body as AnyFunction,
-    uses,
-    reduce: reduceOf(options.reduce),
+    ...(reduce?.combines.size
+      ? { body: rootOf(body as AnyFunction, uses, reduce.combines), uses: undefined }
+      : { body: body as AnyFunction, uses }),
+    reduce: reduce?.reducers,
     threads: threadsOf(options.threads),
     real,
     arithmetic,

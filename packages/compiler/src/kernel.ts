@@ -1,15 +1,11 @@
 import type { Extents, Kernel, LoopRange, Params, TeamRange } from "@offload-ts/core/internal";
 import { versionsOf } from "#thread";
-import type { BodyArguments, Contribution, LoopItem, Reduced, TeamItem } from "./body-types.ts";
+import type { BodyArguments, Combining, Contribution, LoopItem, Reduce, Reduced, TeamItem } from "./body-types.ts";
 import { settingsOf } from "./definition.ts";
 import type { Uses } from "./outer/uses.ts";
-import type { Reduce } from "./reductions.ts";
 import { scalarised } from "./strides.ts";
 
-export interface KernelOptions<
-  R extends Reduce | undefined = Reduce | undefined,
-  Threads extends Extents | undefined = Extents | undefined,
-> {
+export interface KernelOptions<R = Reduce | undefined, Threads extends Extents | undefined = Extents | undefined> {
   /** For errors and traces. By default the body's name, else the place of definition. */
   readonly name?: string;
   /** The outer functions and values that the body names, as in `() => [f, G]`. Each launch sees them as they are. */
@@ -35,15 +31,25 @@ export interface KernelOptions<
  * });
  * await device.run(saxpy, y.length, { a: 2, x, y });
  */
-export function kernel<const P extends Params, const R extends Reduce | undefined = undefined>(
+export function kernel<
+  const P extends Params,
+  const R extends Reduce | undefined = undefined,
+  Value = unknown,
+  Values = unknown,
+>(
   params: P,
   body: (args: BodyArguments<P>, item: TeamItem) => NoInfer<Contribution<R>>,
-  options: KernelOptions<R, Extents> & { readonly threads: Extents },
+  options: KernelOptions<R | Combining<Value, Values>, Extents> & { readonly threads: Extents },
 ): Kernel<P, TeamRange, Reduced<R>>;
-export function kernel<const P extends Params, const R extends Reduce | undefined = undefined>(
+export function kernel<
+  const P extends Params,
+  const R extends Reduce | undefined = undefined,
+  Value = unknown,
+  Values = unknown,
+>(
   params: P,
   body: (args: BodyArguments<P>, item: LoopItem) => NoInfer<Contribution<R>>,
-  options?: KernelOptions<R, undefined>,
+  options?: KernelOptions<R | Combining<Value, Values>, undefined>,
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
   return scalarised(settingsOf(params, body, options, new Error().stack), (flat) => versionsOf(flat).kernel);

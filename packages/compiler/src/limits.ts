@@ -18,6 +18,9 @@ export const LIMITS = {
   tableLength: 65_536,
   /** Outer numbers and tables that become arguments because they change. Any more are compiled in. */
   outerArguments: 256,
+  /** Numbers and booleans in the identities of `reduce`, and objects inside one another there. */
+  recordFields: 32,
+  recordDepth: 4,
   /** Times that the compiler reads a kernel again to learn what its loops carry. */
   readings: 100,
 } as const;

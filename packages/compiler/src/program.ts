@@ -19,6 +19,7 @@ export function factsOf(ir: KernelIR): Omit<ProgramDescription, "sites" | "outpu
   const teamBytes = ir.arrays.map((array) => (array.space === "team" ? array.length * elementBytes(array.element) : 0));
   return {
     access: accessOf(ir.body, ir.params).slice(0, ir.params.length - suppliedParams(ir).length),
+    ...(ir.passes && { passes: ir.passes }),
     ...(ir.seeded && { seeded: true }),
     usesF64: usesF64(ir),
     teamMemoryBytes: teamBytes.reduce((sum, bytes) => sum + Math.ceil(bytes / 16) * 16, 0),

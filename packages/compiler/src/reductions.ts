@@ -33,7 +33,22 @@ export function isBitwise(op: Output["op"]): boolean {
   return op === "and" || op === "or" || op === "xor";
 }
 
-export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;
+export const ARG_OPERATORS = ["argmin", "argmax"] as const;
+
+export type ArgOperator = (typeof ARG_OPERATORS)[number];
+
+export type Identity = number | boolean | readonly Identity[] | { readonly [key: string]: Identity };
+
+/** `{ identity, combine }`, but for its function. */
+export interface Combiner {
+  readonly identity: Identity;
+}
+
+/** One reduction of a kernel, as plain data. It has a name if it is one of a record. */
+export interface NamedReducer {
+  readonly name: string | undefined;
+  readonly how: ReduceOperator | ArgOperator | Combiner;
+}
 
 export function contribute(b: Builder, outputs: readonly Output[], which: number, value: Value): void {
   const output = outputs[which]!;

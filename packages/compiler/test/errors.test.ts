@@ -82,6 +82,31 @@ describe("COMPILE names the way out for", () => {
 
   test("a reduction with nothing, or the wrong keys, returned", () => {
     expect(errorOf("x[i] = 1", { reduce: "+" }).message).toMatch(/returns nothing/);
+    const pair = (combine) => ({ reduce: { identity: { a: 0, ok: true }, combine } });
+    expect(
+      errorOf(
+        "return { a: i }",
+        pair((a) => a),
+      ).message,
+    ).toMatch(/body gives \{ a \} where the identity has \{ a, ok \}/);
+    expect(
+      errorOf(
+        "return { a: i, ok: n }",
+        pair((a) => a),
+      ).message,
+    ).toMatch(/gives a number where the identity has a boolean/);
+    expect(
+      errorOf(
+        "return { a: i, ok: true }",
+        pair((a) => a.a),
+      ).message,
+    ).toMatch(/`combine` gives a number where/);
+    expect(
+      errorOf(
+        "return { a: i, ok: true }",
+        pair((a, b) => (Math.random() < 0.5 ? a : b)),
+      ).message,
+    ).toMatch(/not associative/);
     expect(errorOf("return { lo: 1 }", { reduce: { lo: "min", hi: "max" } }).message).toMatch(
       /reduces \{ lo, hi \}.*returns \{ lo \}/,
     );
@@ -203,6 +228,9 @@ describe("kernel() refuses by name", () => {
     [() => kernel(null, body), /first argument/],
     [() => kernel({}, "x[i] = 1"), /the body/],
     [() => kernel({}, body, { reduce: "sum" }), /`reduce` is "sum"/],
+    [() => kernel({}, body, { reduce: { identity: 0 } }), /`reduce.identity` is 0.*\{ identity, combine \}/],
+    [() => kernel({}, body, { reduce: { combine: body } }), /an identity in `reduce` is undefined/],
+    [() => kernel({}, body, { reduce: { identity: Array(33).fill(0), combine: body } }), /too large.*at most 32/],
     [() => kernel({}, body, { threads: 256 }), /`threads` is 256/],
     [() => kernel({}, body, { thread: [256] }), /an option is "thread"/],
     [() => kernel({}, body, { uses: [body] }), /`uses` must list outer names in a function/],

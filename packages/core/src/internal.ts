@@ -9,6 +9,7 @@ export {
   MAX_EXTENT,
   MAX_WORK_ITEMS,
   type Output,
+  type Passes,
   type ProgramDescription,
   type Site,
   type SitePart,
@@ -57,6 +58,6 @@ export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";
 export { checkDisjoint } from "./program/overlaps.ts";
-export { SEED_PARAMS, suppliedParams } from "./program/supplied.ts";
+export { PASS_PARAMS, PASS_SCALARS, SEED_PARAMS, suppliedParams } from "./program/supplied.ts";
 export { LOW_BITS, partsOf } from "./program/totals.ts";
 export type { Catalog } from "./registry/discover.ts";

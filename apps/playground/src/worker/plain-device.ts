@@ -15,6 +15,34 @@ const REDUCTIONS = {
   "^": [0, (left, right) => left ^ right],
 } satisfies Record<string, [identity: number, Combine]>;
 
+interface Monoid<T = unknown> {
+  readonly identity: T;
+  combine(total: T, value: unknown, index: number): T;
+}
+
+function best(identity: number, isBetter: (a: number, b: number) => boolean): Monoid<{ value: number; index: number }> {
+  return {
+    identity: { value: identity, index: -1 },
+    combine(total, value: number, index) {
+      const isFirstNaN = Number.isNaN(value) && !Number.isNaN(total.value);
+      return total.index < 0 || isFirstNaN || isBetter(value, total.value) ? { value, index } : total;
+    },
+  };
+}
+
+const MONOIDS: Record<string, Monoid> = {
+  ...Object.fromEntries(
+    Object.entries(REDUCTIONS).map(([name, [identity, combine]]) => [
+      name,
+      { identity, combine: (total: number, value: number) => combine(total, value) },
+    ]),
+  ),
+  "&&": { identity: true, combine: (total, value) => Boolean(total && value) },
+  "||": { identity: false, combine: (total, value) => Boolean(total || value) },
+  argmin: best(Infinity, (a, b) => a < b),
+  argmax: best(-Infinity, (a, b) => a > b),
+};
+
 function atomic(combine: Combine): (array: NumberArray, index: number, value: number) => number {
   return (array, index, value) => {
     const old = array[index]!;
@@ -36,20 +64,26 @@ const ATOMICS = {
 };
 
 interface Total {
-  add(contribution: unknown): void;
+  add(contribution: unknown, index: number): void;
   result(): unknown;
 }
 
+function totalOf({ identity, combine }: Monoid): Total {
+  let total = identity;
+  return { add: (value, index) => (total = combine(total, value, index)), result: () => total };
+}
+
 function totalFor(reduce: NonNullable<Recorded["options"]["reduce"]>): Total {
-  if (typeof reduce === "string") {
-    const [identity, combine] = REDUCTIONS[reduce];
-    let total = identity;
-    return { add: (value) => (total = combine(total, value as number)), result: () => total };
-  }
-  const parts = Object.entries(reduce).map(([key, operator]) => ({ key, total: totalFor(operator) }));
+  if (typeof reduce === "string") return totalOf(MONOIDS[reduce]!);
+  const { identity, combine } = reduce;
+  if (typeof combine === "function") return totalOf({ identity, combine: (total, value) => combine(total, value) });
+  const parts = Object.entries(reduce as Record<string, typeof reduce>).map(([key, operator]) => ({
+    key,
+    total: totalFor(operator),
+  }));
   return {
-    add(record) {
-      for (const { key, total } of parts) total.add((record as Record<string, number>)[key]);
+    add(record, index) {
+      for (const { key, total } of parts) total.add((record as Record<string, unknown>)[key], index);
     },
     result: () => Object.fromEntries(parts.map(({ key, total }) => [key, total.result()])),
   };
@@ -64,7 +98,8 @@ function loop({ body, options: { reduce } }: Recorded, range: LoopRange, args: o
     for (item.j = 0; item.j < endJ; item.j++) {
       for (item.k = 0; item.k < endK; item.k++) {
         const contribution = body(args, item);
-        if (total !== undefined && contribution !== undefined) total.add(contribution);
+        if (total !== undefined && contribution !== undefined)
+          total.add(contribution, (item.i * endJ + item.j) * endK + item.k);
       }
     }
   }

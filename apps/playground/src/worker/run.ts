@@ -56,6 +56,9 @@ async function compare(draw: Draw, { kernels }: Recorder, picture: ImageData, se
   if ([...kernels.values()].some(({ options, program }) => options.threads && program)) {
     return send({ type: "note", text: "Plain JavaScript has no teams, so a team kernel is not compared with it." });
   }
+  if ([...kernels.values()].some(({ program }) => program?.seeded)) {
+    return send({ type: "note", text: "Plain JavaScript has other random numbers, so it is not compared." });
+  }
   send({ type: "status", text: "Timing plain JavaScript" });
   try {
     const { image, ...timing } = await time(draw, plainDevice(kernels) as Device, picture.width);

@@ -51,6 +51,12 @@ function refinedRoot(divided: string): string {
   return ${divided};`;
 }
 
+/** The high words of the products of 32-bit lanes. x86 multiplies only the even lanes into 64 bits, so the odd ones are shifted there. */
+function highWords(evenProducts: (a: string, b: string) => string): string {
+  const [even, odd] = ["", " >> 32"].map((shift) => evenProducts(`(vi32)((vu64)a${shift})`, `(vi32)((vu64)b${shift})`));
+  return `(vu32)((vu64)${even} >> 32 | ((vu64)${odd} & 0xffffffff00000000))`;
+}
+
 /** Statements that end in the value of a register made of 16 bytes from each of `p0` and so on. */
 function joinedPieces(count: number, insert: (sofar: string, piece: string, at: number) => string): string {
   const inserts = Array.from(
@@ -144,6 +150,11 @@ function avx512(): Table {
   add("narrow_wu16", "(wu8)$pmovwb512_mask((shorts32)a, (chars32){0}, -1)");
   const factors = "(shorts32)a, (shorts32)b";
   add("mulHigh_wu16", `(wu16)$pmulhuw512_mask(${factors}, (shorts32){0}, -1)`, `(wu16)$pmulhuw512(${factors})`);
+  add(
+    "mulHigh_u32",
+    highWords((a, b) => `$pmuludq512_mask(${a}, ${b}, (vi64){0}, -1)`),
+    highWords((a, b) => `$pmuludq512(${a}, ${b})`),
+  );
   add("load_8", "(vu8)$loaddquqi128_mask(p, (chars16){0}, m)");
   add("load_16", "(vu16)$loaddquhi256_mask(p, (vi16){0}, m)");
   add("store_8", "$storedquqi128_mask(p, (chars16)a, m)");
@@ -207,6 +218,10 @@ function sseOrAvx2(wide: "" | "256"): Table {
   }
   const words = wide ? "shorts16" : "shorts8";
   add("mulHigh_wu16", `(wu16)$pmulhuw${packed}((${words})a, (${words})b)`);
+  add(
+    "mulHigh_u32",
+    highWords((a, b) => `$pmuludq${packed}(${a}, ${b})`),
+  );
   if (!wide) return table;
   add("load_pieces", `({ ${joinedPieces(2, (sofar, piece, at) => `$vinsertf128_ps256(${sofar}, ${piece}, ${at})`)} })`);
   add("store_pieces", `({ ${splitPieces(2, (at) => `$vextractf128_ps256(a, ${at})`)} })`);

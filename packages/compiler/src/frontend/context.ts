@@ -43,6 +43,8 @@ export class LoweringState {
   readonly paths = new Map<string, number>();
   /** The positions of arithmetic on outer values, which rounds past 2^53 in an f32 kernel too. */
   readonly outerArithmetic = new Set<string>();
+  /** The highest rank that each field of a reduced record has been given. */
+  readonly fieldRanks = new Map<string, Rank>();
   /** Counts a work item's calls of `Math.random`. */
   draws: Variable | undefined;
 

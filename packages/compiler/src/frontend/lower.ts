@@ -11,20 +11,21 @@ import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.t
 import { removeDeadWideCode } from "../passes/dead-code.ts";
 import { replaceByScalars } from "../passes/scalar-replacement.ts";
 import { repairScopes } from "../passes/scopes.ts";
-import type { Output, Reduce } from "../reductions.ts";
+import { BODY } from "../reduce-option.ts";
+import type { NamedReducer, Output } from "../reductions.ts";
 import { checkBarriers } from "./barriers.ts";
 import { call } from "./calls.ts";
 import { Context, type LoweringState } from "./context.ts";
 import { completes, widenCarried } from "./flow.ts";
-import { importFunction } from "./outer.ts";
+import { importChild, importFunction } from "./outer.ts";
 import { argumentsObject, type Signature } from "./parameters.ts";
 import { contributeResult, isContribution } from "./result.ts";
-import type { Closure } from "./values.ts";
+import type { Closure, Val } from "./values.ts";
 import { whereGiven, workItem } from "./work-item.ts";
 
 export interface Definition extends Signature {
   readonly name: string;
-  readonly reduce: Reduce | undefined;
+  readonly reduce: readonly NamedReducer[] | undefined;
   readonly threads: Dim3 | undefined;
   readonly arithmetic: KernelIR["arithmetic"];
 }
@@ -99,10 +100,14 @@ export function lowerKernel(state: LoweringState, definition: Definition): Lower
     const given = whereGiven(missing, declarations);
     return given ? `${given} If it is an outer value, add it ${listing}` : `Add it ${listing}`;
   };
+  const { captures } = state;
+  const isRooted = reduce?.some(({ how }) => typeof how === "object");
+  const parts = isRooted ? (captures.body.uses as Record<string, unknown>) : undefined;
+  const captureOfBody = parts ? captures.child(captures.body, BODY, BODY, () => parts[BODY]) : captures.body;
   let closure: Closure | undefined;
   let disjoint: Lowered["disjoint"] = [];
   const lowered = lowerWith(state, { name, params, threads, arithmetic }, (cx) => {
-    closure ??= importFunction(cx, state.captures.body, "the body", advice);
+    closure ??= importFunction(cx, captureOfBody, "the body", advice);
     if (closure.node.params.length > 2) {
       const names = declarations.map((param) => param.name).join(", ");
       cx.at(closure.node, closure.scope.unit, () =>
@@ -114,8 +119,9 @@ export function lowerKernel(state: LoweringState, definition: Definition): Lower
     const result = call(cx, closure, name, [argumentsObject(cx, definition), workItem(cx, threads)]);
     const { node, scope } = closure;
     disjoint = cx.disjoint;
+    const combineOf = (position: number): Val => importChild(cx, captures.body, parts!, String(position), "combine");
     return cx.at(node, scope.unit, () => {
-      if (reduce) return contributeResult(cx, reduce, result, scope.unit.text);
+      if (reduce) return contributeResult(cx, reduce, result, scope.unit.text, combineOf);
       const throws = cx.sites.some(({ code }) => code === "THROWN");
       if (
         !cx.stale &&

@@ -5,11 +5,13 @@ import type { Value } from "../ir/types.ts";
 import {
   isBitwise,
   isLogical,
+  isReduceOperator,
+  type NamedReducer,
   type Output,
   REDUCE_OPERATORS,
-  type Reduce,
   type ReduceOperator,
 } from "../reductions.ts";
+import { argReduction, customReduction, emitCombining, itemNumber, type RecordReduction } from "./combiners.ts";
 import type { Context } from "./context.ts";
 import { dispatch, settle } from "./flow.ts";
 import { numeric, toInt32, toReal, toWhole, truth } from "./numbers.ts";
@@ -19,6 +21,11 @@ import { describe, highestRank, isNumeric, type Rank, REAL, rankOf, UNDEFINED, t
 
 function isUndefined(val: Val): boolean {
   return val.kind === "known" && val.value === undefined;
+}
+
+function outputFor(cx: Context, operator: ReduceOperator): Output {
+  const op = REDUCE_OPERATORS[operator];
+  return { op, type: isBitwise(op) ? "i32" : cx.real, ...(isLogical(operator) && { boolean: true }) };
 }
 
 /** `least` is the rank of what the body may return on its other paths. */
@@ -42,28 +49,49 @@ function fieldsFor(cx: Context, names: readonly string[], val: Val): Val[] {
   return names.map((name) => getField(cx, val as Val & { kind: "struct" }, name));
 }
 
-/** `text` is the body's. */
-export function contributeResult(cx: Context, reduce: Reduce, returned: Val, text: string): Output[] {
+/** `text` is the body's, and `combineOf` gives the function of the reducer at a position. */
+export function contributeResult(
+  cx: Context,
+  reducers: readonly NamedReducer[],
+  returned: Val,
+  text: string,
+  combineOf: (position: number) => Val,
+): Output[] {
   const result = dispatch(cx, settle(cx, returned), (option) => dereference(cx, option));
-  const entries: [string | undefined, ReduceOperator][] =
-    typeof reduce === "string" ? [[undefined, reduce]] : Object.entries(reduce);
   // A constant may have cut off every `return` with a value, which is no mistake.
   if (isUndefined(result) && !/\breturn\b *[^\s;}]/.test(text))
     cx.fail("The kernel has `reduce`, but its body returns nothing. Return each work item's contribution.");
-  const outputs = entries.map(([name, operator]): Output => {
-    const op = REDUCE_OPERATORS[operator];
-    return { name, op, type: isBitwise(op) ? "i32" : cx.real, ...(isLogical(operator) && { boolean: true }) };
-  });
-  const give = (val: Val): Val => {
-    const vals = typeof reduce === "string" ? [val] : fieldsFor(cx, Object.keys(reduce), val);
-    for (const [at, output] of outputs.entries()) {
-      const share = shareOf(cx, output, vals[at]!, rankOf(result));
-      outputs[at] = { ...output, type: share.type as Output["type"] };
-      cx.b.contribute(at, share);
+
+  const outputs: Output[] = [];
+  const records = new Map<RecordReduction, number>();
+  const item = reducers.every(({ how }) => isReduceOperator(how)) ? undefined : itemNumber(cx);
+  const takers = reducers.map(({ name, how }, position): ((val: Val) => void) => {
+    const first = outputs.length;
+    if (isReduceOperator(how)) {
+      const output = { name, ...outputFor(cx, how) };
+      outputs.push(output);
+      return (val) => {
+        const share = shareOf(cx, output, val, rankOf(result));
+        outputs[first] = { ...output, type: share.type as Output["type"] };
+        cx.b.contribute(first, share);
+      };
     }
+    const record =
+      typeof how === "string" ? argReduction(cx, name, how) : customReduction(cx, name, how, combineOf(position));
+    records.set(record, first);
+    outputs.push(...record.outputs.map((output) => ({ name, ...output })));
+    return (val) => {
+      for (const [at, value] of record.give(val, item!).entries()) cx.b.set(record.fields[at]!.given, value);
+    };
+  });
+
+  const names = reducers.flatMap(({ name }) => name ?? []);
+  dispatch(cx, result, (option) => {
+    if (isUndefined(option)) return UNDEFINED;
+    for (const [at, val] of (names.length > 0 ? fieldsFor(cx, names, option) : [option]).entries()) takers[at]!(val);
     return UNDEFINED;
-  };
-  dispatch(cx, result, (option) => (isUndefined(option) ? UNDEFINED : give(option)));
+  });
+  if (records.size > 0) emitCombining(cx, records);
   return outputs;
 }
 

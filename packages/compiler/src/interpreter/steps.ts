@@ -219,7 +219,8 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
       case "combine":
         return assign(result!.id, (r) => r[a]!);
       case "random":
-        throw new TypeError("The IR has a `random` statement that was not expanded");
+      case "field":
+        throw new TypeError(`The IR has a \`${statement.kind}\` statement that was not expanded`);
       case "clock":
         return assign(result!.id, () => (performance.now() * 1e6) >>> 0);
       case "contribute":

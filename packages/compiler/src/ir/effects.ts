@@ -37,6 +37,7 @@ export const EFFECTS: Readonly<Record<Statement["kind"], Effects>> = {
   shuffle: { removable: true, convergent: true },
   collective: { removable: true, convergent: true },
   random: { removable: true },
+  field: { writes: true },
   contribute: { writes: true },
   combine: { removable: true, convergent: true },
   halt: { terminates: true },

@@ -54,7 +54,8 @@ function head(statement: Statement): string {
 }
 
 const ATTRIBUTES = new Set([
-  ...["scope", "offset", "mask", "among", "across", "scans", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
+  ...["scope", "offset", "mask", "among", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
+  ...["across", "scans", "role", "field"],
   ...["implicit", "transient", "ownsRuns"],
 ]);
 

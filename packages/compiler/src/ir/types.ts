@@ -2,6 +2,7 @@
  * The IR that backends get. It is plain data with machine semantics: JavaScript's number rules and all checks are
  * already spelt out in it. The interpreter defines it.
  */
+import type { Passes } from "@offload-ts/core/internal";
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import type { Schedule } from "../schedule/types.ts";
 
@@ -336,6 +337,15 @@ export type Statement =
    * it out.
    */
   | Shape<"random", readonly [ordinal: Value], One>
+  /**
+   * Marks a field of a reduced record, as `frontend/combiners.ts` lays out. It gives some value in the range of its
+   * operands, or for "item" the work item's number. Backends never see it: `combineInPasses` replaces it.
+   */
+  | (Shape<"field", readonly Value[], One> & {
+      readonly role: "item" | "given" | "left" | "right" | "combined";
+      readonly field: number;
+      readonly ordered?: boolean;
+    })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
   /** An all-reduce over the lanes that share a work item, all of which reach it. Only the lane passes make it. */
@@ -411,6 +421,11 @@ export interface KernelIR {
    * @internal
    */
   readonly seeded?: true;
+  /**
+   * It reduces a record, and `params` ends in those of its passes.
+   * @internal
+   */
+  readonly passes?: Passes;
   /** The arrays that `body` touches. */
   readonly arrays: readonly ArrayRef[];
   readonly reductions: readonly Reduction[];

@@ -10,6 +10,7 @@ import type { KernelModule } from "../kernel-module.ts";
 import { accumulateInLoops } from "../passes/accumulation.ts";
 import { placeArrays } from "../passes/aliases.ts";
 import { makeUpdatesAtomic } from "../passes/atomic-updates.ts";
+import { combineInPasses } from "../passes/combine-in-passes.ts";
 import { contract } from "../passes/contraction.ts";
 import { raiseCountedLoops } from "../passes/counted-loops.ts";
 import { expandRandom } from "../passes/expand-random.ts";
@@ -46,5 +47,6 @@ export function forDecisions(wide: KernelModule, decisions: Decisions): KernelMo
   ir = after("expand-random", expandRandom(ir));
   ir = after("promote-scalars", promoteScalars(ir));
   ir = after("accumulate-in-loops", accumulateInLoops(ir));
+  ir = after("combine-in-passes", combineInPasses(ir));
   return { ...narrowed, ir };
 }

@@ -2,9 +2,8 @@
 import type { Statement } from "../ir/types.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { MAX_F32_WHOLE } from "../limits.ts";
-import { analyse } from "../ranges/analyse.ts";
+import { analyse, itemsIn } from "../ranges/analyse.ts";
 import type { Box } from "../ranges/box.ts";
-import { itemsIn } from "../ranges/decisions.ts";
 import { exactAmong, fractionsAmong } from "./demands.ts";
 import { binaryPlaces, CHOICES, exponentOf, inexactInF32 } from "./exactness.ts";
 import { graphOf, type Node, type Sink, sizeOf } from "./graph.ts";

@@ -39,6 +39,11 @@ export function lengthIn(box: Box, array: ArrayRef): Interval {
   return array.space === "global" ? box.values[array.param]! : interval(array.length);
 }
 
+/** The most work items in a launch. */
+export function itemsIn(ir: KernelIR, box: Box): number {
+  return [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
+}
+
 /** A longer part of a table stands for all of it, so that many loads from a long table are not slow to analyse. */
 const MAX_PART_LENGTH = 512;
 
@@ -198,6 +203,8 @@ function pass(
       known.define(result!, known.result(statement, result!.type, args), statement);
     } else if (statement.kind === "math") {
       if (reals) known.define(result!, realRange(statement.fn, statement.args, args, known.definitions));
+    } else if (statement.kind === "field") {
+      known.define(result!, args.reduce(hull, args[0] ?? interval(0, Math.min(itemsIn(ir, box), WHOLE.hi))));
     } else if (statement.kind === "random") {
       if (reals) known.define(result!, interval(0, 1));
     } else if (statement.kind === "input") {

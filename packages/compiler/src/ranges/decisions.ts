@@ -7,7 +7,7 @@ import type { KernelIR, Operator, Statement, StatementOf, Type, Value } from "..
 import { walk } from "../ir/walk.ts";
 import { MAX_WHOLE } from "../limits.ts";
 import { MultiMap } from "../multimap.ts";
-import { analyse, lengthIn } from "./analyse.ts";
+import { analyse, itemsIn, lengthIn } from "./analyse.ts";
 import type { Box } from "./box.ts";
 import { exchangedRange, isWholeSum } from "./collectives.ts";
 import { canOverflow } from "./environment.ts";
@@ -49,11 +49,6 @@ export function mayOverflow(ir: KernelIR, statement: Statement, args: readonly I
   if (statement.kind !== "compute") return false;
   const { op, results } = statement;
   return canOverflow(op, results[0].type) && magnitude(exactRange(op, "i64", args)) >= MAX_WHOLE;
-}
-
-/** The most work items in a launch. */
-export function itemsIn(ir: KernelIR, box: Box): number {
-  return [...box.range.map(({ hi }) => hi), ...(ir.threads ?? [])].reduce((a, b) => a * b);
 }
 
 export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
@@ -103,6 +98,7 @@ export function decide(ir: KernelIR, box: Box, checked: boolean): Decisions {
         return statement.sums ? { type, check: trips > statement.sums.block } : { type };
       }
       case "input":
+      case "field":
         return statement.results[0].type === "i64" ? { type: typeFor(of[statement.results[0].id]!) } : {};
       case "get":
       case "set":

@@ -212,8 +212,10 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
         b.exit(labels.get(statement.label)!);
         break;
       case "collective":
-      case "shuffle": {
-        const result = copy({ ...statement, results: [{ ...statement.results[0], type: first.type }] }, args)!;
+      case "shuffle":
+      case "field": {
+        const [wideResult] = statement.results;
+        const result = copy({ ...statement, results: [{ ...wideResult, type: decision.type ?? wideResult.type }] }, args)!;
         // A whole team's sum may reach -2^63, which has no opposite.
         if (decision.check) checkOverflow("add", args, b.op("max", result, -(2 ** 54)));
         return result;

@@ -70,7 +70,8 @@ export function paramsOfNest({ shared, columnWalks }: Nest): number[] {
 
 /** Undefined for a team kernel, whose author has scheduled it. */
 export function nestOf(raised: KernelIR): Nest | undefined {
-  if (raised.threads) return undefined;
+  // A kernel that reduces a record becomes a team kernel too.
+  if (raised.threads || contains(raised.body, ({ kind }) => kind === "field")) return undefined;
   const ir = markLoops(raised);
   const [affine, sliceOf, mentions] = [new Affine(ir, "exact"), slicer(ir.body), countMentions(ir.body)];
   const inputOf = (atom: number): Input | undefined => {

@@ -2,20 +2,30 @@ import type { LoopRange, NumberArray } from "@offload-ts/core/internal";
 import type { TypedArray } from "@offload-ts/core/plugin";
 
 export type ReduceOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^" | "&&" | "||";
-export type Reduce = ReduceOperator | Readonly<Record<string, ReduceOperator>>;
-export type Contribution = number | boolean | Record<string, number> | undefined;
+export type ArgOperator = "argmin" | "argmax";
+export type Reducer = ReduceOperator | ArgOperator | { identity: unknown; combine(a: never, b: never): unknown };
+export type Reduce = Reducer | Readonly<Record<string, Reducer>>;
 export type PlainArguments = Record<string, number | bigint | boolean | TypedArray>;
 
-export const REDUCTIONS: Record<ReduceOperator, { identity: number; join: (a: number, b: number) => number }> = {
-  "+": { identity: 0, join: (a, b) => a + b },
-  "*": { identity: 1, join: (a, b) => a * b },
-  min: { identity: Infinity, join: Math.min },
-  max: { identity: -Infinity, join: Math.max },
-  "&": { identity: -1, join: (a, b) => a & b },
-  "|": { identity: 0, join: (a, b) => a | b },
-  "^": { identity: 0, join: (a, b) => a ^ b },
-  "&&": { identity: 1, join: (a, b) => Number(Boolean(a && b)) },
-  "||": { identity: 0, join: (a, b) => Number(Boolean(a || b)) },
+export const REDUCTIONS: Record<ReduceOperator, { identity: number; combine: (a: number, b: number) => number }> = {
+  "+": { identity: 0, combine: (a, b) => a + b },
+  "*": { identity: 1, combine: (a, b) => a * b },
+  min: { identity: Infinity, combine: Math.min },
+  max: { identity: -Infinity, combine: Math.max },
+  "&": { identity: -1, combine: (a, b) => a & b },
+  "|": { identity: 0, combine: (a, b) => a | b },
+  "^": { identity: 0, combine: (a, b) => a ^ b },
+  "&&": { identity: 1, combine: (a, b) => Number(Boolean(a && b)) },
+  "||": { identity: 0, combine: (a, b) => Number(Boolean(a || b)) },
+};
+
+/** A polynomial hash, in which every item's place shows. */
+export const HASH = {
+  identity: { hash: 0, power: 1 },
+  combine: (a: { hash: number; power: number }, b: { hash: number; power: number }) => ({
+    hash: (Math.imul(a.hash, b.power) + b.hash) | 0,
+    power: Math.imul(a.power, b.power),
+  }),
 };
 
 type Atomic = (array: NumberArray, index: number, value: number, other: number) => number;
@@ -45,26 +55,39 @@ export function forEachIndex(range: LoopRange, visit: (i: number, j: number, k: 
   for (let i = 0; i < a; i++) for (let j = 0; j < b; j++) for (let k = 0; k < c; k++) visit(i, j, k);
 }
 
-export function fold(reduce: Reduce | undefined, contributions: readonly Contribution[]): Contribution {
+/** The lowest index of the best value, or of the first NaN. */
+function findBest(op: ArgOperator, values: readonly (number | undefined)[]): { value: number; index: number } {
+  const value = fold(op === "argmin" ? "min" : "max", values) as number;
+  const index = values.findIndex((each) => each === value || Object.is(each, value));
+  return { value: values[index] ?? value, index };
+}
+
+export function isReducer(reduce: Reduce): reduce is Reducer {
+  return typeof reduce === "string" || typeof reduce.combine === "function";
+}
+
+/** There is a contribution for each work item, in their order; undefined for one that gave nothing. */
+export function fold(reduce: Reduce | undefined, contributions: readonly unknown[]): unknown {
   if (reduce === undefined) return undefined;
-  const given = contributions.filter((contribution) => contribution !== undefined);
-  if (typeof reduce === "string") {
-    const { identity, join } = REDUCTIONS[reduce];
-    const total = (given as number[]).reduce((total, value) => join(total, value), identity);
-    return reduce === "&&" || reduce === "||" ? total !== 0 : total;
+  if (!isReducer(reduce)) {
+    const field = (key: string): unknown[] => contributions.map((record) => record && Reflect.get(record, key));
+    return Object.fromEntries(Object.entries(reduce).map(([key, reducer]) => [key, fold(reducer, field(key))]));
   }
-  const field = (key: string): number[] => given.map((record) => (record as Record<string, number>)[key]);
-  return Object.fromEntries(Object.entries(reduce).map(([key, op]) => [key, fold(op, field(key)) as number]));
+  if (reduce === "argmin" || reduce === "argmax") return findBest(reduce, contributions as number[]);
+  const { identity, combine } = typeof reduce === "string" ? REDUCTIONS[reduce] : reduce;
+  const given = contributions.filter((contribution) => contribution !== undefined) as never[];
+  const total = given.reduce((total, value) => combine(total as never, value), identity);
+  return reduce === "&&" || reduce === "||" ? total !== 0 : total;
 }
 
 /** Runs a loop kernel's body as the ordinary function that it is. */
 export function runPlain(
-  body: (args: PlainArguments, item: object) => Contribution,
+  body: (args: PlainArguments, item: object) => unknown,
   range: LoopRange,
   args: PlainArguments,
   reduce: Reduce | undefined,
-): Contribution {
-  const contributions: Contribution[] = [];
+): unknown {
+  const contributions: unknown[] = [];
   const item = { i: 0, j: 0, k: 0, ...ATOMICS };
   forEachIndex(range, (i, j, k) => {
     const contribution = body(args, Object.assign(item, { i, j, k }));

@@ -4,12 +4,12 @@ import type { NumberArray } from "@offload-ts/core/internal";
 import { describeError, show } from "../harness/check.ts";
 import { arrayOf } from "../harness/data.ts";
 import { compiler, f64, ieee, missingFrom, type Need, team } from "../harness/needs.ts";
-import { ATOMICS, type Contribution, cloneArguments, fold, type PlainArguments } from "../harness/plain.ts";
+import { ATOMICS, cloneArguments, fold, type PlainArguments } from "../harness/plain.ts";
 import { untypedKernel, untypedRun } from "../harness/trial.ts";
 import { execute } from "./execute.ts";
 import { type Expectation, wholeBuffer } from "./expectation.ts";
 import type { Value } from "./oracle.ts";
-import { type Program, sourceOf } from "./program.ts";
+import { type Program, seedOf, sourceOf } from "./program.ts";
 import { Real } from "./reals.ts";
 
 /** Something that runs programs. */
@@ -38,7 +38,7 @@ export const plainJavaScript: Subject = {
         throw error;
       },
     });
-    return fold(program.options.reduce, returned as Contribution[]);
+    return fold(program.options.reduce, returned);
   },
 };
 
@@ -68,7 +68,8 @@ export function deviceSubject(runtime: Runtime, device: Device): Subject {
         if (event.type === "fallback") fallback = event.reason;
       });
       const range = program.options.threads ? { teams: program.range } : program.range;
-      const launch = (values: PlainArguments): Promise<unknown> => untypedRun(device, kernelOf(program), range, values);
+      const launch = (values: PlainArguments): Promise<unknown> =>
+        untypedRun(device, kernelOf(program), range, values, { seed: seedOf(program) });
       if (program.earlierArgs) await launch(cloneArguments(program.earlierArgs)).catch(() => undefined);
       const result = await launch(args).finally(unsubscribe);
       if (fallback !== undefined) throw new Error(`It fell back to the CPU: ${fallback}`);
@@ -83,8 +84,8 @@ export interface Difference {
   readonly message: string;
 }
 
-function allows(expected: Value, actual: unknown): boolean {
-  return typeof actual === "number" && (expected instanceof Real ? expected.allows(actual) : expected === actual);
+function allows(expected: Value | boolean, actual: unknown): boolean {
+  return expected instanceof Real ? typeof actual === "number" && expected.allows(actual) : expected === actual;
 }
 
 function wrongValue(args: PlainArguments, result: unknown, { buffers, results }: Expectation): string | undefined {
@@ -96,7 +97,7 @@ function wrongValue(args: PlainArguments, result: unknown, { buffers, results }:
     if (at >= 0) return `${name}[${index}] is ${show(actual[at])}, not ${expected[at]}`;
   }
   for (const [key, expected] of Object.entries(results)) {
-    const actual = key ? Reflect.get(result as object, key) : result;
+    const actual = key ? key.split(".").reduce((part, name) => Reflect.get(part as object, name), result) : result;
     if (!allows(expected, actual)) return `the result${key && `.${key}`} is ${show(actual)}, not ${expected}`;
   }
   return undefined;

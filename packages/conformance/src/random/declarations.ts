@@ -33,6 +33,12 @@ export function declareVariable(scope: Scope): Tree {
   return statement(`${mutable ? choices.pick(["let", "let", "var"]) : "const"} ${name} = $0;`, initial);
 }
 
+function declareRandom(scope: Scope): Tree {
+  const name = freshName(scope, "r");
+  scope.variables.push({ name, kind: "real", bits: 0, mutable: true });
+  return statement([`let ${name} = Math.random();`, `let ${name} = o.literal(Math.random());`]);
+}
+
 function declareRecord(scope: Scope): Tree {
   const { choices } = scope.plan;
   const kinds = [numberKind(scope), numberKind(scope)];
@@ -90,6 +96,7 @@ export function declaration(scope: Scope): Tree {
   return scope.plan.choices.weighted([
     [10, () => declareVariable(scope)],
     [hasDoubles(scope) && 2, () => declareExtreme(scope)],
+    [scope.plan.real !== undefined && 1.5, () => declareRandom(scope)],
     [1.5, () => declareRecord(scope)],
     [1.2, () => declareReplaceable(scope)],
     [1.2, () => declareTypedArray(scope)],

@@ -1,7 +1,7 @@
 import type { ErrorCode } from "@offload-ts/core";
 import type { NumberArray, NumberType } from "@offload-ts/core/internal";
 import { elementTypeOf } from "@offload-ts/core/internal";
-import { cloneArguments, fold, type ReduceOperator, viewLike } from "../harness/plain.ts";
+import { cloneArguments, fold, isReducer, type Reducer, viewLike } from "../harness/plain.ts";
 import { execute } from "./execute.ts";
 import { Oracle, VARIED, type Value, View } from "./oracle.ts";
 import { type Program, sourceOf } from "./program.ts";
@@ -17,8 +17,8 @@ export interface Expectation {
   readonly metSubnormal: boolean;
   /** For each array, the elements of its whole buffer. */
   readonly buffers: Readonly<Record<string, ArrayLike<Value>>>;
-  /** For each reduction; a lone one has the key "". */
-  readonly results: Readonly<Record<string, Value>>;
+  /** For each part of the result, by its keys with dots between. */
+  readonly results: Readonly<Record<string, Value | boolean>>;
 }
 
 export function wholeBuffer(array: NumberArray): NumberArray {
@@ -57,14 +57,20 @@ function realSum(terms: readonly Real[], { reals }: Oracle): Real {
   return new Real(sum(({ low }) => low) - error, sum(({ high }) => high) + error);
 }
 
-function reduced(operator: ReduceOperator, values: readonly Value[], oracle: Oracle): Value {
+function reduced(operator: Reducer, given: readonly unknown[], oracle: Oracle): unknown {
+  const values = given.filter((value) => value !== undefined) as Value[];
   if (!(values[0] instanceof Real)) {
     const size = operator === "+" ? (values as number[]).reduce((total, value) => total + Math.abs(value), 0) : 0;
     if (size >= 2 ** 53) throw new Undecided();
-    return fold(operator, values as number[]) as number;
+    return fold(operator, given);
   }
   if (operator === "+") return realSum(values as Real[], oracle);
   return values.reduce((a, b) => oracle.binary(operator as "min" | "max", a, b));
+}
+
+function partsOf(result: unknown, path: readonly string[] = []): [string, Value | boolean][] {
+  if (typeof result !== "object" || result instanceof Real) return [[path.join("."), result as Value]];
+  return Object.entries(result!).flatMap(([key, inner]) => partsOf(inner, [...path, key]));
 }
 
 function consult(program: Program, oracle: Oracle): Expectation {
@@ -75,6 +81,7 @@ function consult(program: Program, oracle: Oracle): Expectation {
     args,
     oracle,
     item: {},
+    fold: (operator, values) => reduced(operator, values, oracle),
     teamArray: (type, length) => oracle.zeros(type, length),
     thrown(error) {
       if (!(error instanceof Error) || error.message !== "planned") throw error;
@@ -82,10 +89,13 @@ function consult(program: Program, oracle: Oracle): Expectation {
     },
   });
   const { faults } = oracle;
-  const operators = Object.entries(typeof reduce === "string" ? { "": reduce } : reduce);
-  const field = (key: string): Value[] => returned.map((value) => (key ? Reflect.get(value as object, key) : value));
+  const field = (key: string): unknown[] => returned.map((value) => value && Reflect.get(value, key));
   const views = Object.entries(args).filter((entry): entry is [string, View] => entry[1] instanceof View);
-  const results = Object.fromEntries(operators.map(([key, operator]) => [key, reduced(operator, field(key), oracle)]));
+  const results = Object.fromEntries(
+    isReducer(reduce)
+      ? partsOf(reduced(reduce, returned, oracle))
+      : Object.entries(reduce).flatMap(([key, reducer]) => partsOf(reduced(reducer, field(key), oracle), [key])),
+  );
   return {
     faults,
     mustFail: faults.has("BOUNDS") || faults.has("THROWN"),

@@ -1,17 +1,17 @@
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { arrayOf } from "../harness/data.ts";
-import type { Reduce, ReduceOperator } from "../harness/plain.ts";
+import type { Reduce } from "../harness/plain.ts";
 import { Arguments } from "./arguments.ts";
 import { Choices } from "./choices.ts";
-import { declareVariable, numberKind, valueWithin } from "./declarations.ts";
+import { declareVariable } from "./declarations.ts";
 import { observation, storeOutput } from "./effects.ts";
 import { type Expectation, expectationOf } from "./expectation.ts";
-import { condition } from "./expressions.ts";
 import { type Geometry, gridGeometry, smallGeometry, teamGeometry } from "./geometry.ts";
 import type { Program } from "./program.ts";
+import { reducerFor } from "./reducers.ts";
 import { bitsOf, freshName, INTEGER_TYPES, nested, type Plan, type Scope, type Variable } from "./scope.ts";
 import { arrowFunction, statements } from "./statements.ts";
-import { teamPhase } from "./teams.ts";
+import { teamExchange, teamPhase } from "./teams.ts";
 import { block, fixed, type Tree } from "./tree.ts";
 
 const HAZARDS = ["bounds", "bounds", "overflow", "overflow", "throw"] as const;
@@ -37,22 +37,14 @@ function outerValues(scope: Scope): Map<string, Tree> {
 function reductionFor(scope: Scope): { reduce?: Reduce; leave: (scope: Scope) => Tree } {
   const { choices } = scope.plan;
   if (choices.chance(0.7)) return { leave: () => fixed("return;") };
-  const [first, second] = [0, 1].map(() => {
-    const kind = numberKind(scope);
-    const operator = choices.pick<ReduceOperator>(
-      kind === "real" ? ["+", "min", "max"] : ["+", "+", "*", "min", "max", "&", "|", "^"],
-    );
-    const contribution = (at: Scope): Tree =>
-      operator === "*" ? fixed("$0 ? -1 : 1", condition(at, 2)) : valueWithin(at, kind, operator === "+" ? 38 : 52);
-    return { operator, contribution };
-  });
+  const [first, second] = [reducerFor(scope), reducerFor(scope)];
   const isRecord = choices.chance(0.4);
   const leave = (at: Scope): Tree => {
     if (at.depth > 0 && choices.chance(0.3)) return fixed("return;");
     if (!isRecord) return fixed("return $0;", first.contribution(at));
     return fixed("return { a: $0, b: $1 };", first.contribution(at), second.contribution(at));
   };
-  return { reduce: isRecord ? { a: first.operator, b: second.operator } : first.operator, leave };
+  return { reduce: isRecord ? { a: first.reducer, b: second.reducer } : first.reducer, leave };
 }
 
 function constants(kind: Variable["kind"], bits: number, ...names: string[]): Variable[] {
@@ -83,7 +75,8 @@ function irregularBody(scope: Scope, leave: Scope["leave"], { threads, cols }: G
   const given = scope.variables.length;
   plan.statementsLeft = plan.choices.chance(0.92) ? plan.choices.between(2, 10) : plan.choices.between(10, 30);
   const start = [declareVariable(scope), declareVariable(scope)];
-  for (let phases = threads ? plan.choices.between(1, 2) : 0; phases > 0; phases--) start.push(teamPhase(scope, cols));
+  for (let phases = threads ? plan.choices.between(1, 3) : 0; phases > 0; phases--)
+    start.push(plan.choices.chance(0.4) ? teamExchange(scope) : teamPhase(scope, cols));
   const early = scope.variables.slice(given);
   return [
     ...start,

@@ -27,7 +27,21 @@ export interface Program {
   readonly trees: readonly Tree[];
 }
 
-const ITEM_NAMES = ["i", "j", "k", "team", "teams", "thread", "shared", "barrier", ...Object.keys(ATOMICS)];
+const TEAM_NAMES = ["team", "teams", "thread", "shared", "barrier", "teamReduce", "teamScan", "subgroup"];
+const ITEM_NAMES = ["i", "j", "k", ...TEAM_NAMES, ...Object.keys(ATOMICS)];
+
+/** For `Math.random`. */
+export function seedOf({ range }: Program): number {
+  return (range[0] - 3) * 0x9e3779b97;
+}
+
+/** As JSON, but with functions as their text. */
+function textOf(value: unknown): string {
+  if (typeof value !== "object" || Array.isArray(value))
+    return typeof value === "function" ? String(value) : JSON.stringify(value);
+  const fields = Object.entries(value!).map(([name, inner]) => `${name}: ${textOf(inner)}`);
+  return `{ ${fields.join(", ")} }`;
+}
 
 function namesIn(text: string, names: readonly string[]): string[] {
   const words = new Set(text.match(/\w+/g));
@@ -36,16 +50,18 @@ function namesIn(text: string, names: readonly string[]): string[] {
 
 /**
  * The body of a function of `kernel`, `helper` and `o` that returns the kernel. To run as JavaScript, the kernel's
- * body becomes a generator that yields at each barrier.
+ * body becomes a generator that yields at each barrier, and each team or subgroup operation.
  */
 export function sourceOf(program: Program, reader: "compiler" | "javascript" | "oracle"): string {
   const { params, outerNames } = program;
   const [body, ...outer] = program.trees.map((tree) => spell(tree, reader === "oracle" ? "checked" : "plain"));
   const uses = (text: string): string => `() => [${namesIn(text, outerNames).join(", ")}]`;
   const lists = `({ ${Object.keys(params).join(", ")} }, { ${namesIn(body, ITEM_NAMES).join(", ")} })`;
-  const code =
-    reader === "compiler" ? `${lists} => ${body}` : `function* ${lists} ${body.replaceAll("barrier();", "yield;")}`;
-  const options = Object.entries(program.options).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  const yielding = body
+    .replaceAll("barrier();", "yield;")
+    .replace(/(teamReduce|teamScan|subgroup\.\w+)\(/g, "yield $&");
+  const code = reader === "compiler" ? `${lists} => ${body}` : `function* ${lists} ${yielding}`;
+  const options = Object.entries(program.options).map(([name, value]) => `${name}: ${textOf(value)}`);
   let source = `return kernel(${JSON.stringify(params)}, ${code}, { ${[...options, `uses: ${uses(body)}`].join(", ")} });`;
   for (let index = outer.length - 1; index >= 0; index--) {
     const [name, text] = [outerNames[index], outer[index]];

@@ -1,11 +1,38 @@
 import { accumulate, DEPTH } from "./effects.ts";
 import { value, wholeValue } from "./expressions.ts";
+import { operatorFor } from "./reducers.ts";
 import { bitsOf, freshName, INTEGER_TYPES, isRealType, nested, type Scope } from "./scope.ts";
 import { statements } from "./statements.ts";
 import { block, fixed, statement, type Tree } from "./tree.ts";
 
 /** Conditions and counts that are the same for all of a team. */
 const UNIFORM = ["2", "(w & 3)", "(team.x % 3)", "((team.x + team.y + w) & 1)"];
+
+/** Nothing, or the head of a branch or a loop that all of a team take alike. */
+function uniformHead(scope: Scope): string {
+  const { choices } = scope.plan;
+  const [round, uniform] = [freshName(scope, "k"), choices.pick(UNIFORM)];
+  return choices.pick(["", `if (${uniform}) `, `for (let ${round} = 0; ${round} < ${uniform}; ${round}++) `]);
+}
+
+/** One team or subgroup operation. */
+export function teamExchange(scope: Scope): Tree {
+  const { choices } = scope.plan;
+  const { reducer, kind, contribution } = operatorFor(scope);
+  const [name, result] = [freshName(scope, "both"), freshName(scope, "got")];
+  const calls = ["teamReduce", "teamScan", "subgroup.reduce"].map((each) => `${each}("${reducer}", $0)`);
+  const votes = kind === "bool" ? ["subgroup.any($0)", "subgroup.all($0)"] : [];
+  const call = choices.pick([...calls, ...votes, "subgroup.shuffle($0, $1 | 0)"]);
+  const narrowed = kind === "whole" ? choices.pick([" | 0", " % 1000003"]) : "";
+  const first = fixed(`$0${narrowed}`, value(scope, kind, 0));
+  scope.variables.push({ name: result, kind, bits: 32, mutable: true });
+  const exchange = fixed(
+    `const ${name} = ${call};\n${result} = ${name}${narrowed};`,
+    contribution(scope),
+    wholeValue(scope, 1),
+  );
+  return statement(`let ${result} = $0;\n${uniformHead(scope)}$1`, first, block([exchange]));
+}
 
 /**
  * One use of team memory. Each thread writes its own element `t`, or changes any by atomics; after a barrier all may
@@ -16,7 +43,7 @@ export function teamPhase(scope: Scope, threads: number): Tree {
   const atomic = threads >= 4 && choices.chance(0.25);
   const type = atomic ? "i32" : real && choices.chance(0.4) ? real : choices.pick(INTEGER_TYPES);
   const kind = isRealType(type) ? "real" : "whole";
-  const [name, round, result] = [freshName(scope, "common"), freshName(scope, "k"), freshName(scope, "got")];
+  const [name, result] = [freshName(scope, "common"), freshName(scope, "got")];
   const first = value(scope, kind, 0);
   scope.variables.push({ name: result, kind, bits: 32, mutable: true });
 
@@ -37,8 +64,6 @@ export function teamPhase(scope: Scope, threads: number): Tree {
   reading.arrays.push({ name, kind, bits: bitsOf(type), length: threads, role: "table" });
   steps.push(...statements(reading, 2), fixed("barrier();"));
 
-  const uniform = choices.pick(UNIFORM);
-  const around = choices.pick(["", `if (${uniform}) `, `for (let ${round} = 0; ${round} < ${uniform}; ${round}++) `]);
-  const spelling = `const ${name} = shared("${type}", ${threads});\nlet ${result} = $0;\n${around}$1`;
+  const spelling = `const ${name} = shared("${type}", ${threads});\nlet ${result} = $0;\n${uniformHead(scope)}$1`;
   return statement(spelling, kind === "whole" ? fixed("$0 | 0", first) : first, block(steps));
 }

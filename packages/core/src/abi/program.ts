@@ -59,6 +59,15 @@ export interface LaunchFacts {
 /** The partial results of one reduction, in an order that is the same on every run. */
 export type Partials = Float32Array | Float64Array | Int32Array | BigInt64Array;
 
+/** A program that reduces a record is a team kernel, which core launches once or twice with more parameters. */
+export interface Passes {
+  readonly threads: Dim3;
+  /** The 32-bit words of a record. */
+  readonly words: number;
+  /** Records must be combined in the order of their work items. */
+  readonly ordered: boolean;
+}
+
 /** A kernel specialised for a family of launches. One object serves the whole family, so it is a cache key. */
 export interface Program {
   /** Opaque to core. Backends read it as a `KernelIR` of `@offload-ts/compiler/ir`. */
@@ -72,6 +81,8 @@ export interface Program {
   readonly teamMemoryBytes: number;
   /** It calls `Math.random`, so its entry has two more parameters than its kernel: the `u32` words of the seed. */
   readonly seeded?: boolean | undefined;
+  /** Core sees to these: each is an ordinary launch to a plugin. */
+  readonly passes?: Passes | undefined;
   /** False when no check and no `throw` is left in it. */
   readonly canFault: boolean;
   /** The error for a fault that the device reported. */
@@ -125,6 +136,10 @@ export interface Site {
 export interface Output {
   /** Its key in a record. */
   readonly name?: string | undefined;
+  /** Its place in a result that is an object or an array. */
+  readonly path?: readonly (string | number)[] | undefined;
+  /** Its value for an empty launch, if that is not the operator's identity. It is text, since JSON lacks the infinities. */
+  readonly empty?: string | undefined;
   readonly op: "add" | "mul" | "min" | "max" | "and" | "or" | "xor";
   readonly type: "i32" | "i64" | "f32" | "f64";
   /** The result is whether the total is other than 0. */
@@ -137,7 +152,7 @@ export interface Output {
 
 /** All of a program but its code, as plain data. */
 export interface ProgramDescription
-  extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "seeded" | "canFault"> {
+  extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "seeded" | "passes" | "canFault"> {
   readonly sites: readonly Site[];
   readonly outputs: readonly Output[];
 }

@@ -6,6 +6,7 @@ import { areFieldTypes, type FieldTypes } from "../data/struct-layout.ts";
 /** The index of a bundle; one of version 1 has no `axes` or `scalar`. It is made at need, since most programs load no bundle. */
 export function indexSchema() {
   const size = z.int().check(z.nonnegative());
+  const count = z.int().check(z.positive(), z.maximum(2 ** 16));
   const extents = z.tuple([size, size, size]);
   const param = z.union([
     z.object({ name: z.string(), array: z.literal(false), type: z.enum(["f32", "f64", "i32", "u32", "bool"]) }),
@@ -32,6 +33,8 @@ export function indexSchema() {
   });
   const output = z.object({
     name: z.optional(z.string()),
+    path: z.optional(z.array(z.union([z.string(), size])).check(z.maxLength(8))),
+    empty: z.optional(z.string()),
     op: z.enum(["add", "mul", "min", "max", "and", "or", "xor"]),
     type: z.enum(["i32", "i64", "f32", "f64"]),
     boolean: z.optional(z.boolean()),
@@ -54,6 +57,7 @@ export function indexSchema() {
       usesF64: z.boolean(),
       teamMemoryBytes: size,
       seeded: z.optional(z.boolean()),
+      passes: z.optional(z.object({ threads: z.tuple([count, count, count]), words: count, ordered: z.boolean() })),
       canFault: z.boolean(),
       sites: z.array(site),
       outputs: z.array(output),

@@ -81,17 +81,31 @@ function total(kernel: string, output: Output, parts: readonly Partials[]): numb
   );
 }
 
+type Key = string | number;
+
+/** Makes a result of totals. `places` has the position of each that lies in it, with the keys that lead there. */
+function assembler(places: readonly (readonly [number, ...Key[]])[]): (totals: readonly unknown[]) => unknown {
+  const [first, firstKey] = places[0]!;
+  if (firstKey === undefined) return (totals) => totals[first];
+  const parts = [...new Set(places.map(([, key]) => key!))].map((key) => {
+    const inner = places.filter(([, own]) => own === key).map(([at, , ...rest]) => [at, ...rest] as const);
+    return { key, assemble: assembler(inner) };
+  });
+  if (typeof firstKey === "number") return (totals) => parts.map(({ assemble }) => assemble(totals));
+  return (totals) => Object.fromEntries(parts.map(({ key, assemble }) => [key, assemble(totals)]));
+}
+
 export function finisher(kernel: string, outputs: readonly Output[]): (partials: readonly Partials[]) => unknown {
   const counts = outputs.map((output) => partsOf(output).length);
+  const assemble = assembler(outputs.map(({ name, path = [] }, at) => [at, ...(name === undefined ? [] : [name]), ...path]));
   return (partials) => {
     let next = 0;
     const totals = outputs.map((output, at) => {
       next += counts[at]!;
-      const result = total(kernel, output, partials.slice(next - counts[at]!, next));
+      const isPreset = partials.length === 0 && output.empty !== undefined;
+      const result = isPreset ? Number(output.empty) : total(kernel, output, partials.slice(next - counts[at]!, next));
       return output.boolean ? result !== 0 : result;
     });
-    return outputs[0]!.name === undefined
-      ? totals[0]!
-      : Object.fromEntries(outputs.map(({ name }, at) => [name, totals[at]]));
+    return assemble(totals);
   };
 }

@@ -127,3 +127,30 @@ await device.finish().catch((error: unknown) => {
   // @ts-expect-error no such code
   if (error instanceof OffloadError) return error.code === "OOPS";
 });
+
+// So are those of other reductions, and the parameters of a combiner.
+const summary = kernel({ x: "f32[]" }, ({ x }, { i }) => ({ best: x[i]!, any: i > 1, span: { low: x[i]! } }), {
+  reduce: {
+    best: "argmax",
+    any: "||",
+    span: { identity: { low: Infinity }, combine: (a, b) => ({ low: Math.min(a.low, b.low) }) },
+  },
+});
+type Summary = { best: { value: number; index: number }; any: boolean; span: { low: number } };
+typeOf(await device.run(summary, 4, { x }, { seed: 1 })).is<Summary>(true);
+const affine = kernel({}, (_, { i }) => [2, i], {
+  reduce: { identity: [1, 0], combine: ([a, b], [c, d]) => [a! * c!, b! * c! + d!] },
+});
+typeOf(await device.run(affine, 4, {})).is<[number, number]>(true);
+// @ts-expect-error the body's result has another shape than the identity
+kernel({}, () => ({ high: 1 }), { reduce: { identity: { low: 0 }, combine: (a) => a } });
+kernel(
+  {},
+  (_, { teamReduce, teamScan, subgroup }) => {
+    typeOf(teamReduce("||", subgroup.lane > 3)).is<boolean>(true);
+    typeOf(teamScan("+", subgroup.shuffle(1, 0))).is<number>(true);
+    // @ts-expect-error no such operator
+    subgroup.reduce("-", 1);
+  },
+  { threads: [64] },
+);

@@ -7,6 +7,7 @@ import { bigInts } from "./bigints.ts";
 import { bitCasts } from "./bit-casts.ts";
 import { classes } from "./classes.ts";
 import { collectives } from "./collectives.ts";
+import { combiners } from "./combiners.ts";
 import { contraction } from "./contraction.ts";
 import { controlFlow } from "./control-flow.ts";
 import { doubles } from "./doubles.ts";
@@ -52,6 +53,7 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   shapes,
   structs,
   reductions,
+  combiners,
   teams,
   collectives,
   atomics,

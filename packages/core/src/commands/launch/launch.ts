@@ -1,6 +1,6 @@
 import type { Awaitable, Launch, Report, Total } from "../../abi/plugin.ts";
 import type { Partials } from "../../abi/program.ts";
-import { drive, type Steps } from "../../awaitable.ts";
+import { drive, resultOf, type Steps } from "../../awaitable.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { HostBuffer } from "../../memory/host-buffer.ts";
@@ -12,6 +12,7 @@ import { submitObserved, type Work } from "../../scheduler/observe.ts";
 import { Command, type Executor, type Operation } from "../../scheduler/operation.ts";
 import { factsOf } from "./arguments.ts";
 import { fallBack } from "./fallback.ts";
+import { submitPasses } from "./passes.ts";
 import { type Placed, type PlacedArgument, type Staging, stage } from "./placement.ts";
 import { type LaunchCall, type Plan, planLaunch } from "./plan.ts";
 import { withSeed } from "./seed.ts";
@@ -130,6 +131,11 @@ export class KernelLaunch {
     this.#isLocated = this.plan.isResident;
     const launch = { entry, range, threads, sharedBytes, args, report: new LaunchReport(operation, this), signal };
     operation.engaged = program === undefined ? "foreign" : "generated";
+    if (program?.passes !== undefined) {
+      const submit = (pass: Launch): Steps =>
+        submitObservedLaunch(queue, pass, this.plan.arrays, (stream) => driver.launch(handle, pass, stream));
+      return this.#finish(operation, staging, submitPasses(operation, this.plan.device, launch, submit));
+    }
     let pending: Awaitable<void>;
     try {
       pending = driver.events.active
@@ -139,16 +145,16 @@ export class KernelLaunch {
       return this.#fallBack(operation, error);
     }
     if (pending !== undefined || staging !== undefined || signal !== undefined || program?.finishCanThrow) {
-      return this.#finish(operation, staging, pending);
+      return this.#finish(operation, staging, resultOf(pending));
     }
     this.#count(operation);
     return undefined;
   }
 
-  *#finish(operation: Operation, staging: Staging | undefined, pending: Awaitable<void>): Steps<unknown> {
+  *#finish(operation: Operation, staging: Staging | undefined, submission: Steps): Steps<unknown> {
     const { queue, signal } = operation;
     try {
-      yield pending;
+      yield* submission;
     } catch (error) {
       return yield* this.#fallBack(operation, error);
     }

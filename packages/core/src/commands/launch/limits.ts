@@ -12,6 +12,8 @@ export interface Demands {
   readonly args: readonly Argument[];
 }
 
+const ONE_TEAM: Dim3 = [1, 1, 1];
+
 /** Why a launch is beyond a device, with both figures; undefined if it is not. */
 export function exceededLimit({ limits, numberTypes }: Manifest, demands: Demands): string | undefined {
   const { shape, program, args } = demands;
@@ -27,7 +29,8 @@ export function exceededLimit({ limits, numberTypes }: Manifest, demands: Demand
       `is ${limits.arrayBytes}. Launch it on subarrays`
     );
   }
-  const { threads, range } = shape;
+  // Core gives the passes of a program few teams.
+  const { threads, range } = program?.passes ? { threads: program.passes.threads, range: ONE_TEAM } : shape;
   if (threads === undefined) return undefined;
   if (volume(threads) > limits.threadsPerTeam) {
     return `its teams have ${volume(threads)} threads, and the device's limit is ${limits.threadsPerTeam}`;

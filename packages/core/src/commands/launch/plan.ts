@@ -13,6 +13,7 @@ import type { Use } from "../../scheduler/operation.ts";
 import { type Choice, choiceFor } from "../tuning/choice.ts";
 import { type Argument, type Definition, labelsOf } from "./arguments.ts";
 import { exceededLimit } from "./limits.ts";
+import { firstPassOf } from "./passes.ts";
 import { isArray, type Mapped, type Placed, type PlacedArgument, place } from "./placement.ts";
 import { type Shape, volume } from "./range.ts";
 import { withSeed } from "./seed.ts";
@@ -100,17 +101,14 @@ export function planLaunch(device: DeviceState, call: LaunchCall, options: PlanO
 }
 
 /** Has the plugin build what this launch would build beyond its loaded module. */
-export function prepareLaunch({ driver }: DeviceState, { entry, source }: Slot, call: LaunchCall): Awaitable<void> {
+export function prepareLaunch(device: DeviceState, { entry, source }: Slot, call: LaunchCall): Awaitable<void> {
+  const { driver } = device;
   if (driver.plugin.prepare === undefined) return undefined;
   const { range, threads, sharedBytes } = call.shape;
   const args = call.args.map((arg) => (isArray(arg) ? { length: arg.length, span: undefined, host: undefined } : arg));
-  return driver.call("prepare", source.module!.handle, {
-    entry,
-    range,
-    threads,
-    sharedBytes,
-    args: withSeed(entry, args),
-  });
+  const own = { range, threads, args: withSeed(entry, args) };
+  const first = entry.program?.passes ? firstPassOf(device, entry.program.passes, own) : own;
+  return driver.call("prepare", source.module!.handle, { entry, sharedBytes, ...first });
 }
 
 /** Undefined for a kernel from images. */

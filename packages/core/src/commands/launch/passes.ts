@@ -1,0 +1,119 @@
+/** Launches a program that reduces a record: once over the work items, and then over the records that its teams have left. */
+import type { Manifest } from "../../abi/manifest.ts";
+import type { ArrayArgument, Launch, Report } from "../../abi/plugin.ts";
+import type { Partials, Passes } from "../../abi/program.ts";
+import type { Steps } from "../../awaitable.ts";
+import type { DeviceState } from "../../memory/device.ts";
+import { Storage } from "../../memory/storage.ts";
+import { allocate } from "../../memory/transfer.ts";
+import { PASS_SCALARS } from "../../program/supplied.ts";
+import type { Operation } from "../../scheduler/operation.ts";
+import { volume } from "./range.ts";
+
+/** How many teams keep a device busy, and how many neighbours a thread takes before its team combines. */
+interface Grain {
+  readonly teams: number;
+  readonly orderedRun: number;
+  readonly freeRun: number;
+}
+
+/**
+ * A GPU's ordered runs are short, so that a subgroup's loads stay within its cache. A CPU's are no power of two, so that
+ * its lanes fall in different cache sets. A simulator takes every path in a small launch.
+ */
+const GRAINS = {
+  gpu: { teams: 4096, orderedRun: 16, freeRun: 2 ** 16 },
+  cpu: { teams: 256, orderedRun: 528, freeRun: 512 },
+  simulated: { teams: 6, orderedRun: 3, freeRun: 3 },
+} satisfies Record<string, Grain>;
+
+/** Shares are passed as words. */
+const MAX_SHARE = 2 ** 30;
+
+type Geometry<Memory = unknown> = Pick<Launch<Memory>, "range" | "threads" | "args">;
+
+interface Pass {
+  readonly teams: number;
+  /** How many work items, teams of the user's or stored records a team takes at a time, and in all. */
+  readonly step: number;
+  readonly share: number;
+  /** How many records it reads; 0 for the first pass. */
+  readonly stored: number;
+}
+
+/** They depend on the launch and the kind of device alone, so each run groups its records in the same way. */
+function passesOf({ kind, simulated }: Manifest, { threads, ordered }: Passes, launch: Geometry): Pass[] {
+  const grain = simulated ? GRAINS.simulated : kind === "cpu" ? GRAINS.cpu : GRAINS.gpu;
+  const [count, size] = [volume(launch.range), volume(threads)];
+  const fairShare = Math.min(Math.ceil(count / grain.teams), MAX_SHARE);
+  const run = Math.min(Math.ceil(fairShare / size), ordered ? grain.orderedRun : grain.freeRun);
+  const step = launch.threads === undefined ? run * size : 1;
+  const share = Math.ceil(fairShare / step) * step;
+  const teams = Math.ceil(count / share);
+  const all = Math.ceil(teams / size) * size;
+  const first = { teams, step, share, stored: 0 };
+  return teams === 1 ? [first] : [first, { teams: 1, step: all, share: all, stored: teams }];
+}
+
+function geometryOf<Memory>(
+  { threads }: Passes,
+  { range, args }: Geometry<Memory>,
+  pass: Pass,
+  records: ArrayArgument<Memory>,
+): Geometry<Memory> {
+  const scalars = { ...pass, extent0: range[0], extent1: range[1], extent2: range[2] };
+  return { range: [pass.teams, 1, 1], threads, args: [...args, records, ...PASS_SCALARS.map((name) => scalars[name])] };
+}
+
+/** The first pass of a launch, with no memory, as `prepare` gives it to a plugin. */
+export function firstPassOf({ manifest }: DeviceState, passes: Passes, launch: Geometry<never>): Geometry<never> {
+  const [first] = passesOf(manifest, passes, launch) as [Pass];
+  return geometryOf(passes, launch, first, { length: first.teams * passes.words, span: undefined, host: undefined });
+}
+
+function joined(earlier: Partials, later: Partials): Partials {
+  const both = new (later.constructor as Float64ArrayConstructor)(earlier.length + later.length);
+  both.set(earlier as Float64Array);
+  both.set(later as Float64Array, earlier.length);
+  return both;
+}
+
+/** A report for each of two passes. Together they give `report` the partial results of both, once. */
+function splitReport(report: Report): Report[] {
+  let earlier: readonly Partials[] = [];
+  const taking = (partials: Report["partials"]): Report => ({
+    fault: (site, low, high) => report.fault(site, low, high),
+    log: (site, words) => report.log(site, words),
+    dropped: (lines) => report.dropped(lines),
+    partials,
+  });
+  return [
+    taking((lists) => {
+      earlier = lists.map((list) => list.slice());
+    }),
+    taking((lists) => report.partials(earlier.map((list, at) => joined(list, lists[at]!)))),
+  ];
+}
+
+export function* submitPasses(
+  operation: Operation,
+  device: DeviceState,
+  launch: Launch,
+  submit: (pass: Launch) => Steps,
+): Steps {
+  const { queue, signal } = operation;
+  const passes = launch.entry.program!.passes!;
+  const planned = passesOf(device.manifest, passes, launch);
+  const length = planned[0]!.teams * passes.words;
+  const storage = new Storage(device, { start: 0, end: 4 * length });
+  operation.keep(storage);
+  yield* allocate(queue, storage);
+  const records = { length, span: storage.span(0, 4 * length), host: undefined };
+  const reports = planned.length === 1 ? [launch.report] : splitReport(launch.report);
+  for (const [at, pass] of planned.entries()) {
+    // A pass that was stopped, or that failed on a plugin with no error word, has left records unwritten.
+    if (at > 0 && signal !== undefined) yield queue.drain();
+    if (signal?.aborted || operation.failure !== undefined) return;
+    yield* submit({ ...launch, ...geometryOf(passes, launch, pass, records), report: reports[at]! });
+  }
+}
