@@ -125,7 +125,8 @@ async function addProgram(name, file, packages, tree) {
     return path.join("node_modules", owner.manifest.name, "dist", inside);
   }
   const external = [...packages.map(({ manifest }) => manifest.name), "koffi", ...LEFT_OUT];
-  await build({ ...ESBUILD, entryPoints: [file], outfile: path.join(tree, `${name}.mjs`), external });
+  const conditions = ["@offload-ts/source"];
+  await build({ ...ESBUILD, entryPoints: [file], outfile: path.join(tree, `${name}.mjs`), external, conditions });
   return `${name}.mjs`;
 }
 
