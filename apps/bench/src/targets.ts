@@ -10,6 +10,8 @@ import {
 } from "./benchmarks/index.ts";
 import { CUPY, GPU_JS_ON_WASM, GPU_JS_ON_WEBGPU, JAX_JS_ON_WASM, TYPEGPU } from "./contestants/index.ts";
 import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, JAVASCRIPT, OPENBLAS, PYTORCH, type Row } from "./session.ts";
+import { SOLVES } from "./studies/conjugate-gradients.ts";
+import { GRAPH } from "./studies/launch.ts";
 import { BARE_NODE, COMPILES, FIRST_RESULT, FORMATS, GCC } from "./studies/start-up.ts";
 
 import { BY_HAND } from "./studies/webgpu.ts";
@@ -112,6 +114,11 @@ function onCpu(rows: readonly Row[], cores: number): Verdict[] {
   ];
 }
 
+function solverSpeedup(rows: readonly Row[]): number | undefined {
+  const [awaited, graph] = [find(rows, SOLVES.awaited, NVPTX), find(rows, SOLVES.graph, NVPTX)];
+  return awaited && graph && awaited.milliseconds.median / graph.milliseconds.median;
+}
+
 function onGpu(rows: readonly Row[]): Verdict[] {
   const { triad, vectors, launch, batched } = BY_HAND;
   const faster = (benchmark: string, least: number): Verdict[] =>
@@ -133,6 +140,8 @@ function onGpu(rows: readonly Row[]): Verdict[] {
     across(rows, NVPTX, CUPY),
     slower("launch, queued", 1.25),
     slower("launch, awaited", 2),
+    slower(GRAPH, 1.2),
+    verdict("nvptx with a graph against awaited reductions", solverSpeedup(rows), { least: 3 }, "conjugate-gradients"),
     faster("upload, first", 1),
     faster("upload, repeated", 4),
     verdict(`webgpu against ${vectors}`, speedup(rows, triad, WEBGPU, vectors), { least: 0.95 }, "triad"),

@@ -57,7 +57,7 @@ describe("the command", () => {
     const rows = await statuses(["--device", "nvptx-sim", "--peer", "none"]);
     expect(rows.filter((row) => !row.endsWith("| ok"))).toEqual([]);
     expect(new Set(rows.map((row) => /^[\w-]+/.exec(row)[0]))).toEqual(
-      new Set([...NAMES, "launch", "upload", "overlap"]),
+      new Set([...NAMES, "launch", "conjugate-gradients", "upload", "overlap"]),
     );
   });
 
@@ -113,5 +113,6 @@ it.runIf(needs("gcc"))("keeps subnormal numbers after it loads the C twins built
 
 it.runIf(needs("nvcc"))("builds the CUDA twins", async () => {
   const { library } = await new Peers("sm_90").cuda();
-  for (const name of [...ALL_BENCHMARKS.map(twinName), "launch"]) expect(library.func(name, "void", [])).toBeDefined();
+  for (const name of [...ALL_BENCHMARKS.map(twinName), "launch", "graph_record"])
+    expect(library.func(name, "void", [])).toBeDefined();
 });

@@ -20,10 +20,11 @@ const multiply = kernel(
   { reduce: "+" },
 );
 
-// Moves along p, and returns the new r·r.
+// Moves along p by r·r / p·q, and returns the new r·r. A divisor is 0 only once the solution is exact.
 const advance = kernel(
-  { alpha: "f64", p: "f64[]", q: "f64[]", x: "f64[]", r: "f64[]" },
-  ({ alpha, p, q, x, r }, { i }) => {
+  { rr: "f64[]", pq: "f64[]", p: "f64[]", q: "f64[]", x: "f64[]", r: "f64[]" },
+  ({ rr, pq, p, q, x, r }, { i }) => {
+    const alpha = rr[0]! / (pq[0]! || 1);
     x[i]! += alpha * p[i]!;
     r[i]! -= alpha * q[i]!;
     return r[i]! ** 2;
@@ -31,41 +32,36 @@ const advance = kernel(
   { reduce: "+" },
 );
 
-const turn = kernel({ beta: "f64", r: "f64[]", p: "f64[]" }, ({ beta, r, p }, { i }) => {
-  p[i] = r[i]! + beta * p[i]!;
+const turn = kernel({ next: "f64[]", rr: "f64[]", r: "f64[]", p: "f64[]" }, ({ next, rr, r, p }, { i }) => {
+  p[i] = r[i]! + (next[0]! / (rr[0]! || 1)) * p[i]!;
 });
 
 // Each row has 4 on the diagonal and -1 for each neighbour on the grid.
-const rowStart = new Int32Array(n + 1);
-const entries: number[] = [];
-const weights: number[] = [];
-for (let row = 0; row < n; row++) {
+const rows = Array.from({ length: n }, (_, row) => {
   const sideways = [row - 1, row + 1].filter((cell) => Math.floor(cell / side) === Math.floor(row / side));
-  const neighbours = [...sideways, row - side, row + side].filter((cell) => cell >= 0 && cell < n);
-  entries.push(row, ...neighbours);
-  weights.push(4, ...neighbours.map(() => -1));
-  rowStart[row + 1] = entries.length;
-}
-const columns = Int32Array.from(entries);
-const values = Float64Array.from(weights);
+  return [row, ...sideways, row - side, row + side].filter((cell) => cell >= 0 && cell < n);
+});
+let entries = 0;
+const device = (await createRuntime()).device();
+const rowStart = device.from(Int32Array.from([[], ...rows], (row) => (entries += row.length)));
+const columns = device.from(Int32Array.from(rows.flat()));
+const values = device.from(Float64Array.from(rows.flatMap((row) => row.map((_, at) => (at === 0 ? 4 : -1)))));
 
 // An even load on a unit square. Starting from x = 0, the residual r and the direction p both equal b.
 const b = new Float64Array(n).fill(1 / (side + 1) ** 2);
-const [x, r, p, q] = [new Float64Array(n), b.slice(), b.slice(), new Float64Array(n)];
+const [x, r, p, q] = [device.alloc("f64", n), device.from(b), device.from(b), device.alloc("f64", n)];
+const start = n * b[0]! ** 2;
+const [rr, pq, next] = [device.from(Float64Array.of(start)), device.alloc("f64", 1), device.alloc("f64", 1)];
 
-const device = (await createRuntime()).device();
-const iterations = await device.data({ to: [rowStart, columns, values, r, p], alloc: [q], tofrom: [x] }, async () => {
-  let residual = b.reduce((sum, value) => sum + value ** 2, 0);
-  const goal = residual * 1e-20;
-  for (let iteration = 1; iteration <= 10 * n; iteration++) {
-    const curvature = await device.run(multiply, n, { rowStart, columns, values, p, q });
-    const next = await device.run(advance, n, { alpha: residual / curvature, p, q, x, r });
-    if (next <= goal) return iteration;
-    device.run(turn, n, { beta: next / residual, r, p });
-    residual = next;
-  }
-  throw new Error("It did not converge. The matrix must be symmetric and positive definite.");
+// The dot products stay on the device, so the host has nothing to do within an iteration.
+const iteration = device.graph((queue) => {
+  queue.run(multiply, n, { rowStart, columns, values, p, q }, { into: pq });
+  queue.run(advance, n, { rr, pq, p, q, x, r }, { into: next });
+  queue.run(turn, n, { next, rr, r, p });
+  queue.copy(rr, next);
 });
+let iterations = 0;
+for (; (await rr.read())[0]! > start * 1e-20; iterations += 32) iteration.run({ times: 32 });
 
 console.log(`Solved for ${n} unknowns in ${iterations} iterations on ${device.id}.`);
-console.log(`The largest is ${x.reduce((most, value) => Math.max(most, value)).toFixed(10)}`);
+console.log(`The largest is ${(await x.read()).reduce((most, value) => Math.max(most, value)).toFixed(10)}`);

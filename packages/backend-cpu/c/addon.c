@@ -130,13 +130,24 @@ static napi_value export_address_of(napi_env env, napi_callback_info call) {
   return from_pointer(env, data_of(env, args[0]));
 }
 
+static napi_value from_submission(napi_env env, Outcome outcome, Job *job, napi_value arrays, napi_value listener) {
+  if (outcome != RUNNING) return from_number(env, outcome);
+  Pending *pending = new_pending(env, job, arrays, listener);
+  return pending ? from_pointer(env, pending) : from_number(env, OUT_OF_MEMORY);
+}
+
 static napi_value export_launch(napi_env env, napi_callback_info call) {
   ARGUMENTS(3);
-  Job *job;
+  Job *job = 0;
   Outcome outcome = pool_submit(data_of(env, args[0]), &job);
-  if (outcome != RUNNING) return from_number(env, outcome);
-  Pending *pending = new_pending(env, job, args[1], args[2]);
-  return pending ? from_pointer(env, pending) : from_number(env, OUT_OF_MEMORY);
+  return from_submission(env, outcome, job, args[1], args[2]);
+}
+
+static napi_value export_launch_chain(napi_env env, napi_callback_info call) {
+  ARGUMENTS(4);
+  Job *job = 0;
+  Outcome outcome = pool_submit_chain(data_of(env, args[0]), data_of(env, args[3]), &job);
+  return from_submission(env, outcome, job, args[1], args[2]);
 }
 
 static napi_value export_cancel(napi_env env, napi_callback_info call) {
@@ -202,6 +213,7 @@ static const struct { const char *name; napi_callback function; } EXPORTS[] = {
     {"setLimit", export_set_limit}, {"addressOf", export_address_of}, {"launch", export_launch},
     {"cancel", export_cancel},      {"collect", export_collect},      {"dlopen", export_dlopen},
     {"dlsym", export_dlsym},        {"dlclose", export_dlclose},      {"spawn", export_spawn},
+    {"launchChain", export_launch_chain},
 };
 
 __attribute__((visibility("default"))) napi_value napi_register_module_v1(napi_env env, napi_value exports) {

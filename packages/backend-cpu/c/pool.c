@@ -353,6 +353,20 @@ Outcome pool_submit(const Request *request, Job **submitted) {
   return outcome;
 }
 
+Outcome pool_submit_chain(const double *chain, Cursor *cursor, Job **submitted) {
+  Nanoseconds deadline = now() + (Nanoseconds)cursor->nanoseconds;
+  Outcome outcome;
+  do {
+    const Request *request = (const Request *)(chain + (size_t)cursor->next);
+    cursor->last = cursor->next;
+    cursor->next += sizeof(Request) / sizeof(double) + request->slot_count + request->address_count;
+    if (cursor->next == cursor->length) cursor->next = 0;
+    cursor->left--;
+    outcome = pool_submit(request, submitted);
+  } while (outcome == COMPLETE && cursor->left > 0 && now() < deadline);
+  return outcome;
+}
+
 void job_watch(Job *job, void (*notify)(void *), void *context) {
   lock();
   job->notify = notify;

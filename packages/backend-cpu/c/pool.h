@@ -39,6 +39,17 @@ void pool_set_limit(int workers);
  */
 Outcome pool_submit(const Request *request, Job **job);
 
+/* A place in a chain of requests that lie one after another. Lengths and places count doubles. */
+typedef struct {
+  /* The chain's length, and how long a call may go on starting requests. */
+  double length, nanoseconds;
+  /* How many requests are left to start, going round the chain; the place of the next, and that of the last. */
+  double left, next, last;
+} Cursor;
+
+/* Submits one request or more in turn, each once the last is COMPLETE, and gives the outcome of the last. */
+Outcome pool_submit_chain(const double *chain, Cursor *cursor, Job **job);
+
 /* From now on, `notify` is called when there is something new to collect: on any thread, with the pool locked. */
 void job_watch(Job *job, void (*notify)(void *), void *context);
 

@@ -1,4 +1,13 @@
-import type { Awaitable, Host, HostAllocation, Image, Launch, ManifestRefinement, Span } from "@offload-ts/core/plugin";
+import type {
+  Awaitable,
+  GraphNode,
+  Host,
+  HostAllocation,
+  Image,
+  Launch,
+  ManifestRefinement,
+  Span,
+} from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { Cancellation } from "./cancellation.ts";
 import type { Module } from "./module.ts";
@@ -8,6 +17,10 @@ export interface CpuDriver {
   /** At least the architecture, the description, the subgroup width and the memory facts. */
   readonly facts: ManifestRefinement;
   start(host: Host): CpuDevice;
+}
+
+export interface CpuGraph {
+  replay(times: number, cancellation: Cancellation): Promise<void>;
 }
 
 /** The plugin ABI's symbols for one started device, with the same contracts. There are no streams. */
@@ -31,6 +44,14 @@ export abstract class CpuDevice<Memory = unknown, Variant extends object = objec
     const variant = module.variantFor(launch);
     if (!("then" in variant)) return this.run(variant, launch, cancellation);
     return cancellation.race(variant).then((built) => built && this.run(built, launch, cancellation));
+  }
+
+  createGraph(_nodes: readonly GraphNode<Memory, Module<Variant>>[]): Promise<CpuGraph> {
+    throw new OffloadError("UNSUPPORTED", "its workers take one launch at a time");
+  }
+
+  replay(graph: CpuGraph, times: number, signal: AbortSignal | undefined): Promise<void> {
+    return graph.replay(times, new Cancellation(this.interruption, signal));
   }
 
   interrupt(): void {

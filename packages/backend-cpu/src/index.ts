@@ -2,7 +2,7 @@
 import { ABI_VERSION, type Awaitable, type Host, MAX_EXTENT, type Plugin } from "@offload-ts/core/plugin";
 import { findNative } from "#native";
 import { copy, copyIn, copyOut, fill } from "./copies.ts";
-import type { CpuDevice, CpuDriver } from "./device.ts";
+import type { CpuDevice, CpuDriver, CpuGraph } from "./device.ts";
 import type { Module } from "./module.ts";
 import { findWasm } from "./wasm/index.ts";
 
@@ -13,6 +13,7 @@ interface CpuHandles {
   module: Module<object>;
   stream: undefined;
   event: never;
+  graph: CpuGraph;
 }
 
 const FINDERS: Record<string, (host: Host) => Awaitable<CpuDriver>> = {
@@ -73,6 +74,10 @@ const plugin: Plugin<CpuHandles> = {
   copy,
   fill,
   launch: (device, module, launch) => device.launch(module, launch),
+  createGraph: (device, nodes) => device.createGraph(nodes),
+  replay: (device, graph, times, signal) => device.replay(graph, times, signal),
+  // A graph has only memory of the collector's.
+  destroyGraph() {},
   interrupt: (device) => device.interrupt(),
 };
 

@@ -1,9 +1,10 @@
-import type { Signature } from "@offload-ts/codegen/wgsl";
+import type { Signature, WgslKernel } from "@offload-ts/codegen/wgsl";
 import { ABI_VERSION, type Image, type Launch, OffloadError, type Plugin, type Program } from "@offload-ts/core/plugin";
 import type { Device, ErrorScope } from "./device.ts";
 import { describe, type Found, MANIFEST } from "./discovery.ts";
 import type { ForeignModule } from "./launch/foreign.ts";
 import type { GeneratedModule } from "./launch/generated.ts";
+import type { Graph } from "./launch/graph.ts";
 import type { Memory } from "./memory/memory.ts";
 import type { Stream } from "./stream.ts";
 import type { Timing } from "./timestamps.ts";
@@ -20,11 +21,13 @@ interface Handles {
   module: GeneratedModule | ForeignModule;
   stream: Stream;
   event: { readonly timing: Timing | undefined; readonly done: ErrorScope };
+  graph: Graph;
 }
 
 /** The whole plugin ABI over one adapter or device. */
 export function createPlugin(find: () => Promise<Found>): Plugin {
   let lazy: typeof import("./lazy.ts");
+  let builtins: typeof import("./launch/builtins.ts") | undefined;
   const plugin: Plugin<Handles> = {
     abiVersion: ABI_VERSION,
     manifest: MANIFEST,
@@ -39,7 +42,10 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
     start: (found) => new lazy.Device(found),
     stop: (device) => device.stop(),
 
-    compile: ({ found }, program, signal) => compile(found, program, signal),
+    async compile(device, program, signal): Promise<CompiledImage> {
+      const { text, signature } = await generate(device, program, signal);
+      return { format: "wgsl", data: text, signature };
+    },
     load: (device, image) => device.whenReady(() => load(device, image)),
     prepare: (_device, module, launch) => ("prepare" in module ? module.prepare(launch) : undefined),
     unload: (_device, module) => module.unload(),
@@ -47,6 +53,15 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
       stream.timer?.start();
       return device.isReady ? module.launch(launch, stream) : launchWhenReady(device, module, launch, stream);
     },
+    async launchInto(device, module, launch, totals, stream) {
+      builtins ??= await import("./launch/builtins.ts");
+      stream.timer?.start();
+      await device.whenReady(() => builtins!.launchInto(generate, module as GeneratedModule, launch, totals, stream));
+    },
+    createGraph: (device, nodes) =>
+      device.whenReady(async () => (await import("./launch/graph.ts")).Graph.create(device, generate, nodes)),
+    replay: (device, graph, times, signal, stream) => device.whenReady(() => graph.replay(times, signal, stream)),
+    destroyGraph: (_device, graph) => graph.destroy(),
     interrupt: (device) => device.interrupt(),
 
     alloc: (device, bytes) => new lazy.Memory(device, bytes),
@@ -81,18 +96,14 @@ function launchWhenReady(device: Device, module: Handles["module"], launch: Laun
 }
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */
-async function compile(
-  { info, limits, subgroups }: Found,
-  program: Program,
-  signal?: AbortSignal,
-): Promise<CompiledImage> {
+async function generate({ found }: Device, program: Program, signal?: AbortSignal): Promise<WgslKernel> {
+  const { info, limits, subgroups } = found;
   const { generateWgsl } = await import("@offload-ts/codegen/wgsl");
-  const { text, signature } = await generateWgsl(signal, program, {
+  return generateWgsl(signal, program, {
     teamMemoryBytes: limits.maxComputeWorkgroupStorageSize,
     maxThreads: limits.maxComputeInvocationsPerWorkgroup,
     shuffleWidth: subgroups ? info.subgroupMinSize : undefined,
   });
-  return { format: "wgsl", data: text, signature };
 }
 
 async function load(device: Device, { data, signature }: CompiledImage): Promise<Handles["module"]> {

@@ -5,7 +5,7 @@ import { USAGE } from "./constants.ts";
 import { Memory } from "./memory/memory.ts";
 import type { Stream } from "./stream.ts";
 
-const STATUS_USAGE = USAGE.STORAGE | USAGE.UNIFORM | USAGE.COPY_SRC | USAGE.COPY_DST;
+export const STATUS_USAGE = USAGE.STORAGE | USAGE.UNIFORM | USAGE.COPY_SRC | USAGE.COPY_DST;
 const FIRST_BYTES = 2 ** 18;
 
 /** A launch that has something to report, and its room among the reports' words. */
@@ -21,6 +21,8 @@ export interface Reservation {
 /** The buffer in which a stream's kernels fault, log and leave partial results. One copy reads a whole batch's. */
 export class StatusBuffer {
   memory: Memory;
+  /** The `partials` of the last reservation. */
+  lastPartials = 0;
   readonly #stream: Stream;
   #reservations: Reservation[] = [];
   #usedWords = 0;
@@ -55,6 +57,7 @@ export class StatusBuffer {
     }
     this.#lastTag = (this.#lastTag + 1) >>> 0;
     const partials = this.#usedWords;
+    this.lastPartials = partials;
     const reservation = { tag: this.#lastTag, partials, log: partials + partialWords, teams, signature, launch };
     this.#reservations.push(reservation);
     this.#usedWords += words;

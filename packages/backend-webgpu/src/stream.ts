@@ -36,6 +36,8 @@ export class Stream implements ErrorSink {
   #block = 0;
   #free = 0;
   readonly #offsets = [0];
+  /** Those of `dispatchAt`, whose groups are never those of `dispatch`. */
+  readonly #ownOffsets = [0];
   #scopes: ErrorScope[] = [];
   #readbacks: Readback[] = [];
   readonly #spent: Memory[] = [];
@@ -101,6 +103,20 @@ export class Stream implements ErrorSink {
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     if (block === undefined) pass.setBindGroup(0, group);
     else if (moved || group !== this.#group) pass.setBindGroup(0, group, this.#offsets);
+    this.#pipeline = pipeline;
+    this.#group = group;
+    pass.dispatchWorkgroups(teams[0], teams[1], teams[2]);
+  }
+
+  /** For a group that is bound to parameter blocks of its own. */
+  dispatchAt(pipeline: GPUComputePipeline, group: GPUBindGroup, offset: number, teams: Dim3): void {
+    this.#pass ??= this.encoder().beginComputePass(this.timer?.nextPass());
+    const pass = this.#pass;
+    if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
+    if (group !== this.#group || offset !== this.#ownOffsets[0]) {
+      this.#ownOffsets[0] = offset;
+      pass.setBindGroup(0, group, this.#ownOffsets);
+    }
     this.#pipeline = pipeline;
     this.#group = group;
     pass.dispatchWorkgroups(teams[0], teams[1], teams[2]);

@@ -22,6 +22,13 @@ export interface Addon {
    * loop alive, and calls `listener` when there may be something to collect.
    */
   launch(request: Float64Array, arrays: readonly ArrayBufferView[], listener: () => void): number;
+  /** As `launch`, for `pool_submit_chain`. */
+  launchChain(
+    chain: Float64Array,
+    arrays: readonly ArrayBufferView[],
+    listener: () => void,
+    cursor: Float64Array,
+  ): number;
   cancel(job: number): void;
   /** Unless the report's outcome is `running`, the job is gone. */
   collect(job: number, report: Uint32Array): void;

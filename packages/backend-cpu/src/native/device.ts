@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { Builtins } from "@offload-ts/backend-kit/builtins";
 import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
 import { outlineOf } from "@offload-ts/compiler/ir";
 import type { LaneFacts, Layout } from "@offload-ts/compiler/lanes";
-import type { Awaitable, Image, Launch, Program, Span } from "@offload-ts/core/plugin";
+import type { Awaitable, GraphNode, Image, Launch, Program, Span } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
 import { CpuDevice } from "../device.ts";
@@ -10,6 +11,7 @@ import { addMemoryPressure, allocate } from "../memory.ts";
 import { Module } from "../module.ts";
 import { inSlice } from "../time-slice.ts";
 import { type Addon, cStrings } from "./addon.ts";
+import { Graph } from "./graph.ts";
 import { Job, type Memory, type Variant } from "./job.ts";
 import type { Toolchain } from "./toolchain.ts";
 
@@ -36,6 +38,7 @@ export class NativeDevice extends CpuDevice<Memory, Variant> {
   readonly #toolchain: Toolchain;
   readonly #addon: Addon;
   readonly #threads: number;
+  readonly #builtins = new Builtins(async (program) => this.load({ format: "ir", data: program }));
   #allocatedBytes = 0;
 
   constructor(toolchain: Toolchain, addon: Addon, threads: number) {
@@ -91,9 +94,15 @@ export class NativeDevice extends CpuDevice<Memory, Variant> {
     return inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
   }
 
+  override createGraph(nodes: readonly GraphNode<Memory, Module<Variant>>[]): Promise<Graph> {
+    const alloc = (bytes: number): Memory => this.alloc(bytes);
+    return Graph.create({ addon: this.#addon, threads: this.#threads, builtins: this.#builtins, alloc }, nodes);
+  }
+
   /** The pool belongs to the process, and its idle threads sleep. */
   stop(): void {
     this.interrupt();
+    this.#builtins.unloadAll((module) => this.unload(module));
     addMemoryPressure(this.#allocatedBytes);
   }
 }

@@ -25,6 +25,7 @@ const sharedRequest = new Float64Array(256);
 const report = new Uint32Array(REPORT_FIELDS + LOG_WORDS);
 
 export class Job {
+  hasFaulted = false;
   readonly #addon: Addon;
   readonly #variant: Variant;
   /** It keeps the device's own arrays alive. */
@@ -46,8 +47,22 @@ export class Job {
   run(threads: number): Awaitable<void> {
     if (this.#cancellation.requested) return;
     const arrays: ArrayBufferView[] = [];
-    const result = this.#addon.launch(this.#request(threads, arrays), arrays, () => this.#wake?.());
-    if (result === Outcome.complete) return this.#reportPartials();
+    return this.adopt(this.#addon.launch(this.#request(threads, arrays), arrays, () => this.wake()));
+  }
+
+  /** Its request, for a graph. The list of partial results of reduction `r` goes `8 * chunks * r` bytes past `partials`. */
+  encode(threads: number, partials: number): Float64Array {
+    const request = this.#request(threads, [], partials);
+    return request.slice(0, REQUEST_FIELDS + request[REQUEST_FIELDS - 2]! + request[REQUEST_FIELDS - 1]!);
+  }
+
+  wake(): void {
+    this.#wake?.();
+  }
+
+  /** Sees to the end a request that has been submitted, with this result. */
+  adopt(result: number): Promise<void> | undefined {
+    if (result === Outcome.complete) return void this.#reportPartials();
     if (result === Outcome.outOfMemory) throw this.#outOfMemory();
     this.#pending = result;
     return this.#cancellation.during(this.#follow(result), () => {
@@ -56,13 +71,13 @@ export class Job {
   }
 
   /** Fills in a `Request` of `c/pool.h`, and adds to `arrays` the host's arrays that the kernel is given. */
-  #request(threads: number, arrays: ArrayBufferView[]): Float64Array {
+  #request(threads: number, arrays: ArrayBufferView[], partials?: number): Float64Array {
     const { kernel, entry } = this.#variant;
     const launch = this.#launch;
     const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays), threads);
     const { chunks, slots } = plan;
     const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(plan, launch, threads);
-    if (kernel.partials.length > 0) this.#partials = newPartials(kernel, chunks);
+    if (kernel.partials.length > 0 && partials === undefined) this.#partials = newPartials(kernel, chunks);
     const addresses = kernel.partials.length + launch.args.length;
     const length = REQUEST_FIELDS + slots.length + addresses;
     const request = length <= sharedRequest.length ? sharedRequest : new Float64Array(length);
@@ -78,6 +93,9 @@ export class Job {
     request[at++] = slots.length;
     request[at++] = addresses;
     for (let slot = 0; slot < slots.length; slot++) request[at++] = slots[slot]!;
+    for (let list = 0; partials !== undefined && list < kernel.partials.length; list++) {
+      request[at++] = partials + 8 * chunks * list;
+    }
     for (const list of this.#partials ?? []) {
       arrays.push(list);
       request[at++] = this.#addon.addressOf(list);
@@ -140,7 +158,8 @@ export class Job {
     if (this.#printFailure) throw this.#printFailure.error;
     if (dropped) this.#launch.report.dropped(dropped);
     if (outcome === Outcome.outOfMemory) throw this.#outOfMemory();
-    if (outcome === Outcome.faulted) this.#launch.report.fault(site!, low!, high!);
+    this.hasFaulted = outcome === Outcome.faulted;
+    if (this.hasFaulted) this.#launch.report.fault(site!, low!, high!);
     else this.#reportPartials();
   }
 

@@ -1,27 +1,26 @@
 /** The kernel that folds a reduction's partial results, and stores the total. */
 import type { Reduction } from "@offload-ts/compiler/ir";
+import { isBigIntType } from "@offload-ts/core/internal";
 import { elementBytes, type Launch, OffloadError, type Span, type Total } from "@offload-ts/core/plugin";
 import { arrayOf, type Builtin, builtin, launchOf } from "./cache.ts";
 
 /** A run of this many partial results is folded from the left, as on the host. */
 export const LEAF_LENGTH = 8;
-/** Their totals fill half of the team memory that every device has. */
-export const MAX_LEAVES = 1024;
-/** The size of team that every GPU has. */
-export const FINISHERS_ON_GPU = 128;
 
-const STORED_TYPES = ["f32", "f64", "i32", "u32", "i16", "u16", "i8", "u8", "u8c"];
+export interface FinisherShape {
+  /** A power of two. */
+  readonly threads: number;
+  /** A run's loads are all issued at once. That repeats the arithmetic, which is slow to compile where f64 is emulated. */
+  readonly unrolls: boolean;
+}
 
-/** For a kernel with these `reductions`, each of `count` partial results. */
+/** For a kernel with these `reductions`. */
 export function finisherFor(
   { op, reduction, type }: Total,
   reductions: readonly Reduction["type"][],
-  count: number,
-  threads: number,
+  { threads, unrolls }: FinisherShape,
 ): Builtin {
-  if (count > LEAF_LENGTH * MAX_LEAVES || !STORED_TYPES.includes(type)) {
-    throw new OffloadError("UNSUPPORTED", `the device cannot fold ${count} partial results into ${type}`);
-  }
+  if (isBigIntType(type)) throw new OffloadError("UNSUPPORTED", "only the host folds BigInts");
   const partial = reductions[reduction]!;
   const signature = () =>
     [
@@ -31,8 +30,11 @@ export function finisherFor(
       { name: "count", array: false, type: "u32" },
       { name: "depth", array: false, type: "u32" },
     ] as const;
-  return builtin(`finish ${op} of ${partial} as ${type} by ${threads}`, signature, [threads, 1, 1], async (outline) =>
-    (await import("./kernels.ts")).finisherIr(outline, op, partial, type),
+  return builtin(
+    `finish ${op} of ${partial} as ${type} by ${threads}${unrolls ? ", unrolled" : ""}`,
+    signature,
+    [threads, 1, 1],
+    async (outline) => (await import("./kernels.ts")).finisherIr(outline, op, partial, type, unrolls),
   );
 }
 

@@ -8,12 +8,17 @@ import {
   type KernelIR,
   type LocalArray,
   type Reduction,
+  toInt32,
+  toOddF32,
   typeOfElement,
   type Value,
 } from "@offload-ts/compiler/ir";
-import { partsOf } from "@offload-ts/core/internal";
+import { isHalf, partsOf } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
-import { LEAF_LENGTH, MAX_LEAVES } from "./finisher.ts";
+import { LEAF_LENGTH } from "./finisher.ts";
+
+/** No list of partial results makes a deeper tree. */
+const MAX_DEPTH = 30;
 
 type Outline = Pick<KernelIR, "name" | "params" | "threads">;
 
@@ -52,43 +57,58 @@ export function finisherIr(
   op: Reduction["op"],
   partial: Reduction["type"],
   type: ElementType,
+  unrolls: boolean,
 ): KernelIR {
   const b = new Builder();
   const work = partial === "i32" ? "i32" : "f64";
   const identity = constant(work, partsOf({ op, type: work })[0]!.identity);
   const partials = globalArray(b, outline, 0, "u32", true);
   const total = globalArray(b, outline, 1, (type === "u8c" ? "u8" : type) as Element, false);
-  const totals: LocalArray = { id: b.id(), name: "totals", space: "team", element: work, length: MAX_LEAVES };
+  const threads = outline.threads![0];
+  const stack: LocalArray = { id: b.id(), name: "stack", space: "private", element: work, length: MAX_DEPTH };
+  const totals: LocalArray = { id: b.id(), name: "totals", space: "team", element: work, length: threads };
   const [first, count, depth] = [2, 3, 4].map((param) => b.input({ what: "scalar", param }, "u32"));
-  const [thread, threads] = [b.input({ what: "thread", axis: 0 }, "u32"), outline.threads![0]];
-  const leaves = b.op("shl", constant("u32", 1), depth!);
+  const thread = b.input({ what: "thread", axis: 0 }, "u32");
+  const power = (exponent: Value): Value => b.op("shl", constant("u32", 1), exponent);
+  const sum = b.variable(work);
 
-  b.for([thread, leaves, threads], (leaf) => {
+  function foldLeaf(leaf: Value): void {
     const [start, end] = boundsOf(b, leaf, count!, depth!);
-    // All the loads come first, from clamped places, so that their latencies overlap.
-    const places = Array.from({ length: LEAF_LENGTH }, (_, step) => b.op("add", start, step));
-    const last = b.op("sub", count!, 1);
-    const values = places.map((place) => loadPartial(b, partials, first!, b.op("min", place, last), partial));
-    const folded = values.reduce<Value>(
-      (sum, value, step) => b.op(op, sum, b.select(b.op("lt", places[step]!, end), value, identity)),
-      identity,
-    );
-    b.store(totals, leaf, folded);
-  });
-  b.for([0, depth!], (level) => {
+    const load = (place: Value): Value => loadPartial(b, partials, first!, place, partial);
+    const add = (value: Value): void => b.set(sum, b.op(op, b.get(sum), value));
+    b.set(sum, identity);
+    if (unrolls) {
+      const places = Array.from({ length: LEAF_LENGTH }, (_, step) => b.op("add", start, step));
+      const values = places.map((place) => load(b.op("min", place, b.op("sub", count!, 1))));
+      for (const [step, value] of values.entries()) add(b.select(b.op("lt", places[step]!, end), value, identity));
+    } else b.for([start, end], (place) => add(load(place)), { maxTrips: LEAF_LENGTH });
+  }
+
+  // Each thread folds a subtree, merging its leaves' totals as a binary counter carries.
+  const teamDepth = b.op("min", depth!, Math.log2(threads));
+  const ownDepth = b.op("sub", depth!, teamDepth);
+  b.set(sum, identity);
+  b.if(b.op("lt", thread, power(teamDepth)), () =>
+    b.for([0, power(ownDepth)], (leaf) => {
+      foldLeaf(b.op("add", b.op("shl", thread, ownDepth), leaf));
+      const carries = b.op("sub", 31, b.op("clz", b.op("xor", leaf, b.op("add", leaf, 1))));
+      b.for([0, carries], (level) => b.set(sum, b.op(op, b.load(stack, level), b.get(sum))));
+      b.store(stack, carries, b.get(sum));
+    }),
+  );
+  // At each level, the right-hand thread of a pair hands its total to the left-hand one.
+  const combine = (level: Value): void => {
+    const half = power(level);
+    const place = b.op("and", thread, b.op("sub", b.op("mul", half, 2), 1));
+    b.if(b.op("eq", place, half), () => b.store(totals, thread, b.get(sum)));
     b.barrier(true);
-    const half = b.op("shl", constant("u32", 1), level);
-    b.for([thread, b.op("shr", leaves, b.op("add", level, 1)), threads], (pair) => {
-      const left = b.op("mul", b.op("mul", pair, half), 2);
-      b.store(totals, left, b.op(op, b.load(totals, left), b.load(totals, b.op("add", left, half))));
-    });
-  });
-  // The first thread made the last total itself.
-  b.if(b.op("eq", thread, 0), () => {
-    const zero = constant("u32", 0);
-    b.store(total, zero, toElement(b, b.convert(b.load(totals, zero), "f64"), type));
-  });
-  return finish(b, outline, [partials, total, totals], false);
+    b.if(b.op("eq", place, 0), () => b.set(sum, b.op(op, b.get(sum), b.load(totals, b.op("add", thread, half)))));
+  };
+  if (threads > 1) b.for([0, teamDepth], combine);
+  b.if(b.op("eq", thread, 0), () =>
+    b.store(total, constant("u32", 0), toElement(b, b.convert(b.get(sum), "f64"), type)),
+  );
+  return finish(b, outline, threads > 1 ? [partials, total, stack, totals] : [partials, total, stack], false);
 }
 
 /** The run of a leaf, whose bits, from the highest, are its path from the root. */
@@ -125,13 +145,7 @@ function loadPartial(b: Builder, words: ArrayRef, first: Value, place: Value, ty
 /** What a typed array makes of a number. */
 function toElement(b: Builder, value: Value, type: ElementType): Value {
   if (type === "f32" || type === "f64") return b.convert(value, type);
-  let whole: Value;
-  if (type === "u8c") whole = b.op("nearest", b.op("min", b.op("max", value, 0), 255));
-  else {
-    const truncated = b.op("trunc", value);
-    whole = b.op("sub", truncated, b.op("mul", b.op("floor", b.op("mul", truncated, 2 ** -32)), 2 ** 32));
-  }
-  // NaN and, by now, the infinities store as 0.
-  const word = b.convert(b.convert(b.select(b.op("eq", whole, whole), whole, 0), "i64"), "u32");
-  return type === "u32" ? word : b.convert(word, "i32");
+  if (isHalf(type)) return toOddF32(b, value);
+  const whole = toInt32(b, type === "u8c" ? b.op("nearest", b.op("min", b.op("max", value, 0), 255)) : value);
+  return b.convert(whole, type === "u32" ? "u32" : "i32");
 }

@@ -2,7 +2,7 @@
 import type { Reduction } from "@offload-ts/compiler/ir";
 import type { GraphNode, Launch, LaunchNode, Span } from "@offload-ts/core/plugin";
 import type { Builtin, Builtins } from "./cache.ts";
-import { finisherFor, finishingLaunch } from "./finisher.ts";
+import { type FinisherShape, finisherFor, finishingLaunch } from "./finisher.ts";
 import { transferLaunch } from "./transfers.ts";
 
 /** The partial results of one launch. The list of reduction `r` starts `8 * count * r` bytes in. */
@@ -15,8 +15,7 @@ export interface LoweringTarget<Memory, Module> {
   readonly builtins: Builtins<Module>;
   /** The longest array that its kernels take. */
   readonly arrayBytes: number;
-  /** The size of the team that finishes a reduction. */
-  readonly finishers: number;
+  readonly finisher: FinisherShape;
   /** It is called for every launch, and throws `UNSUPPORTED` for one that the target's graphs cannot hold. */
   partialsOf(node: LaunchNode<Memory, Module>): PartialLists | Promise<PartialLists>;
 }
@@ -53,7 +52,7 @@ export async function lower<Memory, Module>(
     partialBytes = Math.max(partialBytes, 8 * types.length * count);
     makers.push(() => node);
     for (const total of node.totals) {
-      const finisher = finisherFor(total, types, count, target.finishers);
+      const finisher = finisherFor(total, types, target.finisher);
       add(finisher, (partials, first) => finishingLaunch(finisher, total, partials, first, count));
     }
   }

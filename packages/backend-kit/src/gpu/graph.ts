@@ -1,11 +1,11 @@
 /** The graph symbols over a driver's own graphs. Every node becomes a dispatch, which does nothing behind a fault. */
 import { FAULT_RECORD, STREAM_WORDS } from "@offload-ts/codegen/gpu";
 import { type GraphNode, type Launch, type LaunchNode, OffloadError } from "@offload-ts/core/plugin";
-import { type Builtins, FINISHERS_ON_GPU, lower, type PartialLists, type Step } from "../builtins/index.ts";
+import { type Builtins, lower, type PartialLists, type Step } from "../builtins/index.ts";
 import { readFault } from "../reports.ts";
 import type { Address } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
-import { type Loaded, launcherOf } from "./loaded.ts";
+import { FINISHER, type Loaded, launcherOf } from "./loaded.ts";
 import type { GpuDispatch, GpuGraph } from "./module.ts";
 import type { StopFlag } from "./stop-flags.ts";
 import type { GpuStream } from "./stream.ts";
@@ -43,7 +43,7 @@ export class Graph {
     const { partialBytes: bytes, steps } = await lower(nodes, {
       builtins,
       arrayBytes: MAX_TRANSFER_BYTES,
-      finishers: FINISHERS_ON_GPU,
+      finisher: FINISHER,
       partialsOf: (node) => partialsOf(device, node),
     });
     const graph = new Graph(device);

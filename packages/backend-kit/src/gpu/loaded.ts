@@ -1,5 +1,5 @@
 import type { Awaitable, Entry, Image, Program } from "@offload-ts/core/plugin";
-import { Builtins } from "../builtins/index.ts";
+import { Builtins, type FinisherShape } from "../builtins/index.ts";
 import { yieldTurn } from "../poll.ts";
 import type { GpuDevice } from "./device.ts";
 import { Launcher } from "./launcher.ts";
@@ -39,6 +39,9 @@ export function launcherOf(device: GpuDevice, loaded: Loaded, entry: Entry): Lau
   loaded.launchers.set(entry, launcher);
   return launcher;
 }
+
+/** @internal */
+export const FINISHER: FinisherShape = { threads: 128, unrolls: true };
 
 const builtinsByDevice = new WeakMap<GpuDevice, Builtins<Loaded>>();
 

@@ -1,10 +1,10 @@
 import { listed } from "@offload-ts/core/internal";
 import { type Awaitable, type Launch, OffloadError, type Plugin, type Span, type Total } from "@offload-ts/core/plugin";
-import { type Builtins, FINISHERS_ON_GPU, finisherFor, finishingLaunch } from "../builtins/index.ts";
+import { type Builtins, finisherFor, finishingLaunch } from "../builtins/index.ts";
 import type { Address } from "./block-pool.ts";
 import type { GpuDevice } from "./device.ts";
 import { Graph } from "./graph.ts";
-import { builtinsOf, type Compiler, type Loaded, launcherOf, load, unloadBuiltins } from "./loaded.ts";
+import { builtinsOf, type Compiler, FINISHER, type Loaded, launcherOf, load, unloadBuiltins } from "./loaded.ts";
 import type { GpuEvent, GpuStream } from "./stream.ts";
 import { copyIn, copyOut, fill } from "./transfer.ts";
 
@@ -108,7 +108,7 @@ function launchInto(
   if (reductions === undefined) throw new OffloadError("UNSUPPORTED", "its partial results have no known layout");
   const launcher = launcherOf(device, loaded, given.entry);
   const count = launcher.partialCount(given.range);
-  const finishers = totals.map((total) => finisherFor(total, reductions, count, FINISHERS_ON_GPU));
+  const finishers = totals.map((total) => finisherFor(total, reductions, FINISHER));
   const isFull = loaded.signature!.logLineWords > 0 && !launcher.hasRoom(given.range) && stream.isBusy;
   const obstacle = builtins.load(finishers) ?? device.gate ?? (isFull ? stream.drain() : undefined);
   if (obstacle !== undefined) return obstacle.then(() => launchInto(builtins, loaded, given, totals, stream));

@@ -1,3 +1,4 @@
+import type { PartialLists } from "@offload-ts/backend-kit/builtins";
 import {
   BINDING,
   bindArrays,
@@ -49,6 +50,21 @@ interface Setup extends Pipeline {
   group?: { readonly handle: GPUBindGroup; readonly memories: readonly Memory[]; readonly ids: readonly number[] };
 }
 
+/** The buffers through which a kernel gets its parameters and reports: a stream's, or a graph's. */
+export interface Channel {
+  readonly status: Memory;
+  readonly params: Memory;
+}
+
+/** A launch that is one dispatch, ready for a graph. */
+export interface Recorded {
+  readonly pipeline: GPUComputePipeline;
+  readonly teams: Dim3;
+  /** Its parameter block, which is good until the module's next launch. */
+  block(launch: Launch<Memory>, tag: number): Uint32Array;
+  group(stream: Stream, channel: Channel): GPUBindGroup;
+}
+
 function variantOf({ buffers, fourItems }: Placement): string {
   return `${buffers} ${fourItems}`;
 }
@@ -98,8 +114,36 @@ export class GeneratedModule {
     return this.#launchNew(launch, plan, fourItems, stream);
   }
 
+  partialsOf(range: Dim3): PartialLists {
+    return { types: this.#signature.reductions, count: volume(this.#planFor(range).plan.teams) };
+  }
+
+  /** Its partial results come first among the channel's reports. */
+  async record(launch: Launch<Memory>): Promise<Recorded> {
+    const { plan, fourItems } = this.#planFor(launch.range);
+    const setup = await this.#setUp(launch, fourItems);
+    if (this.#signature.logLineWords > 0 || setup.arrangement.scratchBytes > 0 || plan.teams[0] > MAX_TEAMS) {
+      throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" takes more than one dispatch`);
+    }
+    return {
+      pipeline: setup.pipeline,
+      teams: plan.teams,
+      block: (next, tag) => this.#params.fill(next, plan, setup.offsets, { tag, partials: 0, log: 0 }, 0),
+      group: (stream, channel) => currentGroup(setup, channel.status, undefined) ?? this.#bind(setup, stream, channel),
+    };
+  }
+
   /** The slow paths are methods of their own, so that the fast ones capture nothing and allocate no closure context. */
   #launchNew(launch: Launch<Memory>, plan: GridPlan, fourItems: boolean, stream: Stream): Promise<void> | void {
+    const proceed = (setup: Setup): Promise<void> | void => {
+      this.#setups = [setup, ...this.#setups.slice(0, 1)];
+      return this.#submit(launch, plan, setup, stream);
+    };
+    const setup = this.#setUp(launch, fourItems);
+    return setup instanceof Promise ? setup.then(proceed) : proceed(setup);
+  }
+
+  #setUp(launch: Launch<Memory>, fourItems: boolean): Promise<Setup> | Setup {
     const { arrays, alignment } = this.#signature;
     const spans = arrays.map(({ param }) => ({ ...this.#spanOf(launch, param) }));
     if (spans.some(({ offset }) => offset % alignment !== 0)) {
@@ -115,13 +159,17 @@ export class GeneratedModule {
     const scattered = arrangement.gathered.filter((range) => range.arrays.some((at) => isWritten(arrays[at]!)));
     const placement = { buffers: arrangement.buffers, fourItems };
     const variant = variantOf(placement);
-    const proceed = (pipeline: Pipeline): Promise<void> | void => {
-      const setup = { ...pipeline, spans, fourItems, arrangement, scattered, offsets, variant };
-      this.#setups = [setup, ...this.#setups.slice(0, 1)];
-      return this.#submit(launch, plan, setup, stream);
-    };
+    const complete = (pipeline: Pipeline): Setup => ({
+      ...pipeline,
+      spans,
+      fourItems,
+      arrangement,
+      scattered,
+      offsets,
+      variant,
+    });
     const pipeline = this.#pipelines.get(variant, () => this.#build(launch.entry.name, placement));
-    return pipeline instanceof Promise ? pipeline.then(proceed) : proceed(pipeline);
+    return pipeline instanceof Promise ? pipeline.then(complete) : complete(pipeline);
   }
 
   /** Builds the pipeline for the usual case, in which each array has a buffer to itself. */
@@ -201,7 +249,9 @@ export class GeneratedModule {
     const { teams } = plan;
     const scratch = scratchBytes > 0 ? stream.scratch(scratchBytes) : undefined;
     const reservation = signature.reports ? stream.status.reserve(signature, volume(teams), launch) : undefined;
-    const group = currentGroup(setup, stream, scratch) ?? this.#bind(setup, stream, scratch);
+    const status = stream.status.memory;
+    const group =
+      currentGroup(setup, status, scratch) ?? this.#bind(setup, stream, { status, params: stream.params }, scratch);
     for (const { memory, offset, bytes, at } of gathered) stream.copy(scratch!, at, memory, offset, bytes);
     for (let first = start; first < end; first += MAX_TEAMS) {
       const width = Math.min(end - first, MAX_TEAMS);
@@ -212,13 +262,12 @@ export class GeneratedModule {
     if (signature.logLineWords > 0) stream.status.collect();
   }
 
-  #bind(setup: Setup, stream: Stream, scratch: Memory | undefined): GPUBindGroup {
+  #bind(setup: Setup, stream: Stream, { status, params }: Channel, scratch?: Memory): GPUBindGroup {
     const { direct, scratchBytes } = setup.arrangement;
-    const status = stream.status.memory;
     const whole = (memory: Memory, bytes: number): Span<Memory> => ({ memory, offset: 0, bytes });
     const spans = new Map([
       [BINDING.status, whole(status, this.#signature.reports ? status.bytes : 16)],
-      [BINDING.params, whole(stream.params, this.#params.words.byteLength)],
+      [BINDING.params, whole(params, this.#params.words.byteLength)],
       ...direct.map((span, at): [number, Span<Memory>] => [BINDING.arrays + at, span]),
     ]);
     if (scratch !== undefined) spans.set(BINDING.arrays + direct.length, whole(scratch, scratchBytes));
@@ -252,9 +301,9 @@ export class GeneratedModule {
   }
 }
 
-/** The setup's last bind group, if it is for this stream and none of its buffers has been replaced. */
-function currentGroup({ group }: Setup, stream: Stream, scratch: Memory | undefined): GPUBindGroup | undefined {
-  if (group?.memories[0] !== stream.status.memory || (scratch && !group.memories.includes(scratch))) return undefined;
+/** The setup's last bind group, if it is for this status buffer and none of its buffers has been replaced. */
+function currentGroup({ group }: Setup, status: Memory, scratch: Memory | undefined): GPUBindGroup | undefined {
+  if (group?.memories[0] !== status || (scratch && !group.memories.includes(scratch))) return undefined;
   for (let at = 0; at < group.ids.length; at++) if (group.memories[at]!.id !== group.ids[at]) return undefined;
   return group.handle;
 }

@@ -33,7 +33,7 @@ export class ParamBlock {
     { args, entry }: Launch,
     plan: GridPlan,
     offsets: readonly number[],
-    reservation: Reservation | undefined,
+    reservation: Pick<Reservation, "tag" | "partials" | "log"> | undefined,
     firstTeam: number,
   ): Uint32Array {
     const { words } = this;

@@ -6,6 +6,7 @@ export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
 export type { Generate } from "../thread/job.ts";
 export { Builder } from "./builder.ts";
+export { toInt32, toOddF32 } from "./conversions.ts";
 export { isConvergent } from "./effects.ts";
 export { constant } from "./fold.ts";
 export { print } from "./print.ts";
