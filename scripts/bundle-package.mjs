@@ -1,17 +1,35 @@
 // Builds the JavaScript in dist of the package in the current folder. Node loads modules one by one, and a hundred files
 // take as long as starting Node, so each entry point becomes a few. Names and layout stay readable in stack traces.
 import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { relative, resolve } from "node:path";
 import { build } from "esbuild";
 
 /** Libraries of many files, of which little is used. That part is copied in, with its licence. */
 const INCLUDED = ["zod", "@msgpack/msgpack"];
 
-const { exports, imports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const { exports, imports, dependencies, optionalDependencies, devDependencies } = manifest;
 
 function sourcesIn(target) {
   if (typeof target !== "string") return Object.values(target ?? {}).flatMap(sourcesIn);
   return target.startsWith("./src/") ? [target] : [];
+}
+
+/**
+ * A package that has code in the kernel language depends on the build plugin, which tags that code with its text.
+ * What a user's minifier or transpiler then does to the package cannot change it.
+ */
+function tagging() {
+  if (!devDependencies?.["@offload-ts/unplugin"]) return [];
+  const { Project } = createRequire(resolve("package.json"))("@offload-ts/unplugin/project");
+  // The compiler imports `helper` from its own file.
+  const project = new Project({ root: resolve("src"), offload: /\/uses\.ts$/, origins: false });
+  const load = ({ path }) => {
+    const output = project.transform(path, readFileSync(path, "utf8"));
+    return output && { contents: `${output.code}\n//# sourceMappingURL=${output.map.toUrl()}`, loader: "ts" };
+  };
+  return [{ name: "tags", setup: (builder) => builder.onLoad({ filter: /\.ts$/ }, load) }];
 }
 
 const libraries = Object.keys({ ...dependencies, ...optionalDependencies });
@@ -27,6 +45,7 @@ const { metafile } = await build({
   platform: "neutral",
   mainFields: ["module"],
   external: ["node:*", "#*", "@offload-ts/*", ...libraries.filter((name) => !INCLUDED.includes(name))],
+  plugins: tagging(),
   metafile: true,
 });
 

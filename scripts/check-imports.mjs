@@ -9,7 +9,7 @@ const BACKENDS = ["cpu", "webgpu", "nvptx", "gcn"].map((name) => `packages/backe
 
 /** From the bottom up. A package may import from the layers before its own. */
 const LAYERS = [
-  ["packages/formats"],
+  ["packages/formats", "packages/unplugin"],
   ["packages/core"],
   ["packages/compiler"],
   ["packages/codegen"],

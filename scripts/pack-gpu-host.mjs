@@ -19,7 +19,7 @@ import { parseArgs } from "node:util";
 import { build } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const LEFT_OUT = ["webgpu"];
+const LEFT_OUT = ["webgpu", "@offload-ts/unplugin"];
 
 /** Those that do not exist are left out. */
 const PROGRAMS = {
@@ -46,7 +46,8 @@ function workspacePackages() {
   return ["packages", "apps"]
     .flatMap((group) => fs.readdirSync(path.join(ROOT, group)).map((name) => path.join(ROOT, group, name)))
     .filter((folder) => ["package.json", "src"].every((name) => fs.existsSync(path.join(folder, name))))
-    .map((folder) => ({ folder, manifest: readPackage(folder) }));
+    .map((folder) => ({ folder, manifest: readPackage(folder) }))
+    .filter(({ manifest }) => !LEFT_OUT.includes(manifest.name));
 }
 
 function extraProgram(argument) {

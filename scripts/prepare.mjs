@@ -26,7 +26,7 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
     }
   }
 
-  for (const name of ["index", "webgpu"])
+  for (const name of ["index", "webgpu", "register"])
     for (const extension of ["js", "d.ts"])
       writeFileSync(join(dist, `${name}.${extension}`), `export * from "./node_modules/offload-ts/dist/${name}.js";\n`);
   for (const extension of ["js", "d.ts"])

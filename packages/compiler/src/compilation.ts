@@ -45,7 +45,7 @@ export class Compilation {
   constructor(settings: Settings, changing?: ReadonlyMap<string, Carrier>) {
     const { name, threads, params, body, uses, checked } = settings;
     [this.name, this.threads, this.#settings] = [name, threads, settings];
-    this.captures = new Captures(body, uses ?? usesOf(body), changing);
+    this.captures = new Captures(body, usesOf(body, uses), changing);
     this.guard = new Guard(this.captures);
     try {
       const lowered = this.#lower(undefined);

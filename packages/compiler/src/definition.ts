@@ -3,7 +3,7 @@ import { type Declaration, declarationOf, PARAM_TYPES_TEXT, paramsOf } from "@of
 import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { Definition } from "./frontend/lower.ts";
 import type { RealType } from "./ir/types.ts";
-import { type AnyFunction, checkUses, type Uses } from "./outer/uses.ts";
+import { type AnyFunction, checkUses, originOf, type Uses } from "./outer/uses.ts";
 import { readReduce, rootOf } from "./reduce-option.ts";
 
 const OPTIONS = ["name", "uses", "reduce", "threads", "real", "arithmetic", "unchecked"];
@@ -75,7 +75,8 @@ export function settingsOf(declared: unknown, body: unknown, options: unknown, s
   if (arithmetic !== undefined && arithmetic !== "strict" && arithmetic !== "relaxed")
     refuse("`arithmetic`", arithmetic, '"strict" or "relaxed"');
   if (typeof unchecked !== "boolean") refuse("`unchecked`", unchecked, "true or false");
-  const place = placeIn(stack);
+  const origin = originOf(body as AnyFunction);
+  const place = origin ? `${origin.file.replace(/.*\//, "")}:${origin.line}` : placeIn(stack);
   const reduce = options.reduce === undefined ? undefined : readReduce(options.reduce, refuse);
   return {
     name: name || body.name || place || "kernel",

@@ -5,7 +5,7 @@ import type { GlobalArray, Type } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import { type Argument, type Capture, isTooLong } from "../outer/capture.ts";
 import type { Table } from "../outer/carriers.ts";
-import { type AnyFunction, type Uses, valuesOf } from "../outer/uses.ts";
+import { type AnyFunction, originOf, type Uses, valuesOf } from "../outer/uses.ts";
 import { bigIntOfBits } from "./bigints.ts";
 import { listedIn, pathOf } from "./build-tools.ts";
 import type { Context } from "./context.ts";
@@ -81,7 +81,7 @@ function lookUpThrough(cx: Context, owner: Val | undefined, name: string): (() =
 function importCallable(cx: Context, capture: Capture, name: string, advice: Advice, owner?: Val): Closure | Class {
   const fn = capture.value as AnyFunction;
   const { text, node, shift } = parseFunction(cx, fn, name);
-  const index = cx.state.sources.push({ name, text }) - 1;
+  const index = cx.state.sources.push({ name, text, origin: originOf(fn) }) - 1;
   const [listing, values] = [listingOf(cx, capture.uses, name), readList(cx, capture.uses, name)];
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);

@@ -1,6 +1,7 @@
 /** What backends need of the compiler. It is versioned with them, and is not for applications. */
 export { atOnce } from "@offload-ts/core/internal";
 export { offThread, outlineOf, startThread } from "#thread";
+export { placeIn } from "../diagnostics.ts";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
 export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";

@@ -383,6 +383,22 @@ export interface Source {
   /** Says whose text it is, for messages. It is never safe to print as code. */
   readonly name: string;
   readonly text: string;
+  readonly origin?: Origin | undefined;
+}
+
+/** Where a function stands in the user's own file. */
+export interface Origin {
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** From 0. */
+  readonly column: number;
+  /** What comes before it on that line, unless that is long. */
+  readonly lead: string;
+  /** The function as the user wrote it, where that is not the text that is compiled. */
+  readonly text?: string;
+  /** Pairs of an offset in the compiled text and one in `text`, wherever the distance between the two changes. */
+  readonly offsets?: readonly number[];
 }
 
 /** Rows whose length is a multiple of this all start where a wide access can. */

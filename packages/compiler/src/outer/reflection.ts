@@ -2,6 +2,7 @@
  * What a kernel can learn of an outer class or instance, besides its fields. Each fact has a key, under which it is
  * captured, guarded and copied to the compiler's thread as a field is. No getter is run.
  */
+import { TAG_KEY } from "./tags.ts";
 import { type AnyFunction, textOf, usesOf } from "./uses.ts";
 
 /** No field's name starts with this. */
@@ -38,7 +39,7 @@ export function setFact(standIn: object, key: string, fact: unknown): void {
   standIns.set(standIn, (standIns.get(standIn) ?? new Map()).set(key, fact));
 }
 
-const OF_EVERY_FUNCTION = ["length", "name", "arguments", "caller"];
+const OF_EVERY_FUNCTION = ["length", "name", "arguments", "caller", TAG_KEY];
 
 function namesOf(value: object): string[] {
   const names = Object.getOwnPropertyNames(value);

@@ -1,4 +1,6 @@
 import { OffloadError } from "@offload-ts/core/plugin";
+import type { Origin } from "../ir/types.ts";
+import { listIn, type Tag, tagOf } from "./tags.ts";
 
 export type AnyFunction = (...args: never[]) => unknown;
 
@@ -35,21 +37,28 @@ export function helper<F extends AnyFunction>(fn: F, uses: Uses): F {
   return fn;
 }
 
-export function usesOf(fn: AnyFunction): Uses | undefined {
-  return registry.get(fn);
+/** A tag's list replaces a written one, whose text may have been minified while the tag's was not. */
+export function usesOf(fn: AnyFunction, written = registry.get(fn)): Uses | undefined {
+  const tag = tagOf(fn);
+  return tag ? listIn(tag, typeof written === "object" ? written : undefined) : written;
 }
 
-const texts = new WeakMap<AnyFunction, string>();
+const standIns = new WeakMap<AnyFunction, Pick<Tag, "text" | "origin">>();
 
-/** Stands for a function of another thread: it has that one's name and text, and gives `result`. */
-export function standIn<T>(name: string, text: string, result?: T): () => T {
+/** Stands for a function of another thread: it has that one's name, text and origin, and gives `result`. */
+export function standIn<T>(name: string, text: string, result?: T, origin?: Origin): () => T {
   const fn = Object.defineProperty(() => result as T, "name", { value: name });
-  texts.set(fn, text);
+  standIns.set(fn, { text, origin });
   return fn;
 }
 
 export function textOf(fn: AnyFunction): string {
-  return texts.get(fn) ?? Function.prototype.toString.call(fn);
+  return (tagOf(fn) ?? standIns.get(fn))?.text ?? Function.prototype.toString.call(fn);
+}
+
+/** Only the build plugin knows it. */
+export function originOf(fn: AnyFunction): Origin | undefined {
+  return (tagOf(fn) ?? standIns.get(fn))?.origin;
 }
 
 /** What a list holds now: by position if it is a function, and by name otherwise. */

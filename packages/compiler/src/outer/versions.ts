@@ -80,7 +80,7 @@ export class Versions {
   }
 
   protected get uses(): Uses | undefined {
-    return this.settings.uses ?? usesOf(this.settings.body);
+    return usesOf(this.settings.body, this.settings.uses);
   }
 
   /** No version fits the present values. */

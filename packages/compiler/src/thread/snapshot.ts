@@ -4,10 +4,11 @@
  */
 
 import { builtinFor, valueOfBuiltin } from "../frontend/globals.ts";
+import type { Origin } from "../ir/types.ts";
 import { type Capture, Captures, isTooLong } from "../outer/capture.ts";
 import { copyOf, type Table } from "../outer/carriers.ts";
 import { givesPrototype, NAMES, PROTOTYPE, propertyKeysOf, reflect, setFact } from "../outer/reflection.ts";
-import { type AnyFunction, helper, standIn, textOf, type Uses, valuesOf } from "../outer/uses.ts";
+import { type AnyFunction, helper, originOf, standIn, textOf, type Uses, valuesOf } from "../outer/uses.ts";
 
 /** Each key with the position of its value's node. */
 type Fields = readonly (readonly [string, number])[];
@@ -28,6 +29,7 @@ type Shape =
       readonly kind: "function";
       readonly name: string;
       readonly text: string;
+      readonly origin: Origin | undefined;
       readonly list: string | undefined;
       readonly fields: Fields | undefined;
     };
@@ -83,7 +85,8 @@ export function takeSnapshot(body: AnyFunction, uses: Uses | undefined, room: nu
     if (typeof value !== "function") return { kind: "instance", name: String((value as object).constructor?.name) };
     const [listed, list] = [valuesOf(uses), typeof uses === "function" ? textOf(uses) : undefined];
     const fields = uses && fieldsOf(capture, listed, Object.keys(listed));
-    return { kind: "function", name: String(value.name), text: textOf(value as AnyFunction), list, fields };
+    const [text, origin] = [textOf(value as AnyFunction), originOf(value as AnyFunction)];
+    return { kind: "function", name: String(value.name), text, origin, list, fields };
   }
 
   function addFacts(node: Node, capture: Capture, keys: readonly string[]): void {
@@ -139,10 +142,11 @@ function shellOf(node: Node): [value: unknown, holder?: object] {
       return [holder, holder];
     }
     case "function": {
-      if (!node.fields) return [standIn(node.name, node.text)];
+      const fn = standIn(node.name, node.text, undefined, node.origin);
+      if (!node.fields) return [fn];
       const holder = Object.create(null);
       const uses: Uses = node.list === undefined ? holder : standIn("", node.list, holder);
-      return [helper(standIn(node.name, node.text), uses), holder];
+      return [helper(fn, uses), holder];
     }
   }
 }

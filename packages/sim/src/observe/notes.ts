@@ -1,5 +1,5 @@
 /** Gathers what findings need to know of a launch from what the plugin is given. */
-import type { KernelIR } from "@offload-ts/compiler/ir";
+import { type KernelIR, placeIn } from "@offload-ts/compiler/ir";
 import type { Entry } from "@offload-ts/core/plugin";
 import type { LaunchNotes } from "../launch.ts";
 
@@ -18,7 +18,15 @@ export function namesFor(entry: Entry): Pick<LaunchNotes, "kernel" | "nameOf" | 
     sourceOf({ file, line }) {
       const source = ir?.sources[numberIn(file)];
       if (source === undefined) return { file, line };
-      return { file: source.name, line, text: source.text.split("\n")[line - 1]?.trim().slice(0, MAX_LINE_LENGTH) };
+      const lines = source.text.split("\n");
+      const indent = Math.max(lines[line - 1]?.search(/\S/) ?? 0, 0);
+      const start = lines.slice(0, line - 1).reduce((offset, each) => offset + each.length + 1, indent);
+      const { line: own, lead, rest } = placeIn(source, start);
+      return {
+        file: source.origin?.file ?? source.name,
+        line: own,
+        text: (lead + rest).trim().slice(0, MAX_LINE_LENGTH),
+      };
     },
   };
 }
