@@ -3,6 +3,7 @@ import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { declareExtreme, hasDoubles } from "./doubles.ts";
 import { DEPTH, ownAtomic } from "./effects.ts";
 import { call, recent, value, wholeWithin } from "./expressions.ts";
+import { declareInstance } from "./library.ts";
 import { declareReplaceable } from "./records.ts";
 import { bitsOf, freshName, INTEGER_TYPES, isRealType, type Scope } from "./scope.ts";
 import { placeholders, statement, type Tree, type ValueKind } from "./tree.ts";
@@ -101,6 +102,7 @@ export function declaration(scope: Scope): Tree {
     [1.2, () => declareReplaceable(scope)],
     [1.2, () => declareTypedArray(scope)],
     [1, () => declareArrayLiteral(scope)],
+    [scope.plan.usesMethods && 3, () => declareInstance(scope)],
     [scope.functions.some(({ returns }) => returns === "object") && 6, () => declareFromCall(scope)],
   ]);
 }

@@ -1,4 +1,5 @@
 import { doubleTest, doubleValue, hasDoubles, wholeOfDouble } from "./doubles.ts";
+import { libraryValue } from "./library.ts";
 import { gridIndex, position, positionTest } from "./positions.ts";
 import {
   type ArrayName,
@@ -203,6 +204,7 @@ export function wholeValue(scope: Scope, depth: number): Tree {
     [0.7, () => whole(1, choices.pick(["($0 ? 1 : 0)", "(+$0)"]), condition(scope, below))],
     [scope.plan.real !== undefined && 1.2, () => truncate(realValue(scope, below))],
     [mutable.length > 0 && 1, () => sideEffect(scope, recent(scope, mutable), below)],
+    [scope.plan.usesMethods && 5, () => libraryValue(scope, below)],
     ...common(scope, "whole", below),
   ]);
 }

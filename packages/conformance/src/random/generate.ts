@@ -64,6 +64,7 @@ function planFor(choices: Choices, hazard: Plan["hazard"], regular: boolean): Pl
     mostBits,
     usesLibrary: choices.chance(0.1),
     usesDoubles: choices.chance(real ? 0.35 : 0.7),
+    usesMethods: choices.chance(0.25),
     hasUpdates: false,
     statementsLeft: 5,
     names: 0,

@@ -168,6 +168,16 @@ export class Oracle {
     return view.cells[view.offset + (this.inRange(view, index) ? index : 0)];
   }
 
+  loadIfInside(view: View, index: number): Value | undefined {
+    return index >= 0 && index < view.length ? this.load(view, index) : undefined;
+  }
+
+  /** What `subarray` selects, as a plain array. */
+  elements({ cells, offset, length }: View, begin = 0, end = length): Value[] {
+    const place = (bound: number): number => offset + Math.min(Math.max(bound < 0 ? length + bound : bound, 0), length);
+    return Array.from<Value>(cells.slice(place(Math.trunc(begin)), place(Math.trunc(end))));
+  }
+
   store(view: View, index: number, value: Value): void {
     this.sums.stored(view, value);
     if (this.inRange(view, index)) view.cells[view.offset + index] = this.stored(view.type, value);

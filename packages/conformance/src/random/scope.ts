@@ -59,6 +59,8 @@ export interface Plan {
   readonly hazard: "bounds" | "overflow" | "throw" | undefined;
   /** Whether it calls the `Math` functions that expand to long routines. */
   readonly usesLibrary: boolean;
+  /** Whether it has array methods, classes, recursion and bit casts. */
+  readonly usesMethods: boolean;
   /** Whether it mixes quotients, powers and infinities with its whole numbers. */
   readonly usesDoubles: boolean;
   /** Whether it often works near 2^31, 2^32 and 2^53. */
