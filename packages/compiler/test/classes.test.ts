@@ -85,6 +85,13 @@ describe("an outer class, and its replica on another thread, give JavaScript's a
   };
   test.each(USES)("%s", (_name, text) => expectBoth(bodyWith(SHAPES, "Shape, Ring, Disc, Old", text)));
 
+  test("a long table of a few instances", () => {
+    const definitions = `
+      class Slope { constructor(n) { this.n = n } times(x) { return this.n * x } }
+      const few = [new Slope(2), new Slope(-3), new Slope(0.5)], table = Array.from({ length: 512 }, (_, at) => few[at % 7 % 3])`;
+    expectBoth(bodyWith(definitions, "table", "return table[v & 511].times(i)"));
+  });
+
   test("outer instances", () => {
     const definitions = `
       const GAIN = 3;

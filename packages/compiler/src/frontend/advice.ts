@@ -10,9 +10,7 @@ const INSTEAD_OF_LOWERED_PRIVATE =
 
 const GLOBALS: Advice = [
   ["Atomics", "Use the work item's `atomicAdd` and its like."],
-  ["parseInt", "Use `Math.trunc`."],
-  ["parseFloat", "A number needs no parsing."],
-  ["arguments", "Use a rest parameter, as in `(...values) =>`."],
+  ["arguments", "In an arrow function, use a rest parameter, as in `(...values) =>`."],
   ["Date performance", "Pass the time as a parameter."],
   ["String", CODES],
   ["process window document JSON", "Work the value out before the launch, and pass it as a parameter."],
@@ -37,7 +35,6 @@ const OF_ARRAYS: Advice = [
     "Make it with its greatest length, as in `new Int32Array(32)`, and count what is in use.",
   ],
   ["filter", "Test each element inside `forEach`, `reduce` or a loop."],
-  ["keys values entries", "Call it in the head of a `for…of`, or count with an index."],
   ["set subarray copyWithin", "Use a typed array, such as a `Float32Array`."],
   ["concat flat flatMap", "Spread the parts, as in `[...first, ...second]`."],
   ["with", "Copy it with `slice`, and assign the element."],

@@ -8,12 +8,22 @@ import { branch, dispatch, pick } from "./flow.ts";
 import { count, isUnrolledOver } from "./iteration.ts";
 import { constantLengthOf, constantSpan, elementsOf, getMember, setMember } from "./members.ts";
 import { fill, isPlainArray, newArray, typeOfArray } from "./memory.ts";
-import { whole } from "./numbers.ts";
-import { checkTupleLength, newTuple, resize, setField } from "./objects.ts";
+import { truth, whole } from "./numbers.ts";
+import { checkTupleLength, fieldsOf, newTuple, resize, setField, withoutHoles } from "./objects.ts";
 import { binary } from "./operators.ts";
 import { toRelativeIndex } from "./relative-indices.ts";
 import { sort } from "./sorting.ts";
-import { ABSENT, describe, isArray, known, type Memory, type Struct, UNDEFINED, type Val } from "./values.ts";
+import {
+  ABSENT,
+  describe,
+  isArray,
+  isKnownNumber,
+  known,
+  type Memory,
+  type Struct,
+  UNDEFINED,
+  type Val,
+} from "./values.ts";
 import { hasRows, partOf, spanOf, subarray, viewOf } from "./views.ts";
 
 const ZERO = constant("i64", 0);
@@ -180,11 +190,48 @@ function onCopy(method: ArrayMethod): ArrayMethod {
   return (cx, array, args, label) => method(cx, slice(cx, array, [], label), args, label);
 }
 
-function flattened(cx: Context, vals: readonly Val[]): Val[] {
-  if (vals.some((val) => val.kind === "union" && val.options.some(isPlainArray)))
-    cx.fail("A kernel cannot join arrays that a branch chooses. Spread them, as in `[...first, ...second]`.");
-  return vals.flatMap((val) => (isPlainArray(val) ? elementsOf(cx, val) : [val]));
+function mayBePlainArray(val: Val): boolean {
+  return (val.kind === "union" ? val.options : [val]).some(isPlainArray);
 }
+
+/** The values, with the elements of each plain array in its place. */
+function flattened(cx: Context, vals: readonly Val[]): Val[] {
+  if (vals.some((val) => val.kind === "union" && mayBePlainArray(val)))
+    cx.fail("A kernel cannot join arrays that a branch chooses. Spread them, as in `[...first, ...second]`.");
+  return vals.flatMap((val) =>
+    val.kind === "struct" && val.tuple
+      ? fieldsOf(cx, val).map(([, each]) => each)
+      : isPlainArray(val)
+        ? elementsOf(cx, val)
+        : [val],
+  );
+}
+
+function flat(cx: Context, array: Val, depth: Val): Val {
+  if (!isKnownNumber(depth)) cx.fail("In a kernel, `flat` takes a constant depth.");
+  let elements = flattened(cx, [array]);
+  for (let level = 1; level <= depth.value && elements.some(mayBePlainArray); level++) {
+    cx.spend(elements.length);
+    elements = flattened(cx, elements);
+  }
+  const present = elements.filter((element) => element !== ABSENT);
+  if (present.some((element) => element !== withoutHoles(element)))
+    cx.fail("A kernel cannot tell whether this array has holes. Start it full, as in `new Array(4).fill(0)`.");
+  return newTuple(cx, present);
+}
+
+const filter: ArrayMethod = (cx, array, args, label) => {
+  const [kept, test, length] = [newTuple(cx, []), callbackOf(cx, array, args), known(constantLengthOf(cx, array))];
+  eachElement(cx, array, label, { below: () => length, unroll: true }, (element, index) => {
+    const holds = truth(cx, test(element, index));
+    if (holds.kind !== "constant")
+      cx.fail(
+        "The length of what `filter` gives must be constant. Test each element inside `forEach`, `reduce` or a loop.",
+      );
+    else if (holds.value) resize(cx, kept, [...elementsOf(cx, kept), element]);
+  });
+  return kept;
+};
 
 /** A method that removes an element from one end of a plain array, or adds its arguments there. */
 function atEnd(end: "first" | "last", change: "add" | "remove"): ArrayMethod {
@@ -215,7 +262,9 @@ export function copyingMethods(): Record<"all" | "typed" | "plain", Record<strin
     typed: { subarray: (cx, array, args) => subarray(cx, array as Memory, args), set, copyWithin },
     plain: {
       concat: (cx, array, args) => newTuple(cx, flattened(cx, [array, ...args])),
-      flatMap: (cx, array, args, label) => newTuple(cx, flattened(cx, elementsOf(cx, map(cx, array, args, label)))),
+      flatMap: (cx, array, args, label) => flat(cx, map(cx, array, args, label), known(1)),
+      flat: (cx, array, [depth = known(1)]) => flat(cx, array, depth),
+      filter,
       push: atEnd("last", "add"),
       pop: atEnd("last", "remove"),
       unshift: atEnd("first", "add"),

@@ -2,12 +2,14 @@
  * The methods that go through an array. Each is written once, over `length` and elements, so it serves every kind of
  * array, and becomes the counted loop that a user would have written.
  */
+
 import { constant, FALSE } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
 import { call } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { block, branch, dispatch, jump, type Target } from "./flow.ts";
 import { type Counting, count, isUnrolledOver } from "./iteration.ts";
+import { newIterator } from "./iterators.ts";
 import { getMember } from "./members.ts";
 import { someOption, toOwnReal, toWhole, truth, whole } from "./numbers.ts";
 import { binary } from "./operators.ts";
@@ -145,6 +147,9 @@ export function traversalMethods(): Record<string, ArrayMethod> {
   const [element, index] = [(each: Val): Val => each, (_: Val, where: Val): Val => where];
   return {
     at,
+    keys: (cx, array) => newIterator(cx, array, "keys"),
+    values: (cx, array) => newIterator(cx, array, "values"),
+    entries: (cx, array) => newIterator(cx, array, "entries"),
     forEach,
     reduce: reduction(false),
     reduceRight: reduction(true),

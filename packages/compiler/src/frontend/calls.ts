@@ -1,17 +1,18 @@
 /** Calls. Every one is inlined, so a function is specialised for what each call gives it. */
 
-import type { AnyNode, Function as FunctionNode } from "acorn";
+import type { Function as FunctionNode } from "acorn";
 import { Problem } from "../diagnostics.ts";
 import { newFunctionProperties } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { evaluate } from "./expressions.ts";
 import { block, dispatch, type Target } from "./flow.ts";
 import { throwIfNullish } from "./members.ts";
-import { newTuple } from "./objects.ts";
+import { usageIn } from "./name-usage.ts";
+import { newStruct, newTuple } from "./objects.ts";
 import { bind, declare, namesIn } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 import { runBody } from "./statements.ts";
-import { type Closure, describe, UNDEFINED, type Val } from "./values.ts";
+import { type Closure, describe, FROZEN_ORIGINS, UNDEFINED, unusable, type Val } from "./values.ts";
 
 export function newClosure(cx: Context, scope: Scope, node: FunctionNode): Closure {
   scope.capture();
@@ -20,40 +21,33 @@ export function newClosure(cx: Context, scope: Scope, node: FunctionNode): Closu
   return closure;
 }
 
-const varNames = new WeakMap<FunctionNode, string[]>();
+export const NO_RECEIVER: Val = unusable(
+  "This function was not called as a method, so it has no `this`. Use an arrow function, or pass the object.",
+);
 
-/** The names that `var` declares in a statement, short of inner functions. */
-function varsIn(node: AnyNode | null | undefined): string[] {
-  switch (node?.type) {
-    case "VariableDeclaration":
-      return node.kind === "var" ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
-    case "BlockStatement":
-      return node.body.flatMap(varsIn);
-    case "IfStatement":
-      return [node.consequent, node.alternate].flatMap(varsIn);
-    case "ForStatement":
-      return [node.init, node.body].flatMap(varsIn);
-    case "ForOfStatement":
-    case "ForInStatement":
-      return [node.left, node.body].flatMap(varsIn);
-    case "WhileStatement":
-    case "DoWhileStatement":
-    case "LabeledStatement":
-      return varsIn(node.body);
-    case "SwitchStatement":
-      return node.cases.flatMap(({ consequent }) => consequent).flatMap(varsIn);
-    default:
-      return [];
-  }
+/**
+ * Outside strict mode `arguments` follows what is assigned to the parameters, and a function's text does not tell the mode.
+ * So an element may be read only where that makes no difference.
+ */
+function argumentsObject(cx: Context, node: FunctionNode, args: readonly Val[], assigned: ReadonlySet<string>): Val {
+  const why =
+    "This parameter is assigned, so what `arguments` has for it depends on strict mode. Use a rest parameter.";
+  const elements = args.map((arg, at): [string, Val] => {
+    const param = node.params[at];
+    return [String(at), param?.type === "Identifier" && assigned.has(param.name) ? unusable(why) : arg];
+  });
+  return newStruct(cx, true, elements, FROZEN_ORIGINS);
 }
 
 function enter(cx: Context, closure: Closure, scope: Scope, args: readonly Val[], self: Val | undefined): void {
   const { node } = closure;
+  const { vars, mentionsArguments, assigned } = usageIn(closure);
   if (node.type === "FunctionExpression" && node.id) declare(cx, scope, node.id.name, closure);
-  if (node.type !== "ArrowFunctionExpression" && self) declare(cx, scope, "this", self, true);
-  if (!varNames.has(node)) varNames.set(node, varsIn(node.body));
-  for (const name of new Set([...node.params.flatMap(namesIn), ...varNames.get(node)!]))
-    declare(cx, scope, name, UNDEFINED);
+  if (node.type !== "ArrowFunctionExpression") {
+    declare(cx, scope, "this", self ?? NO_RECEIVER, true);
+    if (mentionsArguments) declare(cx, scope, "arguments", argumentsObject(cx, node, args, assigned), true);
+  }
+  for (const name of new Set([...node.params.flatMap(namesIn), ...vars])) declare(cx, scope, name, UNDEFINED);
   for (const [at, param] of node.params.entries()) {
     const missing: Val = { ...UNDEFINED, why: `argument ${at + 1} was not given` };
     cx.at(param, scope.unit, () => {
@@ -84,7 +78,7 @@ function inline(cx: Context, closure: Closure, args: readonly Val[], self: Val |
   } catch (thrown) {
     // Recursion is unfolded until constants end it, so one that they do not end runs into a limit.
     const isRunaway = depth === 1 && thrown instanceof Problem && thrown.fatal && !thrown.message.startsWith(RECURSION);
-    throw isRunaway ? new Problem(`${RECURSION} ${thrown.message}`, place, true) : thrown;
+    throw isRunaway ? new Problem(`${RECURSION} ${thrown.message.replace(/\. .*/s, ".")}`, place, true) : thrown;
   } finally {
     cx.calls.set(node, depth);
   }

@@ -208,7 +208,19 @@ export class Context {
   }
 
   read(slot: Slot): Val {
-    return slot.value.kind === "unusable" ? this.fail(slot.value.why) : slot.value;
+    return this.usable(slot.value);
+  }
+
+  usable(val: Val): Val {
+    if (val.kind !== "unusable") return val;
+    if (val.unroll !== undefined) this.unroll(val.unroll);
+    return this.fail(val.why);
+  }
+
+  /** Has the next reading unroll a loop. */
+  unroll(loop: string): void {
+    this.stale ||= !this.state.unrolled.has(loop);
+    this.state.unrolled.add(loop);
   }
 
   write(slot: Slot, value: Val): void {

@@ -16,7 +16,7 @@ import { constant } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
 import { insteadOfClass, insteadOfGlobal } from "./advice.ts";
 import { definesField, isCoverageCounter, keptName } from "./build-tools.ts";
-import { call, newClosure } from "./calls.ts";
+import { call, NO_RECEIVER, newClosure } from "./calls.ts";
 import { callSuper, construct, defineClass, nameOfMember, withHalf } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { block, branch, dispatch, jump, settle, type Target } from "./flow.ts";
@@ -129,6 +129,9 @@ function binaryChain(cx: Context, scope: Scope, node: BinaryExpression): Val {
   const chain = [node];
   for (let left = node.left; left.type === "BinaryExpression"; left = left.left) chain.push(left);
   const operand = (link: BinaryExpression, own: AnyNode, other: AnyNode): Val => {
+    // By this, an old constructor finds that it was called without `new`.
+    const isGuard = own.type === "ThisExpression" && link.operator === "instanceof";
+    if (isGuard && scope.find("this")?.slot.value === NO_RECEIVER) return UNDEFINED;
     if (own.type === "PrivateIdentifier") return privateName(cx, scope, own.name);
     return (/^[=!]=/.test(link.operator) && isNullishLiteral(other) ? evaluateTested : evaluate)(cx, scope, own);
   };

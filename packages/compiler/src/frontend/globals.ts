@@ -1,4 +1,5 @@
 /** The global names that a kernel may use without listing them. */
+
 import { isBigIntType } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType } from "@offload-ts/core/plugin";
 import { FALSE, TRUE } from "../ir/fold.ts";
@@ -7,6 +8,7 @@ import { bufferBuiltins, isBuffer, typedView } from "./buffers.ts";
 import { call } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { dispatch } from "./flow.ts";
+import { isIterator } from "./iterators.ts";
 import { f16round, numberBuiltins } from "./math-builtins.ts";
 import { elementsOf, present, setMember } from "./members.ts";
 import { constantLength, fill, isPlainArray, newArray, store } from "./memory.ts";
@@ -16,6 +18,7 @@ import { checkTupleLength, copiedFields, entriesOf, getField, newTuple, setField
 import { propertiesOf } from "./properties.ts";
 import { random } from "./random.ts";
 import { readField } from "./references.ts";
+import { folding } from "./strings.ts";
 import {
   ABSENT,
   type Builtin,
@@ -62,7 +65,10 @@ function mapped(cx: Context, [given = UNDEFINED, change]: readonly Val[]): Val[]
     checkTupleLength(cx, length);
     return Array.from({ length }, (_, at) => getField(cx, object, String(at)));
   };
-  const elements = source.kind === "struct" && !source.tuple ? elementsOfArrayLike(source) : elementsOf(cx, source);
+  const elements =
+    source.kind === "struct" && !source.tuple && !isIterator(source)
+      ? elementsOfArrayLike(source)
+      : elementsOf(cx, source);
   return change ? elements.map((element, at) => call(cx, change, "the callback", [element, known(at)])) : elements;
 }
 
@@ -166,6 +172,8 @@ function makeBuiltins(): Map<unknown, Builtin> {
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
     [Math.random, method("Math.random", random)],
     [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
+    [Number.parseInt, folding("parseInt", Number.parseInt, "Use `Math.trunc`.")],
+    [Number.parseFloat, folding("parseFloat", Number.parseFloat, "A number needs no parsing.")],
     [Boolean, method("Boolean", (cx, [arg = UNDEFINED]) => bool(truth(cx, arg)))],
     [
       Array,

@@ -17,7 +17,7 @@ export function leaveUnless(cx: Context, condition: Val, end: Target): void {
 
 /**
  * Repeats `readTrip` until it jumps to the target. That makes a loop, unless `unroll` is set or an earlier reading found
- * that the loop changes the shape of an object: then each trip is read in turn.
+ * that no loop could carry what the trips make: then each is read in turn.
  */
 export function repeat(cx: Context, readTrip: (end: Target, isUnrolled: boolean) => void, unroll = false): void {
   const key = cx.key("loop");
@@ -27,11 +27,16 @@ export function repeat(cx: Context, readTrip: (end: Target, isUnrolled: boolean)
   }
   block(cx, (end) => {
     for (let trips = 0; trips <= LIMITS.tupleLength; trips++) cx.along("trip", () => readTrip(end, true));
-    return cx.fail(
-      `This loop makes an array grow or gives an object new fields, so it must make a constant number of trips, at most ${LIMITS.tupleLength}. ` +
-        "Make the array with its greatest length, as in `new Int32Array(32)`, and count what is in use.",
-    );
+    return failToUnroll(cx);
   });
+}
+
+export function failToUnroll(cx: Context): never {
+  return cx.fail(
+    "This loop makes an array grow, or keeps a typed array or a function that one of its trips made, so it must make a " +
+      `constant number of trips, at most ${LIMITS.tupleLength}. Make the array before the loop, with its greatest length, ` +
+      "as in `new Int32Array(32)`, and count what is in use.",
+  );
 }
 
 /** A plain array of up to this length is unrolled, so that its elements may be of any kind. */
@@ -55,12 +60,14 @@ export interface Counting {
 export function count(cx: Context, counting: Counting, visit: (index: Val, end: Target) => void): void {
   const { from = known(0), below, backwards, unroll } = counting;
   const counter = cx.slot(cx.key("counter"), backwards ? binary(cx, "-", below(), known(1)) : from);
-  const trip = (end: Target): void => {
+  const trip = (end: Target, isUnrolled: boolean): void => {
     const index = counter.value;
-    leaveUnless(cx, backwards ? binary(cx, ">=", index, from) : binary(cx, "<", index, below()), end);
+    const goesOn = backwards ? binary(cx, ">=", index, from) : binary(cx, "<", index, below());
+    if (isUnrolled && goesOn.kind !== "known") failToUnroll(cx);
+    leaveUnless(cx, goesOn, end);
     visit(index, end);
     cx.write(counter, binary(cx, backwards ? "-" : "+", index, known(1)));
   };
-  repeat(cx, trip, unroll && isKnownNumber(from) && isKnownNumber(counter.value));
+  repeat(cx, trip, unroll && isKnownNumber(from) && isKnownNumber(below()));
   counter.closed = true;
 }

@@ -253,7 +253,9 @@ function current(cx: Context, val: Val): Val {
   if (!("key" in val) || val.kind === "builtin") return val;
   const why =
     "A typed array, a function or a class that is made inside a loop cannot be kept for its next round. Make it before the loop.";
-  return cx.identities.get(val.key) ?? cx.state.lasting.get(val.key) ?? unusable(why);
+  return (
+    cx.identities.get(val.key) ?? cx.state.lasting.get(val.key) ?? { ...unusable(why), unroll: cx.open.at(-1)?.loop }
+  );
 }
 
 /** The value after the join. `next` gives its IR values in the order of `typesOf`. */

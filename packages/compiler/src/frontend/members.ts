@@ -1,4 +1,5 @@
 /** `a.b` and `a[b]`, on every kind of value. */
+
 import { ARRAY_CLASSES } from "@offload-ts/core/plugin";
 import { insteadOfArrayMember, insteadOfMember } from "./advice.ts";
 import { copyingMethods } from "./array-copies.ts";
@@ -7,12 +8,14 @@ import { bufferOf } from "./buffers.ts";
 import { call } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { dispatch, endPath, settle } from "./flow.ts";
+import { sequenceOf } from "./iterators.ts";
 import { isPlainArray, lengthOf, load, store, typeOfArray } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { fieldsOf, getField, withoutHoles } from "./objects.ts";
 import { binary } from "./operators.ts";
 import { getProperty, propertiesOf, setProperty } from "./properties.ts";
 import { dereference, readField, writeField } from "./references.ts";
+import { memberOfString } from "./strings.ts";
 import { getElement, setElement } from "./tuples.ts";
 import {
   type Axis,
@@ -142,7 +145,14 @@ export function getMember(cx: Context, object: Val, label: string, keys: Val): V
       if (name !== undefined) return arrayMember(cx, val, label, name);
       return val.kind === "memory" ? elementOf(cx, val, indexOf(key), label) : getElement(cx, val, label, indexOf(key));
     }
-    const member = name === undefined ? undefined : memberOfFunction(cx, val, name);
+    const text = stringOf(val);
+    if (text !== undefined && key.kind === "known" && name === undefined) return known(text[key.value as number]);
+    const member =
+      name === undefined
+        ? undefined
+        : text === undefined
+          ? memberOfFunction(cx, val, name)
+          : memberOfString(text, name);
     if (member) return member;
     if (name === undefined)
       cx.fail(
@@ -211,7 +221,8 @@ export function constantLengthOf(cx: Context, array: Val): number {
 export function elementsOf(cx: Context, given: Val): Val[] {
   const val = present(cx, given, "spread it");
   if (val.kind === "struct" && val.tuple) return fieldsOf(cx, val).map(([, element]) => withoutHoles(element));
-  const length = constantLengthOf(cx, val);
+  const { array, itemAt } = sequenceOf(cx, val, "the array");
+  const length = constantLengthOf(cx, array);
   cx.spend(length);
-  return Array.from({ length }, (_, at) => elementOf(cx, val as Memory, known(at)));
+  return Array.from({ length }, (_, at) => itemAt(known(at)));
 }

@@ -85,7 +85,7 @@ export function fieldsOf(cx: Context, struct: Struct): [string, Val][] {
 /** What `Object.entries` and `for…in` list, in JavaScript's order. */
 export function entriesOf(cx: Context, object: Val): [string, Val][] {
   const val = present(cx, object, "list its fields");
-  if (val.kind !== "struct" || val.tuple || val.lookUp)
+  if (val.kind !== "struct" || val.lookUp)
     cx.fail(
       `A kernel lists the fields of one object, but this is ${describe(val)}. For an array, count with an index.`,
     );
@@ -154,7 +154,7 @@ const STALE_COPY = unusable(
 function checkWritable(cx: Context, struct: Struct): void {
   if (!struct.origins.has(FROZEN)) return;
   cx.fail(
-    `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Copy it first, write to an array parameter, or use \`reduce\`.`,
+    `This writes to an outer ${struct.tuple ? "array" : "object"}, which a kernel cannot change. Make a copy, or a scratch object, inside the function; or write to an array parameter, or use \`reduce\`.`,
   );
 }
 
@@ -163,11 +163,8 @@ export function resize(cx: Context, tuple: Struct, elements: readonly Val[]): vo
   checkWritable(cx, tuple);
   checkTupleLength(cx, elements.length);
   const loops = cx.open.flatMap(({ loop, clock }) => (loop !== undefined && clock > tuple.born ? loop : []));
-  for (const loop of loops) cx.state.unrolled.add(loop);
-  if (loops.length > 0) {
-    cx.stale = true;
-    endPath();
-  }
+  for (const loop of loops) cx.unroll(loop);
+  if (loops.length > 0) endPath();
   if (!cx.isOnlyPathSince(tuple.born) || aliasesOf(cx, tuple).length > 0) {
     cx.fail(
       "Whether this array grows or shrinks is decided at run time, and in a kernel its length must be constant. " +
@@ -187,12 +184,12 @@ export function setField(cx: Context, struct: Struct, name: string, val: Val): v
   checkWritable(cx, struct);
   const others = aliasesOf(cx, struct);
   if (!struct.fields.has(name)) {
-    if (struct.born < cx.loopStart || others.length > 0) {
+    const lacking = [struct, ...others].filter(({ fields }) => !fields.has(name));
+    if (lacking.some(({ born }) => born < cx.loopStart))
       cx.fail(
-        `\`${name}\` cannot be added here, in a loop or after a branch chose the object. Give it a value where the object is made.`,
+        `\`${name}\` cannot be added inside a loop to an object from before it. Give it a value where the object is made.`,
       );
-    }
-    struct.fields.set(name, cx.slot(`${struct.key}.${name}`, ABSENT, struct.born));
+    for (const { fields, key, born } of lacking) fields.set(name, cx.slot(`${key}.${name}`, ABSENT, born));
   }
   const own = struct.fields.get(name)!;
   // What a constructor writes is the field's first value, which no join need carry.

@@ -186,7 +186,8 @@ function equal(cx: Context, left: Val, right: Val, loose: boolean): Value {
 
 function bitwise(cx: Context, op: "&" | "|" | "^" | "<<" | ">>" | ">>>", left: Val, right: Val): Numeric {
   const { b } = cx;
-  const [x, y] = [toInt32(cx, left), toInt32(cx, right)];
+  // `seed | 0` is a common default for an argument that was not given.
+  const [x, y] = [left, right].map((val) => toInt32(cx, isNullish(val) ? known(0) : val)) as [Value, Value];
   if (op === "&" || op === "|" || op === "^")
     return whole(cx, b.op(op === "&" ? "and" : op === "|" ? "or" : "xor", x, y));
   const type = op === ">>>" ? "u32" : "i32";

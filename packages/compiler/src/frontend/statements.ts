@@ -10,12 +10,13 @@ import type {
   WhileStatement,
 } from "acorn";
 import { TRUE } from "../ir/fold.ts";
-import { call, newClosure } from "./calls.ts";
+import { newClosure } from "./calls.ts";
 import { defineClass } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { condition, evaluate } from "./expressions.ts";
 import { block, branch, jump, type Target } from "./flow.ts";
-import { count, isUnrolledOver, leaveUnless, repeat } from "./iteration.ts";
+import { count, failToUnroll, isUnrolledOver, leaveUnless, repeat } from "./iteration.ts";
+import { sequenceOf } from "./iterators.ts";
 import { getMember } from "./members.ts";
 import { throwMessage } from "./messages.ts";
 import { truth } from "./numbers.ts";
@@ -23,7 +24,7 @@ import { entriesOf, newTuple } from "./objects.ts";
 import { binary } from "./operators.ts";
 import { bind, declare, labelOf, namesIn } from "./patterns.ts";
 import { Scope } from "./scope.ts";
-import { isArray, isString, known, UNDEFINED, unusable, type Val } from "./values.ts";
+import { isString, known, UNDEFINED, unusable, type Val } from "./values.ts";
 
 /** Where the jumps of a statement go. The key "" is for `break` and `continue` with no label. */
 interface Jumps {
@@ -98,7 +99,11 @@ function conditionalLoop(
   const trips = (first: Scope): void => {
     let scope = first;
     repeat(cx, (end, isUnrolled) => {
-      const test = (): void => leaveUnless(cx, node.test ? condition(cx, scope, node.test) : known(true), end);
+      const test = (): void => {
+        const goesOn = node.test ? condition(cx, scope, node.test) : known(true);
+        if (isUnrolled && goesOn.kind !== "known") failToUnroll(cx);
+        leaveUnless(cx, goesOn, end);
+      };
       if (node.type !== "DoWhileStatement") test();
       trip(cx, scope, node.body, jumps, labels, end);
       if (node.type === "DoWhileStatement") test();
@@ -123,36 +128,6 @@ function conditionalLoop(
   });
 }
 
-/** What a `for…of` goes over, and what it gives for each index. */
-interface Iteration {
-  readonly array: Val;
-  itemAt(index: Val): Val;
-}
-
-/** The iterators of arrays are known only here, where they cannot be kept or resumed. */
-function iterationOf(cx: Context, scope: Scope, node: ForOfStatement | ForInStatement): Iteration {
-  const { right } = node;
-  const label = labelOf(scope, right);
-  const over = (array: Val): Iteration => ({ array, itemAt: (index) => getMember(cx, array, label, index) });
-  if (node.type === "ForInStatement")
-    return over(
-      newTuple(
-        cx,
-        entriesOf(cx, evaluate(cx, scope, right)).map(([name]) => known(name)),
-      ),
-    );
-  const callee = right.type === "CallExpression" && right.arguments.length === 0 ? right.callee : undefined;
-  const isNamed = callee?.type === "MemberExpression" && !callee.computed && callee.object.type !== "Super";
-  const name = isNamed ? labelOf(scope, callee.property) : "";
-  if (!isNamed || !["keys", "values", "entries"].includes(name)) return over(evaluate(cx, scope, right));
-  const object = evaluate(cx, scope, callee.object);
-  if (!(object.kind === "union" ? object.options : [object]).some(isArray))
-    return over(call(cx, getMember(cx, object, label, known(name)), label, [], object));
-  const { itemAt } = over(object);
-  if (name === "entries") return { array: object, itemAt: (index) => newTuple(cx, [index, itemAt(index)]) };
-  return { array: object, itemAt: name === "keys" ? (index) => index : itemAt };
-}
-
 function forEach(
   cx: Context,
   outer: Scope,
@@ -160,7 +135,13 @@ function forEach(
   jumps: Jumps,
   labels: readonly string[],
 ): void {
-  const [{ array, itemAt }, label, { left }] = [iterationOf(cx, outer, node), labelOf(outer, node.right), node];
+  const [given, label, { left }] = [evaluate(cx, outer, node.right), labelOf(outer, node.right), node];
+  const namesOf = (object: Val): Val =>
+    newTuple(
+      cx,
+      entriesOf(cx, object).map(([name]) => known(name)),
+    );
+  const { array, itemAt } = sequenceOf(cx, node.type === "ForInStatement" ? namesOf(given) : given, label);
   if (array.kind === "struct" && !array.tuple) cx.fail(`\`for…of\` goes over an array, but \`${label}\` is an object.`);
   const length = getMember(cx, array, label, known("length"));
   // A plain array may grow while it is gone through.

@@ -1,14 +1,16 @@
 /** Plain arrays under an index that is known only at run time. */
+
 import type { ElementType } from "@offload-ts/core/plugin";
 import { isReal } from "../ir/scalar-types.ts";
 import type { Constant, Type, Value } from "../ir/types.ts";
+import { LIMITS } from "../limits.ts";
 import { indexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { pick, pickBy } from "./flow.ts";
 import { selecting } from "./join-types.ts";
 import { load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
-import { checkTupleLength, fieldsOf, resize, setField, withoutHoles } from "./objects.ts";
+import { checkTupleLength, fieldsOf, newTuple, resize, setField, withoutHoles } from "./objects.ts";
 import {
   FROZEN,
   FROZEN_ORIGINS,
@@ -93,7 +95,18 @@ export function elementOrHole(cx: Context, tuple: Struct, name: string, index: V
     if (tuple.origins === FROZEN_ORIGINS) imports.set(tuple, table);
     return load(cx, table, whole(cx, at));
   }
-  checkTupleLength(cx, elements.length);
+  const distinct = elements.length > LIMITS.tupleLength ? [...new Set(elements)] : elements;
+  checkTupleLength(cx, distinct.length);
+  if (distinct !== elements) {
+    // A long array of a few objects, as a permuted table of gradients is, is a table of positions among those.
+    const positions = tableOf(
+      cx,
+      name,
+      elements.map((each) => distinct.indexOf(each)),
+      "i32",
+    );
+    return elementOrHole(cx, newTuple(cx, distinct), name, load(cx, positions, whole(cx, at)));
+  }
   // Objects that can change are not copied, so that `rows[r][c] = …` writes to the row itself.
   if (
     elements.length > 1 &&
@@ -103,7 +116,7 @@ export function elementOrHole(cx: Context, tuple: Struct, name: string, index: V
     return { kind: "union", selector: cx.b.convert(at, "i32"), options: elements };
   }
   const val = pickBy(cx, elements, fieldAt(cx, name, at));
-  return val.kind === "unusable" ? cx.fail(val.why) : val;
+  return cx.usable(val);
 }
 
 export function setElement(cx: Context, tuple: Struct, name: string, index: Val, val: Val): void {

@@ -235,6 +235,8 @@ export interface Text {
 export interface Unusable {
   readonly kind: "unusable";
   readonly why: string;
+  /** The key of a loop, if unrolling that would make it usable. */
+  readonly unroll?: string | undefined;
 }
 
 export type Val =
