@@ -15,7 +15,7 @@ import { simulatedRuntime } from "./driver/runtime.ts";
 import { type Computer, System } from "./driver/system.ts";
 
 export interface SimulatorOptions {
-  /** The default has gfx906, gfx90a with xnack on, gfx942, gfx1030, gfx1100, and the APUs gfx1036 and gfx1103. */
+  /** The default has a GPU of each family, and an MI300A that shares the host's memory. */
   readonly machine?: MachineDescription;
   /** The default is what `OFFLOAD_CHECK` names. */
   readonly check?: "all" | readonly Checker[];

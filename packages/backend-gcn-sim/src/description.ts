@@ -39,6 +39,8 @@ const device = z.strictObject({
   computeUnits: z.int().min(1).max(1024).default(4),
   /** It is an APU. */
   integrated: z.boolean().default(false),
+  /** Its link to the host carries atomics. */
+  hostAtomics: z.boolean().default(true),
   pools: z
     .array(pool)
     .max(16)
@@ -56,7 +58,7 @@ const system = z.strictObject({
     .prefault([{ kind: "fine" }, { kind: "kernarg" }, { kind: "coarse" }]),
   /** Ordinary host memory can be opened to a GPU with the SVM attributes. */
   svm: z.boolean().default(true),
-  /** It is open from the start, to APUs and to GPUs with xnack on. */
+  /** It is open from the start, to APUs and to GPUs with xnack on. A real runtime says so if all GPUs have xnack on. */
   hostAccessible: z.boolean().default(false),
 });
 
@@ -71,8 +73,13 @@ export const machineSchema = z.strictObject({
           target,
         })),
       },
-      { devices: [{ name: "Simulated AMD APU", target: "gfx1036", integrated: true }], hostAccessible: true },
-      { devices: [{ name: "Simulated AMD APU", target: "gfx1103", integrated: true }] },
+      {
+        devices: [{ name: "Simulated MI300A", target: "gfx942:sramecc+:xnack+", integrated: true }],
+        hostAccessible: true,
+      },
+      ...["gfx1103", "gfx1036"].map((target) => ({
+        devices: [{ name: "Simulated AMD APU", target, integrated: true }],
+      })),
     ]),
   ...timingShape,
 });

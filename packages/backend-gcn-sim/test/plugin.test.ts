@@ -19,7 +19,7 @@ const scale = small("scale", { x: "f32[]", by: "f32" });
 const oneTeam = (threads) => ({ teams: [1], threads: [threads] });
 
 describe("the machine", () => {
-  it("has seven devices by default, each with its own memory mode", async () => {
+  it("has these devices by default, each with its own memory mode", async () => {
     const { runtime } = await start();
     expect(
       runtime.devices.map(({ manifest, memory }) => [manifest.architecture, manifest.subgroupWidth, memory.mode]),
@@ -29,8 +29,9 @@ describe("the machine", () => {
       ["gfx942:sramecc+:xnack-", 64, "discrete"],
       ["gfx1030", 32, "discrete"],
       ["gfx1100", 32, "discrete"],
-      ["gfx1036", 32, "shared"],
+      ["gfx942:sramecc+:xnack+", 64, "shared"],
       ["gfx1103", 32, "discrete"],
+      ["gfx1036", 32, "discrete"],
     ]);
     expect(runtime.devices.every(({ manifest }) => manifest.simulated)).toBe(true);
   });

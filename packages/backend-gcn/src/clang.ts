@@ -61,6 +61,11 @@ async function run(clang: string, args: readonly string[], source: string, signa
     return await runCompiler({ command, source, limitMilliseconds, signal });
   } catch (cause) {
     const said = (cause as Error).message.trim().split("\n").slice(0, 6).join("\n");
+    const unknown = /invalid target ID '(\w+)/.exec(said)?.[1];
+    if (unknown !== undefined) {
+      const advice = "Install the compiler of a ROCm release that supports it, or a later clang.";
+      throw new OffloadError("UNSUPPORTED", `${clang} does not know the processor ${unknown}. ${advice}`, { cause });
+    }
     throw new OffloadError("UNSUPPORTED", `${clang} could not build the kernel. ${ADVICE}\n${said}`, { cause });
   }
 }

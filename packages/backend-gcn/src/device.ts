@@ -9,9 +9,10 @@ import {
   type PinnedMemory,
 } from "@offload-ts/backend-kit/gpu";
 import { type Host, OffloadError } from "@offload-ts/core/plugin";
+import { Copies } from "./copies.ts";
 import type { FoundDevice } from "./discovery.ts";
-import type { Address, MemoryFault, Status } from "./driver/api.ts";
-import { STATUS } from "./driver/constants.ts";
+import type { Address, Status, SystemEvent } from "./driver/api.ts";
+import { EVENT_TYPE, STATUS } from "./driver/constants.ts";
 import { describeStatus } from "./driver/status.ts";
 import { Graph } from "./graph.ts";
 import { HardwareQueue } from "./hardware-queue.ts";
@@ -38,19 +39,20 @@ export class Device extends GpuDevice {
   readonly system: System;
   readonly runtime: Host;
   readonly signals: Signals;
+  readonly copies: Copies;
   readonly kernargs: BlockPool;
   readonly streams = new Set<GpuStream>();
   readonly maxSharedBytes: number;
   /** The kernel's driver follows a locked range by its address, through any change of the mapping. */
   readonly keepsRegisteredPages = false;
-  /** A copy of the count would hold a copy engine, and so other streams' copies, for as long as the kernel ran. */
-  readonly hasHostAtomics = true;
+  readonly hasHostAtomics: boolean;
   readonly reachable: WeakSet<ArrayBufferLike>;
   readonly #options: { readonly hardwareQueues: number; readonly queuePackets: number };
   readonly #queues: HardwareQueue[] = [];
   #lost: OffloadError | undefined;
   #halted = false;
-  #hadMemoryFault = false;
+  /** It had a memory fault or was reset, so nothing on it will complete. */
+  #isEvicted = false;
 
   constructor(found: FoundDevice, runtime: Host, options: DeviceOptions) {
     super(options);
@@ -61,11 +63,12 @@ export class Device extends GpuDevice {
     this.runtime = runtime;
     this.#options = { hardwareQueues: Math.min(hardwareQueues, found.maxQueues), queuePackets };
     this.signals = new Signals(host.system);
+    this.copies = new Copies(host.system, (cause) => this.lose(cause));
+    this.hasHostAtomics = found.hasHostAtomics;
     this.kernargs = new BlockPool((bytes) => allocPinned(host, host.kernargPool, bytes));
     this.maxSharedBytes = host.system.hsa.maxViewBytes;
     this.reachable = host.system.pinnedBuffers;
-    host.system.listenForFaults();
-    host.system.faultListeners.set(found.agent, (fault) => this.#memoryFault(fault));
+    host.system.faultListeners.set(found.agent, (event) => this.#evict(event));
     host.system.hold();
   }
 
@@ -113,19 +116,20 @@ export class Device extends GpuDevice {
     return new Stream(this, queue);
   }
 
-  load(image: GpuImage): Module {
+  load(image: GpuImage): Promise<Module> {
     this.checkAlive();
-    return new Module(this, image);
+    return Module.load(this, image);
   }
 
   override instantiateGraph(dispatches: readonly GpuDispatch[]): Graph {
     return new Graph(dispatches);
   }
 
-  /** Feeds every ring, since one stream's packets may wait for another's. */
+  /** Feeds every ring and the copy engines, since one stream's work may wait for another's. */
   flush(): void {
     this.checkAlive();
     for (const queue of this.#queues) queue.flush();
+    this.copies.flush();
   }
 
   /** It only takes note, as the runtime may be calling. */
@@ -133,11 +137,14 @@ export class Device extends GpuDevice {
     this.#lost ??= new OffloadError("DEVICE_LOST", `${cause}. ${ADVICE}`);
   }
 
-  /** Stops all packets before it throws, so that their memory can be given back. */
+  /** Stops all packets and copies before it throws, so that their memory can be given back. */
   checkAlive(): void {
     if (this.#lost === undefined) return;
-    if (!this.#halted) for (const queue of this.#queues) queue.halt();
-    this.#halted = true;
+    if (!this.#halted) {
+      this.#halted = true;
+      for (const queue of this.#queues) queue.halt();
+      this.copies.halt(!this.#isEvicted);
+    }
     throw this.#lost;
   }
 
@@ -145,7 +152,7 @@ export class Device extends GpuDevice {
     await this.system.quiesce();
     for (const queue of this.#queues.splice(0)) {
       // The runtime drops the handler of a queue that had a memory fault, and destroying it waits for that handler.
-      if (this.#hadMemoryFault) queue.halt();
+      if (this.#isEvicted) queue.halt();
       else queue.destroy();
     }
     this.signals.destroyAll();
@@ -158,8 +165,12 @@ export class Device extends GpuDevice {
     }
   }
 
-  #memoryFault({ address, reasons }: MemoryFault): void {
-    this.#hadMemoryFault = true;
+  #evict({ type, address, reasons }: SystemEvent): void {
+    this.#isEvicted = true;
+    if (type === EVENT_TYPE.HW_EXCEPTION_EVENT) {
+      this.lose("The GPU was reset after a hardware exception: a hang, or an error in its memory");
+      return;
+    }
     const status = describeStatus(this.system.hsa, STATUS.MEMORY_FAULT);
     this.lose(
       `The GPU faulted at address 0x${address.toString(16)} (reasons 0x${reasons.toString(16)}), with ${status}`,

@@ -15,8 +15,9 @@ import {
   SEGMENT,
   SYSTEM_INFO,
 } from "./driver/constants.ts";
-import { formatTargetId, parseTargetId, type TargetId } from "./images/target.ts";
-import { describePool, findPool, type Pool, poolsOf } from "./pools.ts";
+import { formatTargetId, generationOf, parseTargetId, type TargetId } from "./images/target.ts";
+import { MAX_DISPATCH_THREADS } from "./packets.ts";
+import { describePool, findPool, linkHasAtomics, type Pool, poolsOf } from "./pools.ts";
 import type { Info, System } from "./system.ts";
 
 /** What all GPUs of one system share. */
@@ -45,9 +46,8 @@ export interface FoundDevice {
   readonly threadsPerTeam: number;
   readonly teamSize: Dim3;
   readonly teamMemoryBytes: number;
-  /** In threads: along each axis, and in all. */
-  readonly grid: Dim3;
-  readonly gridThreads: number;
+  /** Whether its link to the host carries atomics, which some slots, bridges and virtual machines do not. */
+  readonly hasHostAtomics: boolean;
   readonly maxQueues: number;
   readonly queuePackets: readonly [least: number, most: number];
 }
@@ -106,22 +106,22 @@ function deviceOf(host: HostFacts, { handle, info, pools }: Agent): FoundDevice 
   const [target, pool] = [parseTargetId(isa), findPool(pools, POOL_FLAG.COARSE_GRAINED)];
   if (!target) return `Its instruction set, ${JSON.stringify(isa)}, is not an AMD GPU's.`;
   if (!pool) return "It has no usable coarse-grained memory pool.";
+  const integrated = (info.number(AMD_AGENT_INFO.MEMORY_PROPERTIES, true) & (1 << MEMORY_PROPERTY.AGENT_IS_APU)) !== 0;
   return {
     host,
     agent: handle,
     name: info.text(AMD_AGENT_INFO.PRODUCT_NAME).trim(),
     target,
     profile: info.number(AGENT_INFO.PROFILE),
-    integrated: (info.number(AMD_AGENT_INFO.MEMORY_PROPERTIES, true) & (1 << MEMORY_PROPERTY.AGENT_IS_APU)) !== 0,
+    integrated,
     pool,
     waveSize: info.number(AGENT_INFO.WAVEFRONT_SIZE),
     computeUnits: info.number(AMD_AGENT_INFO.COMPUTE_UNIT_COUNT),
     wavesPerUnit: info.number(AMD_AGENT_INFO.MAX_WAVES_PER_CU),
     threadsPerTeam: info.number(AGENT_INFO.WORKGROUP_MAX_SIZE),
-    teamSize: info.triple(AGENT_INFO.WORKGROUP_MAX_DIM, 16),
+    teamSize: info.triple(AGENT_INFO.WORKGROUP_MAX_DIM),
     teamMemoryBytes: pools.find(({ segment }) => segment === SEGMENT.GROUP)?.bytes ?? 0,
-    grid: info.triple(AGENT_INFO.GRID_MAX_DIM, 32),
-    gridThreads: info.number(AGENT_INFO.GRID_MAX_SIZE),
+    hasHostAtomics: integrated || linkHasAtomics(host.system, handle, host.finePool),
     maxQueues: info.number(AGENT_INFO.QUEUES_MAX),
     queuePackets: [info.number(AGENT_INFO.QUEUE_MIN_SIZE), info.number(AGENT_INFO.QUEUE_MAX_SIZE)],
   };
@@ -145,6 +145,15 @@ export function findDevices(system: System, plugin: string, { debug, skip }: Hos
   }
 }
 
+/**
+ * `GRID_MAX_DIM` is no guide: it has meant threads, and since ROCm 7 means teams. From GFX12 on, a team's second and
+ * third numbers share one register.
+ */
+function maxTeams(target: TargetId): [number, number, number] {
+  const later = generationOf(target) >= 12 ? 65535 : MAX_DISPATCH_THREADS;
+  return [MAX_DISPATCH_THREADS, later, later];
+}
+
 export function describeDevice({ host, target, integrated, ...device }: FoundDevice): ManifestRefinement {
   const retriesFaults = target.xnack === true;
   return {
@@ -154,7 +163,7 @@ export function describeDevice({ host, target, integrated, ...device }: FoundDev
     limits: {
       threadsPerTeam: device.threadsPerTeam,
       teamSize: [...device.teamSize],
-      teams: [...device.grid],
+      teams: maxTeams(target),
       teamMemoryBytes: Math.max(device.teamMemoryBytes - RESERVED_TEAM_BYTES, 0),
       arrayBytes: device.pool.bytes,
     },

@@ -1,7 +1,7 @@
 /** The plugin over any HSA runtime. Nothing here needs Node. */
 
 export { type ElfSymbol, SEGMENT_FLAG, SYMBOL_BINDING, SYMBOL_SECTION, SYMBOL_TYPE } from "@offload-ts/formats/elf";
-export type { Address, Handle, HsaRuntime, MemoryFault, Out, Status, Visitor } from "./driver/api.ts";
+export type { Address, Handle, HsaRuntime, Out, Status, SystemEvent, Visitor } from "./driver/api.ts";
 export * from "./driver/constants.ts";
 export * from "./driver/layouts.ts";
 export { type CodeObject, RELOCATION, readCodeObject } from "./images/code-object.ts";

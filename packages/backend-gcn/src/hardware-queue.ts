@@ -23,7 +23,6 @@ export class HardwareQueue {
   #sent = 0;
   #written = 0;
   #read = 0;
-  #timed = false;
 
   constructor(
     { host: { system }, agent, queuePackets: [least, most] }: FoundDevice,
@@ -35,6 +34,9 @@ export class HardwareQueue {
     this.address = system.get("hsa_queue_create", (hsa, out) =>
       hsa.hsa_queue_create(agent, size, QUEUE_TYPE.MULTI, onError, UNKNOWN_SEGMENT_SIZE, UNKNOWN_SEGMENT_SIZE, out),
     );
+    // The packet processor reads this setting once, at the first packet.
+    const status = system.hsa.hsa_amd_profiling_set_profiler_enabled(this.address, 1);
+    system.check(status, "hsa_amd_profiling_set_profiler_enabled");
     this.#fields = new DataView(system.hsa.view(this.address, AMD_QUEUE.private_segment_aperture_base_hi + 4));
     const wide = (offset: number): number => Number(this.#fields.getBigUint64(offset, true));
     this.#size = this.#fields.getUint32(QUEUE.size, true);
@@ -49,16 +51,6 @@ export class HardwareQueue {
   /** The upper half of the flat addresses of team or private memory. */
   aperture(field: keyof typeof AMD_QUEUE): number {
     return this.#fields.getUint32(AMD_QUEUE[field], true);
-  }
-
-  /** From now on, a packet's completion signal holds its times. */
-  keepTimes(): void {
-    if (this.#timed) return;
-    this.#system.check(
-      this.#system.hsa.hsa_amd_profiling_set_profiler_enabled(this.address, 1),
-      "hsa_amd_profiling_set_profiler_enabled",
-    );
-    this.#timed = true;
   }
 
   /** The packets must not change until they are complete. */

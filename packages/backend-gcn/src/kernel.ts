@@ -5,7 +5,7 @@ import type { Address } from "./driver/api.ts";
 import type { HardwareQueue } from "./hardware-queue.ts";
 import { suppliersOf } from "./hidden-arguments.ts";
 import type { KernelMetadata } from "./images/metadata.ts";
-import { dispatchPacket, type Packet } from "./packets.ts";
+import { dispatchPacket, MAX_DISPATCH_THREADS, type Packet } from "./packets.ts";
 import type { Stream } from "./stream.ts";
 
 /** For each thread of a kernel whose calls recurse or are indirect, so that its compiler could not size its stack. */
@@ -75,15 +75,14 @@ export class Kernel implements GpuKernel {
   }
 
   checkGrid(teams: Dim3, threads: Dim3): void {
-    const { grid, gridThreads } = this.#device.found;
     const required = this.#metadata[".reqd_workgroup_size"];
     if (required?.some((extent, axis) => extent !== threads[axis])) {
       const problem = `teams of ${threads.join(" by ")} threads, but was built for just ${required.join(" by ")}`;
       throw new OffloadError("ARGUMENT", `"${this.#name}" was launched with ${problem}. Use such teams.`);
     }
     const total = threads[0] * threads[1] * threads[2] * teams[0] * teams[1] * teams[2];
-    if (total > gridThreads || grid.some((extent, axis) => teams[axis]! * threads[axis]! > extent)) {
-      const problem = `needs ${total} threads, and one dispatch on this GPU has at most ${gridThreads}`;
+    if (total > MAX_DISPATCH_THREADS) {
+      const problem = `needs ${total} threads, and one dispatch on this GPU has at most ${MAX_DISPATCH_THREADS}`;
       throw new OffloadError("UNSUPPORTED", `"${this.#name}" ${problem}. Split the launch.`);
     }
   }

@@ -4,7 +4,7 @@ import { type HostAllocation, OffloadError, type Span } from "@offload-ts/core/p
 import type { FoundDevice, HostFacts } from "./discovery.ts";
 import type { Address, Out } from "./driver/api.ts";
 import { AGENT_POOL_INFO, POOL_ACCESS, STATUS, SVM_ATTRIB } from "./driver/constants.ts";
-import type { Pool } from "./pools.ts";
+import { accessOf, type Pool } from "./pools.ts";
 import type { System } from "./system.ts";
 
 /** The SVM attributes go by pages of the host, which are no larger than this. */
@@ -71,12 +71,9 @@ export function lock({ system: { hsa }, gpus }: HostFacts, bytes: Uint8Array): P
 
 /** Opens a GPU's allocation to every GPU that can reach its pool, and tells whether `peer` is now among them. */
 export function openToPeer({ host: { system, gpus }, pool }: FoundDevice, memory: Address, peer: FoundDevice): boolean {
-  const able = gpus.filter((agent) => {
-    const info = system.info("hsa_amd_agent_memory_pool_get_info", (hsa, ...rest) =>
-      hsa.hsa_amd_agent_memory_pool_get_info(agent, pool.handle, ...rest),
-    );
-    return info.number(AGENT_POOL_INFO.ACCESS) !== POOL_ACCESS.NEVER_ALLOWED;
-  });
+  const able = gpus.filter(
+    (agent) => accessOf(system, agent, pool).number(AGENT_POOL_INFO.ACCESS) !== POOL_ACCESS.NEVER_ALLOWED,
+  );
   // A module's variable is from no pool, and cannot be opened.
   return able.includes(peer.agent) && system.hsa.hsa_amd_agents_allow_access(able, memory) === STATUS.SUCCESS;
 }

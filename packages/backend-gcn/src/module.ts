@@ -17,12 +17,13 @@ export class Module implements GpuModule {
   /** The runtime reads it until the reader is destroyed. */
   readonly #bytes: Uint8Array;
   readonly #kernels: readonly KernelMetadata[];
+  readonly #undefinedSymbol: string | undefined;
   #reader: Handle | undefined;
   #executable: Handle | undefined;
 
   /** The image is checked here first, since the runtime's own loader trusts it. */
-  constructor(device: Device, image: GpuImage) {
-    const { system, found } = device;
+  private constructor(device: Device, image: GpuImage) {
+    const { found } = device;
     this.#device = device;
     this.#bytes = image.data as Uint8Array;
     const object = readCodeObject(this.#bytes);
@@ -36,24 +37,22 @@ export class Module implements GpuModule {
     this.#kernels = readKernels(object.metadata);
     const entries = new Map(this.#ofKind("normal").map((kernel) => [kernel[".name"], paramsOf(kernel)]));
     this.contents = { entries, variables: object.variables };
-    const undefinedSymbol = object.relocations.find(
+    this.#undefinedSymbol = object.relocations.find(
       ({ symbol }) => symbol?.section === SYMBOL_SECTION.UNDEFINED && symbol.name !== "",
-    )?.symbol;
+    )?.symbol?.name;
+  }
+
+  static async load(device: Device, image: GpuImage): Promise<Module> {
+    const module = new Module(device, image);
+    device.system.hold();
     try {
-      const reader = system.get("hsa_code_object_reader_create_from_memory", (hsa, out) =>
-        hsa.hsa_code_object_reader_create_from_memory(this.#bytes, this.#bytes.length, out),
-      );
-      this.#reader = reader;
-      const executable = system.get("hsa_executable_create_alt", (hsa, out) =>
-        hsa.hsa_executable_create_alt(found.profile, ROUNDING_MODE.DEFAULT, null, out),
-      );
-      this.#executable = executable;
-      const call = `Loading a code object${undefinedSymbol ? ` that uses the undefined symbol "${undefinedSymbol.name}"` : ""}`;
-      system.check(system.hsa.hsa_executable_load_agent_code_object(executable, found.agent, reader, null), call);
-      system.check(system.hsa.hsa_executable_freeze(executable, null), call);
+      await module.#upload();
+      return module;
     } catch (error) {
-      this.unload();
+      module.unload();
       throw error;
+    } finally {
+      device.system.release();
     }
   }
 
@@ -88,6 +87,23 @@ export class Module implements GpuModule {
     const { hsa } = this.#device.system;
     if (this.#executable !== undefined) hsa.hsa_executable_destroy(this.#executable);
     if (this.#reader !== undefined) hsa.hsa_code_object_reader_destroy(this.#reader);
+  }
+
+  async #upload(): Promise<void> {
+    const { system, found } = this.#device;
+    const { hsa } = system;
+    const reader = system.get("hsa_code_object_reader_create_from_memory", (_, out) =>
+      hsa.hsa_code_object_reader_create_from_memory(this.#bytes, this.#bytes.length, out),
+    );
+    this.#reader = reader;
+    const executable = system.get("hsa_executable_create_alt", (_, out) =>
+      hsa.hsa_executable_create_alt(found.profile, ROUNDING_MODE.DEFAULT, null, out),
+    );
+    this.#executable = executable;
+    const missing = this.#undefinedSymbol;
+    const call = `Loading a code object${missing ? ` that uses the undefined symbol "${missing}"` : ""}`;
+    system.check(hsa.hsa_executable_load_agent_code_object(executable, found.agent, reader, null), call);
+    system.check(await (hsa.background ?? hsa).hsa_executable_freeze(executable, null), call);
   }
 
   #ofKind(kind: KernelMetadata[".kind"]): KernelMetadata[] {

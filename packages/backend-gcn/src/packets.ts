@@ -6,6 +6,9 @@ import { BARRIER_PACKET, DISPATCH_PACKET, PACKET_BYTES } from "./driver/layouts.
 
 export type Packet = Uint32Array;
 
+/** A packet counts its grid in 32 bits. */
+export const MAX_DISPATCH_THREADS = 2 ** 32 - 1;
+
 const { TYPE, BARRIER, SCACQUIRE_FENCE_SCOPE, SCRELEASE_FENCE_SCOPE } = PACKET_HEADER;
 
 /** Each packet waits for those before it, and sees and publishes the writes of the host and of copies. */

@@ -6,10 +6,13 @@ import {
   type Host,
   type Image,
   type ManifestInput,
+  OffloadError,
   type Plugin,
   type Program,
 } from "@offload-ts/core/plugin";
+import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { buildCodeObject } from "#clang";
+import { codeTargetOf } from "./code-target.ts";
 import { Device, type DeviceOptions } from "./device.ts";
 import { describeDevice, type FoundDevice, findDevices } from "./discovery.ts";
 import type { HsaRuntime } from "./driver/api.ts";
@@ -78,7 +81,14 @@ function canRun(found: FoundDevice, image: Image): number | undefined {
 }
 
 async function compile({ found, runtime }: Device, program: Program, signal?: AbortSignal): Promise<GpuImage> {
-  const { text, flags, signature } = await generateAmd(signal, program, { waveSize: found.waveSize });
+  const { processor } = found.target;
+  if (!Object.values(AMD_PROCESSORS).includes(processor)) {
+    throw new OffloadError(
+      "UNSUPPORTED",
+      `This release of offload-ts does not know the processor ${processor}. Upgrade it.`,
+    );
+  }
+  const { text, flags, signature } = await generateAmd(signal, program, codeTargetOf(found.target));
   const target = formatTargetId(found.target);
   return { format: "hsaco", target, data: await buildCodeObject(runtime, text, flags, target, signal), signature };
 }

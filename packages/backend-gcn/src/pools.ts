@@ -1,6 +1,7 @@
 import type { Handle } from "./driver/api.ts";
-import { POOL_FLAG, POOL_INFO, SEGMENT } from "./driver/constants.ts";
-import type { System } from "./system.ts";
+import { AGENT_POOL_INFO, POOL_FLAG, POOL_INFO, SEGMENT } from "./driver/constants.ts";
+import { LINK, LINK_BYTES } from "./driver/layouts.ts";
+import type { Info, System } from "./system.ts";
 
 export interface Pool {
   readonly handle: Handle;
@@ -40,6 +41,21 @@ function isUsable({ allocatable, bytes }: Pool): boolean {
 /** The first usable pool that has all of `flags`, and none of `without`. */
 export function findPool(pools: readonly Pool[], flags: number, without = 0): Pool | undefined {
   return pools.find((pool) => isUsable(pool) && (pool.flags & (flags | without)) === flags);
+}
+
+/** A reader of how an agent reaches a pool. */
+export function accessOf(system: System, agent: Handle, pool: Pool): Info {
+  return system.info("hsa_amd_agent_memory_pool_get_info", (hsa, ...rest) =>
+    hsa.hsa_amd_agent_memory_pool_get_info(agent, pool.handle, ...rest),
+  );
+}
+
+export function linkHasAtomics(system: System, agent: Handle, pool: Pool): boolean {
+  const info = accessOf(system, agent, pool);
+  const hops = info.number(AGENT_POOL_INFO.NUM_LINK_HOPS);
+  if (hops === 0) return true;
+  const links = info.bytes(AGENT_POOL_INFO.LINK_INFO, hops * LINK_BYTES);
+  return Array.from({ length: hops }, (_, hop) => links[hop * LINK_BYTES + LINK.atomic_support_64bit]).every(Boolean);
 }
 
 export function describePool(pool: Pool): string {

@@ -9,6 +9,12 @@ export interface Signal extends Resource {
   users: number;
 }
 
+/** Adds a user, who must release it. */
+export function retain(signal: Signal): Signal {
+  signal.users++;
+  return signal;
+}
+
 /** A device's pool of signals. */
 export class Signals {
   readonly #system: System;

@@ -6,7 +6,7 @@ import { BARRIER_DEPENDENCIES } from "./driver/layouts.ts";
 import type { HardwareQueue } from "./hardware-queue.ts";
 import { openToPeer } from "./memory.ts";
 import { barrierPacket, type Packet } from "./packets.ts";
-import type { Signal } from "./signals.ts";
+import { retain, type Signal } from "./signals.ts";
 
 /**
  * Kernels go to a hardware queue and copies to the runtime's copy engines, so wherever the work changes from one to the
@@ -15,12 +15,13 @@ import type { Signal } from "./signals.ts";
 export class Stream extends GpuStream<Signal> {
   declare readonly device: Device;
   readonly queue: HardwareQueue;
-  /** What the next packet or copy must wait for, besides the packets before it. The stream is a user of each. */
+  /** What the next packet must wait for, besides the packets before it. The stream is a user of these signals. */
   readonly #awaited: Signal[] = [];
-  /** A packet was sent after the last copy. */
-  #sentPackets = false;
-  /** The copies in flight, oldest first: one that fails makes its signal negative, and nothing behind it runs. */
-  readonly #copies: Signal[] = [];
+  /** What the next copy must wait for: packets, and the last copy. It is a user of these too. */
+  readonly #gates: Signal[] = [];
+  #lastCopy: Signal | undefined;
+  /** A kernel was sent that no gate covers. */
+  #sentKernel = false;
 
   constructor(device: Device, queue: HardwareQueue) {
     super(device);
@@ -55,34 +56,28 @@ export class Stream extends GpuStream<Signal> {
     if (this.#awaited.length > 0) this.#barrier(0);
     this.device.checkAlive();
     this.queue.submit(packets);
-    this.#sentPackets = true;
+    this.#sentKernel = true;
   }
 
   protected recordEvent(timed: boolean): Signal {
     this.device.checkAlive();
-    if (timed) this.queue.keepTimes();
     // The barrier is a user too, since the caller may release the event before it is complete.
     const signal = this.hold(this.device.signals.take());
     this.#barrier(signal.handle);
-    signal.users++;
-    this.#sentPackets = true;
-    return signal;
+    if (timed || this.#sentKernel || this.#gates.length > 0) this.#gateCopiesBy(signal);
+    return retain(signal);
   }
 
   protected queryEvent(signal: Signal): boolean {
-    const { device } = this;
-    const { hsa } = device.system;
-    device.flush();
-    if (hsa.hsa_signal_load_scacquire(signal.handle) === 0) return true;
-    const stuck = this.#copies.find(({ handle }) => hsa.hsa_signal_load_scacquire(handle) !== 0);
-    if (stuck && hsa.hsa_signal_load_scacquire(stuck.handle) < 0) device.lose("An asynchronous copy failed");
-    device.checkAlive();
+    this.device.flush();
+    if (this.device.system.hsa.hsa_signal_load_scacquire(signal.handle) === 0) return true;
+    this.device.checkAlive();
     return false;
   }
 
   protected waitEvent(signal: Signal): void {
-    signal.users++;
-    this.#awaited.push(signal);
+    this.#awaited.push(retain(signal));
+    this.#gates.push(retain(signal));
   }
 
   elapsed(from: Signal, to: Signal): number {
@@ -91,26 +86,34 @@ export class Stream extends GpuStream<Signal> {
 
   override destroy(): void {
     this.#takeAwaited();
+    for (const gate of this.#gates.splice(0)) gate.release();
+    this.#lastCopy?.release();
     super.destroy();
     this.queue.streams--;
   }
 
   #copy(to: Address, toAgent: Handle, from: Address, fromAgent: Handle, bytes: number): void {
-    const { system, signals } = this.device;
+    const { copies, signals } = this.device;
     this.device.checkAlive();
-    if (this.#sentPackets) {
-      const packetsDone = signals.take();
-      this.#barrier(packetsDone.handle);
-      this.#awaited.push(packetsDone);
-      this.#sentPackets = false;
+    if (this.#sentKernel) {
+      const kernelsDone = this.hold(signals.take());
+      this.#barrier(kernelsDone.handle);
+      this.#gateCopiesBy(kernelsDone);
     }
-    const [signal, after] = [this.hold(signals.take()), this.#awaited.map(({ handle }) => handle)];
-    const status = system.hsa.hsa_amd_memory_async_copy(to, toAgent, from, fromAgent, bytes, after, signal.handle);
-    system.check(status, `Copying ${bytes} bytes`);
+    const gates = this.#gates.splice(0).map((gate) => this.hold(gate));
+    const completion = this.hold(signals.take());
+    const previous = this.#lastCopy && this.hold(this.#lastCopy);
+    this.#lastCopy = retain(completion);
     this.#takeAwaited();
-    this.waitEvent(signal);
-    this.#copies.push(signal);
-    this.hold({ release: () => void this.#copies.shift() });
+    this.#awaited.push(retain(completion));
+    copies.submit(this, { to, toAgent, from, fromAgent, bytes, gates, previous, completion });
+  }
+
+  /** `signal` marks the end of all the work so far, so it stands for the earlier gates. */
+  #gateCopiesBy(signal: Signal): void {
+    for (const gate of this.#gates.splice(0)) gate.release();
+    this.#gates.push(retain(signal));
+    this.#sentKernel = false;
   }
 
   /** The signals to wait for, which stay as they are until what waits for them is complete. */

@@ -1,6 +1,6 @@
 import { OffloadError } from "@offload-ts/core/plugin";
-import type { Handle, HsaRuntime, MemoryFault, Out, Status, Visitor } from "./driver/api.ts";
-import { STATUS } from "./driver/constants.ts";
+import type { Handle, HsaRuntime, Out, Status, SystemEvent, Visitor } from "./driver/api.ts";
+import { EVENT_TYPE, STATUS } from "./driver/constants.ts";
 import { nameOfStatus, statusError } from "./driver/status.ts";
 
 /** Room for any attribute: the longest is a name of 64 characters. */
@@ -9,15 +9,20 @@ const INFO_BYTES = 64;
 /** Long enough for the runtime's thread to go from one report of an error to the next. */
 const QUIESCENT_MILLISECONDS = 20;
 
+/**
+ * The libraries that have reported a memory fault or a hardware exception. The kernel's driver then never runs this
+ * process's queues on that GPU again, and the runtime reports no second event, so new work would hang.
+ */
+const faulted = new WeakSet<HsaRuntime>();
+
 /** One initialised HSA runtime. It ends when the last device and the last pinned array let go of it. */
 export class System {
-  /** By agent: who hears of its memory faults. */
-  readonly faultListeners = new Map<Handle, (fault: MemoryFault) => void>();
+  /** By agent: who hears of its memory faults and hardware exceptions. */
+  readonly faultListeners = new Map<Handle, (event: SystemEvent) => void>();
   /** Pinned memory is opened to all of its GPUs. */
   readonly pinnedBuffers = new WeakSet<ArrayBufferLike>();
   #hsa: HsaRuntime | undefined;
   #holds = 0;
-  #listens = false;
   #errors = 0;
 
   private constructor(hsa: HsaRuntime) {
@@ -26,12 +31,20 @@ export class System {
 
   /** Throws `NO_DEVICE`; no other call follows a failed start. */
   static async start(hsa: HsaRuntime): Promise<System> {
+    if (faulted.has(hsa)) {
+      const problem =
+        "An AMD GPU faulted or was reset earlier in this process, and its driver will run no more for it.";
+      throw new OffloadError("NO_DEVICE", `${problem} Start the program again.`);
+    }
     const status = await (hsa.background ?? hsa).hsa_init();
     if (status !== STATUS.SUCCESS) {
       const advice = "There is no AMD GPU, or this user cannot open /dev/kfd (join the group that owns it).";
       throw new OffloadError("NO_DEVICE", `hsa_init failed with ${nameOfStatus(status)}. ${advice}`);
     }
-    return new System(hsa);
+    const system = new System(hsa);
+    const registered = hsa.hsa_amd_register_system_event_handler((event) => system.#onEvent(hsa, event));
+    system.check(registered, "hsa_amd_register_system_event_handler");
+    return system;
   }
 
   get hsa(): HsaRuntime {
@@ -71,17 +84,17 @@ export class System {
     }
   }
 
-  /** Without a handler, the runtime aborts the process at a kernel's bad access. */
-  listenForFaults(): void {
-    if (this.#listens) return;
-    const handler = (fault: MemoryFault): Status => {
-      this.noteError();
-      const listener = this.faultListeners.get(fault.agent);
-      listener?.(fault);
-      return listener ? STATUS.SUCCESS : STATUS.ERROR;
-    };
-    this.check(this.hsa.hsa_amd_register_system_event_handler(handler), "hsa_amd_register_system_event_handler");
-    this.#listens = true;
+  /** The runtime aborts the process at an event that no handler takes. */
+  #onEvent(hsa: HsaRuntime, event: SystemEvent): Status {
+    const isMemoryFault = event.type === EVENT_TYPE.MEMORY_FAULT_EVENT;
+    // A memory error comes from a call, which then fails by its status.
+    if (!isMemoryFault && event.type !== EVENT_TYPE.HW_EXCEPTION_EVENT) return STATUS.SUCCESS;
+    this.noteError();
+    faulted.add(hsa);
+    const listener = this.faultListeners.get(event.agent);
+    listener?.(event);
+    // Any process can cause a reset. A fault on a GPU that this runtime does not use is another library's to handle.
+    return listener === undefined && isMemoryFault ? STATUS.ERROR : STATUS.SUCCESS;
   }
 
   check(status: Status, call: string, code?: OffloadError["code"]): void {
@@ -131,9 +144,14 @@ export class Info {
     return Number(new BigUint64Array(this.#ask(attribute, 8, optional).buffer)[0]);
   }
 
-  triple(attribute: number, bits: 16 | 32): [number, number, number] {
-    const [x, y, z] = new (bits === 16 ? Uint16Array : Uint32Array)(this.#ask(attribute, 12, false).buffer);
+  /** A `uint16_t[3]`. */
+  triple(attribute: number): [number, number, number] {
+    const [x, y, z] = new Uint16Array(this.#ask(attribute, 6, false).buffer);
     return [x!, y!, z!];
+  }
+
+  bytes(attribute: number, count: number): Uint8Array {
+    return this.#ask(attribute, count, false);
   }
 
   text(attribute: number, bytes = INFO_BYTES): string {

@@ -6,6 +6,7 @@ import type { KernelIR } from "@offload-ts/compiler/ir";
 import { type Image, OffloadError } from "@offload-ts/core/plugin";
 import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { buildCodeObject } from "#clang";
+import { codeTargetOf } from "./code-target.ts";
 import { readCodeObject } from "./images/code-object.ts";
 import { isSupplied, readKernels } from "./images/metadata.ts";
 import { formatTargetId, parseTargetId } from "./images/target.ts";
@@ -23,7 +24,7 @@ export function generatorFor(wanted: string): Generate {
   }
   const target = formatTargetId(id);
   return ({ ir }) => {
-    const { text, flags, signature } = emitAmd(ir as KernelIR, { waveSize: target.startsWith("gfx9") ? 64 : 32 });
+    const { text, flags, signature } = emitAmd(ir as KernelIR, codeTargetOf(id));
     return {
       text,
       build: async (host) => ({

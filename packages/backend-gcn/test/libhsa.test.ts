@@ -42,6 +42,7 @@ const PREFIXES = {
   POOL_ACCESS: "HSA_AMD_MEMORY_POOL_ACCESS_",
   SVM_ATTRIB: "HSA_AMD_SVM_ATTRIB_",
   SVM_GLOBAL_FLAG: "HSA_AMD_SVM_GLOBAL_FLAG_",
+  EVENT_TYPE: "HSA_AMD_GPU_",
   MEMORY_FAULT: "HSA_AMD_MEMORY_FAULT_",
   QUEUE_TYPE: "HSA_QUEUE_TYPE_",
   PACKET_TYPE: "HSA_PACKET_TYPE_",
@@ -56,6 +57,7 @@ const STRUCTURES = {
   DISPATCH_PACKET: "hsa_kernel_dispatch_packet_t",
   BARRIER_PACKET: "hsa_barrier_and_packet_t",
   EVENT: "hsa_amd_event_t",
+  LINK: "hsa_amd_memory_pool_link_info_t",
 };
 const HEADERS = "#include <stddef.h>\n#include <hsa/hsa_ext_amd.h>\n#include <hsa/amd_hsa_queue.h>\n";
 
@@ -86,13 +88,14 @@ describe.runIf(needs("cc", "c++") && needsFiles("/usr/include/hsa/hsa_ext_amd.h"
       ["sizeof(hsa_queue_t)", layouts.QUEUE_BYTES],
       ["sizeof(hsa_kernel_dispatch_packet_t)", layouts.PACKET_BYTES],
       ["sizeof(((hsa_barrier_and_packet_t *)0)->dep_signal) / 8", layouts.BARRIER_DEPENDENCIES],
-      ["HSA_AMD_GPU_MEMORY_FAULT_EVENT", layouts.MEMORY_FAULT_EVENT],
+      ["sizeof(hsa_amd_memory_pool_link_info_t)", layouts.LINK_BYTES],
       ["sizeof(hsa_amd_profiling_dispatch_time_t)", 16],
       ["offsetof(hsa_amd_profiling_dispatch_time_t, end)", 8],
     ];
     const checks = [...values, ...offsets, ...sizes].map(([name, value]) => {
       const check = `_Static_assert(${name} == ${value}, "");`;
-      return /MEMORY_PROPERT/.test(name) ? `#if HSA_AMD_INTERFACE_VERSION_MINOR >= 5\n${check}\n#endif` : check;
+      const since = /MEMORY_PROPERT|HW_EXCEPTION/.test(name) ? 5 : /MEMORY_ERROR/.test(name) ? 7 : 0;
+      return `#if HSA_AMD_INTERFACE_VERSION_MINOR >= ${since}\n${check}\n#endif`;
     });
     build("cc", "values.c", HEADERS + checks.join("\n"), "-fsyntax-only");
   });
@@ -161,8 +164,11 @@ describe.runIf(needs("cc", "c++") && needsFiles("/usr/include/hsa/hsa_ext_amd.h"
     saw(FAR, 64, 0, 2 ** 32 - 1, 5);
     hsa.hsa_signal_store_screlease(1, 0);
     await vi.waitFor(() => expect(onError).toHaveBeenCalledWith(0x1016, out[0]), 30_000);
-    expect(onFault).toHaveBeenCalledWith({ agent: 7, address: 0x123456789000, reasons: 2 });
-    saw(41);
+    expect(onFault).toHaveBeenCalledWith({ type: 0, agent: 7, address: 0x123456789000, reasons: 2 });
+    expect(onFault).toHaveBeenCalledWith(expect.objectContaining({ type: 1, agent: 7 }));
+    saw(41, 41);
+    expect(await hsa.background.hsa_executable_freeze(FAR, null)).toBe(constants.STATUS.FROZEN_EXECUTABLE);
+    saw(FAR, 0);
   });
 
   test("the real library has every symbol, and with no GPU gives a reason", async () => {

@@ -8,8 +8,8 @@ const SMALL_GPUS = [
   { multiprocessors: 1, architecture: "sm_87", integrated: true, pageableAccess: true },
 ];
 const SMALL_AMD_SYSTEMS = [
-  { devices: ["gfx906", "gfx90a:xnack+", "gfx942", "gfx1100"].map((target) => ({ target, computeUnits: 1 })) },
-  { devices: [{ target: "gfx1036", computeUnits: 1, integrated: true }], hostAccessible: true },
+  { devices: ["gfx906", "gfx90a:xnack+", "gfx1030", "gfx1100"].map((target) => ({ target, computeUnits: 1 })) },
+  { devices: [{ target: "gfx942:xnack+", computeUnits: 1, integrated: true }], hostAccessible: true },
 ];
 
 /** The plugin, or its short name, that has the device of a selector. */

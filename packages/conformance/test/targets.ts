@@ -20,7 +20,7 @@ const TARGETS = [
   { device: "nvptx-sim:sm_87", programs: 10 },
   { device: "nvptx", hardware: true, programs: 200 },
   { device: "gcn-sim:gfx90a", tools: AMD_TOOLS, programs: 10 },
-  { device: "gcn-sim:gfx1036", tools: AMD_TOOLS, programs: 10 },
+  { device: "gcn-sim:gfx942", tools: AMD_TOOLS, programs: 10 },
   { device: "gcn-sim:gfx1100", tools: AMD_TOOLS, programs: 10 },
   { device: "gcn", hardware: true, programs: 200 },
   ...(useVulkan() ? [{ device: "webgpu", programs: 20 }] : []),

@@ -2,11 +2,14 @@
 import {
   AGENT_FEATURE,
   AGENT_INFO,
+  AGENT_POOL_INFO,
   AMD_AGENT_INFO,
   AMD_SYSTEM_INFO,
   DEVICE_TYPE,
   formatTargetId,
   ISA_INFO,
+  LINK,
+  LINK_BYTES,
   MEMORY_PROPERTY,
   POOL_FLAG,
   POOL_INFO,
@@ -21,7 +24,7 @@ import {
 import type { DeviceFacts, SystemFacts } from "../description.ts";
 import type { Descriptor } from "../execute/descriptor.ts";
 import { FAMILIES } from "../isa/families.ts";
-import { type Agent, GRANULE, MAX_THREADS, type Pool, QUEUES, WAVES_PER_COMPUTE_UNIT } from "./agents.ts";
+import { type Agent, GRANULE, MAX_THREADS, type Pool, poolAccess, QUEUES, WAVES_PER_COMPUTE_UNIT } from "./agents.ts";
 import { fail, hex } from "./statuses.ts";
 
 export type Attributes = Readonly<Record<number, ArrayBufferView>>;
@@ -29,11 +32,12 @@ export type Attributes = Readonly<Record<number, ArrayBufferView>>;
 const TICKS_PER_SECOND = 1e9;
 export const ARGUMENT_ALIGNMENT = 16;
 const NAME_BYTES = 64;
-const MAX_U32 = 2 ** 32 - 1;
+/** As ROCm 7 has it. Packets with more work items run all the same. */
+const MAX_GRID = [2 ** 31 - 1, 65535, 65535] as const;
 
 const bool = (value: boolean): Uint8Array => Uint8Array.of(+value);
 const u16 = (...values: number[]): Uint16Array => Uint16Array.from(values);
-export const u32 = (...values: number[]): Uint32Array => Uint32Array.from(values);
+const u32 = (...values: number[]): Uint32Array => Uint32Array.from(values);
 const u64 = (value: number): BigUint64Array => BigUint64Array.of(BigInt(value));
 
 function text(value: string, bytes = NAME_BYTES): Uint8Array {
@@ -72,7 +76,6 @@ export function systemAttributes({ svm, hostAccessible }: SystemFacts): Attribut
 export function agentAttributes({ gpu, node }: Agent): Attributes {
   const ofGpu = (value: number): number => (gpu === undefined ? 0 : value);
   const threads = ofGpu(MAX_THREADS);
-  const grid = ofGpu(MAX_U32);
   return {
     [AGENT_INFO.NAME]: text(gpu?.target.processor ?? "Simulated CPU"),
     [AGENT_INFO.VENDOR_NAME]: text(gpu === undefined ? "CPU" : "AMD"),
@@ -81,8 +84,8 @@ export function agentAttributes({ gpu, node }: Agent): Attributes {
     [AGENT_INFO.WAVEFRONT_SIZE]: u32(gpu === undefined ? 0 : FAMILIES[gpu.target.processor].generation === 9 ? 64 : 32),
     [AGENT_INFO.WORKGROUP_MAX_DIM]: u16(threads, threads, threads),
     [AGENT_INFO.WORKGROUP_MAX_SIZE]: u32(threads),
-    [AGENT_INFO.GRID_MAX_DIM]: u32(grid, grid, grid),
-    [AGENT_INFO.GRID_MAX_SIZE]: u32(grid),
+    [AGENT_INFO.GRID_MAX_DIM]: u32(...MAX_GRID.map(ofGpu)),
+    [AGENT_INFO.GRID_MAX_SIZE]: u32(ofGpu(MAX_GRID[0])),
     [AGENT_INFO.QUEUES_MAX]: u32(ofGpu(QUEUES.most)),
     [AGENT_INFO.QUEUE_MIN_SIZE]: u32(ofGpu(QUEUES.fewestPackets)),
     [AGENT_INFO.QUEUE_MAX_SIZE]: u32(ofGpu(QUEUES.mostPackets)),
@@ -119,6 +122,17 @@ export function poolAttributes({ kind, bytes, allocatable, owner }: Pool): Attri
     [POOL_INFO.RUNTIME_ALLOC_ALIGNMENT]: u64(allocatable ? GRANULE : 0),
     [POOL_INFO.ACCESSIBLE_BY_ALL]: bool(owner.gpu === undefined),
     [POOL_INFO.ALLOC_MAX_SIZE]: u64(allocatable ? Math.min(bytes, 2 ** 32) : 0),
+  };
+}
+
+export function accessAttributes(agent: Agent, pool: Pool): Attributes {
+  const hops = agent === pool.owner ? 0 : 1;
+  const link = new Uint8Array(LINK_BYTES);
+  link[LINK.atomic_support_32bit] = link[LINK.atomic_support_64bit] = +(agent.gpu?.hostAtomics ?? true);
+  return {
+    [AGENT_POOL_INFO.ACCESS]: u32(poolAccess(agent, pool)),
+    [AGENT_POOL_INFO.NUM_LINK_HOPS]: u32(hops),
+    [AGENT_POOL_INFO.LINK_INFO]: link.slice(0, hops * LINK_BYTES),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Handle, STATUS } from "@offload-ts/backend-gcn/driver";
+import { BARRIER_DEPENDENCIES, type Handle, STATUS } from "@offload-ts/backend-gcn/driver";
 import { type Place, type Progress, Stream, type Task } from "@offload-ts/sim";
 import type { Agent } from "./agents.ts";
 import { barrierJob, type Job } from "./jobs.ts";
@@ -12,13 +12,14 @@ export interface CopyRequest {
   readonly to: number;
   readonly from: number;
   readonly bytes: number;
-  /** The GPUs among the two agents. */
+  /** The GPUs among the two agents. The first does the work. */
   readonly gpus: readonly Agent[];
+  readonly engine: "upload" | "utility";
   readonly dependencies: readonly Handle[];
   readonly completion: Handle;
 }
 
-/** An asynchronous copy. Nothing but its dependencies orders it, so it has a stream to itself. */
+/** An asynchronous copy. It may pass any other that has started, so it has a stream to itself. */
 export class Copy implements Task {
   readonly stream = new Stream();
   readonly request: CopyRequest;
@@ -39,10 +40,19 @@ export class Copy implements Task {
     this.delay = system.nextDelay();
   }
 
-  run(deadline: number): Progress {
+  /** What it takes of its engine's queue: barrier packets for its dependencies, and one dispatch. */
+  get packets(): number {
+    return Math.ceil(this.request.dependencies.length / BARRIER_DEPENDENCIES) + 1;
+  }
+
+  get isReady(): boolean {
+    return this.ready.run(0) === "done";
+  }
+
+  run(): Progress {
     const { system, request } = this;
     try {
-      if (this.ready.run(deadline) !== "done") return "waiting";
+      if (!system.copies.mayStart(this)) return "waiting";
       if (this.delay-- > 0) return "running";
       const bytes = Math.min(request.bytes - this.done, PIECE_BYTES);
       const rest = ({ region, offset }: Place): Place => ({ region, offset: offset + this.done });
@@ -55,7 +65,7 @@ export class Copy implements Task {
       if (!(error instanceof Refusal)) throw error;
       system.memoryFault(request.gpus[0]!, request.to, `a copy failed: ${error.message}`);
     }
-    system.copies.delete(this);
+    system.copies.pending.delete(this);
     return "done";
   }
 

@@ -39,6 +39,10 @@ export class Executable {
     this.symbols = symbols;
   }
 
+  get agents(): Agent[] {
+    return this.loaded.map(({ agent }) => agent);
+  }
+
   load(agent: Agent, image: Uint8Array): void {
     if (this.frozen) fail(STATUS.FROZEN_EXECUTABLE, "the executable is frozen");
     const { target, pools } = agent.gpu ?? fail(STATUS.INVALID_AGENT, "the CPU loads no code objects");

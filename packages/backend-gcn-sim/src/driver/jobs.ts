@@ -5,6 +5,7 @@ import type { KernelFault, Progress, Region } from "@offload-ts/sim";
 import { Dispatch } from "../execute/dispatch.ts";
 import type { Kernel } from "../execute/starter.ts";
 import { type Agent, WAVES_PER_COMPUTE_UNIT } from "./agents.ts";
+import { atomicProblem } from "./atomics.ts";
 import { ARGUMENT_ALIGNMENT } from "./attributes.ts";
 import type { BarrierPacket, DispatchPacket } from "./packets.ts";
 import { fail, hex } from "./statuses.ts";
@@ -76,6 +77,7 @@ export class KernelJob implements Job {
       {
         device: agent,
         reach: (region, offset, writes) => system.memory.reach(agent, region, offset, writes),
+        atomicProblem: (region, name) => atomicProblem(agent.gpu!, region, name),
         residentWaves: agent.gpu!.computeUnits * WAVES_PER_COMPUTE_UNIT,
       },
       {

@@ -104,7 +104,7 @@ export class Queue implements Task {
 
   /** The doorbell. */
   announce(index: number): void {
-    if (this.halted) return;
+    if (this.halted || this.system.evicted.has(this.agent)) return;
     this.announced = Math.max(this.announced, index + 1);
     this.fetch();
     if (this.scheduled) return;

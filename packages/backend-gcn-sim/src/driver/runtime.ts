@@ -1,5 +1,4 @@
 import {
-  AGENT_POOL_INFO,
   type Handle,
   type HsaRuntime,
   PROFILE,
@@ -12,13 +11,20 @@ import {
 } from "@offload-ts/backend-gcn/driver";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { SLOT_BYTES } from "@offload-ts/sim";
-import { type Agent, poolAccess, QUEUES } from "./agents.ts";
-import { agentAttributes, answer, isaAttributes, poolAttributes, systemAttributes, u32 } from "./attributes.ts";
+import { type Agent, QUEUES } from "./agents.ts";
+import {
+  accessAttributes,
+  agentAttributes,
+  answer,
+  isaAttributes,
+  poolAttributes,
+  systemAttributes,
+} from "./attributes.ts";
 import { Copy } from "./copy.ts";
 import { Executable } from "./executable.ts";
 import { Queue } from "./queue.ts";
 import { fail, hex, Refusal, statusName } from "./statuses.ts";
-import type { System } from "./system.ts";
+import type { Signal, System } from "./system.ts";
 
 function isOneOf(values: Record<string, number>, value: number): boolean {
   return Object.values(values).includes(value);
@@ -60,6 +66,7 @@ export function simulatedRuntime(system: System): HsaRuntime {
   const { scheduler, space } = computer.machine;
   const agentsOf = (handles: readonly Handle[]): Agent[] => handles.map((handle) => agents.get(handle));
   let users = 0;
+  let polled = new WeakSet<Signal>();
 
   function live<T>(body: () => T): T {
     if (users === 0) fail(STATUS.NOT_INITIALIZED, "the runtime is not initialised");
@@ -95,6 +102,15 @@ export function simulatedRuntime(system: System): HsaRuntime {
     if (system.aborted !== undefined) throw system.aborted;
   }
 
+  /** One slice for each round of polls, however many signals a round asks about. */
+  function poll(signal: Signal): void {
+    if (polled.has(signal)) {
+      polled = new WeakSet();
+      work();
+    }
+    polled.add(signal);
+  }
+
   return {
     hsa_init() {
       if (users++ === 0) computer.running.add(system);
@@ -113,7 +129,7 @@ export function simulatedRuntime(system: System): HsaRuntime {
       return STATUS.SUCCESS;
     },
     hsa_system_get_info: (attribute, value) => call(() => answer(systemAttributes(system.facts), attribute, value)),
-    hsa_amd_register_system_event_handler: (handler) => call(() => system.faultHandlers.push(handler)),
+    hsa_amd_register_system_event_handler: (handler) => call(() => system.eventHandlers.push(handler)),
 
     hsa_iterate_agents: (visit) => iterate(() => agents.values().map(({ handle }) => handle), visit),
     hsa_agent_get_info: (agent, attribute, value) =>
@@ -127,9 +143,7 @@ export function simulatedRuntime(system: System): HsaRuntime {
     hsa_amd_memory_pool_get_info: (pool, attribute, value) =>
       call(() => answer(poolAttributes(pools.get(pool)), attribute, value)),
     hsa_amd_agent_memory_pool_get_info: (agent, pool, attribute, value) =>
-      call(() =>
-        answer({ [AGENT_POOL_INFO.ACCESS]: u32(poolAccess(agents.get(agent), pools.get(pool))) }, attribute, value),
-      ),
+      call(() => answer(accessAttributes(agents.get(agent), pools.get(pool)), attribute, value)),
     hsa_amd_memory_pool_allocate: (handle, bytes, flags, address) =>
       call(() => {
         const pool = pools.get(handle);
@@ -157,9 +171,9 @@ export function simulatedRuntime(system: System): HsaRuntime {
         const gpus = agentsOf([fromAgent, toAgent]).filter(({ gpu }) => gpu !== undefined);
         // AMD's runtime returns at once for an empty copy, and leaves its signal alone.
         if (bytes === 0) return;
-        const copy = new Copy(system, { to, from, bytes, gpus, dependencies: [...dependencies], completion });
-        system.copies.add(copy);
-        scheduler.submit(copy.stream, copy);
+        const engine = agents.get(fromAgent).gpu === undefined ? "upload" : "utility";
+        const request = { to, from, bytes, gpus, engine, dependencies: [...dependencies], completion } as const;
+        system.copies.submit(new Copy(system, request));
       }),
     hsa_amd_svm_attributes_set: (host, bytes, pairs) =>
       call(() => {
@@ -187,7 +201,7 @@ export function simulatedRuntime(system: System): HsaRuntime {
     hsa_signal_load_scacquire: (handle) =>
       unfailing(() => {
         const signal = signals.get(handle);
-        if (signal.value !== 0) work();
+        if (signal.value > 0) poll(signal);
         return signal.value;
       }),
     hsa_signal_store_screlease: (handle, value) =>
@@ -234,7 +248,12 @@ export function simulatedRuntime(system: System): HsaRuntime {
       }),
     hsa_executable_load_agent_code_object: (executable, agent, reader) =>
       call(() => executables.get(executable).load(agents.get(agent), system.readers.get(reader))),
-    hsa_executable_freeze: (executable) => call(() => executables.get(executable).freeze()),
+    hsa_executable_freeze: (handle) =>
+      call(() => {
+        const executable = executables.get(handle);
+        for (const agent of executable.agents) system.copies.drainUtilityQueue(agent);
+        executable.freeze();
+      }),
     hsa_executable_destroy: (executable) => call(() => executables.take(executable).destroy()),
     hsa_executable_get_symbol_by_name: (executable, name, agent, symbol) =>
       call(() => {
@@ -243,16 +262,16 @@ export function simulatedRuntime(system: System): HsaRuntime {
     hsa_executable_symbol_get_info: (symbol, attribute, value) =>
       call(() => answer(system.symbols.get(symbol), attribute, value)),
 
-    hsa_amd_profiling_set_profiler_enabled: (queue, enable) =>
+    hsa_amd_profiling_set_profiler_enabled: (address, enable) =>
       call(() => {
-        queues.get(queue).profiling = enable !== 0;
+        const queue = queues.get(address);
+        // The packet processor latches the setting at the queue's first packet.
+        if (queue.writeIndex === 0) queue.profiling = enable !== 0;
       }),
     hsa_amd_profiling_get_dispatch_time: (agent, signal, time) =>
       call(() => {
         agents.get(agent);
-        const times =
-          signals.get(signal).times ?? fail(STATUS.ERROR, "no packet of a profiled queue completed that signal");
-        time.set(times.map(BigInt));
+        time.set((signals.get(signal).times ?? [0, 0]).map(BigInt));
       }),
 
     view: (address, bytes) =>

@@ -1,10 +1,17 @@
-import { type Handle, MEMORY_FAULT, type MemoryFault, STATUS, type Status } from "@offload-ts/backend-gcn/driver";
+import {
+  EVENT_TYPE,
+  type Handle,
+  MEMORY_FAULT,
+  STATUS,
+  type Status,
+  type SystemEvent,
+} from "@offload-ts/backend-gcn/driver";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Faults, Machine } from "@offload-ts/sim";
 import type { MachineFacts, SystemFacts } from "../description.ts";
 import { type Agent, Topology } from "./agents.ts";
 import type { Attributes } from "./attributes.ts";
-import type { Copy } from "./copy.ts";
+import { CopyEngines } from "./copy-engines.ts";
 import type { Executable } from "./executable.ts";
 import { Handles } from "./handles.ts";
 import { Memory } from "./memory.ts";
@@ -38,8 +45,10 @@ export class System extends Topology {
   readonly readers = new Handles<Uint8Array>("code object reader", STATUS.INVALID_CODE_OBJECT_READER);
   readonly executables = new Handles<Executable>("executable", STATUS.INVALID_EXECUTABLE);
   readonly symbols = new Handles<Attributes>("symbol", STATUS.INVALID_EXECUTABLE_SYMBOL);
-  readonly copies = new Set<Copy>();
-  readonly faultHandlers: ((fault: MemoryFault) => Status)[] = [];
+  readonly copies: CopyEngines;
+  readonly eventHandlers: ((event: SystemEvent) => Status)[] = [];
+  /** The GPUs that have faulted. The kernel's driver keeps this process's queues off them, also after a new `hsa_init`. */
+  readonly evicted = new Set<Agent>();
   /** Why each status was last given. */
   readonly reasons = new Map<Status, string>();
   /** Set where the real runtime would have aborted the process. */
@@ -51,6 +60,7 @@ export class System extends Topology {
     this.computer = computer;
     this.facts = facts;
     this.memory = new Memory(computer.machine, facts);
+    this.copies = new CopyEngines(computer.machine.scheduler, (agent) => this.evicted.has(agent));
   }
 
   /** Zero to three turns, the same on every run, so that work that nothing orders does not run in order. */
@@ -67,11 +77,13 @@ export class System extends Topology {
 
   /** As on hardware, all of the agent's work stops. */
   memoryFault(agent: Agent, address: number, reason: string): void {
+    this.evicted.add(agent);
     for (const queue of this.queues.values()) if (queue.agent === agent) queue.halt();
-    this.cancelCopies((copy) => copy.request.gpus.includes(agent));
+    this.copies.cancel((copy) => copy.request.gpus.includes(agent));
     this.reasons.set(STATUS.MEMORY_FAULT, reason);
     const reasons = reason.includes("is read-only") ? MEMORY_FAULT.READ_ONLY : MEMORY_FAULT.PAGE_NOT_PRESENT;
-    const answers = this.faultHandlers.map((handler) => handler({ agent: agent.handle, address, reasons }));
+    const event = { type: EVENT_TYPE.MEMORY_FAULT_EVENT, agent: agent.handle, address, reasons };
+    const answers = this.eventHandlers.map((handler) => handler(event));
     if (!answers.includes(STATUS.SUCCESS)) this.abort(STATUS.MEMORY_FAULT, reason);
   }
 
@@ -84,19 +96,12 @@ export class System extends Topology {
   shutDown(): void {
     for (const queue of this.queues.takeAll()) queue.destroy();
     for (const executable of this.executables.takeAll()) executable.destroy();
-    this.cancelCopies(() => true);
+    this.copies.cancel(() => true);
     this.signals.takeAll();
     this.readers.takeAll();
-    this.faultHandlers.length = 0;
+    this.eventHandlers.length = 0;
     this.aborted = undefined;
     this.memory.freeAll();
-  }
-
-  private cancelCopies(chosen: (copy: Copy) => boolean): void {
-    for (const copy of [...this.copies].filter(chosen)) {
-      this.computer.machine.scheduler.cancel(copy.stream);
-      this.copies.delete(copy);
-    }
   }
 
   private abort(status: Status, reason: string): void {

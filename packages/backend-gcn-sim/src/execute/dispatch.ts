@@ -1,15 +1,14 @@
 import { checksum, Execution, type KernelFault, type Machine, type Progress, volume } from "@offload-ts/sim";
-import { KernelMemory, type Reach } from "./kernel-memory.ts";
+import { KernelMemory, type MemoryRules } from "./kernel-memory.ts";
 import { Origin } from "./origin.ts";
 import { type Grid, Starter } from "./starter.ts";
 import { Team, type TeamContext } from "./team.ts";
 import { LANES, VECTORS, type Wave } from "./wave.ts";
 
 /** What a dispatch needs to know of the GPU that it runs on. */
-export interface Processor {
+export interface Processor extends MemoryRules {
   /** Tells it from other GPUs. */
   readonly device: object;
-  readonly reach: Reach;
   /** How many wavefronts it holds at once. */
   readonly residentWaves: number;
 }
@@ -58,7 +57,7 @@ export class Dispatch {
     });
     this.machine = machine;
     this.grid = grid;
-    this.memory = new KernelMemory(execution, machine.space.regions, processor.reach);
+    this.memory = new KernelMemory(execution, machine.space.regions, processor);
     this.maxResident = Math.max(
       1,
       Math.floor(processor.residentWaves / Math.ceil(volume(grid.threads) / descriptor.width)),

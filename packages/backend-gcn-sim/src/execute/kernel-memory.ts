@@ -5,6 +5,12 @@ import { GARBAGE_BYTE, type Wave } from "./wave.ts";
 /** The bytes around `offset` that a device may use, or else the reason, as in "is read-only". */
 export type Reach = (region: Region, offset: number, writes: boolean) => readonly [start: number, end: number] | string;
 
+export interface MemoryRules {
+  readonly reach: Reach;
+  /** The kind of memory in which that atomic does nothing, if the region is of it. */
+  readonly atomicProblem: (region: Region, name: string) => string | undefined;
+}
+
 /** The checkers take aligned pieces. The hardware takes any address, and compilers count on that. */
 function pieceBytes(offset: number, bytes: number): number {
   const both = offset | bytes | 4;
@@ -23,13 +29,13 @@ export class KernelMemory {
   seesHost = false;
   /** The last global address that was let through or refused. */
   lastAddress: number | undefined = undefined;
-  private readonly reach: Reach;
+  readonly rules: MemoryRules;
 
-  constructor(execution: Execution, regions: readonly Region[], reach: Reach) {
+  constructor(execution: Execution, regions: readonly Region[], rules: MemoryRules) {
     this.execution = execution;
     this.checker = execution.checker;
     this.regions = regions;
-    this.reach = reach;
+    this.rules = rules;
   }
 
   noteChange(region: Region): void {
@@ -92,7 +98,7 @@ export class KernelMemory {
     this.execution.admit(wave, region, offset, site, writes);
     if (region.kind === "team" || region.kind === "private") return;
     this.seesHost ||= region.hostVisible && !this.execution.reporter.isBookkeeping(region, writes);
-    const reach = this.reach(region, offset, writes);
+    const reach = this.rules.reach(region, offset, writes);
     if (typeof reach === "string") throw this.refuseElement(wave, region, offset, site, writes, reach);
     const [start, end] = reach;
     if (writes)

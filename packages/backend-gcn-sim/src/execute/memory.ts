@@ -6,7 +6,7 @@ import { ATOMICS, type Update } from "../semantics/atomics.ts";
 import { highWord } from "../semantics/bits.ts";
 import { type Locate, located, locator } from "./addresses.ts";
 import { dataShareStep } from "./cross-lane.ts";
-import { refuse } from "./illegal.ts";
+import { IllegalInstruction, refuse } from "./illegal.ts";
 import type { Origin } from "./origin.ts";
 import { scalarMemoryStep } from "./scalar-memory.ts";
 import { LANES, rowOf, type Step, VECTORS, type Wave } from "./wave.ts";
@@ -109,12 +109,25 @@ function transferStep(family: Family, instruction: MemoryInstruction, form: RegE
 }
 
 interface Atomic {
+  readonly name: string;
   readonly update: Update;
   readonly wide: boolean;
   readonly swapsWord: boolean;
   readonly value: Operand;
   readonly other: Operand;
   readonly target: Operand | undefined;
+}
+
+/** Hardware drops such an update in silence, which here is an error. */
+function checkAtomic({ memory }: Wave, count: number, name: string, origin: Origin): void {
+  for (let entry = 0; entry < count; entry++) {
+    const region = regions[entry];
+    if (region === undefined || (entry > 0 && region === regions[entry - 1])) continue;
+    const problem = memory.rules.atomicProblem(region, name);
+    if (problem === undefined) continue;
+    const { file, line } = origin.site(0);
+    throw new IllegalInstruction(`On this GPU, the atomic ${name} does nothing in ${problem}, at ${file}:${line}`);
+  }
 }
 
 /** The lanes take turns, lowest first. */
@@ -126,6 +139,7 @@ function atomicStep(locate: Locate, atomic: Atomic, origin: Origin): Step {
     const { checker } = memory;
     const count = locate(wave);
     const site = origin.site(wide ? 8 : 4);
+    checkAtomic(wave, count, atomic.name, origin);
     memory.beginInstruction(wave);
     memory.release(wave);
     for (let entry = 0; entry < count; entry++) {
@@ -174,10 +188,10 @@ function atomicOf(instruction: MemoryInstruction, name: string): Atomic | undefi
   const wide = name.endsWith("64");
   const swapsWord = !wide && /^cmp(swap|st|store)_[bu]/.test(name);
   const target = returns ? instruction.target : undefined;
-  if (space !== "ds") return { update, wide, swapsWord, target, value: data, other: data + (wide ? 2 : 1) };
+  if (space !== "ds") return { name, update, wide, swapsWord, target, value: data, other: data + (wide ? 2 : 1) };
   // Before GFX11 renamed it, the comparing store had the expected value first.
   const [value, other] = name.startsWith("cmpst_") ? [otherData, data] : [data, otherData];
-  return { update, wide, swapsWord, target, value, other };
+  return { name, update, wide, swapsWord, target, value, other };
 }
 
 /**

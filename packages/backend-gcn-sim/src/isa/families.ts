@@ -12,6 +12,8 @@ interface Traits {
   readonly packedIds: boolean;
   /** The hardware points a wavefront at its private memory, where otherwise the kernel's first instructions do. */
   readonly architectedScratch: boolean;
+  /** Atomics that PCIe lacks still work in the host's memory, among the GPU's own threads. */
+  readonly remoteAtomics: boolean;
   /** The features that its target IDs may name. */
   readonly features: readonly ("sramecc" | "xnack")[];
 }
@@ -32,7 +34,7 @@ function family(traits: Traits, ...layers: OpcodeLists[]): Family {
   };
 }
 
-const plain = { accumulators: false, packedIds: false, architectedScratch: false, features: [] };
+const plain = { accumulators: false, packedIds: false, architectedScratch: false, remoteAtomics: false, features: [] };
 const vega: Traits = { ...plain, generation: 9, features: ["sramecc", "xnack"] };
 const cdna2: Traits = { ...vega, accumulators: true, packedIds: true };
 const rdna2 = family({ ...plain, generation: 10 }, GFX1030);
@@ -41,7 +43,7 @@ const rdna3 = family({ ...plain, generation: 11, packedIds: true, architectedScr
 export const FAMILIES = {
   gfx906: family(vega, GFX906),
   gfx90a: family(cdna2, GFX906, GFX90A),
-  gfx942: family({ ...cdna2, architectedScratch: true }, GFX906, GFX90A, GFX942),
+  gfx942: family({ ...cdna2, architectedScratch: true, remoteAtomics: true }, GFX906, GFX90A, GFX942),
   gfx1030: rdna2,
   gfx1031: rdna2,
   gfx1032: rdna2,

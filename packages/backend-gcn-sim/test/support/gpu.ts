@@ -196,11 +196,12 @@ export class Gpu {
     return done;
   }
 
-  /** After a failure it throws, and takes a new queue. */
+  /** After a failure it throws, and goes on as a new process would, with a new queue. */
   wait(signal) {
     while (this.hsa.hsa_signal_load_scacquire(signal) !== 0) {
       if (this.failures.length === 0) continue;
       this.ok(this.hsa.hsa_queue_destroy(this.queue.address));
+      for (const { evicted } of this.computer.running) evicted.clear();
       this.queue = this.createQueue();
       this.ok(this.failures.pop());
     }

@@ -13,11 +13,14 @@ export type Out<T = number> = [T];
 /** Called during the call that is given it. Any status but `SUCCESS` ends the iteration, and is returned. */
 export type Visitor = (handle: Handle) => Status;
 
-/** The `memory_fault` of an `hsa_amd_event_t`. The address is whatever the kernel computed, so it may be rounded. */
-export interface MemoryFault {
+/** An `hsa_amd_event_t`. */
+export interface SystemEvent {
+  /** One of `EVENT_TYPE`, or a later kind. */
+  readonly type: number;
   readonly agent: Handle;
+  /** Of a memory fault. It is whatever the kernel computed, so it may be rounded. */
   readonly address: number;
-  /** Bits of `MEMORY_FAULT`. */
+  /** Of a memory fault: bits of `MEMORY_FAULT`. */
   readonly reasons: number;
 }
 
@@ -33,13 +36,21 @@ export interface MemoryFault {
 export interface HsaRuntime {
   /** Counted: the runtime ends at the last `hsa_shut_down`, which waits for the thread that calls handlers. */
   hsa_init(): Status;
-  /** Where starting is slow: the same call, made on another thread. */
-  readonly background?: { hsa_init(): Promise<Status> } | undefined;
+  /** Where these are slow: the same calls, made on another thread. */
+  readonly background?:
+    | {
+        hsa_init(): Promise<Status>;
+        hsa_executable_freeze(executable: Handle, options: string | null): Promise<Status>;
+      }
+    | undefined;
   hsa_shut_down(): Status;
   hsa_status_string(status: Status, text: Out<string>): Status;
   hsa_system_get_info(attribute: number, value: Uint8Array): Status;
-  /** Unless a handler returns `SUCCESS`, the runtime aborts the process at a memory fault. No packet completes then. */
-  hsa_amd_register_system_event_handler(handler: (fault: MemoryFault) => Status): Status;
+  /**
+   * Unless a handler returns `SUCCESS`, the runtime aborts the process at any event. After a memory fault or a hardware
+   * exception, that GPU runs nothing more for this process.
+   */
+  hsa_amd_register_system_event_handler(handler: (event: SystemEvent) => Status): Status;
 
   hsa_iterate_agents(visit: Visitor): Status;
   hsa_agent_get_info(agent: Handle, attribute: number, value: Uint8Array): Status;
@@ -57,7 +68,10 @@ export interface HsaRuntime {
   /** `host` comes from `addressOf`. Agents reach the memory at `agentAddress`; no agents at all means every one. */
   hsa_amd_memory_lock(host: Address, bytes: number, agents: readonly Handle[], agentAddress: Out): Status;
   hsa_amd_memory_unlock(host: Address): Status;
-  /** Starts once all `dependencies` are 0, and then takes 1 from `completion`. Each GPU of the two must reach both ranges. */
+  /**
+   * Starts once all `dependencies` are 0, and then takes 1 from `completion`. Each GPU of the two must reach both ranges.
+   * It may go to a queue of 64 packets that the whole process shares, and the call blocks while that is full.
+   */
   hsa_amd_memory_async_copy(
     to: Address,
     toAgent: Handle,
@@ -109,12 +123,14 @@ export interface HsaRuntime {
     reader: Handle,
     options: string | null,
   ): Status;
+  /** It uploads the code, and blocks behind the copies that were submitted before. */
   hsa_executable_freeze(executable: Handle, options: string | null): Status;
   hsa_executable_destroy(executable: Handle): Status;
   /** A kernel goes by its descriptor's name, which ends in ".kd". */
   hsa_executable_get_symbol_by_name(executable: Handle, name: string, agent: Handle, symbol: Out): Status;
   hsa_executable_symbol_get_info(symbol: Handle, attribute: number, value: Uint8Array): Status;
 
+  /** It has no effect after the queue's first packet. */
   hsa_amd_profiling_set_profiler_enabled(queue: Address, enable: number): Status;
   /** Writes the start and end of the packet that last completed `signal`, in ticks of `TIMESTAMP_FREQUENCY`. */
   hsa_amd_profiling_get_dispatch_time(agent: Handle, signal: Handle, time: BigUint64Array): Status;

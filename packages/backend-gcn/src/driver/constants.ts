@@ -63,7 +63,7 @@ export const AGENT_INFO = {
   /** `uint16_t[3]` */
   WORKGROUP_MAX_DIM: 7,
   WORKGROUP_MAX_SIZE: 8,
-  /** `uint32_t[3]`, in work items */
+  /** `uint32_t[3]`: work items before ROCm 7, and in effect work-groups since */
   GRID_MAX_DIM: 9,
   GRID_MAX_SIZE: 10,
   QUEUES_MAX: 12,
@@ -129,7 +129,12 @@ export const SEGMENT = { GLOBAL: 0, READONLY: 1, PRIVATE: 2, GROUP: 3 } as const
 export const POOL_FLAG = { KERNARG_INIT: 1, FINE_GRAINED: 2, COARSE_GRAINED: 4 } as const;
 
 /** `HSA_AMD_AGENT_MEMORY_POOL_INFO_*`. */
-export const AGENT_POOL_INFO = { ACCESS: 0 } as const;
+export const AGENT_POOL_INFO = {
+  ACCESS: 0,
+  NUM_LINK_HOPS: 1,
+  /** `hsa_amd_memory_pool_link_info_t[NUM_LINK_HOPS]` */
+  LINK_INFO: 2,
+} as const;
 
 /** `HSA_AMD_MEMORY_POOL_ACCESS_*`. */
 export const POOL_ACCESS = { NEVER_ALLOWED: 0, ALLOWED_BY_DEFAULT: 1, DISALLOWED_BY_DEFAULT: 2 } as const;
@@ -142,6 +147,9 @@ export const SVM_ATTRIB = {
   AGENT_ACCESSIBLE_IN_PLACE: 0x201,
   AGENT_NO_ACCESS: 0x202,
 } as const;
+
+/** `HSA_AMD_GPU_*`. All but the first are newer than version 1.0 of AMD's interface. */
+export const EVENT_TYPE = { MEMORY_FAULT_EVENT: 0, HW_EXCEPTION_EVENT: 1, MEMORY_ERROR_EVENT: 2 } as const;
 
 /** `HSA_AMD_MEMORY_FAULT_*`. */
 export const MEMORY_FAULT = { PAGE_NOT_PRESENT: 1, READ_ONLY: 2, NX: 4, HOST_ONLY: 8 } as const;

@@ -39,7 +39,9 @@ export const BARRIER_PACKET = {
 } as const;
 export const BARRIER_DEPENDENCIES = 5;
 
-/** `hsa_amd_event_t`, with the fields of its `memory_fault`. */
+/** `hsa_amd_event_t`, with the fields of its `memory_fault`. Every kind of event starts with its agent. */
 export const EVENT = { event_type: 0, agent: 8, virtual_address: 16, fault_reason_mask: 24 } as const;
-/** `HSA_AMD_GPU_MEMORY_FAULT_EVENT`. */
-export const MEMORY_FAULT_EVENT = 0;
+
+/** `hsa_amd_memory_pool_link_info_t`. */
+export const LINK = { atomic_support_32bit: 16, atomic_support_64bit: 17 } as const;
+export const LINK_BYTES = 28;

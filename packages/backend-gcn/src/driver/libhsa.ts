@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Handle, HsaRuntime, Status, Visitor } from "./api.ts";
 import { STATUS } from "./constants.ts";
-import { EVENT, MEMORY_FAULT_EVENT } from "./layouts.ts";
+import { EVENT } from "./layouts.ts";
 
 type Koffi = typeof import("koffi")["default"];
 
@@ -68,7 +68,8 @@ export async function openLibhsa(path = libraryPath()): Promise<HsaRuntime> {
     throw new OffloadError("NO_DEVICE", message, { cause });
   });
   try {
-    return bind(koffi, path);
+    if (!bindings.has(path)) bindings.set(path, bind(koffi, path));
+    return bindings.get(path)!;
   } catch (cause) {
     const advice = "Install ROCm, or name the library in HSA_RUNTIME_LIB.";
     throw new OffloadError("NO_DEVICE", `No usable HSA runtime (${path}): ${(cause as Error).message}. ${advice}`, {
@@ -78,11 +79,10 @@ export async function openLibhsa(path = libraryPath()): Promise<HsaRuntime> {
 }
 
 /** Libraries stay loaded: the runtime's threads may outlive the plugin's last call. */
-const loaded = new Map<string, ReturnType<Koffi["load"]>>();
+const bindings = new Map<string, HsaRuntime>();
 
 function bind(koffi: Koffi, path: string): HsaRuntime {
-  const library = loaded.get(path) ?? koffi.load(path);
-  loaded.set(path, library);
+  const library = koffi.load(path);
   const functions = Object.fromEntries(PROTOTYPES.map((each) => [/hsa_\w+/.exec(each)![0], library.func(each)]));
   const c = functions as unknown as Record<keyof HsaRuntime, (...args: unknown[]) => number>;
   const callback = (
@@ -106,13 +106,16 @@ function bind(koffi: Koffi, path: string): HsaRuntime {
 
   return {
     ...(c as unknown as HsaRuntime),
-    background: { hsa_init: promisify(functions.hsa_init!.async) as () => Promise<Status> },
+    background: {
+      hsa_init: promisify(functions.hsa_init!.async) as () => Promise<Status>,
+      hsa_executable_freeze: promisify(functions.hsa_executable_freeze!.async) as () => Promise<Status>,
+    },
     hsa_amd_register_system_event_handler(handler) {
       const onEvent = (event: number): number => {
         const fields = new DataView(koffi.decode(BigInt(event), "uint8", EVENT.fault_reason_mask + 4).buffer);
-        if (fields.getUint32(EVENT.event_type, true) !== MEMORY_FAULT_EVENT) return STATUS.ERROR;
         const wide = (offset: number): number => Number(fields.getBigUint64(offset, true));
         return handler({
+          type: fields.getUint32(EVENT.event_type, true),
           agent: wide(EVENT.agent),
           address: wide(EVENT.virtual_address),
           reasons: fields.getUint32(EVENT.fault_reason_mask, true),

@@ -14,7 +14,9 @@ const GENERIC_TARGETS: ReadonlyMap<string, readonly string[]> = new Map([
   ["gfx10-1-generic", ["gfx1010", "gfx1011", "gfx1012", "gfx1013"]],
   ["gfx10-3-generic", ["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"]],
   ["gfx11-generic", ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"]],
+  ["gfx11-7-generic", ["gfx1170", "gfx1171"]],
   ["gfx12-generic", ["gfx1200", "gfx1201"]],
+  ["gfx12-5-generic", ["gfx1250", "gfx1251"]],
 ]);
 
 /** Reads "gfx90a:sramecc+:xnack-", alone or after a triple as in an ISA's name. Undefined for anything else. */
@@ -33,6 +35,11 @@ export function parseTargetId(text: string): TargetId | undefined {
 export function formatTargetId(target: TargetId): string {
   const features = FEATURES.filter((name) => target[name] !== undefined);
   return target.processor + features.map((name) => `:${name}${target[name] ? "+" : "-"}`).join("");
+}
+
+/** The major version of a processor that is not generic: 9 for gfx90a, and 12 for gfx1201. */
+export function generationOf({ processor }: TargetId): number {
+  return Number(processor.slice("gfx".length, -2));
 }
 
 /** How well code fits a device: higher is more specific, undefined cannot run. */

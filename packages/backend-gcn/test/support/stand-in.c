@@ -60,6 +60,9 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, 
                                                    const char *options, hsa_loaded_code_object_t *loaded) {
   return SAW(executable.handle, agent.handle, reader.handle, (uint64_t)options, (uint64_t)loaded);
 }
+hsa_status_t hsa_executable_freeze(hsa_executable_t executable, const char *options) {
+  return SAW(executable.handle, (uint64_t)options), HSA_STATUS_ERROR_FROZEN_EXECUTABLE;
+}
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback, void *data) {
   on_event = callback;
   return HSA_STATUS_SUCCESS;
@@ -75,6 +78,8 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
 static void *fail(void *unused) {
   hsa_amd_event_t event = {HSA_AMD_GPU_MEMORY_FAULT_EVENT, {{{7}, 0x123456789000, HSA_AMD_MEMORY_FAULT_READ_ONLY}}};
   seen[0] = on_event(&event, 0);
+  event.event_type = 1; // A hardware exception, which older headers lack.
+  seen[1] = on_event(&event, 0);
   on_error(HSA_STATUS_ERROR_EXCEPTION, &queue, 0);
   return 0;
 }

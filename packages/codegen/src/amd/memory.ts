@@ -1,6 +1,13 @@
-import { type ArrayRef, type Scope, type StatementOf, typeOfElement } from "@offload-ts/compiler/ir";
+import {
+  type ArrayRef,
+  isReal,
+  type Operator,
+  type Scope,
+  type StatementOf,
+  typeOfElement,
+} from "@offload-ts/compiler/ir";
 import { elementBytes } from "@offload-ts/core/plugin";
-import { literal } from "../c/scalars.ts";
+import { literal, scalarOp } from "../c/scalars.ts";
 import { operand, type Writer } from "./writer.ts";
 
 const SPACES = { global: "GLOBAL", team: "TEAM", constant: "CONSTANT", private: "" } as const;
@@ -98,6 +105,20 @@ function swapBits(writer: Writer, statement: StatementOf<"atomic">, order: strin
   return writer.call(`swap_${space}_${element}`, signature, body, ...operands);
 }
 
+/** A compare-and-swap loop. Left to itself, clang may choose an instruction that does nothing in fine-grained memory. */
+function updateBySwapping(writer: Writer, statement: StatementOf<"atomic">, address: string, order: string): string {
+  const { op, array, args, results } = statement;
+  const { type } = results[0];
+  const word = type.endsWith("64") ? "u64" : "u32";
+  const body = (): string => `for (${word} seen = __hip_atomic_load((GLOBAL ${word} *)p, ${order});;) {
+    const ${type} old = __builtin_bit_cast(${type}, seen), next = ${scalarOp(writer, op as Operator, type, type, ["old", "value"])};
+    const ${word} wanted = __builtin_bit_cast(${word}, next);
+    if (wanted == seen || __hip_atomic_compare_exchange_strong((GLOBAL ${word} *)p, &seen, wanted, RELAXED, ${order})) return old;
+  }`;
+  const name = `atomic_${op}_${type}_${scopeOf(array, statement.scope)}`;
+  return writer.call(name, `${type} (GLOBAL ${type} *p, ${type} value)`, body, address, operand(args[1]));
+}
+
 export function emitAtomic(writer: Writer, statement: StatementOf<"atomic">): void {
   const { op, array, args, results } = statement;
   const { id, type } = results[0];
@@ -108,6 +129,13 @@ export function emitAtomic(writer: Writer, statement: StatementOf<"atomic">): vo
   } else if (op === "compareExchange") {
     writer.emit(`${type} t${id} = ${operand(args[2]!)};`);
     writer.emit(`__hip_atomic_compare_exchange_strong(${address}, &t${id}, ${value}, RELAXED, ${order});`);
+  } else if (
+    writer.onlyPcieAtomics &&
+    array.space === "global" &&
+    op !== "exchange" &&
+    (op !== "add" || isReal(type))
+  ) {
+    writer.define(results[0], updateBySwapping(writer, statement, address, order));
   } else {
     writer.define(results[0], `__hip_atomic_${op === "exchange" ? op : `fetch_${op}`}(${address}, ${value}, ${order})`);
   }

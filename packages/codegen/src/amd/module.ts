@@ -12,6 +12,8 @@ export const RESERVED_TEAM_BYTES = 16 + 32 * 8;
 export interface AmdTarget {
   /** 32 or 64: what clang chooses for the processor. */
   readonly waveSize: number;
+  /** Its arrays may be in memory where the only atomics that work are the integer sum, the exchange and compare-and-swap. */
+  readonly onlyPcieAtomics?: boolean;
 }
 
 export interface AmdKernel {
@@ -58,7 +60,12 @@ INLINE u32 lane(void) { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_m
 INLINE u32 shuffle(u32 value, u32 source) { return __builtin_amdgcn_ds_bpermute(source % WAVE_SIZE * 4, value); }
 enum { NOT_EQUAL = 33 };
 INLINE _Bool any(_Bool vote) { return (u32)(__builtin_amdgcn_uicmp(vote, 0, NOT_EQUAL) >> (lane() & 32)) != 0; }
-INLINE u32 opaque(u32 value) { asm volatile("" : "+v"(value)); return value; }`;
+INLINE u32 opaque(u32 value) { asm volatile("" : "+v"(value)); return value; }
+#if __clang_major__ == 17
+// Its f32 root is approximate, and flushes subnormals. The f64 root, rounded again, is the correctly rounded one.
+INLINE f32 exact_sqrtf(f32 value) { f64 wide = value; asm("" : "+v"(wide)); return __builtin_sqrt(wide); }
+#define __builtin_sqrtf exact_sqrtf
+#endif`;
 
 const THREADS = 256;
 
@@ -66,7 +73,10 @@ export function emitAmd(kernel: KernelIR, target: AmdTarget): AmdKernel {
   return atOnce(emitAmdInPhases(kernel, target));
 }
 
-export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Phases<AmdKernel> {
+export function* emitAmdInPhases(
+  kernel: KernelIR,
+  { waveSize, onlyPcieAtomics = false }: AmdTarget,
+): Phases<AmdKernel> {
   const { ir, signature } = yield* toMachine(kernel, {
     threads: THREADS,
     subgroupWidth: waveSize,
@@ -80,7 +90,7 @@ export function* emitAmdInPhases(kernel: KernelIR, { waveSize }: AmdTarget): Pha
     divergence: "lockstep",
     polling: "lock",
   });
-  const writer = new Writer(ir);
+  const writer = new Writer(ir, onlyPcieAtomics);
   for (const array of ir.arrays) declareArray(writer, array);
   emitStatements(writer, ir);
 

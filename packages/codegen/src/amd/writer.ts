@@ -10,9 +10,11 @@ export class Writer {
   readonly params = new Map<string, TypedSlot>();
   readonly outer = new Map<string, string>();
   readonly lines: string[] = [];
+  readonly onlyPcieAtomics: boolean;
   readonly #ir: KernelIR;
 
-  constructor(ir: KernelIR) {
+  constructor(ir: KernelIR, onlyPcieAtomics: boolean) {
+    this.onlyPcieAtomics = onlyPcieAtomics;
     this.#ir = ir;
   }
 
