@@ -81,6 +81,7 @@ interface Subgroup {
   readonly reduce: Collective;
   /** The value of another lane, modulo `size`; the thread's own if a short subgroup lacks that lane. */
   shuffle(value: number, lane: number): number;
+  shuffle(value: bigint, lane: number): bigint;
   shuffle(value: boolean, lane: number): boolean;
   any(condition: boolean | number): boolean;
   all(condition: boolean | number): boolean;

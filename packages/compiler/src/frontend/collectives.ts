@@ -3,6 +3,7 @@ import type { Dim3 } from "@offload-ts/core/plugin";
 import { SUBGROUP_SIZE, teamSize, threadNumber } from "../ir/teams.ts";
 import { positionKey, type StatementOf, type Value } from "../ir/types.ts";
 import { isBitwise, isLogical, isReduceOperator, REDUCE_OPERATORS, type ReduceOperator } from "../reductions.ts";
+import { bigIntIn, toBig } from "./bigints.ts";
 import type { Context } from "./context.ts";
 import { isNegativeZero } from "./integer-arithmetic.ts";
 import { numeric, toInt32, toReal, toWhole, truth, whole } from "./numbers.ts";
@@ -12,6 +13,7 @@ import {
   bool,
   DOUBLE,
   highestRank,
+  holdsBigInt,
   isBoolean,
   known,
   type Rank,
@@ -65,8 +67,12 @@ function shuffle(cx: Context, threads: Dim3, val: Val, lane: Val): Val {
   const place = b.op("and", b.convert(toInt32(cx, lane), "u32"), SUBGROUP_SIZE - 1);
   const wanted = b.op("or", b.op("and", thread, 2 ** 32 - SUBGROUP_SIZE), place);
   const source = size % SUBGROUP_SIZE === 0 ? wanted : b.select(b.op("lt", wanted, size), wanted, thread);
-  const exchange = (value: Value): Value => b.shuffle(value, source);
+  const exchange = (value: Value): Value => (value.kind === "constant" ? value : b.shuffle(value, source));
   if (isBoolean(val)) return bool(exchange(truth(cx, val)));
+  if (holdsBigInt(val)) {
+    const big = toBig(cx, bigIntIn(cx, val));
+    return { ...big, bits: exchange(big.bits), negative: exchange(big.negative), overflow: exchange(big.overflow) };
+  }
   const taken = exchangeNumber(cx, val, WHOLE, exchange);
   if (taken.kind !== "whole" || val.kind !== "whole" || !val.negativeZero) return taken;
   return { ...taken, negativeZero: exchange(isNegativeZero(cx, val)) };

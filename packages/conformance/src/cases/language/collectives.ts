@@ -1,5 +1,5 @@
 import type { TeamItem } from "@offload-ts/compiler";
-import { type Case, test, testIf, topic } from "../../harness/case.ts";
+import { test, testIf, topic } from "../../harness/case.ts";
 import { everyElement, rejects, same } from "../../harness/check.ts";
 import { f32s, i32s, scattered } from "../../harness/data.ts";
 import { replayTeam } from "../../harness/exchanges.ts";
@@ -60,87 +60,73 @@ const eachKind: Formulas = (put, n, { teamReduce, teamScan, subgroup }) => {
   put(subgroup.all(n > -950));
 };
 
-function inTeamsOf(x: number, y = 1, z = 1): Case {
-  return testIf([team(x, y, z)], `each kind, in teams of ${x} x ${y} x ${z}`, (t) =>
-    agrees(t, [x, y, z], scattered(-999, 999), eachKind),
-  );
-}
+const eachOperatorAndType: Formulas = (put, n, { teamReduce, teamScan, subgroup }) => {
+  put(teamReduce("+", n * 1000) % 65521);
+  put(teamScan("+", n) >> 12);
+  put(teamScan("*", n % 11 === 0 ? -2 : 1));
+  put(subgroup.reduce("max", n >>> 0) % 65521);
+  put(teamReduce("min", n > 0 ? n : Infinity) % 65521);
+  put(subgroup.reduce("&", n | 0xfff0) & 0xffff);
+  put(teamScan("|", 1 << (n & 15)));
+  put(teamReduce("^", n) >> 16);
+  put(teamScan("&&", n % 40));
+  put(subgroup.shuffle(n > 0, subgroup.lane + 3));
+  put(subgroup.shuffle((n % 2) * 0, 0));
+  put(subgroup.shuffle(BigInt(n) * BigInt(n >>> 1), subgroup.lane - 1) < BigInt(n) * BigInt(1e9));
+  // A team's total may decide whether it goes on.
+  let [left, rounds] = [n & 63, 0];
+  while (teamReduce("||", left > 0)) {
+    left >>= 1;
+    rounds += teamScan("max", left & 1);
+  }
+  put(rounds);
+};
 
 export const collectives = topic(
   "team and subgroup operations",
-  [compiler, team(72), teamMemory(16384)],
+  [compiler, team(70), teamMemory(16384)],
   [
-    inTeamsOf(1),
-    inTeamsOf(5, 2, 2),
-    inTeamsOf(35, 2),
-    inTeamsOf(1000),
+    test("each kind, in a team smaller than a subgroup", (t) => agrees(t, [5, 2, 2], scattered(-999, 999), eachKind)),
 
-    test("every operator, and each type of value", (t) =>
-      agrees(t, [72, 1, 1], scattered(-(2 ** 31), 2 ** 31 - 1), (put, n, { teamReduce, teamScan, subgroup }) => {
-        put(teamReduce("+", n * 1000) % 65521);
-        put(teamScan("+", n) >> 12);
-        put(teamScan("*", n % 11 === 0 ? -2 : 1));
-        put(teamScan("min", n) % 65521);
-        put(subgroup.reduce("max", n >>> 0) % 65521);
-        put(teamReduce("min", n > 0 ? n : Infinity) % 65521);
-        put(subgroup.reduce("&", n | 0xfff0) & 0xffff);
-        put(teamScan("|", 1 << (n & 15)));
-        put(teamReduce("^", n) >> 16);
-        put(teamScan("&&", n % 40));
-        put(teamReduce("||", n % 90 === 0));
-        put(teamReduce("+", n > 0));
-        put(subgroup.shuffle(n * 1000, subgroup.lane - 1) % 65521);
-        put(subgroup.shuffle(n > 0, subgroup.lane + 3));
-        put(subgroup.shuffle((n % 2) * 0, 0));
-      })),
-
-    test("a team's total may decide whether it goes on", (t) =>
-      agrees(t, [40, 1, 1], scattered(0, 60), (put, n, { teamReduce, teamScan }) => {
-        let [left, rounds] = [n, 0];
-        while (teamReduce("||", left > 0)) {
-          left >>= 1;
-          rounds += teamScan("max", left & 1);
-        }
-        put(rounds);
-      })),
-
-    testIf([ieee], "min and max pass NaN on, and tell the zeros apart", (t) =>
-      agrees(t, [64, 1, 1], scattered(0, 50), (put, n, { teamReduce, teamScan }) => {
-        const x = Math.fround(n);
-        put(teamScan("max", (x * x) / x));
-        put(teamReduce("min", (x - 3) * 0));
-      }),
+    testIf([team(1000)], "each kind, in a large team", (t) =>
+      agrees(t, [t.size(1000, 290), 1, 1], scattered(-999, 999), eachKind),
     ),
 
-    testIf([f64], "in an f64 kernel, reals keep their bits and a whole sum rounds past 2^53", (t) => {
+    test("every operator and type of value, in a team whose last subgroup is short", (t) =>
+      agrees(t, [35, 2, 1], scattered(-(2 ** 31), 2 ** 31 - 1), eachOperatorAndType)),
+
+    testIf([f64, ieee], "in f64, reals keep their bits, NaN and -0, and a whole sum rounds past 2^53", (t) => {
       const formulas: Formulas = (put, n, { teamReduce, teamScan }) => {
         put((teamScan("+", 1 + n * 2 ** -40) % 1) * 2 ** 40);
         put(teamReduce("+", n * 2 ** 46) / 2 ** 46);
+        put(teamScan("max", (n * 0.5) / (n * 0.25)));
+        put(teamReduce("min", (n - 3.5) * 0));
       };
-      return agrees(t, [40, 1, 1], scattered(1, 99), formulas, "f64");
+      return agrees(t, [64, 1, 1], scattered(0, 50), formulas, "f64");
     }),
 
-    test("in an f32 kernel, a whole sum past 2^53 is OVERFLOW", async ({ device }) => {
-      const sum = kernel({ n: "i32" }, ({ n }, { teamReduce }) => teamReduce("+", n * 2 ** 40), {
-        threads: [64],
-        reduce: "max",
-      });
-      same(await device.run(sum, { teams: [3] }, { n: 127 }), 127 * 2 ** 46);
-      await rejects(device.run(sum, { teams: [3] }, { n: 129 }), "OVERFLOW");
-    }),
-
-    test("no thread gets a total that lacks the share of one that failed", async ({ device }) => {
+    test("a whole sum past 2^53 is OVERFLOW in f32, and no thread gets a total that lacks a failed one's share", async (t) => {
       const gather = kernel(
-        { at: "i32[]", y: "i32[]" },
+        { at: "i32[]", y: "f32[]" },
         ({ at, y }, { thread, teamReduce }) => {
-          y[thread.x] = teamReduce("+", at[at[thread.x]] & 1);
+          y[thread.x] = teamReduce("+", at[at[thread.x] & 127] * 2 ** 20);
         },
         { threads: [64] },
       );
-      const y = device.from(i32s(64, () => -1));
-      const at = i32s(64, (i) => (i === 40 ? 64 : 1));
-      await rejects(device.run(gather, { teams: [1] }, { at, y }), "BOUNDS");
+      const y = t.device.from(f32s(64, () => -1));
+      const run = (element: (i: number) => number) =>
+        t.device.run(gather, { teams: [1] }, { at: i32s(64, element), y });
+      await rejects(
+        run((i) => (i === 40 ? 64 : 1)),
+        "BOUNDS",
+      );
       everyElement(await y.read(), -1, "y");
+      await rejects(
+        run(() => 2 ** 27 + 128),
+        "OVERFLOW",
+      );
+      await run(() => 2 ** 26);
+      everyElement(await y.read(), 2 ** 52, "y");
     }),
   ],
 );

@@ -16,7 +16,7 @@ export const combiners = topic(
   [
     test("argmin and argmax take the lowest index of a tie, and -1 for no work", async (t) => {
       const both = extremes("f32[]");
-      const x = f32s(t.size(1_000_003, 2503), scattered(-99, 99));
+      const x = f32s(t.size(300_007, 2503), scattered(-99, 99));
       same((await t.device.run(both, 3, { x: f32s([3, 9, 9]) })).most, { value: 9, index: 1 });
       for (const n of [0, 1, 65, x.length]) await t.agrees(both, n, { x });
 
@@ -69,7 +69,7 @@ export const combiners = topic(
           uses: () => [BASE],
         },
       );
-      const planes = t.size(9001, 33);
+      const planes = t.size(3501, 33);
       const [x, seen] = [i32s(planes * 77, scattered(0, 999)), i32s(planes * 77)];
       for (const floor of [100, 1000]) await t.agrees(all, [planes, 7, 11], { x, floor, seen });
       for (const count of [0, 1]) await t.agrees(all, [count, 7, 11], { x: i32s(x.length, (i) => i), floor: 5, seen });

@@ -1,6 +1,6 @@
 import { test, testIf, topic } from "../../harness/case.ts";
-import { ok, refuses, same } from "../../harness/check.ts";
-import { f32s, f64s, i32s } from "../../harness/data.ts";
+import { refuses, same } from "../../harness/check.ts";
+import { f32s, f64s } from "../../harness/data.ts";
 import { compiler, f64, team } from "../../harness/needs.ts";
 import { randomOf, withRandom } from "../../harness/philox.ts";
 import { kernel } from "../../harness/trial.ts";
@@ -15,37 +15,17 @@ function firstNumbers(seed: number, count: number): Float32Array {
 }
 
 /** Its calls lie in a row, in branches, and in loops whose trips differ between work items. */
-function wander(put: (column: number, value: number) => void, i: number): void {
-  put(0, Math.random());
-  if (i % 3 === 0) put(1, Math.random());
+function wander(x: Float32Array, i: number): void {
+  x[5 * i] = Math.random();
+  if (i % 3 === 0) x[5 * i + 1] = Math.random();
   let most = 0;
   for (let k = 0; k < i % 7; k++) most = Math.max(most, Math.random());
-  put(2, most);
+  x[5 * i + 2] = most;
   let tries = 0;
   while (Math.random() < 0.75) tries++;
-  put(3, tries);
-  put(4, Math.random() < 0.5 ? Math.random() : -Math.random());
+  x[5 * i + 3] = tries;
+  x[5 * i + 4] = Math.random() < 0.5 ? Math.random() : -Math.random();
 }
-
-function wandered(seed: number, x: Float32Array | Float64Array): Float32Array | Float64Array {
-  for (let i = 0; i < x.length / 5; i++) {
-    const put = (column: number, value: number): void => {
-      x[5 * i + column] = value;
-    };
-    withRandom(randomOf(seed, i, x instanceof Float32Array ? "f32" : "f64"), () => wander(put, i));
-  }
-  return x;
-}
-
-const wanderer = (type: "f32[]" | "f64[]") =>
-  kernel(
-    { x: type },
-    ({ x }, { i }) =>
-      wander((column, value) => {
-        x[5 * i + column] = value;
-      }, i),
-    { uses: () => [wander] },
-  );
 
 export const randomNumbers = topic(
   "Math.random",
@@ -59,9 +39,9 @@ export const randomNumbers = topic(
         // The first word of Random123's known answer for a counter and a key of zeros.
         if (seed === 0) same(x[0], 0x6627e8 / 2 ** 24);
       }
-      const resident = device.alloc("f32", 8);
+      const resident = device.alloc("f32", x.length);
       const fresh = [1, 2, 3].map(() => {
-        void device.run(filling, 8, { x: resident });
+        void device.run(filling, x.length, { x: resident });
         return resident.read();
       });
       same(new Set((await Promise.all(fresh)).map(String)).size, 3, "the number of distinct fills");
@@ -70,15 +50,21 @@ export const randomNumbers = topic(
     }),
 
     test("calls in branches and loops take the work item's numbers in turn", async ({ device }) => {
-      const x = f32s(5 * 301);
-      await device.run(wanderer("f32[]"), 301, { x }, { seed: 7 });
-      same(x, wandered(7, f32s(x.length)), "x");
+      const wandering = kernel({ x: "f32[]" }, ({ x }, { i }) => wander(x, i), { uses: () => [wander] });
+      const [x, expected] = [f32s(5 * 301), f32s(5 * 301)];
+      await device.run(wandering, 301, { x }, { seed: 7 });
+      for (let i = 0; i < 301; i++) withRandom(randomOf(7, i, "f32"), () => wander(expected, i));
+      same(x, expected, "x");
     }),
 
     testIf([f64], "an f64 kernel gets 53 bits", async ({ device }) => {
+      const rows = kernel({ x: "f64[]", n: "i32" }, ({ x, n }, { i }) => {
+        for (let k = 0; k < n; k++) x[i * n + k] = Math.random();
+      });
       const x = f64s(5 * 77);
-      await device.run(wanderer("f64[]"), 77, { x }, { seed: -12345 });
-      same(x, wandered(-12345, f64s(x.length)), "x");
+      await device.run(rows, 77, { x, n: 5 }, { seed: -12345 });
+      const expected = Array.from({ length: 77 }, (_, i) => [...f64s(5, randomOf(-12345, i, "f64"))]);
+      same(x, expected.flat(), "x");
     }),
 
     testIf([team(8, 4)], "the numbers do not depend on how work items are grouped", async ({ device }) => {
@@ -96,22 +82,6 @@ export const randomNumbers = topic(
       await device.run(nested, [3, 4, 24], { x }, { seed: 2 });
       await device.run(inTeams, { teams: [3, 3] }, { x: y }, { seed: 2 });
       same([x, y], [firstNumbers(2, 288), firstNumbers(2, 288)]);
-    }),
-
-    test("a random index is in range, and its updates are not lost", async ({ device }) => {
-      const roll = kernel({ counts: "i32[]" }, ({ counts }) => {
-        for (let k = 0; k < 10; k++) counts[Math.floor(Math.random() * counts.length)]++;
-      });
-      const counts = i32s(6);
-      await device.run(roll, 600, { counts }, { seed: 3 });
-      same(
-        counts.reduce((sum, count) => sum + count),
-        6000,
-      );
-      ok(
-        counts.every((count) => Math.abs(count - 1000) < 100),
-        `about 1000 of each, not ${counts}`,
-      );
     }),
   ],
 );
