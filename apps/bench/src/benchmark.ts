@@ -1,6 +1,6 @@
 import type { Kernel } from "offload-ts";
 
-export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint8Array;
+export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
 export type Args = Record<string, number | NumberArray>;
 
 export type Kind = "cpu" | "gpu";

@@ -136,6 +136,7 @@ function onGpu(rows: readonly Row[]): Verdict[] {
     across(rows, NVPTX, CUDA, 1, 0.85),
     faster("triad", 1.07),
     share("triad"),
+    share("half-triad"),
     share("dot"),
     across(rows, NVPTX, CUPY),
     slower("launch, queued", 1.25),

@@ -12,6 +12,8 @@ import { generateNest } from "../src/random/nests/generate.ts";
 import { tryNest } from "../src/random/nests/seed.ts";
 import { describeProgram } from "../src/random/program.ts";
 import { trySeed, type Verdict } from "../src/random/seed.ts";
+import { generateSized } from "../src/random/sized/generate.ts";
+import { trySized } from "../src/random/sized/seed.ts";
 import { pluginFor } from "../test/plugins.ts";
 import { scheduledPluginFor } from "../test/scheduled-plugins.ts";
 
@@ -27,6 +29,7 @@ const USAGE = `Compares random kernels on plain JavaScript and on devices.
   --shrink N      seconds to spend on making a failing program smaller  (default: 20)
   --failures N    stop after this many failing programs  (default: 5)
   --nests         loop nests under random schedules, with "grid" as a device too; --scale multiplies each size
+  --sized         kernels on BigInts and 16-bit reals
   --print         print the programs, and run nothing`;
 
 const HANG_SECONDS = 60;
@@ -45,6 +48,7 @@ const { values } = parseArgs({
     shrink: text("20"),
     failures: text("5"),
     nests: { type: "boolean" },
+    sized: { type: "boolean" },
     print: { type: "boolean" },
     help: { type: "boolean" },
   },
@@ -57,6 +61,7 @@ function option(name: "seed" | "count" | "scale" | "jobs" | "seconds" | "shrink"
 }
 
 function listingOf(seed: number): string {
+  if (values.sized) return describeProgram(generateSized(seed));
   return describeProgram((values.nests ? generateNest : generate)(seed, option("scale")).program);
 }
 
@@ -75,6 +80,7 @@ async function serveSeeds(): Promise<void> {
   process.on("message", async (seed: number) => {
     const subjects = devices.filter(({ every }) => seed % every === 0).map(({ subject }) => subject);
     if (values.nests) process.send!(await tryNest(seed, subjects, option("scale")));
+    else if (values.sized) process.send!(await trySized(seed, subjects));
     else process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
   });
   process.send!([]);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { deviceSubject, plainJavaScript } from "../src/random/compare.ts";
 import { leastCompared, trySeed } from "../src/random/seed.ts";
+import { trySized } from "../src/random/sized/seed.ts";
 import { describeTargets } from "./targets.ts";
 
 let firstSeed = 1;
@@ -20,5 +21,16 @@ await describeTargets((runtime, device, programs) => {
     expect(compared[1] / programs).toBeGreaterThanOrEqual(leastCompared(subjects[1]));
     // A few programs may all have f32 arithmetic, which plain JavaScript lacks.
     if (programs >= 30) expect(compared[0] / programs).toBeGreaterThanOrEqual(leastCompared(plainJavaScript));
+  });
+
+  const few = seeds.slice(0, Math.ceil(programs / 10));
+  test(`agrees with JavaScript on BigInts and halves, on seeds ${few[0]} to ${few.at(-1)}`, async () => {
+    const statuses: string[] = [];
+    for (const seed of few) {
+      const [{ status, report }] = await trySized(seed, [deviceSubject(runtime, device)]);
+      expect(report).toBeUndefined();
+      statuses.push(status);
+    }
+    expect(statuses).not.toEqual(few.map(() => "skipped"));
   });
 });

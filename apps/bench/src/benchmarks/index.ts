@@ -2,6 +2,7 @@ import type { Benchmark } from "../benchmark.ts";
 import { blackScholes } from "./black-scholes.ts";
 import { blur } from "./blur.ts";
 import { dot } from "./dot.ts";
+import { halfTriad } from "./half-triad.ts";
 import { histogram } from "./histogram.ts";
 import { convolution, rgbFilter } from "./images.ts";
 import { mandelbrot } from "./mandelbrot.ts";
@@ -53,7 +54,7 @@ export const LIBRARY_LOOPS = group(
 /** Textbook loops that are fast only with a schedule: tiles, a row spread over threads, or privatised bins. */
 export const PLAIN_LOOPS = group(...LIBRARY_LOOPS, unevenSparse, rgbFilter, scatter, nearestCentroid, minPlusProduct);
 
-export const ALL_BENCHMARKS = group(...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS, randomFill]));
+export const ALL_BENCHMARKS = group(...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS, halfTriad, randomFill]));
 
 /** What `--only` takes besides the name of one. */
 export const GROUPS: Readonly<Record<string, readonly Benchmark[]>> = {

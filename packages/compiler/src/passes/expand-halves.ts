@@ -42,7 +42,9 @@ const EXPANSIONS: Readonly<Record<HalfConversion, (b: Builder, x: Value) => Valu
     const bits = b.bitcast(x, "i32");
     const size = b.op("and", bits, 0x7fffffff);
     const normal = b.op("min", roundedShift(b, b.op("sub", size, REBIAS), 13), 0x7c00);
-    const subnormal = b.convert(b.op("nearest", b.op("mul", b.op("abs", x), 2 ** 24)), "i32");
+    // Above 2^23, an f32's low bits are its whole number. That is quicker than a conversion in WebAssembly.
+    const steps = b.op("add", b.op("nearest", b.op("mul", b.op("abs", x), 2 ** 24)), 2 ** 23);
+    const subnormal = b.op("and", b.bitcast(steps, "i32"), 0x7ff);
     const number = b.select(b.op("lt", size, REBIAS + (1 << 23)), subnormal, normal);
     const sign = b.op("and", b.op("shr", bits, 16), 0x8000);
     return b.op("or", b.select(b.op("lt", F32_INFINITY, size), 0x7e00, number), sign);

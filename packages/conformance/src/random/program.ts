@@ -11,6 +11,7 @@ export interface Program {
     readonly real?: RealType;
     readonly threads?: Extents;
     readonly reduce?: Reduce;
+    readonly arithmetic?: string;
     readonly unchecked?: true;
   };
   /** The type of its fractional arithmetic; undefined if it has none. */
