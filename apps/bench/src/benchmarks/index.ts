@@ -54,7 +54,9 @@ export const LIBRARY_LOOPS = group(
 /** Textbook loops that are fast only with a schedule: tiles, a row spread over threads, or privatised bins. */
 export const PLAIN_LOOPS = group(...LIBRARY_LOOPS, unevenSparse, rgbFilter, scatter, nearestCentroid, minPlusProduct);
 
-export const ALL_BENCHMARKS = group(...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS, halfTriad, randomFill]));
+export const ALL_BENCHMARKS = group(
+  ...new Set([...BENCHMARKS, ...PLAIN_LOOPS, ...LARGE_PRODUCTS, halfTriad, randomFill]),
+);
 
 /** What `--only` takes besides the name of one. */
 export const GROUPS: Readonly<Record<string, readonly Benchmark[]>> = {

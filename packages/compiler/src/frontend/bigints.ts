@@ -23,7 +23,7 @@ import { bitLength, INT64, isWithin, ONE, SAFE, UINT64, UNBOUNDED, ZERO } from "
 import type { Context } from "./context.ts";
 import { dispatch, pick } from "./flow.ts";
 import { picks } from "./join-types.ts";
-import { numeric, someOption, toOwnReal, toReal, toWhole, whole } from "./numbers.ts";
+import { numeric, someOption, toOwnReal, toWhole, whole } from "./numbers.ts";
 import {
   type Big,
   type BigIntVal,
@@ -125,7 +125,10 @@ export function indexOfBigInt(cx: Context, val: Val): Val {
   const isBelow = (x: Big, y: Big): Value => compare(cx, "lt", x, y);
   const when = b.op("or", isBelow(bigint, bigOfConstant(cx, SAFE.lo)), isBelow(bigOfConstant(cx, SAFE.hi), bigint));
   const value = b.convert(b.select(when, MAX_WHOLE, bigint.bits), "i64");
-  return { kind: "whole", value, unless: { when, real: toReal(cx, number), code: "BOUNDS", message: "" } };
+  // It is only ever shown, in the message of the fault.
+  const rough = b.convert(bigint.bits, cx.real);
+  const shown = b.select(b.op("xor", bigint.negative, b.op("lt", bigint.bits, 0)), b.op("add", rough, 2 ** 64), rough);
+  return { kind: "whole", value, unless: { when, real: shown, code: "BOUNDS", message: "an index passed 2^53." } };
 }
 
 /** Exact, as JavaScript's is: the real is rounded in the direction that keeps the outcome, and compared as a BigInt. */

@@ -17,7 +17,18 @@ import { dispatch, settle } from "./flow.ts";
 import { numeric, toInt32, toReal, toWhole, truth } from "./numbers.ts";
 import { getField } from "./objects.ts";
 import { dereference } from "./references.ts";
-import { describe, highestRank, isNumeric, type Rank, REAL, rankOf, UNDEFINED, type Val, WHOLE } from "./values.ts";
+import {
+  describe,
+  highestRank,
+  holdsBigInt,
+  isNumeric,
+  type Rank,
+  REAL,
+  rankOf,
+  UNDEFINED,
+  type Val,
+  WHOLE,
+} from "./values.ts";
 
 function isUndefined(val: Val): boolean {
   return val.kind === "known" && val.value === undefined;
@@ -31,6 +42,12 @@ function outputFor(cx: Context, operator: ReduceOperator): Output {
 /** `least` is the rank of what the body may return on its other paths. */
 function shareOf(cx: Context, { op, boolean }: Output, val: Val, least: Rank): Value {
   if (boolean) return cx.b.select(truth(cx, val), constant("i32", 1), 0);
+  if (holdsBigInt(val)) {
+    cx.fail(
+      "`reduce` combines numbers, but the body returns a BigInt. Return `Number(value)`, or keep an exact total in an " +
+        "element of a 64-bit array, as in `total[0] += value`, which loses nothing.",
+    );
+  }
   if (isBitwise(op)) return toInt32(cx, val);
   const number = numeric(cx, val);
   // No launch can show that a product stays below 2^53, where it is to round.
@@ -98,5 +115,5 @@ export function contributeResult(
 /** Whether the body gives something that a reduction could take. A short-circuit that was cut off gives a boolean. */
 export function isContribution(val: Val): boolean {
   if (val.kind === "union") return val.options.some(isContribution);
-  return isNumeric(val) || val.kind === "bool" || val.kind === "struct";
+  return isNumeric(val) || holdsBigInt(val) || val.kind === "bool" || val.kind === "struct";
 }

@@ -30,7 +30,9 @@ export function run(given, range, givenArgs = {}, lines: string[] = [], fused = 
   interpret(program.ir, {
     range: facts.range,
     fused,
-    args: program.ir.params.map(({ name, array }) => (array ? args[name] : Number(args[name]))),
+    args: program.ir.params.map(({ name, array }) =>
+      array || typeof args[name] === "bigint" ? args[name] : Number(args[name]),
+    ),
     report: {
       fault(site, low, high) {
         throw program.explainFault(site, low, high, facts);

@@ -27,6 +27,22 @@ for (const Type of [
   await Promise.all([world.allReduce(sums), world.allReduce(least, "min")]);
   same([...sums, ...least], [3, 21, Math.min(...Type.of(-1, 0, 1))]);
 }
+for (const Type of [BigInt64Array, BigUint64Array]) {
+  const [sums, least] = [Type.of((1n << 60n) + BigInt(rank)), Type.of(BigInt(rank - 1))];
+  await Promise.all([world.allReduce(sums), world.allReduce(least, "min")]);
+  same([...sums, ...least], [(3n << 60n) + 3n, Type === BigInt64Array ? -1n : 0n]);
+}
+// 2048 + 1 + 1 and 256 + 1 + 1 are rounded once, and so not back to where they began.
+for (const [type, large, bits] of [
+  ["f16", 2048, 0x6801],
+  ["bf16", 256, 0x4381],
+]) {
+  const halves = device.alloc(type, 1);
+  device.fill(halves, rank === 0 ? large : 1);
+  world.allReduce(halves);
+  same(await halves.read(), [bits]);
+  await assert.rejects(world.allReduce(halves, "^"), { code: "ARGUMENT" });
+}
 for (const [operator, expected] of Object.entries({ "*": 60, max: 5, "&": 0, "|": 7, "^": 2 })) {
   const array = Int32Array.of(rank + 3);
   await world.allReduce(array, operator);

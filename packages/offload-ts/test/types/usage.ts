@@ -31,6 +31,25 @@ kernel({ x: "f8[]" }, () => {});
 // @ts-expect-error no such parameter
 kernel({ x: "f32[]" }, ({ z }) => z);
 
+// Halves are reals in the body and bits outside it, and 64-bit integers are BigInts.
+const sized = kernel({ h: "f16[]", ids: "u64[]", seed: "i64" }, ({ h, ids, seed }, { i, atomicAdd, atomicMax }) => {
+  typeOf(h[i]).is<number | undefined>(true);
+  typeOf(ids[i]).is<bigint | undefined>(true);
+  typeOf(atomicAdd(ids, i, seed)).is<bigint>(true);
+  typeOf(atomicMax(h, i, 0.5)).is<number>(true);
+  // @ts-expect-error a number is no BigInt
+  atomicAdd(ids, i, 1);
+});
+const [bits, ids] = [new Uint16Array(4), new BigUint64Array(4)];
+await device.run(sized, 4, { h: bits, ids, seed: 1n });
+await device.run(sized, 4, { h: device.from(bits), ids: device.from(ids), seed: 1 });
+await device.copy(device.alloc("bf16", 4), bits);
+typeOf(device.from(bits)).is<DeviceArray<"u16">>(true);
+// @ts-expect-error another format
+device.run(sized, 4, { h: device.alloc("bf16", 4), ids, seed: 1n });
+// @ts-expect-error signed elements
+device.run(sized, 4, { h: bits, ids: new BigInt64Array(4), seed: 1n });
+
 // Arguments are checked.
 await device.run(saxpy, 4, { a: 2, x, y });
 await device.run(saxpy, [2, 2], { a: 2, x: device.alloc("f32", 4).subarray(1), y: device.allocShared("f32", 4) });

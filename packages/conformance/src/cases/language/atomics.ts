@@ -1,7 +1,7 @@
 import { type Case, test, testIf, topic } from "../../harness/case.ts";
 import { rejects, same } from "../../harness/check.ts";
 import { arrayOf, f32s, i32s, scattered, u8s, u32s } from "../../harness/data.ts";
-import { compiler, f64, team, teamMemory } from "../../harness/needs.ts";
+import { compiler, f64, hasIeeeReals, team, teamMemory } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
 
 function integerCases(type: "i32" | "u32"): Case[] {
@@ -56,6 +56,24 @@ function realAdd(type: "f32" | "f64"): Case {
     });
     const n = t.size(100_001, 1001);
     return t.agrees(add, n, { sums: arrayOf(type)(4), own: arrayOf(type)(n, (i) => i) });
+  });
+}
+
+function realAtomics(type: "f32" | "f64"): Case {
+  return testIf(type === "f64" ? [f64] : [], `atomicMin, atomicMax and atomicExchange take ${type}`, (t) => {
+    const array = `${type}[]` as "f32[]";
+    const update = kernel(
+      { x: array, cells: array },
+      ({ x, cells }, { i, atomicAdd, atomicMin, atomicMax, atomicExchange }) => {
+        atomicMin(cells, i % 2, x[i]);
+        atomicMax(cells, 2, x[i]);
+        atomicMax(cells, 3, -Math.abs(x[i]) - 0.5);
+        atomicAdd(cells, 4, atomicExchange(cells, 5, 0.25));
+      },
+    );
+    const x = arrayOf(type)(t.size(3001, 201), scattered(-999, 999)).map((value) => value / 4);
+    if (hasIeeeReals(t.device)) x[77] = NaN;
+    return t.agrees(update, x.length, { x, cells: arrayOf(type)([9, 9, -9, -999, 0, 7]) });
   });
 }
 
@@ -131,6 +149,9 @@ export const atomics = topic(
         "weights",
       );
     }),
+
+    realAtomics("f32"),
+    realAtomics("f64"),
 
     test("an atomic's index is checked", async ({ device }) => {
       const count = kernel({ x: "i32[]", bins: "i32[]" }, ({ x, bins }, { i, atomicAdd }) => {

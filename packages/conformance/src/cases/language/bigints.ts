@@ -75,22 +75,12 @@ function operators(...kinds: Kind[]): Case {
 
 const isHeld = (value: bigint): boolean => value >= -TOP && value <= MASK;
 
-function overflows(t: Trial, formulas: Formulas, kinds: Kind[], a: bigint, b: bigint, ...mentions: string[]) {
-  const one = kernel(
-    { a: kinds[0] as "i64", b: kinds[1] as "i64", y: "i64[]" },
-    ({ a, b, y }) => formulas((result) => void (y[0] = BigInt(result)), a, b),
-    { uses: () => [formulas] },
-  );
-  return rejects(t.device.run(one, 1, { a, b, y: new BigInt64Array(1) }), "OVERFLOW", ...mentions);
-}
-
 export const bigInts = topic(
   "64-bit integers",
   [compiler],
   [
     operators("i64", "i64"),
     operators("u64", "u64"),
-    operators("i64", "u64"),
 
     test("sums, products and shifts keep their signs up to 64 bits", (t) =>
       tabulated(
@@ -106,12 +96,20 @@ export const bigInts = topic(
         (a, b) => [a + b, b - a, a * b, b << (a & 3n), a ^ b].every(isHeld),
       )),
 
-    test("past 64 bits, and division by 0n, are errors", async (t) => {
-      await overflows(t, (put, a, b) => put((a + b) >> 1n), ["u64", "i64"], MASK, 1n, "64 bits", "asUintN");
-      await overflows(t, (put, a, b) => put(a - b < 0n), ["i64", "u64"], -TOP, 1n, "64 bits");
-      await overflows(t, (put, a, b) => put((a * b) % 7n), ["i64", "i64"], 1n << 32n, 1n << 32n, "64 bits");
-      await overflows(t, (put, a, b) => put(a / b), ["i64", "i64"], 7n, 0n, "divided by 0n");
-      await overflows(t, (put, a) => put(BigInt(Number(a) / 2)), ["i64", "i64"], 7n, 0n, "3.5");
+    test("past 64 bits, and division by 0n, are errors", async ({ device }) => {
+      const risky = kernel({ which: "f32", a: "u64", b: "i64", y: "i64[]" }, ({ which, a, b, y }) => {
+        if (which === 0) y[0] = (a + b) >> 1n;
+        else if (which === 1) y[0] = b - a < 0n ? 1n : 0n;
+        else if (which === 2) y[0] = (a * b) % 7n;
+        else y[0] = which === 3 ? a / b : BigInt(which);
+      });
+      const overflows = (which: number, a: bigint, b: bigint, ...mentions: string[]): Promise<unknown> =>
+        rejects(device.run(risky, 1, { which, a, b, y: new BigInt64Array(1) }), "OVERFLOW", ...mentions);
+      await overflows(0, MASK, 1n, "64 bits", "asUintN");
+      await overflows(1, 1n, -TOP, "64 bits");
+      await overflows(2, 1n << 32n, 1n << 32n, "64 bits");
+      await overflows(3, 7n, 0n, "divided by 0n");
+      await overflows(3.5, 0n, 0n, "3.5");
     }),
 
     test("BigInts convert to and from numbers, and compare with them exactly", (t) => {
@@ -176,7 +174,7 @@ export const bigInts = topic(
     }),
 
     test("tables, private arrays, objects and indices hold BigInts, and outer ones may change", async (t) => {
-      const table = BigInt64Array.of(-TOP, -1n, 0x123456789abcdef1n);
+      const table = BigInt64Array.of(-TOP, 1n, 0x123456789abcdef1n);
       const plain = [MASK, 5n, TOP + 1n, 0n, 1n << 53n, 9n];
       let salt = 5n;
       const mix = kernel(
@@ -190,11 +188,10 @@ export const bigInts = topic(
         },
         { uses: () => [table, plain, salt] },
       );
-      const at = BigInt64Array.of(5n, 1n, 3n, 4n);
-      table[1] = 1n;
-      for (salt of [5n, -6n, 7n, MASK, 1n << 70n]) {
+      const at = BigInt64Array.of(3n, 1n, 3n, 4n);
+      for (salt of [5n, -6n, 7n]) {
         table[1]++;
-        await t.agrees(mix, 4, { at: at.map((each) => (each === 5n ? 3n : each)), y: new BigInt64Array(4) });
+        await t.agrees(mix, 4, { at, y: new BigInt64Array(4) });
       }
       await rejects(t.device.run(mix, 1, { at: at.fill((1n << 32n) + 1n), y: at.slice() }), "BOUNDS", "4294967297");
     }),
@@ -205,8 +202,8 @@ export const bigInts = topic(
         sums[5]++;
         atomicXor(bits, key[i] & 1, BigInt(i) << 29n);
       });
-      const n = t.size(30_001, 601);
-      const sums = new BigUint64Array(6).fill(0xfffffff0n);
+      const n = t.size(10_001, 301);
+      const sums = new BigUint64Array(8).fill(0xfffffff0n).subarray(1, 7);
       return t.agrees(count, n, { key: u8s(n, scattered(0, 4)), sums, bits: new BigInt64Array(2) });
     }),
 

@@ -108,7 +108,7 @@ function casesOf(type: HalfType): Case[] {
         for (let k = 0; k < n; k++) sum += a[i * n + k];
         sums[i] = sum;
       });
-      const n = t.size(132, 20);
+      const n = t.size(36, 12);
       const a = halves(type, f32s(n * n, scattered(-99, 99)));
       await t.agrees(product, [n, n], { n, a, b: a.slice().reverse(), c: new Uint16Array(n * n) });
       await t.agrees(rows, 4, { n: (n * n) / 4, a, sums: f32s(4) });

@@ -76,7 +76,10 @@ class Generator {
     if (depth <= 0) return this.#leaf();
     const [low, part] = [(): Tree => this.any(depth - 1, false), (): Tree => this.held(depth - 1)];
     const width = (): number => random.pick([1, 8, 32, 33, 53, 63, 64, 64, 64]);
-    const divisor = (): Tree => (random.chance(0.5) ? fixed(`(${randomBigInt(random) % (BigInt(1) << BigInt(63))}n || 3n)`) : fixed("($0 || 7n)", part()));
+    const divisor = (): Tree =>
+      random.chance(0.5)
+        ? fixed(`(${randomBigInt(random) % (BigInt(1) << BigInt(63))}n || 3n)`)
+        : fixed("($0 || 7n)", part());
     return random.weighted([
       [3, () => fixed(`BigInt.${random.pick(["asIntN", "asUintN"])}(${width()}, $0)`, low())],
       [2, () => fixed(`($0 & ${random.pick([MASK, MASK, "0xffffffffn", "1023n", "u[i]"])})`, low())],
@@ -92,7 +95,9 @@ class Generator {
   condition(depth: number): Tree {
     const random = this.#random;
     const op = random.pick(["<", "<=", ">", ">=", "==", "!="]);
-    const other = random.chance(0.7) ? this.held(depth - 1) : fixed(random.pick(["f[i]", "h[i]", "w[i]", "2.5", "w[i] / 4"]));
+    const other = random.chance(0.7)
+      ? this.held(depth - 1)
+      : fixed(random.pick(["f[i]", "h[i]", "w[i]", "2.5", "w[i] / 4"]));
     return random.chance(0.1) ? fixed("!$0", this.held(depth)) : fixed(`($0 ${op} $1)`, this.held(depth), other);
   }
 
@@ -105,7 +110,10 @@ class Generator {
       [2, () => fixed(random.pick(["h[i] * g[i]", "-h[i] * h[i]", "Math.max(h[i], g[i])", "w[i]", "w[i] / 4096"]))],
       [this.#isF64 && 4, () => fixed(`(${half()} ${random.pick(["+", "-", "*"])} $0 / 3)`, this.number(depth - 1))],
       [2, () => fixed(`Number($0) / 2 ** ${random.pick([0, 30, 50, 64])}`, this.held(depth))],
-      [depth > 0 && 1, () => fixed(["Math.f16round($0)", "o.f16round($0)"], fixed(random.pick(["f[i] % 999", "w[i] / 2 ** 17"])))],
+      [
+        depth > 0 && 1,
+        () => fixed(["Math.f16round($0)", "o.f16round($0)"], fixed(random.pick(["f[i] % 999", "w[i] / 2 ** 17"]))),
+      ],
       [depth > 0 && 1, () => fixed("($0 ? h[i] : g[i])", this.condition(depth - 1))],
     ]);
   }
@@ -122,7 +130,14 @@ class Generator {
     };
     return random.weighted([
       [3, () => statement(`${random.pick(VARIABLES.slice(0, 2))} = $0;`, this.held(3))],
-      [1, () => statement(`r ${random.pick(["+=", "^=", "-="])} $0;`, fixed("BigInt.asIntN(64, $0) * a[i]", this.any(2, false)))],
+      [
+        1,
+        () =>
+          statement(
+            `r ${random.pick(["+=", "^=", "-="])} $0;`,
+            fixed("BigInt.asIntN(64, $0) * a[i]", this.any(2, false)),
+          ),
+      ],
       [3, () => statement(`${cell("bigs")} ${random.pick(["=", "+=", "^="])} $0;`, this.any(3, false))],
       [1, () => statement("own[Number($0 & 3n)] = $1;", this.any(2, false), this.any(2, false))],
       [1, () => statement(`bins[w[i] & ${BINS - 1}] += $0;`, this.any(2, false))],

@@ -1,6 +1,7 @@
 import { OffloadError } from "@offload-ts/core";
 import { describeError, same } from "../../harness/check.ts";
-import { halves, roundedTo, withReals } from "../../harness/halves.ts";
+import { halves, roundedTo } from "../../harness/halves.ts";
+import { declarationsOf, withPlainData } from "../../harness/nested.ts";
 import { cloneArguments, type PlainArguments } from "../../harness/plain.ts";
 import { Choices } from "../choices.ts";
 import type { Subject } from "../compare.ts";
@@ -58,16 +59,15 @@ function firstOverflow(program: Program, args: PlainArguments): number | undefin
       return BigInt.asIntN(4096, value);
     },
     f16round: (x: number): number => roundedTo("f16", x),
-    begin: (i: number): void => void (item = i),
+    begin(i: number): void {
+      item = i;
+    },
   };
-  execute(program, {
-    source: sourceOf(program, "oracle"),
-    args: withReals(program.params, args),
-    oracle,
-    item: {},
-    teamArray: () => undefined,
-    thrown: () => void (found ??= item),
-  });
+  const thrown = (): void => {
+    found ??= item;
+  };
+  const surroundings = { source: sourceOf(program, "oracle"), oracle, item: {}, teamArray: () => undefined, thrown };
+  withPlainData(declarationsOf(program.params), args, (plain) => execute(program, { ...surroundings, args: plain }));
   return found;
 }
 
@@ -125,7 +125,8 @@ export async function trySized(seed: number, subjects: readonly Subject[]): Prom
     const skipped = subject.lacks(program, { metSubnormal: false } as Expectation) !== undefined;
     const failure = skipped ? undefined : await failureOn(subject, program, launches);
     const verdict = { subject: subject.name, milliseconds: performance.now() - start, least: leastCompared(subject) };
-    if (failure) verdicts.push({ ...verdict, status: "failed", report: `Seed ${seed} on ${subject.name}: ${failure}\n` });
+    if (failure)
+      verdicts.push({ ...verdict, status: "failed", report: `Seed ${seed} on ${subject.name}: ${failure}\n` });
     else verdicts.push({ ...verdict, status: skipped ? "skipped" : compared });
   }
   return verdicts;
