@@ -73,6 +73,9 @@ describe("WGSL bindings", () => {
     ["array<u32>", "i16[]", "fits"],
     ["array<atomic<u32>>", "f32[]", "fits"],
     ["array<f16>", "u16[]", "fits"],
+    ["array<f16>", "f16[]", "fits"],
+    ["array<f16>", "bf16[]", "IMAGE"],
+    ["array<vec2<u32>>", "u64[]", "fits"],
     ["array<f16>", "f32[]", "IMAGE"],
     ["array<f32>", "u8[]", "IMAGE"],
   ])("storage of %s, declared as %s: %s", (type, declared, expected) => {

@@ -58,6 +58,10 @@ function everyOperator(b, operands) {
     for (const op of ["min", "max"]) for (const bound of [0, 2]) add(`${op} ${bound}`, b.op(op, x, bound));
     if (real) add("mulAdd", b.op("mulAdd", x, y, b.op("div", x, 3)));
     if (real) add("bitcast", b.bitcast(x, type === "f32" ? "i32" : "i64"), b.op("eq", x, x));
+    for (const half of ["F16", "BF16"]) {
+      if (type === "f32") add(`to${half}`, b.compute(`to${half}`, "i32", [x]), b.op("eq", x, x));
+      if (type === "i32") add(`from${half}`, b.compute(`from${half}`, "f32", [b.op("and", b.op("xor", x, y), 0xffff)]));
+    }
     if (type === "u32") add("clz", b.op("clz", x));
     if (type === "u32") add("mulHigh", b.op("mulHigh", x, y));
     for (const op of real ? [] : ["shl", "shr"]) {

@@ -97,6 +97,10 @@ function everyOperator() {
   for (const type of [...numbers, "bool"]) keep(builder.select(some("bool"), some(type), 0));
   keep(builder.bitcast(builder.bitcast(some("f32"), "i32"), "f32"));
   keep(builder.bitcast(builder.bitcast(some("f64"), "i64"), "f64"));
+  for (const half of ["F16", "BF16"]) {
+    keep(builder.compute(`to${half}`, "i32", [some("f32")]));
+    keep(builder.compute(`from${half}`, "f32", [some("i32")]));
+  }
   const params = [{ name: "words", array: true, type: "u32" }];
   const shape = { name: "", params, threads: [1, 1, 1], rank: 1, aligned: true, reductions: [], sources: [] };
   return { ...shape, arrays: [words], body: builder.list, nextId: builder.nextId };
