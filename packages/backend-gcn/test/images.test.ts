@@ -58,6 +58,18 @@ describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang",
     expect(await marked(device, [bundle({ gfx1030: marker(5, "gfx1030"), gfx906: any })])).toBe(2);
   });
 
+  test("a pointer to halves takes f16 or its bits, and one to longs takes BigInts", async () => {
+    const { device } = await machine([{ devices: [{ target: "gfx906" }] }]);
+    const source = "kernel void k(global half *h, global long *y) { y[0] = (long)*(global ushort *)h << 40; }";
+    const images = [compile("k.cl", source, "gfx906", ["-O2"])];
+    const [h, y] = [Uint16Array.of(0x3c00), new BigInt64Array(1)];
+    const launch = (type) =>
+      device.run(kernelFromImages({ entry: "k", params: { h: type, y: "i64[]" }, images }), ONE, { h, y });
+    for (const type of ["f16[]", "u16[]"]) await launch(type);
+    expect(y[0]).toBe(0x3c00n << 40n);
+    await expect(launch("bf16[]")).rejects.toMatchObject({ code: "IMAGE", message: /a pointer to f16/ });
+  });
+
   test("parameters that only have the right size are refused", async () => {
     const { device } = await machine([{ devices: [{ target: "gfx906" }] }]);
     const source = `typedef struct { int a, b; } Pair;

@@ -28,6 +28,15 @@ describe.runIf(useVulkan())("loop kernels", () => {
     expect(y.findIndex((value, at) => value !== wanted[at])).toBe(-1);
   });
 
+  test.each([
+    ["its old value is used", ({ y }, { i, atomicAdd }) => (y[1 + i] = atomicAdd(y, 0, 1n))],
+    ["it is a maximum", ({ y }, { i }) => (y[0] = BigInt(i) > y[0] ? BigInt(i) : y[0])],
+    ["two operators meet", ({ y }, { atomicAdd, atomicXor }) => void [atomicAdd(y, 0, 1n), atomicXor(y, 0, 2n)]],
+  ])("a 64-bit atomic is refused where %s", async (_, body) => {
+    const launch = t.device.run(kernel({ y: "u64[]" }, body), 4, { y: new BigUint64Array(5) });
+    await expect(launch).rejects.toMatchObject(failure("UNSUPPORTED", "needs a 64-bit atomic on `y`"));
+  });
+
   test("items that race for one byte leave one of their values", async () => {
     const race = kernel(
       { y: "u8[]" },
