@@ -1,6 +1,7 @@
 /** Checks the option `reduce`, and parts its plain data from its functions. */
 import { LIMITS } from "./limits.ts";
-import { type AnyFunction, helper, standIn, textOf, type Uses, usesOf } from "./outer/uses.ts";
+import { tagOf } from "./outer/tags.ts";
+import { type AnyFunction, helper, standIn, textOf, type Uses, usesOf, withUses } from "./outer/uses.ts";
 import { ARG_OPERATORS, type Identity, isReduceOperator, type NamedReducer, REDUCE_OPERATORS } from "./reductions.ts";
 
 type Refuse = (what: string, given: unknown, allowed: string) => never;
@@ -16,7 +17,9 @@ const ALLOWED = `one of ${NAMES}, { identity, combine } with a function, or a re
 const IDENTITIES = `a number, a boolean, or objects and arrays of them, with at most ${LIMITS.recordFields} in the kernel`;
 
 function isPlain(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
+  return (
+    typeof value === "object" && value !== null && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null
+  );
 }
 
 function isCustom(value: unknown): value is { identity?: unknown; combine: AnyFunction } {
@@ -63,8 +66,9 @@ export const BODY = "body";
  * The kernel's `uses` serves those that have no list of their own.
  */
 export function rootOf(body: AnyFunction, uses: Uses | undefined, combines: ReduceOption["combines"]): AnyFunction {
-  const listing = (fn: AnyFunction, list: Uses | undefined): AnyFunction =>
-    list === usesOf(fn) || textOf(fn).includes("[native code]") ? fn : helper(standIn(fn.name, textOf(fn)), list!);
-  const parts = [...combines].map(([position, fn]) => [position, listing(fn, usesOf(fn) ?? uses)]);
-  return helper(standIn("", ""), { [BODY]: listing(body, uses ?? usesOf(body)), ...Object.fromEntries(parts) });
+  const needsNoList = (fn: AnyFunction): boolean =>
+    (!tagOf(fn) && usesOf(fn) !== undefined) || textOf(fn).includes("[native code]");
+  const listed = (fn: AnyFunction): AnyFunction => (uses ? withUses(fn, uses) : fn);
+  const parts = [...combines].map(([position, fn]) => [position, needsNoList(fn) ? fn : listed(fn)]);
+  return helper(standIn("", ""), { [BODY]: listed(body), ...Object.fromEntries(parts) });
 }

@@ -1,6 +1,6 @@
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Origin } from "../ir/types.ts";
-import { listIn, type Tag, tagOf } from "./tags.ts";
+import { listIn, TAG_KEY, type Tag, tagOf } from "./tags.ts";
 
 export type AnyFunction = (...args: never[]) => unknown;
 
@@ -50,6 +50,12 @@ export function standIn<T>(name: string, text: string, result?: T, origin?: Orig
   const fn = Object.defineProperty(() => result as T, "name", { value: name });
   standIns.set(fn, { text, origin });
   return fn;
+}
+
+/** Stands for a function with another written list, which leaves the function's own as it is. */
+export function withUses(fn: AnyFunction, written: Uses): AnyFunction {
+  const copy = standIn(fn.name, textOf(fn), undefined, originOf(fn));
+  return helper(Object.defineProperty(copy, TAG_KEY, { value: tagOf(fn) }), written);
 }
 
 export function textOf(fn: AnyFunction): string {
