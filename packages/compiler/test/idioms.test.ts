@@ -18,6 +18,10 @@ test.each([
     "a field added after a choice",
     "const p = v > 0 ? { r: 1 } : { r: v }; if (i > 3) p.alpha = 2; return p.r + (p.alpha ?? 5)",
   ],
+  [
+    "a field added in a loop",
+    "let p = { n: 1 }; const q = {}; for (let n = 0; n < i; n++) { for (const e of a) q.last = (q.last ?? 0) + (e & 3); p.seen ??= n + 5 } return (p.seen ?? p.n) + (q.last ?? 0.5)",
+  ],
   ["for…in over an array", "const p = [v, i, 4]; let s = 0; for (var n in p) s = s * 2 + p[n]; return s"],
   [
     "iterators",

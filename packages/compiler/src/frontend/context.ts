@@ -3,6 +3,7 @@ import { Problem } from "../diagnostics.ts";
 import { sameValue } from "../ir/fold.ts";
 import type { LocalArray, RealType, Source, Statement, Value, Variable } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
+import { MultiMap } from "../multimap.ts";
 import type { Captures } from "../outer/capture.ts";
 import type { Site } from "../sites.ts";
 import type { PrivateBuffer } from "./buffers.ts";
@@ -34,6 +35,8 @@ export class LoweringState {
   readonly carried = new Map<string, Map<string, JoinType>>();
   /** The loops that make an array grow, and so are unrolled. */
   readonly unrolled = new Set<string>();
+  /** For each loop, the fields that it gives to objects from before it, by their keys. */
+  readonly addedFields = new MultiMap<string, readonly [object: string, name: string]>();
   /** The private arrays whose `buffer` is used. */
   readonly punned = new Set<string>();
   /** Outer values, by the capture that each stands for, and tables of constants, by their contents or their array. */
@@ -83,8 +86,6 @@ export class Context {
   readonly open: Target[] = [];
   /** Orders the births of slots and objects. */
   clock = 0;
-  /** The clock when the innermost loop began. */
-  loopStart = 0;
 
   /** Stands for the chain of calls that led here. */
   path = 0;

@@ -198,7 +198,7 @@ export function loop(cx: Context, key: string, readTrip: (target: Target) => voi
     setAll(cx, variables, flatten(cx, slot.value, type, CURRENT));
   }
 
-  const [outerStart, start] = [cx.loopStart, ++cx.clock];
+  const start = ++cx.clock;
   // An object from an earlier trip is not the one that the same expression makes in this trip.
   const rename = (origin: string): string => {
     const made = cx.identities.get(origin);
@@ -206,12 +206,7 @@ export function loop(cx: Context, key: string, readTrip: (target: Target) => voi
   };
   labelled(cx, key, (target) => {
     for (const [slot, { type, variables }] of carried) cx.write(slot, getAll(cx, variables, type));
-    cx.loopStart = start;
-    try {
-      readTrip(target);
-    } finally {
-      cx.loopStart = outerStart;
-    }
+    readTrip(target);
     for (const slot of new Set(cx.trail.slice(target.mark).map((write) => write.slot))) {
       if (slot.born > start) continue;
       const val = slot.value;

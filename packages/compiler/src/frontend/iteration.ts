@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import type { Context } from "./context.ts";
 import { block, branch, jump, loop, type Target } from "./flow.ts";
 import { truth } from "./numbers.ts";
+import { addField } from "./objects.ts";
 import { binary } from "./operators.ts";
 import { isKnownNumber, known, UNDEFINED, type Val } from "./values.ts";
 
@@ -22,6 +23,10 @@ export function leaveUnless(cx: Context, condition: Val, end: Target): void {
 export function repeat(cx: Context, readTrip: (end: Target, isUnrolled: boolean) => void, unroll = false): void {
   const key = cx.key("loop");
   if (!unroll && !cx.state.unrolled.has(key)) {
+    for (const [object, name] of cx.state.addedFields.all(key)) {
+      const struct = cx.identities.get(object);
+      if (struct?.kind === "struct") addField(cx, struct, name);
+    }
     loop(cx, key, (end) => readTrip(end, false));
     return;
   }

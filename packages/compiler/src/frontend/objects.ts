@@ -180,17 +180,20 @@ export function resize(cx: Context, tuple: Struct, elements: readonly Val[]): vo
   }
 }
 
+/** A loop must carry the field from its start, so the next reading adds it before the loop. */
+export function addField(cx: Context, { fields, key, born }: Struct, name: string): void {
+  if (fields.has(name)) return;
+  fields.set(name, cx.slot(`${key}.${name}`, ABSENT, born));
+  const loop = cx.open.find(({ loop, clock }) => loop !== undefined && clock > born)?.loop;
+  if (loop === undefined) return;
+  cx.state.addedFields.add(loop, [key, name]);
+  cx.stale = true;
+}
+
 export function setField(cx: Context, struct: Struct, name: string, val: Val): void {
   checkWritable(cx, struct);
   const others = aliasesOf(cx, struct);
-  if (!struct.fields.has(name)) {
-    const lacking = [struct, ...others].filter(({ fields }) => !fields.has(name));
-    if (lacking.some(({ born }) => born < cx.loopStart))
-      cx.fail(
-        `\`${name}\` cannot be added inside a loop to an object from before it. Give it a value where the object is made.`,
-      );
-    for (const { fields, key, born } of lacking) fields.set(name, cx.slot(`${key}.${name}`, ABSENT, born));
-  }
+  if (!struct.fields.has(name)) for (const each of [struct, ...others]) addField(cx, each, name);
   const own = struct.fields.get(name)!;
   // What a constructor writes is the field's first value, which no join need carry.
   const isFirst = !own.written && (own.value === ABSENT || own.value === UNDEFINED) && others.length === 0;
