@@ -22,6 +22,14 @@ test.each([
     "a field added in a loop",
     "let p = { n: 1 }; const q = {}; for (let n = 0; n < i; n++) { for (const e of a) q.last = (q.last ?? 0) + (e & 3); p.seen ??= n + 5 } return (p.seen ?? p.n) + (q.last ?? 0.5)",
   ],
+  [
+    "a length that is set",
+    "const p = [v, 2, 3]; p.length = 1; p.push(i); const [first, second] = p.values(); return first + second + p.length",
+  ],
+  [
+    "a DataView that a loop carries",
+    "let p = { d: new DataView(new ArrayBuffer(8)), n: 0 }; while (p.n < i) { p.d.setInt8(p.n & 7, v); p = { ...p, n: p.n + 1 } } return p.d.getInt32(2)",
+  ],
   ["for…in over an array", "const p = [v, i, 4]; let s = 0; for (var n in p) s = s * 2 + p[n]; return s"],
   [
     "iterators",
@@ -47,6 +55,8 @@ test.each([
   ["const all = [1, 2].values(); for (const e of all) break; out[i] = [...all][0]", /only once/],
   ["const all = [1, 2].values(); for (let n = 0; n < i; n++) for (const e of all) out[i] += e", /only once/],
   ["const p = { r: 1 }, q = { r: 2 }, c = i ? p : q; c.more = 1; out[i] = p.more ?? 0", /Copy it first/],
+  ["class P { *[Symbol.iterator]() {} } const [x = 1] = new P()", /Name its fields/],
+  ["out[i] = {}.constructor === undefined", /instanceof/],
   ["out[i] = parseInt(i / 2)", /Math\.trunc/],
 ])("the way out is named for: %s", (text, message) => {
   const error = failure(fromText(PARAMS, text), 2, { a: INPUT, out: new Float64Array(2) });

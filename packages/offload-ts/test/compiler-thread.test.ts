@@ -59,6 +59,25 @@ test.each([
   expect(await run(source, selector)).toEqual(CLEAN);
 });
 
+test("outer classes and their instances are read on the thread", async () => {
+  const source = `
+    class Base { static gain = 2; #own = 3; get size() { return this.#own * Base.gain } }
+    class Scaled extends Base { of(n) { return n * new Base().size + this.shift } }
+    const scaled = Object.assign(new Scaled(), { shift: 1 });
+    const made = kernel({ x: "f32[]" }, ({ x }) => { x[0] = scaled.of(5) }, { uses: () => [scaled] });
+    const results = [];
+    helper(Scaled, () => [Base]);
+    for (const change of [() => {}, () => (Base.gain = 4), () => (Scaled.prototype.of = (n) => -n)]) {
+      change();
+      const args = one();
+      await device.run(made, 1, args);
+      results.push(args.x[0]);
+    }
+    same([results, reads], [[31, 61, -5], 0]);
+  `;
+  expect(await run(source)).toEqual(CLEAN);
+});
+
 test("each launch has the outer values of its own call, though none has been compiled", async () => {
   const source = `
     const config = { gain: 1, table: Int32Array.of(1, 2), shape: { twice: false }, unread: [new Map(), Symbol(), 1n] };

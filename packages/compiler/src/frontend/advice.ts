@@ -11,6 +11,8 @@ const INSTEAD_OF_LOWERED_PRIVATE =
 const GLOBALS: Advice = [
   ["Atomics", "Use the work item's `atomicAdd` and its like."],
   ["arguments", "In an arrow function, use a rest parameter, as in `(...values) =>`."],
+  ["Error TypeError RangeError", 'It can only throw one, as in `throw new Error("text")`.'],
+  ["Symbol", "Use a method with an ordinary name."],
   ["Date performance", "Pass the time as a parameter."],
   ["String", CODES],
   ["process window document JSON", "Work the value out before the launch, and pass it as a parameter."],
@@ -44,6 +46,7 @@ const OF_ARRAYS: Advice = [
 const OF_OTHERS: Advice = [
   ["bind", "Wrap the call in an arrow function."],
   ["create setPrototypeOf defineProperties", "Use a class."],
+  ["hasOwn", "Use `in`."],
   ["freeze seal", "Leave the call out."],
   ["toFixed toPrecision", "Round with `Math.round`, as in `Math.round(x * 100) / 100`."],
   ["toString", "A kernel can only print or throw text; take a number's digits with `%` and `Math.floor`."],
@@ -65,6 +68,7 @@ export function insteadOfClass(name: string): string | undefined {
 }
 
 export function insteadOfArrayMember(name: string): string {
+  if (name === "constructor") return "Name the class, as in `new Float32Array(3)`.";
   const exists = name in Float32Array.prototype || name in Array.prototype;
   return find(OF_ARRAYS, name) ?? (exists ? "Write a loop over its elements." : "Check the spelling.");
 }

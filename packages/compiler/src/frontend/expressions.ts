@@ -352,6 +352,10 @@ function evaluateNode(cx: Context, scope: Scope, node: AnyNode, chain: Target | 
       return evaluateList(cx, scope, node.expressions).at(-1)!;
     case "ChainExpression":
       return block(cx, (end) => evaluate(cx, scope, node.expression, end));
+    case "MetaProperty":
+      return cx.fail(
+        `A kernel has no \`${labelOf(scope, node)}\`. For the class being made, use \`this.constructor\`.`,
+      );
     case "ClassExpression":
       return defineClass(cx, scope, node);
     case "MemberExpression":

@@ -66,7 +66,7 @@ function mapped(cx: Context, [given = UNDEFINED, change]: readonly Val[]): Val[]
     return Array.from({ length }, (_, at) => getField(cx, object, String(at)));
   };
   const elements =
-    source.kind === "struct" && !source.tuple && !isIterator(source)
+    source.kind === "struct" && !source.tuple && !source.prototype && !isIterator(source)
       ? elementsOfArrayLike(source)
       : elementsOf(cx, source);
   return change ? elements.map((element, at) => call(cx, change, "the callback", [element, known(at)])) : elements;

@@ -272,7 +272,8 @@ export function rebuild(cx: Context, type: JoinType, next: () => Value): Val {
     }
     if (form.kind === "struct") {
       const fields = [...form.fields].map(([name, field]): [string, Val] => [name, rebuild(cx, field, next)]);
-      const prototype = form.prototype?.lookUp ? form.prototype : form.prototype && current(cx, form.prototype);
+      const prototype =
+        form.prototype?.origins === FROZEN_ORIGINS ? form.prototype : form.prototype && current(cx, form.prototype);
       if (prototype && prototype.kind !== "struct") return prototype;
       return newStruct(cx, form.tuple, fields, form.origins, prototype);
     }

@@ -16,7 +16,7 @@ import { binary } from "./operators.ts";
 import { getProperty, propertiesOf, setProperty } from "./properties.ts";
 import { dereference, readField, writeField } from "./references.ts";
 import { memberOfString } from "./strings.ts";
-import { getElement, setElement } from "./tuples.ts";
+import { getElement, setElement, setLength } from "./tuples.ts";
 import {
   type Axis,
   describe,
@@ -188,6 +188,7 @@ export function setMember(cx: Context, object: Val, label: string, key: Val, val
     const isElement = nameOf(key) === undefined;
     if (val.kind === "reference" || propertiesOf(val)?.tuple === false) setNamed(cx, val, key, value);
     else if (val.kind === "struct" && isElement) setElement(cx, val, label, indexOf(key), value);
+    else if (val.kind === "struct" && nameOf(key) === "length") setLength(cx, val, value);
     else if (val.kind === "memory" && isElement) store(cx, val, indexOf(key), value, label);
     else
       cx.fail(
@@ -213,7 +214,8 @@ export function constantSpan(cx: Context, { length, asked }: Pick<Axis, "length"
 
 export function constantLengthOf(cx: Context, array: Val): number {
   if (array.kind === "struct" && array.tuple) return array.fields.size;
-  if (array.kind !== "memory") cx.fail(`An array is needed here, but this is ${describe(array)}.`);
+  if (array.kind !== "memory")
+    cx.fail(`An array is needed here, but this is ${describe(array)}. Name its fields, as in \`[p.x, p.y]\`.`);
   return constantSpan(cx, viewOf(cx, array).axes[0]!);
 }
 

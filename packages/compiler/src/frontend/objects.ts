@@ -126,6 +126,10 @@ export function missingField(cx: Context, struct: Struct, name: string): Val {
       : "Give it a value before it is read.";
     cx.fail(`\`${name.split("\0")[1]}\` cannot be read here. ${why}`);
   }
+  if (name in Object.prototype)
+    cx.fail(
+      `In a kernel, objects do not inherit \`${name}\`. Test for a field with \`in\`, and for a class with \`instanceof\`.`,
+    );
   const has = struct.tuple
     ? `the array has ${struct.fields.size} elements`
     : `the object has ${[...struct.fields.keys()].filter((each) => !isHidden(each)).join(", ") || "no fields"}`;

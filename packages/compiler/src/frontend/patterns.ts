@@ -134,7 +134,11 @@ function bindObject(cx: Context, scope: Scope, pattern: ObjectPattern, val: Val,
   }
 }
 
-function bindArray(cx: Context, scope: Scope, pattern: ArrayPattern, val: Val, mode: BindMode): void {
+function bindArray(cx: Context, scope: Scope, pattern: ArrayPattern, given: Val, mode: BindMode): void {
+  const isObject = (given.kind === "union" ? given.options : [given]).some(
+    (each) => each.kind === "struct" && !each.tuple,
+  );
+  const val = isObject ? newTuple(cx, elementsOf(cx, given)) : given;
   for (const [at, element] of pattern.elements.entries()) {
     if (!element) continue;
     if (element.type === "RestElement") {

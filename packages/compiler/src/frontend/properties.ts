@@ -7,6 +7,7 @@ import { dispatch } from "./flow.ts";
 import { classNameOf, isPlainArray, typeOfArray } from "./memory.ts";
 import { someOption } from "./numbers.ts";
 import { isHidden, missingField, setField } from "./objects.ts";
+import { textOf } from "./patterns.ts";
 import { ABSENT, bool, describe, isCallable, isObject, known, type Struct, UNDEFINED, type Val } from "./values.ts";
 
 /** What holds the properties of an object, a function or a class. */
@@ -91,6 +92,8 @@ export function instanceOf(cx: Context, val: Val, classes: Val): Val {
   return dispatch(cx, classes, (of) => {
     if (!isCallable(of) || (of.kind === "closure" && !of.properties))
       cx.fail(`\`instanceof\` takes a class on its right, but this is ${describe(of)}.`);
+    if (of.kind === "class" && textOf(of.scope, of.node.body).includes("Symbol.hasInstance"))
+      cx.fail("A kernel does not call `Symbol.hasInstance`. Make that test in a method of your own.");
     return bool(someOption(cx, val, (option) => constant("bool", Number(isInstance(cx, option, of)))));
   });
 }

@@ -8,10 +8,11 @@ import { indexSite, type Site, wordsOf } from "../sites.ts";
 import type { Context } from "./context.ts";
 import { pick, pickBy } from "./flow.ts";
 import { selecting } from "./join-types.ts";
-import { load, newTable, toIndex } from "./memory.ts";
+import { constantLength, load, newTable, toIndex } from "./memory.ts";
 import { whole } from "./numbers.ts";
 import { checkTupleLength, fieldsOf, newTuple, resize, setField, withoutHoles } from "./objects.ts";
 import {
+  ABSENT,
   FROZEN,
   FROZEN_ORIGINS,
   highestRank,
@@ -117,6 +118,16 @@ export function elementOrHole(cx: Context, tuple: Struct, name: string, index: V
   }
   const val = pickBy(cx, elements, fieldAt(cx, name, at));
   return cx.usable(val);
+}
+
+export function setLength(cx: Context, tuple: Struct, given: Val): void {
+  const [length, fields] = [constantLength(cx, given), fieldsOf(cx, tuple)];
+  checkTupleLength(cx, length);
+  resize(
+    cx,
+    tuple,
+    Array.from({ length }, (_, at) => fields[at]?.[1] ?? ABSENT),
+  );
 }
 
 export function setElement(cx: Context, tuple: Struct, name: string, index: Val, val: Val): void {
