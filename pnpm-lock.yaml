@@ -385,6 +385,9 @@ importers:
       '@offload-ts/backend-nvptx':
         specifier: workspace:^
         version: link:../backend-nvptx
+      '@offload-ts/formats':
+        specifier: workspace:^
+        version: link:../formats
       '@offload-ts/sim':
         specifier: workspace:^
         version: link:../sim

@@ -5,6 +5,7 @@ import {
   type Fault,
   Faults,
   type Finding,
+  listenerSchema,
   Machine,
   optionsShape,
   validate,
@@ -23,9 +24,15 @@ export interface SimulatorOptions {
   readonly faults?: readonly Fault[];
   /** Gets every finding, also those that reach the program as errors. */
   readonly onFinding?: (finding: Finding) => void;
+  /** Gets each line from `printf` or `assert` in an image, in place of the console. */
+  readonly onOutput?: (line: string) => void;
 }
 
-const optionsSchema = z.strictObject({ machine: machineSchema.prefault({ version: 1 }), ...optionsShape });
+const optionsSchema = z.strictObject({
+  machine: machineSchema.prefault({ version: 1 }),
+  onOutput: listenerSchema,
+  ...optionsShape,
+});
 
 export function createComputer(options: SimulatorOptions = {}): Computer {
   const { machine: facts, check: checkers, faults } = validate(optionsSchema, options, "createSimulator's options");

@@ -26,6 +26,7 @@ export function createSimulator(options?: SimulatorOptions): Simulator {
     name: "gcn-sim",
     simulated: true,
     pollInterval: POLL_INTERVAL,
+    onOutput: options?.onOutput,
     open: () => openRuntimes(computer),
   });
   const observed = observe<Handles>(plugin, computer.machine, (span) => (span.memory as Address) + span.offset);

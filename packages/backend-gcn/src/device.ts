@@ -16,6 +16,7 @@ import { EVENT_TYPE, STATUS } from "./driver/constants.ts";
 import { describeStatus } from "./driver/status.ts";
 import { Graph } from "./graph.ts";
 import { HardwareQueue } from "./hardware-queue.ts";
+import { Services } from "./hostcall/services.ts";
 import { allocPinned, lock } from "./memory.ts";
 import { Module } from "./module.ts";
 import { Signals } from "./signals.ts";
@@ -27,6 +28,8 @@ export interface DeviceOptions extends GpuOptions {
   readonly hardwareQueues?: number;
   /** The size of each one's ring, a power of two. The default is 1024. */
   readonly queuePackets?: number;
+  /** Gets each line from `printf` or `assert` in an image, in place of the console. */
+  readonly onOutput?: ((line: string) => void) | undefined;
 }
 
 const ADVICE =
@@ -40,6 +43,7 @@ export class Device extends GpuDevice {
   readonly runtime: Host;
   readonly signals: Signals;
   readonly copies: Copies;
+  readonly services: Services;
   readonly kernargs: BlockPool;
   readonly streams = new Set<GpuStream>();
   readonly maxSharedBytes: number;
@@ -65,6 +69,7 @@ export class Device extends GpuDevice {
     this.signals = new Signals(host.system);
     this.copies = new Copies(host.system, (cause) => this.lose(cause));
     this.hasHostAtomics = found.hasHostAtomics;
+    this.services = new Services(this, options.onOutput);
     this.kernargs = new BlockPool((bytes) => allocPinned(host, host.kernargPool, bytes));
     this.maxSharedBytes = host.system.hsa.maxViewBytes;
     this.reachable = host.system.pinnedBuffers;
@@ -108,7 +113,9 @@ export class Device extends GpuDevice {
     }
     const onError = (status: Status): void => {
       this.system.noteError();
-      this.lose(`A queue failed with ${describeStatus(this.system.hsa, status)}`);
+      const { firstError } = this.services.printer;
+      const said = firstError === undefined ? "" : `A kernel wrote "${firstError}" to standard error. `;
+      this.lose(`${said}A queue failed with ${describeStatus(this.system.hsa, status)}`);
     };
     const queue = new HardwareQueue(this.found, this.#options.queuePackets, onError);
     this.#queues.push(queue);
@@ -125,11 +132,12 @@ export class Device extends GpuDevice {
     return new Graph(dispatches);
   }
 
-  /** Feeds every ring and the copy engines, since one stream's work may wait for another's. */
+  /** Feeds every ring and the copy engines, and answers hostcalls: one stream's work may wait for another's. */
   flush(): void {
     this.checkAlive();
     for (const queue of this.#queues) queue.flush();
     this.copies.flush();
+    this.services.answer();
   }
 
   /** It only takes note, as the runtime may be calling. */
@@ -159,6 +167,7 @@ export class Device extends GpuDevice {
     this.kernargs.close();
     this.system.faultListeners.delete(this.found.agent);
     try {
+      this.services.release();
       await super.stop();
     } finally {
       this.system.release();

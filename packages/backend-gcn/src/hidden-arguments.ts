@@ -1,6 +1,7 @@
 /** The arguments that a compiler adds after a kernel's own. */
 import { type Dim3, OffloadError } from "@offload-ts/core/plugin";
 import type { HardwareQueue } from "./hardware-queue.ts";
+import type { Services } from "./hostcall/services.ts";
 import { type ArgumentMetadata, isSupplied, type KernelMetadata } from "./images/metadata.ts";
 import { dimensionsOf } from "./packets.ts";
 
@@ -11,6 +12,7 @@ export interface Geometry {
   readonly dynamicStart: number;
   readonly dynamicBytes: number;
   readonly queue: HardwareQueue;
+  readonly services: Services;
 }
 
 type Supplier = (geometry: Geometry) => number;
@@ -34,15 +36,15 @@ const SUPPLIERS: ReadonlyMap<string, Supplier> = new Map(
     hidden_shared_base: ({ queue }) => queue.aperture("group_segment_aperture_base_hi"),
     hidden_private_base: ({ queue }) => queue.aperture("private_segment_aperture_base_hi"),
     hidden_queue_ptr: ({ queue }) => queue.address,
+    hidden_hostcall_buffer: ({ queue, services }) => services.bufferOf(queue),
+    hidden_heap_v1: ({ services }) => services.heap.address,
     // OpenCL's `local` pointer parameter, which is not among the user's: `sharedBytes` gives its size.
     dynamic_shared_pointer: ({ dynamicStart }) => dynamicStart,
   }),
 );
 
-/** Services of a language's own runtime, by what uses them. */
+/** Services that the plugin lacks, by what uses them. */
 const SERVICES: ReadonlyMap<string, string> = new Map([
-  ["hidden_hostcall_buffer", "printf, assert or another call to the host"],
-  ["hidden_heap_v1", "malloc"],
   ["hidden_multigrid_sync_arg", "a barrier across the grid"],
   ["hidden_default_queue", "launching a kernel from a kernel"],
   ["hidden_completion_action", "launching a kernel from a kernel"],
@@ -51,8 +53,15 @@ const SERVICES: ReadonlyMap<string, string> = new Map([
 /** A compiler that has not analysed the kernel, as at -O0, lists every service. No kernel really uses all three of these. */
 const LISTED_WITHOUT_ANALYSIS = ["hidden_hostcall_buffer", "hidden_multigrid_sync_arg", "hidden_default_queue"];
 
+export function usesHeap(kernel: KernelMetadata): boolean {
+  return kernel[".args"].some((arg) => arg[".value_kind"] === "hidden_heap_v1");
+}
+
 /** How to get each argument that the user does not give. Throws `IMAGE` for one that the plugin cannot supply. */
-export function suppliersOf({ ".args": args, ".name": name }: KernelMetadata): [ArgumentMetadata, Supplier][] {
+export function suppliersOf(
+  { ".args": args, ".name": name }: KernelMetadata,
+  hasHostAtomics: boolean,
+): [ArgumentMetadata, Supplier][] {
   const kinds = args.map((arg) => arg[".value_kind"]);
   const listsAll = LISTED_WITHOUT_ANALYSIS.every((kind) => kinds.includes(kind));
   if (kinds.indexOf("dynamic_shared_pointer") !== kinds.lastIndexOf("dynamic_shared_pointer")) {
@@ -61,11 +70,17 @@ export function suppliersOf({ ".args": args, ".name": name }: KernelMetadata): [
       `The entry "${name}" has several local pointer parameters, and sharedBytes can size one. Carve them from one.`,
     );
   }
+  if (!hasHostAtomics && kinds.includes("hidden_hostcall_buffer")) {
+    const problem =
+      "may call the host, as printf, assert and malloc do, but this GPU's link to the host has no atomics";
+    throw new OffloadError("IMAGE", `The entry "${name}" ${problem}. Build it without those, and with -O2.`);
+  }
   return args.filter(isSupplied).map((arg) => {
     const kind = arg[".value_kind"];
     const supplier = SUPPLIERS.get(kind) ?? (listsAll && SERVICES.has(kind) ? ZERO : undefined);
     if (supplier && [1, 2, 4, 8].includes(arg[".size"])) return [arg, supplier];
-    const use = SERVICES.get(kind) ?? (kind === "hidden_printf_buffer" ? "printf" : "a service of another runtime");
+    const use =
+      SERVICES.get(kind) ?? (kind === "hidden_printf_buffer" ? "buffered printf" : "a service of another runtime");
     throw new OffloadError(
       "IMAGE",
       `The entry "${name}" needs the hidden argument ${kind}, for ${use}, which offload-ts cannot supply. Build it without that.`,

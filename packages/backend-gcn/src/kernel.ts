@@ -37,7 +37,7 @@ export class Kernel implements GpuKernel {
     this.#metadata = metadata;
     this.#object = object;
     this.#name = name;
-    this.#suppliers = suppliersOf(metadata);
+    this.#suppliers = suppliersOf(metadata, device.hasHostAtomics);
     this.#dynamicStart = Math.ceil(metadata[".group_segment_fixed_size"] / alignment) * alignment;
     this.#privateBytes = metadata[".private_segment_fixed_size"] + stackBytes;
     this.maxThreads = metadata[".max_flat_workgroup_size"];
@@ -59,14 +59,16 @@ export class Kernel implements GpuKernel {
   encode(queue: HardwareQueue, dispatch: Omit<GpuDispatch, "kernel">): Encoded {
     const { teams, threads, sharedBytes: dynamicBytes, params } = dispatch;
     this.checkGrid(teams, threads);
-    const { kernargs, runtime } = this.#device;
+    const { kernargs, runtime, services } = this.#device;
     const [dynamicStart, privateBytes] = [this.#dynamicStart, this.#privateBytes];
     const teamBytes = dynamicStart + dynamicBytes;
+    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue, services };
+    // A supplier may fail to allocate, so they come before the block.
+    const supplied = this.#suppliers.map(([, supply]) => supply(geometry));
     const block = kernargs.take(this.#metadata[".kernarg_segment_size"]);
     block.bytes.fill(0).set(params);
-    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue };
-    for (const [arg, supply] of this.#suppliers)
-      storeInteger(block.view, arg[".offset"], arg[".size"], supply(geometry));
+    for (const [at, [arg]] of this.#suppliers.entries())
+      storeInteger(block.view, arg[".offset"], arg[".size"], supplied[at]!);
     runtime.debug?.(
       `hsa: dispatch ${this.#name}: teams ${teams.join("x")}, threads ${threads.join("x")}, ${teamBytes} bytes a team, ${privateBytes} a thread`,
     );

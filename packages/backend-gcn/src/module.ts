@@ -4,6 +4,7 @@ import { SYMBOL_SECTION } from "@offload-ts/formats/elf";
 import type { Device } from "./device.ts";
 import type { Address, Handle } from "./driver/api.ts";
 import { ROUNDING_MODE, SYMBOL_INFO } from "./driver/constants.ts";
+import { usesHeap } from "./hidden-arguments.ts";
 import { readCodeObject } from "./images/code-object.ts";
 import { type KernelMetadata, paramsOf, readKernels } from "./images/metadata.ts";
 import { formatTargetId, targetFit } from "./images/target.ts";
@@ -47,6 +48,7 @@ export class Module implements GpuModule {
     device.system.hold();
     try {
       await module.#upload();
+      if (module.#kernels.some(usesHeap)) await device.services.heap.prepare();
       return module;
     } catch (error) {
       module.unload();

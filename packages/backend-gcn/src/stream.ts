@@ -80,6 +80,10 @@ export class Stream extends GpuStream<Signal> {
     this.#gates.push(retain(signal));
   }
 
+  protected override onProgress(): void {
+    this.device.services.onProgress();
+  }
+
   elapsed(from: Signal, to: Signal): number {
     return (Number(this.#ticksAt(to) - this.#ticksAt(from)) / this.device.found.host.ticksPerSecond) * 1000;
   }

@@ -171,10 +171,10 @@ describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang",
   });
 
   test("a hidden argument that we cannot supply is IMAGE", async () => {
-    const source = `${ENTRY} mark(int *out) { *out = ((const __attribute__((address_space(4))) long *)__builtin_amdgcn_implicitarg_ptr())[10]; }`;
+    const source = `${ENTRY} mark(int *out) { *out = ((const __attribute__((address_space(4))) long *)__builtin_amdgcn_implicitarg_ptr())[11]; }`;
     await expect(marked((await machine()).device, [compile("k.c", source, "gfx90a", ["-O2"])])).rejects.toMatchObject({
       code: "IMAGE",
-      message: expect.stringMatching(/hidden_hostcall_buffer, for printf/),
+      message: expect.stringMatching(/hidden_multigrid_sync_arg, for a barrier/),
     });
   });
 

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { machine, tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const TOOLS = ["clang-19", "ld.lld-19", "llvm-objdump-19"];
@@ -21,6 +21,10 @@ export function run(program, args, options = {}) {
   return execFileSync(program, args, { maxBuffer: 2 ** 30, ...options });
 }
 
+/** AMD's device libraries: Debian's, unless `DEVICE_LIBRARIES` names another folder. */
+export const DEVICE_LIBRARIES = process.env.DEVICE_LIBRARIES ?? `/usr/lib/${machine()}-linux-gnu/amdgcn/bitcode`;
+export const WITH_LIBRARIES = `--rocm-device-lib-path=${DEVICE_LIBRARIES}`;
+
 /** `name` ends in .c, .cl, .hip or .s. */
 export function compile(name, source, target, flags = []) {
   const forHip = ["--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", `--offload-arch=${target}`];
@@ -32,7 +36,7 @@ export function compile(name, source, target, flags = []) {
       "clang-19",
       [
         ...language,
-        ...(name.endsWith(".s") ? [] : ["-nogpulib", "-fno-crash-diagnostics"]),
+        ...(name.endsWith(".s") || flags.includes(WITH_LIBRARIES) ? [] : ["-nogpulib", "-fno-crash-diagnostics"]),
         ...flags,
         name,
         "-o",

@@ -1,9 +1,9 @@
 /** The functions that the driver gives every module. They are called as translated ones are. */
 import { STATUS } from "@offload-ts/backend-nvptx/driver";
+import { formatC } from "@offload-ts/formats/printf";
 import { SLOT_BYTES } from "@offload-ts/sim";
 import { alignUp } from "../ptx/syntax.ts";
 import type { Translated } from "./module.ts";
-import { formatC } from "./printf.ts";
 import type { Thread } from "./thread.ts";
 
 function argument(thread: Thread, at: number): number {

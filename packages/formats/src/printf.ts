@@ -1,5 +1,4 @@
 /** C's `printf`, to the digit. */
-import { f64Bits, isNegative } from "@offload-ts/sim/float";
 
 /** Gives the arguments one after another. */
 export interface Arguments {
@@ -12,7 +11,7 @@ const CONVERSION = /%([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?(hh?|ll?|[zjtL])?([diuoxX
 const MAX_WIDTH = 4096;
 
 function split(size: number): [significand: bigint, exponent: number] {
-  const bits = f64Bits(size);
+  const bits = new BigUint64Array(Float64Array.of(size).buffer)[0]!;
   const field = Number(bits >> 52n);
   return [BigInt.asUintN(52, bits) | (field === 0 ? 0n : 1n << 52n), Math.max(field, 1) - 1075];
 }
@@ -105,7 +104,7 @@ function field(args: Arguments, style: string, flags: string, precision: number 
   }
   if ("diuox".includes(style)) return integerField(args, style, flags, precision, length);
   const value = args.real();
-  const prefix = signOf(isNegative(value), flags);
+  const prefix = signOf(value < 0 || Object.is(value, -0), flags);
   if (!Number.isFinite(value)) return { ...plain(Number.isNaN(value) ? "nan" : "inf"), prefix };
   const body = realDigits(Math.abs(value), style, precision, flags.includes("#"));
   return { prefix: style === "a" ? `${prefix}0x` : prefix, body, padsWithZeros: true };
