@@ -2,11 +2,12 @@
 import { identityOf, isAccumulating } from "../analysis/reductions.ts";
 import { Builder } from "../ir/builder.ts";
 import { isConvergent, isPure } from "../ir/effects.ts";
-import { constant, FALSE, sameValue, TRUE } from "../ir/fold.ts";
+import { constant, sameValue } from "../ir/fold.ts";
 import { isReal } from "../ir/scalar-types.ts";
-import type { Body, KernelIR, Statement, StatementOf, Value } from "../ir/types.ts";
+import type { Body, KernelIR, LoopReduction, Statement, StatementOf, Value } from "../ir/types.ts";
 import { contains, isLoop, mayOverlap, rewrite, usedTemps, walk } from "../ir/walk.ts";
 import { simplify } from "./simplify.ts";
+import { isSpread } from "./spreading.ts";
 
 type Access = Extract<Statement, { array: unknown }>;
 
@@ -43,7 +44,7 @@ function accumulateIn(b: Builder, loop: StatementOf<"loop" | "for">, isUsed: Set
       members,
       index: b.variable(args[0].type),
       total: b.variable(type),
-      isTouched: b.variable("bool"),
+      isTouched: b.variable("i32"),
     };
   });
   if (totals.length === 0) return [loop];
@@ -52,7 +53,7 @@ function accumulateIn(b: Builder, loop: StatementOf<"loop" | "for">, isUsed: Set
   const flush = (): void => {
     for (const { op, array, index, total, isTouched, at } of totals) {
       b.at = at;
-      b.if(b.get(isTouched), () => b.atomic(op, array, b.get(index), b.get(total)));
+      b.if(b.op("ne", b.get(isTouched), 0), () => b.atomic(op, array, b.get(index), b.get(total)));
     }
   };
   const redirect = (statement: Statement): void => {
@@ -64,15 +65,22 @@ function accumulateIn(b: Builder, loop: StatementOf<"loop" | "for">, isUsed: Set
     }
     b.set(found.total, b.op(found.op, b.get(found.total), statement.args[1]!));
     b.set(found.index, statement.args[0]!);
-    b.set(found.isTouched, TRUE);
+    b.set(found.isTouched, constant("i32", 1));
   };
+  // Threads that share a marked loop must combine the new variables too. No index that was used is below 0.
+  const added = totals.flatMap(({ op, index, total, isTouched }): LoopReduction[] => [
+    { variable: total, op },
+    { variable: index, op: "max" },
+    { variable: isTouched, op: "or" },
+  ]);
+  const marks = isSpread(loop) && { reductions: [...loop.reductions, ...added] };
   return b.collect(() => {
     for (const { op, array, index, total, isTouched } of totals) {
       b.set(index, constant(index.type, 0));
       b.set(total, constant(total.type, identityOf(op, array.element)));
-      b.set(isTouched, FALSE);
+      b.set(isTouched, constant("i32", 0));
     }
-    b.emit({ ...loop, body: rewrite(loop.body, (statement) => b.collect(() => redirect(statement))) });
+    b.emit({ ...loop, ...marks, body: rewrite(loop.body, (statement) => b.collect(() => redirect(statement))) });
     flush();
   });
 }

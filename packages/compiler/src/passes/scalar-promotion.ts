@@ -12,6 +12,7 @@ import type { Body, KernelIR, Statement, StatementOf, Value, Variable } from "..
 import { contains, isCheck, isLoop, leaves, memoryOf, rewrite, walk } from "../ir/walk.ts";
 import { isWithin } from "./counted-loops.ts";
 import { simplify } from "./simplify.ts";
+import { isSpread } from "./spreading.ts";
 
 type Loop = StatementOf<"loop" | "for">;
 type Load = StatementOf<"load">;
@@ -119,7 +120,8 @@ function promoteIn(b: Builder, loop: Loop): Body {
     const element = elementOf(load);
     if (load.kind !== "load" || kept.has(element) || inTest.has(element)) continue;
     const stored = inStores.has(element) && !inHead.has(element);
-    if (stored ? summary.isAlone(load) : summary.isInvariantLoad(load))
+    // Threads that share a marked loop would each have a variable of their own.
+    if (stored ? summary.isAlone(load) && !isSpread(loop) : summary.isInvariantLoad(load))
       kept.set(element, { load, variable: b.variable(load.results[0]!.type), stored });
   }
   const checks = certain.filter((each) => summary.isInvariantCheck(each));

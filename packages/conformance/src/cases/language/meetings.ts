@@ -273,6 +273,21 @@ export const meetings = topic(
       else await rejects(met, "RACE", "element 0 of `a`", "atomicAdd");
     }),
 
+    test("atomics on one element lose nothing in a loop that threads share", async (t) => {
+      const rows = kernel(
+        { x: "i32[]", sums: "i32[]", most: "i32[]", reals: "f32[]", n: "i32" },
+        ({ x, sums, most, reals, n }, { i, atomicAdd, atomicMax }) => {
+          for (let r = 0; r < n; r++) {
+            atomicAdd(sums, i & 1, x[i * n + r]);
+            atomicAdd(reals, 0, 0.5);
+            if (r === 77 + i) atomicMax(most, i + 1, x[i * n + r]);
+          }
+        },
+      );
+      const x = i32s(8000, scattered(-99, 99));
+      await t.agrees(rows, 8, { x, sums: i32s(2), most: i32s(9, () => -999), reals: f32s(1), n: 1000 });
+    }),
+
     test("whether elements are shared is decided for each launch", async (t) => {
       const add = kernel({ y: "i32[]", z: "i32[]", w: "i32" }, ({ y, z, w }, { i, j }) => {
         y[i * w + j] += 1;

@@ -143,6 +143,7 @@ function walk(draw: Draw): Nest {
     const body = choices.weighted([
       [4, () => trip(draw, source, y, sum)],
       [1, () => `${trip(draw, source, y, sum)}\n${store}`],
+      [0.5, () => `${trip(draw, source, y, sum)}\natomicAdd(bins, ${choices.pick(["i", "r"])} & 7, x & 3);`],
       [passes.length > 0 && 3, () => `const x = ${source};\n${store}`],
     ]);
     const loop = loopOver(choices, "r", choices.pick(["n", "n", "n", "n", "Math.min(n, i * 9)"]), body);
