@@ -1,3 +1,4 @@
+import type { Geometry } from "@offload-ts/compiler/lanes";
 import type {
   Awaitable,
   GraphNode,
@@ -11,6 +12,7 @@ import type {
 import { OffloadError } from "@offload-ts/core/plugin";
 import { Cancellation } from "./cancellation.ts";
 import type { Module } from "./module.ts";
+import { type Phase, runInPhases } from "./phases.ts";
 
 /** One way to run kernels on the CPU. Finding one either gives this, or throws the reason that it is skipped. */
 export interface CpuDriver {
@@ -37,13 +39,21 @@ export abstract class CpuDevice<Memory = unknown, Variant extends object = objec
   /** A span's bytes, for use at once. The plugin copies and fills through them. */
   abstract bytes(span: Span<Memory>): Uint8Array;
   abstract stop(): Awaitable<void>;
-  protected abstract run(variant: Variant, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void>;
+  protected abstract run(variant: Variant, phase: Phase<Memory>, cancellation: Cancellation): Awaitable<void>;
+  protected abstract geometryOf(variant: Variant): Geometry;
 
   launch(module: Module<Variant>, launch: Launch<Memory>): Awaitable<void> {
     const cancellation = new Cancellation(this.interruption, launch.signal);
     const variant = module.variantFor(launch);
-    if (!("then" in variant)) return this.run(variant, launch, cancellation);
-    return cancellation.race(variant).then((built) => built && this.run(built, launch, cancellation));
+    if (!("then" in variant)) return this.#runAll(variant, launch, cancellation);
+    return cancellation.race(variant).then((built) => built && this.#runAll(built, launch, cancellation));
+  }
+
+  #runAll(variant: Variant, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
+    const { phases } = this.geometryOf(variant);
+    if (!phases) return this.run(variant, launch, cancellation);
+    const run = (phase: Phase<Memory>): Awaitable<void> => this.run(variant, phase, cancellation);
+    return runInPhases(phases, launch, run, () => cancellation.requested);
   }
 
   createGraph(_nodes: readonly GraphNode<Memory, Module<Variant>>[]): Promise<CpuGraph> {

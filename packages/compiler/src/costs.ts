@@ -87,6 +87,11 @@ export const CPU = {
     maxStatements: 1000,
     maxJammedStatements: 500,
   },
+  /**
+   * Where threads share a few long work items. Each loop has `count` slices, of a multiple of `unit` trips: both are powers of
+   * two. All these decide how real sums are grouped.
+   */
+  slices: { maxItems: 16, minTrips: 2 ** 20, count: 64, unit: 64 },
   panels: {
     /** With fewer columns, most lanes are empty, and the trips are a better use of them where that is possible. */
     minColumns: 8,

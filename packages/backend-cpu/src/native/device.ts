@@ -2,13 +2,14 @@ import { setMaxListeners } from "node:events";
 import { Builtins } from "@offload-ts/backend-kit/builtins";
 import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
 import { outlineOf } from "@offload-ts/compiler/ir";
-import type { LaneFacts, Layout } from "@offload-ts/compiler/lanes";
-import type { Awaitable, GraphNode, Image, Launch, Program, Span } from "@offload-ts/core/plugin";
+import type { Geometry, LaneFacts, Layout } from "@offload-ts/compiler/lanes";
+import type { Awaitable, GraphNode, Image, Program, Span } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
 import { CpuDevice } from "../device.ts";
 import { addMemoryPressure, allocate } from "../memory.ts";
 import { Module } from "../module.ts";
+import type { Phase } from "../phases.ts";
 import { inSlice } from "../time-slice.ts";
 import { type Addon, cStrings } from "./addon.ts";
 import { Graph } from "./graph.ts";
@@ -90,7 +91,11 @@ export class NativeDevice extends CpuDevice<Memory, Variant> {
     return new Uint8Array(memory.buffer, memory.start + offset, bytes);
   }
 
-  protected run(variant: Variant, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
+  protected geometryOf({ kernel }: Variant): Geometry {
+    return kernel.geometry;
+  }
+
+  protected run(variant: Variant, launch: Phase<Memory>, cancellation: Cancellation): Awaitable<void> {
     return inSlice(() => new Job(this.#addon, variant, launch, cancellation).run(this.#threads));
   }
 

@@ -1,7 +1,8 @@
 /** One launch on the native thread pool, from its submission to its report. */
 import { type LaneFacts, newPartials, planLaunch } from "@offload-ts/compiler/lanes";
-import { type Awaitable, type Launch, OffloadError, type Partials } from "@offload-ts/core/plugin";
+import { type Awaitable, OffloadError, type Partials } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
+import type { Phase } from "../phases.ts";
 import { inSlice, stepInSlices } from "../time-slice.ts";
 import { type Addon, LOG_WORDS, Outcome, REPORT_FIELDS, REQUEST_FIELDS } from "./addon.ts";
 import { worksharingOf } from "./worksharing.ts";
@@ -29,15 +30,15 @@ export class Job {
   readonly #addon: Addon;
   readonly #variant: Variant;
   /** It keeps the device's own arrays alive. */
-  readonly #launch: Launch<Memory>;
+  readonly #launch: Phase<Memory>;
   readonly #cancellation: Cancellation;
-  #partials: Partials[] | undefined;
+  #partials: readonly Partials[] | undefined;
   /** The addon's handle, while there is one. */
   #pending: number | undefined;
   #wake: (() => void) | undefined;
   #printFailure: { readonly error: unknown } | undefined;
 
-  constructor(addon: Addon, variant: Variant, launch: Launch<Memory>, cancellation: Cancellation) {
+  constructor(addon: Addon, variant: Variant, launch: Phase<Memory>, cancellation: Cancellation) {
     this.#addon = addon;
     this.#variant = variant;
     this.#launch = launch;
@@ -77,7 +78,8 @@ export class Job {
     const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays), threads);
     const { chunks, slots } = plan;
     const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(plan, launch, threads);
-    if (kernel.partials.length > 0 && partials === undefined) this.#partials = newPartials(kernel, chunks);
+    if (kernel.partials.length > 0 && partials === undefined)
+      this.#partials = launch.earlier ?? newPartials(kernel, chunks);
     const addresses = kernel.partials.length + launch.args.length;
     const length = REQUEST_FIELDS + slots.length + addresses;
     const request = length <= sharedRequest.length ? sharedRequest : new Float64Array(length);

@@ -1,8 +1,10 @@
-import type { Awaitable, Host, HostAllocation, Image, Launch, Span } from "@offload-ts/core/plugin";
+import type { Geometry } from "@offload-ts/compiler/lanes";
+import type { Awaitable, Host, HostAllocation, Image, Span } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
 import { CpuDevice } from "../device.ts";
 import { addMemoryPressure } from "../memory.ts";
 import type { Module } from "../module.ts";
+import type { Phase } from "../phases.ts";
 import type { Platform } from "../platform/platform.ts";
 import { inSlice } from "../time-slice.ts";
 import { type Block, Heap } from "./heap.ts";
@@ -90,7 +92,11 @@ export class WasmDevice extends CpuDevice<Memory, Build> {
     return new Uint8Array(this.#context!.heap.bytes.buffer, memory.address + offset, bytes);
   }
 
-  protected run(build: Build, launch: Launch<Memory>, cancellation: Cancellation): Awaitable<void> {
+  protected geometryOf({ lanes }: Build): Geometry {
+    return lanes.geometry;
+  }
+
+  protected run(build: Build, launch: Phase<Memory>, cancellation: Cancellation): Awaitable<void> {
     const { heap, pool, threads } = this.#context!;
     const work = (): Awaitable<void> =>
       cancellation.requested ? undefined : pool.run(build.jobFor(launch, threads), cancellation);

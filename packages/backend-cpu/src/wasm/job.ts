@@ -1,6 +1,7 @@
 import { FRAME, JOB, LOG_RECORDS } from "@offload-ts/codegen/wasm";
 import { newPartials, planLaunch } from "@offload-ts/compiler/lanes";
-import { type ArrayArgument, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import { type ArrayArgument, OffloadError } from "@offload-ts/core/plugin";
+import type { Phase } from "../phases.ts";
 import type { Compiled } from "./code.ts";
 import type { Block, Heap } from "./heap.ts";
 import type { Memory } from "./managed.ts";
@@ -11,7 +12,7 @@ export interface Build extends Shareable, Compiled {
   readonly constants: Block | undefined;
   /** The module's export, instantiated for the calling thread. */
   readonly run: (frame: number, fuel: number) => number;
-  readonly jobFor: (launch: Launch<Memory>, threads: number) => Job;
+  readonly jobFor: (launch: Phase<Memory>, threads: number) => Job;
 }
 
 /** One launch as it lies in the heap: the job, its partials, and a frame for each thread that takes part. */
@@ -21,7 +22,7 @@ export class Job {
   /** The frame that starts on the calling thread. */
   readonly frame: number;
   readonly #heap: Heap;
-  readonly #launch: Launch<Memory>;
+  readonly #launch: Phase<Memory>;
   readonly #address: number;
   readonly #partials: number;
   /** Each starts with a frame. The first also holds the job. */
@@ -32,7 +33,7 @@ export class Job {
   /** The frame whose log is read next. */
   #nextLog = 0;
 
-  constructor(heap: Heap, build: Build, launch: Launch<Memory>, threads: number) {
+  constructor(heap: Heap, build: Build, launch: Phase<Memory>, threads: number) {
     const { chunks, slots } = planLaunch(build.lanes, launch, undefined, Math.max(threads, 1));
     const { params, frameBytes } = build.wasm;
     const lists = build.lanes.partials.length;
@@ -61,6 +62,8 @@ export class Job {
       cell += 8;
     }
     for (let list = 0; list < lists; list++, cell += 8) this.#write(cell, this.#listAddress(list));
+    for (const [list, { buffer }] of launch.earlier?.entries() ?? [])
+      heap.bytes.set(new Uint8Array(buffer), this.#listAddress(list));
     const { doubles } = heap;
     for (let slot = 0; slot < slots.length; slot++) doubles[(cell >>> 3) + slot] = slots[slot]!;
     this.#prepare(this.frame);

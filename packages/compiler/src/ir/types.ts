@@ -422,10 +422,10 @@ export interface KernelIR {
   /**
    * For a CPU: its lanes take the trips of a work item's loops, or the columns of a panel of work items. With
    * "columns", many items go down their columns in step. With "longTrips", most rows are too short to fill the lanes, and
-   * only the odd long one would gain.
+   * only the odd long one would gain. With "slices", threads share each item's trips too.
    * @internal
    */
-  readonly traversal?: "trips" | "longTrips" | "panels" | "columns" | undefined;
+  readonly traversal?: "trips" | "longTrips" | "slices" | "panels" | "columns" | undefined;
   /** In a loop kernel, axis `rank - 1` is the fastest, and the extents after it are 1. */
   readonly rank: 1 | 2 | 3;
   /** Every global array starts at a multiple of 16 bytes, if it lies in memory that the plugin allocated. */

@@ -9,7 +9,7 @@ import type { Geometry, LaneKernel, Layout, Plan, Sizes, Target } from "./ir/typ
 /**
  * Where the body finds each number. `across` is the tiles in a row of them. An element of the streamed output starts a
  * cache line when its index plus `streamSkew` has none of the bits of `streamMask`, which is 0 if steps are not
- * aligned. The skew is negative if the output goes around the caches. A BigInt has its low word among the `args`; the high
+ * aligned. The skew is negative if the output goes around the caches. A kernel with phases has no such output. A BigInt has its low word among the `args`; the high
  * words follow the last of those, in the same order.
  */
 export const SLOTS = {
@@ -19,6 +19,7 @@ export const SLOTS = {
   width: 5,
   height: 6,
   across: 7,
+  phase: 8,
   streamMask: 8,
   streamSkew: 9,
   args: 10,
@@ -99,13 +100,15 @@ export function planLaunch(
   const columns = geometry.layout === "flat" ? items : range[geometry.axes.at(-1)!];
   const rows = items / columns;
   const cost = evaluate(geometry.cost, launch);
-  const [width, height] = geometry.inPanels
-    ? panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!], cost)
-    : geometry.isInterchanged
-      ? widestOf(geometry, columns, rows, partials.length > 0 ? CPU.interchange.assumedThreads : threads)
-      : tileOf(geometry, columns, rows, cost);
+  const shapeOfChunk = (): [width: number, height: number] => {
+    if (geometry.phases) return [1, 1];
+    if (geometry.inPanels) return panelOf(geometry, columns, rows, range[geometry.axes.at(-2)!], cost);
+    if (!geometry.isInterchanged) return tileOf(geometry, columns, rows, cost);
+    return widestOf(geometry, columns, rows, partials.length > 0 ? CPU.interchange.assumedThreads : threads);
+  };
+  const [width, height] = shapeOfChunk();
   const across = Math.ceil(columns / width);
-  const slots = [range[0], range[1], range[2], columns, rows, width, height, across, 0, 0];
+  const slots = [range[0], range[1], range[2], columns, rows, width, height, across, launch.phase ?? 0, 0];
   const { param = 0, elementBytes = 0 } = geometry.streamed ?? {};
   const written = elementBytes && Math.min(items, numberOf(launch.args[param]!)) * elementBytes;
   const streams = written >= CPU.streaming.minBytes && columns >= CPU.streaming.minColumns;
@@ -118,7 +121,7 @@ export function planLaunch(
   // A step costs the same however few of its lanes have work.
   const paidFor = rows * Math.ceil(columns / geometry.narrow) * geometry.narrow;
   const cycles = geometry.bounded ? paidFor * cost : Number.POSITIVE_INFINITY;
-  return { chunks: across * Math.ceil(rows / height), slots, cycles };
+  return { chunks: across * Math.ceil(rows / height) * (geometry.phases ? CPU.slices.count : 1), slots, cycles };
 }
 
 /** Room for a launch's partial results. */

@@ -1,16 +1,16 @@
 /**
  * A schedule: the choices of how a kernel's work items go into lanes, as plain data. The cost model proposes those that
- * a caller leaves open. A choice that is not legal for the kernel gives way. Only the traversal "trips" changes what a work
+ * a caller leaves open. A choice that is not legal for the kernel gives way. Only "trips" and "slices" change what a work
  * item computes, by grouping its real sums; every choice may change the grouping of the kernel's own reductions.
  */
 import type { KernelIR } from "../ir/types.ts";
 import type { Target } from "./ir/types.ts";
 
-const TRAVERSALS = ["items", "panels", "columns", "trips"] as const;
+const TRAVERSALS = ["items", "panels", "columns", "trips", "slices"] as const;
 
 /**
  * The lanes take neighbouring work items; or those, and tall panels of rows; or those, with many going down their columns
- * in step; or the trips of one item's loops.
+ * in step; or the trips of one item's loops; or those of a slice of them, with threads sharing the item.
  */
 export type Traversal = (typeof TRAVERSALS)[number];
 

@@ -15,8 +15,8 @@ export function otherBlocks(nest: Nest, launch: LaunchFacts, proposed: Blocks): 
 
 /** The traversal stays, since it decides how sums are grouped. */
 export function otherLanes({ hasLoop }: Nest, { rank }: LaunchFacts, traversal: KernelIR["traversal"]): Lanes[] {
-  // Rows of their own lengths cannot be jammed.
-  if (traversal === "longTrips") return [];
+  // Rows of their own lengths cannot be jammed, and nor can slices.
+  if (traversal === "longTrips" || traversal === "slices") return [];
   // Jamming needs rows, and interleaving pays where it hides the latency of a loop's chain.
   const requests = traversal
     ? TUNING[traversal]

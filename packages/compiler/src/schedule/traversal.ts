@@ -21,11 +21,14 @@ export function proposeTraversal(nest: Nest, launch: LaunchFacts): KernelIR["tra
   const panels = rows >= CPU.panels.minRows ? "panels" : undefined;
   if (rows >= CPU.jamming.rows && range[fastest]! >= CPU.panels.minColumns) return panels;
   const { minTrips, minUnevenTrips, fewItems } = CPU.sharing;
-  const areFew = range[0] * range[1] * range[2] <= fewItems;
+  const items = range[0] * range[1] * range[2];
+  const areFew = items <= fewItems;
   const gains = (loop: SharedLoop): boolean => {
     const saved = loop.gathers.amongItems[fastest]! - loop.gathers.amongTrips;
     return (saved > 0 || (areFew && saved === 0)) && nest.statements <= CPU.sharing.maxStatements;
   };
+  const isVeryLong = (loop: SharedLoop): boolean => gains(loop) && tripsIn(loop, launch) >= CPU.slices.minTrips;
+  if (items <= CPU.slices.maxItems && nest.shared.some(isVeryLong)) return "slices";
   if (nest.shared.some((loop) => gains(loop) && tripsIn(loop, launch) >= minTrips)) return "trips";
   const mayBeLong = (loop: SharedLoop): boolean => !loop.trips && tripsIn(loop, launch) >= minUnevenTrips;
   return nest.shared.some((loop) => gains(loop) && mayBeLong(loop)) ? "longTrips" : (panels ?? columnsIn(nest, launch));

@@ -79,6 +79,7 @@ test.each([
   [sumOf("x[i + k] * x[k]"), [999], 1000, undefined],
   ["let s = 0; for (let k = rows[i]; k < rows[i + 1]; k++) s += x[k]; y[i] = s", [2 ** 16], 0, "longTrips"],
   [sumOf("x[k]"), [1], 1000, "trips"],
+  [sumOf("x[k]"), [1], 2 ** 20, "slices"],
   ["for (let k = 0; k < n; k++) y[i * n + 2 * k] = y[i * n + 2 * k + 1] * x[i * n + k]", [1], 1000, "trips"],
   ["const at = rows[i]; for (let k = 0; k < n; k++) y[at + k] += x[i * n + k]", [1], 1000, "trips"],
   ["for (let k = 0; k < n; k++) y[i * n + k + 1] = y[i * n + k] * x[i * n + k]", [1], 1000, undefined],

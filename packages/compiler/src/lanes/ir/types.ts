@@ -250,6 +250,11 @@ export interface Geometry {
   readonly inPanels?: boolean;
   /** A chunk's work items go down their columns together, so chunks are as wide as the threads allow. */
   readonly isInterchanged?: boolean;
+  /**
+   * A chunk is a slice of one work item, and the device runs the launch `count` times, each with the partials that the last
+   * left. The last `ownLists` of those serve only that.
+   */
+  readonly phases?: { readonly count: number; readonly ownLists: number } | undefined;
   /** Neighbouring rows touch neighbouring elements, as in a transposition. */
   readonly runsDown?: boolean;
   /** Roughly the processor cycles for one work item or team, with a guess for each loop of unknown length. */
@@ -264,6 +269,7 @@ export interface Geometry {
 export interface Sizes {
   readonly range: Launch["range"];
   readonly args: readonly (number | bigint | { readonly length: number })[];
+  readonly phase?: number;
 }
 
 /** For a kernel with reductions it never depends on the threads, so they come out the same on every run. */

@@ -2,6 +2,7 @@
 import { CPU } from "../../costs.ts";
 import type { KernelIR } from "../../ir/types.ts";
 import { blockSums } from "../../passes/block-sums.ts";
+import { canSpread } from "../../passes/spreading.ts";
 import { unrollShortLoops } from "../../passes/unroll-short-loops.ts";
 import { after } from "../../stages.ts";
 import type { Layout, Target } from "../ir/types.ts";
@@ -9,6 +10,7 @@ import type { ScheduleRequest } from "../schedule.ts";
 import { type Interchange, interchange } from "./interchange.ts";
 import { packInvariants } from "./packing.ts";
 import { blockPanels, type Panels, planPanels } from "./panels.ts";
+import { type Slices, sliceLoops } from "./slices.ts";
 import { spreadTrips } from "./spread-trips.ts";
 
 /** What the vectoriser must know of a rewritten nest. */
@@ -16,7 +18,7 @@ export type Arrangement = { readonly depth: number } & (
   | { readonly traversal: "items" }
   | ({ readonly traversal: "panels" } & Panels)
   | ({ readonly traversal: "columns" } & Interchange)
-  | { readonly traversal: "trips"; readonly lanes: number }
+  | { readonly traversal: "trips" | "slices"; readonly lanes: number; readonly slices: Slices | undefined }
 );
 
 /** It leaves no loop marked. */
@@ -32,7 +34,9 @@ export function arrangeNest(
   const traversal = hasVectors ? (request.traversal ?? proposed) : "items";
   const width = target.vectorBytes / 4;
   const lanes = Math.max(2 * width, CPU.sharing.minLanes);
-  const spread = traversal === "trips" ? spreadTrips(kernel, lanes) : undefined;
+  const [sliced, slices] = traversal === "slices" && canSpread(kernel.body) ? sliceLoops(kernel) : [];
+  const shared = sliced ? after("slice-loops", sliced) : traversal === "trips" && kernel;
+  const spread = shared ? spreadTrips(shared, lanes) : undefined;
   const ir = after("unroll", unrollShortLoops(spread ? after("spread-trips", spread) : kernel));
 
   const panels = traversal === "panels" ? planPanels(ir, target, request) : undefined;
@@ -41,7 +45,7 @@ export function arrangeNest(
   const staged = traversal === "columns" ? interchange(ir, request.depth || CPU.interchange.depth) : undefined;
   const blocked = after("block-sums", blockSums(staged ? after("interchange", staged[0]) : ir, target.jit));
   if (staged) return [blocked, { traversal: "columns", ...staged[1] }];
-  if (spread) return [blocked, { traversal: "trips", lanes, depth: 0 }];
+  if (spread) return [blocked, { traversal: slices ? "slices" : "trips", lanes, slices, depth: 0 }];
   const packed = packInvariants(blocked, 4 * width, hasVectors ? request.depth : 0);
   return [after("pack-invariants", packed.ir), { traversal: "items", depth: packed.depth }];
 }

@@ -11,13 +11,13 @@
 import { Affine, atomsOf } from "../../analysis/affine.ts";
 import { slicer } from "../../analysis/slices.ts";
 import { Builder } from "../../ir/builder.ts";
-import { writes } from "../../ir/effects.ts";
 import { constant } from "../../ir/fold.ts";
 import { isWord } from "../../ir/scalar-types.ts";
-import type { Body, Input, KernelIR, LocalArray, Statement, StatementOf, Value } from "../../ir/types.ts";
-import { arraysIn, bodiesOf, contains, escapesFrom, isLoop, mapBodies, memoryOf, walk } from "../../ir/walk.ts";
+import type { KernelIR, LocalArray, StatementOf, Value } from "../../ir/types.ts";
+import { arraysIn, contains, escapesFrom } from "../../ir/walk.ts";
 import { inductionAt, tripsOf } from "../../passes/unroll.ts";
 import { Aside, carriedBy } from "./aside.ts";
+import { emitAlong, findPath, STAGE } from "./stages.ts";
 
 type For = StatementOf<"for">;
 
@@ -28,60 +28,24 @@ export interface Interchange {
   readonly suspended: LocalArray;
 }
 
-/** The number of the stage, from 0. */
-export const STAGE = { what: "stage", axis: 0 } as unknown as Input;
-
 const NEGATIVE_ZERO = constant("f32", -0);
 
-/**
- * The loops to cut into stages, and the branches that lead to them. What comes before such a loop is run again in each
- * stage, so it must have no effect, and load the same each time.
- */
-function findPath(ir: KernelIR): Statement[] {
+/** Tells the loops that move through memory, and that all work items go round equally often. */
+function walksDown(ir: KernelIR): (loop: For) => boolean {
   const [sliceOf, affine] = [slicer(ir.body), new Affine(ir)];
-  const isUniform = (values: readonly Value[]): boolean => sliceOf(values)?.axes.size === 0;
-  const [path, reloaded, written] = [[] as Statement[], new Set<string>(), new Set<string>()];
-  let itemsPart = false;
-
-  const walksDown = ({ args, results: [induction], body }: For): boolean =>
+  return ({ args, results: [induction], body }) =>
     isWord(induction.type) &&
     args[2].kind === "constant" &&
-    isUniform(args) &&
+    sliceOf(args)?.axes.size === 0 &&
     escapesFrom(body).size === 0 &&
     contains(body, (each) => "array" in each && atomsOf(affine.of(each.args[0]!)).includes(induction.id));
-
-  function visit(list: Body): void {
-    for (const statement of list) {
-      if (statement.kind === "for" && walksDown(statement)) {
-        walk(statement.body, (each) => "array" in each && writes(each) && written.add(memoryOf(each.array)));
-        // An item that takes another way is finished early, and has stored its results while others go on.
-        if ([...reloaded].some((memory) => itemsPart || written.has(memory))) return;
-        path.push(statement);
-      } else if (statement.kind === "if" && contains([statement], isLoop)) {
-        const before = path.length;
-        itemsPart ||= !isUniform(statement.args);
-        visit(contains(statement.yes, isLoop) ? statement.yes : statement.no);
-        if (path.length > before) path.push(statement);
-        return;
-      } else {
-        if (contains([statement], (each) => writes(each) || isLoop(each)) || escapesFrom([statement]).size > 0) return;
-        walk([statement], (each) => {
-          if (each.kind === "load" && each.array.space === "global" && !each.array.readOnly)
-            reloaded.add(memoryOf(each.array));
-        });
-      }
-    }
-  }
-
-  visit(ir.body);
-  return path;
 }
 
 /** Undefined if no loop can be cut. `depth` is a power of two. */
 export function interchange(ir: KernelIR, wanted: number): [KernelIR, Interchange] | undefined {
   // Every item of a panel would need one of its own.
   if (contains(ir.body, (each) => "array" in each && each.array.space === "private")) return undefined;
-  const path = findPath(ir);
+  const path = findPath(ir, walksDown(ir));
   if (path.length === 0) return undefined;
   const b = new Builder(ir.nextId);
   const depth = Math.min(wanted, ...path.map((each) => (each.kind === "for" && each.sums?.block) || Infinity));
@@ -126,26 +90,12 @@ export function interchange(ir: KernelIR, wanted: number): [KernelIR, Interchang
     return b.op("add", b.op("add", start, last), 1);
   }
 
-  function emitList(list: Body, first: Value, end: number): void {
-    let start = first;
-    for (const statement of list) {
-      b.at = statement.at;
-      if (!path.includes(statement)) {
-        b.emit(statement);
-      } else if (statement.kind === "for") {
-        start = emitLoop(statement, start, end);
-      } else {
-        const way = bodiesOf(statement).find((side) => contains(side, isLoop));
-        const emitSide = (side: Body): void => {
-          if (side === way) emitList(side, start, end);
-          else b.emitAll([...b.collect(() => b.if(b.op("ne", stage, start), () => b.exit(end))), ...side]);
-        };
-        b.emit(mapBodies(statement, (side) => b.collect(() => emitSide(side))));
-      }
-    }
-  }
-
-  b.block((end) => emitList(ir.body, zero, end));
+  b.block((end) =>
+    emitAlong(b, path, ir.body, {
+      emitLoop: (loop, start) => emitLoop(loop, start, end),
+      leaveUnlessDue: (start) => b.if(b.op("ne", stage, start), () => b.exit(end)),
+    }),
+  );
   return [
     { ...ir, body: b.list, arrays: arraysIn(b.list), nextId: b.nextId },
     { depth, suspended },

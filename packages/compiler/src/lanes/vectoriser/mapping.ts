@@ -1,7 +1,7 @@
 /** How a kernel's work items map to lanes: what loop kernels and team kernels each do in their own way. */
 import { isBigIntType } from "@offload-ts/core/internal";
 import type { Param } from "@offload-ts/core/plugin";
-import type { Input, Type } from "../../ir/types.ts";
+import type { ArrayRef, Input, Type } from "../../ir/types.ts";
 import { type LaneBuilder, literal } from "../ir/builder.ts";
 import type { Geometry, LaneValue } from "../ir/types.ts";
 import { SLOTS } from "../plan.ts";
@@ -19,6 +19,8 @@ export interface Mapping {
   readonly loops: readonly VectorLoop[];
   /** How many work items' elements a private array holds. */
   readonly privateCopies: number;
+  /** The arrays that outlast a phase. */
+  readonly results?: readonly ArrayRef[] | undefined;
   /** Emits the work of some columns of the first of these rows, or of the first few, and gives how many that was. */
   rows(context: Context, rows: Bounds, columns: Bounds): LaneValue;
 }

@@ -23,6 +23,7 @@ import { type Inputs, type Progress, Values } from "./values.ts";
 /** What all the steps of a kernel share. */
 export interface Context {
   readonly builder: LaneBuilder;
+  readonly chunk: LaneValue;
   readonly storage: Storage;
   readonly atomics: AtomicUpdates;
   readonly reductions: Reductions;

@@ -15,7 +15,10 @@ import { analyse, codeOf } from "../analysis/region.ts";
 import { product, sum } from "../formula.ts";
 import { literal } from "../ir/builder.ts";
 import type { LaneValue, Target } from "../ir/types.ts";
+import { CHUNK, type Slices } from "../nest/slices.ts";
 import { LANE } from "../nest/spread-trips.ts";
+import { STAGE } from "../nest/stages.ts";
+import { SLOTS } from "../plan.ts";
 import type { ScheduleRequest } from "../schedule.ts";
 import { coordinatesOf, launchInput, type Mapping } from "./mapping.ts";
 import { emitStep } from "./predication.ts";
@@ -68,13 +71,18 @@ function jamItems(
   return { ir: after("jam-items", { ...ir, body: b.list, nextId: b.nextId }), jam };
 }
 
-export function mapSharedItems(ir: KernelIR, target: Target, lanes: number, request: ScheduleRequest): Mapping {
+export function mapSharedItems(
+  ir: KernelIR,
+  target: Target,
+  { lanes, slices }: { lanes: number; slices: Slices | undefined },
+  request: ScheduleRequest,
+): Mapping {
   const axes = ([0, 1, 2] as const).slice(0, ir.rank);
   const plan = (code: KernelIR): VectorLoop => {
     const region = analyse(codeOf(code), AMONG_LANES, target);
     return { interior: region, edge: region, wide: lanes, narrow: target.vectorBytes / 4 };
   };
-  const jammed = jamItems(ir, lanes, target, request.jam);
+  const jammed = jamItems(ir, lanes, target, slices ? 1 : request.jam);
   const jam = jammed?.jam ?? 1;
   const loops = jammed ? [plan(ir), plan(jammed.ir)] : [plan(ir)];
   const { interior, narrow } = loops.at(-1)!;
@@ -85,18 +93,24 @@ export function mapSharedItems(ir: KernelIR, target: Target, lanes: number, requ
       wide: jam,
       narrow: 1,
       rowsAtOnce: 1,
+      phases: slices && { count: slices.phases, ownLists: slices.results.length },
       cost: product(sum(1, costFormula(interior, narrow, target)), lanes / narrow / jam),
       bounded: isBounded(interior.body, interior.loops),
     },
     jam,
     loops,
     privateCopies: 1,
+    results: slices?.results,
     rows(context, [row], [from, to]) {
       const b = context.builder;
       const ofRow = coordinatesOf(b, row, axes.slice(0, -1));
       const stepOf = (loop: VectorLoop) => (first: LaneValue) => {
         const index = ofRow.with(ir.rank - 1, first);
-        const own = (input: Input): LaneValue => (input.what === "index" ? index[input.axis]! : literal("i32", 0));
+        const own = (input: Input): LaneValue => {
+          if (input.what === STAGE.what) return b.slot(SLOTS.phase, "i32");
+          if (input.what === CHUNK.what) return context.chunk;
+          return input.what === "index" ? index[input.axis]! : literal("i32", 0);
+        };
         b.poll();
         emitStep(context, loop.interior, {
           mask: literal("bool", 1, lanes),

@@ -19,6 +19,11 @@ export class Storage {
     return this.arrays.get(array.id)!;
   }
 
+  /** Such an array has an element for each chunk, and all threads see it. */
+  keepInPartials({ id, element }: ArrayRef, list: number): void {
+    this.arrays.set(id, { id: this.b.id(), space: "partials", element, list });
+  }
+
   private place(array: ArrayRef): LaneArray {
     const { element } = array;
     switch (array.space) {

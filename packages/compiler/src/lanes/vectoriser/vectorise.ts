@@ -1,4 +1,5 @@
 /** Vectorisation. This is the frame of every lane kernel: claiming chunks, and walking over their rows. */
+import { CPU } from "../../costs.ts";
 import type { KernelIR } from "../../ir/types.ts";
 import { AtomicUpdates } from "../atomics.ts";
 import { LaneBuilder, literal, withBody } from "../ir/builder.ts";
@@ -26,24 +27,27 @@ function walkRows(b: LaneBuilder, [from, to]: Bounds, emitRows: (rows: Bounds) =
   });
 }
 
-function emitChunks(b: LaneBuilder, ir: KernelIR, { geometry, loops, privateCopies, rows }: Mapping): void {
+function emitChunks(b: LaneBuilder, ir: KernelIR, mapping: Mapping): void {
+  const { geometry, loops, privateCopies, results = [], rows } = mapping;
   const size = (slot: number): LaneValue => b.slot(slot, "i64");
   const teamSize = (ir.threads ?? []).reduce((product, threads) => product * threads, 1);
   const workItems = b.op("mul", b.op("mul", b.slot(SLOTS.columns, "f64"), b.slot(SLOTS.rows, "f64")), teamSize);
   const storage = new Storage(b, privateCopies);
+  for (const [at, array] of results.entries()) storage.keepInPartials(array, ir.reductions.length + at);
   const atomics = new AtomicUpdates(b, storage, ir.body, workItems);
   const widths = loops.flatMap(({ wide, narrow, scalar }) => (scalar ? [wide, narrow, 1] : [wide, narrow]));
   b.loop((done) => {
     const chunk = b.claim();
     b.exitUnless(b.op("le", 0, chunk), done);
+    const number = geometry.phases ? b.op("div", chunk, CPU.slices.count) : chunk;
     const span = (op: "div" | "rem", length: number, limit: number): Bounds => {
-      const tile = b.convert(b.op(op, chunk, b.slot(SLOTS.across, "i32")), "i64");
+      const tile = b.convert(b.op(op, number, b.slot(SLOTS.across, "i32")), "i64");
       const from = b.op("mul", tile, size(length));
       return [from, b.op("min", b.op("add", from, size(length)), size(limit))];
     };
     const columns = span("rem", SLOTS.width, SLOTS.columns);
     const reductions = new Reductions(b, ir.reductions, widths);
-    const context = { builder: b, storage, atomics, reductions, occupancy: startOccupancy(b, ir.reductions) };
+    const context = { builder: b, chunk, storage, atomics, reductions, occupancy: startOccupancy(b, ir.reductions) };
     const emitRows = (bounds: Bounds): LaneValue => rows(context, bounds, columns);
     if (geometry.axes.length === 1 || geometry.layout === "flat") emitRows([literal("i64", 0), literal("i64", 1)]);
     else walkRows(b, span("div", SLOTS.height, SLOTS.rows), emitRows);
@@ -53,7 +57,7 @@ function emitChunks(b: LaneBuilder, ir: KernelIR, { geometry, loops, privateCopi
 }
 
 function mappingOf(ir: KernelIR, nest: Arrangement, target: Target, layout: Layout, request: ScheduleRequest): Mapping {
-  if (nest.traversal === "trips") return mapSharedItems(ir, target, nest.lanes, request);
+  if ("lanes" in nest) return mapSharedItems(ir, target, nest, request);
   if (nest.traversal === "panels") return mapPanels(ir, target, nest, request);
   if (nest.traversal === "columns") return mapColumns(ir, target, nest, request);
   return (ir.threads ? mapTeamKernel : mapLoopKernel)(ir, target, layout, request);
@@ -69,14 +73,14 @@ export function vectorise(
   const mapping = mappingOf(ir, nest, target, layout, request);
   const b = new LaneBuilder(target, ir.params);
   emitChunks(b, ir, mapping);
-  const { geometry, jam, loops } = mapping;
+  const { geometry, jam, loops, results = [] } = mapping;
   const regions = loops.map(({ wide, narrow, scalar }) => ({
     width: narrow,
     interleave: wide / narrow,
     adaptive: !!scalar,
   }));
   const facts = {
-    partials: ir.reductions.map(partialTypeOf),
+    partials: [...ir.reductions.map(partialTypeOf), ...results.map(() => "i32" as const)],
     schedule: { traversal: nest.traversal, jam, depth: nest.depth, regions },
     geometry,
   };

@@ -1,5 +1,5 @@
 import { test, testIf, topic } from "../../harness/case.ts";
-import { near, same } from "../../harness/check.ts";
+import { near, rejects, same } from "../../harness/check.ts";
 import { f32s, f64s } from "../../harness/data.ts";
 import { compiler, f64, team } from "../../harness/needs.ts";
 import { kernel, type Trial, untypedKernel, untypedRun } from "../../harness/trial.ts";
@@ -137,6 +137,31 @@ export const sums = topic(
         [y[4 * i], y[4 * i + 1], y[4 * i + 2], y[4 * i + 3]] = [counted, loaded, scaled, broken];
       });
       return t.agrees(continued, 5, { n: 1000, x: f32s([2 ** 24, 1]), y: f32s(20, () => 2 ** 24) });
+    }),
+
+    test("a few very long work items give JavaScript's results, and report a failed check", async (t) => {
+      const long = kernel(
+        { n: "i32", x: "f32[]", y: "f32[]", found: "f32[]" },
+        ({ n, x, y, found }, { i }) => {
+          if (x[i] < -50) return 0;
+          let [least, at, sum, odd] = [Infinity, -1, 3, 0];
+          for (let r = 0; r < n; r++) {
+            if (x[i * n + r] < least) [least, at] = [x[i * n + r], r];
+            sum += x[i * n + r];
+          }
+          for (let r = n - 1; r >= 0; r -= 3) y[i * n + r] = x[i * n + r] - least;
+          [found[3 * i], found[3 * i + 1], found[3 * i + 2]] = [least, at, sum];
+          for (let r = 0; r < n; r++) odd += r % (i + 2) === 1 ? 1 : 0;
+          return odd;
+        },
+        { reduce: "+" },
+      );
+      const n = t.size(2 ** 20 + 77, 301);
+      const x = f32s(3 * n, (at) => (at === 1 ? -99 : at % n === n >> 1 || at % n === n - 9 ? -7 : (at % 7) - 3));
+      const args = { n, x, y: f32s(3 * n), found: f32s(9) };
+      await t.agrees(long, 3, args);
+      const found = f32s(9);
+      await rejects(t.device.run(long, 3, { ...args, x: x.subarray(0, -1), found }), "BOUNDS", `index ${3 * n - 1}`);
     }),
 
     test("ten million tenths add up about as well as in blocks", async (t) => {
