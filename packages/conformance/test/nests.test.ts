@@ -10,7 +10,7 @@ import { scheduledPluginFor } from "./scheduled-plugins.ts";
 const TARGETS = [
   { device: "grid", nests: 80 },
   { device: "interpreter", nests: 10 },
-  { device: "cpu:wasm", nests: 10 },
+  { device: "cpu:wasm", nests: 20 },
   { device: "cpu:native", tools: ["cc"], nests: 4 },
   { device: "nvptx-sim:sm_90", nests: 12, stops: true },
   { device: "gcn-sim:gfx90a", tools: ["clang-19", "ld.lld-19"], nests: 4, stops: true },

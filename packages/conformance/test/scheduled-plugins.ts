@@ -2,7 +2,7 @@ import { planGrid, toGrid } from "@offload-ts/compiler/grid";
 import { verify } from "@offload-ts/compiler/ir";
 import { atOnce } from "@offload-ts/core/internal";
 import { interpreterPlugin } from "../src/interpreter-plugin.ts";
-import { forcingSchedules } from "../src/random/nests/schedules.ts";
+import { forcingSchedules, forcingTraversals } from "../src/random/nests/schedules.ts";
 import { pluginFor } from "./plugins.ts";
 
 /** Small teams, few of them, and little team memory, so that small ranges reach every path. */
@@ -39,10 +39,11 @@ const DRIVERS = {
   webgpu: () => import("../../backend-webgpu/src/index.ts"),
 };
 
-/** As `pluginFor`, with "grid" too, where a GPU takes the schedules that random nests force. Simulators check all they can. */
+/** As `pluginFor`, with "grid" too, where a device takes the schedules that random nests force. Simulators check all they can. */
 export async function scheduledPluginFor(selector) {
   const [name] = selector.split(":");
-  if (name === "cpu" || name === "interpreter") return pluginFor(selector);
+  if (name === "interpreter") return pluginFor(selector);
+  if (name === "cpu") return forcingTraversals((await import("../../backend-cpu/src/index.ts")).default);
   if (name in DRIVERS) return forcingSchedules((await DRIVERS[name]()).default);
   return forcingSchedules(name === "grid" ? gridPlugin : pluginFor(selector, "all"));
 }

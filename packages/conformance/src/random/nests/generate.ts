@@ -12,13 +12,14 @@ import { Real } from "../reals.ts";
 import { isRealType } from "../scope.ts";
 import { fixed } from "../tree.ts";
 import { anyNest, type Draw } from "./families.ts";
-import { anySchedule } from "./schedules.ts";
+import { anySchedule, anyTraversal, type Traversal } from "./schedules.ts";
 
 export interface NestTrial {
   readonly program: Program;
   readonly expectation: Expectation;
   /** A legal one for this launch. */
   readonly schedule: Schedule;
+  readonly traversal: Traversal;
   /** The kernel has seen so many launches that it has only general programs left, with all their checks. */
   readonly isWorn: boolean;
 }
@@ -139,5 +140,6 @@ export function generateNest(seed: number, scale = 1): NestTrial {
     trees,
   } as const;
   const expectation = expectationOf(program, short);
-  return { program, expectation, schedule: anySchedule(choices, nest), isWorn: choices.chance(0.3) };
+  const [schedule, isWorn] = [anySchedule(choices, nest), choices.chance(0.3)];
+  return { program, expectation, schedule, isWorn, traversal: anyTraversal(choices, nest) };
 }

@@ -1,10 +1,12 @@
 /** Random schedules, and how a test forces one: a kernel carries it in its name, and a wrapped plugin puts it in the IR. */
 import type { Blocks, Schedule, Spread } from "@offload-ts/compiler/grid";
 import type { KernelIR } from "@offload-ts/compiler/ir";
-import type { Plugin } from "@offload-ts/core/plugin";
+import type { Program as Compiled, Plugin } from "@offload-ts/core/plugin";
 import type { Choices } from "../choices.ts";
 import type { Program } from "../program.ts";
 import type { Nest } from "./families.ts";
+
+export type Traversal = "trips" | "slices" | "panels" | "columns" | undefined;
 
 const PREFIX = "under ";
 
@@ -39,24 +41,39 @@ export function anySchedule(choices: Choices, nest: Nest): Schedule {
   return nest.axes && choices.chance(0.8) ? anyBlocks(choices, nest) : anySpread(choices);
 }
 
-/** With no schedule, each work item gets a thread. */
-export function nameFor(schedule: Schedule | undefined): string {
-  return PREFIX + JSON.stringify({ schedule });
+/** A launch has room for the slices of only so many work items. */
+const MAX_SLICED_ITEMS = 64;
+
+export function anyTraversal(choices: Choices, { range }: Nest): Traversal {
+  const areFew = range.reduce((all, extent) => all * extent) <= MAX_SLICED_ITEMS;
+  return choices.pick(["trips", "columns", areFew ? "slices" : "columns", range.length > 1 ? "panels" : "columns"]);
 }
 
-export function under(program: Program, schedule: Schedule | undefined): Program {
-  return { ...program, options: { ...program.options, name: nameFor(schedule) } as Program["options"] };
+/** With no schedule, each work item gets a thread of a GPU; and with no traversal, a lane of a CPU. */
+export function nameFor(schedule: Schedule | undefined, traversal?: Traversal): string {
+  return PREFIX + JSON.stringify({ schedule, traversal });
+}
+
+export function under(program: Program, schedule: Schedule | undefined, traversal: Traversal): Program {
+  return { ...program, options: { ...program.options, name: nameFor(schedule, traversal) } as Program["options"] };
+}
+
+function forced(program: Compiled, field: "schedule" | "traversal"): Compiled {
+  const ir = program.ir as KernelIR;
+  if (!ir.name.startsWith(PREFIX)) return program;
+  return { ...program, ir: { ...ir, [field]: JSON.parse(ir.name.slice(PREFIX.length))[field] } };
 }
 
 export function forcingSchedules(plugin: Plugin): Plugin {
-  const { compile } = plugin;
   return {
     ...plugin,
-    compile(device, program, signal) {
-      const ir = program.ir as KernelIR;
-      if (!ir.name.startsWith(PREFIX)) return compile!(device, program, signal);
-      const { schedule } = JSON.parse(ir.name.slice(PREFIX.length));
-      return compile!(device, { ...program, ir: { ...ir, schedule } }, signal);
-    },
+    compile: (device, program, signal) => plugin.compile!(device, forced(program, "schedule"), signal),
   };
+}
+
+/** For the CPU, which loads the IR itself. */
+export function forcingTraversals(plugin: Plugin): Plugin {
+  const load: Plugin["load"] = (device, image) =>
+    plugin.load(device, { ...image, data: forced(image.data as Compiled, "traversal") });
+  return { ...plugin, load };
 }

@@ -61,8 +61,10 @@ async function bitsDiffer(subject: Subject, first: Program, second: Program): Pr
  * IEEE 754 says, a worn kernel must also give the bits of a new one, and a register block those of a thread to each item.
  */
 export async function tryNest(seed: number, subjects: readonly Subject[], scale = 1): Promise<Verdict[]> {
-  const { program, expectation, schedule, isWorn } = generateNest(seed, scale);
-  const [forced, twin] = [under(program, schedule), under(program, schedule.kind === "spread" ? schedule : undefined)];
+  const { program, expectation, schedule, traversal, isWorn } = generateNest(seed, scale);
+  const regroups = traversal === "trips" || traversal === "slices";
+  const forced = under(program, schedule, traversal);
+  const twin = under(program, schedule.kind === "spread" ? schedule : undefined, regroups ? traversal : undefined);
   if (isWorn) await wear(forced);
 
   async function failureOn(subject: Subject): Promise<string | undefined> {
