@@ -58,6 +58,7 @@ export class Graph implements CpuGraph {
       async partialsOf({ module, launch }) {
         const { kernel } = await module.variantFor(launch);
         if (kernel.logs) throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" reports to the host`);
+        if (kernel.geometry.phases) throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" runs in phases`);
         return { types: kernel.partials, count: planLaunch(kernel, launch).chunks };
       },
     });

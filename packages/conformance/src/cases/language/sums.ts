@@ -164,6 +164,18 @@ export const sums = topic(
       await rejects(t.device.run(long, 3, { ...args, x: x.subarray(0, -1), found }), "BOUNDS", `index ${3 * n - 1}`);
     }),
 
+    test("a graph replays a very long work item", async (t) => {
+      const [n, x, y] = [t.size(2 ** 20, 300), t.device.from(f32s([1, 1])), t.device.alloc("f32", 1)];
+      const add = kernel(PARAMS, SPELLINGS["a for loop"]);
+      const graph = t.device.graph((queue) => void queue.run(add, 1, { n, x, y }));
+      try {
+        await graph.run({ times: 2 });
+        same(await y.read(), [n]);
+      } finally {
+        for (const each of [graph, x, y]) each.free();
+      }
+    }),
+
     test("ten million tenths add up about as well as in blocks", async (t) => {
       const n = t.size(1e7, 1e5);
       for (const spelling of ["a for loop", "a loop with a break"]) {
