@@ -9,10 +9,11 @@ import { throughBundles } from "./support/through-bundle.ts";
 const TOPICS = ["aliasing", "faults", "console.log", "reductions", "teams"];
 /** Cases whose programs take parameters that core supplies. */
 const SUPPLIED = ["Math.random: the numbers do not", "reductions of records: a team kernel"];
+const METHODS = ["array methods: `set` copies", "classes and recursion: outer classes"];
 const SIZED = ["64-bit integers: splitmix64", "64-bit integers: console.log", "f16 and bf16: f16 elements"];
 
 for (const { selector, target, topics, runs = true } of [
-  { selector: "cpu:wasm", target: "wasm", topics: [...TOPICS, ...SUPPLIED, ...SIZED] },
+  { selector: "cpu:wasm", target: "wasm", topics: [...TOPICS, ...SUPPLIED, ...SIZED, ...METHODS] },
   { selector: "nvptx-sim", target: "sm_80", topics: TOPICS },
   { selector: "webgpu", target: "wgsl", topics: ["aliasing", "console.log"], runs: useVulkan() },
   { selector: "gcn-sim:gfx1100", target: "gfx1100", topics: ["console.log"], runs: needs("clang-19", "ld.lld-19") },

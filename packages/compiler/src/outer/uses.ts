@@ -22,18 +22,18 @@ export function checkUses(uses: unknown, owner: string): asserts uses is Uses {
 }
 
 /**
- * Lists the outer names of a function that kernels call, and returns that function.
+ * Lists the outer names of a function or a class that kernels use, and returns it.
  *
  * @example
  * const G = 9.81;
  * export const weight = helper((mass: number) => mass * G, () => [G]);
  */
-export function helper<F extends AnyFunction>(fn: F, uses: Uses): F {
+export function helper<F extends AnyFunction | (abstract new (...args: never[]) => unknown)>(fn: F, uses: Uses): F {
   if (typeof fn !== "function") {
     throw new OffloadError("ARGUMENT", `helper() takes a function first, but was given ${typeof fn}.`);
   }
   checkUses(uses, "The second argument of helper()");
-  registry.set(fn, uses);
+  registry.set(fn as AnyFunction, uses);
   return fn;
 }
 
