@@ -196,6 +196,34 @@ export const bigInts = topic(
       await rejects(t.device.run(mix, 1, { at: at.fill((1n << 32n) + 1n), y: at.slice() }), "BOUNDS", "4294967297");
     }),
 
+    test("loops that schedules share or tile keep all 64 bits", async (t) => {
+      const rows = kernel(
+        { n: "i32", a: "i64[]", y: "i64[]" },
+        ({ n, a, y }, { i }) => {
+          let [sum, bits, least, at] = [7n, -1n, TOP - 1n, -1];
+          for (let k = 0; k < n; k++) {
+            const value = a[i * n + k];
+            sum += value;
+            bits ^= value;
+            if (value < least) [least, at] = [value, k];
+          }
+          y.set([sum, bits, least, BigInt(at)], 4 * i);
+        },
+        { uses: () => [TOP] },
+      );
+      const product = kernel({ n: "i32", a: "i64[]", y: "u64[]" }, ({ n, a, y }, { i, j }) => {
+        let sum = 0n;
+        for (let k = 0; k < n; k++) sum += a[i * n + k] * a[k * n + j];
+        y[i * n + j] = sum;
+      });
+      const [n, side] = [1031, t.size(68, 12)];
+      const a = BigInt64Array.from({ length: 5 * n }, (_, k) => BigInt(k + 1) * 0x9e3779b97f4a7c15n);
+      // The last row's least is above any bound on whole numbers.
+      a.fill(TOP - 2n, 4 * n);
+      await t.agrees(rows, 5, { n, a, y: new BigInt64Array(20) });
+      await t.agrees(product, [side, side], { n: side, a, y: new BigUint64Array(side * side) });
+    }),
+
     test("sums and masks that work items share lose nothing, and carry between words", (t) => {
       const count = kernel({ key: "u8[]", sums: "u64[]", bits: "i64[]" }, ({ key, sums, bits }, { i, atomicXor }) => {
         sums[key[i]] += BigInt(i - 7) * 0xfffffff1n;

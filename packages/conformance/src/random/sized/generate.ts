@@ -1,6 +1,6 @@
 /**
- * Random kernels on BigInts and 16-bit reals. Each work item reads one row of the arguments and writes rows of its own, so
- * any choice of rows is a launch. The checked spelling shows each BigInt that is to be used whole to `o.see`, with its parts.
+ * Random kernels on BigInts and 16-bit reals. Each work item reads one row of the arguments and writes rows of its own, or
+ * shared cells in any order, so any choice of rows is a launch. The checked spelling shows each BigInt that is to be used whole to `o.see`, with its parts.
  */
 import { Choices } from "../choices.ts";
 import type { Program } from "../program.ts";
@@ -88,6 +88,8 @@ class Generator {
       [2, () => this.any(Math.min(depth - 1, 2), true)],
       [0.5, () => this.#operation("BigInt(Math.trunc($0))", true, fixed(random.pick(["f[i]", "h[i]", "g[i]"])))],
       [0.5, () => this.#operation("BigInt(Number($0))", true, part())],
+      [1, () => fixed("a[Number(BigInt.asUintN(64, $0) % BigInt(a.length))]", low())],
+      [1, () => fixed("u[Number((BigInt(i) * $0) & 3n) * (i >> 2)]", this.#leaf())],
       [0.5, () => fixed("BigInt($0)", this.condition(depth - 1))],
     ]);
   }
@@ -141,6 +143,12 @@ class Generator {
       [3, () => statement(`${cell("bigs")} ${random.pick(["=", "+=", "^="])} $0;`, this.any(3, false))],
       [1, () => statement("own[Number($0 & 3n)] = $1;", this.any(2, false), this.any(2, false))],
       [1, () => statement(`bins[w[i] & ${BINS - 1}] += $0;`, this.any(2, false))],
+      [
+        1,
+        () =>
+          statement(random.pick(["atomicMin(extremes, i & 1, $0);", "atomicMax(extremes, 2, $0);"]), this.number(1)),
+      ],
+      [0.5, () => statement("peaks[i & 1] = Math.max(peaks[i & 1], $0);", this.number(1))],
       [4, () => statement(`${cell(random.pick(["reals", "halves", "brains"]))} = $0;`, this.number(2))],
       [depth > 0 && 2, () => statement("if ($0) $1 else $2", this.condition(2), body(), body())],
       [depth > 0 && 2, loop],
@@ -165,7 +173,7 @@ export function generateSized(seed: number): Program {
   ]);
   const table = Array.from({ length: 8 }, () => `${BigInt.asIntN(64, randomBigInt(random))}n`).join(", ");
   return {
-    params: { ...INPUTS, s: "i64", t: "u64", ...OUTPUTS, bins: "u64[]" },
+    params: { ...INPUTS, s: "i64", t: "u64", ...OUTPUTS, bins: "u64[]", extremes: "f32[]", peaks: "bf16[]" },
     options: real === "f64" ? { real, arithmetic: "strict" } : { real },
     real,
     range: [1],

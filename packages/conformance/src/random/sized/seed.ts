@@ -2,7 +2,7 @@ import { OffloadError } from "@offload-ts/core";
 import { describeError, same } from "../../harness/check.ts";
 import { halves, roundedTo } from "../../harness/halves.ts";
 import { declarationsOf, withPlainData } from "../../harness/nested.ts";
-import { cloneArguments, type PlainArguments } from "../../harness/plain.ts";
+import { ATOMICS, cloneArguments, type PlainArguments } from "../../harness/plain.ts";
 import { Choices } from "../choices.ts";
 import type { Subject } from "../compare.ts";
 import { execute } from "../execute.ts";
@@ -45,6 +45,8 @@ function argumentsOf(rows: readonly Row[], scalars: Row): PlainArguments {
     halves: new Uint16Array(length),
     brains: new Uint16Array(length),
     bins: new BigUint64Array(BINS),
+    extremes: Float32Array.of(9, 9, -9),
+    peaks: halves("bf16", [-9, -9]),
   };
 }
 
@@ -66,7 +68,13 @@ function firstOverflow(program: Program, args: PlainArguments): number | undefin
   const thrown = (): void => {
     found ??= item;
   };
-  const surroundings = { source: sourceOf(program, "oracle"), oracle, item: {}, teamArray: () => undefined, thrown };
+  const surroundings = {
+    source: sourceOf(program, "oracle"),
+    oracle,
+    item: ATOMICS,
+    teamArray: () => undefined,
+    thrown,
+  };
   withPlainData(declarationsOf(program.params), args, (plain) => execute(program, { ...surroundings, args: plain }));
   return found;
 }
