@@ -8,10 +8,10 @@ interface Arithmetic<V> {
   op(op: "add" | "mul" | "and" | "shr", ...operands: (V | number)[]): V;
 }
 
-/** The exponent of a power of two. */
+/** The exponent of a power of two, up to the last whose predecessor a constant can hold. */
 export function placesOf(divisor: number): number | undefined {
   const places = Math.round(Math.log2(divisor));
-  return divisor > 0 && 2 ** places === divisor ? places : undefined;
+  return divisor > 0 && places <= 53 && 2 ** places === divisor ? places : undefined;
 }
 
 /**

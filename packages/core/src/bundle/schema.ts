@@ -9,7 +9,7 @@ export function indexSchema() {
   const count = z.int().check(z.positive(), z.maximum(2 ** 16));
   const extents = z.tuple([size, size, size]);
   const param = z.union([
-    z.object({ name: z.string(), array: z.literal(false), type: z.enum(["f32", "f64", "i32", "u32", "bool"]) }),
+    z.object({ name: z.string(), array: z.literal(false), type: z.enum(SCALAR_TYPES) }),
     z.object({ name: z.string(), array: z.literal(true), type: z.enum(ELEMENT_TYPES) }),
   ]);
   const [name, element, fields] = [z.string(), z.enum(ELEMENT_TYPES), z.custom<FieldTypes>(areFieldTypes)];

@@ -1,6 +1,7 @@
 /**
  * Random kernels on BigInts and 16-bit reals. Each work item reads one row of the arguments and writes rows of its own, or
- * shared cells in any order, so any choice of rows is a launch. The checked spelling shows each BigInt that is to be used whole to `o.see`, with its parts.
+ * shared cells in any order, so any choice of rows is a launch. The checked spelling shows each BigInt that is to be used
+ * whole to `o.see`, with its parts.
  */
 import { Choices } from "../choices.ts";
 import type { Program } from "../program.ts";
