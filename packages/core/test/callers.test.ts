@@ -74,6 +74,27 @@ const REQUESTS = {
     });
     return [...y, ...z];
   },
+  async stored({ device, queue, id, bad, options, weights }) {
+    using y = device.alloc("i32", 2);
+    using total = device.alloc("i32", 1);
+    queue.run(stamp, 2, { y, id, bad });
+    queue.run(sum, 2, { x: weights }, { into: y.subarray(1) });
+    queue.run(sum, 2, { x: y }, { ...options, into: total });
+    return await queue.run(sum, 1, { x: total });
+  },
+  async graph({ device, queue, id, bad, options, weights }) {
+    using y = device.from(ints(id, 2));
+    using step = queue.graph((recording) => {
+      using scratch = device.alloc("i32", 2);
+      recording.run(mix, 2, { x: weights, y });
+      recording.run(sum, 2, { x: y }, { into: scratch.subarray(1) });
+      recording.run(stamp, 1, { y: scratch.subarray(0, 1), id, bad });
+      recording.copy(y, scratch);
+    });
+    step.run();
+    step.run({ ...options, times: 3 });
+    return await queue.run(sum, 2, { x: y });
+  },
   async fallback({ device, queue, id, options, weights }) {
     using y = device.from(ints(id, 2));
     queue.run(mixInF64, 2, { x: weights, y }, options);
@@ -95,6 +116,7 @@ const world = fc.record({
   waits: fc.array(fc.constantFrom(0, 0, 1, 2, 4), { minLength: 1, maxLength: 13 }),
   /** The turns that kernels take to compile on another thread. */
   compiles: fc.array(fc.constantFrom(0, 0, 1, 3), { minLength: 1, maxLength: 7 }),
+  graphs: fc.boolean(),
   faultyCalls: fc.array(fc.nat(200), { maxLength: 8 }),
 });
 
@@ -113,9 +135,21 @@ async function openDevice(options) {
 }
 
 /** A failure in one of these is one operation's. After one in `wait`, nothing in flight can be trusted. */
-const FALLIBLE = ["alloc", "load", "copyIn", "copyOut", "copy", "fill", "launch", "wait"];
+const FALLIBLE = [
+  "alloc",
+  "load",
+  "copyIn",
+  "copyOut",
+  "copy",
+  "fill",
+  "launch",
+  "launchInto",
+  "createGraph",
+  "replay",
+  "wait",
+];
 
-async function simulate(flavour, { callers, waits, compiles, faultyCalls }) {
+async function simulate(flavour, { callers, waits, compiles, graphs, faultyCalls }) {
   const injected = new Map();
   let [delays, calls] = [0, Number.NaN];
   const intercept = (name, call) => {
@@ -125,7 +159,7 @@ async function simulate(flavour, { callers, waits, compiles, faultyCalls }) {
     if (name === "wait") return Promise.resolve(call()).then(() => Promise.reject(error));
     throw error;
   };
-  const shared = await openDevice({ ...flavour, intercept, delay: () => waits[delays++ % waits.length] });
+  const shared = await openDevice({ ...flavour, graphs, intercept, delay: () => waits[delays++ % waits.length] });
   const lonely = await openDevice(flavour);
   calls = 0;
 

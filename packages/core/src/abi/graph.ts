@@ -21,7 +21,7 @@ export interface LaunchNode<Memory = unknown, Module = unknown> {
   readonly kind: "launch";
   readonly module: Module;
   readonly launch: Launch<Memory>;
-  /** One for each of its reductions. It reports no partial results. */
+  /** The reductions to store. It reports no partial results. */
   readonly totals: readonly Total<Memory>[];
   /** For a kernel that draws random numbers: call it before each turn, for its arguments. Only scalars differ. */
   readonly nextArgs?: (() => Launch<Memory>["args"]) | undefined;

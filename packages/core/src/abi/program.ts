@@ -114,6 +114,8 @@ export interface Fold {
   readonly path: readonly string[];
   readonly reduction: number;
   readonly op: Output["op"];
+  /** The last of a program's passes gives it, where the first gives all others. */
+  readonly ofRecord: boolean;
 }
 
 export type WordType = "bool" | "i32" | "u32" | "i64" | "u64" | "f32" | "f64";

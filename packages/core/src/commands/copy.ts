@@ -13,6 +13,18 @@ import { checkCopy, readCopied, stridedOf } from "./copied-arrays.ts";
 import { copyOnDevices, newestParts, onDeviceOf, type Part, partsOf, read, readsOf, write, writesOf } from "./parts.ts";
 import { planStridedCopy, planStridedFill } from "./strided-copy.ts";
 
+/** The `origin` of a copy or a fill with no gaps. */
+export class DenseTransfer {
+  readonly to: Operand;
+  /** Bytes are the pattern of a fill. */
+  readonly source: Operand | Uint8Array;
+
+  constructor(to: Operand, source: Operand | Uint8Array) {
+    this.to = to;
+    this.source = source;
+  }
+}
+
 export function planCopy(device: DeviceState, destination: unknown, source: unknown): Command<void> {
   const target = readCopied(device, destination, "The destination of copy");
   const origin = readCopied(device, source, "The source of copy");
@@ -26,7 +38,9 @@ export function planCopy(device: DeviceState, destination: unknown, source: unkn
   }
   const [sources, targets] = [newestParts(device, from), partsOf(device, to)];
   const uses = [...readsOf(from, sources), ...writesOf(to, targets, sources)];
-  return new Command(uses, ({ queue }) => copySteps(queue, to, from, sources, targets));
+  return new Command(uses, ({ queue }) => copySteps(queue, to, from, sources, targets), {
+    origin: new DenseTransfer(to, from),
+  });
 }
 
 /** The host's bytes go first, then the newer parts over them, and last the destination's own device copies. */
@@ -64,7 +78,8 @@ export function planFill(device: DeviceState, array: unknown, value: unknown): C
   const element = arrayOfValues(operand.type, [value as number | bigint]);
   if (shaped !== undefined && hasGaps(shaped)) return planStridedFill(device, stridedOf(target), element.buffer);
   const parts = partsOf(device, operand);
-  return new Command(writesOf(operand, parts), ({ queue }) => fillSteps(queue, operand, parts, element));
+  const origin = new DenseTransfer(operand, new Uint8Array(element.buffer));
+  return new Command(writesOf(operand, parts), ({ queue }) => fillSteps(queue, operand, parts, element), { origin });
 }
 
 function* fillSteps(queue: Executor, operand: Operand, parts: readonly Part[], element: TypedArray): Steps {

@@ -39,7 +39,11 @@ export class Allocation {
   static create(device: DeviceState, bytes: number, runtime: object, source?: HostRange): Allocation {
     const range = { start: 0, end: bytes };
     const storage = new Storage(device, range);
-    if (bytes === 0) return new Allocation(device, storage, [runtime]);
+    if (bytes === 0) {
+      const empty = new Allocation(device, storage, [runtime]);
+      device.onAllocation?.(empty, bytes);
+      return empty;
+    }
     storage.allocate();
     initialiseLazily(storage, range, source);
     const ballast = device.pool.collector.weigh(bytes);

@@ -97,7 +97,9 @@ function assembler(places: readonly (readonly [number, ...Key[]])[]): (totals: r
 
 export function finisher(kernel: string, outputs: readonly Output[]): (partials: readonly Partials[]) => unknown {
   const counts = outputs.map((output) => partsOf(output).length);
-  const assemble = assembler(outputs.map(({ name, path = [] }, at) => [at, ...(name === undefined ? [] : [name]), ...path]));
+  const assemble = assembler(
+    outputs.map(({ name, path = [] }, at) => [at, ...(name === undefined ? [] : [name]), ...path]),
+  );
   return (partials) => {
     let next = 0;
     const totals = outputs.map((output, at) => {

@@ -16,7 +16,7 @@ export const POISON = 0xab;
  */
 export function fakePlugin(options = {}) {
   const { streams = false, mode = "discrete", delay = () => 0, capacity = Infinity, extras = true } = options;
-  const live = { device: 0, memory: 0, bytes: 0, module: 0, stream: 0, event: 0, host: 0 };
+  const live = { device: 0, memory: 0, bytes: 0, module: 0, stream: 0, event: 0, graph: 0, host: 0 };
   const calls = [];
   const violations = [];
   const expectThat = (holds, rule) => holds || violations.push(rule);
@@ -68,6 +68,31 @@ export function fakePlugin(options = {}) {
     return new ARRAY_CLASSES[type](value.span.memory.buffer, value.span.offset, value.length);
   }
 
+  function execute(module, launch, stream) {
+    const { entry, range, args, report } = launch;
+    if (stream?.faulted) return;
+    const values = Object.fromEntries(entry.params.map((param, i) => [param.name, argumentOf(param, args[i])]));
+    if (launch.signal?.aborted) {
+      // It was stopped half way.
+      for (const [at, access] of entry.access.entries()) {
+        if (access === "readwrite") values[entry.params[at].name]?.fill(-666);
+      }
+      return;
+    }
+    const body = entry.program?.ir ?? module.image.data;
+    const result = body(values, range[0] * range[1] * range[2], launch, module);
+    if (result === FAULT) {
+      if (stream) stream.faulted = true;
+      report.fault(0, 0, 0);
+    } else if (result !== undefined) report.partials([Float64Array.of(result)]);
+    return result;
+  }
+
+  function repeat(to, pattern) {
+    const bytes = bytesOf(to);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = pattern[i % pattern.length];
+  }
+
   function hostAllocation(bytes) {
     live.host++;
     return { buffer: new ArrayBuffer(bytes + 256), byteOffset: 256, release: () => live.host-- };
@@ -102,42 +127,69 @@ export function fakePlugin(options = {}) {
     copyIn: (_, to, from, stream) => transfer(stream, [to], () => bytesOf(to).set(from)),
     copyOut: (_, to, from, stream) => transfer(stream, [from], () => to.set(bytesOf(from))),
     launch(_, module, launch, stream) {
-      const { entry, range, args, report } = launch;
+      const { entry, args } = launch;
       expectThat(entry.program !== undefined || !stream?.unverified, "foreign launch behind one that can fault");
       if (streams && entry.program?.canFault) stream.unverified++;
       const spans = args.flatMap((value) => value.span ?? []);
-      return submit(stream, spans, () => {
-        if (stream?.faulted) return;
-        const values = Object.fromEntries(entry.params.map((param, i) => [param.name, argumentOf(param, args[i])]));
-        if (launch.signal?.aborted) {
-          // It was stopped half way.
-          for (const [at, access] of entry.access.entries()) {
-            if (access === "readwrite") values[entry.params[at].name]?.fill(-666);
-          }
-          return;
-        }
-        const body = entry.program?.ir ?? module.image.data;
-        const result = body(values, range[0] * range[1] * range[2], launch, module);
-        if (result === FAULT) {
-          if (streams) stream.faulted = true;
-          report.fault(0, 0, 0);
-        } else if (result !== undefined) report.partials([Float64Array.of(result)]);
-      });
+      return submit(stream, spans, () => void execute(module, launch, stream));
     },
   };
 
   const optional = {
     describe: (found) => found,
     copy: (_, to, from, stream) => transfer(stream, [to, from], () => bytesOf(to).set(bytesOf(from))),
-    fill: (_, to, pattern, stream) =>
-      transfer(stream, [to], () => {
-        const bytes = bytesOf(to);
-        for (let i = 0; i < bytes.length; i++) bytes[i] = pattern[i % pattern.length];
-      }),
+    fill: (_, to, pattern, stream) => transfer(stream, [to], () => repeat(to, pattern)),
     allocPinned: (_, bytes) => hostAllocation(bytes),
     global(_, module, name) {
       if (!(name in module.variables)) throw new OffloadError("IMAGE", `No variable ${name}.`);
       return { memory: module.variables[name], offset: 0, bytes: 8 };
+    },
+  };
+
+  /** The launch, storing its total where it would have reported it. */
+  function storing(launch, totals) {
+    const partials = ([[total]]) => {
+      for (const { to, type } of totals) bytesOf(to).set(new Uint8Array(ARRAY_CLASSES[type].of(total).buffer));
+    };
+    const fault = (...words) => launch.report.fault(...words);
+    return { ...launch, report: { fault, partials } };
+  }
+
+  function spansOf({ launch, totals = [], to, from }) {
+    return [launch?.args.map(({ span }) => span), totals.map((total) => total.to), to, from].flat().filter(Boolean);
+  }
+
+  const graphSymbols = {
+    launchInto(_, module, launch, totals, stream) {
+      expectThat(launch.signal === undefined, "launchInto with a signal");
+      if (streams && launch.entry.program.canFault) stream.unverified++;
+      return submit(stream, spansOf({ launch, totals }), () => void execute(module, storing(launch, totals), stream));
+    },
+    createGraph(_, nodes) {
+      expectThat(nodes.length > 0, "empty graph");
+      live.graph++;
+      return { nodes, users: 0, spent: false };
+    },
+    replay(_, graph, times, signal, stream) {
+      expectThat(!graph.spent && times > 0, "replay of a graph that is spent");
+      graph.users++;
+      const submitted = transfer(stream, graph.nodes.flatMap(spansOf), () => {
+        graph.users--;
+        for (const node of Array(times).fill(graph.nodes).flat()) {
+          graph.spent ||= signal?.aborted === true;
+          if (graph.spent) return;
+          if (node.kind === "copy") bytesOf(node.to).set(bytesOf(node.from));
+          else if (node.kind === "fill") repeat(node.to, node.pattern);
+          else graph.spent = execute(node.module, storing(node.launch, node.totals)) === FAULT;
+        }
+      });
+      if (streams && graph.nodes.some(({ launch }) => launch?.entry.program?.canFault)) stream.unverified++;
+      return submitted;
+    },
+    destroyGraph(_, graph) {
+      expectThat(graph.users === 0 && !graph.destroyed, "graph destroyed twice, or under a replay");
+      graph.spent = graph.destroyed = true;
+      live.graph--;
     },
   };
 
@@ -202,6 +254,7 @@ export function fakePlugin(options = {}) {
     ...(extras && optional),
     ...(mode === "managed" && { allocManaged }),
     ...(streams && streamSymbols),
+    ...(options.graphs && graphSymbols),
     ...options.symbols,
   };
   const logged = Object.entries(symbols).map(([name, symbol]) => [
@@ -270,4 +323,4 @@ export function gate() {
   return self;
 }
 
-export const NOTHING_LIVE = { device: 0, memory: 0, bytes: 0, module: 0, stream: 0, event: 0, host: 0 };
+export const NOTHING_LIVE = { device: 0, memory: 0, bytes: 0, module: 0, stream: 0, event: 0, graph: 0, host: 0 };

@@ -24,6 +24,7 @@ export function fakeKernel(name, params, body, options = {}) {
     explainFault: () => new OffloadError("BOUNDS", `${name} went out of bounds`),
     formatLog: (site, words) => `${site}: ${Array.from(words)}`,
     finish: reduces ? (lists) => lists[0]?.[0] ?? 0 : undefined,
+    folds: reduces ? [{ path: [], reduction: 0, op: "add" }] : undefined,
     ...rest,
   };
   const seen = [];
@@ -31,7 +32,11 @@ export function fakeKernel(name, params, body, options = {}) {
     seen[0] = facts;
     return program;
   };
-  return { name, seen, [DEFINITION]: { kind: "function", name, params: list, threads, specialise, overwrites } };
+  return {
+    name,
+    seen,
+    [DEFINITION]: { kind: "function", name, params: list, threads, reduces, specialise, overwrites },
+  };
 }
 
 /**

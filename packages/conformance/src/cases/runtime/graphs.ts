@@ -64,6 +64,28 @@ export const graphs = topic(
       same(await bytes.subarray(0, 6).read(), [0, 0, 0, 6, 200, 200]);
     }),
 
+    test("a reduced record is stored, by itself and at each replay", async (t) => {
+      const { device } = t;
+      const best = kernel({ x: "i32[]" }, ({ x }, { i }) => ({ top: x[i], count: 1 }), {
+        reduce: { top: "argmax", count: "+" },
+      });
+      const knockOut = kernel({ at: "i32[]", x: "i32[]" }, ({ at, x }) => {
+        x[at[1]] = -1;
+      });
+      const n = t.size(100_000, 700);
+      using x = device.from(i32s(n, (i) => (i === 9 ? n : i)));
+      using at = device.alloc("i32", 3);
+      const into = { top: { value: at.subarray(0, 1), index: at.subarray(1, 2) }, count: at.subarray(2) };
+      device.run(best, n, { x }, { into });
+      same(await at.read(), [n, 9, n]);
+      using step = device.graph((queue) => {
+        queue.run(knockOut, 1, { at, x });
+        queue.run(best, n, { x }, { into });
+      });
+      step.run({ times: 3 });
+      same(await at.read(), [n - 3, n - 3, n]);
+    }),
+
     test("a failed check stops the replays, copies included, and the graph can run again", async ({ device }) => {
       using turns = device.alloc("i32", 1);
       using room = device.alloc("i32", 70);
@@ -179,6 +201,9 @@ export const graphs = topic(
       const { liveBytes } = device.stats();
       const step = device.graph((queue) => {
         using zeros = device.alloc("i32", 4);
+        using none = device.alloc("i32", 0);
+        queue.run(add, 0, { amount: 1, x: none });
+        queue.fill({ data: zeros, shape: [1, 1] }, 0);
         using given = device.from(i32s([1, 2, 3, 4]));
         for (const [at, x] of [zeros, given].entries()) {
           queue.run(add, 4, { amount: 1, x });

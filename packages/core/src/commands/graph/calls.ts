@@ -1,21 +1,16 @@
 /** The calls of a graph. Each is checked as it is recorded, and can be planned again whenever its plan goes stale. */
-
-import type { GraphNode } from "../../abi/graph.ts";
 import type { BoundParam, Declaration } from "../../abi/program.ts";
 import { isRecord } from "../../checks.ts";
 import { declarationOfParam } from "../../data/declarations.ts";
 import { isShaped, type Shaped } from "../../data/shaped.ts";
 import type { FieldTypes } from "../../data/struct-layout.ts";
-import { arrayOfValues } from "../../elements.ts";
 import { OffloadError } from "../../errors.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
-import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { HostBuffer, type HostRange } from "../../memory/host-buffer.ts";
-import { type DeviceOperand, intendedWrites, requireOperand } from "../../memory/operand.ts";
+import { intendedWrites } from "../../memory/operand.ts";
 import { labelOf } from "../../messages.ts";
 import type { Command, Use } from "../../scheduler/operation.ts";
-import { overlaps } from "../../scheduler/undecided.ts";
 import { planCopy, planFill } from "../copy.ts";
 import { definitionOf, labelsOf } from "../launch/arguments.ts";
 import { intendedDestinations } from "../launch/destinations.ts";
@@ -155,8 +150,6 @@ export class RecordedLaunch implements RecordedCall {
 export class RecordedTransfer implements RecordedCall {
   /** Which side of a mapped array is newest may change from one run to the next, so no plan of it lasts. */
   readonly touchesHost: boolean;
-  /** Undefined unless it is one call of the plugin's `copy` or `fill`. The memory exists by the time of the call. */
-  readonly toNode: (() => GraphNode) | undefined;
   readonly #device: DeviceState;
   readonly #name: "copy" | "fill";
   readonly #to: unknown;
@@ -169,14 +162,13 @@ export class RecordedTransfer implements RecordedCall {
     this.#to = fixedShape(to);
     this.#from = name === "copy" ? fixedShape(from) : snapshot(from);
     this.touchesHost = this.plan().uses.some(({ owner }) => owner instanceof HostBuffer);
-    this.toNode = name === "copy" ? copyNode(device, to, from) : fillNode(device, to, from as number | bigint);
   }
 
   plan(): Command {
     const command = (this.#name === "copy" ? planCopy : planFill)(this.#device, this.#to, this.#from);
     for (const use of command.uses) {
-      if (use.owner instanceof HostBuffer)
-        requirePresent(this.#device, use as Use & HostRange, `An array of ${this.#name}`);
+      if (!(use.owner instanceof HostBuffer)) continue;
+      requirePresent(this.#device, use as Use & HostRange, `An array of ${this.#name}`);
     }
     return command;
   }
@@ -184,22 +176,4 @@ export class RecordedTransfer implements RecordedCall {
   intendedWrites(): Use[] {
     return intendedWrites([this.#to]);
   }
-}
-
-function residentOperand(device: DeviceState, array: unknown): DeviceOperand | undefined {
-  const operand = array instanceof DeviceRange ? (requireOperand(array, "An array") as DeviceOperand) : undefined;
-  return operand?.allocation.device === device ? operand : undefined;
-}
-
-function copyNode(device: DeviceState, destination: unknown, source: unknown): (() => GraphNode) | undefined {
-  const [to, from] = [residentOperand(device, destination), residentOperand(device, source)];
-  if (to === undefined || from === undefined || overlaps(to, from)) return undefined;
-  return () => ({ kind: "copy", to: to.owner.span(to.start, to.end), from: from.owner.span(from.start, from.end) });
-}
-
-function fillNode(device: DeviceState, array: unknown, value: number | bigint): (() => GraphNode) | undefined {
-  const to = residentOperand(device, array);
-  if (to === undefined) return undefined;
-  const pattern = new Uint8Array(arrayOfValues(to.type, [value]).buffer);
-  return () => ({ kind: "fill", to: to.owner.span(to.start, to.end), pattern });
 }

@@ -7,7 +7,8 @@ import { type Command, type Operation, Resource, type Use, useOf } from "../../s
 import type { KernelLaunch } from "../launch/launch.ts";
 import { RecentPlans } from "../launch/recent-plans.ts";
 import { type RecordedCall, RecordedLaunch, RecordedTransfer } from "./calls.ts";
-import { launchOf, NativeGraph, type Step } from "./native.ts";
+import { NativeGraph } from "./native.ts";
+import { launchOf, type Step } from "./nodes.ts";
 import type { Temporaries } from "./temporaries.ts";
 
 /** What is known once every kernel is specialised. */
@@ -96,7 +97,7 @@ export class Instance extends Resource {
       }
     }
     this.#tableVersion = table.version;
-    return decided.witnesses.every(([call, launch]) => call.isBoundAs(launch));
+    return this.#temporaries.revive(() => decided.witnesses.every(([call, launch]) => call.isBoundAs(launch)));
   }
 
   /** The plugin's graph, which is made at its first use. */

@@ -82,7 +82,7 @@ function* replayNatively(operation: Operation, instance: Instance, graph: Native
         if (!hasCode(error, "UNSUPPORTED")) throw error;
         return yield* stepThrough(operation, instance, count);
       }
-      graph.announce(driver, count);
+      graph.announce(count);
     });
     if (mustWait) yield queue.drain();
     isSound = !isStopped(operation);

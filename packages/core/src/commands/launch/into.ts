@@ -1,5 +1,6 @@
 /** A launch whose reduction goes to device memory. The plugin finishes it there if it can, and otherwise the host does. */
 import type { Total } from "../../abi/graph.ts";
+import type { Fold } from "../../abi/program.ts";
 import type { Steps } from "../../awaitable.ts";
 import { arrayOfValues } from "../../elements.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
@@ -50,18 +51,19 @@ export class StoredReduction {
     this.command.origin = this;
   }
 
-  /** Undefined where only the host can finish the reduction. */
-  totals(): Total[] | undefined {
-    return this.launch.plan.program!.folds?.map(({ path, reduction, op }) => {
+  /** For those of the program's folds that `wanted` picks. */
+  totals(wanted: (fold: Fold) => boolean = () => true): Total[] {
+    return this.launch.plan.program!.folds!.filter(wanted).map(({ path, reduction, op }) => {
       const { owner, start, end, type } = this.destinations.find((each) => isSamePath(each.path, path))!;
       return { reduction, op, to: owner.span(start, end), type };
     });
   }
 
   *#execute(operation: Operation): Steps {
-    // A launch with a signal is waited for anyway.
-    const isWorthwhile = operation.queue.driver.plugin.launchInto !== undefined && operation.signal === undefined;
-    const totals = isWorthwhile ? this.totals() : undefined;
+    const { folds, passes } = this.launch.plan.program!;
+    // A launch with a signal is waited for anyway, and a plugin could decline a second pass after taking the first.
+    const isOffered = folds !== undefined && passes === undefined && operation.signal === undefined;
+    const totals = isOffered && operation.queue.driver.plugin.launchInto !== undefined ? this.totals() : undefined;
     try {
       if (totals !== undefined && (yield* this.launch.submitInto(operation, totals))) return;
     } catch (error) {

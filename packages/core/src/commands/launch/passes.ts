@@ -1,6 +1,6 @@
 /** Launches a program that reduces a record: once over the work items, and then over the records that its teams have left. */
 import type { Manifest } from "../../abi/manifest.ts";
-import type { ArrayArgument, Launch, Report } from "../../abi/plugin.ts";
+import type { ArrayArgument, Launch, Report, Span } from "../../abi/plugin.ts";
 import type { Partials, Passes } from "../../abi/program.ts";
 import type { Steps } from "../../awaitable.ts";
 import type { DeviceState } from "../../memory/device.ts";
@@ -95,6 +95,19 @@ function splitReport(report: Report): Report[] {
   ];
 }
 
+/** How much memory a launch's records take, and its passes once they have that. */
+export function planPasses(
+  { manifest }: DeviceState,
+  launch: Launch,
+): { readonly bytes: number; launchesOver(span: Span): Launch[] } {
+  const passes = launch.entry.program!.passes!;
+  const planned = passesOf(manifest, passes, launch);
+  const length = planned[0]!.teams * passes.words;
+  const launchesOver = (span: Span): Launch[] =>
+    planned.map((pass) => ({ ...launch, ...geometryOf(passes, launch, pass, { length, span, host: undefined }) }));
+  return { bytes: 4 * length, launchesOver };
+}
+
 export function* submitPasses(
   operation: Operation,
   device: DeviceState,
@@ -102,18 +115,16 @@ export function* submitPasses(
   submit: (pass: Launch) => Steps,
 ): Steps {
   const { queue, signal } = operation;
-  const passes = launch.entry.program!.passes!;
-  const planned = passesOf(device.manifest, passes, launch);
-  const length = planned[0]!.teams * passes.words;
-  const storage = new Storage(device, { start: 0, end: 4 * length });
+  const { bytes, launchesOver } = planPasses(device, launch);
+  const storage = new Storage(device, { start: 0, end: bytes });
   operation.keep(storage);
   yield* allocate(queue, storage);
-  const records = { length, span: storage.span(0, 4 * length), host: undefined };
+  const planned = launchesOver(storage.span(0, bytes));
   const reports = planned.length === 1 ? [launch.report] : splitReport(launch.report);
   for (const [at, pass] of planned.entries()) {
     // A pass that was stopped, or that failed on a plugin with no error word, has left records unwritten.
     if (at > 0 && signal !== undefined) yield queue.drain();
     if (signal?.aborted || operation.failure !== undefined) return;
-    yield* submit({ ...launch, ...geometryOf(passes, launch, pass, records), report: reports[at]! });
+    yield* submit({ ...pass, report: reports[at]! });
   }
 }
