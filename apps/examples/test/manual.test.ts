@@ -100,6 +100,7 @@ const PAGES = {
     is: "RACE",
     env: { ...ON_SIMULATOR, OFFLOAD_CHECK: "race" },
   },
+  "docs/graphs.md": { prints: "(await ys.read())[0].toFixed(5)", is: "0.03125" },
   "docs/images.md": { prints: "x[1023], count[0]", is: "3 7", env: ON_SIMULATOR, needs: "nvcc", prepare: buildScale },
   "docs/ir.md": {
     given: `const { Builder, isReal, rewrite } = await import(${JSON.stringify(new URL("../../../packages/compiler/dist/ir/index.js", import.meta.url))});

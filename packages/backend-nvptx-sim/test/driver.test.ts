@@ -135,3 +135,34 @@ it("lets a discrete card reach ordinary memory only while it is registered", () 
   expect([driver.cuMemHostUnregister(address), driver.cuMemHostUnregister(address)]).toEqual([0, 713]);
   expect([launch(store, address), wait()]).toEqual([0, STATUS.ILLEGAL_ADDRESS]);
 });
+
+it("copies a graph's parameters, changes them for later launches only, and refuses what it cannot order", () => {
+  const { driver, get, stream, pinned, wait, load } = open();
+  const [first, second] = [pinned(4), pinned(4)];
+  const fn = load("red.global.add.u32 [out], 1;");
+  const on = (memory, x = 1) => {
+    const params = new Uint8Array(BigUint64Array.of(BigInt(driver.addressOf(memory))).buffer);
+    return { fn, teams: [1, 1, 1], threads: [x, 1, 1], sharedBytes: 0, params };
+  };
+  for (const memory of [first, second]) memory.fill(0);
+  const [graph, params] = [get("cuGraphCreate", 0), on(first)];
+  const node = get("cuGraphAddKernelNode", graph, [], params);
+  params.params.fill(0);
+  expect(driver.cuGraphAddKernelNode([0], graph, [node], on(first, 1025))).toBe(STATUS.INVALID_VALUE);
+  expect(driver.cuGraphAddKernelNode([0], graph, [stream], on(first))).toBe(STATUS.INVALID_VALUE);
+  const executable = get("cuGraphInstantiate", graph, 0);
+  driver.cuGraphLaunch(executable, stream);
+  driver.cuGraphExecKernelNodeSetParams(executable, node, on(second, 2));
+  driver.cuGraphLaunch(executable, stream);
+  get("cuGraphAddKernelNode", graph, [], on(first));
+  expect(driver.cuGraphInstantiate([0], graph, 0)).toBe(STATUS.NOT_SUPPORTED);
+  driver.cuGraphDestroy(graph);
+  expect(driver.cuGraphExecKernelNodeSetParams(executable, node, on(first))).toBe(STATUS.INVALID_VALUE);
+  driver.cuGraphExecDestroy(executable);
+  expect([wait(), first[0], second[0], driver.cuGraphLaunch(executable, stream)]).toEqual([
+    0,
+    1,
+    2,
+    STATUS.INVALID_HANDLE,
+  ]);
+});

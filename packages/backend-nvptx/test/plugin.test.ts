@@ -168,3 +168,37 @@ describe("when each driver call fails in turn", () => {
     expect(failing).toBeGreaterThan(25);
   });
 });
+
+describe("a graph", () => {
+  function record(device) {
+    const [at, x] = [device.alloc("i32", 3), device.alloc("i32", 3)];
+    const step = device.graph((queue) => queue.run(gather, 3, { at, x }, { into: at.subarray(0, 1) }));
+    return { step, x };
+  }
+
+  it("is replayed by few launches of CUDA graphs, and no other", async () => {
+    const { runtime, device, watch } = await open();
+    const { step, x } = record(device);
+    await step.run({ times: 130 });
+    expect([...(await x.read())]).toEqual([130, 130, 130]);
+    expect(["cuGraphLaunch", "cuLaunchKernel"].map(watch.count)).toEqual([4, 0]);
+    await runtime.close();
+    expect(watch.held).toBe(0);
+  });
+
+  it("fails with each of its driver calls, and leaks nothing", async () => {
+    let failing: string | undefined;
+    const { runtime, device, watch } = await open({
+      intercept: (name) => (name === failing ? STATUS.UNKNOWN : undefined),
+    });
+    const { step, x } = record(device);
+    for (failing of ["cuGraphCreate", "cuGraphAddKernelNode", "cuGraphInstantiate", "cuGraphLaunch"]) {
+      await expect(step.run()).rejects.toMatchObject({ code: "DRIVER", message: expect.stringContaining(failing) });
+    }
+    failing = undefined;
+    step.run();
+    expect([...(await x.read())]).toEqual([1, 1, 1]);
+    await runtime.close();
+    expect(watch.held).toBe(0);
+  });
+});

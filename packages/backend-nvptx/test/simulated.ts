@@ -3,7 +3,8 @@ import { SimulatedDriver } from "../../backend-nvptx-sim/src/driver/driver.ts";
 import { createSystem } from "../../backend-nvptx-sim/src/simulator.ts";
 import { createPlugin } from "../src/driver.ts";
 
-const ACQUIRED = /^cu(MemAlloc|MemAllocManaged|MemHostAlloc|MemHostRegister|\w+Create|ModuleLoadDataEx|\w+Retain)$/;
+const ACQUIRED =
+  /^cu(MemAlloc|MemAllocManaged|MemHostAlloc|MemHostRegister|\w+Create|GraphInstantiate|ModuleLoadDataEx|\w+Retain)$/;
 const RELEASED = /^cu(MemFree|MemFreeHost|MemHostUnregister|\w+Destroy|ModuleUnload|\w+Release)$/;
 
 /** The calls in which NVIDIA's driver waits for every running kernel. */

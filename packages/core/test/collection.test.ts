@@ -34,6 +34,21 @@ test("a forgotten DeviceArray is freed, but not while a view or an operation has
   expect(device.stats().liveBytes).toBe(0);
 });
 
+test("a forgotten graph is destroyed, with its temporaries, even if its kernel's scope holds it", async () => {
+  const { device, plugin } = await openChecked({ graphs: true });
+  await (() => {
+    const scoped = { ...add, scope: () => step };
+    const step = device.graph((queue) => {
+      using x = device.alloc("i32", 100);
+      queue.run(scoped, 1, { x, by: 1 });
+    });
+    return step.run();
+  })();
+  expect([plugin.live.graph, device.stats().liveBytes]).toEqual([1, 400]);
+  await collect(() => plugin.live.graph + device.stats().liveBytes === 0);
+  expect([plugin.live.graph, device.stats().liveBytes]).toEqual([0, 0]);
+});
+
 test("host memory that the program drops lives until its operation ends, and no longer", async () => {
   const door = gate();
   // This plugin keeps no hold of its own, as a driver that has only an address does not.

@@ -20,6 +20,7 @@ describe("a plugin is skipped with its reason, and the rest load", () => {
     [{ ...good, free: undefined }, "It lacks the required symbol free."],
     [{ ...good, launch: 5 }, "Its symbol launch must be a function, but is 5."],
     [{ ...fakePlugin({ streams: true }), wait: undefined, recover: undefined }, /all or none.* lacks wait, recover\.$/],
+    [{ ...good, replay() {} }, /graph symbols are all or none: it lacks createGraph, destroyGraph\.$/],
     [{ ...good, elapsed() {} }, /it has elapsed, but lacks createStream/],
     [{ abiVersion: 2, manifest: good.manifest }, "It is built for ABI version 2, and this runtime has version 1."],
     [{ ...good, poolBytes: -1 }, /poolBytes must be/],

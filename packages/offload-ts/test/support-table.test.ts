@@ -10,6 +10,7 @@ const FEATURES = {
   "Pinned memory": "allocPinned",
   "Direct copies between devices": "copyPeer",
   "Module variables": "global",
+  "Native graphs": "createGraph",
   "Stops running kernels": "interrupt",
 };
 

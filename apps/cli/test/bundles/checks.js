@@ -11,6 +11,19 @@ async function logOf(work) {
 }
 
 export const CHECKS = {
+  async "a graph, with a stored total and a check"(device, { shift, cubes }) {
+    const [x, y] = [device.from(Int32Array.of(1, 2, 3, 4)), device.alloc("f32", 2)];
+    const [calls, total] = [device.alloc("u32", 1), device.alloc("f32", 1)];
+    const stepBy = (by) =>
+      device.graph((queue) => {
+        queue.run(cubes, { teams: [2] }, { x, calls }, { into: total });
+        queue.run(shift, 1, { a: 2, by, x: total, y });
+      });
+    await stepBy(0).run({ times: 3 });
+    await assert.rejects(stepBy(1).run({ times: 3 }), { code: "BOUNDS" });
+    assert.deepEqual([...(await y.read()), ...(await calls.read())], [600, 0, 16]);
+  },
+
   async "small and large launches"(device, { shift }) {
     for (const n of [5, 70_001]) {
       const [x, y] = [counting(Float32Array, n + 1), new Float32Array(n).fill(1)];

@@ -87,6 +87,14 @@ typeOf(device.run(saxpy, 4, { a: 2, x, y })).is<Promise<void>>(true);
 typeOf(await device.run(sum, 4, { x })).is<number>(true);
 const extremes = await device.queue().run(span, 4, { x });
 typeOf(extremes.low).is<number>(true);
+const one = device.alloc("f32", 1);
+typeOf(device.run(sum, 4, { x }, { into: one })).is<Promise<void>>(true);
+typeOf(device.run(span, 4, { x }, { into: { low: one, high: one }, seed: 1 })).is<Promise<void>>(true);
+typeOf(device.graph((queue) => queue.run(sum, 4, { x }, { into: one })).run({ times: 2 })).is<Promise<void>>(true);
+// @ts-expect-error a record needs an array for each number
+device.run(span, 4, { x }, { into: { low: one } });
+// @ts-expect-error it has no reduction
+device.run(saxpy, 4, { a: 2, x, y }, { into: one });
 // @ts-expect-error no such reduction
 extremes.middle;
 // @ts-expect-error high is not returned
