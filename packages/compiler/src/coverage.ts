@@ -71,7 +71,7 @@ function decidingParams({ pitches, nest, groups = [], dependences }: Classifier)
 }
 
 function isAlike(a: LaunchFacts, b: LaunchFacts, params: readonly number[]): boolean {
-  if (a.aliases || b.aliases || a.rank !== b.rank || a.aligned !== b.aligned) return false;
+  if (a.aliases !== b.aliases || a.starts !== b.starts || a.rank !== b.rank || a.aligned !== b.aligned) return false;
   for (let axis = 0; axis < 3; axis++) if (a.range[axis] !== b.range[axis]) return false;
   for (const param of params) if (a.values[param] !== b.values[param]) return false;
   return true;

@@ -28,6 +28,7 @@ import { binary, concatenate, constantLike, negate, numberOrBigInt } from "./ope
 import { getIfInside } from "./optional-elements.ts";
 import { bind, keyOf, labelOf, placeOf, privateName, textOf } from "./patterns.ts";
 import { propertiesOf } from "./properties.ts";
+import { hold, release } from "./references.ts";
 import type { Scope } from "./scope.ts";
 import {
   bool,
@@ -60,10 +61,11 @@ function isDeclaredIn(scope: Scope): (name: string) => boolean {
 }
 
 function evaluateList(cx: Context, scope: Scope, nodes: readonly (AnyNode | null)[]): Val[] {
-  return nodes.flatMap((node) => {
+  const valuesOf = (node: AnyNode | null): Val[] => {
     if (node?.type === "SpreadElement") return elementsOf(cx, evaluate(cx, scope, node.argument));
     return [node ? evaluate(cx, scope, node) : UNDEFINED];
-  });
+  };
+  return nodes.flatMap((node) => valuesOf(node).map((val) => hold(cx, val))).map(release);
 }
 
 /** A spread of one of several kinds of object finishes the literal once for each. */
@@ -73,10 +75,12 @@ function objectLiteral(
   properties: ObjectExpression["properties"],
   earlier: Iterable<[string, Val]> = [],
 ): Val {
-  const fields = new Map(earlier);
+  const held = new Map(Array.from(earlier, ([name, val]) => [name, hold(cx, val)]));
+  const released = (): Map<string, Val> => new Map(Array.from(held, ([name, each]) => [name, release(each)]));
   for (const [at, property] of properties.entries()) {
     if (property.type === "SpreadElement") {
-      return dispatch(cx, settle(cx, evaluate(cx, scope, property.argument)), (source) =>
+      const [spread, fields] = [settle(cx, evaluate(cx, scope, property.argument)), released()];
+      return dispatch(cx, spread, (source) =>
         objectLiteral(cx, scope, properties.slice(at + 1), [
           ...fields,
           ...copiedFields(cx, source, (name) => fields.get(name)),
@@ -84,12 +88,13 @@ function objectLiteral(
       );
     }
     const [name, val] = [nameOfMember(cx, scope, property), evaluate(cx, scope, property.value)];
-    fields.set(
+    const { kind } = property;
+    held.set(
       name,
-      property.kind === "init" ? val : cx.register(withHalf(fields.get(name), property.kind, val as Closure)),
+      hold(cx, kind === "init" ? val : cx.register(withHalf(held.get(name)?.value, kind, val as Closure))),
     );
   }
-  return newStruct(cx, false, fields);
+  return newStruct(cx, false, released());
 }
 
 function typeName(val: Val): string {

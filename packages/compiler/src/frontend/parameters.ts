@@ -72,7 +72,11 @@ function declared(cx: Context, signature: Signature, declaration: Declaration, f
   }
   if (declaration.kind === "structs") {
     const layout = layoutOf(declaration.fields);
-    const views = Object.fromEntries(layout.types.map((type, at) => [type, flat(first + at) as Memory]));
+    const viewAt = (at: number): Memory => {
+      const memory = flat(first + at) as Memory;
+      return { ...memory, array: { ...(memory.array as GlobalArray), viewOf: first } };
+    };
+    const views = Object.fromEntries(layout.types.map((type, at) => [type, viewAt(at)]));
     const axes = [axisOf(cx, signature, first + layout.types.length, constant("i64", 1))];
     const [key, view] = [`structs ${first}`, { offset: constant("i64", 0), axes }];
     return cx.register({ ...views[layout.types[0]!]!, key, view, structs: { layout, views } });

@@ -22,6 +22,7 @@ import { someOption } from "./numbers.ts";
 import { fieldsOf, getField, newStruct, newTuple } from "./objects.ts";
 import { getIfInside } from "./optional-elements.ts";
 import { getProperty, setProperty } from "./properties.ts";
+import { hold, release } from "./references.ts";
 import type { Scope } from "./scope.ts";
 import { describe, known, UNDEFINED, type Val } from "./values.ts";
 
@@ -106,10 +107,11 @@ export function placeOf(cx: Context, scope: Scope, node: AnyNode): Place {
   if (node.type !== "MemberExpression")
     return cx.fail("A kernel can assign only to a variable, a field or an element.");
   if (node.object.type === "Super") return superPlace(cx, scope, node);
-  const [object, key, label] = [evaluate(cx, scope, node.object), keyOf(cx, scope, node), labelOf(scope, node.object)];
+  const object = hold(cx, evaluate(cx, scope, node.object));
+  const [key, label] = [keyOf(cx, scope, node), labelOf(scope, node.object)];
   return {
-    get: () => cx.at(node, scope.unit, () => getMember(cx, object, label, key)),
-    set: (val) => cx.at(node, scope.unit, () => setMember(cx, object, label, key, val)),
+    get: () => cx.at(node, scope.unit, () => getMember(cx, object.value, label, key)),
+    set: (val) => cx.at(node, scope.unit, () => setMember(cx, release(object), label, key, val)),
   };
 }
 

@@ -8,6 +8,7 @@ import { classNameOf, isPlainArray, typeOfArray } from "./memory.ts";
 import { someOption } from "./numbers.ts";
 import { isHidden, missingField, setField } from "./objects.ts";
 import { textOf } from "./patterns.ts";
+import { dereference } from "./references.ts";
 import { ABSENT, bool, describe, isCallable, isObject, known, type Struct, UNDEFINED, type Val } from "./values.ts";
 
 /** What holds the properties of an object, a function or a class. */
@@ -61,7 +62,7 @@ export function setProperty(cx: Context, holder: Struct | undefined, name: strin
 export function hasProperty(cx: Context, keys: Val, object: Val): Val {
   return dispatch(cx, object, (option) =>
     dispatch(cx, keys, (key) => {
-      const holder = propertiesOf(option);
+      const holder = propertiesOf(dereference(cx, option));
       if (!holder || holder.tuple || key.kind !== "known") {
         cx.fail(
           "In a kernel, `in` takes a constant name and an object. For an array, compare the index with `length`.",

@@ -11,7 +11,7 @@ import { dispatch, pick } from "./flow.ts";
 import { getMember } from "./members.ts";
 import { load, store } from "./memory.ts";
 import { newStruct } from "./objects.ts";
-import { describe, known, type Memory, type Reference, type Struct, UNDEFINED, type Val } from "./values.ts";
+import { describe, known, type Memory, type Reference, type Slot, type Struct, UNDEFINED, type Val } from "./values.ts";
 
 const ONE = constant("i64", 1);
 
@@ -112,12 +112,29 @@ function detachReferences(cx: Context, target: Reference): void {
     if (isHit.kind === "constant") return isHit.value ? old : val;
     return pick(cx, [val, old], () => isHit);
   };
+  // Names of one reference go on naming one object.
+  const copies = new Map<Val, Val>();
   cx.spendSteps(cx.slots.size);
   for (const slot of [...cx.slots.values()]) {
     const { value, closed } = slot;
-    if (!closed && (value.kind === "union" ? value.options : [value]).some(mayBeHit))
-      cx.write(slot, dispatch(cx, value, detached));
+    if (closed || !(value.kind === "union" ? value.options : [value]).some(mayBeHit)) continue;
+    if (!copies.has(value)) copies.set(value, dispatch(cx, value, detached));
+    cx.write(slot, copies.get(value)!);
   }
+}
+
+/** A value that waits while more of its expression is evaluated. */
+export type Held = Pick<Slot, "value" | "closed">;
+
+/** A reference waits in a slot, where a store to its element finds it. */
+export function hold(cx: Context, value: Val): Held {
+  const isReference = (value.kind === "union" ? value.options : [value]).some(({ kind }) => kind === "reference");
+  return isReference ? cx.slot(cx.key("held"), value) : { value, closed: false };
+}
+
+export function release(held: Held): Val {
+  held.closed = true;
+  return held.value;
 }
 
 /** Each number of a struct that is to be stored, and its place. All are read first, since they may lie in the array. */

@@ -58,6 +58,11 @@ export interface GlobalArray extends ArrayBase {
   readonly group: number;
   /** Nothing writes to any array of its group. */
   readonly readOnly: boolean;
+  /**
+   * For the fields of one type in an array of structs: the first parameter that has just the same bytes.
+   * @internal
+   */
+  readonly viewOf?: number;
   /** While threads run four items each, no two of them store into the same run of four elements. */
   readonly ownsRuns?: true;
 }

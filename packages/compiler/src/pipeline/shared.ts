@@ -5,6 +5,7 @@
  *     forFamily ─▶ forDecisions ─┬─▶ toGrid ─▶ toMachine ─▶ a GPU emitter
  *                                └─▶ toLanes ─▶ a CPU emitter
  */
+
 import type { Family } from "../coverage.ts";
 import type { KernelModule } from "../kernel-module.ts";
 import { accumulateInLoops } from "../passes/accumulation.ts";
@@ -16,6 +17,7 @@ import { raiseCountedLoops } from "../passes/counted-loops.ts";
 import { expandRandom } from "../passes/expand-random.ts";
 import { markLoops } from "../passes/mark-loops.ts";
 import { markSums } from "../passes/mark-sums.ts";
+import { mergeViews } from "../passes/merge-views.ts";
 import { promoteScalars } from "../passes/scalar-promotion.ts";
 import { simplify } from "../passes/simplify.ts";
 import type { Decisions } from "../ranges/decisions.ts";
@@ -43,6 +45,7 @@ export function forFamily(
 export function forDecisions(wide: KernelModule, decisions: Decisions): KernelModule {
   const narrowed = narrow(wide, decisions);
   let ir = after("narrow", narrowed.ir);
+  ir = after("merge-views", mergeViews(ir));
   ir = after("simplify", simplify(ir));
   ir = after("expand-random", expandRandom(ir));
   ir = after("promote-scalars", promoteScalars(ir));
