@@ -10,49 +10,43 @@ if (input === undefined || !Number.isInteger(radius) || radius < 1) {
   process.exit(2);
 }
 
-function clamp(index: number, length: number): number {
-  return Math.min(Math.max(index, 0), length - 1);
+/** The pixel at a place, or at the edge that is nearest to it. */
+function pixelAt(image: readonly (readonly Uint8ClampedArray[])[], y: number, x: number): Uint8ClampedArray {
+  const row = image[Math.min(Math.max(y, 0), image.length - 1)]!;
+  return row[Math.min(Math.max(x, 0), row.length - 1)]!;
 }
 
 // Blurs along one axis. Colours count by their opacity, so that those of transparent pixels do not bleed.
 const blur = kernel(
-  { width: "i32", height: "i32", vertical: "bool", weights: "f32[]", from: "u8c[]", to: "u8c[]" },
-  ({ width, height, vertical, weights, from, to }, { i, j }) => {
+  { vertical: "bool", weights: "f32[]", from: "u8c[][][]", to: "u8c[][][]" },
+  ({ vertical, weights, from, to }, { i, j }) => {
     let [red, green, blue, alpha] = [0, 0, 0, 0];
     for (let tap = 0; tap < weights.length; tap++) {
       const offset = tap - (weights.length >> 1);
-      const source = 4 * (vertical ? clamp(i + offset, height) * width + j : i * width + clamp(j + offset, width));
-      const weight = weights[tap]! * from[source + 3]!;
-      red += weight * from[source]!;
-      green += weight * from[source + 1]!;
-      blue += weight * from[source + 2]!;
-      alpha += weight;
+      const [r, g, b, opacity] = pixelAt(from, vertical ? i + offset : i, vertical ? j : j + offset);
+      const weight = weights[tap]! * opacity!;
+      [red, green, blue, alpha] = [red + weight * r!, green + weight * g!, blue + weight * b!, alpha + weight];
     }
-    const pixel = 4 * (i * width + j);
     const scale = alpha > 0 ? 1 / alpha : 0;
-    to[pixel] = red * scale;
-    to[pixel + 1] = green * scale;
-    to[pixel + 2] = blue * scale;
-    to[pixel + 3] = alpha;
+    to[i]![j]!.set([red * scale, green * scale, blue * scale, alpha]);
   },
-  { uses: () => [clamp] },
+  { uses: () => [pixelAt] },
 );
 
 const sobel = kernel(
-  { width: "i32", height: "i32", from: "u8c[]", to: "u8c[]" },
-  ({ width, height, from, to }, { i, j }) => {
+  { from: "u8c[][][]", to: "u8c[][][]" },
+  ({ from, to }, { i, j }) => {
     /** The brightness of a neighbour, as seen over black. */
     const at = (down: number, right: number): number => {
-      const pixel = 4 * (clamp(i + down, height) * width + clamp(j + right, width));
-      return ((0.299 * from[pixel]! + 0.587 * from[pixel + 1]! + 0.114 * from[pixel + 2]!) * from[pixel + 3]!) / 255;
+      const [red, green, blue, alpha] = pixelAt(from, i + down, j + right);
+      return ((0.299 * red! + 0.587 * green! + 0.114 * blue!) * alpha!) / 255;
     };
     const across = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - (at(-1, -1) + 2 * at(0, -1) + at(1, -1));
     const along = at(1, -1) + 2 * at(1, 0) + at(1, 1) - (at(-1, -1) + 2 * at(-1, 0) + at(-1, 1));
-    const pixel = 4 * (i * width + j);
-    for (let channel = 0; channel < 3; channel++) to[pixel + channel] = Math.hypot(across, along);
-    to[pixel + 3] = 255;
+    const edge = Math.hypot(across, along);
+    to[i]![j]!.set([edge, edge, edge, 255]);
   },
-  { uses: () => [clamp] },
+  { uses: () => [pixelAt] },
 );
 
 /** Whatever the file's colour type and depth, pngjs gives 8-bit RGBA. */
@@ -82,11 +76,13 @@ const bell = Float32Array.from({ length: 2 * radius + 1 }, (_, tap) => Math.exp(
 const total = bell.reduce((sum, weight) => sum + weight);
 const weights = bell.map((weight) => weight / total);
 
+const image = (data: Uint8ClampedArray) => ({ data, shape: [height, width, 4] });
+
 const device = (await createRuntime()).device();
 await device.data({ to: [original, weights], alloc: [halfway], from: [blurred, edges] }, async () => {
-  device.run(blur, [height, width], { width, height, vertical: false, weights, from: original, to: halfway });
-  device.run(blur, [height, width], { width, height, vertical: true, weights, from: halfway, to: blurred });
-  await device.run(sobel, [height, width], { width, height, from: blurred, to: edges });
+  device.run(blur, [height, width], { vertical: false, weights, from: image(original), to: image(halfway) });
+  device.run(blur, [height, width], { vertical: true, weights, from: image(halfway), to: image(blurred) });
+  await device.run(sobel, [height, width], { from: image(blurred), to: image(edges) });
 });
 
 write(blurredPath, blurred);

@@ -11,10 +11,9 @@ if (![size, steps].every((n) => Number.isInteger(n) && n > 0)) {
 const output = process.argv[4] ?? "heat.png";
 
 // One work item for each inner cell.
-const diffuse = kernel({ size: "i32", before: "f32[]", after: "f32[]" }, ({ size, before, after }, { i, j }) => {
-  const cell = (i + 1) * size + j + 1;
-  const around = before[cell - 1]! + before[cell + 1]! + before[cell - size]! + before[cell + size]!;
-  after[cell] = 0.2 * (before[cell]! + around);
+const diffuse = kernel({ before: "f32[][]", after: "f32[][]" }, ({ before, after }, { i, j }) => {
+  const [above, row, below] = [before[i]!, before[i + 1]!, before[i + 2]!];
+  after[i + 1]![j + 1] = 0.2 * (row[j + 1]! + (row[j]! + row[j + 2]! + above[j + 1]! + below[j + 1]!));
 });
 
 // From black through red and yellow to white. A Uint8ClampedArray does the clamping.
@@ -27,25 +26,24 @@ const paint = kernel({ plate: "f32[]", hottest: "f32", rgba: "u8c[]" }, ({ plate
 const maximum = kernel({ values: "f32[]" }, ({ values }, { i }) => values[i]!, { reduce: "max" });
 
 // At the start, a ring with five lobes is hot.
-let before = Float32Array.from({ length: size * size }, (_, cell) => {
+const start = Float32Array.from({ length: size * size }, (_, cell) => {
   const x = ((cell % size) + 0.5) / size - 0.5;
   const y = (Math.floor(cell / size) + 0.5) / size - 0.5;
   return Math.abs(Math.hypot(x, y) - 0.27 - 0.08 * Math.cos(5 * Math.atan2(y, x))) < 0.05 ? 100 : 0;
 });
-let after = new Float32Array(size * size);
 const rgba = new Uint8ClampedArray(4 * size * size);
 const inner = Math.max(size - 2, 0);
 
 const device = (await createRuntime()).device();
-await device.data({ to: [before, after] }, async () => {
-  for (let step = 0; step < steps; step++) {
-    device.run(diffuse, [inner, inner], { size, before, after }); // Not awaited: launches run in order.
-    [before, after] = [after, before];
-  }
-  const hottest = await device.run(maximum, before.length, { values: before });
-  await device.run(paint, before.length, { plate: before, hottest, rgba });
-  console.log(`After ${steps} steps on ${device.id}, the hottest cell is at ${hottest.toFixed(4)} degrees.`);
-});
+let before = { data: device.from(start), shape: [size, size] };
+let after = { ...before, data: device.alloc("f32", size * size) };
+for (let step = 0; step < steps; step++) {
+  device.run(diffuse, [inner, inner], { before, after }); // Not awaited: launches run in order.
+  [before, after] = [after, before];
+}
+const hottest = await device.run(maximum, size * size, { values: before.data });
+await device.run(paint, size * size, { plate: before.data, hottest, rgba });
+console.log(`After ${steps} steps on ${device.id}, the hottest cell is at ${hottest.toFixed(4)} degrees.`);
 
 const picture = new PNG({ width: size, height: size });
 picture.data.set(rgba);

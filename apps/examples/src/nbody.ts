@@ -1,8 +1,8 @@
 // A ball of stars collapsing under its own gravity, by the leapfrog method. Every star pulls on every other.
-import { createRuntime, helper, kernel } from "offload-ts";
+import { createRuntime, helper, kernel, type StructValue, struct } from "offload-ts";
 
-const [stars = 4096, steps = 100] = process.argv.slice(2).map(Number);
-if (![stars, steps].every((n) => Number.isInteger(n) && n > 0)) {
+const [count = 4096, steps = 100] = process.argv.slice(2).map(Number);
+if (![count, steps].every((n) => Number.isInteger(n) && n > 0)) {
   console.error("Usage: node nbody.js [stars] [steps], with positive whole numbers");
   process.exit(2);
 }
@@ -10,81 +10,72 @@ if (![stars, steps].every((n) => Number.isInteger(n) && n > 0)) {
 const TIME_STEP = 0.005;
 const SOFTENING = 0.01; // Keeps close encounters finite.
 
-/** From star `i` to another. Arrays hold x, y and z for each star in turn. */
+const Vector = struct({ x: "f32", y: "f32", z: "f32" });
+const Star = struct({ at: Vector, mass: "f32" });
+const params = { stars: Star.array, velocities: Vector.array };
+type Vector = StructValue<typeof Vector>;
+
 const separation = helper(
-  (position: Float32Array, i: number, other: number) => {
-    const x = position[3 * other]! - position[3 * i]!;
-    const y = position[3 * other + 1]! - position[3 * i + 1]!;
-    const z = position[3 * other + 2]! - position[3 * i + 2]!;
+  (from: Vector, to: Vector) => {
+    const [x, y, z] = [to.x - from.x, to.y - from.y, to.z - from.z];
     return { x, y, z, nearness: 1 / Math.sqrt(x * x + y * y + z * z + SOFTENING) };
   },
   () => [SOFTENING],
 );
 
+function addScaled(sum: Vector, factor: number, vector: Vector): void {
+  for (const axis of ["x", "y", "z"] as const) sum[axis] += factor * vector[axis];
+}
+
 const kick = kernel(
-  { mass: "f32[]", position: "f32[]", velocity: "f32[]" },
-  ({ mass, position, velocity }, { i }) => {
-    let [ax, ay, az] = [0, 0, 0];
-    for (let other = 0; other < mass.length; other++) {
-      const { x, y, z, nearness } = separation(position, i, other);
-      const pull = mass[other]! * nearness ** 3;
-      ax += pull * x;
-      ay += pull * y;
-      az += pull * z;
+  params,
+  ({ stars, velocities }, { i }) => {
+    const pull = { x: 0, y: 0, z: 0 };
+    for (const { at, mass } of stars) {
+      const way = separation(stars[i]!.at, at);
+      addScaled(pull, mass * way.nearness ** 3, way);
     }
-    velocity[3 * i]! += ax * TIME_STEP;
-    velocity[3 * i + 1]! += ay * TIME_STEP;
-    velocity[3 * i + 2]! += az * TIME_STEP;
+    addScaled(velocities[i]!, TIME_STEP, pull);
   },
-  { uses: () => [separation, TIME_STEP] },
+  { uses: () => [separation, addScaled, TIME_STEP] },
 );
 
-const drift = kernel({ time: "f32", position: "f32[]", velocity: "f32[]" }, ({ time, position, velocity }, { i }) => {
-  position[i]! += time * velocity[i]!;
+const drift = kernel(params, ({ stars, velocities }, { i }) => addScaled(stars[i]!.at, TIME_STEP / 2, velocities[i]!), {
+  uses: () => [addScaled, TIME_STEP],
 });
 
 // A reduction over a record gives both sums from one launch.
 const energy = kernel(
-  { mass: "f32[]", position: "f32[]", velocity: "f32[]" },
-  ({ mass, position, velocity }, { i }) => {
+  params,
+  ({ stars, velocities }, { i }) => {
+    const [{ at, mass }, { x, y, z }] = [stars[i]!, velocities[i]!];
     let depth = 0;
-    for (let other = 0; other < i; other++) depth += mass[other]! * separation(position, i, other).nearness;
-    const speedSquared = velocity[3 * i]! ** 2 + velocity[3 * i + 1]! ** 2 + velocity[3 * i + 2]! ** 2;
-    return { kinetic: 0.5 * mass[i]! * speedSquared, potential: -mass[i]! * depth };
+    for (let other = 0; other < i; other++) depth += stars[other]!.mass * separation(at, stars[other]!.at).nearness;
+    return { kinetic: 0.5 * mass * (x * x + y * y + z * z), potential: -mass * depth };
   },
   { reduce: { kinetic: "+", potential: "+" }, uses: () => [separation] },
 );
 
 // The stars start at rest, spread evenly through the unit ball.
-const mass = new Float32Array(stars).fill(1 / stars);
-const position = new Float32Array(3 * stars);
-const velocity = new Float32Array(3 * stars);
-for (let star = 0; star < stars; star++) {
-  const radius = Math.cbrt((star + 0.5) / stars);
+const ball = Star.alloc(count);
+for (let star = 0; star < count; star++) {
+  const radius = Math.cbrt((star + 0.5) / count);
   const polar = Math.acos(2 * ((star * 0.7548776662) % 1) - 1);
-  const azimuth = 2 * Math.PI * star * 0.569840291;
-  const direction = [Math.sin(polar) * Math.cos(azimuth), Math.sin(polar) * Math.sin(azimuth), Math.cos(polar)];
-  position.set(
-    direction.map((part) => radius * part),
-    3 * star,
-  );
+  const [ring, azimuth] = [radius * Math.sin(polar), 2 * Math.PI * star * 0.569840291];
+  const at = { x: ring * Math.cos(azimuth), y: ring * Math.sin(azimuth), z: radius * Math.cos(polar) };
+  ball.set(star, { at, mass: 1 / count });
 }
 
 const device = (await createRuntime()).device();
+const args = { stars: device.from(ball), velocities: device.alloc(Vector, count) };
 
 async function report(when: string): Promise<void> {
-  const { kinetic, potential } = await device.run(energy, stars, { mass, position, velocity });
+  const { kinetic, potential } = await device.run(energy, count, args);
   const total = kinetic + potential;
   console.log(`${when}: kinetic ${kinetic.toFixed(6)}, potential ${potential.toFixed(6)}, total ${total.toFixed(6)}`);
 }
 
-console.log(`The energy of ${stars} stars, over ${steps} steps on ${device.id}`);
-await device.data({ to: [mass], tofrom: [position, velocity] }, async () => {
-  await report("Before");
-  for (let step = 0; step < steps; step++) {
-    device.run(drift, position.length, { time: TIME_STEP / 2, position, velocity });
-    device.run(kick, stars, { mass, position, velocity });
-    device.run(drift, position.length, { time: TIME_STEP / 2, position, velocity });
-  }
-  await report("After");
-});
+console.log(`The energy of ${count} stars, over ${steps} steps on ${device.id}`);
+await report("Before");
+for (let step = 0; step < steps; step++) for (const move of [drift, kick, drift]) device.run(move, count, args);
+await report("After");

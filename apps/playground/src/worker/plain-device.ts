@@ -1,6 +1,9 @@
 /** The other side of the comparison: a stand-in for a device that calls each kernel's body in ordinary loops. */
+
 import type { LoopRange, NumberArray } from "@offload-ts/core/internal";
 import { ARRAY_CLASSES, type ElementType, type TypedArray } from "@offload-ts/core/plugin";
+import type { StructType } from "offload-ts";
+import { withPlainData } from "./plain-data.ts";
 import type { Recorded } from "./recorder.ts";
 
 type Combine = (left: number, right: number) => number;
@@ -106,8 +109,9 @@ function loop({ body, options: { reduce } }: Recorded, range: LoopRange, args: o
   return total?.result();
 }
 
-function alloc(type: ElementType, length: number): TypedArray {
+function alloc(type: ElementType | StructType, length: number): object {
   const free = (): void => {};
+  if (typeof type !== "string") return Object.setPrototypeOf({ free, [Symbol.dispose]: free }, type.alloc(length));
   return Object.assign(new ARRAY_CLASSES[type](length), { type, free, [Symbol.dispose]: free });
 }
 
@@ -115,7 +119,10 @@ function alloc(type: ElementType, length: number): TypedArray {
 export function plainDevice(kernels: ReadonlyMap<object, Recorded>): object {
   const nothing = async (): Promise<void> => {};
   const device = {
-    run: async (kernel: object, range: LoopRange, args: object) => loop(kernels.get(kernel)!, range, args),
+    async run(kernel: object, range: LoopRange, args: object) {
+      const recorded = kernels.get(kernel)!;
+      return withPlainData(recorded.params, args, (plain) => loop(recorded, range, plain));
+    },
     data: async (_clauses: object, region: () => unknown) => region(),
     copy: async (destination: TypedArray, source: TypedArray) => destination.set(source as never),
     fill: async (array: TypedArray, value: number | bigint) => void array.fill(value as never),
