@@ -119,6 +119,7 @@ const PAGES = {
     needs: "mpirun.mpich",
     launcher: "mpirun.mpich",
   },
+  "docs/shapes-and-structs.md": { prints: "c.data[3], pixels[255], bodies.get(0).at.y", is: "77 255 2" },
   "docs/simulators.md": {
     prints: "device.manifest.architecture, device.memory.mode",
     is: "sm_80 discrete",
