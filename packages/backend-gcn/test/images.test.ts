@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { kernelFromImages } from "@offload-ts/core";
+import { kernelFromImages, struct } from "@offload-ts/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
@@ -68,6 +68,20 @@ describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang",
     for (const type of ["f16[]", "u16[]"]) await launch(type);
     expect(y[0]).toBe(0x3c00n << 40n);
     await expect(launch("bf16[]")).rejects.toMatchObject({ code: "IMAGE", message: /a pointer to f16/ });
+  });
+
+  test("structs are passed in arrays and by value", async () => {
+    const { device } = await machine([{ devices: [{ target: "gfx906" }] }]);
+    const source = `typedef struct { uchar a; double b; short c; } Mixed;
+      kernel void k(global Mixed *all, Mixed by) { all[1].a = by.a; all[1].b += by.b; all[1].c = by.c; }`;
+    const Mixed = struct({ a: "u8", b: "f64", c: "i16" });
+    const images = [compile("k.cl", source, "gfx906", ["-O2"])];
+    const [all, by] = [Mixed.alloc(2), { a: 200, b: 0.1, c: -300 }];
+    await device.run(kernelFromImages({ entry: "k", params: { all: Mixed.array, by: Mixed }, images }), ONE, {
+      all,
+      by,
+    });
+    expect(all.get(1)).toEqual(by);
   });
 
   test("parameters that only have the right size are refused", async () => {

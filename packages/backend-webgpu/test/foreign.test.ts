@@ -1,4 +1,4 @@
-import { kernelFromImages } from "@offload-ts/core";
+import { kernelFromImages, struct } from "@offload-ts/core";
 import { describe, expect, test } from "vitest";
 import { reflect } from "../src/images/reflect.ts";
 import { useVulkan } from "./support/driver.ts";
@@ -57,6 +57,23 @@ describe.runIf(useVulkan())("WGSL that was written elsewhere", () => {
       for (const a of [1, 10, 100]) t.device.run(saxpy, EIGHTS, { a, x, y });
     });
     expect(y).toEqual(x.map((value) => 111 * value));
+  });
+
+  test("takes structs, unless WGSL lays them out otherwise", async () => {
+    const Body = struct({ id: "u32", x: "f32", y: "f32" });
+    const [all, by] = [Body.alloc(2), { id: 7, x: 0.5, y: -2 }];
+    const launch = (fields: string) => {
+      const data = `struct Body { ${fields} }
+        @group(0) @binding(0) var<storage, read_write> all: array<Body>;
+        @group(0) @binding(1) var<uniform> by: Body;
+        @compute @workgroup_size(1) fn put() { all[1] = by; }`;
+      const params = { all: Body.array, by: Body };
+      const put = kernelFromImages({ entry: "put", params, images: [{ format: "wgsl", data }] });
+      return t.device.run(put, { teams: [1], threads: [1] }, { all, by });
+    };
+    await launch("id: u32, x: f32, y: f32");
+    expect(all.get(1)).toEqual(by);
+    await expect(launch("id: u32, at: vec2f")).rejects.toMatchObject(failure("IMAGE", "of 12 bytes"));
   });
 
   test("sees exactly its subarrays, of one buffer too, and refuses overlap", async () => {

@@ -4,9 +4,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { createRuntime } from "offload-ts";
+import { createRuntime, type Device } from "offload-ts";
 import "../../../test-support/verify-passes.ts";
 import { deviceSubject, plainJavaScript, type Subject } from "../src/random/compare.ts";
+import { describeData } from "../src/random/data/program.ts";
+import { generateData, tryData } from "../src/random/data/seed.ts";
 import { generate } from "../src/random/generate.ts";
 import { generateNest } from "../src/random/nests/generate.ts";
 import { tryNest } from "../src/random/nests/seed.ts";
@@ -30,6 +32,7 @@ const USAGE = `Compares random kernels on plain JavaScript and on devices.
   --failures N    stop after this many failing programs  (default: 5)
   --nests         loop nests under random schedules, with "grid" as a device too; --scale multiplies each size
   --sized         kernels on BigInts and 16-bit reals
+  --data          kernels on shaped arrays and structs; --scale multiplies each size
   --print         print the programs, and run nothing`;
 
 const HANG_SECONDS = 60;
@@ -49,6 +52,7 @@ const { values } = parseArgs({
     failures: text("5"),
     nests: { type: "boolean" },
     sized: { type: "boolean" },
+    data: { type: "boolean" },
     print: { type: "boolean" },
     help: { type: "boolean" },
   },
@@ -62,24 +66,28 @@ function option(name: "seed" | "count" | "scale" | "jobs" | "seconds" | "shrink"
 
 function listingOf(seed: number): string {
   if (values.sized) return describeProgram(generateSized(seed));
+  if (values.data) return describeData(generateData(seed, option("scale")));
   return describeProgram((values.nests ? generateNest : generate)(seed, option("scale")).program);
 }
 
-async function subjectFor(entry: string): Promise<{ subject: Subject; every: number }> {
+async function subjectFor(entry: string): Promise<{ device: Device; subject: Subject; every: number }> {
   const [selector, every = "1"] = entry.split("/");
   if (!/^[1-9]\d*$/.test(every)) throw new Error(`--device takes a whole number after the slash, not "${every}".`);
   const runtime = await createRuntime({
     plugins: [values.nests ? await scheduledPluginFor(selector) : pluginFor(selector)],
   });
-  return { subject: deviceSubject(runtime, runtime.device(selector)), every: Number(every) };
+  const device = runtime.device(selector);
+  return { device, subject: deviceSubject(runtime, device), every: Number(every) };
 }
 
 /** A child says that it is ready with an empty list, and then answers each seed. */
 async function serveSeeds(): Promise<void> {
   const devices = await Promise.all(values.device.split(",").map(subjectFor));
   process.on("message", async (seed: number) => {
-    const subjects = devices.filter(({ every }) => seed % every === 0).map(({ subject }) => subject);
-    if (values.nests) process.send!(await tryNest(seed, subjects, option("scale")));
+    const chosen = devices.filter(({ every }) => seed % every === 0);
+    const [subjects, plain] = [chosen.map(({ subject }) => subject), chosen.map(({ device }) => device)];
+    if (values.data) process.send!(await tryData(seed, plain, option("scale")));
+    else if (values.nests) process.send!(await tryNest(seed, subjects, option("scale")));
     else if (values.sized) process.send!(await trySized(seed, subjects));
     else process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
   });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { kernelFromImages } from "@offload-ts/core";
+import { kernelFromImages, struct } from "@offload-ts/core";
 import { compiled, structorPtx, tools } from "./sources.ts";
 
 const ONE = { teams: [1], threads: [1] };
@@ -37,6 +37,31 @@ function fromNvcc(format) {
         assert.deepEqual(x, expected);
         const tooMany = device.run(reverse, { teams: [1], threads: [256] }, { x, n: 0 });
         await assert.rejects(tooMany, { code: "ARGUMENT", message: /256 threads.*128/ });
+      },
+    },
+    {
+      name: `${format} from nvcc takes structs, in arrays and by value`,
+      needs,
+      async run({ device }) {
+        const Mixed = struct({ a: "u8", b: "f64", c: "i16" });
+        const Outer = struct({ tag: "i8", inner: Mixed, last: "u16" });
+        const params = { small: struct({ r: "u8", g: "u8", b: "u8" }), all: Outer.array, by: Outer, sizes: "i32[]" };
+        const launch = (change, args) => {
+          const structs = kernelFromImages({
+            entry: "structs",
+            params: { ...params, ...change },
+            images: [image(device)],
+          });
+          return device.run(structs, { teams: [1], threads: [2] }, args);
+        };
+        const by = { tag: -5, inner: { a: 200, b: 0.1, c: -300 }, last: 60000 };
+        const args = { small: { r: 1, g: 2, b: 3 }, all: Outer.alloc(2), by, sizes: new Int32Array(2) };
+        args.all.set(1, { tag: 1, inner: { a: 2, b: 3, c: 4 }, last: 5 });
+        await launch({}, args);
+        assert.deepEqual(args.all.get(1), { tag: -1, inner: { a: 202, b: 3.1, c: -296 }, last: 60005 });
+        assert.deepEqual([...args.sizes], [Mixed.alloc(1).buffer.byteLength, Outer.alloc(1).buffer.byteLength]);
+        const smaller = launch({ by: Mixed }, { ...args, by: by.inner });
+        await assert.rejects(smaller, { code: "IMAGE", message: /"by" as a struct of 24 bytes/ });
       },
     },
     {

@@ -22,6 +22,21 @@ extern "C" __global__ void __launch_bounds__(128) reverse(int *x, int n) {
 
 extern "C" __global__ void which(int *out) { *out = WHICH; }
 
+struct Mixed { unsigned char a; double b; short c; };
+struct Outer { char tag; Mixed inner; unsigned short last; };
+struct Bytes { unsigned char r, g, b; };
+
+extern "C" __global__ void structs(Bytes small, Outer *all, Outer by, int *sizes) {
+  Outer &own = all[threadIdx.x];
+  own.tag += by.tag + small.b;
+  own.inner.a += by.inner.a;
+  own.inner.b += by.inner.b;
+  own.inner.c += by.inner.c;
+  own.last += by.last;
+  sizes[0] = sizeof(Mixed);
+  sizes[1] = sizeof(Outer);
+}
+
 __global__ void mangled() {}
 `;
 

@@ -61,7 +61,7 @@ export const shapes = topic(
             const mine = out[i];
             mine[0] = dot(best, weights[i & 1]);
             mine[1] = dot(i % 3 ? plane[2] : weights[1], weights[0]);
-            mine[2] = red - green + plane.length;
+            mine[2] = red - green + plane.reduce((sum, row) => sum + row.indexOf(row[1]), plane.length);
             for (let k = 0; k < plane[1][0] % 4; k++) mine[3] += plane[k].subarray(1)[1];
           },
           { uses: () => [dot] },

@@ -79,6 +79,13 @@ export const structs = topic(
             [bodies[first + k], bodies[first + k + 1]] = [bodies[first + k + 1], bodies[first + k]];
           }
           last.mass += 100;
+          const renew = (): number => {
+            bodies[first + 1] = { ...last, id: 0 };
+            return 1;
+          };
+          const [before, one] = [bodies[first + 1], renew()];
+          bodies[first + 1].id = renew();
+          bodies[first + 2].id = before.id + one;
           bodies[first].age = last.mass;
         }),
         50,
@@ -134,6 +141,14 @@ export const structs = topic(
         [bytes.byteLength, bytes.getUint8(24), bytes.getFloat64(32, true), bytes.getInt16(40, true)],
         [48, 7, 2 / 3, -2],
       );
+    }),
+
+    testIf([f64], "a real and an integer of 64 bits keep their own bits", (t) => {
+      const Pair = struct({ real: "f64", long: "i64" });
+      const step = kernel({ all: Pair.array }, ({ all }, { i }) => {
+        all[i] = { real: all[i].real / 3, long: all[i].long - 1n };
+      });
+      return t.agrees(step, 21, { all: filled(Pair, 21, (at) => ({ real: at, long: BigInt(at) })) });
     }),
 
     test("structs stay on the device, in its own arrays or mapped", async ({ device }) => {
