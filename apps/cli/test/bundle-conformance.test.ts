@@ -9,7 +9,7 @@ import { throughBundles } from "./support/through-bundle.ts";
 const TOPICS = ["aliasing", "faults", "console.log", "reductions", "teams"];
 /** Cases whose programs take parameters that core supplies. */
 const SUPPLIED = ["Math.random: the numbers do not", "reductions of records: a team kernel"];
-const METHODS = ["array methods: `set` copies", "classes and recursion: outer classes"];
+const METHODS = ["array methods: `set` copies", "classes and recursion: a class in the body"];
 const SIZED = ["64-bit integers: splitmix64", "64-bit integers: console.log", "f16 and bf16: f16 elements"];
 
 for (const { selector, target, topics, runs = true } of [

@@ -57,6 +57,7 @@ test.each([
   ["const p = { r: 1 }, q = { r: 2 }, c = i ? p : q; c.more = 1; out[i] = p.more ?? 0", /Copy it first/],
   ["class P { *[Symbol.iterator]() {} } const [x = 1] = new P()", /Name its fields/],
   ["out[i] = {}.constructor === undefined", /instanceof/],
+  ["function P() {} P.prototype.n = 1; for (const name in new P()) out[i]++", /Object\.keys/],
   ["out[i] = parseInt(i / 2)", /Math\.trunc/],
 ])("the way out is named for: %s", (text, message) => {
   const error = failure(fromText(PARAMS, text), 2, { a: INPUT, out: new Float64Array(2) });

@@ -73,6 +73,8 @@ function readList(cx: Context, uses: Uses | undefined, owner: string): object {
 /** What a method sees of the constructor to which it was assigned: its name, and its outer names. */
 function lookUpThrough(cx: Context, owner: Val | undefined, name: string): (() => Val) | undefined {
   if (owner?.kind !== "closure" && owner?.kind !== "class") return undefined;
+  // The build plugin keeps the names of the source, which a minifier may have given to other things in this method.
+  if (cx.state.sources[owner.scope.unit.index]!.origin) return undefined;
   if (owner.node.id?.name === name) return () => owner;
   return owner.scope.unit.lists(name) ? () => owner.scope.unit.outer(cx, name) : undefined;
 }
@@ -186,7 +188,7 @@ function importCapture(cx: Context, capture: Capture, name: string, owner: Val |
   if (builtin) return builtin;
   if (typeof value === "function") {
     const own = name.replace(/^.*\./, "");
-    const listed = owner ? name.replace(/\.[^.]*$/, "") : own;
+    const listed = ((owner?.kind === "closure" || owner?.kind === "class") && owner.node.id?.name) || own;
     const advice = (names: string): string =>
       `List it where the function is defined:\n\n    helper(${listed}, () => [${names}])`;
     return importCallable(cx, capture, `\`${own}\``, advice, owner);

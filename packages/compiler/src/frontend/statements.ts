@@ -128,6 +128,10 @@ function conditionalLoop(
   });
 }
 
+function hasPrototype(val: Val): boolean {
+  return val.kind === "struct" && val.prototype !== undefined;
+}
+
 function forEach(
   cx: Context,
   outer: Scope,
@@ -136,6 +140,8 @@ function forEach(
   labels: readonly string[],
 ): void {
   const [given, label, { left }] = [evaluate(cx, outer, node.right), labelOf(outer, node.right), node];
+  if (node.type === "ForInStatement" && (given.kind === "union" ? given.options : [given]).some(hasPrototype))
+    cx.fail("`for…in` may also list what an instance inherits. Go through `Object.keys` of it with `for…of`.");
   const namesOf = (object: Val): Val =>
     newTuple(
       cx,
