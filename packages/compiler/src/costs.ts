@@ -278,10 +278,16 @@ export const GPU = {
     /** A power of two. A trip of at most `smallTrip` operations gets twice as many copies. */
     factor: 4,
     smallTrip: 16,
+    /** Several trips' copies of more operations than this, or of slow ones, hide their own loads, and are not copied again. */
+    longRun: 56,
     /** The most operations in all the copies of one loop, and in those of one kernel. */
     loopBudget: 320,
     kernelBudget: 1500,
   },
+  /** For an outer loop: the most trips that are jammed, and the most statements in the copies of all of a kernel's. */
+  jamming: { factor: 16, budget: 320 },
+  /** Each lane of a subgroup gets a replica of a private copy of reals, where that many fit. */
+  maxReplicas: 32,
   /** For all of a team's private copies together: half of the least team memory that any GPU has. */
   maxPrivatisedElements: 2048,
   polling: {

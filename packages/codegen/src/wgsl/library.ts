@@ -16,14 +16,16 @@ fn is_nan(x: f32) -> bool {
   return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
 }
 
+// Where neither is less, the union of their bits is a NaN if either is one, and -0 if either is that.
 fn min_real(a: f32, b: f32) -> f32 {
-  let either = bitcast<f32>(bitcast<u32>(a) | bitcast<u32>(b));
-  return select(select(min(a, b), either, a == b), special(0x7fc00000u), is_nan(a) | is_nan(b));
+  let either = bitcast<u32>(a) | bitcast<u32>(b);
+  return select(bitcast<f32>(either), min(a, b), (a < b) | (b < a));
 }
 
 fn max_real(a: f32, b: f32) -> f32 {
-  let both = bitcast<f32>(bitcast<u32>(a) & bitcast<u32>(b));
-  return select(select(max(a, b), both, a == b), special(0x7fc00000u), is_nan(a) | is_nan(b));
+  let either = bitcast<u32>(a) | bitcast<u32>(b);
+  let sign = (bitcast<u32>(a) & bitcast<u32>(b)) | 0x7fffffffu;
+  return select(bitcast<f32>(either & sign), max(a, b), (a < b) | (b < a));
 }
 
 // One step of Newton's method. It rounds correctly where fma rounds once, and would only do harm elsewhere.

@@ -53,6 +53,11 @@ export function planCoarsening(kernel: KernelIR, accessBytes: number): Coarsenin
     !uniformity.isUniform(statement.args[0]);
   const accesses = parts.together.filter(isOwnAccess);
   if (accesses.length === 0) return undefined;
+  // An item that walks a row of its own needs a line of the cache for it, and several such would evict each other.
+  const walksRow = (each: Statement): boolean =>
+    isOwnAccess(each) && each.kind === "load" && Number.isNaN(uniformity.shape(each.args[0]).stride);
+  const walksRowAgain = (each: Statement): boolean => isLoop(each) && contains(each.body, walksRow);
+  if (contains(body, (each) => isLoop(each) && contains(each.body, walksRowAgain))) return undefined;
 
   const affine = new Affine(ir);
   // The first of a thread's neighbouring items is at a multiple of their number.

@@ -16,7 +16,7 @@ export interface TeamCopy {
   readonly array: GlobalArray;
   readonly op: Accumulating;
   readonly own: LocalArray;
-  /** No index can lie past it. */
+  /** No index can lie past it, and it is not replicated. */
   readonly isWhole: boolean;
 }
 
@@ -48,53 +48,77 @@ export function planPrivateCopies(builder: Builder, { body, arithmetic }: Kernel
     const room = Math.floor((GPU.maxPrivatisedElements * 32) / ELEMENTS[element].bits / found.length);
     const needed = reach!.get(array.id)!;
     const own: LocalArray = { id: builder.id(), name, element, space: "team", length: Math.min(room, needed) };
-    return { array, op, own, isWhole: needed <= room };
+    return { array, op, own, isWhole: needed <= room && !isReal(typeOfElement(element)) };
   });
 }
 
+/** How a copy's elements are laid out: `slots` of the array's, each as `replicas` neighbours. */
+interface Replication {
+  readonly replicas: Value;
+  readonly slots: Value;
+}
+
+/**
+ * An atomic on a real is a loop of compare-and-swap, which goes round once for each thread that meets there. So a short
+ * array of reals is replicated, and neighbouring threads take different replicas.
+ */
+function replicate(b: Builder, { array, own }: TeamCopy): Replication {
+  if (!isReal(typeOfElement(own.element))) return { replicas: constant("u32", 1), slots: constant("u32", own.length) };
+  const length = b.op("max", b.input({ what: "length", param: array.param }, "u32"), 1);
+  const replicas = b.op("min", b.op("max", b.op("div", constant("u32", own.length), length), 1), GPU.maxReplicas);
+  return { replicas, slots: b.op("div", constant("u32", own.length), replicas) };
+}
+
 /** `body` is that of a team of `threads` along x, and every thread reaches its end. */
-export function privatise(builder: Builder, body: Body, copies: readonly TeamCopy[], threads: number): Body {
+export function privatise(b: Builder, body: Body, copies: readonly TeamCopy[], threads: number): Body {
   if (copies.length === 0) return body;
-
-  function forElements(visit: (copy: TeamCopy, index: Value, identity: Value) => void): void {
-    const thread = builder.input({ what: "thread", axis: 0 }, "u32");
-    for (const copy of copies) {
-      const { element, length } = copy.own;
-      const identity = constant(typeOfElement(element), identityOf(copy.op, copy.array.element));
-      builder.for([thread, length, threads], (index) => visit(copy, index, identity), {
-        maxTrips: Math.ceil(length / threads),
-      });
-    }
-  }
-
-  const redirected = rewrite(body, (statement) => {
-    if (statement.kind !== "atomic") return [statement];
-    const copy = copies.find(({ array }) => array.id === statement.array.id);
-    if (copy === undefined) return [statement];
-    const [index, value] = statement.args;
-    if (copy.isWhole) return [{ ...statement, array: copy.own }];
-    builder.at = statement.at;
-    return builder.collect(() =>
-      builder.if(
-        builder.op("lt", index, copy.own.length),
-        () => builder.atomic(copy.op, copy.own, index, value),
-        () => builder.emit(statement),
-      ),
-    );
-  });
-
-  builder.at = undefined;
-  return builder.collect(() => {
-    forElements(({ own }, index, identity) => builder.store(own, index, identity));
-    builder.barrier();
-    builder.emitAll(redirected);
-    builder.barrier();
-    // An element that changed was reached by an index that passed its check.
-    forElements(({ array, op, own }, index, identity) => {
-      const total = builder.load(own, index);
-      builder.if(builder.op("not", haveSameBits(builder, total, identity)), () =>
-        builder.atomic(op, array, index, total),
-      );
+  b.at = undefined;
+  return b.collect(() => {
+    const thread = b.input({ what: "thread", axis: 0 }, "u32");
+    const layouts = copies.map((copy) => {
+      const { replicas, slots } = replicate(b, copy);
+      const identity = constant(typeOfElement(copy.own.element), identityOf(copy.op, copy.array.element));
+      const hints = { maxTrips: Math.ceil(copy.own.length / threads) };
+      return { ...copy, replicas, slots, identity, hints, replica: b.op("rem", thread, replicas) };
     });
+    for (const { own, identity, hints } of layouts)
+      b.for([thread, own.length, threads], (index) => b.store(own, index, identity), hints);
+    b.barrier();
+
+    const redirected = rewrite(body, (statement) => {
+      const copy = statement.kind === "atomic" && layouts.find(({ array }) => array.id === statement.array.id);
+      if (!copy) return [statement];
+      const [index, value] = statement.args as readonly [Value, Value];
+      const inCopy = (): void => {
+        const place = b.op("add", b.op("mul", b.convert(index, "u32"), copy.replicas), copy.replica);
+        b.atomic(copy.op, copy.own, place, value);
+      };
+      b.at = statement.at;
+      return b.collect(() => {
+        if (copy.isWhole) inCopy();
+        else b.if(b.op("lt", index, b.convert(copy.slots, index.type)), inCopy, () => b.emit(statement));
+      });
+    });
+    b.at = undefined;
+    b.emitAll(redirected);
+    b.barrier();
+
+    for (const { array, op, own, replicas, replica, slots, identity, hints } of layouts) {
+      const flush = (slot: Value): void => {
+        // Each thread starts from its own replica, so that neighbours read different banks.
+        const at = (number: Value): Value => b.op("add", b.op("mul", slot, replicas), number);
+        const total = b.variable(identity.type);
+        b.set(total, b.load(own, at(replica)));
+        const addNext = (step: Value): void => {
+          const next = b.load(own, at(b.op("rem", b.op("add", replica, step), replicas)));
+          b.set(total, b.op(op, b.get(total), next));
+        };
+        if (replicas.kind !== "constant") b.for([1, replicas], addNext, { maxTrips: GPU.maxReplicas });
+        // An element that changed was reached by an index that passed its check.
+        const value = b.get(total);
+        b.if(b.op("not", haveSameBits(b, value, identity)), () => b.atomic(op, array, slot, value));
+      };
+      b.for([thread, slots, threads], flush, hints);
+    }
   });
 }

@@ -74,7 +74,7 @@ function emitLoop(b: Builder, group: Group, loop: SpreadLoop, active: Value): vo
       if (group.unrolls) for (let trip = 0; trip < run; trip++) emitTrip(b.op("add", first, trip));
       else b.for([first, b.op("add", first, run)], emitTrip, { maxTrips: run });
     };
-    b.for([0, b.op("shr", trips, shift)], emitRun, sums);
+    b.for([0, b.op("shr", trips, shift)], emitRun, { ...sums, unrolled: true });
   }
   const left = b.op("sub", trips, done);
   const oneMore = b.select(b.op("lt", ownLane, b.op("and", left, threads - 1)), constant(trips.type, 1), 0);

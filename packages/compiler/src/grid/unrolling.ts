@@ -6,6 +6,7 @@ import { differingIn, Uniformity } from "../analysis/uniformity.ts";
 import { GPU } from "../costs.ts";
 import { Builder } from "../ir/builder.ts";
 import { isConvergent } from "../ir/effects.ts";
+import { OPERATORS } from "../ir/operators.ts";
 import { isWord } from "../ir/scalar-types.ts";
 import type { Body, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { contains, escapesFrom, isLoop, rewrite, walk } from "../ir/walk.ts";
@@ -28,8 +29,12 @@ function isHeavy(statement: Statement): boolean {
   return (statement.op === "div" || statement.op === "rem") && statement.results[0].type === "i64";
 }
 
+function isSlow(statement: Statement): boolean {
+  return statement.kind === "math" || (statement.kind === "compute" && OPERATORS[statement.op].slow === true);
+}
+
 export function unrollLoops(ir: KernelIR, { unrollsArithmetic }: GridTarget): KernelIR {
-  const { factor, smallTrip, loopBudget, kernelBudget } = GPU.unrolling;
+  const { factor, smallTrip, longRun, loopBudget, kernelBudget } = GPU.unrolling;
   const b = new Builder(ir.nextId);
   let budget: number = kernelBudget;
   let inTeam: Uniformity | undefined;
@@ -55,7 +60,9 @@ export function unrollLoops(ir: KernelIR, { unrollsArithmetic }: GridTarget): Ke
     const copies = size <= smallTrip ? 2 * factor : factor;
     // A copy needs its induction variable, and mostly an index too.
     const perCopy = size + 4;
-    if (trips !== undefined && afford(trips * perCopy)) {
+    if (loop.unrolled && (size > longRun || contains(loop.body, isSlow))) {
+      b.emit(loop);
+    } else if (trips !== undefined && afford(trips * perCopy)) {
       unrollCompletely(b, loop);
     } else if (afford(copies * perCopy)) {
       inTeam ??= new Uniformity(

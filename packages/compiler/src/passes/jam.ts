@@ -54,11 +54,21 @@ export function combine(b: Builder, op: Reduction["op"], values: readonly Value[
 /** Emits the body for several work items at once, given the inputs of each. */
 export function emitJammed(
   b: Builder,
-  { body, reductions }: Pick<KernelIR, "body" | "reductions">,
-  { uniformity, apart, joined, speculate }: Jam,
+  ir: Pick<KernelIR, "body" | "reductions">,
+  jam: Jam,
   inputs: readonly NonNullable<Substitution["input"]>[],
 ): void {
   const items = inputs.map((input) => new Cloner(b, { input, renames: () => true }));
+  emitJammedBy(b, ir, jam, items);
+}
+
+/** The same, with a cloner for each item, which can go on to copy the code that follows. */
+export function emitJammedBy(
+  b: Builder,
+  { body, reductions }: Pick<KernelIR, "body" | "reductions">,
+  { uniformity, apart, joined, speculate }: Jam,
+  items: readonly Cloner[],
+): void {
   const first = items[0]!;
   const ofEach = (value: Value): Value[] => items.map((item) => item.value(value));
   const varies = (value: Value): boolean => !uniformity.isUniform(value);

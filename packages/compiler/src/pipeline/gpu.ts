@@ -1,5 +1,6 @@
 /** The passes for a GPU, in order. They follow those of `shared.ts`. */
 import type { Phases } from "@offload-ts/core/internal";
+import { GPU } from "../costs.ts";
 import { foldExitTests, foldOffsets, invertExitTests, reduceDivisions } from "../gpu/assembly.ts";
 import { insertCheckpoints } from "../gpu/checkpoints.ts";
 import { mergeTransientArrays, relaxBarriers, splitShuffles } from "../gpu/exchanges.ts";
@@ -24,6 +25,7 @@ import { eliminateCommonForms } from "../passes/common-subexpressions.ts";
 import { lowerCountedLoops } from "../passes/counted-loops.ts";
 import { expandHalves } from "../passes/expand-halves.ts";
 import { expandMathInPhases } from "../passes/expand-math.ts";
+import { jamTrips } from "../passes/jam-trips.ts";
 import { shareF64Units } from "../passes/resource-sharing.ts";
 import { simplifyCopies } from "../passes/simplify.ts";
 import { splitWideArrays } from "../passes/split-wide-arrays.ts";
@@ -41,6 +43,7 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   ir = after("expand-halves", expandHalves(ir, target.halfConversions));
   ir = after("expand-atomics", expandAtomics(ir));
   yield;
+  if (!isBulky(source, target)) ir = after("jam-trips", jamTrips(ir, GPU.jamming));
   if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));
   yield;
   ir = after("simplify-copies", simplifyCopies(eliminateCommonForms(ir)));

@@ -157,6 +157,27 @@ function walk(draw: Draw): Nest {
   return { range: [h], scalars: { h, m: 9, n }, lengths, shift, body: guarded(draw, code, "4", "i"), result: last };
 }
 
+/** Each item sets its row against every row of a table, and keeps the best or all of the scores. */
+function search(draw: Draw): Nest {
+  const { choices } = draw;
+  const [h, m] = [draw.size(20), draw.size(20)];
+  const n = Math.min(draw.trips(12, 99), 64);
+  const sum = accumulator(choices, "s");
+  const y = choices.pick(["b[p * n + r]", "b[r * m + p]", "b[p * n + r] * (best & 1)"]);
+  const inner = loopOver(choices, "r", choices.pick(["n", "n", "Math.min(n, p)"]), trip(draw, "a[i * n + r]", y, sum));
+  const [score] = sum.results;
+  const use = choices.pick([
+    `if (${score} < least) { least = ${score}; best = p; }`,
+    `e[i * m + p] = ${score};`,
+    `best = (best * 3 + (${score} & 7)) & 255;`,
+    `if (${score} > 5) break;\nbest = p;`,
+  ]);
+  const outer = loopOver(choices, "p", "m", `${sum.declaration}\n${inner}\n${use}`);
+  const code = `let best = 0, least = 1e9;\n${outer}\n${epilogue(draw, ["best"], "i")}`;
+  const lengths = { a: h * n, b: m * n, e: h * m };
+  return { range: [h], scalars: { h, m, n }, lengths, body: guarded(draw, code, "4", "i"), result: "best" };
+}
+
 function sparseRows(draw: Draw): Nest {
   const { choices } = draw;
   const [h, m, n] = [draw.size(30), draw.size(30), draw.size(60)];
@@ -207,6 +228,7 @@ export function anyNest(draw: Draw): Nest {
     [7, () => product(draw)],
     [2, () => convolution(draw)],
     [7, () => walk(draw)],
+    [3, () => search(draw)],
     [2, () => sparseRows(draw)],
     [2, () => transposition(draw)],
   ]);
