@@ -202,3 +202,20 @@ describe("the stale checker", () => {
     expect(findings).toEqual([]);
   });
 });
+
+it("checks the launches of a graph, and those that store their totals", async () => {
+  const { device, findings } = await checked();
+  const racy = kernel(
+    {},
+    (_, { thread, shared }) => {
+      const tile = shared("f32", 2);
+      tile[thread.x] = thread.x;
+      return tile[1 - thread.x];
+    },
+    { name: "racy", threads: [2], reduce: "+" },
+  );
+  const launch = (queue) => queue.run(racy, { teams: [1] }, {}, { into: device.alloc("f32", 1) });
+  expect((await failure(launch(device))).code).toBe("UNINITIALIZED");
+  expect((await failure(device.graph(launch).run())).code).toBe("UNINITIALIZED");
+  expect(findings.at(-1)).toMatchObject({ kernel: "racy", array: "tile" });
+});

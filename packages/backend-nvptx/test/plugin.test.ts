@@ -202,3 +202,21 @@ describe("a graph", () => {
     expect(watch.held).toBe(0);
   });
 });
+
+it("a signal stops a graph in an endless kernel, and the nodes behind it do nothing", async () => {
+  const endless = kernel({ x: "i32[]" }, ({ x }) => {
+    for (let value = x[0]; value !== 1; x[1] += 1) value = value % 2 === 0 ? value >> 1 : (3 * value + 1) | 0;
+  });
+  const { runtime, device, watch } = await open();
+  const [x, mark] = [device.from(Int32Array.of(1, 0)), device.alloc("i32", 1)];
+  const step = device.graph((queue) => {
+    queue.run(endless, 1, { x });
+    queue.fill(mark, 7);
+  });
+  step.run();
+  await Promise.all([x, mark].map((array) => device.fill(array, 0)));
+  await expect(step.run({ times: 5, signal: AbortSignal.timeout(30) })).rejects.toMatchObject({ name: "TimeoutError" });
+  expect([...(await mark.read()), watch.count("cuLaunchKernel")]).toEqual([0, 0]);
+  await runtime.close();
+  expect(watch.held).toBe(0);
+});

@@ -41,9 +41,11 @@ export class Mappings<Memory> {
 
   /** From now on, a change on the host to bytes that the two sides agree on makes the device's stale. */
   downloaded(to: Uint8Array, from: Span<Memory>): void {
-    const { region, offset } = this.placeOf(from);
-    const { states } = region;
-    if (states === undefined) return;
+    const place = this.placeOf(from);
+    const { region, offset } = place;
+    const [{ states }, origin] = [region, this.origins.get(region)];
+    // A copy to some other array leaves this one's own host array as it was.
+    if (states === undefined || (origin && !matches(origin, to, place))) return;
     const device = region.slice(offset, from.bytes);
     for (let at = 0; at < to.length; at++) {
       if (device[at] === to[at] && states[offset + at] !== UNSET) states[offset + at] = SAME_AS_HOST;

@@ -6,6 +6,7 @@ import {
   type Plugin,
   type Report,
   type Span,
+  type Total,
 } from "@offload-ts/core/plugin";
 import { errorFor, type Finding, isFatal } from "../findings.ts";
 import type { Machine } from "../machine.ts";
@@ -95,6 +96,42 @@ export function observe<H extends Handles>(
     for (const download of batch.downloads.splice(0)) download();
   }
 
+  /** The checkers need each launch's notes, and a driver is told nothing of the kernels in a graph. */
+  function declineIfChecking(): void {
+    if (machine.checkers.size > 0) throw new OffloadError("UNSUPPORTED", "the checkers follow one launch at a time");
+  }
+
+  function withNotes(
+    device: H["device"],
+    launch: Launch<H["memory"]>,
+    totals: readonly Total<H["memory"]>[],
+    stream: H["stream"],
+    submit: (watched: Launch<H["memory"]>) => Awaitable<void>,
+  ): Awaitable<void> {
+    const { entry, range, threads, sharedBytes, args, signal } = launch;
+    if (!launched.has(entry)) logForCheck({ launched: entry.name });
+    launched.add(entry);
+    const batch = batchOf(stream);
+    const isStopped = (): boolean => signal?.aborted === true || interrupted.has(device);
+    const report = (finding: Finding): void => {
+      // The threads of a launch that is stopped leave early, which explains what a checker finds.
+      if (isFatal(finding) || !isStopped()) batch.findings.push(finding);
+    };
+    const facts = { generated: entry.program !== undefined, abortable: signal !== undefined, isStopped };
+    const stored = totals.map(({ to }) => {
+      const { bytes } = to;
+      return { name: "into", address: addressOf(to), bytes, elementBytes: bytes, mapped: false, mirrorOf: undefined };
+    });
+    const arrays = [...mappings.arraysOf(launch), ...stored];
+    machine.notes = { ...namesFor(entry), ...facts, arrays, report };
+    try {
+      const watched = { entry, range, threads, sharedBytes, args, signal, report: watchFaults(launch.report, batch) };
+      return explained(() => submit(watched));
+    } finally {
+      machine.notes = undefined;
+    }
+  }
+
   return {
     ...plugin,
     // Behind a pool, the end of a mapping cannot be seen, and reused memory looks initialised.
@@ -139,24 +176,25 @@ export function observe<H extends Handles>(
       return explained(() => plugin.copyOut(device, to, from, stream));
     },
 
-    launch(device, module, launch: Launch<H["memory"]>, stream) {
-      const { entry, range, threads, sharedBytes, args, signal } = launch;
-      if (!launched.has(entry)) logForCheck({ launched: entry.name });
-      launched.add(entry);
-      const batch = batchOf(stream);
-      const isStopped = (): boolean => signal?.aborted === true || interrupted.has(device);
-      const report = (finding: Finding): void => {
-        // The threads of a launch that is stopped leave early, which explains what a checker finds.
-        if (isFatal(finding) || !isStopped()) batch.findings.push(finding);
-      };
-      const facts = { generated: entry.program !== undefined, abortable: signal !== undefined, isStopped };
-      machine.notes = { ...namesFor(entry), ...facts, arrays: mappings.arraysOf(launch), report };
-      try {
-        const watched = { entry, range, threads, sharedBytes, args, signal, report: watchFaults(launch.report, batch) };
-        return explained(() => plugin.launch(device, module, watched, stream));
-      } finally {
-        machine.notes = undefined;
-      }
+    launch: (device, module, launch, stream) =>
+      withNotes(device, launch, [], stream, (watched) => plugin.launch(device, module, watched, stream)),
+
+    launchInto(device, module, launch, totals, stream) {
+      declineIfChecking();
+      return withNotes(device, launch, totals, stream, (watched) =>
+        plugin.launchInto!(device, module, watched, totals, stream),
+      );
+    },
+
+    createGraph(device, nodes) {
+      declineIfChecking();
+      return plugin.createGraph!(device, nodes);
+    },
+
+    replay(device, graph, times, signal, stream) {
+      if (signal !== undefined)
+        throw new OffloadError("UNSUPPORTED", "only a launch's notes say that it can be aborted");
+      return explained(() => plugin.replay!(device, graph, times, signal, stream));
     },
 
     record(device, stream, timed) {

@@ -87,8 +87,8 @@ function* replayNatively(operation: Operation, instance: Instance, graph: Native
     if (mustWait) yield queue.drain();
     isSound = !isStopped(operation);
   } finally {
-    graph.reportTo(undefined);
     if (!isSound) yield* discard(operation, instance);
+    graph.reportTo(undefined);
   }
 }
 

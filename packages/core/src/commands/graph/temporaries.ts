@@ -7,7 +7,7 @@ import { unwatch, type Watch } from "../../memory/collector.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import type { HostRange } from "../../memory/host-buffer.ts";
 import type { Storage } from "../../memory/storage.ts";
-import { type Command, EFFECTS, type Tracked } from "../../scheduler/operation.ts";
+import { type Command, EFFECTS, type Effect, type Tracked } from "../../scheduler/operation.ts";
 import { RecordedTransfer } from "./calls.ts";
 
 interface Temporary {
@@ -65,12 +65,14 @@ export class Temporaries {
 
   /** The calls that undo what these commands write, but for the arrays that they begin by overwriting. */
   resets(commands: readonly Command[]): RecordedTransfer[] {
-    const uses = commands.flatMap((command) => command.uses).filter(({ owner }) => this.has(owner));
-    return [...this.#byStorage].flatMap(([storage, temporary]) => {
-      const own = uses.filter(({ owner, effect }) => owner === storage && effect !== "keep");
-      const isFirstOverwrite = own.find(({ resource }) => resource !== undefined)?.effect === "overwrite";
-      return isFirstOverwrite || !own.some(({ effect }) => EFFECTS[effect].writes) ? [] : this.#reset(temporary);
-    });
+    const firstEffects = new Map<Tracked, Effect>();
+    const written = new Set<Tracked>();
+    for (const { owner, resource, effect } of commands.flatMap(({ uses }) => uses)) {
+      if (resource === undefined || !this.has(owner)) continue;
+      if (!firstEffects.has(owner)) firstEffects.set(owner, effect);
+      if (EFFECTS[effect].writes && firstEffects.get(owner) !== "overwrite") written.add(owner);
+    }
+    return [...written].map((storage) => this.#reset(this.#byStorage.get(storage)!));
   }
 
   free(): void {
