@@ -17,7 +17,7 @@ it.each([
   ["an argmin", `${SCORE} if (s < least) { least = s; at = p; }`, true],
   ["a store of each score", `${SCORE} scores[i * m + p] = s;`, true],
   ["a search that stops early", `${SCORE} if (s > 3) break; at = p;`, false],
-  ["a sum that starts from the last trip's", `${SCORE.replace("s = 0", "s = at")} at = s > 0 ? 1 : 2;`, false],
+  ["a sum whose terms need the last trip", `${SCORE.replace("+= ", "+= at * ")} at = s > 0 ? 1 : 2;`, false],
   ["a row that the trips write", `${SCORE} rows[i * n] = s;`, false],
   ["trips that share no load", `${SCORE.replace("rows[i * n + k]", "i")} scores[i * m + p] = s;`, false],
 ])("jams the trips of %s only if it may, and changes no bit", (_, trip, isJammed) => {
