@@ -167,11 +167,12 @@ export const shapes = topic(
         },
         { threads: [8] },
       );
-      using keys = device.from(u8s(30, (at) => (at % 10 <= at / 10 ? 1 : 0)));
-      using counts = device.alloc("u32", 6);
+      const keys = device.from(u8s(30, (at) => (at % 10 <= at / 10 ? 1 : 0)));
+      const counts = device.alloc("u32", 6);
       const args = { keys: { data: keys, shape: [3, 8], stride: [10, 1] }, counts: { data: counts, shape: [3, 2] } };
       await device.run(count, { teams: [3] }, args);
       same(await counts.read(), [7, 1, 6, 2, 5, 3]);
+      for (const array of [keys, counts]) array.free();
     }),
   ],
 );

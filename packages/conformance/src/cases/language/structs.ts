@@ -84,7 +84,7 @@ export const structs = topic(
             return 1;
           };
           const [before, one] = [bodies[first + 1], renew()];
-          bodies[first + 1].id = renew();
+          bodies[first + 1].age = renew();
           bodies[first + 2].id = before.id + one;
           bodies[first].age = last.mass;
         }),
@@ -158,12 +158,13 @@ export const structs = topic(
       const idsOf = (array: StructArray<{ id: number }>) =>
         Array.from({ length: array.length }, (_, at) => array.get(at).id);
       const host = someBodies(4);
-      using resident = device.from(host);
-      using more = device.alloc(Body, 5);
+      const resident = device.from(host);
+      const more = device.alloc(Body, 5);
       device.run(grow, 2, { bodies: resident.subarray(1, 3) });
       device.fill(more, { ...host.get(0), id: 77 });
       device.copy(more.subarray(1), resident);
       same(idsOf(await more.read()), [77, 0, 11, 12, 3]);
+      for (const array of [resident, more]) array.free();
       await device.data({ tofrom: [host] }, () => device.run(grow, 3, { bodies: host }));
       same(idsOf(host), [10, 11, 12, 3]);
     }),
