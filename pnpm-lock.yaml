@@ -4,7 +4,7 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
-pnpmfileChecksum: sha256-VTUc/XCa0MJWhy400M4Qudcf3Saa45P145oLkKuUZhY=
+pnpmfileChecksum: sha256-qT0cQSINGtoP+FDQ+uSO87kVXLEvXZD5/z6sZWLNnGI=
 
 importers:
 

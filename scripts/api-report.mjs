@@ -8,7 +8,7 @@ import { published, root } from "./workspace.mjs";
 
 /** These serve only the other packages of the workspace, which are released with them. */
 const INNER =
-  /^offload-ts\/register$|^@offload-ts\/(codegen|formats|sim|unplugin\/(project|register)|compiler\/(?!backend$)|core\/(disk-cache|internal)|backend-kit\/builtins|backend-[a-z]+\/driver|.*\/tools$)/;
+  /^offload-ts\/register$|^@offload-ts\/(codegen|formats|sim|unplugin\/(project|register)|compiler\/(?!backend$)|core\/(disk-cache|listeners|internal)|backend-kit\/(builtins|native)|backend-[a-z]+\/driver|.*\/tools$)/;
 
 const entries = published.flatMap(({ folder, manifest }) =>
   Object.entries(manifest.exports ?? {}).flatMap(([subpath, target]) => {

@@ -1,12 +1,10 @@
 // Builds the JavaScript in dist of the package in the current folder. Node loads modules one by one, and a hundred files
 // take as long as starting Node, so each entry point becomes a few. Names and layout stay readable in stack traces.
-import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-
-/** Libraries of many files, of which little is used. That part is copied in, with its licence. */
-const INCLUDED = ["zod", "@msgpack/msgpack"];
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const { exports, imports, dependencies, optionalDependencies, devDependencies } = manifest;
@@ -15,6 +13,12 @@ function sourcesIn(target) {
   if (typeof target !== "string") return Object.values(target ?? {}).flatMap(sourcesIn);
   return target.startsWith("./src/") ? [target] : [];
 }
+
+/**
+ * Libraries of many files, of which little is used. That part is copied in, with its licence. The simulators share
+ * zod's schemas with one another, so they keep the one copy.
+ */
+const INCLUDED = ["@msgpack/msgpack", ...(dependencies?.["@offload-ts/sim"] ? [] : ["zod"])];
 
 /**
  * A package that has code in the kernel language depends on the build plugin, which tags that code with its text.
@@ -46,18 +50,31 @@ const { metafile } = await build({
   mainFields: ["module"],
   external: ["node:*", "#*", "@offload-ts/*", ...libraries.filter((name) => !INCLUDED.includes(name))],
   plugins: tagging(),
+  inject: [fileURLToPath(new URL("text-codecs.mjs", import.meta.url))],
+  sourcemap: true,
   metafile: true,
 });
 
 for (const name of readdirSync("dist", { recursive: true })) {
   const path = resolve("dist", name);
-  if (name.endsWith(".js") && !(relative(".", path).replaceAll("\\", "/") in metafile.outputs)) rmSync(path);
+  if (/\.js(\.map)?$/.test(name) && !(relative(".", path).replaceAll("\\", "/") in metafile.outputs)) rmSync(path);
 }
 
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+  if (file.endsWith(".map")) {
+    // The package ships its own sources.
+    const map = JSON.parse(readFileSync(file, "utf8"));
+    const sourcesContent = map.sources.map((source, at) =>
+      /^(\.\.\/)+src\//.test(source) ? null : map.sourcesContent[at],
+    );
+    writeFileSync(file, JSON.stringify({ ...map, sourcesContent }));
+  }
   for (const name of INCLUDED) {
     if (!Object.keys(inputs).some((input) => input.includes(`node_modules/${name}/`))) continue;
-    const licence = readFileSync(`node_modules/${name}/LICENSE`, "utf8");
-    appendFileSync(file, `/*! This file includes parts of ${name}.\n\n${licence}*/\n`);
+    const notice = `/*! This file includes parts of ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/\n`;
+    writeFileSync(
+      file,
+      readFileSync(file, "utf8").replace(/^(?=\/\/# sourceMappingURL=)/m, () => notice),
+    );
   }
 }

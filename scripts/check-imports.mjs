@@ -105,6 +105,14 @@ const problems = folders.flatMap((folder) => {
 
 problems.push(...coreProblems());
 
+// For older targets, a user's build turns `**` into `Math.pow`, which takes no BigInt. The suite's kernels test it.
+for (const { folder } of published.filter(({ folder }) => folder !== "packages/conformance")) {
+  for (const name of sourcesIn(folder)) {
+    const code = readFileSync(join(root, folder, "src", name), "utf8").replace(/\/\/.*|\/\*[\s\S]*?\*\/|`.*?`/g, "");
+    if (/\dn \*\* |\*\* (?:\d+n|BigInt\()/.test(code)) problems.push(`${folder}/src/${name} has \`**\` on BigInts`);
+  }
+}
+
 // An install from a git URL gets only the root's dependencies.
 const ofRoot = { ...manifestIn(".").dependencies, ...manifestIn(".").optionalDependencies };
 for (const { manifest } of published) {

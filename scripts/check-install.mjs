@@ -9,13 +9,11 @@ import { pathToFileURL } from "node:url";
 import { transformSync } from "esbuild";
 import { publint } from "publint";
 import { formatMessage } from "publint/utils";
-import { PNPM, published, root } from "./workspace.mjs";
+import { closure, pack, userEnvironment } from "./tarballs.mjs";
+import { published, root } from "./workspace.mjs";
 
 const work = mkdtempSync(join(tmpdir(), "offload install é "));
-// Under `npm run` or pnpm, their settings are in the environment, and would reach the installs.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(config_user_agent|package|lifecycle)/i.test(name)),
-);
+const env = { ...userEnvironment };
 env.OFFLOAD_CACHE_DIR = join(work, "cache");
 
 function run(cwd, [program, ...args], more = {}) {
@@ -41,17 +39,19 @@ function checkExampleAndDemo(folder, device, more) {
   assert.match(run(folder, [process.execPath, "node_modules/.bin/offload", "demo"], more), new RegExp(device));
 }
 
-async function pack() {
-  const tarballs = new Map();
-  for (const { folder, manifest } of published) {
-    const tarball = join(work, `${folder.split("/")[1]}.tgz`);
-    run(join(root, folder), [...PNPM, "pack", "--out", tarball]);
+async function packAndLint() {
+  const tarballs = pack(work);
+  for (const { manifest } of published) {
+    const tarball = tarballs.get(manifest.name);
     const { messages, pkg } = await publint({
       pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer },
       level: "warning",
     });
     assert.deepEqual(
-      messages.map((message) => formatMessage(message, pkg)),
+      // One declaration file serves both forms of a module, as TypeScript allows from 5.8 on.
+      messages
+        .filter(({ code }) => code !== "EXPORTS_TYPES_INVALID_FORMAT")
+        .map((message) => formatMessage(message, pkg)),
       [],
       `publint on ${manifest.name}`,
     );
@@ -64,23 +64,12 @@ async function pack() {
       new Set([...manifest.files, "package.json", "README.md", "LICENSE"]),
       `the files of ${manifest.name}`,
     );
-    tarballs.set(manifest.name, tarball);
   }
   return tarballs;
 }
 
-/** The tarballs of these packages and of all that they need from the workspace, which no registry has yet. */
-function closure(tarballs, names) {
-  const needed = new Set(names);
-  for (const name of needed) {
-    const { dependencies, peerDependencies } = published.find(({ manifest }) => manifest.name === name).manifest;
-    for (const each of Object.keys({ ...dependencies, ...peerDependencies })) if (tarballs.has(each)) needed.add(each);
-  }
-  return [...needed].map((name) => tarballs.get(name));
-}
-
 try {
-  const tarballs = await pack();
+  const tarballs = await packAndLint();
   const everything = closure(tarballs, ["offload-ts", "@offload-ts/cli"]);
   const cpu = spawnSync("cc", ["--version"]).error ? "cpu:wasm" : "cpu:native";
   const onCpu = { OFFLOAD_POLICY: "disabled" };

@@ -90,7 +90,8 @@ async function addWorkspacePackage({ folder, manifest }, modules) {
   const filter = (file) => !LEFT_OUT.some((name) => file.endsWith(path.join("node_modules", name)));
   for (const name of ["package.json", ...(manifest.files ?? [])]) {
     const from = path.join(folder, name);
-    if (name !== "dist" && fs.existsSync(from)) fs.cpSync(from, path.join(target, name), { recursive: true, filter });
+    if (!["dist", "src"].includes(name) && fs.existsSync(from))
+      fs.cpSync(from, path.join(target, name), { recursive: true, filter });
   }
 }
 

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import publishedForm from "./published-form.cjs";
 import { PNPM, published, root } from "./workspace.mjs";
 
 // The workspace's own install, by pnpm, runs this too, and has no use for it.
@@ -21,14 +22,19 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
   for (const { folder, manifest } of published) {
-    for (const entry of ["package.json", ...manifest.files]) {
-      cpSync(join(root, folder, entry), join(dist, "node_modules", manifest.name, entry), { recursive: true });
-    }
+    const target = join(dist, "node_modules", manifest.name);
+    for (const entry of manifest.files) cpSync(join(root, folder, entry), join(target, entry), { recursive: true });
+    writeFileSync(join(target, "package.json"), JSON.stringify(publishedForm(manifest, target), null, 2));
   }
 
   for (const name of ["index", "webgpu", "register"])
     for (const extension of ["js", "d.ts"])
       writeFileSync(join(dist, `${name}.${extension}`), `export * from "./node_modules/offload-ts/dist/${name}.js";\n`);
+  for (const name of ["index", "webgpu"])
+    writeFileSync(
+      join(dist, `${name}.cjs`),
+      `module.exports = require("./node_modules/offload-ts/dist/${name}.cjs");\n`,
+    );
   for (const extension of ["js", "d.ts"])
     writeFileSync(join(dist, `mpi.${extension}`), 'export * from "@offload-ts/mpi";\n');
   writeFileSync(

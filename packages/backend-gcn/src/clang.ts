@@ -1,10 +1,10 @@
 /** Builds C into a code object with the machine's clang. For Node only. */
 import { execFile } from "node:child_process";
-import { setMaxListeners } from "node:events";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { cached, runCompiler } from "@offload-ts/core/disk-cache";
+import { allowManyListeners } from "@offload-ts/core/listeners";
 import { type Host, OffloadError } from "@offload-ts/core/plugin";
 
 const ADVICE =
@@ -98,7 +98,7 @@ export async function buildCodeObject(
   ];
   const { size, mtimeMs } = statSync(clang);
   // Any number of builds may share it.
-  if (signal !== undefined) setMaxListeners(0, signal);
+  if (signal !== undefined) allowManyListeners(signal);
   const key = [realpathSync(clang), `${size} ${mtimeMs}`, ...args, text];
   return (await cached(host, key, (wanted) => run(clang, args, text, wanted), signal)).bytes;
 }

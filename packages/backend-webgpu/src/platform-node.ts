@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
+import { importOptional, resolveOptional } from "@offload-ts/backend-kit/native";
 
 /** Dawn ends the process if this is collected while any of its objects live, so it is kept for good. */
 let dawn: GPU | undefined;
@@ -28,7 +29,7 @@ export async function openGpu(): Promise<GPU> {
 
 async function importDawn(): Promise<typeof import("webgpu")> {
   try {
-    return await import("webgpu");
+    return await importOptional(await resolveOptional("webgpu", "@offload-ts/backend-webgpu"));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
     throw new Error("Node has no WebGPU of its own. To add it: npm install webgpu", { cause: error });

@@ -10,6 +10,7 @@ import type { Settings } from "./definition.ts";
 import { codeFrame, Problem } from "./diagnostics.ts";
 import { LoweringState } from "./frontend/context.ts";
 import { type Lowered, lowerKernel } from "./frontend/lower.ts";
+import { blameTransform } from "./frontend/transforms.ts";
 import { Captures } from "./outer/capture.ts";
 import type { Carrier } from "./outer/carriers.ts";
 import { Guard } from "./outer/guard.ts";
@@ -106,7 +107,9 @@ export class Compilation {
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const label = `Kernel "${name}"${place && place !== name ? ` (${place})` : ""}`;
-      throw new OffloadError("COMPILE", `${label}: ${error.message}${codeFrame(state.sources, error.at)}`);
+      const source = error.at && !error.fatal ? state.sources[error.at.source] : undefined;
+      const message = source ? blameTransform(error.message, source) : error.message;
+      throw new OffloadError("COMPILE", `${label}: ${message}${codeFrame(state.sources, error.at)}`);
     }
   }
 }

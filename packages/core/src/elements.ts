@@ -51,9 +51,15 @@ export type ElementTypeOf<Array> = Array extends HalfArray
   ? "f16"
   : { [Type in ElementType]: Array extends TypedArrays[Type] ? Exclude<Type, "f16" | "bf16"> : never }[ElementType];
 
+/**
+ * The same as `Array`. TypeScript explains a mismatch by the first member that differs, which is then the class's
+ * name and not the callback of some method.
+ */
+type Named<Array extends TypedArray> = { readonly [Symbol.toStringTag]: Array[typeof Symbol.toStringTag] } & Array;
+
 /** The arrays that {@link holds} elements of a type. */
 export type ArrayOf<Type extends ElementType> =
-  | TypedArrays[Type]
+  | { [Each in Type]: Named<TypedArrays[Each]> }[Type]
   | DeviceArray<Type>
   | (Type extends "f16" | "bf16" ? DeviceArray<"u16"> : never)
   | (Type extends "f16" ? HalfArray : never);

@@ -20,6 +20,7 @@ export type { Offer, SchedulableProgram, Scheduled } from "./abi/schedules.ts";
 export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
+export { callerFiles } from "./call-stack.ts";
 export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
 export {
   declarationOf,
@@ -54,6 +55,7 @@ export {
 } from "./kernel.ts";
 export { guardableBytes } from "./memory/detach-guard.ts";
 export { listed } from "./messages.ts";
+export { importOptional, requireOptional, resolveOptional } from "./optional-packages.ts";
 export { atOnce, inTurns, type Phases } from "./phases.ts";
 export { checkAxes } from "./program/axes.ts";
 export { programFrom } from "./program/description.ts";

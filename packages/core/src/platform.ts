@@ -6,3 +6,8 @@ export const nodeProcess: NodeJS.Process | undefined =
 export function importAtRunTime<Module>(specifier: string): Promise<Module> {
   return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
 }
+
+/** One of Node's own modules. A test runner's sandbox may have no dynamic import, and Node before 20.16 has nothing else. */
+export async function importBuiltin<Module>(specifier: `node:${string}`): Promise<Module> {
+  return (nodeProcess?.getBuiltinModule?.(specifier) as Module | undefined) ?? importAtRunTime<Module>(specifier);
+}

@@ -2,7 +2,7 @@ import { crc32 } from "./crc32.ts";
 import { OffloadError } from "./errors.ts";
 import type { RuntimeEvent, Tracer } from "./events.ts";
 import { messageOf } from "./messages.ts";
-import { importAtRunTime, nodeProcess } from "./platform.ts";
+import { importBuiltin, nodeProcess } from "./platform.ts";
 
 type FileSystem = typeof import("node:fs");
 
@@ -33,9 +33,9 @@ export class Trace implements Tracer {
 
   /** All of a thread's runtimes share a trace. `%p` stands for the process's id, and a worker thread adds its number. */
   static async open(path: string): Promise<Trace> {
-    const fs = await importAtRunTime<FileSystem>("node:fs");
-    const { threadId } = await importAtRunTime<typeof import("node:worker_threads")>("node:worker_threads");
-    const zlib = await importAtRunTime<{ crc32?: typeof crc32 }>("node:zlib");
+    const fs = await importBuiltin<FileSystem>("node:fs");
+    const { threadId } = await importBuiltin<typeof import("node:worker_threads")>("node:worker_threads");
+    const zlib = await importBuiltin<{ crc32?: typeof crc32 }>("node:zlib");
     const ofProcess = path.replaceAll("%p", String(nodeProcess?.pid));
     const ownPath = threadId === 0 ? ofProcess : ofProcess.replace(/(\.json)?$/, `.${threadId}$1`);
     try {

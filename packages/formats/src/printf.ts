@@ -22,11 +22,16 @@ function divideToEven(numerator: bigint, denominator: bigint): bigint {
   return twiceRest > denominator || (twiceRest === denominator && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
+/** 1 for a negative exponent. */
+function powerOfTen(exponent: number): bigint {
+  return BigInt(`1${"0".repeat(Math.max(exponent, 0))}`);
+}
+
 /** The digits of `size * 10 ** places`. JavaScript's own methods round ties away from zero, and C's to even. */
 function scaledDigits(size: number, places: number): string {
   const [significand, exponent] = split(size);
-  const numerator = (significand << BigInt(Math.max(exponent, 0))) * 10n ** BigInt(Math.max(places, 0));
-  return `${divideToEven(numerator, (1n << BigInt(Math.max(-exponent, 0))) * 10n ** BigInt(Math.max(-places, 0)))}`;
+  const numerator = (significand << BigInt(Math.max(exponent, 0))) * powerOfTen(places);
+  return `${divideToEven(numerator, (1n << BigInt(Math.max(-exponent, 0))) * powerOfTen(-places))}`;
 }
 
 function withPoint(digits: string, places: number, keepsPoint: boolean): string {

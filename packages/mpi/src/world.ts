@@ -59,6 +59,11 @@ export class World {
     this.device = alike[(alike.indexOf(first) + own.localRank) % alike.length] ?? first;
   }
 
+  /** @internal As a queue has, so that no framework wraps it in a proxy. */
+  get [Symbol.toStringTag](): string {
+    return "World";
+  }
+
   /** Resolves when every rank has reached its own. */
   barrier(options?: CallOptions): Promise<void> {
     return this.#submit("collectives", options, {

@@ -1,8 +1,8 @@
-import { setMaxListeners } from "node:events";
 import { Builtins } from "@offload-ts/backend-kit/builtins";
 import { ENTRY, generateC, targetOf } from "@offload-ts/codegen/c";
 import { outlineOf } from "@offload-ts/compiler/ir";
 import type { Geometry, LaneFacts, Layout } from "@offload-ts/compiler/lanes";
+import { allowManyListeners } from "@offload-ts/core/listeners";
 import type { Awaitable, GraphNode, Image, Program, Span } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Cancellation } from "../cancellation.ts";
@@ -48,7 +48,7 @@ export class NativeDevice extends CpuDevice<Memory, Variant> {
     this.#addon = addon;
     this.#threads = threads;
     // Every build listens to it.
-    setMaxListeners(0, this.interruption);
+    allowManyListeners(this.interruption);
     addon.setLimit(threads);
   }
 

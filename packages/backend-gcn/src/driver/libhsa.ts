@@ -2,6 +2,7 @@ import { constants } from "node:buffer";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { requireOptional, resolveOptional } from "@offload-ts/backend-kit/native";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Handle, HsaRuntime, Status, Visitor } from "./api.ts";
 import { STATUS } from "./constants.ts";
@@ -63,7 +64,8 @@ function libraryPath(): string {
 
 /** Binds AMD's HSA runtime. Throws `NO_DEVICE`, with the reason, where koffi, the library or a symbol is missing. */
 export async function openLibhsa(path = libraryPath()): Promise<HsaRuntime> {
-  const { default: koffi } = await import("koffi").catch((cause: Error) => {
+  const loading = resolveOptional("koffi", "@offload-ts/backend-gcn").then(requireOptional<Koffi>);
+  const koffi = await loading.catch((cause: Error) => {
     const message = `The optional package koffi, which calls the HSA runtime, did not load (${cause.message.split("\n")[0]}). Install it.`;
     throw new OffloadError("NO_DEVICE", message, { cause });
   });

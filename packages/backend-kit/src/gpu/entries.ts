@@ -19,7 +19,7 @@ export interface ImageContents {
 }
 
 /** No GPU has memory below this address. */
-const LOWEST_ADDRESS = 2n ** 32n;
+const LOWEST_ADDRESS = 1n << 32n;
 
 /** The parameters of an entry, once they are found to match those that the user declared. Throws `IMAGE`. */
 export function matchEntry(contents: ImageContents, { name, params, access }: Entry): readonly EntryParam[] {

@@ -77,7 +77,7 @@ export class Tokens {
     const { line } = this;
     const text = this.take("integer", "an integer").replace(/U$/, "");
     const value = BigInt(/^0\d/.test(text) ? `0o${text}` : text);
-    if (value >= 2n ** 64n) throw new PtxError(line, `${text} does not fit in 64 bits`);
+    if (value >= 1n << 64n) throw new PtxError(line, `${text} does not fit in 64 bits`);
     return value;
   }
 

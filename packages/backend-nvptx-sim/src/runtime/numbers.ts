@@ -55,7 +55,7 @@ export function realFrom64(low: number, high: number, signed: boolean, format: F
 /** Leaves a whole number in `WORDS`, or the nearest that fits. */
 export function wholeTo64(value: number, signed: boolean): void {
   if (Number.isNaN(value)) leaveWhole(2 ** 63);
-  else if (value >= (signed ? 2 ** 63 : 2 ** 64)) BIG[0] = signed ? 2n ** 63n - 1n : -1n;
+  else if (value >= (signed ? 2 ** 63 : 2 ** 64)) BIG[0] = signed ? (1n << 63n) - 1n : -1n;
   else leaveWhole(Math.max(value, signed ? -(2 ** 63) : 0));
 }
 

@@ -1,5 +1,6 @@
 import { constants } from "node:buffer";
 import { promisify } from "node:util";
+import { requireOptional, resolveOptional } from "@offload-ts/backend-kit/native";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Address, Background, CudaDriver, KernelNodeParams } from "./api.ts";
 import { FLAG } from "./constants.ts";
@@ -68,17 +69,18 @@ export const PROTOTYPES = {
 
 /** Binds NVIDIA's driver. Throws `NO_DEVICE`, with the reason, where koffi or the driver is missing. */
 export async function openLibcuda(path = LIBRARY): Promise<CudaDriver> {
-  const koffi = await importKoffi();
+  const { koffi, koffiPath } = await importKoffi();
   try {
-    return bind(koffi, path);
+    return bind(koffi, path, koffiPath);
   } catch (cause) {
     throw new OffloadError("NO_DEVICE", `No usable NVIDIA driver (${path}): ${(cause as Error).message}`, { cause });
   }
 }
 
-async function importKoffi(): Promise<Koffi> {
+async function importKoffi(): Promise<{ koffi: Koffi; koffiPath: string }> {
   try {
-    return (await import("koffi")).default;
+    const koffiPath = await resolveOptional("koffi", "@offload-ts/backend-nvptx");
+    return { koffi: await requireOptional<Koffi>(koffiPath), koffiPath };
   } catch (cause) {
     const reason = (cause as Error).message.split("\n")[0];
     const message = `The optional package koffi, which calls the NVIDIA driver, did not load (${reason}). Install it.`;
@@ -86,7 +88,7 @@ async function importKoffi(): Promise<Koffi> {
   }
 }
 
-function bind(koffi: Koffi, path: string): CudaDriver {
+function bind(koffi: Koffi, path: string, koffiPath: string): CudaDriver {
   const library = koffi.load(path);
   const direct = Object.fromEntries(
     Object.entries(PROTOTYPES).map(([name, prototype]) => [name, library.func(`int ${prototype}`)]),
@@ -103,7 +105,7 @@ function bind(koffi: Koffi, path: string): CudaDriver {
       cuInit: onPool("cuInit"),
       cuDevicePrimaryCtxRetain: onPool("cuDevicePrimaryCtxRetain"),
       cuDevicePrimaryCtxRelease: onPool("cuDevicePrimaryCtxRelease"),
-      startLoader: () => startLoader(path),
+      startLoader: () => startLoader(path, koffiPath),
     } as Background,
     cuDeviceGetName(name, device) {
       const text = Buffer.alloc(TEXT_BYTES);

@@ -3,7 +3,6 @@
  * call needs a current context, which belongs to a thread, so Node's shared pool cannot make it.
  */
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { Loader } from "./api.ts";
 
@@ -20,14 +19,14 @@ parentPort.on("message", ({ context, image }) => {
   parentPort.postMessage(status === 0 ? module[0] : undefined);
 });`;
 
-export function startLoader(library: string): Loader {
+/** `koffi` is the path of that package. */
+export function startLoader(library: string, koffi: string): Loader {
   let worker: Worker | undefined;
   try {
-    const workerData = { library, koffi: createRequire(import.meta.url).resolve("koffi") };
-    worker = new Worker(PROGRAM, { eval: true, execArgv: [], workerData });
+    worker = new Worker(PROGRAM, { eval: true, execArgv: [], workerData: { library, koffi } });
     worker.on("error", () => (worker = undefined)).unref();
   } catch {
-    // A bundle may have no path to koffi, and a permission may forbid threads.
+    // A permission may forbid threads.
   }
   return {
     async load(context, image) {

@@ -20,7 +20,7 @@ import { call, NO_RECEIVER, newClosure } from "./calls.ts";
 import { callSuper, construct, defineClass, nameOfMember, withHalf } from "./classes.ts";
 import type { Context } from "./context.ts";
 import { block, branch, dispatch, jump, settle, type Target } from "./flow.ts";
-import { builtinFor, globalNamed } from "./globals.ts";
+import { globalNamed } from "./globals.ts";
 import { elementsOf, getMember, throwIfNullish } from "./members.ts";
 import { numeric, someOption, truth } from "./numbers.ts";
 import { copiedFields, newStruct, newTuple, setField } from "./objects.ts";
@@ -48,8 +48,7 @@ import {
 export function readName(cx: Context, scope: Scope, name: string): Val {
   const binding = scope.find(name);
   if (binding) return cx.read(binding.slot);
-  // `__pow` is what esbuild makes of `**` for older targets.
-  const global = scope.unit.lists(name) ? undefined : name === "__pow" ? builtinFor(Math.pow) : globalNamed(name);
+  const global = scope.unit.lists(name) ? undefined : globalNamed(name);
   const advice = global || scope.unit.lists(name) ? undefined : insteadOfGlobal(name);
   if (advice) cx.fail(`A kernel has no \`${name}\`. ${advice}`);
   const val = global ?? scope.unit.outer(cx, name);

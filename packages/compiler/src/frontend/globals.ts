@@ -218,7 +218,17 @@ const CONSOLE: Builtin = {
   member: (cx: Context, name) => methods("console", CONSOLE_METHODS)(cx, name),
 };
 
+/** The helpers that Babel, SWC, TypeScript and esbuild call for older targets: for `**`, array patterns and spreads. */
+function helperNamed(name: string): Builtin | undefined {
+  if (name === "__pow") return builtinFor(Math.pow);
+  if (/^(?:_slicedToArray|_sliced_to_array|__read)$/.test(name))
+    return method(name, (_cx, [array = UNDEFINED]) => array);
+  const spreads = /^(?:_objectSpread2?|_object_spread(?:_props)?|_extends|__assign|__spread(?:Values|Props))$/;
+  return spreads.test(name) ? method(name, assign) : undefined;
+}
+
 export function globalNamed(name: string): Val | undefined {
+  if (name.startsWith("_")) return helperNamed(name);
   if (name === "undefined") return UNDEFINED;
   if (name === "NaN" || name === "Infinity") return known(Number(name));
   if (name === "console") return CONSOLE;

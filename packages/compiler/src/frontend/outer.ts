@@ -5,6 +5,7 @@ import type { GlobalArray, Type } from "../ir/types.ts";
 import { LIMITS } from "../limits.ts";
 import { type Argument, type Capture, isTooLong } from "../outer/capture.ts";
 import type { Table } from "../outer/carriers.ts";
+import { isBundledNamespace, memberBehind } from "../outer/namespaces.ts";
 import { type AnyFunction, originOf, type Uses, valuesOf } from "../outer/uses.ts";
 import { bigIntOfBits } from "./bigints.ts";
 import { listedIn, pathOf } from "./build-tools.ts";
@@ -14,6 +15,7 @@ import { elementOf, newTable, rankOfData } from "./memory.ts";
 import { importClass, importProperties, prototypeOfOuter } from "./outer-classes.ts";
 import { parseFunction } from "./parse.ts";
 import { Scope, type Unit } from "./scope.ts";
+import { isMinified, sourceNameOf, unlistedImport, unlistedWhenMinified, withImportedMember } from "./transforms.ts";
 import {
   type Class,
   type Closure,
@@ -44,6 +46,12 @@ function addPath(listing: Listing, [name, ...rest]: readonly string[], key: stri
     listing.set(name!, entry);
     addPath(entry, rest, key);
   }
+}
+
+function pathsIn(listing: Listing): string[] {
+  return [...listing].flatMap(([name, entry]) =>
+    entry instanceof Map ? pathsIn(entry).map((rest) => `${name}.${rest}`) : [name],
+  );
 }
 
 function listingOf(cx: Context, uses: Uses | undefined, owner: string): Listing {
@@ -85,10 +93,39 @@ function importCallable(cx: Context, capture: Capture, name: string, advice: Adv
   const { text, node, shift } = parseFunction(cx, fn, name);
   const index = cx.state.sources.push({ name, text, origin: originOf(fn) }) - 1;
   const [listing, values] = [listingOf(cx, capture.uses, name), readList(cx, capture.uses, name)];
+  const isRenamed = (outer: string): boolean => isMinified(outer, text, cx.state.sources[0]!.text);
+  /** The member of a listed namespace that a bundler has made a variable of. */
+  const dissolved = (reading: Context, variable: string): Val | undefined => {
+    const matches = [...listing.values()].flatMap((key) => {
+      const namespace: unknown = typeof key === "string" && Reflect.get(values, key);
+      const member = isBundledNamespace(namespace) ? memberBehind(namespace, variable) : undefined;
+      return member === undefined ? [] : [{ key: key as string, namespace: namespace as object, member }];
+    });
+    if (matches.length !== 1 || isRenamed(variable)) return undefined;
+    const { key, namespace, member } = matches[0]!;
+    return importChild(
+      reading,
+      cx.state.captures.child(capture, key, key, () => namespace),
+      namespace,
+      member,
+      member,
+    );
+  };
+  const unlisted = (outer: string): string => {
+    if (isRenamed(outer)) return unlistedWhenMinified(name);
+    const missing = sourceNameOf(outer, text);
+    if (missing === undefined) return unlistedImport(name);
+    const names = [...pathsIn(listing).map((each) => sourceNameOf(each, text) ?? "…"), missing].join(", ");
+    return `\`${missing}\` is not defined in ${name}, nor listed as one of its outer names. ${advice(names, missing)}`;
+  };
   const lookUp = (reading: Context, within: Listing, path: string, member: string): Val => {
     const entry = within.get(member);
     const full = path ? `${path}.${member}` : member;
-    if (!entry) return (!path && lookUpThrough(reading, owner, member)?.()) || reading.fail(unit.unlisted(full));
+    if (!entry) {
+      const found = path ? undefined : (lookUpThrough(reading, owner, member)?.() ?? dissolved(reading, member));
+      const named = path ? full : withImportedMember(full, text, reading.b.at?.offset ?? 0);
+      return found ?? reading.fail(unlisted(named));
+    }
     if (!(entry instanceof Map)) return importChild(reading, capture, values, entry, full);
     return { kind: "builtin", key: full, member: (later, next) => lookUp(later, entry, full, next) };
   };
@@ -98,10 +135,6 @@ function importCallable(cx: Context, capture: Capture, name: string, advice: Adv
     text,
     lists: (outer) => listing.has(outer) || lookUpThrough(cx, owner, outer) !== undefined,
     outer: (reading, outer) => lookUp(reading, listing, "", outer),
-    unlisted: (outer) => {
-      const listed = [...listing].filter(([, entry]) => !(entry instanceof Map)).map(([each]) => each);
-      return `\`${outer}\` is not defined in ${name}, nor listed as one of its outer names. ${advice([...listed, outer].join(", "), outer)}`;
-    },
   };
   const label = name.replaceAll("`", "");
   if (!("params" in node)) return importClass(cx, capture, label, node, unit);

@@ -9,8 +9,6 @@ export interface Unit {
   readonly text: string;
   lists(name: string): boolean;
   outer(cx: Context, name: string): Val;
-  /** The message for a name that is missing, with the line to add. */
-  unlisted(name: string): string;
 }
 
 export interface Binding {

@@ -183,7 +183,10 @@ export function narrow(wide: KernelModule, { byStatement: decisions }: Decisions
       case "shuffle":
       case "field": {
         const [wideResult] = statement.results;
-        const result = copy({ ...statement, results: [{ ...wideResult, type: decision.type ?? wideResult.type }] }, args)!;
+        const result = copy(
+          { ...statement, results: [{ ...wideResult, type: decision.type ?? wideResult.type }] },
+          args,
+        )!;
         // A whole team's sum may reach -2^63, which has no opposite.
         if (decision.check) checkOverflow("add", args, b.op("max", result, -(2 ** 54)));
         return result;

@@ -1,6 +1,7 @@
 /** The compiler's thread: one worker, which callers use in turns. Where it cannot start, jobs run in their own thread. */
-import { setMaxListeners } from "node:events";
+
 import { Worker } from "node:worker_threads";
+import { allowManyListeners } from "@offload-ts/core/listeners";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Call } from "./job.ts";
 import { OWN_FILE, type Reply, type Request, urlOf } from "./server.ts";
@@ -108,7 +109,7 @@ export function takeTurn<T>(signal: AbortSignal | undefined, task: (call: Call) 
       reject(signal!.reason);
       if (hasTurn) thread?.stopJob(signal!.reason);
     };
-    if (signal) setMaxListeners(0, signal);
+    if (signal) allowManyListeners(signal);
     signal?.addEventListener("abort", onAbort);
     lastTurn = lastTurn
       .then(() => {

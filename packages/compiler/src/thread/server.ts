@@ -1,5 +1,6 @@
 /** The jobs that modules have registered, and the side of the compiler's thread that runs them. */
 import { parentPort } from "node:worker_threads";
+import { callerFiles } from "@offload-ts/core/internal";
 import { OffloadError } from "@offload-ts/core/plugin";
 import type { Job } from "./job.ts";
 
@@ -24,11 +25,10 @@ const registry = new Map<string, Job>();
 
 /**
  * The URL of the calling module, if it is that file of ours. In a bundle it is not, and importing it would run the
- * user's program again. It comes from the stack, since `import.meta` does not survive a transform to CommonJS.
+ * user's program again.
  */
 export function urlOf(file: string): string | undefined {
-  const urls = String(new Error().stack).match(/file:\/\/\S+(?=:\d+:\d+\)?$)/gm);
-  return urls?.find((url) => url.endsWith(`/${file}`));
+  return callerFiles().find((url) => url.startsWith("file://") && url.endsWith(`/${file}`));
 }
 
 export function register<Args extends unknown[], Result>(

@@ -7,6 +7,7 @@ import { builtinFor, valueOfBuiltin } from "../frontend/globals.ts";
 import type { Origin } from "../ir/types.ts";
 import { type Capture, Captures, isTooLong } from "../outer/capture.ts";
 import { copyOf, type Table } from "../outer/carriers.ts";
+import { isBundledNamespace } from "../outer/namespaces.ts";
 import { givesPrototype, NAMES, PROTOTYPE, propertyKeysOf, reflect, setFact } from "../outer/reflection.ts";
 import { type AnyFunction, helper, originOf, standIn, textOf, type Uses, valuesOf } from "../outer/uses.ts";
 
@@ -77,6 +78,8 @@ export function takeSnapshot(body: AnyFunction, uses: Uses | undefined, room: nu
     const { value, contents, keys, uses } = capture;
     if (Object(value) !== value) return typeof value === "symbol" ? { kind: "symbol" } : { kind: "primitive", value };
     if (isTooLong(value)) return { kind: "too long", length: value.length };
+    // The front end learns from the object itself which variables its members stand for.
+    if (isBundledNamespace(value)) throw new RangeError();
     if (contents) return { kind: "table", contents };
     const builtin = capture === captures.body ? undefined : builtinFor(value);
     if (builtin) return { kind: "builtin", key: builtin.key };

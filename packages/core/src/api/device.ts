@@ -57,6 +57,11 @@ export class Device extends Queue {
     this.#state = state;
   }
 
+  /** @internal */
+  override get [Symbol.toStringTag](): string {
+    return "Device";
+  }
+
   /** Another queue. It needs no closing. */
   queue(...extra: []): Queue {
     refuseOptions("queue", extra);

@@ -73,6 +73,11 @@ export class Queue {
     this.#runtime = runtime;
   }
 
+  /** @internal Vue and its like wrap only plain objects in proxies, through which private fields cannot be read. */
+  get [Symbol.toStringTag](): string {
+    return "Queue";
+  }
+
   /** @internal */
   static partsOf(queue: Queue): { readonly device: DeviceState; readonly scheduler: Scheduler } {
     if (queue.#recording !== undefined) throw new OffloadError("ARGUMENT", "A graph records only run, copy and fill.");

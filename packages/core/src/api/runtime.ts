@@ -50,6 +50,11 @@ export class Runtime {
     interruptAtExit(session);
   }
 
+  /** @internal As a queue has, so that no framework wraps it in a proxy. */
+  get [Symbol.toStringTag](): string {
+    return "Runtime";
+  }
+
   /**
    * The default device, or the first that a selector picks.
    *

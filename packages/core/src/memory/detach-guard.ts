@@ -5,7 +5,7 @@
  * From Node 24, `markAsUntransferable` sees to that. Before, it stops only messages, and the one other way to make V8 hold
  * on to a buffer is to link it as the heap of an asm.js module.
  */
-import { importAtRunTime, nodeProcess } from "../platform.ts";
+import { importBuiltin, nodeProcess } from "../platform.ts";
 
 interface NodeModules {
   readonly threads: typeof import("node:worker_threads");
@@ -33,10 +33,11 @@ const verdicts = new WeakMap<ArrayBufferLike, boolean>();
 
 export async function loadDetachGuard(): Promise<void> {
   if (nodeProcess === undefined) return;
-  // A test runner's sandbox may have no dynamic import, and Node before 20.16 has nothing else.
-  const load = <Module>(name: string): Module | Promise<Module> =>
-    (nodeProcess!.getBuiltinModule?.(name) as Module | undefined) ?? importAtRunTime<Module>(name);
-  node ??= { threads: await load("node:worker_threads"), v8: await load("node:v8"), vm: await load("node:vm") };
+  node ??= {
+    threads: await importBuiltin("node:worker_threads"),
+    v8: await importBuiltin("node:v8"),
+    vm: await importBuiltin("node:vm"),
+  };
 }
 
 /** The least size from `bytes` on of a buffer that can be guarded. */

@@ -1,4 +1,4 @@
-import { importAtRunTime, nodeProcess } from "../platform.ts";
+import { importAtRunTime, importBuiltin, nodeProcess } from "../platform.ts";
 
 /** Imports a module as the user's own script would, were it in the working directory or in the page. */
 export async function importPlugin(specifier: string): Promise<object> {
@@ -11,8 +11,8 @@ function resolveInPage(specifier: string): string {
 }
 
 async function resolveInNode(specifier: string): Promise<string> {
-  const { pathToFileURL } = await importAtRunTime<typeof import("node:url")>("node:url");
-  const { isAbsolute } = await importAtRunTime<typeof import("node:path")>("node:path");
+  const { pathToFileURL } = await importBuiltin<typeof import("node:url")>("node:url");
+  const { isAbsolute } = await importBuiltin<typeof import("node:path")>("node:path");
   // A path is not a URL: "#", "?" and "%" are plain characters in it.
   if (isAbsolute(specifier) || /^\.\.?[/\\]/.test(specifier)) return pathToFileURL(specifier).href;
   const { resolve } = await importAtRunTime<typeof import("import-meta-resolve")>("import-meta-resolve");

@@ -1,0 +1,3 @@
+import { probe } from "./probes.js";
+
+probe().then((report) => console.log(report));

@@ -1,0 +1,4 @@
+import { createRoot } from "react-dom/client";
+import { Plot } from "./Plot.jsx";
+
+createRoot(document.getElementById("app")).render(<Plot />);
