@@ -1,7 +1,13 @@
+import { atOnce } from "@offload-ts/core/internal";
 import { describe, expect, test } from "vitest";
+import { kernel } from "../src/index.ts";
 import { Builder } from "../src/ir/builder.ts";
 import { constant } from "../src/ir/fold.ts";
+import { walk } from "../src/ir/walk.ts";
 import { philox } from "../src/passes/expand-random.ts";
+import { toGrid } from "../src/pipeline/gpu.ts";
+import { TINY } from "./grid/support.ts";
+import { compile } from "./support/run.ts";
 
 const words = (text) => text.split(" ").map((word) => constant("u32", Number.parseInt(word, 16)));
 
@@ -34,4 +40,19 @@ describe("Philox4x32-10", () => {
       }
     }
   });
+});
+
+test("a block serves several calls, and on a GPU the first serves two neighbours", () => {
+  const blocksIn = ({ body }) => {
+    let products = 0;
+    walk(body, ({ op }) => op === "mulHigh" && products++);
+    return Math.round(products / 19);
+  };
+  const six = kernel({}, () => Math.hypot(...Array.from({ length: 6 }, () => Math.random())), { reduce: "+" });
+  expect(blocksIn(compile(six, 64).ir)).toBe(2);
+  const fill = kernel({ x: "f32[]" }, ({ x }, { i }) => {
+    x[i] = Math.random();
+  });
+  // Two for a thread's four items, and one for the items that are left over.
+  expect(blocksIn(atOnce(toGrid(compile(fill, 64, { x: { length: 64 } }).ir, TINY)).ir)).toBe(3);
 });

@@ -16,8 +16,10 @@ import { RecordCode, type RecordVariables } from "./record-code.ts";
 import { simplifyCopies } from "./simplify.ts";
 import { TeamBuffer } from "./team-buffer.ts";
 
-/** For a loop kernel. Small teams need few barriers and little team memory, and still fill a GPU. */
-const THREADS: Dim3 = [64, 1, 1];
+/** For a loop kernel. A team's records take at most 16 KiB of team memory, and usually half of that. */
+function threadsFor(words: number): Dim3 {
+  return [words <= 8 ? 256 : 64, 1, 1];
+}
 
 /** A binary tree through team memory, which keeps the threads' order. The first thread gets the team's total. */
 function combineTeam(b: Builder, code: RecordCode, own: RecordVariables, thread: Value, size: number): void {
@@ -86,12 +88,12 @@ export function combineInPasses(ir: KernelIR): KernelIR {
   const b = new Builder(ir.nextId);
   const code = RecordCode.of(b, ir.body);
   if (code === undefined) return ir;
-  const { threads = THREADS, params, rank } = ir;
+  const records = storedRecords(b, code, ir.params.length);
+  const { threads = threadsFor(records.words), params, rank } = ir;
   const size = teamSize(threads);
   const type = code.itemType === "i32" ? "i32" : "i64";
   const scalar = (name: (typeof PASS_SCALARS)[number]): Value =>
     b.convert(b.input({ what: "scalar", param: params.length + 1 + PASS_SCALARS.indexOf(name) }, "u32"), type);
-  const records = storedRecords(b, code, params.length);
   const extents = [scalar("extent0"), scalar("extent1"), scalar("extent2")];
   const [stored, step, share] = [scalar("stored"), scalar("step"), scalar("share")];
   const [team, thread] = [b.input({ what: "team", axis: 0 }, "u32"), threadNumber(b, threads)];
@@ -152,7 +154,7 @@ export function combineInPasses(ir: KernelIR): KernelIR {
     threads,
     rank: 1,
     traversal: undefined,
-    passes: { threads, words: records.words, ordered: code.isOrdered },
+    passes: { threads, words: records.words, ordered: code.isOrdered, reductions: code.reductions },
     body: b.list,
     arrays: arraysIn(b.list),
     nextId: b.nextId,

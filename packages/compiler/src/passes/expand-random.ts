@@ -1,6 +1,7 @@
 /**
  * Spells out `random` statements as Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The key is the launch's seed, and
  * the counter is the work item's number and a block's. A block has four words, which serve four calls in f32 and two in f64.
+ * Most work items make few calls, so two neighbours halve their first block, and a thread that runs both makes it once.
  */
 import { SEED_PARAMS } from "@offload-ts/core/internal";
 import { Builder } from "../ir/builder.ts";
@@ -70,11 +71,18 @@ export function expandRandom(ir: KernelIR): KernelIR {
   if (!contains(ir.body, ({ kind }) => kind === "random")) return ir;
   const b = new Builder(ir.nextId);
   const key = SEED_PARAMS.map((_, word) => b.input({ what: "scalar", param: ir.params.length + word }, "u32"));
-  const item = numberOfItem(b, ir);
-  const generate = (block: Value): Words => philox(b, [...item, block, ZERO], key);
+  const [low, high] = numberOfItem(b, ir) as [Value, Value];
   const latest = { block: b.variable("u32"), words: Array.from({ length: 4 }, () => b.variable("u32")) };
   b.set(latest.block, NO_BLOCK);
   for (const word of latest.words) b.set(word, ZERO);
+
+  /** A work item's half of its first block is given as the last two words. */
+  function generate(block: Value): Words {
+    const isFirst = b.op("eq", block, 0);
+    const words = philox(b, [b.select(isFirst, b.op("and", low, 2 ** 32 - 2), low), high, block, ZERO], key);
+    const takesFirstHalf = b.op("and", isFirst, b.op("eq", b.op("and", low, 1), 0));
+    return words.map((word, at) => b.select(takesFirstHalf, words[at % 2]!, word));
+  }
 
   /** Calls with constant ordinals share a block as a common subexpression, and the others through variables. */
   function wordsOf(block: Value): Words {
@@ -87,9 +95,11 @@ export function expandRandom(ir: KernelIR): KernelIR {
   }
 
   function draw(ordinal: Value): Value {
-    const words = wordsOf(b.op("shr", ordinal, ir.real === "f32" ? 2 : 1));
+    const perBlock = ir.real === "f32" ? 4 : 2;
+    const place = b.op("add", ordinal, perBlock / 2);
+    const words = wordsOf(b.op("shr", place, Math.log2(perBlock)));
     const by = (bit: number, clear: Value, set: Value): Value =>
-      b.select(b.op("eq", b.op("and", ordinal, bit), 0), clear, set);
+      b.select(b.op("eq", b.op("and", place, bit), 0), clear, set);
     const [w0, w1, w2, w3] = words as [Value, Value, Value, Value];
     if (ir.real === "f32") return fraction(b, by(2, by(1, w0, w1), by(1, w2, w3)), 24, 24, "f32");
     return b.op("add", fraction(b, by(1, w0, w2), 27, 27, "f64"), fraction(b, by(1, w1, w3), 26, 53, "f64"));

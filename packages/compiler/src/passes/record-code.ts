@@ -20,6 +20,8 @@ export class RecordCode {
   readonly isOrdered: boolean;
   /** A type that holds the count of the work items. */
   readonly itemType: Type;
+  /** Those that `finish` contributes to. */
+  readonly reductions: number[] = [];
   readonly #b: Builder;
   readonly #item: Body;
   readonly #combine: Body;
@@ -40,6 +42,7 @@ export class RecordCode {
     walk(item, (statement) => {
       if (has("item")(statement)) itemType = statement.results[0].type;
     });
+    walk(trip, (statement) => statement.kind === "contribute" && this.reductions.push(statement.reduction));
     this.identity = lefts.map(({ args }) => args[1] as Constant);
     this.isOrdered = lefts[0]!.ordered === true;
     this.itemType = itemType;

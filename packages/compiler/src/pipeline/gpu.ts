@@ -12,6 +12,7 @@ import { breakSpinLoops, pinHalts, testOnEntry } from "../gpu/stopping.ts";
 import type { MachineKernel, MachineTarget } from "../gpu/target.ts";
 import { insertVotes } from "../gpu/votes.ts";
 import { guardAtomicSums, hideClamps, markOwnedRuns } from "../gpu/workarounds.ts";
+import { foldAlignedMasks } from "../grid/aligned-masks.ts";
 import { lowerCollectives } from "../grid/collectives.ts";
 import { type GridKernel, type GridTarget, layOut } from "../grid/layout.ts";
 import { hoistLoads } from "../grid/load-hoisting.ts";
@@ -46,6 +47,7 @@ export function* toGrid(kernel: KernelIR, target: GridTarget): Phases<GridKernel
   if (!isBulky(source, target)) ir = after("jam-trips", jamTrips(ir, GPU.jamming));
   if (!isBulky(source, target)) ir = after("unroll", unrollLoops(ir, target));
   yield;
+  ir = after("fold-aligned-masks", foldAlignedMasks(ir));
   ir = after("simplify-copies", simplifyCopies(eliminateCommonForms(ir)));
   yield;
   ir = after("hoist-loads", hoistLoads(ir));

@@ -24,7 +24,8 @@ function wordsOf(whole: number): number[] {
 
 /** The `Math.random` of one work item. */
 export function randomOf(seed: number, item: number, real: RealType): () => number {
-  let [words, blocks] = [[] as number[], 0];
+  const shared = philox([...wordsOf(item - (item % 2)), 0, 0], wordsOf(seed));
+  let [words, blocks] = [item % 2 ? shared.slice(2) : shared.slice(0, 2), 1];
   const next = (): number => {
     if (words.length === 0) words = philox([...wordsOf(item), blocks++, 0], wordsOf(seed));
     return words.shift()!;

@@ -66,6 +66,8 @@ export interface Passes {
   readonly words: number;
   /** Records must be combined in the order of their work items. */
   readonly ordered: boolean;
+  /** The reductions of the IR that the last pass gives the record to. The others are the first pass's. */
+  readonly reductions: readonly number[];
 }
 
 /** A kernel specialised for a family of launches. One object serves the whole family, so it is a cache key. */

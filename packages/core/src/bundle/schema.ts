@@ -57,7 +57,14 @@ export function indexSchema() {
       usesF64: z.boolean(),
       teamMemoryBytes: size,
       seeded: z.optional(z.boolean()),
-      passes: z.optional(z.object({ threads: z.tuple([count, count, count]), words: count, ordered: z.boolean() })),
+      passes: z.optional(
+        z.object({
+          threads: z.tuple([count, count, count]),
+          words: count,
+          ordered: z.boolean(),
+          reductions: z.array(size),
+        }),
+      ),
       canFault: z.boolean(),
       sites: z.array(site),
       outputs: z.array(output),

@@ -41,12 +41,13 @@ const COMBINE: Record<Reduction["op"], (a: number, b: number) => number> = {
 };
 
 function pairwise(op: Reduction["op"], list: ArrayLike<number | bigint>, start = 0, end = list.length): number {
+  const combine = COMBINE[op];
   if (end - start > 8) {
     const middle = (start + end) >>> 1;
-    return COMBINE[op](pairwise(op, list, start, middle), pairwise(op, list, middle, end));
+    return combine(pairwise(op, list, start, middle), pairwise(op, list, middle, end));
   }
   let total = IDENTITIES[op];
-  for (let at = start; at < end; at++) total = COMBINE[op](total, Number(list[at]));
+  for (let at = start; at < end; at++) total = combine(total, Number(list[at]));
   return total;
 }
 

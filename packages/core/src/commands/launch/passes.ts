@@ -10,9 +10,10 @@ import { PASS_SCALARS } from "../../program/supplied.ts";
 import type { Operation } from "../../scheduler/operation.ts";
 import { volume } from "./range.ts";
 
-/** How many teams keep a device busy, and how many neighbours a thread takes before its team combines. */
+/** How many teams or threads keep a device busy, and how many neighbours a thread takes before its team combines. */
 interface Grain {
   readonly teams: number;
+  readonly threads: number;
   readonly orderedRun: number;
   readonly freeRun: number;
 }
@@ -22,9 +23,9 @@ interface Grain {
  * its lanes fall in different cache sets. A simulator takes every path in a small launch.
  */
 const GRAINS = {
-  gpu: { teams: 4096, orderedRun: 16, freeRun: 2 ** 16 },
-  cpu: { teams: 256, orderedRun: 528, freeRun: 512 },
-  simulated: { teams: 6, orderedRun: 3, freeRun: 3 },
+  gpu: { teams: 4096, threads: 2 ** 18, orderedRun: 16, freeRun: 2 ** 16 },
+  cpu: { teams: 256, threads: Infinity, orderedRun: 272, freeRun: 128 },
+  simulated: { teams: 3, threads: Infinity, orderedRun: 2, freeRun: 2 },
 } satisfies Record<string, Grain>;
 
 /** Shares are passed as words. */
@@ -45,7 +46,7 @@ interface Pass {
 function passesOf({ kind, simulated }: Manifest, { threads, ordered }: Passes, launch: Geometry): Pass[] {
   const grain = simulated ? GRAINS.simulated : kind === "cpu" ? GRAINS.cpu : GRAINS.gpu;
   const [count, size] = [volume(launch.range), volume(threads)];
-  const fairShare = Math.min(Math.ceil(count / grain.teams), MAX_SHARE);
+  const fairShare = Math.min(Math.ceil(count / Math.min(grain.teams, grain.threads / size)), MAX_SHARE);
   const run = Math.min(Math.ceil(fairShare / size), ordered ? grain.orderedRun : grain.freeRun);
   const step = launch.threads === undefined ? run * size : 1;
   const share = Math.ceil(fairShare / step) * step;
@@ -71,15 +72,8 @@ export function firstPassOf({ manifest }: DeviceState, passes: Passes, launch: G
   return geometryOf(passes, launch, first, { length: first.teams * passes.words, span: undefined, host: undefined });
 }
 
-function joined(earlier: Partials, later: Partials): Partials {
-  const both = new (later.constructor as Float64ArrayConstructor)(earlier.length + later.length);
-  both.set(earlier as Float64Array);
-  both.set(later as Float64Array, earlier.length);
-  return both;
-}
-
-/** A report for each of two passes. Together they give `report` the partial results of both, once. */
-function splitReport(report: Report): Report[] {
+/** A report for each of two passes. Together they give `report` each reduction's partial results, from the pass that has them. */
+function splitReport(report: Report, { reductions }: Passes): Report[] {
   let earlier: readonly Partials[] = [];
   const taking = (partials: Report["partials"]): Report => ({
     fault: (site, low, high) => report.fault(site, low, high),
@@ -89,9 +83,9 @@ function splitReport(report: Report): Report[] {
   });
   return [
     taking((lists) => {
-      earlier = lists.map((list) => list.slice());
+      earlier = lists.map((list, at) => list.slice(0, reductions.includes(at) ? 0 : list.length));
     }),
-    taking((lists) => report.partials(earlier.map((list, at) => joined(list, lists[at]!)))),
+    taking((lists) => report.partials(earlier.map((list, at) => (reductions.includes(at) ? lists[at]! : list)))),
   ];
 }
 
@@ -120,7 +114,7 @@ export function* submitPasses(
   operation.keep(storage);
   yield* allocate(queue, storage);
   const planned = launchesOver(storage.span(0, bytes));
-  const reports = planned.length === 1 ? [launch.report] : splitReport(launch.report);
+  const reports = planned.length === 1 ? [launch.report] : splitReport(launch.report, launch.entry.program!.passes!);
   for (const [at, pass] of planned.entries()) {
     // A pass that was stopped, or that failed on a plugin with no error word, has left records unwritten.
     if (at > 0 && signal !== undefined) yield queue.drain();
