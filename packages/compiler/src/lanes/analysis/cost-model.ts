@@ -74,8 +74,10 @@ function ownCost(statement: Statement, uniformity: Uniformity, lanes: number, ta
       return cycles.vectorAccess * registers + (kind === "contiguous" ? 0 : operators.strideTest * cycles.vectorOp);
     }
     case "atomic":
-    case "log":
-      return lanes * (cycles.atomic + (lanes > 1 ? 2 * cycles.laneByLane : 0));
+    case "log": {
+      const moved = 1 + statement.args.filter((arg) => !uniformity.isUniform(arg)).length;
+      return lanes * (cycles.atomic + (lanes > 1 ? Math.max(2, moved) * cycles.laneByLane : 0));
+    }
     case "combine":
       return 2 * Math.log2(lanes) * cycles.vectorOp * registers;
     case "contribute":
