@@ -56,6 +56,10 @@ describe("JavaScript's answer is given for", () => {
       "a parameter",
       "return a.subarray(0, i).reduce((s, e) => s + e, 0) + a.indexOf(v) + (a.at(-i) ?? 1) + (a[i - 1] ?? 0)",
     ],
+    [
+      "a slice that a loop changes",
+      "const p = a.slice(0, 2); for (let n = 0; n < i; n++) { if (n & 1) p[0] += v; p[1] ^= p[0] } return p[1]",
+    ],
     ["a slice whose start is data", "return digest(a.slice(a[i % 2] * 3, a[i % 2] * 3 + 3))"],
     [
       "NaN",
@@ -139,6 +143,11 @@ describe("the code for", () => {
   test("a default is that of the plain element, where ranges show it to be there", () => {
     expect(kindsIn("y[i] = x[i + 1] ?? 0")).toEqual(kindsIn("y[i] = x[i + 1]"));
     expect(kindsIn("y[i] = x[i - 1] ?? 0")).not.toContain("fault");
+  });
+
+  test("a short slice is that of its elements", () => {
+    const byHand = "const at = 2 * i, p = x[at], q = x[at + 1]; y[i] = p - q";
+    expect(kindsIn("const [p, q] = x.slice(2 * i, 2 * i + 2); y[i] = p - q")).toEqual(kindsIn(byHand));
   });
 
   test("a count with a default is one atomic", () => {

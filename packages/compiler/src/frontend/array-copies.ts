@@ -1,7 +1,7 @@
 /** The methods that copy, move or overwrite the elements of an array. */
 import { isBigIntType } from "@offload-ts/core/internal";
 import { constant } from "../ir/fold.ts";
-import type { GlobalArray, Value } from "../ir/types.ts";
+import type { GlobalArray, LocalArray, Value } from "../ir/types.ts";
 import { type ArrayMethod, callbackOf, eachElement, lengthOfArray } from "./array-methods.ts";
 import type { Context } from "./context.ts";
 import { branch, dispatch, pick } from "./flow.ts";
@@ -15,6 +15,7 @@ import { toRelativeIndex } from "./relative-indices.ts";
 import { sort } from "./sorting.ts";
 import {
   ABSENT,
+  DOUBLE,
   describe,
   isArray,
   isKnownNumber,
@@ -35,8 +36,11 @@ function newArrayLike(cx: Context, array: Val, length: number): Memory | Struct 
   return newTuple(cx, new Array<Val>(length).fill(ABSENT));
 }
 
+/** A copy of up to this many elements has constant indices, so that it can stay in registers. */
+const MAX_UNROLLED_COPY = 8;
+
 /** Fills `made` with what `change` makes of each element of `array`. */
-export function mapInto(
+function mapInto(
   cx: Context,
   made: Memory | Struct,
   array: Val,
@@ -44,7 +48,7 @@ export function mapInto(
   change: (element: Val, index: Val) => Val,
 ): Val {
   const length = whole(cx, lengthOfArray(cx, made));
-  const unroll = made.kind === "struct" || isUnrolledOver(array);
+  const unroll = made.kind === "struct" || isUnrolledOver(array) || constantLengthOf(cx, made) <= MAX_UNROLLED_COPY;
   eachElement(cx, array, label, { below: () => length, unroll }, (element, index) =>
     setMember(cx, made, label, index, change(element, index)),
   );
@@ -57,7 +61,10 @@ const map: ArrayMethod = (cx, array, args, label) =>
 const slice: ArrayMethod = (cx, array, args, label) => {
   if (array.kind === "memory") {
     const part = args.length === 0 ? array : subarray(cx, array, args);
-    return mapInto(cx, newArrayLike(cx, array, constantLengthOf(cx, part)), part, label, (element) => element);
+    const copy = newArrayLike(cx, array, constantLengthOf(cx, part));
+    // An array of doubles keeps them in f64, whereas a variable may be demoted.
+    if (copy.kind === "memory" && copy.rank !== DOUBLE) cx.dissolving.push(copy.array as LocalArray);
+    return mapInto(cx, copy, part, label, (element) => element);
   }
   const { start, length, asked } = spanOf(cx, lengthOfArray(cx, array), args[0], args[1]);
   const size = constantSpan(cx, { length, asked });

@@ -136,6 +136,7 @@ export function newWords(cx: Context, bytes: number): LocalArray {
   const memory = allocate(cx, cx.key("words"), "private", "u32", Math.ceil(bytes / WORD));
   fill(cx, memory, known(0));
   cx.buffers.set(memory.array as LocalArray, { bytes });
+  cx.dissolving.push(memory.array as LocalArray);
   return memory.array as LocalArray;
 }
 

@@ -80,6 +80,8 @@ export class Context {
   readonly copies: Struct[] = [];
   /** By the words of each. */
   readonly buffers = new Map<LocalArray, PrivateBuffer>();
+  /** The private arrays that become variables if all their indices are constants. */
+  readonly dissolving: LocalArray[] = [];
   /** Pairs of array parameters that a launch must not overlap. */
   readonly disjoint: [number, number][] = [];
   /** The branches, blocks and loops around this place, from the outermost. */

@@ -74,7 +74,7 @@ export function lowerWith(
       body: removeDeadWideCode([...prologue, ...body], rules.checked),
       nextId: cx.b.nextId,
     };
-    const shared = eliminateCommonSubexpressions(replaceByScalars(repairScopes(raw), cx.buffers.keys()));
+    const shared = eliminateCommonSubexpressions(replaceByScalars(repairScopes(raw), cx.dissolving));
     const live = removeDeadWideCode(shared.body, rules.checked);
     return { ir: { ...shared, body: live, arrays: arraysIn(live) }, sites: cx.sites, outputs };
   }

@@ -52,7 +52,7 @@ export const compileErrors = topic(
 
     test("what the language leaves out is refused", async ({ device }) => {
       await refusesToCompile(device, "const f = (n) => (n < 2 ? 1 : n * f(n - 1)); x[i] = f(x[i]);", /recurs/i);
-      await refusesToCompile(device, 'const text = x[i] ? "a" : "bc"; x[i] = text.length;', /string/i);
+      await refusesToCompile(device, 'const text = "a" + x[i]; x[i] = text.length;', /string/i);
       await refusesToCompile(device, "const own = new Float32Array(x[i]); x[i] = own.length;", /constant/);
       await refusesToCompile(device, "const list = [1]; if (x[i]) list.push(i); x[i] = list[0];", "grows");
       await refusesToCompile(device, "try { x[i] = 1; } catch { x[i] = 2; }", "try");
