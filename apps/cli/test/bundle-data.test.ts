@@ -25,7 +25,7 @@ describe("shaped arrays and structs in a bundle", () => {
     ["cpu:wasm", "wasm", "shaped arrays: each axis"],
     ["cpu:wasm", "wasm", "structs: fields"],
     ["cpu:wasm", "wasm", "structs: items that share"],
-    ["nvptx-sim", "sm_80", "shaped arrays: one kernel"],
+    ["nvptx-sim", "sm_80", "shaped arrays: each axis"],
     ["nvptx-sim", "sm_80", "structs: fields are read"],
   ])("%s passes, from %s, %s", async (selector, target, filter) => {
     const { runtime, device } = await deviceFor(selector);

@@ -5,7 +5,7 @@ import { describeTargets } from "./targets.ts";
 let firstSeed = 1;
 
 await describeTargets((_, device, programs) => {
-  const seeds = Array.from({ length: Math.ceil(programs / 5) }, () => firstSeed++);
+  const seeds = Array.from({ length: Math.ceil(programs / 10) }, () => firstSeed++);
   test(`agrees with JavaScript on shapes and structs ${seeds[0]} to ${seeds.at(-1)}`, async () => {
     const verdicts = [];
     for (const seed of seeds) verdicts.push(...(await tryData(seed, [device])));

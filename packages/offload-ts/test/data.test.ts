@@ -71,6 +71,16 @@ describe("shaped arrays", () => {
     await expect(device.run(add, [2, 3], { from, to })).rejects.toEqual(refusal(message));
   });
 
+  test("a range that passes a row is BOUNDS and no RACE, though items would meet in the next row", async () => {
+    const number = kernel({ a: "f64[][]" }, ({ a }, { i, j }) => {
+      a[i][j] = (i + 1) / (j + 3);
+    });
+    const a = { data: new Float64Array(20), shape: [4, 5] };
+    await expect(device.run(number, [2, 6], { a })).rejects.toMatchObject({ code: "BOUNDS" });
+    await device.run(number, [4, 5], { a });
+    expect(a.data[0]).toBe(1 / 3);
+  });
+
   test("a refused launch stops the work on another queue that reads its results", async () => {
     const to = { data: device.alloc("f32", 6), shape: [2, 3] };
     const refused = device.run(add, [2, 3], { from: { data: counting(5), shape: [2, 3] }, to });

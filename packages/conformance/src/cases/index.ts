@@ -1,4 +1,7 @@
 import type { Topic } from "../harness/case.ts";
+import { shapes } from "./data/shapes.ts";
+import { stridedCopies } from "./data/strided-copies.ts";
+import { structs } from "./data/structs.ts";
 import { LANGUAGE_TOPICS } from "./language/index.ts";
 import { launchArguments } from "./runtime/arguments.ts";
 import { callers } from "./runtime/callers.ts";
@@ -15,7 +18,6 @@ import { queues } from "./runtime/queues.ts";
 import { ranges } from "./runtime/ranges.ts";
 import { residentData } from "./runtime/resident-data.ts";
 import { schedules } from "./runtime/schedules.ts";
-import { stridedCopies } from "./runtime/strided-copies.ts";
 
 const RUNTIME_TOPICS: readonly Topic[] = [
   ranges,
@@ -26,7 +28,6 @@ const RUNTIME_TOPICS: readonly Topic[] = [
   deviceMemory,
   mapping,
   residentData,
-  stridedCopies,
   oneAnswer,
   queues,
   failures,
@@ -36,4 +37,4 @@ const RUNTIME_TOPICS: readonly Topic[] = [
   images,
 ];
 
-export const TOPICS: readonly Topic[] = [...RUNTIME_TOPICS, ...LANGUAGE_TOPICS];
+export const TOPICS: readonly Topic[] = [...RUNTIME_TOPICS, ...LANGUAGE_TOPICS, shapes, structs, stridedCopies];

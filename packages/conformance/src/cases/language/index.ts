@@ -23,8 +23,6 @@ import { outerNames } from "./outer-names.ts";
 import { randomNumbers } from "./random-numbers.ts";
 import { realNumbers } from "./real-numbers.ts";
 import { reductions } from "./reductions.ts";
-import { shapes } from "./shapes.ts";
-import { structs } from "./structs.ts";
 import { sums } from "./sums.ts";
 import { teams } from "./teams.ts";
 import { wholeNumbers } from "./whole-numbers.ts";
@@ -50,8 +48,6 @@ export const LANGUAGE_TOPICS: readonly Topic[] = [
   classes,
   bitCasts,
   aliasing,
-  shapes,
-  structs,
   reductions,
   combiners,
   teams,

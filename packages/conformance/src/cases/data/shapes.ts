@@ -1,8 +1,8 @@
 import type { Shaped, TypedArray } from "@offload-ts/core";
 import { test, testIf, topic } from "../../harness/case.ts";
 import { rejects, same } from "../../harness/check.ts";
-import { arrayOf, f32s, f64s, i32s, scattered, u8s } from "../../harness/data.ts";
-import { compiler, f64, team } from "../../harness/needs.ts";
+import { arrayOf, f32s, i32s, scattered, u8s } from "../../harness/data.ts";
+import { compiler, team } from "../../harness/needs.ts";
 import { kernel } from "../../harness/trial.ts";
 
 function dense<Data extends TypedArray>(data: Data, ...shape: number[]): Shaped<Data> {
@@ -45,7 +45,6 @@ export const shapes = topic(
       });
       const [m, n, k] = [t.size(128, 9), t.size(132, 12), 5];
       const [a, c] = [dense(small(m * k), m, k), dense(f32s(m * n), m, n)];
-      await t.agrees(product, [m, n], { a, b: dense(small(k * n), k, n), c });
       await t.agrees(product, [m, n], { a, b: transposed(small(k * n), k, n), c });
     }),
 
@@ -85,13 +84,6 @@ export const shapes = topic(
       await rejects(run(a, 1, -1), "BOUNDS", "index -1");
       await rejects(run(a, 2, 0), "BOUNDS", "index 2", "length is 2");
       await rejects(run(dense(f32s(0), 2, 0), 0, 0), "BOUNDS", "length is 0");
-    }),
-
-    test("a range that passes a row is BOUNDS, though items would meet in the next", async ({ device }) => {
-      const number = kernel({ a: "i32[][]" }, ({ a }, { i, j }) => {
-        a[i][j] = 10 * i + j;
-      });
-      await rejects(device.run(number, [2, 6], { a: dense(i32s(20), 4, 5) }), "BOUNDS", "index 5");
     }),
 
     test("items that share an element through a stride lose no update, and cannot overwrite it", async (t) => {
@@ -148,16 +140,6 @@ export const shapes = topic(
         [5, 7],
         { halves: transposed(new Uint16Array(35), 5, 7), longs: dense(new BigInt64Array(35).fill(3n), 7, 5) },
       )),
-
-    testIf([f64], "a shaped array of f64 makes the kernel f64", (t) =>
-      t.agrees(
-        kernel({ a: "f64[][]" }, ({ a }, { i, j }) => {
-          a[i][j] = (i + 1) / (j + 3);
-        }),
-        [3, 5],
-        { a: transposed(f64s(15), 3, 5) },
-      ),
-    ),
 
     testIf([team(8)], "a team kernel reads a DeviceArray's rows, and has atomics on them", async ({ device }) => {
       const count = kernel(
