@@ -83,7 +83,10 @@ export interface Program {
   readonly teamMemoryBytes: number;
   /** It calls `Math.random`, so its entry has two more parameters than its kernel: the `u32` words of the seed. */
   readonly seeded?: boolean | undefined;
-  /** Core sees to these: each is an ordinary launch to a plugin. */
+  /**
+   * Core sees to these: each is an ordinary launch to a plugin.
+   * @internal
+   */
   readonly passes?: Passes | undefined;
   /** False when no check and no `throw` is left in it. */
   readonly canFault: boolean;
@@ -156,9 +159,10 @@ export interface Output {
 
 /** All of a program but its code, as plain data. */
 export interface ProgramDescription
-  extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "seeded" | "passes" | "canFault"> {
+  extends Pick<Program, "access" | "usesF64" | "teamMemoryBytes" | "seeded" | "canFault"> {
   readonly sites: readonly Site[];
   readonly outputs: readonly Output[];
+  readonly passes?: Passes | undefined;
 }
 
 /** The launches that one variant is right for. */

@@ -1,5 +1,5 @@
 /** The parameters that follow a kernel's own in a program. Core supplies them at each launch, and no specialisation depends on them. */
-import type { Param, Program } from "../abi/program.ts";
+import type { Param, ProgramDescription } from "../abi/program.ts";
 
 export const SEED_PARAMS: readonly Param[] = [
   { name: "(the seed's low word)", array: false, type: "u32" },
@@ -14,6 +14,6 @@ export const PASS_PARAMS: readonly Param[] = [
   ...PASS_SCALARS.map((name): Param => ({ name: `(${name})`, array: false, type: "u32" })),
 ];
 
-export function suppliedParams({ seeded, passes }: Pick<Program, "seeded" | "passes">): readonly Param[] {
+export function suppliedParams({ seeded, passes }: Pick<ProgramDescription, "seeded" | "passes">): readonly Param[] {
   return [...(seeded ? SEED_PARAMS : []), ...(passes ? PASS_PARAMS : [])];
 }
