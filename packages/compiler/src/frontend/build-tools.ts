@@ -40,7 +40,7 @@ function stringIn(node: AnyNode): string | undefined {
 }
 
 /** Looks through `(0, lib.f)` and `(counter++, value)`. */
-function last(node: AnyNode): AnyNode {
+export function last(node: AnyNode): AnyNode {
   return node.type === "SequenceExpression" ? last(node.expressions.at(-1)!) : node;
 }
 

@@ -15,7 +15,7 @@ import type {
 import { constant } from "../ir/fold.ts";
 import type { Value } from "../ir/types.ts";
 import { insteadOfClass, insteadOfGlobal } from "./advice.ts";
-import { definesField, isCoverageCounter, keptName } from "./build-tools.ts";
+import { definesField, isCoverageCounter, keptName, last } from "./build-tools.ts";
 import { call, NO_RECEIVER, newClosure } from "./calls.ts";
 import { callSuper, construct, defineClass, nameOfMember, withHalf } from "./classes.ts";
 import type { Context } from "./context.ts";
@@ -172,7 +172,8 @@ export function condition(cx: Context, scope: Scope, node: AnyNode): Val {
 
 /** `x[i] ?? d`, or the older `x[i] || 0`. */
 function hasDefault({ operator, right }: LogicalExpression): boolean {
-  return operator === "??" || (operator === "||" && right.type === "Literal" && typeof right.value === "number");
+  const value = last(right);
+  return operator === "??" || (operator === "||" && value.type === "Literal" && typeof value.value === "number");
 }
 
 /** `read` evaluates the right side. */
@@ -207,12 +208,15 @@ function evaluateTested(cx: Context, scope: Scope, node: AnyNode, chain?: Target
       const object = link(cx, scope, node.object, node.optional, chain);
       return getIfInside(cx, object, labelOf(scope, node.object), keyOf(cx, scope, node));
     }
-    // Build tools spell `??` and `?.` with these, for older engines.
+    // Build tools spell `??` and `?.` with these, for older engines or to count coverage.
     switch (node.type) {
       case "ChainExpression":
         return block(cx, (end) => tested(node.expression, end));
       case "LogicalExpression":
         return logicalExpression(cx, scope, node, evaluateTested);
+      case "SequenceExpression":
+        evaluateList(cx, scope, node.expressions.slice(0, -1));
+        return tested(node.expressions.at(-1)!);
       case "ConditionalExpression":
         return conditional(cx, scope, node, tested);
       case "AssignmentExpression":
