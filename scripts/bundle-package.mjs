@@ -37,8 +37,7 @@ function tagging() {
 }
 
 const libraries = Object.keys({ ...dependencies, ...optionalDependencies });
-const { metafile } = await build({
-  entryPoints: sourcesIn([exports, imports]),
+const options = {
   outbase: "src",
   outdir: "dist",
   chunkNames: "shared-[hash]",
@@ -53,14 +52,22 @@ const { metafile } = await build({
   inject: [fileURLToPath(new URL("text-codecs.mjs", import.meta.url))],
   sourcemap: true,
   metafile: true,
-});
+};
+
+// A private import that is the same on every platform is there to be loaded late. It is built apart: in a chunk that it
+// shared, its part of a library would reach every page.
+const late = Object.values(imports ?? {}).flatMap((target) => target["@offload-ts/source"] ?? []);
+const early = sourcesIn([exports, imports]).filter((source) => !late.includes(source));
+const outputs = {};
+for (const entryPoints of [early, ...late.map((source) => [source])])
+  Object.assign(outputs, (await build({ ...options, entryPoints })).metafile.outputs);
 
 for (const name of readdirSync("dist", { recursive: true })) {
   const path = resolve("dist", name);
-  if (/\.js(\.map)?$/.test(name) && !(relative(".", path).replaceAll("\\", "/") in metafile.outputs)) rmSync(path);
+  if (/\.js(\.map)?$/.test(name) && !(relative(".", path).replaceAll("\\", "/") in outputs)) rmSync(path);
 }
 
-for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+for (const [file, { inputs }] of Object.entries(outputs)) {
   if (file.endsWith(".map")) {
     // The package ships its own sources.
     const map = JSON.parse(readFileSync(file, "utf8"));

@@ -10,7 +10,9 @@ const REACT = /^COMPILE: .*React's compiler.*@offload-ts\/unplugin/;
 const lists = (name) => new RegExp(`^COMPILE: .*\`${name}\` is not defined.*uses: \\(\\) => \\[${name}\\]`, "s");
 
 const AS_WRITTEN = { unlisted: lists("area"), instance: lists("spring"), npm: lists("terrain") };
-const MINIFIED = { namespace: RENAMED, unlisted: RENAMED, instance: RENAMED, npm: RENAMED };
+/** Where the bundler has kept a namespace's module apart. */
+const MINIFIED_APART = { unlisted: RENAMED, instance: RENAMED, npm: RENAMED };
+const MINIFIED = { ...MINIFIED_APART, namespace: RENAMED };
 
 function esbuild(project, ...flags) {
   project.run("node", "esbuild.js", ...flags);
@@ -125,7 +127,7 @@ export const SET_UPS = {
     devices: [NATIVE],
     errors: AS_WRITTEN,
   },
-  next: { project: "next", run: nextBuild, devices: [NATIVE, WASM], errors: MINIFIED },
+  next: { project: "next", run: nextBuild, devices: [NATIVE, WASM], errors: MINIFIED_APART },
   "next-webpack": {
     project: "next",
     run: (project) => nextBuild(project, "--webpack"),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
@@ -15,12 +15,7 @@ export async function openGpu(): Promise<GPU> {
     throw new Error("Dawn aborts the process if a worker thread is ended in a launch, so it is not loaded in one.");
   }
   // Dawn is slow to find that out, and prints its complaints.
-  if (process.platform === "linux" && !hasVulkanDriver()) {
-    throw new Error(
-      "No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES. " +
-        "Node also needs a package for WebGPU: npm install webgpu",
-    );
-  }
+  if (process.platform === "linux") checkVulkan();
   const { create } = await importDawn();
   // Dawn otherwise rounds an adapter's limits and its timestamps, against fingerprinting.
   dawn ??= create(["disable-dawn-features=tiered_adapter_limits,timestamp_quantization"]);
@@ -36,10 +31,33 @@ async function importDawn(): Promise<typeof import("webgpu")> {
   }
 }
 
-/** Looks where the Vulkan loader does. */
-function hasVulkanDriver(): boolean {
+/** Throws unless some Vulkan driver may find a device. Drivers that the environment names are taken on trust. */
+function checkVulkan(): void {
   const { env } = process;
-  if (env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES || env.VK_ADD_DRIVER_FILES) return true;
+  if (env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES || env.VK_ADD_DRIVER_FILES) return;
+  const manifests = vulkanManifests();
+  if (manifests.length === 0) {
+    throw new Error(
+      "No Vulkan driver is installed. Install the GPU's, or name its manifest in VK_DRIVER_FILES. " +
+        "Node also needs a package for WebGPU: npm install webgpu",
+    );
+  }
+  const hasGpu = namesIn("/dev").some((name) => /^(?:dri|nvidia|dxg|mali|kgsl|galcore)/.test(name));
+  if (!hasGpu && !manifests.some((name) => /lvp|swiftshader/.test(name)))
+    throw new Error("No Vulkan driver is installed that needs no GPU, and /dev has none.");
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Looks where the Vulkan loader does. */
+function vulkanManifests(): string[] {
+  const { env } = process;
   const roots = [
     env.XDG_CONFIG_HOME || join(homedir(), ".config"),
     env.XDG_CONFIG_DIRS || "/etc/xdg",
@@ -52,8 +70,8 @@ function hasVulkanDriver(): boolean {
   ];
   return roots
     .flatMap((list) => list.split(":"))
-    .map((root) => join(root, "vulkan/icd.d"))
-    .some((folder) => existsSync(folder) && readdirSync(folder).some((name) => name.endsWith(".json")));
+    .flatMap((root) => namesIn(join(root, "vulkan/icd.d")))
+    .filter((name) => name.endsWith(".json"));
 }
 
 /** Dawn maps a buffer in place, while its `writeBuffer` makes and clears new staging memory for each long upload. */

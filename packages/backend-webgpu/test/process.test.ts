@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -29,6 +29,19 @@ test.runIf(process.platform === "linux")("scanning prints nothing, with or witho
   const said = await outputOf(`${START} console.log(runtime.skipped[0]?.reason ?? "found");`, {});
   expect(said).toMatch(/^found$|No Vulkan driver is installed/);
 });
+
+test.runIf(process.platform === "linux" && !readdirSync("/dev").some((name) => /^(dri|nvidia|dxg)/.test(name)))(
+  "scanning prints nothing with a GPU's driver and no GPU",
+  async () => {
+    const folder = mkdtempSync(join(tmpdir(), "offload-vulkan-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    mkdirSync(join(folder, "vulkan/icd.d"), { recursive: true });
+    const manifest = { file_format_version: "1.0.0", ICD: { library_path: "absent.so", api_version: "1.3.0" } };
+    writeFileSync(join(folder, "vulkan/icd.d/radeon_icd.json"), JSON.stringify(manifest));
+    const said = await outputOf(`${START} console.log(runtime.skipped[0].reason);`, { XDG_DATA_DIRS: folder });
+    expect(said).toContain("/dev has none");
+  },
+);
 
 describe.runIf(useVulkan())("a program ends by itself", () => {
   test.each([

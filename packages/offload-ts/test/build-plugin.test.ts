@@ -78,3 +78,10 @@ test.each(Object.keys(SET_UPS))("kernels need no lists, and errors name the user
   expect(messages[1]).toContain("at main.ts:24:28");
   expect(messages[1]).toContain("  24 |     x[i] = (1 as number) + Date.now();\n     |                            ^");
 });
+
+test("our own kernel-language code is never read from what a user's tools make of it", async () => {
+  const outfile = join(scratch, "math.mjs");
+  const options = { bundle: true, format: "esm", platform: "node", plugins: [forEsbuild({ root })] } as const;
+  await esbuild.build({ ...options, entryPoints: [join(root, "math.ts")], outfile });
+  expect(await node(outfile)).toBe("true\ntrue\n");
+});

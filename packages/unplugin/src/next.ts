@@ -26,7 +26,7 @@ function extend(config: Config, options: Options | undefined): Config {
   writeStamp(root, project);
   const loader = { loader: fileURLToPath(new URL("loader.js", import.meta.url)), options: { root, aliases } };
   const rule = { condition: { not: { path: FRAMEWORK } }, loaders: [loader] };
-  const packages = project.packages.filter((name) => !serverExternalPackages.includes(name));
+  const packages = project.packages().filter((name) => !serverExternalPackages.includes(name));
   return {
     ...config,
     transpilePackages: [...new Set([...transpilePackages, ...packages])],

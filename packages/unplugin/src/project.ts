@@ -40,7 +40,7 @@ export function digestOf(signatures: Iterable<readonly [string, string]>): strin
 }
 
 export class Project {
-  readonly #options: ProjectOptions;
+  readonly options: ProjectOptions;
   readonly #sources: Sources;
   /** The files that the build tool brought, and the search had not found. */
   readonly #latecomers = new Set<string>();
@@ -51,7 +51,7 @@ export class Project {
   #hasSearched = false;
 
   constructor(options: ProjectOptions) {
-    this.#options = options;
+    this.options = options;
     this.#sources = new Sources(options);
   }
 
@@ -76,7 +76,7 @@ export class Project {
     this.#applied.set(file, this.signatureOf(file));
     const module = sources.isParsed(file) ? sources.moduleAt(file) : undefined;
     if (!module || !reached.has(module)) return undefined;
-    const { root, origins = true } = this.#options;
+    const { root, origins = true } = this.options;
     return addTags(sources, module, reached.get(module)!, origins ? (each) => labelOf(root, each) : undefined);
   }
 
@@ -100,9 +100,17 @@ export class Project {
     return this.#applied.has(file) && this.#applied.get(file) !== this.signatureOf(file);
   }
 
-  /** The installed packages that have tags. A build tool must not leave them external. */
-  get packages(): string[] {
-    return [...new Set([...this.signatures.keys()].flatMap((file) => packageNameOf(file) ?? []))];
+  /**
+   * The installed packages that have tags in files of this format, and those through which kernels import them. A
+   * build tool must not leave them to Node.
+   */
+  packages(format?: "module" | "commonjs"): string[] {
+    const modules = [...this.#analyse().reached.keys()].filter(
+      ({ isCommonJs }) => format === undefined || isCommonJs === (format === "commonjs"),
+    );
+    const names = new Set(modules.flatMap(({ file }) => packageNameOf(file) ?? []));
+    for (const name of names) for (const importer of this.#sources.packagesImporting(name)) names.add(importer);
+    return [...names];
   }
 
   /** Whether the file is new to the project's own, or has changed since it was read. */
@@ -118,7 +126,7 @@ export class Project {
   }
 
   #analyse(): Flow {
-    const { root, entries, offload } = this.#options;
+    const { root, entries, offload } = this.options;
     if (!this.#hasSearched) {
       if (!entries) this.#sources.scan(root);
       for (const file of [...(entries ?? []), ...this.#latecomers]) this.#sources.add(file);

@@ -1,16 +1,16 @@
 /** For `node --import`: tags modules as Node loads them. */
 import Module from "node:module";
 import { resolve } from "node:path";
-import { initialize, loadedWithTags, withTags } from "./hooks.ts";
-import type { ProjectOptions } from "./project.ts";
+import { loadedWithTags } from "./node/hooks.ts";
+import { tagRequired } from "./node/tagged-code.ts";
+import { Project, type ProjectOptions } from "./project.ts";
 
 type Load = (url: string, context: unknown) => Module.LoadFnOutput;
 
-/** What Node's types leave out, or what only later versions have. */
-interface Loader {
-  readonly prototype: { _compile(code: string, file: string, format?: string): unknown };
+/** From Node 22.15. */
+const { registerHooks } = Module as {
   registerHooks?(hooks: { load(url: string, context: unknown, next: Load): Module.LoadFnOutput }): void;
-}
+};
 
 function mainFiles(): string[] {
   try {
@@ -22,15 +22,10 @@ function mainFiles(): string[] {
 }
 
 const options: ProjectOptions = { root: process.cwd(), entries: mainFiles() };
-initialize(options);
+const project = new Project(options);
 
-const loader = Module as unknown as Loader;
-if (loader.registerHooks)
-  loader.registerHooks({ load: (url, context, next) => loadedWithTags(url, next(url, context)) });
-else Module.register("./hooks.js", { parentURL: import.meta.url, data: options });
+if (registerHooks) registerHooks({ load: (url, context, next) => loadedWithTags(project, url, next(url, context)) });
+else Module.register("./node/hooks.js", { parentURL: import.meta.url, data: options });
 
-const { _compile: compile } = loader.prototype;
-loader.prototype._compile = function (code, file, format) {
-  const hasTags = loader.registerHooks !== undefined && format?.startsWith("module");
-  return compile.call(this, hasTags ? code : withTags(file, code), file, format);
-};
+// Only the newer hooks see an ES module that is required.
+tagRequired((_file, format) => (registerHooks && format?.startsWith("module") ? undefined : project));

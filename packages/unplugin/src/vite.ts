@@ -1,6 +1,8 @@
 import { createEsbuildPlugin, createRolldownPlugin, createVitePlugin, type VitePlugin } from "unplugin";
 import type { UserConfig, ViteDevServer } from "vite";
 import { packageNameOf } from "./analysis/sources.ts";
+import { tagRequired } from "./node/tagged-code.ts";
+import type { WorkerSettings } from "./node/vitest-worker.ts";
 import { aliasesIn, forRequire, NAME, type Options, pluginFor, projectFor, rebuildHooks } from "./plugin.ts";
 import { digestOf, type Project } from "./project.ts";
 
@@ -17,6 +19,21 @@ function prebundling(project: Project, hasRolldown: boolean): UserConfig["optimi
   return hasRolldown
     ? { rolldownOptions: { plugins: [createRolldownPlugin(factory)()] } }
     : { esbuildOptions: { plugins: [createEsbuildPlugin(factory)()] } };
+}
+
+function vitestConfig(project: Project): object {
+  const settings: WorkerSettings = { options: project.options, packages: project.packages("commonjs") };
+  if (!process.env.VITEST || settings.packages.length === 0) return {};
+  const query = new URLSearchParams({ settings: JSON.stringify(settings) });
+  return { test: { execArgv: [`--import=${new URL(`node/vitest-worker.js?${query}`, import.meta.url)}`] } };
+}
+
+let served: Project | undefined;
+
+/** For server-side code that the dev server runs in its own process. A restart brings a new project. */
+function tagRequiredPackages(project: Project): void {
+  if (!served) tagRequired((file) => (packageNameOf(file) && served!.signatures.has(file) ? served : undefined));
+  served = project;
 }
 
 /** Gives a function to call after each change. It reloads the modules that a kernel has begun or ceased to use. */
@@ -52,16 +69,19 @@ const offload: (options?: Options) => VitePlugin | VitePlugin[] = forRequire(
         config: {
           // Other plugins add aliases.
           order: "post",
-          handler({ root, resolve }) {
+          handler({ root, resolve }, { command }) {
             project = projectFor(options, root, {
               aliases: aliasesIn(resolve?.alias),
               conditions: resolve?.conditions,
             });
             const optimizeDeps = prebundling(project, this?.meta?.rolldownVersion !== undefined);
-            return { optimizeDeps, ssr: { noExternal: project.packages } };
+            // A build can take CommonJS in, but a server has to leave it to Node.
+            const noExternal = project.packages(command === "build" ? undefined : "module");
+            return { optimizeDeps, ssr: { noExternal }, ...vitestConfig(project) };
           },
         },
         configureServer(server) {
+          tagRequiredPackages(project);
           reload = hotReloader(server, project);
         },
         watchChange() {

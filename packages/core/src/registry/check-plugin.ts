@@ -1,5 +1,4 @@
-import english from "zod/v4/locales/en.js";
-import { type Manifest, type ManifestInput, manifestSchema } from "../abi/manifest.ts";
+import type { Manifest, ManifestInput } from "../abi/manifest.ts";
 import { ABI_VERSION, type Plugin } from "../abi/plugin.ts";
 import { isRecord } from "../checks.ts";
 import { OffloadError } from "../errors.ts";
@@ -68,15 +67,17 @@ export function checkSymbols(symbols: Record<string, unknown>): Plugin {
   return symbols as unknown as Plugin;
 }
 
-export function checkManifest(manifest: unknown): Manifest {
-  const { data, error } = manifestSchema.safeParse(manifest, { error: english().localeError });
-  if (error === undefined) return data;
-  const issues = error.issues.map(({ path, message }) => `${["manifest", ...path].join(".")}: ${message}`);
-  refuse(`Its manifest is not valid. ${issues.join("; ")}.`);
-}
+export type ReadManifest = (manifest: ManifestInput) => Manifest;
+
+/** For the distribution's own plugins, whose manifests its tests check. */
+export const withDefaults: ReadManifest = (manifest) => ({
+  ...manifest,
+  description: manifest.description ?? "",
+  simulated: manifest.simulated ?? false,
+});
 
 /** One device's manifest. It is built afresh from the plugin's, so nothing carries over from the device before. */
-export function manifestOf(plugin: Plugin, base: Manifest, found: unknown): Manifest {
+export function manifestOf(plugin: Plugin, base: Manifest, found: unknown, read: ReadManifest): Manifest {
   const { limits, memory, ...rest } = plugin.describe?.(found) ?? {};
   const merged: ManifestInput = {
     ...base,
@@ -85,7 +86,7 @@ export function manifestOf(plugin: Plugin, base: Manifest, found: unknown): Mani
     limits: { ...base.limits, ...defined(limits) },
     memory: { ...base.memory, ...defined(memory) },
   };
-  const manifest = checkManifest(merged);
+  const manifest = read(merged);
   if (manifest.memory.managed && plugin.allocManaged === undefined) {
     refuse("Its manifest has memory.managed, but the plugin lacks the symbol allocManaged.");
   }

@@ -5,7 +5,7 @@ import { decideMemory, unmetRequirement } from "../memory/decision.ts";
 import { loadDetachGuard } from "../memory/detach-guard.ts";
 import { DeviceState, type Session } from "../memory/device.ts";
 import { alternatives, describeValue, messageOf } from "../messages.ts";
-import { checkManifest, checkSymbols, manifestOf, unwrap } from "./check-plugin.ts";
+import { checkSymbols, manifestOf, type ReadManifest, unwrap, withDefaults } from "./check-plugin.ts";
 import { importPlugin } from "./import-plugin.ts";
 import type { Settings } from "./options.ts";
 
@@ -25,6 +25,7 @@ interface Loaded {
   readonly name: string;
   readonly plugin: Plugin;
   readonly manifest: Manifest;
+  readonly read: ReadManifest;
 }
 
 const CPU_ONLY = 'The policy is "disabled", which leaves only the CPU.';
@@ -62,8 +63,10 @@ async function load(source: string | object, index: number, catalog: Catalog): P
     const claimed = (symbols.manifest as Partial<Manifest> | undefined)?.name;
     if (typeof source !== "string" && typeof claimed === "string") name = claimed;
     const plugin = checkSymbols(symbols);
-    const manifest = checkManifest(plugin.manifest);
-    return { name: manifest.name, plugin, manifest };
+    const isOwn = typeof source === "string" && Object.hasOwn(catalog.plugins, source);
+    const read = isOwn ? withDefaults : (await import("#check-manifest")).checkManifest;
+    const manifest = read(plugin.manifest);
+    return { name: manifest.name, plugin, manifest, read };
   } catch (error) {
     return { name, reason: messageOf(error) };
   }
@@ -102,7 +105,7 @@ async function scan(loaded: Loaded, settings: Settings, host: Host, session: Ses
   for (const [ordinal, handle] of found.entries()) {
     let id = `${name}:${ordinal}`;
     try {
-      const manifest = manifestOf(plugin, loaded.manifest, handle);
+      const manifest = manifestOf(plugin, loaded.manifest, handle, loaded.read);
       // CPU devices are ways to use one processor, which a number would not tell apart.
       const byArchitecture = `${name}:${manifest.architecture}`;
       if (manifest.kind === "cpu" && !ids.has(byArchitecture)) id = byArchitecture;

@@ -10,7 +10,7 @@ import { Calls } from "./calls.ts";
 import { followExpression } from "./expressions.ts";
 import type { Import, Module } from "./module.ts";
 import { isHostOnly, isOperand, outerNamesOf, readsThis } from "./outer-names.ts";
-import { ANY, isQuestion, member, type Path, RESULT, under, Visited } from "./paths.ts";
+import { ANY, isQuestion, member, type Path, under, Visited } from "./paths.ts";
 import { OFFLOAD_PACKAGE, type Sources } from "./sources.ts";
 import { type Definition, type Node, wrapped } from "./syntax.ts";
 
@@ -20,12 +20,10 @@ const ROOTS: Readonly<Record<string, readonly (readonly [number, Path])[]>> = {
     [1, []],
     [2, [member("reduce")]],
     [2, [member("uses"), ANY]],
-    [2, [member("uses"), RESULT]],
   ],
   helper: [
     [0, []],
     [1, [ANY]],
-    [1, [RESULT]],
   ],
   compact: [[3, []]],
   scan: [[3, [member("op")]]],

@@ -109,13 +109,26 @@ export class Sources {
 
   moduleAt(file: string): Module {
     const entry = this.#entry(file);
-    entry.module ??= new Module(file, this.textOf(file));
+    try {
+      entry.module ??= new Module(file, this.textOf(file));
+    } catch {
+      // Generated code may be nested too deeply to analyse. That must not fail the build.
+      entry.module = new Module(file, "");
+    }
     return entry.module;
   }
 
   /** Whether the analysis has looked inside the file. */
   isParsed(file: string): boolean {
     return this.#entries.get(file)?.module !== undefined;
+  }
+
+  /** Among the installed files that the analysis has looked inside. */
+  packagesImporting(name: string): string[] {
+    const imports = (file: string): boolean =>
+      this.specifiersIn(file).some((each) => `${each}/`.startsWith(`${name}/`));
+    const files = [...this.#entries.keys()].filter((file) => this.isParsed(file) && imports(file));
+    return files.flatMap((file) => packageNameOf(file) ?? []);
   }
 
   /** Takes `replacement` as the file's text, until the file changes. */

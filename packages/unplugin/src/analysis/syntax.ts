@@ -14,6 +14,11 @@ export type CallSite = TSESTree.CallExpression | TSESTree.NewExpression | TSESTr
 const TYPE_KEYS = /^(?:typeAnnotation|returnType|typeParameters|typeArguments|superTypeArguments|implements)$/;
 const TRANSPARENT = /^(?:TS(?:As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|ChainExpression)$/;
 
+/** For each kind of node, the keys of its children that are not types, last first. */
+const CHILD_KEYS = new Map(
+  Object.entries(visitorKeys).map(([type, keys]) => [type, keys.filter((key) => !TYPE_KEYS.test(key)).reverse()]),
+);
+
 /** Visits all that runs, parents first. `visit` returns false to skip a node's children. */
 export function walk(root: Node, visit: (node: Node, parent: Node | undefined) => unknown): void {
   const stack: [Node, Node | undefined][] = [[root, root.parent]];
@@ -21,14 +26,16 @@ export function walk(root: Node, visit: (node: Node, parent: Node | undefined) =
     const [node, parent] = next;
     if (node.type === "TSInterfaceDeclaration" || node.type === "TSTypeAliasDeclaration") continue;
     if (visit(node, parent) === false) continue;
-    const keys = (visitorKeys[node.type] ?? []).filter((key) => !TYPE_KEYS.test(key));
-    const children = keys.flatMap((key) => Reflect.get(node, key) as Node | null | (Node | null)[]);
-    for (const child of children.reverse()) if (child) stack.push([child, node]);
+    for (const key of CHILD_KEYS.get(node.type) ?? []) {
+      const value = Reflect.get(node, key) as Node | null | (Node | null)[];
+      for (const child of Array.isArray(value) ? value.toReversed() : [value]) if (child) stack.push([child, node]);
+    }
   }
 }
 
 export function isFunction(node: Node | null | undefined): node is FunctionNode {
-  return /^(?:FunctionDeclaration|(?:Arrow)?FunctionExpression)$/.test(node?.type ?? "");
+  const type = node?.type;
+  return type === "ArrowFunctionExpression" || type === "FunctionExpression" || type === "FunctionDeclaration";
 }
 
 export function isClass(node: Node | null | undefined): node is ClassNode {

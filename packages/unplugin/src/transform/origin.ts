@@ -4,7 +4,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { decodedMappings, TraceMap } from "@jridgewell/trace-mapping";
 import { type Module, SOURCE_MAP_COMMENT } from "../analysis/module.ts";
 import type { Definition } from "../analysis/syntax.ts";
-import { lineStarts, type Text, withoutRedundant } from "./text.ts";
+import { Lines } from "./lines.ts";
+import { type Text, withoutRedundant } from "./text.ts";
 
 /** Of the line before a definition starts. A minified file is all one line. */
 const MAX_LEAD = 80;
@@ -34,63 +35,78 @@ export function inputMapOf(file: string, code: string): TraceMap | undefined {
   }
 }
 
-function originAt(file: string, whole: string, start: number, own: string, { text, offsets }: Text): Origin {
-  const lines = whole.slice(0, start).split(/\r\n?|\n/);
-  const lead = lines.at(-1)!;
-  const place = { file, line: lines.length, column: lead.length, lead: lead.length > MAX_LEAD ? "" : lead };
+function originAt(file: string, whole: Lines, start: number, own: string, { text, offsets }: Text): Origin {
+  const line = whole.lineAt(start);
+  const column = start - whole.offsetAt(line, 0);
+  const place = {
+    file,
+    line: line + 1,
+    column,
+    lead: column > MAX_LEAD ? "" : whole.text.slice(start - column, start),
+  };
   return own === text ? place : { ...place, text: own, offsets };
 }
 
-function sourceIn(map: TraceMap, index: number): { file: string; whole: string } | undefined {
+interface MappedSource {
+  readonly file: string;
+  readonly whole: Lines;
+}
+
+function sourceIn(map: TraceMap, index: number): MappedSource | undefined {
   try {
     const file = fileURLToPath(map.resolvedSources[index]!);
-    return { file, whole: map.sourcesContent?.[index] ?? readFileSync(file, "utf8") };
+    return { file, whole: new Lines(map.sourcesContent?.[index] ?? readFileSync(file, "utf8")) };
   } catch {
     return undefined;
   }
 }
 
 export class Origins {
-  readonly #module: Module;
-  readonly #onDisk: string;
+  readonly #file: string;
+  readonly #code: Lines;
+  readonly #onDisk: Lines;
   readonly #map: TraceMap | undefined;
+  readonly #sources = new Map<number, MappedSource | undefined>();
 
-  constructor(module: Module, onDisk: string) {
-    [this.#module, this.#onDisk] = [module, onDisk];
-    this.#map = inputMapOf(module.file, module.text);
+  constructor({ file, text }: Module, onDisk: string) {
+    [this.#file, this.#code] = [file, new Lines(text)];
+    this.#onDisk = onDisk === text ? this.#code : new Lines(onDisk);
+    this.#map = inputMapOf(file, text);
   }
 
   /** Undefined if an earlier transform has changed the definition, and left no map. */
   of(definition: Definition, text: Text): Origin | undefined {
     const mapped = this.#map && this.#throughMap(this.#map, definition, text);
     if (mapped) return mapped;
-    const [module, whole] = [this.#module, this.#onDisk];
-    const own = module.text.slice(...definition.range);
-    const start = whole === module.text ? definition.range[0] : whole.indexOf(own);
-    return start < 0 ? undefined : originAt(module.file, whole, start, own, text);
+    const own = this.#code.text.slice(...definition.range);
+    const start = this.#onDisk === this.#code ? definition.range[0] : this.#onDisk.text.indexOf(own);
+    return start < 0 ? undefined : originAt(this.#file, this.#onDisk, start, own, text);
   }
 
   /** Compiled code has no types to remove, so its text differs from the definition only by a keyword in front. */
   #throughMap(map: TraceMap, { range: [start, end] }: Definition, { text }: Text): Origin | undefined {
-    const starts = lineStarts(this.#module.text);
-    const inside = decodedMappings(map).flatMap((segments, line) =>
+    const firstLine = this.#code.lineAt(start);
+    const lines = decodedMappings(map).slice(firstLine, this.#code.lineAt(end) + 1);
+    const inside = lines.flatMap((segments, line) =>
       segments.flatMap(([column, source, sourceLine, sourceColumn]) => {
-        const offset = starts[line]! + column;
-        if (source === undefined || !(offset >= start && offset < end)) return [];
+        const offset = this.#code.offsetAt(firstLine + line, column);
+        if (source === undefined || offset < start || offset >= end) return [];
         return [{ at: offset + text.length - end, source, line: sourceLine!, column: sourceColumn! }];
       }),
     );
-    const source = inside[0] && sourceIn(map, inside[0].source);
-    if (!source) return undefined;
-    const { file, whole } = source;
-    const lines = lineStarts(whole);
+    const index = inside[0]?.source;
+    if (index === undefined) return undefined;
+    if (!this.#sources.has(index)) this.#sources.set(index, sourceIn(map, index));
+    const { file, whole } = this.#sources.get(index) ?? {};
+    if (!file || !whole) return undefined;
     const pairs = inside
-      .filter((each) => each.source === inside[0]!.source && each.line < lines.length)
-      .map(({ at, line, column }): [number, number] => [at, lines[line]! + column]);
+      .filter(({ source }) => source === index)
+      .map(({ at, line, column }): [number, number] => [at, whole.offsetAt(line, column)])
+      .filter(([, offset]) => offset <= whole.text.length);
     if (pairs.length === 0) return undefined;
-    const first = pairs.reduce((least, [, offset]) => Math.min(least, offset), whole.length);
+    const first = pairs.reduce((least, [, offset]) => Math.min(least, offset), whole.text.length);
     const last = pairs.reduce((most, [, offset]) => Math.max(most, offset), 0);
-    const own = whole.slice(first, last) + /^.{0,100}/.exec(whole.slice(last))![0];
+    const own = whole.text.slice(first, last) + /^.*/.exec(whole.text.slice(last, last + MAX_LEAD))![0];
     const offsets = withoutRedundant(pairs.map(([at, offset]) => [at, offset - first]));
     return originAt(file, whole, first, own, { text, offsets });
   }

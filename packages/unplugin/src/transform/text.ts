@@ -3,6 +3,7 @@ import { decodedMappings, type SourceMapInput, TraceMap } from "@jridgewell/trac
 import { transformSync } from "oxc-transform";
 import type { Module } from "../analysis/module.ts";
 import type { Definition } from "../analysis/syntax.ts";
+import { Lines } from "./lines.ts";
 import type { Listing } from "./listing.ts";
 
 export interface Text {
@@ -16,10 +17,6 @@ const HEAD = "_ = ";
 
 export function isMethod({ parent }: Definition): boolean {
   return parent.type === "Property" && parent.method;
-}
-
-export function lineStarts(text: string): number[] {
-  return [0, ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), (match) => match.index + match[0].length)];
 }
 
 /** `Text.offsets`, from a pair for each token. */
@@ -40,11 +37,11 @@ export function textOf(module: Module, definition: Definition, renames: Listing[
   const input = HEAD + keyword + own.replace(/^abstract(?=\s+class\b)/, " ".repeat("abstract".length));
   const { code, map } = transformSync("kernel.ts", input, { lang: module.language, sourcemap: true });
   if (!code.startsWith(HEAD) || !map) return undefined;
-  const [inputLines, outputLines] = [lineStarts(input), lineStarts(code)];
+  const [inputLines, outputLines] = [new Lines(input), new Lines(code)];
   const pairs = decodedMappings(new TraceMap(map as SourceMapInput)).flatMap((segments, line) =>
     segments.map(([column, , inputLine, inputColumn]): [number, number] => [
-      outputLines[line]! + column - HEAD.length,
-      inputLines[inputLine!]! + inputColumn! - HEAD.length - keyword.length,
+      outputLines.offsetAt(line, column) - HEAD.length,
+      inputLines.offsetAt(inputLine!, inputColumn!) - HEAD.length - keyword.length,
     ]),
   );
   const offsets = withoutRedundant(pairs.filter(([compiled, original]) => compiled >= 0 && original >= 0));

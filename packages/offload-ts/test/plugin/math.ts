@@ -1,0 +1,17 @@
+// No function's own text can be read here, so this runs only if all of the `Math` library has its tags.
+import { createRuntime, kernel } from "offload-ts";
+
+Function.prototype.toString = () => "(";
+
+function everything(v: number): number {
+  const circular = Math.sin(v) + Math.cos(v) + Math.tan(v) + Math.asin(v) + Math.acos(v) + Math.atan(v);
+  const hyperbolic = Math.sinh(v) + Math.cosh(v) + Math.tanh(v) + Math.asinh(v) + Math.acosh(1 + v) + Math.atanh(v);
+  const logarithmic = Math.log(v) + Math.log2(v) + Math.log10(v) + Math.log1p(v) + Math.exp(v) + Math.expm1(v);
+  return circular + hyperbolic + logarithmic + Math.atan2(v, 2) + Math.cbrt(v) + Math.hypot(v, 1) + v ** v + (7 % v);
+}
+
+const device = (await createRuntime({ plugins: ["cpu"] })).device("cpu:wasm");
+for (const real of ["f32", "f64"] as const) {
+  const sum = kernel({ v: "f32" }, ({ v }) => everything(v) + 0 * Math.random(), { reduce: "+", real });
+  console.log(Math.abs((await device.run(sum, 1, { v: 0.375 })) - everything(0.375)) < 1e-4);
+}
