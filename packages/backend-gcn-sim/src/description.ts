@@ -77,9 +77,10 @@ export const machineSchema = z.strictObject({
         devices: [{ name: "Simulated MI300A", target: "gfx942:sramecc+:xnack+", integrated: true }],
         hostAccessible: true,
       },
-      ...["gfx1103", "gfx1036"].map((target) => ({
+      ...["gfx1103", "gfx1036", "gfx1151"].map((target) => ({
         devices: [{ name: "Simulated AMD APU", target, integrated: true }],
       })),
+      { devices: ["gfx908:sramecc+", "gfx950:sramecc+", "gfx1201"].map((target) => ({ target })) },
     ]),
   ...timingShape,
 });

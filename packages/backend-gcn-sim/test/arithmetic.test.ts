@@ -9,7 +9,13 @@ import { compile, inFolder, run, TOOLS, widthOf } from "./support/toolchain.ts";
 
 /** For a longer run: `GCN_SEEDS=100-200` takes those random programs alone, and `GCN_BUILDS` lists other builds. */
 const [firstSeed, lastSeed] = (process.env.GCN_SEEDS ?? "1-6").split("-").map(Number);
-const BUILDS = process.env.GCN_BUILDS?.split(",") ?? ["gfx906 -O2", "gfx942 -O3", "gfx1030 -O2", "gfx1100 -O3"];
+const BUILDS = process.env.GCN_BUILDS?.split(",") ?? [
+  "gfx906 -O2",
+  "gfx942 -O3",
+  "gfx1030 -O2",
+  "gfx1100 -O3",
+  "gfx1201 -O2",
+];
 const EXACT = [
   "-ffp-contract=off",
   "-fwrapv",

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
 import { tabulate, words } from "./support/data.ts";
 import { Gpu, line } from "./support/gpu.ts";
+import { stored } from "./support/objects.ts";
 import { expectAgreement } from "./support/syntax.ts";
 import { compile, disassemble, TOOLS, widthOf } from "./support/toolchain.ts";
 
@@ -115,12 +116,26 @@ const EXAMPLES = {
     "v_permlanex16_b32 %0, %1, -1, -1": (lane) => inRow(lane ^ 16, 15),
     "v_mov_b32 v20, %1\\n v_mov_b32 v21, %2\\n v_dual_mov_b32 v20, v21 :: v_dual_mov_b32 v21, v20\\n v_sub_nc_u32 %0, v21, v20":
       (lane) => first(lane) - SECOND,
+    "v_mov_b32 v20, %2\\n v_mov_b16 v20.h, v20.l\\n v_mov_b32 %0, v20": () => 0xfffe_fffe,
     "v_add_nc_u16 %0, %2, %2": () => 0x7777_fffc,
     "v_pk_fmac_f16 %3, %3, %4\\n v_mov_b32 %0, %3": () => pair(half[4], 0x4900),
     "v_dot4_i32_iu8 %0, %2, %2, 0 neg_lo:[1,0,0]": () => -2 * 254 - 255 + 9,
     "v_maxmin_i32 %0, %1, -5, 7": () => -5,
     "v_cvt_pk_i16_i32 %0, %1, %2": () => pair(0x8000, 0x7fff),
     "v_cvt_pk_norm_u16_f32 %0, 0.5, 2.0": () => pair(0x8000, 0xffff),
+  },
+  gfx908: {
+    "v_accvgpr_write_b32 a1, %1\\n s_nop 7\\n v_accvgpr_read_b32 %0, a1": first,
+  },
+  gfx1201: {
+    "v_minimum_f32 %0, 1.0, 0x7fc00000\\n v_cmp_u_f32 vcc_lo, %0, %0\\n v_cndmask_b32 %0, 0, 1, vcc_lo": () => 1,
+    "v_min_num_f32_e64 %0, 1.0, 0x7fc00000": () => 0x3f80_0000,
+    "v_maximumminimum_f32 %0, 1.0, 4.0, 2.0": () => 0x4000_0000,
+    "v_s_rsq_f32 s20, -4.0 mul:2\\n v_s_rcp_f32 s21, -|4.0|\\n v_mov_b32 %0, s21": () => 0xbe80_0000,
+    "s_mov_b32 s20, 0x44003c00\\n s_cvt_hi_f32_f16 s20, s20\\n s_fmamk_f32 s20, s20, 0x40400000, 1.0\\n s_cvt_u32_f32 s20, s20\\n v_mov_b32 %0, s20":
+      () => 13,
+    "s_mov_b64 s[20:21], -3\\n s_mul_u64 s[20:21], s[20:21], 5\\n s_sub_nc_u64 s[20:21], 0, s[20:21]\\n v_add_nc_u32_e64 %0, s20, s21":
+      () => 15,
   },
 };
 
@@ -136,6 +151,11 @@ const REFUSED = {
     "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[0:7]": /does not run v_wmma_f32_16x16x16_f16/,
     ".long 0xbfff0000": /unassigned SOPP opcode 127/,
     "s_sendmsg sendmsg(MSG_INTERRUPT)": /a message to the host/,
+  },
+  gfx908: { "v_mfma_f32_4x4x1f32 a[0:3], %1, %2, a[0:3]": /does not run v_mfma_f32_4x4x1f32/ },
+  gfx1201: {
+    "s_barrier_signal 1": /s_barrier_signal on a named barrier/,
+    "v_cvt_f32_fp8 %0, %1": /does not run v_cvt_f32_fp8/,
   },
 };
 
@@ -171,4 +191,13 @@ describe.runIf(needs(...TOOLS)).each(Object.keys(EXAMPLES))("%s", (target) => {
       expect(() => gpu.run(`example${index}`, line(width, width), new Uint32Array(width))).toThrow(message);
     });
   });
+});
+
+it("gfx950 has truth tables, packing conversions and 160 KiB of team memory", () => {
+  const out = new Uint32Array(6);
+  new Gpu("gfx950")
+    .load(stored("cdna4-gfx950"))
+    .run("examples", line(1, 1), out, 0xf0f0_1234, 0xcccc_0300, 0xaaaa_0002);
+  const [a, b, c] = [0xf0f0_1234, 0xcccc_0300, 0xaaaa_0002];
+  expect(out).toEqual(Uint32Array.of((a & b) ^ (b | ~c), 0x7f80, 0xff00, pair(half[1], 0x3555), 1, a));
 });

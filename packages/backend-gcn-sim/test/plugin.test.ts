@@ -32,6 +32,10 @@ describe("the machine", () => {
       ["gfx942:sramecc+:xnack+", 64, "shared"],
       ["gfx1103", 32, "discrete"],
       ["gfx1036", 32, "discrete"],
+      ["gfx1151", 32, "discrete"],
+      ["gfx908:sramecc+:xnack-", 64, "discrete"],
+      ["gfx950:sramecc+:xnack-", 64, "discrete"],
+      ["gfx1201", 32, "discrete"],
     ]);
     expect(runtime.devices.every(({ manifest }) => manifest.simulated)).toBe(true);
   });
@@ -50,7 +54,7 @@ describe("the machine", () => {
   it.each([
     [{ version: 2 }, /expected 1/],
     [{ version: 1, devices: [] }, /devices/],
-    [{ version: 1, systems: [{ devices: [{ target: "gfx1201" }] }] }, /expected one of gfx906/],
+    [{ version: 1, systems: [{ devices: [{ target: "gfx1250" }] }] }, /expected one of gfx906/],
     [{ version: 1, systems: [{ devices: [{ target: "gfx1100:xnack+" }] }] }, /does not have the feature xnack/],
     [{ version: 1, systems: [{ devices: [{ target: "sm_90" }] }] }, /expected a target ID/],
   ])("refuses the description %j", (machine, message) => {

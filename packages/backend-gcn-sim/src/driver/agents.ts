@@ -1,10 +1,10 @@
 /** The agents and memory pools of a system. */
 import { type Handle, POOL_ACCESS, STATUS } from "@offload-ts/backend-gcn/driver";
 import type { DeviceFacts, PoolFacts, SystemFacts } from "../description.ts";
+import { FAMILIES } from "../isa/families.ts";
 import { Handles } from "./handles.ts";
 
 export const MAX_THREADS = 1024;
-export const TEAM_MEMORY_BYTES = 65536;
 export const WAVES_PER_COMPUTE_UNIT = 32;
 export const QUEUES = { most: 128, fewestPackets: 64, mostPackets: 131072 } as const;
 export const GRANULE = 4096;
@@ -54,7 +54,10 @@ export class Topology {
     devices.forEach((facts, index) => {
       const agent = new Agent(index + 1, facts, firstOrdinal + index);
       agent.isa = this.isas.add(facts);
-      this.add(agent, [...facts.pools, { kind: "group", bytes: TEAM_MEMORY_BYTES, allocatable: false }]);
+      this.add(agent, [
+        ...facts.pools,
+        { kind: "group", bytes: FAMILIES[facts.target.processor].teamMemoryBytes, allocatable: false },
+      ]);
     });
   }
 

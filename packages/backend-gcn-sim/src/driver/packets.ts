@@ -11,7 +11,7 @@ import {
 } from "@offload-ts/backend-gcn/driver";
 import type { Dim3 } from "@offload-ts/core/plugin";
 import { volume } from "@offload-ts/sim";
-import { MAX_THREADS, TEAM_MEMORY_BYTES } from "./agents.ts";
+import { MAX_THREADS } from "./agents.ts";
 import { fail, hex } from "./statuses.ts";
 
 export interface DispatchPacket {
@@ -52,7 +52,7 @@ export function hasBarrierBit(packet: DataView): boolean {
   return ((packet.getUint16(0, true) >> PACKET_HEADER.BARRIER) & 1) === 1;
 }
 
-function readDispatch(packet: DataView): DispatchPacket {
+function readDispatch(packet: DataView, teamMemoryBytes: number): DispatchPacket {
   const at = DISPATCH_PACKET;
   if (packet.getUint16(at.reserved0) !== 0 || wide(packet, at.reserved2) !== 0) malformed("a reserved field is not 0");
   const axes = (read: (axis: number) => number): Dim3 => [read(0), read(1), read(2)];
@@ -69,8 +69,8 @@ function readDispatch(packet: DataView): DispatchPacket {
   }
   const teamBytes = packet.getUint32(at.group_segment_size, true);
   const privateBytes = Math.ceil(packet.getUint32(at.private_segment_size, true) / 4) * 4;
-  if (teamBytes > TEAM_MEMORY_BYTES) {
-    fail(STATUS.INVALID_ALLOCATION, `the packet asks for ${teamBytes} bytes of team memory, of ${TEAM_MEMORY_BYTES}`);
+  if (teamBytes > teamMemoryBytes) {
+    fail(STATUS.INVALID_ALLOCATION, `the packet asks for ${teamBytes} bytes of team memory, of ${teamMemoryBytes}`);
   }
   if (privateBytes > MAX_PRIVATE_BYTES) {
     fail(
@@ -102,7 +102,7 @@ function readBarrier(packet: DataView, type: BarrierPacket["type"]): BarrierPack
   };
 }
 
-export function readPacket(packet: DataView): DispatchPacket | BarrierPacket {
+export function readPacket(packet: DataView, teamMemoryBytes: number): DispatchPacket | BarrierPacket {
   const header = packet.getUint16(0, true);
   const scopes = [PACKET_HEADER.SCACQUIRE_FENCE_SCOPE, PACKET_HEADER.SCRELEASE_FENCE_SCOPE].map(
     (bit) => (header >> bit) & 3,
@@ -112,7 +112,7 @@ export function readPacket(packet: DataView): DispatchPacket | BarrierPacket {
   }
   switch (typeOf(packet)) {
     case PACKET_TYPE.KERNEL_DISPATCH:
-      return readDispatch(packet);
+      return readDispatch(packet, teamMemoryBytes);
     case PACKET_TYPE.BARRIER_AND:
       return readBarrier(packet, "and");
     case PACKET_TYPE.BARRIER_OR:

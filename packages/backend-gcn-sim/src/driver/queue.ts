@@ -11,6 +11,7 @@ import {
 import { KernelFault, type Progress, type Region, Stream, type Task } from "@offload-ts/sim";
 import { IllegalInstruction } from "../execute/illegal.ts";
 import { GARBAGE_BYTE, PRIVATE_APERTURE, SHARED_APERTURE } from "../execute/wave.ts";
+import { FAMILIES } from "../isa/families.ts";
 import type { Agent } from "./agents.ts";
 import { ticks } from "./attributes.ts";
 import { barrierJob, type Job, KernelJob } from "./jobs.ts";
@@ -189,7 +190,7 @@ export class Queue implements Task {
       if (index >= this.writeIndex)
         fail(STATUS.INVALID_PACKET_FORMAT, `the doorbell names packet ${index}, which nobody reserved`);
       if (index >= this.readIndex + this.options.packets) fail(STATUS.INVALID_PACKET_FORMAT, "the ring was overrun");
-      const packet = readPacket(view);
+      const packet = readPacket(view, FAMILIES[this.agent.gpu!.target.processor].teamMemoryBytes);
       if (packet.type !== "dispatch") return barrierJob(this.system, packet);
       return new KernelJob(this.system, packet, { agent: this.agent, queueAddress: this.address, index, bytes });
     } catch (error) {

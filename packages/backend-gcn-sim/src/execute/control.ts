@@ -1,11 +1,13 @@
 /** Translates the instructions that end a block, or that know their own address. */
 import { EXEC, SCC, type ScalarInstruction, VCC } from "../isa/instruction.ts";
-import { IllegalInstruction } from "./illegal.ts";
+import { IllegalInstruction, refuse } from "./illegal.ts";
 import type { Origin } from "./origin.ts";
 import { type Step, scalarTarget, type Wave } from "./wave.ts";
 
 /** `llvm.debugtrap`, which does nothing unless a debugger is attached. */
 const DEBUG_TRAP = 3;
+/** The id, among the split barriers of GFX12, of the whole team's. */
+export const TEAM_BARRIER = -1;
 
 function branchStep(condition: string, to: number): Step | undefined {
   const register = condition.startsWith("scc") ? SCC : condition.startsWith("vcc") ? VCC : EXEC;
@@ -65,6 +67,8 @@ export function controlStep(
         link(wave);
       };
     case "s_barrier":
+    case "s_barrier_wait":
+      if (name === "s_barrier_wait" && immediate !== TEAM_BARRIER) refuse(`${name} on a named barrier`);
       return (wave) => {
         wave.state = "waiting";
         wave.barrier = origin;

@@ -187,21 +187,23 @@ export function dataShareStep(family: Family, instruction: MemoryInstruction): S
   const { name, target, offset } = instruction;
   const [addresses, data] = [rowOf(instruction.address!), rowOf(instruction.data)];
   const read = (wave: Wave, row: number, lane: number): number => (wave.isActive(lane) ? VECTORS[row + lane]! : 0);
-  // From GFX10 on, a wavefront of 64 permutes each half by itself.
-  const reach = family.generation === 9 ? 63 : 31;
-  const named = (lane: number): number => (lane & ~reach) | (((VECTORS[addresses + lane]! + offset) >> 2) & reach);
+  function named({ width }: Wave, lane: number): number {
+    // On GFX10 and GFX11, a wavefront of 64 permutes each half by itself.
+    const reach = family.generation === 10 || family.generation === 11 ? 31 : width - 1;
+    return (lane & ~reach) | (((VECTORS[addresses + lane]! + offset) >> 2) & reach);
+  }
   switch (name) {
     case "ds_swizzle_b32": {
       const source = swizzleSource(offset);
       return gather(target, (wave, lane) => read(wave, addresses, source(lane)));
     }
     case "ds_bpermute_b32":
-      return gather(target, (wave, lane) => read(wave, data, named(lane)));
+      return gather(target, (wave, lane) => read(wave, data, named(wave, lane)));
     case "ds_permute_b32":
       // Of several lanes that send to one, the highest wins.
       return gather(target, (wave, lane) => {
         for (let sender = wave.width - 1; sender >= 0; sender--) {
-          if (wave.isActive(sender) && named(sender) === lane) return VECTORS[data + sender]!;
+          if (wave.isActive(sender) && named(wave, sender) === lane) return VECTORS[data + sender]!;
         }
         return 0;
       });

@@ -59,10 +59,11 @@ export function readDescriptor(family: Family, view: DataView, offset: number): 
   if (family.architectedScratch && (userValues.includes("scratchDescriptor") || userValues.includes("flatScratch"))) {
     return "it asks for the address of private memory, which this processor sets up by itself";
   }
-  const granule = family.accumulators || width === 32 ? 8 : 4;
+  const isUnified = family.accumulators === "unified";
+  const granule = isUnified || width === 32 ? 8 : 4;
   const allocated = (bits(resources, 5, 0) + 1) * granule;
-  // Where there are accumulation registers, they are the later part of the allocation.
-  const registers = Math.min(allocated, family.accumulators ? (bits(word(44), 5, 0) + 1) * 4 : 256);
+  // In a unified file, the accumulation registers are the later part of the allocation.
+  const registers = Math.min(allocated, isUnified ? (bits(word(44), 5, 0) + 1) * 4 : 256);
   return {
     teamBytes: word(0),
     privateBytes: word(4),
@@ -70,11 +71,13 @@ export function readDescriptor(family: Family, view: DataView, offset: number): 
     entryDistance: Number(view.getBigInt64(offset + 16, true)),
     width,
     registers,
-    accumulators: family.accumulators ? Math.min(allocated - registers, 256) : 0,
+    accumulators: { none: 0, separate: registers, unified: Math.min(allocated - registers, 256) }[family.accumulators],
     mode:
       bits(resources, 19, 12) |
-      (bits(resources, 21) * DX10_CLAMP) |
-      (bits(resources, 23) * IEEE) |
+      // GFX12 has no bits for these two, and acts as if they were set.
+      (family.generation === 12
+        ? DX10_CLAMP | IEEE
+        : (bits(resources, 21) * DX10_CLAMP) | (bits(resources, 23) * IEEE)) |
       (bits(resources, 26) * HALF_OVERFLOW_SATURATES),
     userValues,
     preloadStart: bits(properties, 31, 23),

@@ -144,10 +144,10 @@ function modifyResult({ type, clamp, scale = 1 }: Output): string[] {
   return lines;
 }
 
-function writeResult({ type, part, rest }: Output, low: string, high: string): string[] {
+function writeResult({ type, part, rest, operand }: Output, low: string, high: string): string[] {
   if (type === "f64") return ["castDoubles[0] = result;", `${low} = castWords[0];`, `${high} = castWords[1];`];
   if (isWide(type)) return [`${low} = result;`, `${high} = extra[0];`];
-  if (type === "f32" && part === undefined) return ["floats[target + lane] = result;"];
+  if (type === "f32" && part === undefined && operand >= VGPR) return ["floats[target + lane] = result;"];
   const conversions: Partial<Record<ValueType, string>> = {
     f32: "(castFloats[0] = result, castWords[0])",
     f16: "halfBits(result)",
@@ -189,12 +189,15 @@ function bodyOf(plan: Plan): string[] {
     `let result = compute(${reads.names.join(", ")});`,
     ...(output.type === "bit" ? [] : [...modifyResult(output), ...writeResult(output, low, high)]),
   ];
-  if (scalar) return ["const { scalars } = wave;", ...reads.once, ...work, flag ? `scalars[flags] = ${flag};` : ""];
-  return [
+  const state = [
     "const { scalars } = wave;",
-    `target &= ${ROW_MASK};`,
     `const flushesInputs = (wave.mode & ${DENORMAL_INPUTS_32}) === 0;`,
     `const flushesResults = (wave.mode & ${DENORMAL_RESULTS_32}) === 0;`,
+  ];
+  if (scalar) return [...state, ...reads.once, ...work, flag ? `scalars[flags] = ${flag};` : ""];
+  return [
+    ...state,
+    `target &= ${ROW_MASK};`,
     ...reads.once,
     "for (let half = 0, halves = wave.width >> 5; half < halves; half++) {",
     ...reads.eachHalf,
@@ -224,9 +227,9 @@ function compile(plan: Plan, shape: string): StepMaker {
 }
 
 /** All of a plan that `compile` reads. */
-function shapeOf({ operation, inputs, output }: Plan): string {
+function shapeOf({ operation, scalar, inputs, output }: Plan): string {
   const shapes = inputs.map((input) => ({ ...input, operand: isVector(input) }));
-  return JSON.stringify([operation.name, shapes, { ...output, operand: 0 }]);
+  return JSON.stringify([operation.name, scalar, shapes, { ...output, operand: output.operand >= VGPR }]);
 }
 
 export function stepOf(plan: Plan): Step {

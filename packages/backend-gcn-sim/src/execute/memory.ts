@@ -24,7 +24,8 @@ interface Transfer {
   readonly origin: Origin;
 }
 
-const CACHE_CONTROL = /^(gl[01]_inv|inv(l2)?|wbl2|wbinvl1(_vol)?|dcache_(inv|wb)(_vol)?|nop)$/;
+const CACHE_CONTROL =
+  /^(gl[01]_inv|inv(l2)?|wb(l2|inv)?|wbinvl1(_vol)?|(buffer_)?prefetch_\w+|dcache_(inv|wb)(_vol)?|nop)$/;
 const TRANSFER = /^(load|store)(_2addr(_stride64)?)?(_d16(_hi)?)?_([biu])(\d+)$/;
 
 const { lanes, regions, offsets } = located;

@@ -8,7 +8,7 @@ import { IllegalInstruction, refuse } from "./illegal.ts";
 import { isAtomic, memorySteps } from "./memory.ts";
 import { Origin, type SiteList } from "./origin.ts";
 import { scalarSteps } from "./scalar.ts";
-import { dualSteps, vectorSteps } from "./vector.ts";
+import { dualSteps, vectorSteps, writtenRegister } from "./vector.ts";
 import type { Step, Wave } from "./wave.ts";
 
 /** A loaded code object. Offsets count from its start. */
@@ -41,9 +41,10 @@ const MAX_BLOCK_STEPS = 512;
 const INDEXES_SOURCE = 1;
 const INDEXES_TARGET = 8;
 
-function registersOf(instruction: Instruction): number {
-  if (instruction.kind === "dual") return Math.max(...instruction.halves.map(registersOf));
-  return instruction.kind === "vector" && instruction.target < AGPR ? instruction.target - VGPR + 1 : 0;
+function registersOf(family: Family, instruction: Instruction): number {
+  if (instruction.kind === "dual") return Math.max(...instruction.halves.map((half) => registersOf(family, half)));
+  const writesVector = instruction.kind === "vector" && instruction.target < AGPR;
+  return writesVector ? writtenRegister(family, instruction) - VGPR + 1 : 0;
 }
 
 /** The code of one loaded code object, translated a block at a time as wavefronts get there. */
@@ -147,7 +148,7 @@ export class Program implements SiteList {
       if (instruction.kind === "scalar" && instruction.name === "s_set_gpr_idx_on") indexing = instruction.sources[1]!;
       if (instruction.name === "s_set_gpr_idx_off") indexing = 0;
       block.steps.push(...steps);
-      block.registers = Math.max(block.registers, registersOf(instruction));
+      block.registers = Math.max(block.registers, registersOf(this.family, instruction));
       block.end += instruction.bytes;
       if (ends) return;
     }

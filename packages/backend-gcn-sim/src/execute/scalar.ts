@@ -4,6 +4,7 @@ import { operationName } from "../isa/names.ts";
 import { OPERATIONS } from "../semantics/index.ts";
 import type { Operation } from "../semantics/operation.ts";
 import { LOGIC } from "../semantics/scalar.ts";
+import { TEAM_BARRIER } from "./control.ts";
 import { refuse } from "./illegal.ts";
 import { stepOf } from "./lane-loop.ts";
 import { checkedMode } from "./mode.ts";
@@ -12,7 +13,7 @@ import { FLAT_SCRATCH, PRIVATE_APERTURE, SHARED_APERTURE, type Step, scalarTarge
 
 /** Waits and hints. Memory here answers at once, and there are no caches or pipelines. */
 const NO_EFFECT =
-  /^s_(nop|wait(cnt.*|_idle)|delay_alu|clause|inst_prefetch|set_inst_prefetch_distance|setprio|sleep|wakeup|version|icache_inv|(inc|dec)perflevel)$/;
+  /^s_(nop|wait.*|singleuse_vdst|delay_alu|clause|inst_prefetch|set_inst_prefetch_distance|setprio|sleep(_var)?|wakeup|version|icache_inv|(inc|dec)perflevel)$/;
 
 const HARDWARE_REGISTER = { MODE: 1, MEM_BASES: 15, FLAT_SCRATCH_LOW: 20, FLAT_SCRATCH_HIGH: 21, CYCLES: 29 } as const;
 const MESSAGE = { RELEASE_REGISTERS: 3, GET_REAL_TIME: 131 } as const;
@@ -146,6 +147,9 @@ export function scalarSteps(instruction: ScalarInstruction): Step[] {
     }
     case "s_set_gpr_idx_off":
       return [];
+    case "s_barrier_signal":
+      // A wavefront counts as arriving when it waits.
+      return uniform(sources[0]!, "i32", literal).low === TEAM_BARRIER ? [] : refuse(`${name} on a named barrier`);
     case "s_sendmsg":
       return immediate === MESSAGE.RELEASE_REGISTERS ? [] : refuse(`${name} ${immediate}, a message to the host`);
     case "s_sendmsg_rtn":

@@ -38,6 +38,8 @@ const SWIZZLED = 1 << 31;
 const SCRATCH_FORMAT = { 32: (1 << 23) | (2 << 21), 64: (1 << 23) | (3 << 21) };
 /** Firmware that preloads arguments skips the code that would load them. */
 const PRELOAD_PROLOGUE_BYTES = 256;
+/** The first of the trap handler's registers, in which GFX12 gives the team's numbers and the wavefront's. */
+const TTMP = 108;
 
 const wordsOf = (value: number): number[] => [value, Math.floor(value / 2 ** 32)];
 
@@ -73,7 +75,13 @@ export class Starter {
     const scratchOffset = (index + 1) * SCRATCH_STRIDE;
     scalars.set(this.user);
     let register = descriptor.userRegisters;
-    for (const axis of descriptor.teamAxes) scalars[register++] = team[axis]!;
+    if (program.family.generation === 12) {
+      scalars[TTMP + 7] = (team[1] & 0xffff) | (team[2] << 16);
+      scalars[TTMP + 8] = index << 25;
+      scalars[TTMP + 9] = team[0];
+    } else {
+      for (const axis of descriptor.teamAxes) scalars[register++] = team[axis]!;
+    }
     if (descriptor.wantsTeamInfo)
       scalars[register++] = (index === 0 ? 1 << 31 : 0) | Math.ceil(volume(threads) / width);
     wave.scratchBase = SCRATCH_ADDRESS + scratchOffset;

@@ -30,8 +30,15 @@ function sourceOf(instruction: VectorInstruction, operation: Operation, index: n
 }
 
 function namesHighHalf(family: Family, instruction: VectorInstruction, operand: Operand, type: ValueType): boolean {
-  const applies = family.generation === 11 && instruction.form === "short" && isHalf(type);
+  const applies = family.generation >= 11 && instruction.form === "short" && isHalf(type);
   return applies && operand >= VGPR + HIGH_HALF_BIT && operand < TEMPORARY;
+}
+
+/** The register that it writes, which for a high half is not the one that it names. */
+export function writtenRegister(family: Family, instruction: VectorInstruction): Operand {
+  const { name, target } = instruction;
+  const type = OPERATIONS.get(operationName(name))?.result ?? "i32";
+  return namesHighHalf(family, instruction, target, type) ? target - HIGH_HALF_BIT : target;
 }
 
 function inputOf(family: Family, instruction: VectorInstruction, operation: Operation, index: number): Input {
@@ -159,6 +166,13 @@ function dotSteps(family: Family, instruction: VectorInstruction, name: string):
   return [...prepare, stepOf(planOf(family, whole))];
 }
 
+/** The transcendental unit works once, from and to scalar registers, whatever EXEC holds. */
+function pseudoScalarStep(family: Family, instruction: VectorInstruction): Step {
+  const plan = planOf(family, instruction);
+  if (plan.inputs[0]!.operand >= VGPR) refuse(`${instruction.name} on a vector register`);
+  return stepOf({ ...plan, scalar: true, output: { ...plan.output, part: undefined } });
+}
+
 /** `v_cmpx` writes EXEC, and on GFX9 its own target too. */
 function narrowingSteps(family: Family, instruction: VectorInstruction): Step[] {
   const narrow = stepOf({ ...planOf(family, instruction), flags: EXEC });
@@ -179,6 +193,7 @@ export function vectorSteps(family: Family, instruction: VectorInstruction): Ste
     return [withDpp(family, dpp, source!, isWide(type), vectorSteps(family, local))];
   }
   if (name === "v_nop") return [];
+  if (instruction.name.startsWith("v_s_")) return [pseudoScalarStep(family, instruction)];
   const crossLane = crossLaneStep(name, instruction);
   if (crossLane !== undefined) return [crossLane];
   if (instruction.name.startsWith("v_cmpx_")) return narrowingSteps(family, instruction);

@@ -19,15 +19,16 @@ const PLAIN = {
 
 /** The first register of the file that an instruction's data lies in. */
 function dataFile(family: Family, accumulate: number): Operand {
-  return family.accumulators && accumulate ? AGPR : VGPR;
+  return family.accumulators === "unified" && accumulate ? AGPR : VGPR;
 }
 
 /** SMEM. */
 export function decodeScalarMemory(family: Family, [word, next]: Words): Instruction {
-  const opcode = bits(word, 25, 18);
+  const isGfx12 = family.generation === 12;
+  const opcode = isGfx12 ? bits(word, 18, 13) : bits(word, 25, 18);
   const name = family.opcodes.smem[opcode];
   if (name === undefined) return unknownOpcode("smem", opcode);
-  let offset = signedBits(next, 20);
+  let offset = signedBits(next, isGfx12 ? 23 : 20);
   let scalarOffset = operand(family, bits(next, 31, 25));
   if (family.generation === 9) {
     // Without its immediate bit, the offset's field names a register.
@@ -45,7 +46,7 @@ export function decodeScalarMemory(family: Family, [word, next]: Words): Instruc
     base: bits(word, 5, 0) * 2,
     scalarOffset: scalarOffset === NULL ? undefined : scalarOffset,
     offset,
-    coherent: bits(word, family.generation === 11 ? 14 : 16) === 1,
+    coherent: isGfx12 ? bits(word, 22, 21) > 0 : bits(word, family.generation === 11 ? 14 : 16) === 1,
   };
 }
 
@@ -88,7 +89,7 @@ export function decodeFlat(family: Family, [word, next]: Words): Instruction {
   }
   const signBit = generation === 10 ? 11 : 12;
   const returns = bits(word, generation === 11 ? 14 : 16) === 1;
-  const farBit = { 9: 25, 10: 12, 11: 13 }[generation];
+  const farBit = generation === 9 ? 25 : generation === 10 ? 12 : 13;
   const file = dataFile(family, bits(next, 23));
   return {
     ...PLAIN,
@@ -112,7 +113,7 @@ export function decodeBuffer(family: Family, [word, next]: Words): Instruction {
   if (name === undefined) return unknownOpcode("mubuf", opcode);
   if (newest ? bits(next, 23) : bits(word, 13)) return unknown(`${name} with an index`);
   if (!newest && bits(word, 16)) return unknown(`${name} straight to team memory`);
-  if (newest ? bits(next, 21) : !family.accumulators && bits(next, 23)) return unknown(`${name} with tfe`);
+  if (newest ? bits(next, 21) : family.accumulators !== "unified" && bits(next, 23)) return unknown(`${name} with tfe`);
   const data = dataFile(family, bits(next, 23)) + bits(next, 15, 8);
   const returns = bits(word, 14) === 1;
   return {
@@ -127,5 +128,56 @@ export function decodeBuffer(family: Family, [word, next]: Words): Instruction {
     offset: bits(word, 11, 0),
     returns,
     coherent: returns,
+  };
+}
+
+/** GFX12 gives an access a scope, and a temporal hint whose low bit, in an atomic, asks for the old value. */
+function cachePolicy(name: string, word: number): { returns: boolean; coherent: boolean } {
+  const returns = name.includes("_atomic_") && bits(word, 20) === 1;
+  return { returns, coherent: returns || bits(word, 19, 18) > 0 };
+}
+
+/** VFLAT, VGLOBAL and VSCRATCH, the three-word encodings of GFX12. */
+export function decodeLongFlat(family: Family, [word, next, third]: Words): Instruction {
+  const space = SEGMENTS[bits(word, 25, 24)];
+  if (space === undefined) return unknown("a flat instruction for an unassigned segment");
+  const opcode = bits(word, 21, 14);
+  const name = family.opcodes[space][opcode];
+  if (name === undefined) return unknownOpcode(space, opcode);
+  const field = operand(family, bits(word, 6, 0));
+  return {
+    ...PLAIN,
+    ...cachePolicy(name, next),
+    name,
+    bytes: 12,
+    space,
+    target: VGPR + bits(next, 7, 0),
+    data: VGPR + bits(next, 30, 23),
+    address: space !== "scratch" || bits(next, 17) ? VGPR + bits(third, 7, 0) : undefined,
+    base: space === "flat" || field === NULL ? undefined : field,
+    offset: third >> 8,
+  };
+}
+
+/** VBUFFER, of GFX12. */
+export function decodeLongBuffer(family: Family, [word, next, third]: Words): Instruction {
+  const opcode = bits(word, 21, 14);
+  const name = family.opcodes.mubuf[opcode];
+  if (name === undefined) return unknownOpcode("mubuf", opcode);
+  if (bits(next, 31)) return unknown(`${name} with an index`);
+  if (bits(word, 22)) return unknown(`${name} with tfe`);
+  const data = VGPR + bits(next, 7, 0);
+  return {
+    ...PLAIN,
+    ...cachePolicy(name, next),
+    name,
+    bytes: 12,
+    space: "buffer",
+    target: data,
+    data,
+    address: bits(next, 30) ? VGPR + bits(third, 7, 0) : undefined,
+    base: bits(next, 15, 9),
+    scalarOffset: operand(family, bits(word, 6, 0)),
+    offset: third >> 8,
   };
 }

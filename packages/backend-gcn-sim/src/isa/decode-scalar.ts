@@ -3,6 +3,12 @@ import { type Instruction, LITERAL, NULL, type Operand } from "./instruction.ts"
 import type { Encoding } from "./opcodes/table.ts";
 import { bits, operand, signedBits, unknownOpcode, type Words } from "./words.ts";
 
+/** These two multiply-adds add a literal, or multiply by one. */
+function withLiteral(name: string, sources: Operand[]): Operand[] {
+  if (name === "s_fmaak_f32") return [...sources, LITERAL];
+  return name === "s_fmamk_f32" ? sources.toSpliced(1, 0, LITERAL) : sources;
+}
+
 /** SOP1, SOP2, SOPC, SOPK and SOPP. */
 export function decodeScalar(family: Family, [word, next]: Words): Instruction {
   const target = operand(family, bits(word, 22, 16));
@@ -10,9 +16,10 @@ export function decodeScalar(family: Family, [word, next]: Words): Instruction {
   const second = operand(family, bits(word, 15, 8));
   const immediate = signedBits(word, 15);
 
-  function make(encoding: Encoding, opcode: number, target: Operand, sources: Operand[]): Instruction {
+  function make(encoding: Encoding, opcode: number, target: Operand, named: Operand[]): Instruction {
     const name = family.opcodes[encoding][opcode];
     if (name === undefined) return unknownOpcode(encoding, opcode);
+    const sources = withLiteral(name, named);
     const bytes = sources.includes(LITERAL) ? 8 : 4;
     const instruction = { kind: "scalar", name, bytes, target, sources, literal: next, immediate } as const;
     if (encoding !== "sopk") return instruction;

@@ -19,7 +19,7 @@ const SDWA = 249;
 const DPP16 = 250;
 
 const SCALES = [1, 2, 4, 0.5];
-const WRITES_SCALAR = /^v_read(first)?lane_/;
+const WRITES_SCALAR = /^v_(read(first)?lane|s)_/;
 /** In the long form these have a second target in place of `abs` and `op_sel`. */
 const WRITES_MASK = /_co_|^v_div_scale_|^v_mad_[iu]64_/;
 
@@ -133,10 +133,17 @@ function longSources(family: Family, word: number): Operand[] {
 
 /** A literal or a DPP word may follow a 64-bit encoding, each from some generation on. */
 function withThirdWord(family: Family, instruction: VectorInstruction, word: number): Instruction {
-  if (family.generation === 11 && hasDpp(family, instruction.sources[0]!)) return withDpp(instruction, word);
+  if (family.generation >= 11 && hasDpp(family, instruction.sources[0]!)) return withDpp(instruction, word);
   if (!instruction.sources.includes(LITERAL)) return instruction;
   if (family.generation === 9) return unknown(`${instruction.name} with a literal, which GFX9 does not allow`);
   return { ...instruction, bytes: 12, literal: word };
+}
+
+/** The fields of the modifiers hold a truth table, which becomes a fourth source. */
+function withTruthTable(instruction: VectorInstruction, word: number, next: number): VectorInstruction {
+  const literal = (bits(next, 28, 27) << 6) | (bits(word, 10, 8) << 3) | bits(next, 31, 29);
+  const sources = [...instruction.sources.slice(0, 3), LITERAL, VCC];
+  return { ...instruction, absolute: 0, negate: 0, scale: 1, sources, literal };
 }
 
 /** VOP3. */
@@ -165,7 +172,9 @@ export function decodeLong(family: Family, [word, next, third]: Words): Instruct
     clamp: bits(word, 15) === 1,
     scale: SCALES[bits(next, 28, 27)]!,
   };
-  return withThirdWord(family, instruction, third);
+  return name.startsWith("v_bitop3_")
+    ? withTruthTable(instruction, word, next)
+    : withThirdWord(family, instruction, third);
 }
 
 /** VOP3P. */

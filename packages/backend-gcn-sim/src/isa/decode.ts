@@ -1,4 +1,11 @@
-import { decodeBuffer, decodeDs, decodeFlat, decodeScalarMemory } from "./decode-memory.ts";
+import {
+  decodeBuffer,
+  decodeDs,
+  decodeFlat,
+  decodeLongBuffer,
+  decodeLongFlat,
+  decodeScalarMemory,
+} from "./decode-memory.ts";
 import { decodeScalar } from "./decode-scalar.ts";
 import { decodeDual, decodeLong, decodePacked, decodeShort } from "./decode-vector.ts";
 import type { Family } from "./families.ts";
@@ -15,16 +22,20 @@ const refused =
   () =>
     unknown(what);
 const interpolation = refused("an interpolation instruction (graphics)");
+const image = refused("an image instruction");
 const exportation = refused("exp (graphics)");
 
 const COMMON: Encodings = [
   ["0", decodeShort],
   ["10", decodeScalar],
   ["110110", decodeDs],
+];
+
+const BEFORE_GFX12: Encodings = [
   ["110111", decodeFlat],
   ["111000", decodeBuffer],
   ["111010", refused("a tbuffer instruction (graphics)")],
-  ["111100", refused("an image instruction")],
+  ["111100", image],
 ];
 
 const RDNA: Encodings = [
@@ -38,14 +49,24 @@ const RDNA: Encodings = [
 const ENCODINGS: Record<Family["generation"], Encodings> = {
   9: [
     ...COMMON,
+    ...BEFORE_GFX12,
     ["110000", decodeScalarMemory],
     ["110001", exportation],
     ["110100111", decodePacked],
     ["110100", decodeLong],
     ["110101", interpolation],
   ],
-  10: [...RDNA, ["110010", interpolation]],
-  11: [...RDNA, ["110010", decodeDual], ["110011", interpolation]],
+  10: [...RDNA, ...BEFORE_GFX12, ["110010", interpolation]],
+  11: [...RDNA, ...BEFORE_GFX12, ["110010", decodeDual], ["110011", interpolation]],
+  12: [
+    ...RDNA,
+    ["110001", decodeLongBuffer],
+    ["110010", decodeDual],
+    ["110011", interpolation],
+    ["110100", image],
+    ["111001", image],
+    ["111011", decodeLongFlat],
+  ],
 };
 
 /** Decodes the instruction at `offset`. Words past the end of `code` read as zeros. */

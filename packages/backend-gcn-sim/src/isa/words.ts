@@ -16,7 +16,7 @@ export function signedBits(word: number, high: number): number {
 
 /** GFX11 swaps the numbers of `M0` and `NULL`. */
 export function operand(family: Family, field: number): Operand {
-  return family.generation === 11 && (field === M0 || field === NULL) ? M0 + NULL - field : field;
+  return family.generation >= 11 && (field === M0 || field === NULL) ? M0 + NULL - field : field;
 }
 
 export function unknown(name: string): UnknownInstruction {

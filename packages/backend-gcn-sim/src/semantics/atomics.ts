@@ -33,6 +33,7 @@ const WORD_RULES: Record<string, Rule<number>> = {
   sub: (old, value) => old - value,
   rsub: (old, value) => value - old,
   csub: (old, value) => Math.max(old - value, 0),
+  cond_sub: (old, value) => (old >= value ? old - value : old),
   and: (old, value) => old & value,
   or: (old, value) => old | value,
   xor: (old, value) => old ^ value,

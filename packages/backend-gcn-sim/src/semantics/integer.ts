@@ -43,6 +43,20 @@ function sumOfFields(a: number, b: number, width: number, term: (a: number, b: n
   return sum;
 }
 
+/** Each bit of the result is the table's entry for the three operands' bits, with `a` the most significant. */
+function lookUpBits(a: number, b: number, c: number, table: number): number {
+  let result = 0;
+  for (let row = 0; row < 8; row++) {
+    if ((table >> row) & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+  }
+  return result;
+}
+
+function shiftAndPack(lowest: number): Compute {
+  const byte = (value: number): number => between(value, lowest, lowest + 255) & 255;
+  return (a, b, count) => byte(a >> count) | (byte(b >> count) << 8);
+}
+
 const distance = (a: number, b: number): number => Math.abs(a - b);
 
 function dot(width: number, aSigned: boolean, bSigned: boolean): Compute {
@@ -150,6 +164,9 @@ export const INTEGER_OPERATIONS: readonly Operation[] = [
     v_dot4_u32_u8: dot(8, false, false),
     v_dot8_u32_u4: dot(4, false, false),
   }),
+  ...operations("i32 i32 i32 i32 -> i32", { v_bitop3_b32: lookUpBits }),
+  ...operations("u16 u16 u16 i32 -> u16", { v_bitop3_b16: lookUpBits }),
+  ...operations("i32 i32 i32 -> u16", { v_ashr_pk_i8_i32: shiftAndPack(-128), v_ashr_pk_u8_i32: shiftAndPack(0) }),
   ...operations("i32 i32 bit -> i32", { v_cndmask_b32: (a, b, second) => (second ? b : a) }),
   ...operations("i32 i32 lane -> i32", {
     v_mbcnt_lo_u32_b32: (mask, sum, lane) => (countOnes(lane < 32 ? mask & ones(lane) : mask) + sum) | 0,

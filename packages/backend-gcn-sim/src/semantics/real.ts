@@ -14,7 +14,17 @@ import {
 } from "@offload-ts/sim/float";
 import { between, packHalves, signExtend } from "./bits.ts";
 import { type Compute, type Operation, operations } from "./operation.ts";
-import { exponentOf, flush32, fusedF32, mantissaOf, maximum, minimum, roundToHalf, scaleBy } from "./reals.ts";
+import {
+  exponentOf,
+  flush32,
+  fusedF32,
+  halfBits,
+  mantissaOf,
+  maximum,
+  minimum,
+  roundToHalf,
+  scaleBy,
+} from "./reals.ts";
 
 const fusedF16: Compute = (a, b, c) => fused(a, b, c, F16, "nearest");
 const flush16 = (value: number): number => (Math.abs(value) < F16.smallestNormal ? value * 0 : value);
@@ -72,6 +82,9 @@ function ofEveryType(type: string, format: Format, multiplyAdd: Compute): Operat
       [`v_mul_${type}`]: (a, b) => a * b,
       [`v_min_${type}`]: minimum,
       [`v_max_${type}`]: maximum,
+      // IEEE 754's `minimum` and `maximum`, in which a NaN wins.
+      [`v_minimum_${type}`]: Math.min,
+      [`v_maximum_${type}`]: Math.max,
     }),
     ...operations(`${type} ${type} ${type} -> ${type}`, {
       [`v_fma_${type}`]: multiplyAdd,
@@ -79,6 +92,10 @@ function ofEveryType(type: string, format: Format, multiplyAdd: Compute): Operat
       [`v_max3_${type}`]: (a, b, c) => maximum(maximum(a, b), c),
       [`v_maxmin_${type}`]: (a, b, c) => minimum(maximum(a, b), c),
       [`v_minmax_${type}`]: (a, b, c) => maximum(minimum(a, b), c),
+      [`v_minimum3_${type}`]: Math.min,
+      [`v_maximum3_${type}`]: Math.max,
+      [`v_maximumminimum_${type}`]: (a, b, c) => Math.min(Math.max(a, b), c),
+      [`v_minimummaximum_${type}`]: (a, b, c) => Math.max(Math.min(a, b), c),
       [`v_med3_${type}`](a, b, c) {
         const median = between(c, Math.min(a, b), Math.max(a, b));
         return Number.isNaN(median) ? minimum(minimum(a, b), c) : median;
@@ -143,10 +160,12 @@ export const REAL_OPERATIONS: readonly Operation[] = [
     v_cvt_f32_ubyte1: (a) => (a >>> 8) & 255,
     v_cvt_f32_ubyte2: (a) => (a >>> 16) & 255,
     v_cvt_f32_ubyte3: (a) => a >>> 24,
+    s_cvt_hi_f32_f16: (a) => f16FromBits(a >>> 16),
     v_cvt_off_f32_i4: (a) => signExtend(a, 4) / 16,
   }),
   ...operations("f32 f32 -> i32", {
     v_cvt_pkrtz_f16_f32: (a, b) => packHalves(f16Bits(narrow(a, F16, "zero")), f16Bits(narrow(b, F16, "zero"))),
+    v_cvt_pk_f16_f32: (a, b) => packHalves(halfBits(a), halfBits(b)),
     v_cvt_pk_i16_f32: (a, b) => packHalves(toI16(a), toI16(b)),
     v_cvt_pk_u16_f32: (a, b) => packHalves(toU16(a), toU16(b)),
   }),

@@ -1,5 +1,6 @@
 /** The scalar unit's arithmetic. The `bit` that these read and write is SCC. */
 import {
+  addWide,
   countOnes,
   joinWords,
   leadingZeros,
@@ -144,6 +145,12 @@ export const SCALAR_OPERATIONS: readonly Operation[] = [
   ...operations("i64 i32 -> i64 nonzero", {
     s_ashr_i64: shiftRightWideSigned,
     s_bfe_i64: (low, high, field) => extractWide(low, high, field, BigInt.asIntN),
+  }),
+  ...operations("u64 u64 -> u64", {
+    s_add_u64: addWide,
+    s_sub_u64: (aLow, aHigh, bLow, bHigh) => wide((aLow - bLow) | 0, (aHigh - bHigh - +(aLow >>> 0 < bLow >>> 0)) | 0),
+    s_mul_u64: (aLow, aHigh, bLow, bHigh) =>
+      wide(Math.imul(aLow, bLow), (multiplyHigh(aLow, bLow) + Math.imul(aLow, bHigh) + Math.imul(aHigh, bLow)) | 0),
   }),
   ...operations("i32 i32 -> u64", {
     s_bfm_b64: (width, offset) => splitWords(((1n << BigInt(width & 63)) - 1n) << BigInt(offset & 63)),

@@ -18,7 +18,7 @@ const DPP_COUNTED = { 16: "row_shl", 17: "row_shr", 18: "row_ror", 21: "row_shar
 
 /** Their immediates are printed as words of their own, or mean nothing here, so only the mnemonic and the size are compared. */
 const SYMBOLIC =
-  /^s_(wait|delay_alu|sendmsg|[gs]etreg|set_gpr_idx_on|version|endpgm|wakeup|icache_inv)|^ds_swizzle|^v_nop/;
+  /^s_(wait|delay_alu|sendmsg|[gs]etreg|set_gpr_idx_on|version|endpgm|wakeup|icache_inv|singleuse|(buffer_)?prefetch)|^ds_swizzle|^v_nop/;
 
 function operand(code, words, literal) {
   const range = (file, first) => (words === 1 ? file + first : `${file}[${first}:${first + words - 1}]`);
@@ -44,6 +44,7 @@ function scalarOperands({ name, target, sources, literal, immediate }) {
     operand(source, operation ? wordsOf(operation.operands[index]) : words, literal),
   );
   if (name === "s_getpc_b64") return [targetText];
+  if (/^s_(barrier_signal|sleep_var)/.test(name)) return texts;
   return operation?.result === "bit" || /^s_set(pc|_gpr)/.test(name) ? texts : [targetText, ...texts];
 }
 
@@ -60,7 +61,13 @@ function signatureOf(name) {
   }
   const widen = (type) => (/^v_pk_.*32$/.test(plain) ? "u64" : type);
   const operands = operation.operands.filter((type) => type !== "lane").map(widen);
-  if (operation.accumulates || name.startsWith("v_div_fmas") || name.startsWith("v_dual_cndmask")) operands.pop();
+  if (
+    operation.accumulates ||
+    name.startsWith("v_bitop3") ||
+    name.startsWith("v_div_fmas") ||
+    name.startsWith("v_dual_cndmask")
+  )
+    operands.pop();
   return { result: widen(operation.result), operands, flag: operation.flag };
 }
 
@@ -89,6 +96,7 @@ function vectorModifiers(instruction, { result, operands }) {
     const withTarget = bitList((selectHigh & all) | ((selectHigh >> 3) << count), count + 1);
     list.push(`op_sel:${name.startsWith("v_permlane") ? bitList(selectHigh, 2) : withTarget}`);
   }
+  if (name.startsWith("v_bitop3") && instruction.literal) list.unshift(`bitop3:${instruction.literal}`);
   if (clamp) list.push("clamp");
   if (scale !== 1) list.push(scale === 0.5 ? "div:2" : `mul:${scale}`);
   if (sdwa && result !== "bit") {
@@ -169,14 +177,17 @@ function print(instruction, family, width) {
 function plainly(text) {
   if (SYMBOLIC.test(text)) return text.split(/ |_e64/)[0];
   return text
+    .replace(/v(\d+)\.h/g, (_, index) => `v${Number(index) + (/_e32|^v_\w+_dpp/.test(text) ? 128 : 0)}`)
     .replace(/(_e32|_e64)?(_sdwa|_dpp)?( |$)/, "$3")
     .replace(/, /g, " ")
+    .replace(/lit\((\w+)\)/g, "$1")
     .replace(/^((?:buffer_(?:inv|wbl2)|s_load).*?)( (sc0|glc))/, "$1")
-    .replace(/ sc0\b/, " glc")
+    .replace(/ (sc0|th:TH_ATOMIC_\w*RETURN)\b/, " glc")
+    .replace(/ (th|scope):\w+/g, "")
     .replace(/ (slc|dlc|nt|sc1)\b/g, "")
     .replace(/^(s_load\S+ \S+ \S+) null/, "$1 0")
     .replace(/ offset:0x0$/, "")
-    .replace(/ttmp(\d+)/, (_, index) => `s${108 + Number(index)}`)
+    .replace(/ttmp(\d+)/g, (_, index) => `s${108 + Number(index)}`)
     .replace(
       /(flat_scratch|xnack_mask)_(lo|hi)/,
       (_, pair, half) => `s${(pair[0] === "f" ? 102 : 104) + +(half === "hi")}`,

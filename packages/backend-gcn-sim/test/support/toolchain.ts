@@ -4,9 +4,11 @@ import { machine, tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const TOOLS = ["clang-19", "ld.lld-19", "llvm-objdump-19"];
+/** `LLVM_BIN` names the folder of another version's tools, as gfx950 needs. With clang 22, define `__AMDGCN_WAVEFRONT_SIZE__`. */
+const tool = (name: string) => (process.env.LLVM_BIN ? join(process.env.LLVM_BIN, name) : `${name}-19`);
 
-/** One processor of each family. */
-export const PROCESSORS = ["gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
+/** One processor of each family that clang 19 knows. */
+export const PROCESSORS = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 export function inFolder(work) {
   const folder = mkdtempSync(join(tmpdir(), "gcn-sim-"));
@@ -33,7 +35,7 @@ export function compile(name, source, target, flags = []) {
     writeFileSync(join(cwd, name), source);
     const language = name.endsWith(".hip") ? forHip : forOthers;
     run(
-      "clang-19",
+      tool("clang"),
       [
         ...language,
         ...(name.endsWith(".s") || flags.includes(WITH_LIBRARIES) ? [] : ["-nogpulib", "-fno-crash-diagnostics"]),
@@ -52,7 +54,7 @@ export function compile(name, source, target, flags = []) {
 export function disassemble(image, width) {
   const listing = inFolder((cwd) => {
     writeFileSync(join(cwd, "image"), image);
-    return run("llvm-objdump-19", ["-d", `--mattr=+wavefrontsize${width}`, "image"], { cwd, encoding: "utf8" });
+    return run(tool("llvm-objdump"), ["-d", `--mattr=+wavefrontsize${width}`, "image"], { cwd, encoding: "utf8" });
   });
   return [...listing.matchAll(/^\t(.*?)\s*\/\/ ([0-9A-F]+):((?: [0-9A-F]{8})+)/gm)].map(([, text, address, words]) => ({
     address: Number.parseInt(address, 16),

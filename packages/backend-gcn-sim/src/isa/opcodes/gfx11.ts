@@ -148,3 +148,18 @@ export const GFX1100: OpcodeLists = {
     fmac_f32 fmaak_f32 fmamk_f32 mul_f32 add_f32 sub_f32 subrev_f32 mul_dx9_zero_f32 mov_b32 cndmask_b32 max_f32
     min_f32 dot2acc_f32_f16 16:add_nc_u32 lshlrev_b32 and_b32`,
 };
+
+/** Changes to gfx1100. */
+export const GFX1151: OpcodeLists = {
+  sop2: `
+    64:add_f32 sub_f32 min_f32 max_f32 mul_f32 fmaak_f32 fmamk_f32 fmac_f32 cvt_pk_rtz_f16_f32 add_f16 sub_f16
+    min_f16 max_f16 mul_f16 fmac_f16`,
+  sop1: `
+    96:ceil_f32 floor_f32 trunc_f32 rndne_f32 cvt_f32_i32 cvt_f32_u32 cvt_i32_f32 cvt_u32_f32 cvt_f16_f32 cvt_f32_f16
+    cvt_hi_f32_f16 ceil_f16 floor_f16 trunc_f16 rndne_f16`,
+  sopc: `
+    65:cmp_lt_f32 cmp_eq_f32 cmp_le_f32 cmp_gt_f32 cmp_lg_f32 cmp_ge_f32 cmp_o_f32 cmp_u_f32 cmp_nge_f32 cmp_nlg_f32
+    cmp_ngt_f32 cmp_nle_f32 cmp_neq_f32 cmp_nlt_f32 81:cmp_lt_f16 cmp_eq_f16 cmp_le_f16 cmp_gt_f16 cmp_lg_f16
+    cmp_ge_f16 cmp_o_f16 cmp_u_f16 cmp_nge_f16 cmp_nlg_f16 cmp_ngt_f16 cmp_nle_f16 cmp_neq_f16 cmp_nlt_f16`,
+  sopp: "19:singleuse_vdst",
+};

@@ -192,3 +192,48 @@ export const GFX942: OpcodeLists = {
   scratch: "38:load_lds_ubyte load_lds_sbyte load_lds_ushort load_lds_sshort load_lds_dword",
   mubuf: "41:inv",
 };
+
+/** Changes to gfx906. */
+export const GFX908: OpcodeLists = {
+  vop2: "55:dot2c_f32_f16 dot2c_i32_i16 dot4c_i32_i8 dot8c_i32_i4 60:pk_fmac_f16",
+  vop3p: `
+    64:mfma_f32_32x32x1f32 mfma_f32_16x16x1f32 mfma_f32_4x4x1f32 68:mfma_f32_32x32x2f32 mfma_f32_16x16x4f32
+    72:mfma_f32_32x32x4f16 mfma_f32_16x16x4f16 mfma_f32_4x4x4f16 76:mfma_f32_32x32x8f16 mfma_f32_16x16x16f16
+    80:mfma_i32_32x32x4i8 mfma_i32_16x16x4i8 mfma_i32_4x4x4i8 84:mfma_i32_32x32x8i8 mfma_i32_16x16x16i8
+    88:accvgpr_read_b32 accvgpr_write_b32 104:mfma_f32_32x32x2bf16 mfma_f32_16x16x2bf16 107:mfma_f32_4x4x2bf16
+    mfma_f32_32x32x4bf16 mfma_f32_16x16x8bf16`,
+  global: "77:atomic_add_f32 atomic_pk_add_f16",
+  mubuf: "77:atomic_add_f32 atomic_pk_add_f16",
+};
+
+/** Changes to gfx942. */
+export const GFX950: OpcodeLists = {
+  vop2: "22:dot2c_f32_bf16",
+  vop1: "88:prng_b32 permlane16_swap_b32 permlane32_swap_b32 cvt_f32_bf16",
+  vop3: `
+    563:bitop3_b16 bitop3_b32 cvt_scalef32_pk_fp8_f32 cvt_scalef32_pk_bf8_f32 cvt_scalef32_sr_fp8_f32
+    cvt_scalef32_sr_bf8_f32 cvt_scalef32_pk_f32_fp8 cvt_scalef32_pk_f32_bf8 cvt_scalef32_f32_fp8 cvt_scalef32_f32_bf8
+    cvt_scalef32_pk_fp4_f32 cvt_scalef32_sr_pk_fp4_f32 cvt_scalef32_pk_f32_fp4 cvt_scalef32_pk_fp8_f16
+    cvt_scalef32_pk_bf8_f16 cvt_scalef32_sr_fp8_f16 cvt_scalef32_sr_bf8_f16 cvt_scalef32_pk_fp8_bf16
+    cvt_scalef32_pk_bf8_bf16 cvt_scalef32_sr_fp8_bf16 cvt_scalef32_sr_bf8_bf16 cvt_scalef32_pk_f16_fp8
+    cvt_scalef32_pk_f16_bf8 cvt_scalef32_f16_fp8 cvt_scalef32_f16_bf8 cvt_scalef32_pk_fp4_f16
+    cvt_scalef32_pk_fp4_bf16 cvt_scalef32_sr_pk_fp4_f16 cvt_scalef32_sr_pk_fp4_bf16 cvt_scalef32_pk_f16_fp4
+    cvt_scalef32_pk_bf16_fp4 cvt_scalef32_2xpk16_fp6_f32 cvt_scalef32_2xpk16_bf6_f32 cvt_scalef32_sr_pk32_fp6_f32
+    cvt_scalef32_sr_pk32_bf6_f32 cvt_scalef32_pk32_f32_fp6 cvt_scalef32_pk32_f32_bf6 cvt_scalef32_pk32_fp6_f16
+    cvt_scalef32_pk32_fp6_bf16 cvt_scalef32_pk32_bf6_f16 cvt_scalef32_pk32_bf6_bf16 cvt_scalef32_sr_pk32_fp6_f16
+    cvt_scalef32_sr_pk32_fp6_bf16 cvt_scalef32_sr_pk32_bf6_f16 cvt_scalef32_sr_pk32_bf6_bf16
+    cvt_scalef32_pk32_f16_fp6 cvt_scalef32_pk32_bf16_fp6 cvt_scalef32_pk32_f16_bf6 cvt_scalef32_pk32_bf16_bf6
+    613:ashr_pk_i8_i32 ashr_pk_u8_i32 cvt_pk_f16_f32 cvt_pk_bf16_f32 cvt_scalef32_pk_bf16_fp8
+    cvt_scalef32_pk_bf16_bf8 678:cvt_sr_f16_f32 cvt_sr_bf16_f32 minimum3_f32 maximum3_f32`,
+  vop3p: `
+    26:dot2_f32_bf16 pk_minimum3_f16 pk_maximum3_f16 44:mfma_ld_scale_b32 mfma_f32_16x16x128_f8f6f4
+    mfma_f32_32x32x64_f8f6f4 53:mfma_f32_16x16x32_bf16 mfma_i32_16x16x64_i8 mfma_f32_32x32x16_bf16
+    mfma_i32_32x32x32_i8 smfmac_f32_16x16x64_bf16 smfmac_i32_16x16x128_i8 smfmac_f32_16x16x128_bf8_bf8
+    smfmac_f32_16x16x128_bf8_fp8 smfmac_f32_16x16x128_fp8_bf8 - - 67:smfmac_f32_16x16x128_fp8_fp8
+    70:smfmac_f32_32x32x32_bf16 smfmac_i32_32x32x64_i8 75:smfmac_f32_32x32x64_bf8_bf8 78:smfmac_f32_32x32x64_bf8_fp8
+    smfmac_f32_32x32x64_fp8_bf8 83:smfmac_f32_32x32x64_fp8_fp8 mfma_f32_16x16x32_f16 mfma_f32_32x32x16_f16
+    90:smfmac_f32_16x16x64_f16 smfmac_f32_32x32x32_f16`,
+  ds: "224:read_b64_tr_b4 read_b96_tr_b6 read_b64_tr_b8 read_b64_tr_b16",
+  global: "125:load_lds_dwordx4 load_lds_dwordx3",
+  mubuf: "82:atomic_pk_add_bf16",
+};
