@@ -8,8 +8,7 @@ import { dimensionsOf } from "./packets.ts";
 export interface Geometry {
   readonly teams: Dim3;
   readonly threads: Dim3;
-  /** Where dynamic team memory starts, and its size. */
-  readonly dynamicStart: number;
+  /** The team memory beyond the kernel's own. */
   readonly dynamicBytes: number;
   readonly queue: HardwareQueue;
   readonly services: Services;
@@ -38,8 +37,6 @@ const SUPPLIERS: ReadonlyMap<string, Supplier> = new Map(
     hidden_queue_ptr: ({ queue }) => queue.address,
     hidden_hostcall_buffer: ({ queue, services }) => services.bufferOf(queue),
     hidden_heap_v1: ({ services }) => services.heap.address,
-    // OpenCL's `local` pointer parameter, which is not among the user's: `sharedBytes` gives its size.
-    dynamic_shared_pointer: ({ dynamicStart }) => dynamicStart,
   }),
 );
 
@@ -64,12 +61,6 @@ export function suppliersOf(
 ): [ArgumentMetadata, Supplier][] {
   const kinds = args.map((arg) => arg[".value_kind"]);
   const listsAll = LISTED_WITHOUT_ANALYSIS.every((kind) => kinds.includes(kind));
-  if (kinds.indexOf("dynamic_shared_pointer") !== kinds.lastIndexOf("dynamic_shared_pointer")) {
-    throw new OffloadError(
-      "IMAGE",
-      `The entry "${name}" has several local pointer parameters, and sharedBytes can size one. Carve them from one.`,
-    );
-  }
   if (!hasHostAtomics && kinds.includes("hidden_hostcall_buffer")) {
     const problem =
       "may call the host, as printf, assert and malloc do, but this GPU's link to the host has no atomics";

@@ -4,7 +4,7 @@ import type { Device } from "./device.ts";
 import type { Address } from "./driver/api.ts";
 import type { HardwareQueue } from "./hardware-queue.ts";
 import { suppliersOf } from "./hidden-arguments.ts";
-import type { KernelMetadata } from "./images/metadata.ts";
+import { type ArgumentMetadata, isLocalPointer, type KernelMetadata } from "./images/metadata.ts";
 import { dispatchPacket, MAX_DISPATCH_THREADS, type Packet } from "./packets.ts";
 import type { Stream } from "./stream.ts";
 
@@ -25,23 +25,21 @@ export class Kernel implements GpuKernel {
   readonly #object: Address;
   readonly #name: string;
   readonly #suppliers: ReturnType<typeof suppliersOf>;
-  readonly #dynamicStart: number;
+  readonly #locals: readonly ArgumentMetadata[];
   readonly #privateBytes: number;
 
   /** `name` is for messages. */
   constructor(device: Device, metadata: KernelMetadata, object: Address, name: string) {
-    const pointer = metadata[".args"].find((arg) => arg[".value_kind"] === "dynamic_shared_pointer");
-    const alignment = pointer?.[".pointee_align"] || 1;
+    this.#locals = metadata[".args"].filter(isLocalPointer);
     const stackBytes = metadata[".uses_dynamic_stack"] ? DYNAMIC_STACK_BYTES : 0;
     this.#device = device;
     this.#metadata = metadata;
     this.#object = object;
     this.#name = name;
     this.#suppliers = suppliersOf(metadata, device.hasHostAtomics);
-    this.#dynamicStart = Math.ceil(metadata[".group_segment_fixed_size"] / alignment) * alignment;
     this.#privateBytes = metadata[".private_segment_fixed_size"] + stackBytes;
     this.maxThreads = metadata[".max_flat_workgroup_size"];
-    this.maxSharedBytes = device.found.teamMemoryBytes - this.#dynamicStart;
+    this.maxSharedBytes = device.found.teamMemoryBytes - metadata[".group_segment_fixed_size"];
   }
 
   residentTeams(threads: number): number {
@@ -57,18 +55,18 @@ export class Kernel implements GpuKernel {
 
   /** The packet of a dispatch on this queue, and its kernel arguments, which the caller must release. */
   encode(queue: HardwareQueue, dispatch: Omit<GpuDispatch, "kernel">): Encoded {
-    const { teams, threads, sharedBytes: dynamicBytes, params } = dispatch;
+    const { teams, threads, sharedBytes, params } = dispatch;
     this.checkGrid(teams, threads);
     const { kernargs, runtime, services } = this.#device;
-    const [dynamicStart, privateBytes] = [this.#dynamicStart, this.#privateBytes];
-    const teamBytes = dynamicStart + dynamicBytes;
-    const geometry = { teams, threads, dynamicStart, dynamicBytes, queue, services };
+    const privateBytes = this.#privateBytes;
+    const { values, teamBytes } = this.#layOutTeamMemory(params, sharedBytes);
+    const dynamicBytes = teamBytes - this.#metadata[".group_segment_fixed_size"];
     // A supplier may fail to allocate, so they come before the block.
-    const supplied = this.#suppliers.map(([, supply]) => supply(geometry));
+    for (const [arg, supply] of this.#suppliers)
+      values.push([arg, supply({ teams, threads, dynamicBytes, queue, services })]);
     const block = kernargs.take(this.#metadata[".kernarg_segment_size"]);
     block.bytes.fill(0).set(params);
-    for (const [at, [arg]] of this.#suppliers.entries())
-      storeInteger(block.view, arg[".offset"], arg[".size"], supplied[at]!);
+    for (const [arg, value] of values) storeInteger(block.view, arg[".offset"], arg[".size"], value);
     runtime.debug?.(
       `hsa: dispatch ${this.#name}: teams ${teams.join("x")}, threads ${threads.join("x")}, ${teamBytes} bytes a team, ${privateBytes} a thread`,
     );
@@ -87,5 +85,27 @@ export class Kernel implements GpuKernel {
       const problem = `needs ${total} threads, and one dispatch on this GPU has at most ${MAX_DISPATCH_THREADS}`;
       throw new OffloadError("UNSUPPORTED", `"${this.#name}" ${problem}. Split the launch.`);
     }
+  }
+
+  /**
+   * Places each local pointer after the kernel's own team memory, and `sharedBytes` after the last. Its parameter holds
+   * its size, or 0 if it was left out.
+   */
+  #layOutTeamMemory(
+    params: Uint8Array,
+    sharedBytes: number,
+  ): { values: [ArgumentMetadata, number][]; teamBytes: number } {
+    const values: [ArgumentMetadata, number][] = [];
+    let end = this.#metadata[".group_segment_fixed_size"];
+    for (const arg of this.#locals) {
+      const [offset, alignment] = [arg[".offset"], arg[".pointee_align"] || 1];
+      const start = Math.ceil(end / alignment) * alignment;
+      values.push([arg, start]);
+      end = start + params.subarray(offset, offset + 4).reduceRight((high, byte) => high * 256 + byte, 0);
+    }
+    const [teamBytes, most] = [end + sharedBytes, this.#device.found.teamMemoryBytes];
+    if (teamBytes <= most) return { values, teamBytes };
+    const problem = `${teamBytes} bytes of team memory, with its local pointers, but a team has ${most}`;
+    throw new OffloadError("ARGUMENT", `"${this.#name}" was launched with ${problem}. Ask for fewer.`);
   }
 }

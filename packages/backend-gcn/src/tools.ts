@@ -8,7 +8,7 @@ import { AMD_PROCESSORS } from "@offload-ts/formats";
 import { buildCodeObject } from "#clang";
 import { codeTargetOf } from "./code-target.ts";
 import { readCodeObject } from "./images/code-object.ts";
-import { isSupplied, readKernels } from "./images/metadata.ts";
+import { isLocalPointer, isSupplied, readKernels } from "./images/metadata.ts";
 import { formatTargetId, parseTargetId } from "./images/target.ts";
 
 /** Generic targets need a later code object version than the one that is built. */
@@ -45,7 +45,9 @@ export function summarise({ data }: Image): ImageSummary {
       params: kernel[".args"]
         .filter((arg) => !isSupplied(arg))
         .map(
-          (arg) => arg[".type_name"] ?? (arg[".value_kind"] === "global_buffer" ? "pointer" : `b${arg[".size"] * 8}`),
+          (arg) =>
+            (isLocalPointer(arg) ? `local ${arg[".type_name"] ?? "pointer"}` : arg[".type_name"]) ??
+            (arg[".value_kind"] === "global_buffer" ? "pointer" : `b${arg[".size"] * 8}`),
         ),
       maxThreads: kernel[".max_flat_workgroup_size"],
       teamMemoryBytes: kernel[".group_segment_fixed_size"],

@@ -169,6 +169,70 @@ describe.runIf(needs(...TOOLS, "clang-offload-bundler-19"))("images from clang",
     await expect(device.run(k, { ...ONE, sharedBytes: 65536 }, { out })).rejects.toThrow(/65536 bytes/);
   });
 
+  test("each of several local pointers takes its size, and is aligned", async () => {
+    const source = `kernel void k(volatile local char *a, global int *out, volatile local long *b, volatile local int *c) {
+      a[2] = 1; b[1] = 20; c[0] = 300; out[0] = a[2] + b[1] + c[0]; out[1] = (int)b; out[2] = (int)c; }`;
+    const images = [compile("k.cl", source, "gfx90a", ["-O2", "-w"])];
+    const [{ device }, out] = [await machine(), new Int32Array(3)];
+    const launch = (params, c = 4) =>
+      device.run(kernelFromImages({ entry: "k", params, images }), ONE, { a: 3, out, b: 16, c });
+    const params = { a: "u32", out: "i32[]", b: "u32", c: "u32" };
+    await launch(params);
+    expect([...out]).toEqual([321, 8, 24]);
+    await expect(launch(params, 65536)).rejects.toMatchObject({
+      code: "ARGUMENT",
+      message: expect.stringMatching(/65560 bytes/),
+    });
+    await expect(launch({ ...params, c: "f32" })).rejects.toThrow(
+      /Parameter 4 .* is a local pointer, which takes its size/,
+    );
+    await expect(launch({ out: "i32[]" })).rejects.toThrow(/takes 4 parameters/);
+  });
+
+  test("narrow scalars, vectors and structs go by value, and a pointer may be null", async () => {
+    const source = `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+      typedef struct { char tag; long big; } Record;
+      kernel void k(char a, uchar b, short c, ushort d, half e, float3 v, Record r, global int *x, global Record *y, global float *out) {
+        float all[] = {a, b, c, d, e, v.z, r.tag, r.big, x == 0, y == 0};
+        for (int at = 0; at < 10; at++) out[at] = all[at];
+      }`;
+    const images = [compile("k.cl", source, "gfx90a", ["-O2"])];
+    const [Record, Float3] = [struct({ tag: "i8", big: "i64" }), struct({ x: "f32", y: "f32", z: "f32", w: "f32" })];
+    const [{ device }, out] = [await machine(), new Float32Array(10)];
+    const launch = async (change = {}, values = {}) => {
+      const params = {
+        a: "i8",
+        b: "u8",
+        c: "i16",
+        d: "u16",
+        e: "f16",
+        v: Float3,
+        r: Record,
+        x: "i32[]",
+        y: Record.array,
+        out: "f32[]",
+      };
+      const args = {
+        a: -128,
+        b: 255,
+        c: -3,
+        d: 65535,
+        e: 0.1,
+        v: { x: 1, y: 2, z: 3, w: 0 },
+        r: { tag: -1, big: 1n << 40n },
+      };
+      const k = kernelFromImages({ entry: "k", params: { ...params, ...change }, images });
+      await device.run(k, ONE, { ...args, x: null, y: null, out, ...values });
+      return [...out];
+    };
+    expect(await launch()).toEqual([-128, 255, -3, 65535, 0.0999755859375, 3, -1, 2 ** 40, 1, 1]);
+    expect((await launch({}, { x: new Int32Array(1), y: Record.alloc(1) })).slice(8)).toEqual([0, 0]);
+    await expect(launch({}, { a: 128 })).rejects.toThrow(/from -128 to 127/);
+    await expect(launch({ c: "i8" })).rejects.toThrow(/an integer of 16 bits, but params declares "c" as i8/);
+    await expect(launch({ e: "i16" }, { e: 1 })).rejects.toThrow(/a real of 16 bits/);
+    await expect(launch({ e: "bf16" })).rejects.toThrow(/a real of 16 bits/);
+  });
+
   test("constructors, relocated globals and destructors", async () => {
     const source = `__attribute__((visibility("protected"))) int counter = 5, *where = &counter;
       __attribute__((constructor)) static void start(void) { *where *= 7; }

@@ -14,7 +14,9 @@ export function writtenButRead(entry: string, array: string): OffloadError {
 }
 
 /** A parameter's type as the user declared it, for such errors. */
-export function describeParam({ array, type, structBytes }: Param): string {
+export function describeParam(param: Param): string {
+  const { array, type, structBytes } = param;
+  if (!param.array && param.narrow !== undefined) return param.narrow;
   if (structBytes === undefined) return `${type}${array ? "[]" : ""}`;
   return `${array ? "an array of structs" : "a struct"} of ${structBytes} bytes`;
 }

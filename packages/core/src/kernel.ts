@@ -30,6 +30,11 @@ export interface ImageRange extends TeamRange {
   readonly sharedBytes?: number | undefined;
 }
 
+/** For inference only: a parameter whose argument may be null. */
+export interface Nullable<Type> {
+  readonly orNull: Type;
+}
+
 type Argument<Type> = Type extends string
   ? Type extends `${infer Element extends ElementType}[]`
     ? ArrayOf<Element>
@@ -42,7 +47,9 @@ type Argument<Type> = Type extends string
           : number
   : Type extends StructArrayType<infer Value>
     ? StructArray<Value> | DeviceStructArray<Value>
-    : StructValue<Type>;
+    : Type extends Nullable<infer Inner>
+      ? Argument<Inner> | null
+      : StructValue<Type>;
 
 /** What a launch passes for these parameters. */
 export type Arguments<P> = { readonly [Name in keyof P]: Argument<P[Name]> };

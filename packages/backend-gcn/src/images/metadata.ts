@@ -56,13 +56,20 @@ export function readKernels(note: Uint8Array): KernelMetadata[] {
     if (kernel[".args"].some((arg) => arg[".offset"] + arg[".size"] > kernel[".kernarg_segment_size"])) {
       throw malformed(`an argument of ${JSON.stringify(kernel[".name"])} lies outside its argument segment`);
     }
+    if (kernel[".args"].some((arg) => isLocalPointer(arg) && arg[".size"] !== 4)) {
+      throw malformed(`a local pointer of ${JSON.stringify(kernel[".name"])} does not have 32 bits`);
+    }
   }
   return kernels;
 }
 
 /** Whether the plugin gives this argument, and not the user. */
 export function isSupplied({ ".value_kind": kind }: ArgumentMetadata): boolean {
-  return kind.startsWith("hidden_") || kind === "dynamic_shared_pointer";
+  return kind.startsWith("hidden_");
+}
+
+export function isLocalPointer({ ".value_kind": kind }: ArgumentMetadata): boolean {
+  return kind === "dynamic_shared_pointer";
 }
 
 /** The parameters that the user gives. Only OpenCL C records the names of their types. */
@@ -72,6 +79,7 @@ export function paramsOf({ ".args": args }: KernelMetadata): EntryParam[] {
     .map(({ ".offset": offset, ".size": bytes, ".value_kind": kind, ".type_name": type = "", ...rest }) => {
       const named = typeNamed(type);
       if (kind === "by_value") return { offset, bytes, ...named };
+      if (kind === "dynamic_shared_pointer") return { offset, bytes, kind: "local" };
       if (kind !== "global_buffer") return { offset, bytes, kind: "handle" };
       const written = rest[".actual_access"] === "write_only";
       return { offset, bytes, kind: "pointer", element: named.element, written };

@@ -25,7 +25,10 @@ const LOWEST_ADDRESS = 1n << 32n;
 export function matchEntry(contents: ImageContents, { name, params, access }: Entry): readonly EntryParam[] {
   const recorded = contents.entries.get(name);
   if (recorded === undefined) throw missingEntry(name, [...contents.entries.keys()]);
-  const actual = withMangledTypes(name, recorded);
+  const others = recorded.filter(({ kind }) => kind !== "local");
+  // A lone local pointer may be left out, and then points at the launch's `sharedBytes`.
+  const omitsLocal = others.length === recorded.length - 1 && others.length === params.length;
+  const actual = withMangledTypes(name, omitsLocal ? others : recorded);
   if (actual.length !== params.length) {
     throw new OffloadError(
       "IMAGE",

@@ -11,8 +11,9 @@ export interface RecordedType {
   /**
    * An image may know only part: "word" is an integer or a pointer, "value" is anything but a pointer, and "bits" is
    * anything. A "struct" is also a vector. A "handle" is a texture, a sampler, or a pointer to memory that is not global.
+   * A "local" is OpenCL's pointer to team memory, whose argument is its size in bytes.
    */
-  readonly kind: "integer" | "real" | "pointer" | "struct" | "handle" | "word" | "value" | "bits";
+  readonly kind: "integer" | "real" | "pointer" | "struct" | "handle" | "local" | "word" | "value" | "bits";
   /** Of a struct: those that are known. */
   readonly fields?: readonly Scalar[] | undefined;
   /** Of a pointer: the numbers that it points at, if that is known. */
@@ -21,18 +22,22 @@ export interface RecordedType {
 
 const SCALAR_BYTES = { bool: [1, 4], i32: [4], u32: [4], f32: [4], i64: [8], u64: [8], f64: [8] } as const;
 
-function kindOf({ type }: Param): Scalar["kind"] {
-  return /^b?f/.test(type) ? "real" : "integer";
+function kindOf(param: Param): Scalar["kind"] {
+  return /^b?f/.test((!param.array && param.narrow) || param.type) ? "real" : "integer";
 }
 
 /** An unsigned integer may stand for bits, since no other type can: an address, or several narrow fields. */
 export function fits(param: Param, { kind, bytes, fields = [], element }: RecordedType & { bytes: number }): boolean {
   if (param.array) return bytes === 8 && ["pointer", "word", "bits"].includes(kind) && holds(param, element);
+  if (kind === "local") return param.type === "u32";
   if (param.structBytes !== undefined) return bytes === param.structBytes && kind !== "pointer" && kind !== "handle";
-  if (!(SCALAR_BYTES[param.type] as readonly number[]).includes(bytes)) return false;
+  const sizes: readonly number[] = param.narrow ? [elementBytes(param.narrow)] : SCALAR_BYTES[param.type];
+  if (!sizes.includes(bytes)) return false;
   const packs = param.type === "u32" || param.type === "u64";
   const isPart = (field: Scalar): boolean =>
     (field.bytes === bytes || packs) && (field.kind === "bits" || field.kind === kindOf(param));
+  // PTX and C++ keep a half as an integer, or as a struct of one.
+  if (param.narrow !== undefined && kindOf(param) === "real") return kind !== "real" || param.narrow === "f16";
   if (kind === "struct") return fields.every(isPart);
   if (kind === "pointer") return param.type === "u64";
   return kind === "bits" || kind === "value" || (kind === "word" ? "integer" : kind) === kindOf(param);
@@ -57,6 +62,7 @@ export function describeType({ kind, bytes, fields = [], element }: RecordedType
     pointer: element ? `a pointer to ${name(element)}` : `a pointer ${bits}`,
     struct: `a struct or a vector ${bits}${fields.length > 0 ? `, with ${fields.map(name).join(" and ")}` : ""}`,
     handle: "a texture, a sampler or a pointer to memory that is not global",
+    local: "a local pointer, which takes its size in bytes as a u32",
     word: `a pointer or an integer ${bits}`,
     value: `a value ${bits} that is no pointer`,
     bits: `a value ${bits}`,

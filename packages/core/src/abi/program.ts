@@ -7,17 +7,26 @@ export type Dim3 = readonly [number, number, number];
 
 export type ScalarType = "f32" | "f64" | "i32" | "u32" | "bool" | "i64" | "u64";
 
+export type NarrowType = "i8" | "u8" | "i16" | "u16" | "f16" | "bf16";
+
 /**
  * Only a kernel that was compiled elsewhere has `structBytes`, the size of a struct. An array of them is an array of
- * `u8`. One that is passed by value is a `u64` whose bigint has that many bytes, little-endian.
+ * `u8`. One that is passed by value is a `u64` whose bigint has that many bytes, little-endian. Only such a kernel
+ * has a `narrow` scalar, too: an `i32` of which the entry takes the low 8 or 16 bits.
  */
 export type Param =
-  | { readonly name: string; readonly array: false; readonly type: ScalarType; readonly structBytes?: number }
+  | {
+      readonly name: string;
+      readonly array: false;
+      readonly type: ScalarType;
+      readonly structBytes?: number;
+      readonly narrow?: NarrowType;
+    }
   | { readonly name: string; readonly array: true; readonly type: ElementType; readonly structBytes?: number };
 
 /** A parameter as a user declares it, with the flat ones that it stands for. */
 export type Declaration = { readonly name: string } & (
-  | { readonly kind: "scalar"; readonly type: ScalarType }
+  | { readonly kind: "scalar"; readonly type: ScalarType; readonly narrow?: NarrowType }
   | { readonly kind: "array"; readonly type: ElementType }
   /** The window of its data, the length of each axis, the stride of each, and its offset in the window. */
   | { readonly kind: "shaped"; readonly type: ElementType; readonly rank: number }

@@ -44,7 +44,8 @@ export function isFlat({ kind }: Declaration): boolean {
 export function describeDeclaration(declaration: Declaration): string {
   if ("fields" in declaration)
     return `${layoutOf(declaration.fields).text}${declaration.kind === "structs" ? "[]" : ""}`;
-  const rank = declaration.kind === "shaped" ? declaration.rank : Number(declaration.kind === "array");
+  if (declaration.kind === "scalar") return declaration.narrow ?? declaration.type;
+  const rank = declaration.kind === "shaped" ? declaration.rank : 1;
   return `${declaration.type}${"[]".repeat(rank)}`;
 }
 

@@ -1,11 +1,25 @@
-/** Structs for kernels that were compiled elsewhere, which take an array of them as one pointer, and one by value whole. */
-import type { Declaration, Param } from "../abi/program.ts";
-import { paramsOf } from "./declarations.ts";
+/**
+ * The parameters of kernels that were compiled elsewhere. They take an array of structs as one pointer, a struct by value
+ * whole, and scalars of 8 and 16 bits.
+ */
+import type { Declaration, NarrowType, Param } from "../abi/program.ts";
+import { declarationOf, paramsOf } from "./declarations.ts";
 import { readField, readStructs, Scalarisation, type Scalariser } from "./scalarise.ts";
 import { structOf } from "./struct-array.ts";
 import { layoutOf, type StructLayout } from "./struct-layout.ts";
 
+export const NARROW_TYPES: readonly NarrowType[] = ["i8", "u8", "i16", "u16", "f16", "bf16"];
+
+/** Undefined for a value that is no type of a parameter. */
+export function foreignDeclarationOf(name: string, given: unknown): Declaration | undefined {
+  const narrow = NARROW_TYPES.find((type) => type === given);
+  return narrow === undefined ? declarationOf(name, given) : { name, kind: "scalar", type: "i32", narrow };
+}
+
 export function foreignParamsOf(declaration: Declaration): Param[] {
+  if (declaration.kind === "scalar" && declaration.narrow !== undefined) {
+    return [{ name: declaration.name, array: false, type: declaration.type, narrow: declaration.narrow }];
+  }
   if (!("fields" in declaration)) return paramsOf(declaration);
   const [{ name, kind }, structBytes] = [declaration, layoutOf(declaration.fields).bytes];
   return [
@@ -23,7 +37,8 @@ function pack(value: unknown, layout: StructLayout, what: string): bigint {
 
 const addForeignValue: Scalariser = (declaration, value, what, into) => {
   if (declaration.kind === "struct") into.push(pack(value, layoutOf(declaration.fields), what));
-  else if (declaration.kind === "structs") into.push(readStructs(value, layoutOf(declaration.fields), what).views.u8);
+  else if (declaration.kind === "structs" && value !== null)
+    into.push(readStructs(value, layoutOf(declaration.fields), what).views.u8);
   else into.push(value);
 };
 

@@ -1,9 +1,9 @@
-import type { Access, Declaration, FunctionKernel } from "../abi/program.ts";
+import type { Access, Declaration, FunctionKernel, NarrowType } from "../abi/program.ts";
 import { bundleEntry, isBundleEntry, kernelsIn } from "../bundle/as-images.ts";
 import type { BundledKernel } from "../bundle/contents.ts";
 import { badArgument, checkChoice, checkKeys, isRecord, refuseOptions } from "../checks.ts";
-import { declarationOf, PARAM_TYPES_TEXT } from "../data/declarations.ts";
-import { foreignScalarisation } from "../data/foreign.ts";
+import { PARAM_TYPES_TEXT } from "../data/declarations.ts";
+import { foreignDeclarationOf, foreignScalarisation, NARROW_TYPES } from "../data/foreign.ts";
 import type { StructArrayType } from "../data/struct.ts";
 import { OffloadError } from "../errors.ts";
 import {
@@ -12,13 +12,19 @@ import {
   type ImageKernel,
   type ImageRange,
   type ImageSet,
+  type Nullable,
   type ParamType,
 } from "../kernel.ts";
 import { type ImageSource, readImages } from "./recognise.ts";
 
-export type ImageParams = Readonly<Record<string, ParamType>>;
+export type ImageParams = Readonly<Record<string, ParamType | NarrowType>>;
 
-export interface KernelFromImages<P = ImageParams> extends AnyKernel<P, ImageRange, void> {
+/** An array is one pointer, which may be null. */
+type WithNulls<P> = {
+  readonly [Name in keyof P]: P[Name] extends `${string}[]` | StructArrayType ? Nullable<P[Name]> : P[Name];
+};
+
+export interface KernelFromImages<P = ImageParams> extends AnyKernel<WithNulls<P>, ImageRange, void> {
   readonly [DEFINITION]: ImageKernel | FunctionKernel;
 }
 
@@ -73,9 +79,10 @@ function readParams(params: unknown): Declaration[] {
     if (/^\d+$/.test(name)) {
       throw new OffloadError("ARGUMENT", `A parameter cannot be named ${name}: JavaScript reorders such keys.`);
     }
-    const declaration = declarationOf(name, value);
-    if (declaration === undefined) throw badArgument(`The type of the parameter ${name}`, PARAM_TYPES_TEXT, value);
-    return declaration;
+    const declaration = foreignDeclarationOf(name, value);
+    if (declaration !== undefined) return declaration;
+    const allowed = `${PARAM_TYPES_TEXT}; or one of ${NARROW_TYPES.join(", ")}`;
+    throw badArgument(`The type of the parameter ${name}`, allowed, value);
   });
 }
 

@@ -1,9 +1,9 @@
-import type { LaunchFacts, Param, ScalarType } from "../../abi/program.ts";
+import type { LaunchFacts, NarrowType, Param, ScalarType } from "../../abi/program.ts";
 import { badArgument } from "../../checks.ts";
 import { labelsOf } from "../../data/named-arguments.ts";
 import { ARRAY_CLASSES, type ElementType, holds } from "../../elements.ts";
 import { OffloadError } from "../../errors.ts";
-import { isHalf } from "../../halves.ts";
+import { isHalf, toHalfBits } from "../../halves.ts";
 import { type AnyKernel, DEFINITION } from "../../kernel.ts";
 import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
@@ -29,9 +29,13 @@ export function readArguments(kernel: Definition, values: readonly unknown[], de
   const names = labelsOf(kernel);
   return kernel.params.map((param: Param, index) => {
     const [value, what] = [values[index], names[index]!];
-    if (param.array) return readArray(param.type, value, what, device);
+    if (param.array) {
+      // Plugins give an empty array the address 0.
+      const isNull = value === null && kernel.kind === "images";
+      return readArray(param.type, isNull ? new ARRAY_CLASSES[param.type](0) : value, what, device);
+    }
     const scalar = readScalar(param, value);
-    if (scalar === undefined) throw badArgument(what, SCALARS[param.type], value);
+    if (scalar === undefined) throw badArgument(what, SCALARS[param.narrow ?? param.type], value);
     return scalar;
   });
 }
@@ -53,7 +57,13 @@ function readArray(type: ElementType, value: unknown, what: string, device: Devi
   );
 }
 
-const SCALARS: Record<ScalarType, string> = {
+const SCALARS: Record<ScalarType | NarrowType, string> = {
+  i8: "a whole number from -128 to 127",
+  u8: "a whole number from 0 to 255",
+  i16: "a whole number from -32768 to 32767",
+  u16: "a whole number from 0 to 65535",
+  f16: "a number",
+  bf16: "a number",
   f32: "a number",
   f64: "a number",
   i32: "a whole number from -2147483648 to 2147483647",
@@ -64,7 +74,10 @@ const SCALARS: Record<ScalarType, string> = {
 };
 
 /** The value as the device gets it; undefined if it is not one of that type. */
-export function readScalar({ type, structBytes }: Param, value: unknown): number | bigint | undefined {
+export function readScalar(
+  { type, structBytes, narrow }: Param & { array: false },
+  value: unknown,
+): number | bigint | undefined {
   if (structBytes !== undefined) return value as bigint;
   if (type === "bool") return typeof value === "boolean" ? Number(value) : undefined;
   if (type === "i64" || type === "u64") {
@@ -73,6 +86,10 @@ export function readScalar({ type, structBytes }: Param, value: unknown): number
     return typeof whole === "bigint" && wrap(64, whole) === whole ? whole : undefined;
   }
   if (typeof value !== "number") return undefined;
+  if (narrow !== undefined) {
+    if (isHalf(narrow)) return toHalfBits(narrow, value);
+    return ARRAY_CLASSES[narrow].of(value)[0] === value ? value : undefined;
+  }
   if (type === "f32" || type === "f64") return type === "f32" ? Math.fround(value) : value;
   const wrapped = type === "i32" ? value | 0 : value >>> 0;
   return wrapped === value ? wrapped : undefined;
