@@ -179,7 +179,7 @@ export function customReduction(
   };
 }
 
-type Marker = Pick<StatementOf<"field">, "role" | "field" | "ordered">;
+type Marker = Pick<StatementOf<"field">, "role" | "field" | "ordered" | "optional">;
 
 function mark({ b }: Context, marker: Marker, type: Type, ...args: Value[]): Value {
   const result = b.temp(type);
@@ -192,8 +192,8 @@ export function itemNumber(cx: Context): Value {
   return mark(cx, { role: "item", field: 0 }, "i64");
 }
 
-/** Emits the loop, for each reduction and the position of its first output. */
-export function emitCombining(cx: Context, reductions: ReadonlyMap<RecordReduction, number>): void {
+/** Emits the loop, for each reduction and the position of its first output. It is `optional` for an item to give one. */
+export function emitCombining(cx: Context, reductions: ReadonlyMap<RecordReduction, number>, optional: boolean): void {
   const { b } = cx;
   const fields = [...reductions.keys()].flatMap((reduction) => reduction.fields);
   const totals = fields.map(({ given }, field) => {
@@ -208,7 +208,9 @@ export function emitCombining(cx: Context, reductions: ReadonlyMap<RecordReducti
   function trip(): void {
     const held = totals.map((total) => b.get(total));
     const operand = (role: "left" | "right"): Value[] =>
-      fields.map(({ identity }, field) => mark(cx, { role, field, ordered }, identity.type, held[field]!, identity));
+      fields.map(({ identity }, field) =>
+        mark(cx, { role, field, ordered, optional }, identity.type, held[field]!, identity),
+      );
     const left = operand("left");
     for (const [reduction, first] of reductions) reduction.finish(partOf(reduction, left), first);
     const right = operand("right");

@@ -16,7 +16,7 @@ import { assert, log } from "./messages.ts";
 import { numeric, someOption, truth } from "./numbers.ts";
 import { checkTupleLength, copiedFields, entriesOf, getField, newTuple, setField } from "./objects.ts";
 import { propertiesOf } from "./properties.ts";
-import { random } from "./random.ts";
+import { RANDOM } from "./random.ts";
 import { readField } from "./references.ts";
 import { folding } from "./strings.ts";
 import {
@@ -45,6 +45,8 @@ function methods(owner: string, calls: Readonly<Record<string, Call>>): NonNulla
 /** The constants of `Math` or `Number`, and those of its functions that kernels have. */
 function numberMembers(owner: object): NonNullable<Builtin["member"]> {
   return (_cx, name) => {
+    // Programs and tests often replace the host's own.
+    if (owner === Math && name === "random") return RANDOM;
     const value: unknown = owner === Math && name === "f16round" ? f16round : Reflect.get(owner, name);
     return typeof value === "number" && /^[A-Z]/.test(name) ? known(value) : builtinFor(value);
   };
@@ -170,7 +172,7 @@ function makeBuiltins(): Map<unknown, Builtin> {
     ...classes,
     ...bufferBuiltins(),
     [Math, { kind: "builtin", key: "Math", member: numberMembers(Math) }],
-    [Math.random, method("Math.random", random)],
+    [Math.random, RANDOM],
     [Number, { kind: "builtin", key: "Number", member: numberMembers(Number), call: toNumber }],
     [Number.parseInt, folding("parseInt", Number.parseInt, "Use `Math.trunc`.")],
     [Number.parseFloat, folding("parseFloat", Number.parseFloat, "A number needs no parsing.")],

@@ -1,12 +1,12 @@
 /** `Math.random`. Each work item counts its calls, so that no number depends on how the items are run. */
 import { constant } from "../ir/fold.ts";
 import type { Context } from "./context.ts";
-import { real, type Val } from "./values.ts";
+import { type Builtin, real, type Val } from "./values.ts";
 
 /** About how many statements a call becomes. */
 const EXPANDED_SIZE = 100;
 
-export function random(cx: Context): Val {
+function random(cx: Context): Val {
   const { b, state } = cx;
   cx.spend(EXPANDED_SIZE);
   if (state.draws === undefined) {
@@ -19,3 +19,5 @@ export function random(cx: Context): Val {
   b.emit({ kind: "random", args: [ordinal], results: [result], at: b.at });
   return real(result);
 }
+
+export const RANDOM: Builtin = { kind: "builtin", key: "Math.random", call: random };

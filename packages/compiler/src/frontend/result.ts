@@ -103,12 +103,14 @@ export function contributeResult(
   });
 
   const names = reducers.flatMap(({ name }) => name ?? []);
+  let isOptional = false;
   dispatch(cx, result, (option) => {
+    isOptional ||= isUndefined(option);
     if (isUndefined(option)) return UNDEFINED;
     for (const [at, val] of (names.length > 0 ? fieldsFor(cx, names, option) : [option]).entries()) takers[at]!(val);
     return UNDEFINED;
   });
-  if (records.size > 0) emitCombining(cx, records);
+  if (records.size > 0) emitCombining(cx, records, isOptional);
   return outputs;
 }
 

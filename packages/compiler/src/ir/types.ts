@@ -350,6 +350,8 @@ export type Statement =
       readonly role: "item" | "given" | "left" | "right" | "combined";
       readonly field: number;
       readonly ordered?: boolean;
+      /** A work item may give no record. */
+      readonly optional?: boolean;
     })
   /** Gives a value, of the reduction's type, to an entry of `reductions`. */
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })

@@ -35,10 +35,8 @@ function combineTeam(b: Builder, code: RecordCode, own: RecordVariables, thread:
     const partner = b.op("add", thread, distance);
     const leads = b.op("eq", b.op("and", thread, b.op("sub", b.op("add", distance, distance), 1)), 0);
     b.if(b.op("and", leads, b.op("lt", partner, size)), () => {
-      code.combine(
-        own,
-        buffers.map((buffer) => buffer.load(partner)),
-      );
+      const later = buffers.map((buffer) => buffer.load(partner));
+      code.combine(own, later, true);
       publish();
     });
     b.barrier(true);
@@ -87,7 +85,10 @@ function storedRecords(b: Builder, code: RecordCode, param: number) {
 export function combineInPasses(ir: KernelIR): KernelIR {
   const b = new Builder(ir.nextId);
   const code = RecordCode.of(b, ir.body);
-  if (code === undefined) return ir;
+  return code === undefined ? ir : teamKernelOf(b, ir, code);
+}
+
+function teamKernelOf(b: Builder, ir: KernelIR, code: RecordCode): KernelIR {
   const records = storedRecords(b, code, ir.params.length);
   const { threads = threadsFor(records.words), params, rank } = ir;
   const size = teamSize(threads);
@@ -109,16 +110,16 @@ export function combineInPasses(ir: KernelIR): KernelIR {
       return read.what === "index" || read.what === "team" ? coordinates[read.axis] : undefined;
     };
     const number = ir.threads ? b.op("add", b.op("mul", point, size), b.convert(thread, type)) : point;
-    return code!.item(number, input);
+    return code.item(number, input);
   }
 
   /** Each thread takes a run of neighbours, or, where the order is free, those a team apart so that accesses coalesce. */
   function combineRun(first: Value, length: Value, recordOf: (point: Value) => Value[]): void {
     const [lane, run] = [b.convert(thread, type), b.op("div", step, size)];
-    const start = code!.isOrdered ? b.op("min", b.op("mul", lane, run), length) : lane;
-    const end = code!.isOrdered ? b.op("add", start, b.op("min", run, b.op("sub", length, start))) : length;
-    b.for([start, end, code!.isOrdered ? 1 : size], (offset) =>
-      code!.combine(own, recordOf(b.op("add", first, offset))),
+    const start = code.isOrdered ? b.op("min", b.op("mul", lane, run), length) : lane;
+    const end = code.isOrdered ? b.op("add", start, b.op("min", run, b.op("sub", length, start))) : length;
+    b.for([start, end, code.isOrdered ? 1 : size], (offset) =>
+      code.combine(own, recordOf(b.op("add", first, offset)), code.isOptional),
     );
   }
 
@@ -135,7 +136,7 @@ export function combineInPasses(ir: KernelIR): KernelIR {
     );
     b.if(
       isFirstPass,
-      () => (ir.threads ? code.combine(own, recordAt(first)) : combineRun(first, length, recordAt)),
+      () => (ir.threads ? code.combine(own, recordAt(first), code.isOptional) : combineRun(first, length, recordAt)),
       () => combineRun(first, length, records.load),
     );
     combineTeam(b, code, own, thread, size);

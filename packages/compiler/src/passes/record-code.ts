@@ -3,6 +3,7 @@ import type { Builder } from "../ir/builder.ts";
 import { Cloner, type Substitution } from "../ir/cloner.ts";
 import type { Body, Constant, Statement, StatementOf, Type, Value, Variable } from "../ir/types.ts";
 import { contains, freeTemps, rewrite, walk } from "../ir/walk.ts";
+import { wordsOf } from "../sites.ts";
 import { keepNeeded } from "./dead-code.ts";
 
 type Marker = StatementOf<"field">;
@@ -18,6 +19,8 @@ export class RecordCode {
   readonly identity: readonly Value[];
   /** The combiner may not be commutative. */
   readonly isOrdered: boolean;
+  /** A work item may give no record, for which the identity stands. */
+  readonly isOptional: boolean;
   /** A type that holds the count of the work items. */
   readonly itemType: Type;
   /** Those that `finish` contributes to. */
@@ -45,6 +48,7 @@ export class RecordCode {
     walk(trip, (statement) => statement.kind === "contribute" && this.reductions.push(statement.reduction));
     this.identity = lefts.map(({ args }) => args[1] as Constant);
     this.isOrdered = lefts[0]!.ordered === true;
+    this.isOptional = lefts[0]!.optional === true;
     this.itemType = itemType;
     this.#b = b;
     this.#item = item;
@@ -72,9 +76,23 @@ export class RecordCode {
     return this.get(given);
   }
 
-  /** Replaces `total` by its combination with a later record. */
-  combine(total: RecordVariables, right: readonly Value[]): void {
-    this.#copy(this.#combine, { left: this.get(total), right }, total);
+  /**
+   * Replaces `total` by its combination with a later record. An identity that stands for no record is skipped, as a plain
+   * loop would skip it: a user's weighted mean of two identities is 0 / 0.
+   */
+  combine(total: RecordVariables, right: readonly Value[], mayBeAbsent: boolean): void {
+    const b = this.#b;
+    const apply = (): void => this.#copy(this.#combine, { left: this.get(total), right }, total);
+    if (!mayBeAbsent || !this.isOrdered) {
+      apply();
+      return;
+    }
+    const [given, absent] = [right, this.identity].map((record) => record.flatMap((value) => wordsOf(b, value)));
+    const differences = given!.map((word, at) => b.op("ne", word, absent![at]!));
+    b.if(
+      differences.reduce((any, differs) => b.op("or", any, differs)),
+      apply,
+    );
   }
 
   /** Contributes the launch's total to the kernel's reductions. */

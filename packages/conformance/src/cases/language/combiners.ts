@@ -87,6 +87,19 @@ export const combiners = topic(
       await rejects(device.run(capped, 500, { x: i32s(500, () => 2 ** 30 + 1) }), "OVERFLOW");
     }),
 
+    test("threads with no work bring no identity, whose mean with another would be NaN", async (t) => {
+      const mean = kernel({}, (_, { i }) => (i < 100 || i > 1700 ? undefined : { count: 1, mean: 2.5 }), {
+        reduce: {
+          identity: { count: 0, mean: 0 },
+          combine: (a, b) => ({
+            count: a.count + b.count,
+            mean: a.mean + ((b.mean - a.mean) * b.count) / (a.count + b.count),
+          }),
+        },
+      });
+      await t.agrees(mean, 2777, {});
+    }),
+
     test("a team kernel's items are in order of team, and then of thread", async (t) => {
       const reduce = { text: HASH, least: "argmin" } as const;
       const mirror = kernel(
