@@ -277,6 +277,30 @@ importers:
         specifier: ^8.4.5
         version: 8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(terser@5.51.4)(tsx@4.23.16)
 
+  packages/algorithms:
+    devDependencies:
+      '@offload-ts/backend-cpu':
+        specifier: workspace:^
+        version: link:../backend-cpu
+      '@offload-ts/backend-gcn-sim':
+        specifier: workspace:^
+        version: link:../backend-gcn-sim
+      '@offload-ts/backend-nvptx-sim':
+        specifier: workspace:^
+        version: link:../backend-nvptx-sim
+      '@offload-ts/backend-webgpu':
+        specifier: workspace:^
+        version: link:../backend-webgpu
+      '@offload-ts/compiler':
+        specifier: workspace:^
+        version: link:../compiler
+      '@offload-ts/core':
+        specifier: workspace:^
+        version: link:../core
+      '@offload-ts/unplugin':
+        specifier: workspace:^
+        version: link:../unplugin
+
   packages/backend-cpu:
     dependencies:
       '@offload-ts/backend-kit':
@@ -510,6 +534,9 @@ importers:
 
   packages/offload-ts:
     dependencies:
+      '@offload-ts/algorithms':
+        specifier: workspace:^
+        version: link:../algorithms
       '@offload-ts/backend-cpu':
         specifier: workspace:^
         version: link:../backend-cpu

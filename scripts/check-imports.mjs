@@ -16,7 +16,7 @@ const LAYERS = [
   ["packages/sim", "packages/backend-kit"],
   BACKENDS,
   ["packages/backend-nvptx-sim", "packages/backend-gcn-sim"],
-  ["packages/conformance", "packages/mpi"],
+  ["packages/conformance", "packages/mpi", "packages/algorithms"],
   ["packages/offload-ts"],
   ["apps/cli", "apps/bench", "apps/examples", "apps/playground"],
 ];

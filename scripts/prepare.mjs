@@ -27,10 +27,10 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
     writeFileSync(join(target, "package.json"), JSON.stringify(publishedForm(manifest, target), null, 2));
   }
 
-  for (const name of ["index", "webgpu", "register"])
+  for (const name of ["index", "algorithms", "webgpu", "register"])
     for (const extension of ["js", "d.ts"])
       writeFileSync(join(dist, `${name}.${extension}`), `export * from "./node_modules/offload-ts/dist/${name}.js";\n`);
-  for (const name of ["index", "webgpu"])
+  for (const name of ["index", "algorithms", "webgpu"])
     writeFileSync(
       join(dist, `${name}.cjs`),
       `module.exports = require("./node_modules/offload-ts/dist/${name}.cjs");\n`,

@@ -20,8 +20,9 @@ export type { Offer, SchedulableProgram, Scheduled } from "./abi/schedules.ts";
 export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
 export { createRuntimeFrom } from "./api/runtime.ts";
+export { reinterpret, runSequence, type Sequence } from "./api/sequence.ts";
 export { callerFiles } from "./call-stack.ts";
-export { badArgument, checkKeys, refuseOptions } from "./checks.ts";
+export { badArgument, checkChoice, checkCount, checkKeys, refuseOptions } from "./checks.ts";
 export {
   declarationOf,
   isFlat,
@@ -32,10 +33,12 @@ export {
   scalarsOfShaped,
 } from "./data/declarations.ts";
 export { Scalarisation } from "./data/scalarise.ts";
+export { readShaped, type ShapedArray } from "./data/shaped.ts";
 export type { StructArrayType, StructValue } from "./data/struct.ts";
 export { type Field, layoutOf, type StructLayout } from "./data/struct-layout.ts";
 export {
   arrayOfValues,
+  elementBytes,
   elementTypeOf,
   isBigIntType,
   type NumberArray,

@@ -84,6 +84,11 @@ export class Queue {
     return { device: queue.#device, scheduler: queue.#scheduler };
   }
 
+  /** @internal As `partsOf`, for a caller that can be recorded. */
+  static internalsOf(queue: Queue): ReturnType<typeof Queue.partsOf> & { readonly recording: Recording | undefined } {
+    return { device: queue.#device, scheduler: queue.#scheduler, recording: queue.#recording };
+  }
+
   /** No operation is waiting or running. */
   get idle(): boolean {
     return this.#scheduler.oldest === undefined;

@@ -45,16 +45,21 @@ export class Recording {
 
   /** What a call on the recording queue does. One that is refused throws, and so ends the recording. */
   add(name: string, read?: () => RecordedCall): Promise<never> {
+    return this.addAll(name, read && (() => this.#calls.push(read())));
+  }
+
+  /** The same for a call that is made of others. Without `record`, it is one that a graph cannot have. */
+  addAll(name: string, record: (() => unknown) | undefined): Promise<never> {
     if (this.#state !== "recording") {
       const problem = `${name} was called on a graph's queue after its function had returned`;
       return Promise.reject(new OffloadError("ARGUMENT", `${problem}. Record a graph without awaiting anything.`));
     }
     try {
-      if (read === undefined) {
+      if (record === undefined) {
         const problem = `A graph records run, copy and fill, but not ${name}`;
         throw new OffloadError("ARGUMENT", `${problem}. Call that on the device, before or after the graph's run.`);
       }
-      this.#calls.push(read());
+      record();
       return RECORDED as Promise<never>;
     } catch (error) {
       this.#refusal ??= { error };

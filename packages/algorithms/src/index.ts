@@ -1,0 +1,1 @@
+export type { AlgorithmOptions } from "./arguments.ts";
