@@ -8,7 +8,8 @@ import { bitcast } from "./values.ts";
 export interface Holder {
   readonly name: string;
   readonly word: string;
-  readonly shape: "plain" | "atomic" | "vectors";
+  /** `vectors` have four words, and `pairs` two, which hold four elements of 16 bits. */
+  readonly shape: "plain" | "atomic" | "vectors" | "pairs";
   /** Narrow elements share a word. Otherwise each has its own. */
   readonly packed: boolean;
   /** Nothing is done with it but `tally`, so no thread can see what it holds on the way. */
@@ -39,7 +40,7 @@ export function holderFor(name: string, arrays: readonly ArrayUse[], packed: boo
 }
 
 export function cellType({ word, shape }: Holder): string {
-  return { plain: word, atomic: `atomic<${word}>`, vectors: `vec4<${word}>` }[shape];
+  return { plain: word, atomic: `atomic<${word}>`, vectors: `vec4<${word}>`, pairs: `vec2<${word}>` }[shape];
 }
 
 /** `offset` is an expression for the elements that come before the array in its holder. */
@@ -77,6 +78,7 @@ class Accessors {
       case "load":
         return [`return ${this.#load("at")};`];
       case "load4":
+        if (this.#holder.shape === "pairs") return this.#loadPair();
         return [`return ${this.#load4()};`];
       case "store":
         return this.#perWord === 1
@@ -93,7 +95,8 @@ class Accessors {
 
   #cell(word: string): string {
     const { name, shape } = this.#holder;
-    return shape === "vectors" ? `${name}[(${word}) / 4u][(${word}) % 4u]` : `${name}[${word}]`;
+    const width = shape === "vectors" ? 4 : shape === "pairs" ? 2 : undefined;
+    return width ? `${name}[(${word}) / ${width}u][(${word}) % ${width}u]` : `${name}[${word}]`;
   }
 
   #read(word: string, as: string): string {
@@ -137,6 +140,13 @@ class Accessors {
     return `${vector}(${parts.map((part) => `(${part})`).join(", ")})`;
   }
 
+  #loadPair(): string[] {
+    const parts = ["pair.x", "pair.y"].flatMap((word) =>
+      ["0u", "16u"].map((shift) => `(${this.#extract(word, shift)})`),
+    );
+    return [`let pair = ${this.#holder.name}[at / 4u];`, `return vec4<${this.#type}>(${parts.join(", ")});`];
+  }
+
   #store4(): string[] {
     const { name, word, shape } = this.#holder;
     const perWord = this.#perWord;
@@ -150,9 +160,13 @@ class Accessors {
         { length: perWord },
         (_, part) => `(low[${at * perWord + part}] << ${part * this.#bits}u)`,
       );
-      return this.#write(`at / ${perWord}u + ${at}u`, parts.join(" | "), "u32");
+      return parts.join(" | ");
     });
-    return [`let low = vec4u(value) & vec4u(${2 ** this.#bits - 1}u);`, ...words];
+    const writes =
+      shape === "pairs"
+        ? [`${name}[at / 4u] = vec2u(${words.join(", ")});`]
+        : words.map((each, at) => this.#write(`at / ${perWord}u + ${at}u`, each, "u32"));
+    return [`let low = vec4u(value) & vec4u(${2 ** this.#bits - 1}u);`, ...writes];
   }
 
   /** Flipping just the bits that differ never collides with the neighbours. Only a race for one element must retry. */

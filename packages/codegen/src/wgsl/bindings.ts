@@ -2,7 +2,8 @@
  * WebGPU refuses one buffer in two bindings if either is written, and only a launch knows which arrays share a buffer.
  * So the shader's body reaches arrays through functions, and those are written here, from the signature alone.
  */
-import { accessors, cellType, holderFor, isNarrow } from "./accessors.ts";
+import { elementBytes } from "@offload-ts/core/plugin";
+import { accessors, cellType, type Holder, holderFor } from "./accessors.ts";
 import { BINDING, isWritten, type ParamUse, type WgslKernel } from "./signature.ts";
 
 /** Each binding must be a multiple of 16 bytes long. */
@@ -13,17 +14,21 @@ export interface Placement {
   readonly fourItems: boolean;
 }
 
+/** The shape whose cells are runs of four elements, if the arrays have one size. */
+function shapeOfRuns(arrays: readonly ParamUse[]): Holder["shape"] {
+  const haveBytes = (bytes: number): boolean => arrays.every(({ element }) => elementBytes(element) === bytes);
+  return haveBytes(4) ? "vectors" : haveBytes(2) ? "pairs" : "plain";
+}
+
 export function declareArrays(arrays: readonly ParamUse[], { buffers, fourItems }: Placement): string {
   const parts = [...new Set(buffers)].flatMap((buffer) => {
     const held = arrays.filter((_, at) => buffers[at] === buffer);
     // A store to part of a vector or of a word may write all of it.
     const racing = held.some(isWritten) && (!fourItems || held.some((array) => !array.ownsRuns));
-    const joins = held.some(
-      ({ element, operations }) => !isNarrow(element) && operations.some((op) => op.endsWith("4")),
-    );
+    const joins = held.some(({ operations }) => operations.some((op) => op.endsWith("4")));
     const words = holderFor(`buffer${buffer}`, held, true, racing);
-    const inVectors = words.shape === "plain" && joins && !racing && held.every(({ element }) => !isNarrow(element));
-    const holder = inVectors ? { ...words, shape: "vectors" as const } : words;
+    const shape = words.shape === "plain" && joins && !racing ? shapeOfRuns(held) : words.shape;
+    const holder = { ...words, shape };
     const access = held.some(isWritten) ? "read_write" : "read";
     return [
       `@group(0) @binding(${BINDING.arrays + buffer}) var<storage, ${access}> ${holder.name}: array<${cellType(holder)}>;`,
