@@ -14,7 +14,7 @@ function open(options = {}) {
     return out[0];
   };
   driver.cuInit(0);
-  driver.cuCtxSetCurrent(get("cuDevicePrimaryCtxRetain", 0));
+  driver.cuCtxPushCurrent(get("cuDevicePrimaryCtxRetain", 0));
   const stream = get("cuStreamCreate", FLAG.STREAM_NON_BLOCKING);
   const pinned = (bytes) => new Uint8Array(driver.view(get("cuMemHostAlloc", bytes, 0), bytes));
   const record = (on = stream, flags = 0) => {
@@ -122,7 +122,7 @@ it("keeps a kernel's fault until the context ends, and drops the work behind it"
   expect([wait(), driver.cuMemAlloc([0], 4), behind[0]]).toEqual([STATUS.ILLEGAL_ADDRESS, STATUS.ILLEGAL_ADDRESS, 0]);
   driver.cuDevicePrimaryCtxRelease(0);
   expect(system.contexts.size).toBe(0);
-  driver.cuCtxSetCurrent(get("cuDevicePrimaryCtxRetain", 0));
+  driver.cuCtxPushCurrent(get("cuDevicePrimaryCtxRetain", 0));
   expect([driver.cuMemAlloc([0], 4), driver.cuStreamDestroy(stream)]).toEqual([STATUS.SUCCESS, STATUS.INVALID_HANDLE]);
 });
 

@@ -8,6 +8,8 @@ import { statusError } from "./driver/status.ts";
 export class Context {
   readonly found: FoundDevice;
   readonly driver: CudaDriver;
+  /** The driver has refused a launch for which this context was not current. */
+  launchesNeedIt = false;
   readonly #peers = new WeakMap<Context, boolean>();
   #handle: Handle | undefined;
   /** The device's own, and one for each allocation that may outlive the device. */
@@ -32,11 +34,20 @@ export class Context {
     return this.#lost !== undefined;
   }
 
-  /** Makes it current. Any other code on the thread may have changed that, so call this again after each `await`. */
-  enter(): CudaDriver {
+  /** Makes it current for one call, and then puts back the caller's, on which other CUDA code on the thread relies. */
+  within(run: (driver: CudaDriver) => Status): Status {
     if (this.#lost !== undefined) throw this.#lost;
-    this.check(this.driver.cuCtxSetCurrent(this.handle), "cuCtxSetCurrent");
-    return this.driver;
+    return this.#pushed(run);
+  }
+
+  #pushed(run: (driver: CudaDriver) => Status): Status {
+    const status = this.driver.cuCtxPushCurrent(this.handle);
+    if (status !== STATUS.SUCCESS) return status;
+    try {
+      return run(this.driver);
+    } finally {
+      this.driver.cuCtxPopCurrent(0);
+    }
   }
 
   check(status: Status, call: string, log?: string): void {
@@ -48,13 +59,13 @@ export class Context {
 
   /** Makes a call in this context. */
   call(call: string, run: (driver: CudaDriver) => Status): void {
-    this.check(run(this.enter()), call);
+    this.check(this.within(run), call);
   }
 
   /** The same, for a call that has a result. */
   get(call: string, run: (driver: CudaDriver, out: Out) => Status): number {
     const out: Out = [0];
-    this.check(run(this.enter(), out), call);
+    this.call(call, (driver) => run(driver, out));
     return out[0];
   }
 
@@ -69,8 +80,7 @@ export class Context {
 
   /** As `dispose`, where nobody could receive the error: in a timer, a finalizer, or after another error. */
   abandon(release: (driver: CudaDriver) => Status): void {
-    this.driver.cuCtxSetCurrent(this.handle);
-    release(this.driver);
+    this.#pushed(release);
   }
 
   /** Whether it can reach another GPU's memory. That is enabled when it is first asked. */
@@ -79,7 +89,7 @@ export class Context {
       const [own, other] = [this.found.id, peer.found.id];
       const can = this.get("cuDeviceCanAccessPeer", (driver, out) => driver.cuDeviceCanAccessPeer(out, own, other));
       // Other code in the process may have enabled it. It can also fail for good, as when a card has too many peers.
-      const status = can ? this.driver.cuCtxEnablePeerAccess(peer.handle, 0) : undefined;
+      const status = can ? this.within((driver) => driver.cuCtxEnablePeerAccess(peer.handle, 0)) : undefined;
       this.#peers.set(peer, status === STATUS.SUCCESS || status === STATUS.PEER_ACCESS_ALREADY_ENABLED);
     }
     return this.#peers.get(peer)!;

@@ -81,7 +81,9 @@ export class Device extends GpuDevice {
   /** Another device or library may have pinned it, or the system may refuse. An error of the device comes up again. */
   register(bytes: Uint8Array): PinnedMemory | undefined {
     const { context } = this;
-    const status = context.enter().cuMemHostRegister(bytes, bytes.length, FLAG.MEMHOSTREGISTER_PORTABLE);
+    const status = context.within((driver) =>
+      driver.cuMemHostRegister(bytes, bytes.length, FLAG.MEMHOSTREGISTER_PORTABLE),
+    );
     if (status !== STATUS.SUCCESS) return undefined;
     const address = this.addressOf(bytes);
     const unregister = (): void => context.abandon((driver) => driver.cuMemHostUnregister(address));
@@ -109,7 +111,11 @@ export class Device extends GpuDevice {
     const { context } = this;
     const loadHere = (): Handle => {
       const [handle, log]: [Out, Out<string>] = [[0], [""]];
-      context.check(context.enter().cuModuleLoadDataEx(handle, image, log), what, log[0]);
+      context.check(
+        context.within((driver) => driver.cuModuleLoadDataEx(handle, image, log)),
+        what,
+        log[0],
+      );
       return handle[0];
     };
     const loader = this.#loader;

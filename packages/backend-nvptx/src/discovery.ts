@@ -5,7 +5,8 @@ import { statusError } from "./driver/status.ts";
 
 /** Generated kernels rely on threads of a warp that are scheduled apart, which came with this generation. */
 export const OLDEST_CAPABILITY = 70;
-const OLDEST_DRIVER = 11_000;
+/** CUDA 11.8, which brought `cuLaunchKernelEx`. */
+const OLDEST_DRIVER = 11_080;
 
 export type Attributes = Readonly<Record<keyof typeof DEVICE_ATTRIBUTE, number>>;
 
@@ -64,8 +65,13 @@ function inspect(driver: CudaDriver, ordinal: number): FoundDevice {
   return { driver, id, name: name[0], capability, memoryBytes, attributes };
 }
 
+function named(version: number): string {
+  return `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
+}
+
 function whyUnusable({ capability, attributes }: FoundDevice, version: number): string | undefined {
-  if (version < OLDEST_DRIVER) return `The driver is for CUDA ${Math.floor(version / 1000)}; update it to 11 or later.`;
+  if (version < OLDEST_DRIVER)
+    return `The driver is for CUDA ${named(version)}; update it to ${named(OLDEST_DRIVER)} or later.`;
   if (capability < OLDEST_CAPABILITY) return `It is sm_${capability}; sm_${OLDEST_CAPABILITY} or later is needed.`;
   if (attributes.COMPUTE_MODE === FLAG.COMPUTEMODE_PROHIBITED) return "Its compute mode is set to prohibited.";
   if (!attributes.UNIFIED_ADDRESSING || !attributes.CAN_MAP_HOST_MEMORY) return "It cannot address pinned host memory.";

@@ -40,13 +40,19 @@ export class Kernel implements GpuKernel {
 
   dispatch({ handle }: Stream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
     const context = this.#context;
-    // The context is nearly always current, and the driver refuses the launch if it is not. So that is not set first.
-    let status = context.lost ? STATUS.INVALID_CONTEXT : this.#launch(handle, teams, threads, sharedBytes, params);
+    // A driver that takes the context from the stream saves two calls here.
+    const mayOmit = !context.lost && !context.launchesNeedIt;
+    let status = mayOmit ? this.#launch(handle, teams, threads, sharedBytes, params) : STATUS.INVALID_CONTEXT;
     if (status === STATUS.INVALID_CONTEXT || status === STATUS.INVALID_HANDLE) {
-      context.enter();
-      status = this.#launch(handle, teams, threads, sharedBytes, params);
+      context.launchesNeedIt = true;
+      status = this.#launchWithin(handle, teams, threads, sharedBytes, params);
     }
     if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${this.#name}"`);
+  }
+
+  /** It is apart so that `dispatch` captures nothing, and so allocates no closure context. */
+  #launchWithin(stream: Handle, grid: Dim3, team: Dim3, shared: number, params: Uint8Array): Status {
+    return this.#context.within(() => this.#launch(stream, grid, team, shared, params));
   }
 
   #launch(stream: Handle, grid: Dim3, team: Dim3, shared: number, params: Uint8Array): Status {

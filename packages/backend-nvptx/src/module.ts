@@ -43,7 +43,7 @@ export class Module implements GpuModule {
   variable(name: string): Span<Address> | undefined {
     const { context } = this.device;
     const [address, bytes]: [Out, Out] = [[0], [0]];
-    const status = context.enter().cuModuleGetGlobal(address, bytes, this.#handle, name);
+    const status = context.within((driver) => driver.cuModuleGetGlobal(address, bytes, this.#handle, name));
     if (status === STATUS.NOT_FOUND) return undefined;
     context.check(status, `cuModuleGetGlobal of ${name}`);
     return { memory: address[0], offset: 0, bytes: bytes[0] };

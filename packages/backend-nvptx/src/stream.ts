@@ -62,7 +62,7 @@ export class Stream extends GpuStream<Event> {
   }
 
   protected queryEvent({ handle }: Event): boolean {
-    const status = this.#context.enter().cuEventQuery(handle);
+    const status = this.#context.within((driver) => driver.cuEventQuery(handle));
     if (status !== STATUS.NOT_READY) this.#context.check(status, "Waiting for the GPU's work");
     return status === STATUS.SUCCESS;
   }

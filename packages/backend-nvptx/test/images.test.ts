@@ -16,6 +16,10 @@ describe("imageFit", () => {
     ["ptx", "sm_100f", 120, false],
     ["cubin", "sm_80", 86, true],
     ["cubin", "sm_86", 80, false],
+    ["cubin", "sm_87", 87, true],
+    ["cubin", "sm_87", 89, false],
+    ["cubin", "sm_72", 75, false],
+    ["ptx", "sm_87", 89, true],
     ["cubin", "sm_80", 90, false],
     ["ptx", "gfx90a", 90, false],
   ])("%s for %s on sm_%d runs: %s", (format, target, capability, runs) => {

@@ -40,6 +40,36 @@ describe("devices", () => {
     expect(runtime.skipped).toEqual([{ name: "watched (Old)", reason: expect.stringMatching(/sm_61.*sm_70/) }]);
   });
 
+  it("leave the caller's context current whenever the caller runs", async () => {
+    const { runtime, device, watch } = await open({});
+    const depth = () => watch.count("cuCtxPushCurrent") - watch.count("cuCtxPopCurrent");
+    const depths = new Set();
+    runtime.subscribe(() => depths.add(depth()));
+    for (let round = 0; round < 2; round++) {
+      const result = device.run(gather, 2, { at: Int32Array.of(1, 0), x: new Int32Array(2) });
+      depths.add(depth());
+      expect(await result).toBe(1);
+    }
+    await runtime.close();
+    expect([[...depths], depth()]).toEqual([[0], 0]);
+    expect(watch.count("cuCtxPushCurrent")).toBeGreaterThan(0);
+  });
+
+  it.each([721, 810, 911])("are lost after status %i", async (status) => {
+    const { device } = await open({ intercept: (name) => (name === "cuEventQuery" ? status : undefined) });
+    const launch = device.run(gather, 1, { at: new Int32Array(1), x: new Int32Array(1) });
+    await expect(launch).rejects.toMatchObject({ code: "DEVICE_LOST" });
+  });
+
+  it("are skipped under a driver from before CUDA 11.8", async () => {
+    const intercept = (name, [version]) => {
+      if (name !== "cuDriverGetVersion") return undefined;
+      version[0] = 11_040;
+      return STATUS.SUCCESS;
+    };
+    await expect(open({ intercept })).rejects.toThrow("for CUDA 11.4; update it to 11.8");
+  });
+
   it("take turns on one thread, in place, in managed memory and by copy", async () => {
     const devices = [{ integrated: true, pageableAccess: true }, {}, { managed: false }];
     const { runtime, watch } = await open({ devices }, {});
@@ -55,14 +85,14 @@ describe("devices", () => {
 });
 
 describe("a queued launch", () => {
-  it("is one driver call, with an event for many", async () => {
+  it("is one driver call in its context, with an event for many", async () => {
     const { device, watch } = await open();
     const args = { at: device.alloc("i32", 5), x: device.alloc("i32", 5) };
     // The first gives the arrays their zeros, on a second stream.
     for (let launch = 0; launch < 2; launch++) await device.run(gather, 5, args);
     watch.calls.length = 0;
     for (let launch = 0; launch < 50; launch++) device.run(gather, 5, args);
-    expect(watch.calls).toEqual(Array(50).fill("cuLaunchKernel"));
+    expect(watch.calls).toEqual(Array(50).fill(["cuCtxPushCurrent", "cuLaunchKernel", "cuCtxPopCurrent"]).flat());
     await device.finish();
     expect(watch.count("cuEventRecord")).toBe(1);
   });
@@ -127,7 +157,7 @@ describe("when each driver call fails in turn", () => {
   async function attempt(failing, status) {
     let calls = -Infinity;
     // Polls and the calls around them vary in number from run to run; the others are counted from the first use.
-    const counted = (name) => !RELEASED.test(name) && name !== "cuCtxSetCurrent";
+    const counted = (name) => !RELEASED.test(name) && !/^cuCtxP(ush|op)/.test(name);
     let polled: number | undefined;
     const intercept = (name, [handle]) => {
       if (!counted(name) || (name === "cuEventQuery" && handle === polled)) return undefined;

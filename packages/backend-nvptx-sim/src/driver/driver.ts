@@ -33,7 +33,8 @@ interface Event {
 export class SimulatedDriver implements CudaDriver {
   readonly maxViewBytes = SLOT_BYTES - 1;
   private initialised = false;
-  private current: Context | undefined;
+  /** The thread's contexts, of which the last is current. */
+  private readonly stack: Context[] = [];
   private launches = 0;
   private readonly primaries = new Map<number, Handle>();
   private readonly registrations: Registrations = new Map();
@@ -112,11 +113,15 @@ export class SimulatedDriver implements CudaDriver {
     });
   }
 
-  cuCtxSetCurrent(handle: Handle): Status {
+  cuCtxPushCurrent(handle: Handle): Status {
     if (!this.initialised) return STATUS.NOT_INITIALIZED;
     if (!this.contexts.has(handle)) return STATUS.INVALID_CONTEXT;
-    this.current = this.contexts.get(handle);
+    this.stack.push(this.contexts.get(handle)!);
     return STATUS.SUCCESS;
+  }
+
+  cuCtxPopCurrent(): Status {
+    return this.stack.pop() === undefined ? STATUS.INVALID_CONTEXT : STATUS.SUCCESS;
   }
 
   cuModuleLoadDataEx(handle: Out, image: Uint8Array, errorLog: Out<string>): Status {
@@ -422,7 +427,7 @@ export class SimulatedDriver implements CudaDriver {
   }
 
   private inContext(call: (context: Context) => unknown): Status {
-    const context = this.current;
+    const context = this.stack.at(-1);
     if (!this.initialised) return STATUS.NOT_INITIALIZED;
     if (context === undefined) return STATUS.INVALID_CONTEXT;
     return context.error || statusOf(() => call(context));

@@ -58,7 +58,9 @@ export interface CudaDriver {
   /** Counted: the context ends at its last release. */
   cuDevicePrimaryCtxRetain(context: Out, device: number): Status;
   cuDevicePrimaryCtxRelease(device: number): Status;
-  cuCtxSetCurrent(context: Handle): Status;
+  cuCtxPushCurrent(context: Handle): Status;
+  /** The context that is popped is not asked for. */
+  cuCtxPopCurrent(context: 0): Status;
 
   /** `image` is a cubin, or PTX in UTF-8 that ends in a zero byte. `errorLog` gets the JIT's error log on failure. */
   cuModuleLoadDataEx(module: Out, image: Uint8Array, errorLog: Out<string>): Status;

@@ -28,7 +28,8 @@ export const PROTOTYPES = {
   cuDeviceTotalMem: "cuDeviceTotalMem_v2(_Out_ size_t *, int)",
   cuDevicePrimaryCtxRetain: "cuDevicePrimaryCtxRetain(_Out_ uint64 *, int)",
   cuDevicePrimaryCtxRelease: "cuDevicePrimaryCtxRelease_v2(int)",
-  cuCtxSetCurrent: "cuCtxSetCurrent(uint64)",
+  cuCtxPushCurrent: "cuCtxPushCurrent_v2(uint64)",
+  cuCtxPopCurrent: "cuCtxPopCurrent_v2(uint64)",
   cuModuleUnload: "cuModuleUnload(uint64)",
   cuModuleGetFunction: "cuModuleGetFunction(_Out_ uint64 *, uint64, const char *)",
   cuModuleGetGlobal: "cuModuleGetGlobal_v2(_Out_ uint64 *, _Out_ size_t *, uint64, const char *)",
@@ -73,7 +74,8 @@ export async function openLibcuda(path = LIBRARY): Promise<CudaDriver> {
   try {
     return bind(koffi, path, koffiPath);
   } catch (cause) {
-    throw new OffloadError("NO_DEVICE", `No usable NVIDIA driver (${path}): ${(cause as Error).message}`, { cause });
+    const message = `No usable NVIDIA driver, for CUDA 11.8 or later (${path}): ${(cause as Error).message}`;
+    throw new OffloadError("NO_DEVICE", message, { cause });
   }
 }
 

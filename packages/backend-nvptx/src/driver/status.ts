@@ -54,6 +54,9 @@ const MEANINGS: readonly Meaning[] = [
       STATUS.INVALID_ADDRESS_SPACE,
       STATUS.INVALID_PC,
       STATUS.LAUNCH_FAILED,
+      STATUS.TENSOR_MEMORY_LEAK,
+      STATUS.MPS_CLIENT_TERMINATED,
+      STATUS.EXTERNAL_DEVICE,
     ],
     advice:
       "The GPU cannot be used again in this process. If an unchecked kernel or an image from elsewhere was running, " +
