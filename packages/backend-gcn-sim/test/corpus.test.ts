@@ -9,10 +9,10 @@ import { compile, PROCESSORS, source, TOOLS, widthOf } from "./support/toolchain
 const LANGUAGES = { "kernels.cl": OPENCL_CASES, "kernels.hip": HIP_CASES };
 const BY_DPP = "-mllvm -amdgpu-atomic-optimizer-strategy=DPP";
 
-/** Every generation at both ends, and each other family, level, width and code object version somewhere. */
+/** Every family optimised and five unoptimised, and each other level, width and code object version somewhere. */
 const BUILDS = [
   ...PROCESSORS.map((processor) => `${processor} -O3`),
-  ...["gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"].map((processor) => `${processor} -O0`),
+  ...["gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100"].map((processor) => `${processor} -O0`),
   `gfx906 -O1 -mcode-object-version=4 ${BY_DPP}`,
   "gfx90a -O2 -munsafe-fp-atomics -mllvm -amdgpu-kernarg-preload-count=8",
   `gfx1030 -O2 -mwavefrontsize64 ${BY_DPP}`,

@@ -80,6 +80,8 @@ describe.runIf(needs(...TOOLS) && needsFiles(DEVICE_LIBRARIES)).each(process.env
         code: "DEVICE_LOST",
         message: expect.stringContaining("assertion `*x > 0' failed"),
       });
+      const simulated = (await start()).device.run(entries.check, line(1, 1), { x: Int32Array.of(0) });
+      await expect(simulated).rejects.toThrow("assertion `*x > 0' failed");
     });
 
     test("blocks, small and large, last from one launch to the next", async () => {
