@@ -165,7 +165,8 @@ export function divisor(scope: Scope, depth: number): Tree {
   const { choices } = scope.plan;
   if (choices.chance(0.6)) return { ...literal(choices.pick(DIVISORS)), kind: "fixed" };
   const any = wholeValue(scope, depth);
-  return tree("fixed", choices.pick(["($0 | 1)", "($0 || 3)", "(($0 & 15) + 1)"]), [any], Math.max(any.bits, 32));
+  // Straight before `||`, an element that is missing would be no error.
+  return tree("fixed", choices.pick(["($0 | 1)", "($0 - 0 || 3)", "(($0 & 15) + 1)"]), [any], Math.max(any.bits, 32));
 }
 
 function arithmetic(scope: Scope, operator: string, depth: number): Tree {
