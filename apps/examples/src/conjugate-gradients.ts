@@ -20,7 +20,7 @@ const multiply = kernel(
   { reduce: "+" },
 );
 
-// Moves along p by r·r / p·q, and returns the new r·r. A divisor is 0 only once the solution is exact.
+// Moves along p, and returns the new r·r. A divisor is 0 only once x is exact.
 const advance = kernel(
   { rr: "f64[]", pq: "f64[]", p: "f64[]", q: "f64[]", x: "f64[]", r: "f64[]" },
   ({ rr, pq, p, q, x, r }, { i }) => {
@@ -41,27 +41,29 @@ const rows = Array.from({ length: n }, (_, row) => {
   const sideways = [row - 1, row + 1].filter((cell) => Math.floor(cell / side) === Math.floor(row / side));
   return [row, ...sideways, row - side, row + side].filter((cell) => cell >= 0 && cell < n);
 });
-let entries = 0;
+let end = 0;
 const device = (await createRuntime()).device();
-const rowStart = device.from(Int32Array.from([[], ...rows], (row) => (entries += row.length)));
+const rowStart = device.from(Int32Array.from([[], ...rows], (row) => (end += row.length)));
 const columns = device.from(Int32Array.from(rows.flat()));
-const values = device.from(Float64Array.from(rows.flatMap((row) => row.map((_, at) => (at === 0 ? 4 : -1)))));
+const values = device.from(Float64Array.from(rows.flatMap((row) => row.map((_, at) => (at ? -1 : 4)))));
 
-// An even load on a unit square. Starting from x = 0, the residual r and the direction p both equal b.
-const b = new Float64Array(n).fill(1 / (side + 1) ** 2);
-const [x, r, p, q] = [device.alloc("f64", n), device.from(b), device.from(b), device.alloc("f64", n)];
-const start = n * b[0]! ** 2;
-const [rr, pq, next] = [device.from(Float64Array.of(start)), device.alloc("f64", 1), device.alloc("f64", 1)];
+// An even load b on a unit square. From x = 0, the residual r and the direction p both equal b.
+const b = 1 / (side + 1) ** 2;
+const filled = (length: number, value = 0) => device.from(new Float64Array(length).fill(value));
+const [x, r, p, q] = [filled(n), filled(n, b), filled(n, b), filled(n)];
+const [even, odd, pq] = [filled(1, n * b * b), filled(1), filled(1)];
 
-// The dot products stay on the device, so the host has nothing to do within an iteration.
-const iteration = device.graph((queue) => {
-  queue.run(multiply, n, { rowStart, columns, values, p, q }, { into: pq });
-  queue.run(advance, n, { rr, pq, p, q, x, r }, { into: next });
-  queue.run(turn, n, { next, rr, r, p });
-  queue.copy(rr, next);
+// Two iterations, since r·r takes turns between two arrays.
+const step = device.graph((queue) => {
+  for (const rr of [even, odd]) {
+    const next = rr === even ? odd : even;
+    queue.run(multiply, n, { rowStart, columns, values, p, q }, { into: pq });
+    queue.run(advance, n, { rr, pq, p, q, x, r }, { into: next });
+    queue.run(turn, n, { next, rr, r, p });
+  }
 });
 let iterations = 0;
-for (; (await rr.read())[0]! > start * 1e-20; iterations += 32) iteration.run({ times: 32 });
+for (; (await even.read())[0]! > n * b * b * 1e-20; iterations += 32) step.run({ times: 16 });
 
 console.log(`Solved for ${n} unknowns in ${iterations} iterations on ${device.id}.`);
 console.log(`The largest is ${(await x.read()).reduce((most, value) => Math.max(most, value)).toFixed(10)}`);

@@ -154,7 +154,9 @@ it("copies a graph's parameters, changes them for later launches only, and refus
   driver.cuGraphLaunch(executable, stream);
   driver.cuGraphExecKernelNodeSetParams(executable, node, on(second, 2));
   driver.cuGraphLaunch(executable, stream);
-  get("cuGraphAddKernelNode", graph, [], on(first));
+  const loose = get("cuGraphAddKernelNode", graph, [], on(first));
+  const programmatic = Uint8Array.of(1, 0, 1, 0, 0, 0, 0, 0);
+  expect(driver.cuGraphAddDependencies(graph, node, loose, programmatic)).toBe(STATUS.NOT_SUPPORTED);
   expect(driver.cuGraphInstantiate([0], graph, 0)).toBe(STATUS.NOT_SUPPORTED);
   driver.cuGraphDestroy(graph);
   expect(driver.cuGraphExecKernelNodeSetParams(executable, node, on(first))).toBe(STATUS.INVALID_VALUE);

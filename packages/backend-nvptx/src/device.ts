@@ -102,8 +102,8 @@ export class Device extends GpuDevice {
     return Module.load(this, image);
   }
 
-  override instantiateGraph(dispatches: readonly GpuDispatch[]): Graph {
-    return new Graph(this, dispatches);
+  override instantiateGraph(dispatches: readonly GpuDispatch[]): Promise<Graph> {
+    return Graph.create(this, dispatches);
   }
 
   /** `what` is for errors. */

@@ -1,9 +1,15 @@
 import type { GpuDispatch, GpuGraph } from "@offload-ts/backend-kit/gpu";
 import type { Context } from "./context.ts";
+import { PROGRAMMATIC_EDGE } from "./dependent-launch.ts";
 import type { Device } from "./device.ts";
 import type { Handle, KernelNodeParams } from "./driver/api.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Stream } from "./stream.ts";
+
+interface Node extends KernelNodeParams {
+  /** It waits for the node before it by itself. */
+  readonly isDependent: boolean;
+}
 
 /** A CUDA graph of kernel nodes in a straight line, which is the shape that the driver launches fastest. */
 export class Graph implements GpuGraph {
@@ -15,20 +21,27 @@ export class Graph implements GpuGraph {
   readonly #nodes: Handle[] = [];
   readonly #executable: Handle;
 
-  constructor(device: Device, dispatches: readonly GpuDispatch[]) {
+  static async create(device: Device, dispatches: readonly GpuDispatch[]): Promise<Graph> {
+    const twins = new Map<Kernel, Kernel>();
+    const nodes: Node[] = [];
+    for (const { kernel: given, ...shape } of dispatches) {
+      const kernel = given as Kernel;
+      const isDependent = kernel.dependent !== undefined && isOneWave(kernel, shape);
+      if (isDependent && !twins.has(kernel)) twins.set(kernel, await kernel.dependent!());
+      nodes.push({ fn: (isDependent ? twins.get(kernel)! : kernel).fn, isDependent, ...shape });
+    }
+    return new Graph(device, nodes);
+  }
+
+  private constructor(device: Device, nodes: readonly Node[]) {
     const { context } = device;
     this.#device = device;
     this.#context = context;
-    this.#params = dispatches.map(({ kernel, ...shape }) => ({ fn: (kernel as Kernel).fn, ...shape }));
+    this.#params = nodes;
     const graph = context.get("cuGraphCreate", (driver, out) => driver.cuGraphCreate(out, 0));
     this.#graph = graph;
     try {
-      for (const params of this.#params) {
-        const before = this.#nodes.slice(-1);
-        this.#nodes.push(
-          context.get("cuGraphAddKernelNode", (driver, out) => driver.cuGraphAddKernelNode(out, graph, before, params)),
-        );
-      }
+      for (const node of nodes) this.#append(node);
       this.#executable = context.get("cuGraphInstantiate", (driver, out) => driver.cuGraphInstantiate(out, graph, 0));
     } catch (error) {
       context.abandon((driver) => driver.cuGraphDestroy(graph));
@@ -54,4 +67,22 @@ export class Graph implements GpuGraph {
       this.#context.dispose("cuGraphDestroy", (driver) => driver.cuGraphDestroy(this.#graph));
     });
   }
+
+  #append(params: Node): void {
+    const [context, graph, last] = [this.#context, this.#graph, this.#nodes.at(-1)];
+    const dependencies = last === undefined || params.isDependent ? [] : [last];
+    const node = context.get("cuGraphAddKernelNode", (driver, out) =>
+      driver.cuGraphAddKernelNode(out, graph, dependencies, params),
+    );
+    this.#nodes.push(node);
+    if (last === undefined || !params.isDependent) return;
+    context.call("cuGraphAddDependencies", (driver) =>
+      driver.cuGraphAddDependencies!(graph, last, node, PROGRAMMATIC_EDGE),
+    );
+  }
+}
+
+/** A launch of more teams than run at once is too long to gain from an early start. */
+function isOneWave(kernel: Kernel, { teams, threads, sharedBytes }: Omit<GpuDispatch, "kernel">): boolean {
+  return teams[0] * teams[1] * teams[2] <= kernel.residentTeams(threads[0] * threads[1] * threads[2], sharedBytes);
 }

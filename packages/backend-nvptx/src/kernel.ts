@@ -11,6 +11,8 @@ export class Kernel implements GpuKernel {
   readonly fn: Handle;
   readonly maxThreads: number;
   readonly maxSharedBytes: number;
+  /** Loads its twin for a programmatic dependent launch. Only a generated kernel has one, and not on every GPU. */
+  dependent: (() => Promise<Kernel>) | undefined;
   readonly #context: Context;
   readonly #name: string;
 

@@ -1,6 +1,7 @@
 import type { GpuImage, GpuModule, ImageContents } from "@offload-ts/backend-kit/gpu";
 import { ENTRY_NAME, type Signature } from "@offload-ts/codegen/gpu";
 import type { Span } from "@offload-ts/core/plugin";
+import { asDependent, hasDependentLaunch } from "./dependent-launch.ts";
 import type { Device } from "./device.ts";
 import type { Address, Handle, Out } from "./driver/api.ts";
 import { STATUS } from "./driver/constants.ts";
@@ -15,6 +16,11 @@ export class Module implements GpuModule {
   readonly contents: ImageContents;
   readonly #handle: Handle;
   readonly #sharedBytes: number | undefined;
+  /** Kept where a twin can be made of it. */
+  #generated: GpuImage | undefined;
+  /** It is a module of its own, so that launches outside graphs run the code as it was generated and tuned. */
+  #twin: Module | undefined;
+  #loadingTwin: Promise<Module> | undefined;
 
   private constructor(device: Device, handle: Handle, contents: ImageContents, sharedBytes: number | undefined) {
     this.device = device;
@@ -29,7 +35,9 @@ export class Module implements GpuModule {
     // A cubin is copied, since the driver's ELF reader needs it aligned.
     const bytes = format === "cubin" ? new Uint8Array(data as Uint8Array) : new TextEncoder().encode(`${data}\0`);
     const handle = await device.loadModule(bytes, `Loading the ${format} image`);
-    return new Module(device, handle, contents, signature?.sharedBytes);
+    const module = new Module(device, handle, contents, signature?.sharedBytes);
+    if (signature !== undefined && format === "ptx" && hasDependentLaunch(device.context)) module.#generated = image;
+    return module;
   }
 
   kernel(symbol: string, name: string): Kernel {
@@ -37,7 +45,9 @@ export class Module implements GpuModule {
     const fn = context.get(`cuModuleGetFunction of ${symbol}`, (driver, out) =>
       driver.cuModuleGetFunction(out, this.#handle, symbol),
     );
-    return new Kernel(context, fn, name, this.#sharedBytes);
+    const kernel = new Kernel(context, fn, name, this.#sharedBytes);
+    if (this.#generated !== undefined) kernel.dependent = async () => (await this.#loadTwin()).kernel(symbol, name);
+    return kernel;
   }
 
   variable(name: string): Span<Address> | undefined {
@@ -56,6 +66,19 @@ export class Module implements GpuModule {
   unload(): void {
     const { context, quiescence } = this.device;
     quiescence.defer(() => context.dispose("cuModuleUnload", (driver) => driver.cuModuleUnload(this.#handle)));
+    this.#twin?.unload();
+  }
+
+  async #loadTwin(): Promise<Module> {
+    const image = this.#generated!;
+    try {
+      this.#loadingTwin ??= Module.load(this.device, { ...image, data: asDependent(image.data as string) });
+      this.#twin = await this.#loadingTwin;
+      return this.#twin;
+    } catch (error) {
+      this.#loadingTwin = undefined;
+      throw error;
+    }
   }
 }
 

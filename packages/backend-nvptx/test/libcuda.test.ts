@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { needs } from "../../../test-support/tools.ts";
+import { PROGRAMMATIC_EDGE } from "../src/dependent-launch.ts";
 import { DEVICE_ATTRIBUTE, FLAG, FUNC_ATTRIBUTE, STATUS } from "../src/driver/constants.ts";
 import { openLibcuda, PROTOTYPES } from "../src/driver/libcuda.ts";
 import { statusError } from "../src/driver/status.ts";
@@ -55,6 +56,12 @@ CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNod
                               const CUDA_KERNEL_NODE_PARAMS_v1 *params) {
   *node = (CUgraphNode)(count + 40);
   return note(params, (size_t)graph, count ? (size_t)after[0] : 0);
+}
+CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edge,
+                                size_t count) {
+  int isProgrammatic = edge->from_port == CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC && !edge->to_port &&
+                       edge->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC && sizeof *edge == 8;
+  return !(isProgrammatic && count == 1 && (size_t)graph == 9 && (size_t)*from == 10 && (size_t)*to == 11);
 }
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params) {
   return note(params, (size_t)exec, (size_t)node);
@@ -138,6 +145,8 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
     expect([...host.subarray(0, 12)]).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 1, 70]);
     expect(driver.cuGraphExecKernelNodeSetParams(11, 12, { ...node, params: Uint8Array.of(80, 0) })).toBe(0);
     expect([...host.subarray(8, 12)]).toEqual([11, 12, 2, 80]);
+
+    expect(driver.cuGraphAddDependencies(9, 10, 11, PROGRAMMATIC_EDGE)).toBe(0);
 
     expect(statusError(driver, 700, "cuX")).toMatchObject({
       code: "DEVICE_LOST",

@@ -211,7 +211,7 @@ describe("a graph", () => {
     const { step, x } = record(device);
     await step.run({ times: 130 });
     expect([...(await x.read())]).toEqual([130, 130, 130]);
-    expect(["cuGraphLaunch", "cuLaunchKernel"].map(watch.count)).toEqual([4, 0]);
+    expect(["cuGraphLaunch", "cuLaunchKernel"].map(watch.count)).toEqual([2, 0]);
     await runtime.close();
     expect(watch.held).toBe(0);
   });
@@ -222,7 +222,13 @@ describe("a graph", () => {
       intercept: (name) => (name === failing ? STATUS.UNKNOWN : undefined),
     });
     const { step, x } = record(device);
-    for (failing of ["cuGraphCreate", "cuGraphAddKernelNode", "cuGraphInstantiate", "cuGraphLaunch"]) {
+    for (failing of [
+      "cuGraphCreate",
+      "cuGraphAddKernelNode",
+      "cuGraphAddDependencies",
+      "cuGraphInstantiate",
+      "cuGraphLaunch",
+    ]) {
       await expect(step.run()).rejects.toMatchObject({ code: "DRIVER", message: expect.stringContaining(failing) });
     }
     failing = undefined;

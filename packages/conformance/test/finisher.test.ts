@@ -8,7 +8,7 @@ import { finisherFor, finishingLaunch } from "../../backend-kit/src/builtins/ind
 const CLASSES = { f32: Float32Array, f64: Float64Array, i32: Int32Array, i64: BigInt64Array };
 const SHAPES = [
   { threads: 1, unrolls: false },
-  { threads: 8, unrolls: true },
+  { threads: 8, unrolls: true, shuffleWidth: 2 },
 ];
 
 async function bothWays(op, type, values, stored, shape) {

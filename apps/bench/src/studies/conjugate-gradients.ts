@@ -78,14 +78,16 @@ async function timeSolves(device: Device, side: number, way: keyof typeof SOLVES
   using r = device.alloc("f64", n);
   using p = device.alloc("f64", n);
   using q = device.alloc("f64", n);
-  using rr = device.alloc("f64", 1);
+  using even = device.alloc("f64", 1);
   using pq = device.alloc("f64", 1);
-  using next = device.alloc("f64", 1);
-  using iteration = device.graph((queue) => {
-    queue.run(multiply, n, { rowStart, columns, values, p, q }, { into: pq });
-    queue.run(advance, n, { rr, pq, p, q, x, r }, { into: next });
-    queue.run(turn, n, { next, rr, r, p });
-    queue.copy(rr, next);
+  using odd = device.alloc("f64", 1);
+  using twoIterations = device.graph((queue) => {
+    for (const rr of [even, odd]) {
+      const next = rr === even ? odd : even;
+      queue.run(multiply, n, { rowStart, columns, values, p, q }, { into: pq });
+      queue.run(advance, n, { rr, pq, p, q, x, r }, { into: next });
+      queue.run(turn, n, { next, rr, r, p });
+    }
   });
 
   const solvers = {
@@ -98,8 +100,8 @@ async function timeSolves(device: Device, side: number, way: keyof typeof SOLVES
       }
     },
     async graph(): Promise<void> {
-      device.fill(rr, n);
-      while ((await rr.read())[0]! > n * TOLERANCE) iteration.run({ times: UNCHECKED });
+      device.fill(even, n);
+      while ((await even.read())[0]! > n * TOLERANCE) twoIterations.run({ times: UNCHECKED / 2 });
     },
   };
   const milliseconds = await measure(async (times) => {

@@ -12,15 +12,18 @@ export interface FinisherShape {
   readonly threads: number;
   /** A run's loads are all issued at once. That repeats the arithmetic, which is slow to compile where f64 is emulated. */
   readonly unrolls: boolean;
+  /** How many neighbouring threads can exchange values by shuffles; none if it is left out. */
+  readonly shuffleWidth?: number;
 }
 
 /** For a kernel with these `reductions`. */
 export function finisherFor(
   { op, reduction, type }: Total,
   reductions: readonly Reduction["type"][],
-  { threads, unrolls }: FinisherShape,
+  shape: FinisherShape,
 ): Builtin {
   if (isBigIntType(type)) throw new OffloadError("UNSUPPORTED", "only the host folds BigInts");
+  const { threads, unrolls, shuffleWidth = 1 } = shape;
   const partial = reductions[reduction]!;
   const signature = () =>
     [
@@ -31,10 +34,10 @@ export function finisherFor(
       { name: "depth", array: false, type: "u32" },
     ] as const;
   return builtin(
-    `finish ${op} of ${partial} as ${type} by ${threads}${unrolls ? ", unrolled" : ""}`,
+    `finish ${op} of ${partial} as ${type} by ${threads}${unrolls ? ", unrolled" : ""}, ${shuffleWidth} wide`,
     signature,
     [threads, 1, 1],
-    async (outline) => (await import("./kernels.ts")).finisherIr(outline, op, partial, type, unrolls),
+    async (outline) => (await import("./kernels.ts")).finisherIr(outline, op, partial, type, shape),
   );
 }
 

@@ -15,7 +15,7 @@ import {
 } from "@offload-ts/compiler/ir";
 import { isHalf, partsOf } from "@offload-ts/core/internal";
 import type { ElementType } from "@offload-ts/core/plugin";
-import { LEAF_LENGTH } from "./finisher.ts";
+import { type FinisherShape, LEAF_LENGTH } from "./finisher.ts";
 
 /** No list of partial results makes a deeper tree. */
 const MAX_DEPTH = 30;
@@ -57,14 +57,13 @@ export function finisherIr(
   op: Reduction["op"],
   partial: Reduction["type"],
   type: ElementType,
-  unrolls: boolean,
+  { threads, unrolls, shuffleWidth = 1 }: FinisherShape,
 ): KernelIR {
   const b = new Builder();
   const work = partial === "i32" ? "i32" : "f64";
   const identity = constant(work, partsOf({ op, type: work })[0]!.identity);
   const partials = globalArray(b, outline, 0, "u32", true);
   const total = globalArray(b, outline, 1, (type === "u8c" ? "u8" : type) as Element, false);
-  const threads = outline.threads![0];
   const stack: LocalArray = { id: b.id(), name: "stack", space: "private", element: work, length: MAX_DEPTH };
   const totals: LocalArray = { id: b.id(), name: "totals", space: "team", element: work, length: threads };
   const [first, count, depth] = [2, 3, 4].map((param) => b.input({ what: "scalar", param }, "u32"));
@@ -96,7 +95,9 @@ export function finisherIr(
       b.store(stack, carries, b.get(sum));
     }),
   );
-  // At each level, the right-hand thread of a pair hands its total to the left-hand one.
+  // A butterfly has the same tree, since the operators commute and idle threads hold the identity.
+  for (let mask = 1; mask < shuffleWidth; mask *= 2) b.set(sum, b.op(op, b.get(sum), b.shuffle(b.get(sum), mask)));
+  // At each level above, the right-hand thread of a pair hands its total to the left-hand one.
   const combine = (level: Value): void => {
     const half = power(level);
     const place = b.op("and", thread, b.op("sub", b.op("mul", half, 2), 1));
@@ -104,11 +105,16 @@ export function finisherIr(
     b.barrier(true);
     b.if(b.op("eq", place, 0), () => b.set(sum, b.op(op, b.get(sum), b.load(totals, b.op("add", thread, half)))));
   };
-  if (threads > 1) b.for([0, teamDepth], combine);
+  if (threads > shuffleWidth) b.for([Math.log2(shuffleWidth), teamDepth], combine);
   b.if(b.op("eq", thread, 0), () =>
     b.store(total, constant("u32", 0), toElement(b, b.convert(b.get(sum), "f64"), type)),
   );
-  return finish(b, outline, threads > 1 ? [partials, total, stack, totals] : [partials, total, stack], false);
+  return finish(
+    b,
+    outline,
+    threads > shuffleWidth ? [partials, total, stack, totals] : [partials, total, stack],
+    false,
+  );
 }
 
 /** The run of a leaf, whose bits, from the highest, are its path from the root. */

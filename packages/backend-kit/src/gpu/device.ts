@@ -65,7 +65,7 @@ export abstract class GpuDevice {
   abstract createStream(): GpuStream;
   abstract load(image: GpuImage): Awaitable<GpuModule>;
   /** The driver's own graph: a chain of dispatches, each of which waits for the last. Without it, core replays graphs. */
-  instantiateGraph?(dispatches: readonly GpuDispatch[]): GpuGraph;
+  instantiateGraph?(dispatches: readonly GpuDispatch[]): Awaitable<GpuGraph>;
 
   /** While it is defined, launches wait for it. It never rejects. */
   get gate(): Promise<void> | undefined {

@@ -14,8 +14,8 @@ import { fill } from "./transfer.ts";
 
 type Node = GraphNode<Address, Loaded>;
 
-/** A GPU idles for longer between two graphs than between two nodes, so a short graph is unrolled to about this many. */
-const UNROLLED_NODES = 128;
+/** A GPU idles for longer between two graphs than between two nodes, so a short graph is unrolled, by powers of two, up to this many. */
+const UNROLLED_NODES = 256;
 /** The longest array that a generated kernel takes on every such GPU. */
 const MAX_TRANSFER_BYTES = 2 ** 31;
 const ZERO = new Uint8Array(4);
@@ -52,7 +52,7 @@ export class Graph {
       graph.#flag = device.stopFlags.acquire(graph.#stop.signal);
       graph.#steps = steps({ memory: graph.#partials, offset: 0, bytes }, 0);
       graph.#seeded = graph.#steps.flatMap(({ nextArgs }, at) => (nextArgs === undefined ? [] : at));
-      graph.#instantiate(1);
+      await graph.#instantiate(1);
     } catch (error) {
       graph.destroy();
       throw error;
@@ -69,10 +69,12 @@ export class Graph {
     try {
       const unrolled = Math.max(1, Math.floor(UNROLLED_NODES / this.#steps.length));
       for (let left = times; left > 0; ) {
+        const count = 2 ** Math.floor(Math.log2(Math.min(left, unrolled)));
+        const executable = this.#executables.get(count) ?? (await this.#instantiate(count));
         while (this.#device.gate !== undefined) await this.#device.gate;
         if (this.#device.stopFlags.isRaised(signal)) return;
-        const count = left >= unrolled ? unrolled : 1;
-        const backpressure = stream.throttle(stream.launchGraph(this.#executableFor(count)));
+        this.#reseed(executable, count);
+        const backpressure = stream.throttle(stream.launchGraph(executable));
         if (backpressure !== undefined) await backpressure;
         left -= count;
       }
@@ -98,16 +100,14 @@ export class Graph {
     return launcher.encode(launch, this.#reports, this.#flag!, position + 1, this.#partials);
   }
 
-  #instantiate(replays: number): GpuGraph {
+  async #instantiate(replays: number): Promise<GpuGraph> {
     const once = this.#steps.map(({ launch }, position) => this.#encode(position, launch));
-    const executable = this.#device.instantiateGraph!(Array.from({ length: replays }, () => once).flat());
+    const executable = await this.#device.instantiateGraph!(Array.from({ length: replays }, () => once).flat());
     this.#executables.set(replays, executable);
     return executable;
   }
 
-  /** With fresh seeds. */
-  #executableFor(replays: number): GpuGraph {
-    const executable = this.#executables.get(replays) ?? this.#instantiate(replays);
+  #reseed(executable: GpuGraph, replays: number): void {
     for (let replay = 0; replay < replays && this.#seeded.length > 0; replay++) {
       for (const position of this.#seeded) {
         const { launch, nextArgs } = this.#steps[position]!;
@@ -115,7 +115,6 @@ export class Graph {
         executable.setParams(replay * this.#steps.length + position, params);
       }
     }
-    return executable;
   }
 
   /** The replays so far are complete. */

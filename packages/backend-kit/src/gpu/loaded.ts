@@ -41,7 +41,7 @@ export function launcherOf(device: GpuDevice, loaded: Loaded, entry: Entry): Lau
 }
 
 /** @internal */
-export const FINISHER: FinisherShape = { threads: 128, unrolls: true };
+export const FINISHER: FinisherShape = { threads: 128, unrolls: true, shuffleWidth: 32 };
 
 const builtinsByDevice = new WeakMap<GpuDevice, Builtins<Loaded>>();
 

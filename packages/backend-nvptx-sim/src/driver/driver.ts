@@ -373,6 +373,10 @@ export class SimulatedDriver implements CudaDriver {
     });
   }
 
+  cuGraphAddDependencies(graph: Handle, from: Handle, to: Handle, edge: Uint8Array): Status {
+    return this.inContext((context) => this.graphs.get(graph, context).connect(from, to, edge));
+  }
+
   cuGraphInstantiate(handle: Out, graph: Handle, flags: number): Status {
     return this.inContext((context) => {
       demand(flags === 0);
@@ -417,7 +421,8 @@ export class SimulatedDriver implements CudaDriver {
     checkShape(launchable, shape);
     const start = (): Task | undefined =>
       this.functions.has(fn) ? new LaunchTask(context, launchable, { id: ++this.launches, ...shape }) : undefined;
-    return { start };
+    const first = launchable.kernel.fn.body?.instructions[0];
+    return { start, waitsFirst: first?.opcode === "griddepcontrol" && first.modifiers[0] === "wait" && !first.guard };
   }
 
   private onDevice(ordinal: number, call: (device: DeviceFacts) => unknown): Status {

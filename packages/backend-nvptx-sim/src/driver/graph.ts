@@ -1,32 +1,43 @@
 /** Graphs of kernel nodes, and their executables. */
-import { type Handle, STATUS } from "@offload-ts/backend-nvptx/driver";
+import { FLAG, type Handle, STATUS } from "@offload-ts/backend-nvptx/driver";
 import type { Progress, Task } from "@offload-ts/sim";
 import type { Context } from "./context.ts";
 import { demand } from "./statuses.ts";
 
 /** A kernel node, with its own copy of the parameters. */
 export interface KernelNode {
+  /** It begins with `griddepcontrol.wait`. */
+  readonly waitsFirst: boolean;
   /** Undefined once its module is unloaded. */
   readonly start: () => Task | undefined;
 }
 
-/** In the order of their making, in which each comes after all that it depends on. */
 export class Graph {
+  /** In the order of their making. */
   readonly nodes = new Map<Handle, KernelNode>();
-  /** Some node does not wait for the one before it. */
-  private isForked = false;
-  private last: Handle | undefined;
+  private readonly dependencies = new Map<Handle, Set<Handle>>();
 
   add(handle: Handle, dependencies: readonly Handle[], node: KernelNode): void {
     demand(dependencies.every((each) => this.nodes.has(each)) && new Set(dependencies).size === dependencies.length);
-    this.isForked ||= this.last !== undefined && !dependencies.includes(this.last);
     this.nodes.set(handle, node);
-    this.last = handle;
+    this.dependencies.set(handle, new Set(dependencies));
   }
 
-  /** To run unordered nodes in order would hide their races, so they are refused. */
+  /** `edge` is a `CUgraphEdgeData`. A programmatic edge to a kernel that never waits would be a race, and is refused. */
+  connect(from: Handle, to: Handle, [fromPort, toPort, type, ...reserved]: Uint8Array): void {
+    demand(this.nodes.has(from) && this.nodes.has(to) && !this.dependencies.get(to)!.has(from));
+    demand(toPort === 0 && reserved.length === 5 && reserved.every((byte) => byte === 0));
+    const isProgrammatic = type === FLAG.GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
+    demand(isProgrammatic ? fromPort === FLAG.GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC : type === 0 && fromPort === 0);
+    demand(from < to && (!isProgrammatic || this.nodes.get(to)!.waitsFirst), STATUS.NOT_SUPPORTED);
+    this.dependencies.get(to)!.add(from);
+  }
+
+  /** To run unordered nodes in order would hide their races, so each must depend on the one before it. */
   instantiate(): Executable {
-    demand(!this.isForked, STATUS.NOT_SUPPORTED);
+    const handles = [...this.nodes.keys()];
+    const isChain = handles.every((handle, at) => at === 0 || this.dependencies.get(handle)!.has(handles[at - 1]!));
+    demand(isChain, STATUS.NOT_SUPPORTED);
     return new Executable(this);
   }
 

@@ -104,6 +104,12 @@ export const SYNC_RULES: Rules = {
     w.setInt(to, B32, "t.result");
   },
 
+  // The kernel before has always ended.
+  griddepcontrol(w) {
+    w.option("wait", "launch_dependents");
+    w.operands(0);
+  },
+
   nanosleep(w) {
     w.type(["u32"]);
     w.int(w.operands(1)[0], U32);

@@ -130,6 +130,8 @@ export interface CudaDriver {
   cuGraphCreate(graph: Out, flags: number): Status;
   cuGraphDestroy(graph: Handle): Status;
   cuGraphAddKernelNode(node: Out, graph: Handle, dependencies: readonly Handle[], params: KernelNodeParams): Status;
+  /** One edge, with its `CUgraphEdgeData`. Drivers before CUDA 12.3 lack it. */
+  readonly cuGraphAddDependencies?: ((graph: Handle, from: Handle, to: Handle, edge: Uint8Array) => Status) | undefined;
   cuGraphInstantiate(executable: Out, graph: Handle, flags: number): Status;
   cuGraphExecDestroy(executable: Handle): Status;
   /** `node` must still be in its graph. Launches that are in flight keep the old parameters. */

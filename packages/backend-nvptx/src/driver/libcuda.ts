@@ -125,6 +125,7 @@ function bind(koffi: Koffi, path: string, koffiPath: string): CudaDriver {
     },
     cuLaunchKernel: bindLaunch(library, addressOf, block),
     ...bindKernelNodes(library, block),
+    cuGraphAddDependencies: bindEdges(library),
     view: (address, bytes) => koffi.view(BigInt(address), bytes),
     // A larger external buffer aborts the process.
     maxViewBytes: constants.MAX_LENGTH,
@@ -210,6 +211,15 @@ function bindKernelNodes(
       ),
     cuGraphExecKernelNodeSetParams: (executable, node, params) => update(executable, node, structOf(params)),
   };
+}
+
+function bindEdges(library: Library): CudaDriver["cuGraphAddDependencies"] {
+  try {
+    const add = library.func("int cuGraphAddDependencies_v2(uint64, const void *, const void *, const void *, size_t)");
+    return (graph, from, to, edge) => add(graph, pointers(from), pointers(to), edge, 1);
+  } catch {
+    return undefined;
+  }
 }
 
 function pointers(...values: number[]): Uint8Array {
