@@ -20,7 +20,7 @@ const multiply = kernel(
   { reduce: "+" },
 );
 
-// Moves along p, and returns the new r·r. A divisor is 0 only once x is exact.
+// Moves along p, and returns the new r·r. A divisor is 0 once x is exact.
 const advance = kernel(
   { rr: "f64[]", pq: "f64[]", p: "f64[]", q: "f64[]", x: "f64[]", r: "f64[]" },
   ({ rr, pq, p, q, x, r }, { i }) => {
@@ -47,13 +47,13 @@ const rowStart = device.from(Int32Array.from([[], ...rows], (row) => (end += row
 const columns = device.from(Int32Array.from(rows.flat()));
 const values = device.from(Float64Array.from(rows.flatMap((row) => row.map((_, at) => (at ? -1 : 4)))));
 
-// An even load b on a unit square. From x = 0, the residual r and the direction p both equal b.
+// An even load b on a unit square. At x = 0, the residual r and direction p equal b.
 const b = 1 / (side + 1) ** 2;
-const filled = (length: number, value = 0) => device.from(new Float64Array(length).fill(value));
-const [x, r, p, q] = [filled(n), filled(n, b), filled(n, b), filled(n)];
-const [even, odd, pq] = [filled(1, n * b * b), filled(1), filled(1)];
+const full = (length: number, value = 0) => device.from(new Float64Array(length).fill(value));
+const [x, r, p, q] = [full(n), full(n, b), full(n, b), full(n)];
+const [even, odd, pq] = [full(1, n * b * b), full(1), full(1)];
 
-// Two iterations, since r·r takes turns between two arrays.
+// Two iterations, as r·r alternates between two arrays.
 const step = device.graph((queue) => {
   for (const rr of [even, odd]) {
     const next = rr === even ? odd : even;

@@ -115,13 +115,36 @@ function alloc(type: ElementType | StructType, length: number): object {
   return Object.assign(new ARRAY_CLASSES[type](length), { type, free, [Symbol.dispose]: free });
 }
 
+function store(into: object, result: unknown): void {
+  if (ArrayBuffer.isView(into)) (into as NumberArray)[0] = Number(result);
+  else for (const [key, inner] of Object.entries(into)) store(inner, (result as Record<string, unknown>)[key]);
+}
+
 /** Every array is where the kernels need it, and every operation is complete when its call returns. */
 export function plainDevice(kernels: ReadonlyMap<object, Recorded>): object {
   const nothing = async (): Promise<void> => {};
   const device = {
-    async run(kernel: object, range: LoopRange, args: object) {
+    async run(kernel: object, range: LoopRange, args: object, { into }: { into?: object } = {}) {
       const recorded = kernels.get(kernel)!;
-      return withPlainData(recorded.params, args, (plain) => loop(recorded, range, plain));
+      const result = withPlainData(recorded.params, args, (plain) => loop(recorded, range, plain));
+      return into === undefined ? result : store(into, result);
+    },
+    graph(record: (queue: object) => void) {
+      const calls: (() => Promise<unknown>)[] = [];
+      const recording =
+        (name: "run" | "copy" | "fill") =>
+        (...args: unknown[]): void => {
+          const fixed = args.map((arg, at) => (name === "run" && at === 2 ? { ...(arg as object) } : arg));
+          calls.push(() => Reflect.apply(device[name], device, fixed));
+        };
+      record({ run: recording("run"), copy: recording("copy"), fill: recording("fill") });
+      async function run({ times = 1 } = {}): Promise<void> {
+        let last: Promise<unknown> | undefined;
+        // Each call is complete when it returns, so none is awaited before the next.
+        for (let time = 0; time < times; time++) for (const call of calls) last = call();
+        await last;
+      }
+      return { run, free: nothing, [Symbol.dispose]: nothing };
     },
     data: async (_clauses: object, region: () => unknown) => region(),
     copy: async (destination: TypedArray, source: TypedArray) => destination.set(source as never),
