@@ -11,6 +11,8 @@ import { Job, type Memory, type Variant } from "./job.ts";
 
 /** How long one call goes on starting requests. */
 const CALL_NANOSECONDS = 1_000_000;
+/** The cost model cannot count the trips of a finisher, and would hand each to a worker as if it were endless. */
+const FINISHER_CYCLES = 2000;
 /** The fields of a `Cursor` of `c/pool.h`. */
 const CURSOR = { length: 0, nanoseconds: 1, left: 2, next: 3, last: 4 } as const;
 
@@ -59,7 +61,7 @@ export class Graph implements CpuGraph {
         const { kernel } = await module.variantFor(launch);
         if (kernel.logs) throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" reports to the host`);
         if (kernel.geometry.phases) throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" runs in phases`);
-        return { types: kernel.partials, count: planLaunch(kernel, launch).chunks };
+        return { types: kernel.partials, count: planLaunch(kernel, launch, undefined, pool.threads).chunks };
       },
     });
     const partials = pool.alloc(bytes);
@@ -101,6 +103,8 @@ export class Graph implements CpuGraph {
 
   #requestOf(variant: Variant, launch: Launch<Memory>): Float64Array {
     const { addon, threads } = this.#pool;
-    return new Job(addon, variant, launch, NEVER).encode(threads, this.#partials.address);
+    const isFinisher = launch.entry.program === undefined && launch.threads !== undefined;
+    const cycles = isFinisher ? FINISHER_CYCLES : undefined;
+    return new Job(addon, variant, launch, NEVER).encode(threads, this.#partials.address, cycles);
   }
 }

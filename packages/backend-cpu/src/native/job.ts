@@ -51,9 +51,12 @@ export class Job {
     return this.adopt(this.#addon.launch(this.#request(threads, arrays), arrays, () => this.wake()));
   }
 
-  /** Its request, for a graph. The list of partial results of reduction `r` goes `8 * chunks * r` bytes past `partials`. */
-  encode(threads: number, partials: number): Float64Array {
-    const request = this.#request(threads, [], partials);
+  /**
+   * Its request, for a graph. The list of partial results of reduction `r` goes `8 * chunks * r` bytes past `partials`.
+   * `cycles` takes the place of the cost model's estimate.
+   */
+  encode(threads: number, partials: number, cycles: number | undefined): Float64Array {
+    const request = this.#request(threads, [], partials, cycles);
     return request.slice(0, REQUEST_FIELDS + request[REQUEST_FIELDS - 2]! + request[REQUEST_FIELDS - 1]!);
   }
 
@@ -72,12 +75,13 @@ export class Job {
   }
 
   /** Fills in a `Request` of `c/pool.h`, and adds to `arrays` the host's arrays that the kernel is given. */
-  #request(threads: number, arrays: ArrayBufferView[], partials?: number): Float64Array {
+  #request(threads: number, arrays: ArrayBufferView[], partials?: number, cycles?: number): Float64Array {
     const { kernel, entry } = this.#variant;
     const launch = this.#launch;
     const plan = planLaunch(kernel, launch, (param) => this.#addressOf(param, arrays), threads);
     const { chunks, slots } = plan;
-    const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(plan, launch, threads);
+    const estimated = cycles === undefined ? plan : { ...plan, cycles };
+    const { width, helpNanoseconds, waitNanoseconds } = worksharingOf(estimated, launch, threads);
     if (kernel.partials.length > 0 && partials === undefined)
       this.#partials = launch.earlier ?? newPartials(kernel, chunks);
     const addresses = kernel.partials.length + launch.args.length;
