@@ -6,7 +6,7 @@ import { RecordedLaunch, RecordedTransfer } from "../commands/graph/calls.ts";
 import { Recording } from "../commands/graph/recording.ts";
 import { planCallback } from "../commands/host.ts";
 import { intendedDestinations } from "../commands/launch/destinations.ts";
-import { planInto, readInto } from "../commands/launch/into.ts";
+import { planInto } from "../commands/launch/into.ts";
 import { RUN_OPTIONS, readOptions } from "../commands/launch/options.ts";
 import { writesOfRefused } from "../commands/launch/plan.ts";
 import { RecentPlans } from "../commands/launch/recent-plans.ts";
@@ -118,7 +118,7 @@ export class Queue {
     try {
       const { signal, into, seed } = readOptions("run", options, RUN_OPTIONS);
       let command = this.#plans().commandFor(kernel, range, args);
-      if (into !== undefined) command = planInto(command, readInto(this.#device, kernel[DEFINITION], into));
+      if (into !== undefined) command = planInto(this.#device, kernel[DEFINITION], command, into);
       operation = new Operation(scheduler, command);
       operation.signal = signal;
       operation.seed = seed;

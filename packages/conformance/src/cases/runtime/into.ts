@@ -119,13 +119,15 @@ export const into = topic(
       using x = device.alloc("i32", 4);
       using reals = device.alloc("f32", 4);
       const [one, freed] = [x.subarray(0, 1), scalar(device)];
+      await device.run(total, 4, { x }, { into: freed });
+      device.run(total, 4, { x }, { into: freed });
       freed.free();
       const run = (into: unknown) => device.run(total, 4, { x }, { into: into as never });
+      await rejects(run(freed), "ARGUMENT", "freed");
       await rejects(run(x), "ARGUMENT", "one element");
       await rejects(run(i32s(1)), "ARGUMENT", "DeviceArray");
       using bigints = device.alloc("i64", 1);
       await rejects(run(bigints), "ARGUMENT", "BigInt");
-      await rejects(run(freed), "ARGUMENT", "freed");
       await rejects(run({ sum: one }), "ARGUMENT", "one number");
       await rejects(run({ a: one, b: one }), "ARGUMENT", "same element");
       await rejects(device.run(survey, 4, { x: reals, k: x }, { into: one as never }), "ARGUMENT", "parity");

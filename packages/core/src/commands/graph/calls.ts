@@ -105,7 +105,7 @@ export class RecordedLaunch implements RecordedCall {
     this.#checkPresence();
     const command = plans.commandFor(this.kernel, this.#range, this.#args);
     if (this.#into === undefined) return command;
-    return planInto(command, readInto(this.#device, this.kernel[DEFINITION], this.#into));
+    return planInto(this.#device, this.kernel[DEFINITION], command, this.#into);
   }
 
   intendedWrites(error: unknown): Use[] {

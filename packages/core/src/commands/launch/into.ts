@@ -4,6 +4,7 @@ import type { Fold } from "../../abi/program.ts";
 import type { Steps } from "../../awaitable.ts";
 import { arrayOfValues } from "../../elements.ts";
 import { hasCode, OffloadError } from "../../errors.ts";
+import { DeviceRange } from "../../memory/allocation.ts";
 import type { DeviceState } from "../../memory/device.ts";
 import { fillOnDevice } from "../../memory/transfer.ts";
 import { labelOf } from "../../messages.ts";
@@ -21,13 +22,24 @@ export function readInto(device: DeviceState, kernel: Definition, into: unknown)
   throw new OffloadError("ARGUMENT", `The option into takes a reduction, but ${labelOf(kernel)} has no \`reduce\`.`);
 }
 
+/** An inline cache, as for plans: a loop stores the same launch into the same array. A record could have changed. */
+const lastStored = new WeakMap<Command, { readonly into: DeviceRange; readonly command: Command }>();
+
 /** `launch` is the command for the same call without the option. */
-export function planInto(launch: Command, destinations: readonly Destination[]): Command {
+export function planInto(device: DeviceState, kernel: Definition, launch: Command, into: unknown): Command {
+  const last = lastStored.get(launch);
+  if (last !== undefined && last.into === into && !DeviceRange.locate(last.into).allocation.freed) return last.command;
+  const command = storing(launch, readInto(device, kernel, into));
+  if (into instanceof DeviceRange) lastStored.set(launch, { into, command });
+  return command;
+}
+
+function storing(launch: Command, destinations: readonly Destination[]): Command {
   if (launch.provisional === undefined) return new StoredReduction(launch.origin as KernelLaunch, destinations).command;
   const { provisional: inner } = launch;
   const provisional: Provisional = {
     ready: inner.ready,
-    decide: () => planInto(inner.decide(), destinations),
+    decide: () => storing(inner.decide(), destinations),
     writesIfRefused: (error) => [...inner.writesIfRefused(error), ...usesOf(destinations, "write")],
   };
   return new Command([...launch.uses, ...usesOf(destinations, "keep")], undefined, { provisional });
@@ -41,6 +53,7 @@ export class StoredReduction {
   readonly launch: KernelLaunch;
   readonly destinations: readonly Destination[];
   readonly command: Command;
+  #allTotals: Total[] | undefined;
 
   constructor(launch: KernelLaunch, destinations: readonly Destination[]) {
     const { plan, command } = launch;
@@ -63,9 +76,11 @@ export class StoredReduction {
     const { folds, passes } = this.launch.plan.program!;
     // A launch with a signal is waited for anyway, and a plugin could decline a second pass after taking the first.
     const isOffered = folds !== undefined && passes === undefined && operation.signal === undefined;
-    const totals = isOffered && operation.queue.driver.plugin.launchInto !== undefined ? this.totals() : undefined;
     try {
-      if (totals !== undefined && (yield* this.launch.submitInto(operation, totals))) return;
+      if (isOffered && operation.queue.driver.plugin.launchInto !== undefined) {
+        this.#allTotals ??= this.totals();
+        if (yield* this.launch.submitInto(operation, this.#allTotals)) return;
+      }
     } catch (error) {
       if (!hasCode(error, "UNSUPPORTED")) throw error;
     }
