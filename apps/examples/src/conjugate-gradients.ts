@@ -20,7 +20,7 @@ const multiply = kernel(
   { reduce: "+" },
 );
 
-// Moves along p, and returns the new r·r. A divisor is 0 once x is exact.
+// Moves along p, and returns the new r·r. Divisors are 0 once x is exact.
 const advance = kernel(
   { rr: "f64[]", pq: "f64[]", p: "f64[]", q: "f64[]", x: "f64[]", r: "f64[]" },
   ({ rr, pq, p, q, x, r }, { i }) => {
@@ -44,16 +44,16 @@ const rows = Array.from({ length: n }, (_, row) => {
 let end = 0;
 const device = (await createRuntime()).device();
 const rowStart = device.from(Int32Array.from([[], ...rows], (row) => (end += row.length)));
-const columns = device.from(Int32Array.from(rows.flat()));
-const values = device.from(Float64Array.from(rows.flatMap((row) => row.map((_, at) => (at ? -1 : 4)))));
+const columns = device.from(new Int32Array(rows.flat()));
+const values = device.from(new Float64Array(rows.flatMap((row) => row.map((_, at) => (at ? -1 : 4)))));
 
-// An even load b on a unit square. At x = 0, the residual r and direction p equal b.
+// An even load b on a unit square. The residual r and direction p start as b.
 const b = 1 / (side + 1) ** 2;
 const full = (length: number, value = 0) => device.from(new Float64Array(length).fill(value));
 const [x, r, p, q] = [full(n), full(n, b), full(n, b), full(n)];
 const [even, odd, pq] = [full(1, n * b * b), full(1), full(1)];
 
-// Two iterations, as r·r alternates between two arrays.
+// Two iterations: r·r alternates between two arrays.
 const step = device.graph((queue) => {
   for (const rr of [even, odd]) {
     const next = rr === even ? odd : even;
@@ -62,8 +62,8 @@ const step = device.graph((queue) => {
     queue.run(turn, n, { next, rr, r, p });
   }
 });
-let iterations = 0;
-for (; (await even.read())[0]! > n * b * b * 1e-20; iterations += 32) step.run({ times: 16 });
+let count = 0;
+for (; (await even.read())[0]! > n * b * b * 1e-20; count += 50) step.run({ times: 25 });
 
-console.log(`Solved for ${n} unknowns in ${iterations} iterations on ${device.id}.`);
+console.log(`Solved for ${n} unknowns in ${count} iterations on ${device.id}.`);
 console.log(`The largest is ${(await x.read()).reduce((most, value) => Math.max(most, value)).toFixed(10)}`);

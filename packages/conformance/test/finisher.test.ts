@@ -8,16 +8,16 @@ import { finisherFor, finishingLaunch } from "../../backend-kit/src/builtins/ind
 const CLASSES = { f32: Float32Array, f64: Float64Array, i32: Int32Array, i64: BigInt64Array };
 const SHAPES = [
   { threads: 1, unrolls: false },
-  { threads: 8, unrolls: true, shuffleWidth: 2 },
+  { threads: 8, unrolls: true, shuffleWidth: 4 },
 ];
 
 async function bothWays(op, type, values, stored, shape) {
   const list = CLASSES[type].from(values, type === "i64" ? BigInt : Number);
   const host = programFrom("k", { sites: [], outputs: [{ op, type }] }, {}).finish([list]);
-  const [words, result] = [new Uint32Array(list.buffer), arrayOfValues(stored, [1])];
+  const result = arrayOfValues(stored, [1]);
   const total = { op, reduction: 0, type: stored, to: { memory: result, offset: 0, bytes: result.byteLength } };
-  const finisher = finisherFor(total, [type], shape);
-  const partials = { memory: words, offset: 0, bytes: words.byteLength };
+  const finisher = finisherFor(total, { types: [type], count: list.length }, shape);
+  const partials = { memory: list, offset: 0, bytes: list.byteLength };
   const { range, args } = finishingLaunch(finisher, total, partials, 0, list.length);
   const ir = await finisher.ir();
   verify(ir);

@@ -6,7 +6,7 @@ import { type Figures, nameOf, type Study } from "../session.ts";
 export const SOLVES = { awaited: "conjugate-gradients, awaited", graph: "conjugate-gradients, graph" } as const;
 
 /** The graph's residual is looked at after this many iterations. */
-const UNCHECKED = 32;
+const UNCHECKED = 50;
 const TOLERANCE = 1e-20;
 
 const multiply = kernel(

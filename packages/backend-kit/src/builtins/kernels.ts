@@ -1,6 +1,7 @@
 /** The IR of the built-in kernels. */
 import {
   type ArrayRef,
+  arraysIn,
   Builder,
   constant,
   type Element,
@@ -26,7 +27,7 @@ function globalArray(b: Builder, { params }: Outline, param: number, element: El
   return { id: b.id(), name: params[param]!.name, element, space: "global", param, group: param, readOnly };
 }
 
-function finish(b: Builder, outline: Outline, arrays: ArrayRef[], aligned: boolean): KernelIR {
+function finish(b: Builder, outline: Outline, arrays: readonly ArrayRef[], aligned: boolean): KernelIR {
   const rest = { arrays, aligned, reductions: [], sources: [], body: b.list, nextId: b.nextId };
   return { ...outline, real: "f32", arithmetic: "strict", rank: 1, ...rest };
 }
@@ -57,12 +58,12 @@ export function finisherIr(
   op: Reduction["op"],
   partial: Reduction["type"],
   type: ElementType,
-  { threads, unrolls, shuffleWidth = 1 }: FinisherShape,
+  { threads, unrolls, shuffleWidth, isShort }: Required<FinisherShape> & { readonly isShort: boolean },
 ): KernelIR {
   const b = new Builder();
   const work = partial === "i32" ? "i32" : "f64";
   const identity = constant(work, partsOf({ op, type: work })[0]!.identity);
-  const partials = globalArray(b, outline, 0, "u32", true);
+  const partials = globalArray(b, outline, 0, partial, true);
   const total = globalArray(b, outline, 1, (type === "u8c" ? "u8" : type) as Element, false);
   const stack: LocalArray = { id: b.id(), name: "stack", space: "private", element: work, length: MAX_DEPTH };
   const totals: LocalArray = { id: b.id(), name: "totals", space: "team", element: work, length: threads };
@@ -72,8 +73,8 @@ export function finisherIr(
   const sum = b.variable(work);
 
   function foldLeaf(leaf: Value): void {
-    const [start, end] = boundsOf(b, leaf, count!, depth!);
-    const load = (place: Value): Value => loadPartial(b, partials, first!, place, partial);
+    const [start, end] = boundsOf(b, leaf, count!, isShort ? Math.log2(threads) : depth!);
+    const load = (place: Value): Value => widen(b, b.load(partials, b.op("add", first!, place)));
     const add = (value: Value): void => b.set(sum, b.op(op, b.get(sum), value));
     b.set(sum, identity);
     if (unrolls) {
@@ -86,15 +87,16 @@ export function finisherIr(
   // Each thread folds a subtree, merging its leaves' totals as a binary counter carries.
   const teamDepth = b.op("min", depth!, Math.log2(threads));
   const ownDepth = b.op("sub", depth!, teamDepth);
-  b.set(sum, identity);
-  b.if(b.op("lt", thread, power(teamDepth)), () =>
+  const foldSubtree = (): void =>
     b.for([0, power(ownDepth)], (leaf) => {
       foldLeaf(b.op("add", b.op("shl", thread, ownDepth), leaf));
       const carries = b.op("sub", 31, b.op("clz", b.op("xor", leaf, b.op("add", leaf, 1))));
       b.for([0, carries], (level) => b.set(sum, b.op(op, b.load(stack, level), b.get(sum))));
       b.store(stack, carries, b.get(sum));
-    }),
-  );
+    });
+  b.set(sum, identity);
+  if (isShort) foldLeaf(thread);
+  else b.if(b.op("lt", thread, power(teamDepth)), foldSubtree);
   // A butterfly has the same tree, since the operators commute and idle threads hold the identity.
   for (let mask = 1; mask < shuffleWidth; mask *= 2) b.set(sum, b.op(op, b.get(sum), b.shuffle(b.get(sum), mask)));
   // At each level above, the right-hand thread of a pair hands its total to the left-hand one.
@@ -109,42 +111,33 @@ export function finisherIr(
   b.if(b.op("eq", thread, 0), () =>
     b.store(total, constant("u32", 0), toElement(b, b.convert(b.get(sum), "f64"), type)),
   );
-  return finish(
-    b,
-    outline,
-    threads > shuffleWidth ? [partials, total, stack, totals] : [partials, total, stack],
-    false,
-  );
+  return finish(b, outline, arraysIn(b.list), false);
 }
 
 /** The run of a leaf, whose bits, from the highest, are its path from the root. */
-function boundsOf(b: Builder, leaf: Value, count: Value, depth: Value): [start: Value, end: Value] {
+function boundsOf(b: Builder, leaf: Value, count: Value, depth: Value | number): [start: Value, end: Value] {
   const [start, end] = [b.variable("u32"), b.variable("u32")];
   b.set(start, constant("u32", 0));
   b.set(end, count);
-  b.for([0, depth], (level) => {
+  const descend = (height: Value | number): void => {
     const [low, high] = [b.get(start), b.get(end)];
     const isLong = b.op("lt", constant("u32", LEAF_LENGTH), b.op("sub", high, low));
     const middle = b.select(isLong, b.op("shr", b.op("add", low, high), 1), high);
-    const bit = b.op("and", b.op("shr", leaf, b.op("sub", b.op("sub", depth, 1), level)), 1);
+    const bit = b.op("and", b.op("shr", leaf, height), 1);
     const isLeft = b.op("eq", bit, 0);
     b.set(start, b.select(isLeft, low, middle));
     b.set(end, b.select(isLeft, middle, high));
-  });
+  };
+  if (typeof depth === "number") for (let height = depth - 1; height >= 0; height--) descend(height);
+  else b.for([0, depth], (level) => descend(b.op("sub", b.op("sub", depth, 1), level)));
   return [b.get(start), b.get(end)];
 }
 
 /** As a double, but for the `i32` of a bitwise reduction. */
-function loadPartial(b: Builder, words: ArrayRef, first: Value, place: Value, type: Reduction["type"]): Value {
-  if (type === "i32" || type === "f32") {
-    const word = b.load(words, b.op("add", first, place));
-    return type === "i32" ? b.convert(word, "i32") : b.convert(b.bitcast(word, "f32"), "f64");
-  }
-  const at = b.op("add", first, b.op("mul", place, 2));
-  const [low, high] = [0, 1].map((word) => b.convert(b.load(words, b.op("add", at, word)), "i64"));
-  const bits = b.op("or", low!, b.op("shl", high!, 32));
-  if (type === "f64") return b.bitcast(bits, "f64");
-  const whole = b.convert(bits, "f64");
+function widen(b: Builder, partial: Value): Value {
+  if (partial.type === "i32") return partial;
+  const whole = b.convert(partial, "f64");
+  if (partial.type !== "i64") return whole;
   return b.select(b.op("eq", b.op("abs", whole), 2 ** 62), b.op("mul", whole, Number.POSITIVE_INFINITY), whole);
 }
 

@@ -1,15 +1,8 @@
 /** Turns a graph's nodes into launches only. */
-import type { Reduction } from "@offload-ts/compiler/ir";
 import type { GraphNode, Launch, LaunchNode, Span } from "@offload-ts/core/plugin";
 import type { Builtin, Builtins } from "./cache.ts";
-import { type FinisherShape, finisherFor, finishingLaunch } from "./finisher.ts";
+import { type FinisherShape, finisherFor, finishingLaunch, type PartialLists } from "./finisher.ts";
 import { transferLaunch } from "./transfers.ts";
-
-/** The partial results of one launch. The list of reduction `r` starts `8 * count * r` bytes in. */
-export interface PartialLists {
-  readonly types: readonly Reduction["type"][];
-  readonly count: number;
-}
 
 export interface LoweringTarget<Memory, Module> {
   readonly builtins: Builtins<Module>;
@@ -52,7 +45,7 @@ export async function lower<Memory, Module>(
     partialBytes = Math.max(partialBytes, 8 * types.length * count);
     makers.push(() => node);
     for (const total of node.totals) {
-      const finisher = finisherFor(total, types, target.finisher);
+      const finisher = finisherFor(total, { types, count }, target.finisher);
       add(finisher, (partials, first) => finishingLaunch(finisher, total, partials, first, count));
     }
   }

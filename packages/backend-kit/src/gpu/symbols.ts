@@ -108,7 +108,7 @@ function launchInto(
   if (reductions === undefined) throw new OffloadError("UNSUPPORTED", "its partial results have no known layout");
   const launcher = launcherOf(device, loaded, given.entry);
   const count = launcher.partialCount(given.range);
-  const finishers = totals.map((total) => finisherFor(total, reductions, FINISHER));
+  const finishers = totals.map((total) => finisherFor(total, { types: reductions, count }, FINISHER));
   const isFull = loaded.signature!.logLineWords > 0 && !launcher.hasRoom(given.range) && stream.isBusy;
   const obstacle = builtins.load(finishers) ?? device.gate ?? (isFull ? stream.drain() : undefined);
   if (obstacle !== undefined) return obstacle.then(() => launchInto(builtins, loaded, given, totals, stream));

@@ -34,7 +34,7 @@ export async function launchInto(
 ): Promise<void> {
   const builtins = builtinsOf(stream.device, compile);
   const { types, count } = module.partialsOf(launch.range);
-  const finishers = totals.map((total) => finisherFor(total, types, FINISHER));
+  const finishers = totals.map((total) => finisherFor(total, { types, count }, FINISHER));
   await builtins.load(finishers);
   await module.launch({ ...launch, report: withoutPartials(launch.report) }, stream);
   const { memory, lastPartials } = stream.status;
