@@ -85,7 +85,7 @@ export const SET_UPS = {
     project: "bundlers",
     run: (project) => esbuild(project, "--minify"),
     devices: [NATIVE],
-    errors: { ...MINIFIED, patterns: RENAMED },
+    errors: { ...MINIFIED, patterns: RENAMED, math: RENAMED, math64: RENAMED },
   },
   rollup: {
     project: "bundlers",

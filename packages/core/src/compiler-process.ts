@@ -22,14 +22,14 @@ export class CompilerTimeout extends Error {}
 
 /**
  * The supervisor leads a process group. Its standard output is a socket, on which it sends the compiler's messages, a
- * zero byte and the exit status. That socket is also a dead man's switch: when the other end closes, even because this
- * process was killed, it ends the group and removes the folder. Arguments reach the compiler untouched.
+ * zero byte and the exit status. The socket `deadMansSwitch` may be that one too: when its other end closes, even because
+ * this process was killed, it ends the group and removes the folder. Arguments reach the compiler untouched.
  */
-const SUPERVISOR = String.raw`
+const supervisorScript = (deadMansSwitch: number): string => String.raw`
 exec 3<&0
 { command -p mkdir -m 700 "$TMPDIR" && "$@" <&3; printf '\000%s\n' $?; } 2>&1 &
 trap '' TERM
-read -r _ <&1
+read -r _ <&${deadMansSwitch}
 kill -TERM -$$
 command -p rm -rf "$TMPDIR"
 kill -KILL -$$`;
@@ -38,19 +38,25 @@ kill -KILL -$$`;
 const QUOTED_CHARACTERS = 2000;
 const TICK_MILLISECONDS = 100;
 
-/** The standard input and output of a new supervisor. */
-function startSupervisor({ command, start }: Compilation, folder: string, output: string): [Socket, Socket] {
-  const [shell, ...args] = ["/bin/sh", "-c", SUPERVISOR, "offload-ts", ...command, "-o", output];
+/** Bun and Deno make no socket of a descriptor, and cannot write to a child's standard output. */
+const IS_NODE = !("bun" in process.versions || "deno" in process.versions);
+
+type Sockets = [input: Socket, output: Socket, deadMansSwitch: Socket];
+
+function startSupervisor({ command, start }: Compilation, folder: string, output: string): Sockets {
+  const switchAt = IS_NODE ? 1 : 4;
+  const [shell, ...args] = ["/bin/sh", "-c", supervisorScript(switchAt), "offload-ts", ...command, "-o", output];
   const env = { ...process.env, TMPDIR: folder };
-  if (start) {
+  if (start && IS_NODE) {
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const sockets = start([shell, ...args], variables);
-    return [new Socket({ fd: sockets[0]! }), new Socket({ fd: sockets[1]! })];
+    const [input, messages] = Array.from(start([shell, ...args], variables), (fd) => new Socket({ fd }));
+    return [input!, messages!, messages!];
   }
-  const child = spawn(shell, args, { env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const extra = IS_NODE ? [] : (["ignore", "pipe"] as const);
+  const child = spawn(shell, args, { env, detached: true, stdio: ["pipe", "pipe", "ignore", ...extra] });
   child.on("error", (error) => child.stdout?.destroy(error));
   if (!child.stdout) throw new Error("no file descriptor is left");
-  return [child.stdin as Socket, child.stdout as Socket];
+  return [child.stdin as Socket, child.stdout as Socket, child.stdio[switchAt] as Socket];
 }
 
 /** Counts ticks, so that time for which this thread was too busy to feed the compiler is not held against it. */
@@ -81,11 +87,12 @@ function exitOf(supervisor: Socket, { limitMilliseconds, signal }: Compilation):
 }
 
 /** Resolves once the whole group has ended, or after a second, since a daemon may have left it with the socket. */
-function dismiss(supervisor: Socket): Promise<void> {
+function dismiss(supervisor: Socket, deadMansSwitch: Socket): Promise<void> {
   if (supervisor.closed) return Promise.resolve();
   return new Promise((ended) => {
     const stopTimer = afterTicks(1000, () => supervisor.destroy());
-    supervisor.once("close", stopTimer).once("close", ended).end();
+    supervisor.once("close", stopTimer).once("close", ended);
+    deadMansSwitch.on("error", () => {}).end();
   });
 }
 
@@ -94,7 +101,7 @@ export async function runCompiler(compilation: Compilation): Promise<Uint8Array>
   compilation.signal.throwIfAborted();
   const folder = resolve(tmpdir(), `offload-${randomUUID()}`);
   const output = join(folder, "kernel.so");
-  const [input, supervisor] = startSupervisor(compilation, folder, output);
+  const [input, supervisor, deadMansSwitch] = startSupervisor(compilation, folder, output);
   try {
     // A compiler that stops reading has failed, and its status says so.
     input.on("error", () => {}).end(compilation.source);
@@ -102,7 +109,8 @@ export async function runCompiler(compilation: Compilation): Promise<Uint8Array>
     return await readFile(output);
   } finally {
     input.destroy();
-    await dismiss(supervisor);
+    await dismiss(supervisor, deadMansSwitch);
+    deadMansSwitch.destroy();
     // The supervisor may have been killed itself.
     await rm(folder, { recursive: true, force: true }).catch(() => {});
   }

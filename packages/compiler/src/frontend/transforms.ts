@@ -76,8 +76,8 @@ export function unlistedWhenMinified(owner: string): string {
   return (
     `A name in ${owner} is not defined there, nor listed as one of its outer names, and a minifier has renamed it. ` +
     "List it, in `uses` or with `helper`; of a namespace import, list each member, as in `() => [m.f]`. If all are " +
-    "listed, another transform has added it: React's compiler, or Babel's preset-env or SWC with a target before " +
-    `ES2018. To mend any of these, add ${PLUGIN}.`
+    "listed, another transform has added it: React's compiler, or a target before ES2018 in Babel's preset-env, SWC " +
+    `or esbuild. To mend any of these, add ${PLUGIN}.`
   );
 }
 
