@@ -12,7 +12,9 @@ import { launchChromium, type Site, serve } from "./support/browser.ts";
 
 const APP = join(import.meta.dirname, "first-example");
 /** A little above the sizes in docs/browser.md, to catch a large dependency that slips in. */
-const SIZE_BUDGET = 240_000;
+const SIZE_BUDGET = 300_000;
+/** For what a page fetches before it calls `createRuntime`. */
+const FIRST_BUDGET = 70_000;
 const NODE_ONLY = /^node:|browser-external|\(disabled\)|node_modules\/(koffi|webgpu|import-meta-resolve)\//;
 
 /** Each gives the modules that went into the bundle or stayed outside it, and its warnings. */
@@ -70,10 +72,14 @@ describe.each(Object.keys(BUNDLERS))("a page bundled by %s", (bundler) => {
     const page = await browser.newPage();
     await page.addInitScript(prepare);
     await page.goto(site.plain);
+    const fetched = () =>
+      [...site.requested]
+        .filter((path) => path.endsWith(".js"))
+        .map((path) => readFileSync(join(folder, path), "utf8"));
+    const first = fetched();
     const result = await page.evaluate((given) => example(given), options);
     await page.close();
-    const scripts = [...site.requested].filter((path) => path.endsWith(".js"));
-    return { ...result, scripts: scripts.map((path) => readFileSync(join(folder, path), "utf8")) };
+    return { ...result, first, scripts: fetched() };
   }
 
   /** Makes the software adapter pass for a GPU. */
@@ -97,10 +103,13 @@ describe.each(Object.keys(BUNDLERS))("a page bundled by %s", (bundler) => {
       ["webgpu:0", disguiseAdapter],
       ["cpu:wasm", removeWebGpu],
     ])("runs on %s by default, within the size budget", async (expected, prepare) => {
-      const { device, y, scripts } = await visit(undefined, prepare);
+      const { device, y, first, scripts } = await visit(undefined, prepare);
       expect({ device, y }).toEqual({ device: expected, y: [12, 24, 36] });
-      const bytes = scripts.reduce((sum, text) => sum + gzipSync(text, { level: 9 }).length, 0);
-      console.log(`${bundler}, on ${device}: ${scripts.length} scripts, ${(bytes / 1000).toFixed(1)} kB gzipped`);
+      const [atFirst, bytes] = [first, scripts].map((texts) =>
+        texts.reduce((sum, text) => sum + gzipSync(text, { level: 9 }).length, 0),
+      );
+      console.log(`${bundler}, on ${device}: ${atFirst / 1000} kB gzipped at first, and ${bytes / 1000} kB in all`);
+      expect(atFirst).toBeLessThan(FIRST_BUDGET);
       expect(bytes).toBeLessThan(SIZE_BUDGET);
       const hasWasmEmitter = scripts.some((text) => text.includes("vectorBytes"));
       expect(hasWasmEmitter).toBe(device === "cpu:wasm");

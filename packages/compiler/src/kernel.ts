@@ -1,9 +1,8 @@
 import type { Extents, Kernel, LoopRange, Params, TeamRange } from "@offload-ts/core/internal";
-import { versionsOf } from "#thread";
 import type { BodyArguments, Combining, Contribution, LoopItem, Reduce, Reduced, TeamItem } from "./body-types.ts";
+import { define } from "./define.ts";
 import { settingsOf } from "./definition.ts";
 import type { Uses } from "./outer/uses.ts";
-import { scalarised } from "./strides.ts";
 
 export interface KernelOptions<R = Reduce | undefined, Threads extends Extents | undefined = Extents | undefined> {
   /** For errors and traces. By default the body's name, else the place of definition. */
@@ -52,5 +51,5 @@ export function kernel<
   options?: KernelOptions<R | Combining<Value, Values>, undefined>,
 ): Kernel<P, LoopRange, Reduced<R>>;
 export function kernel(params: unknown, body: unknown, options: unknown = {}): Kernel<Params> {
-  return scalarised(settingsOf(params, body, options, new Error().stack), (flat) => versionsOf(flat).kernel);
+  return define(settingsOf(params, body, options, new Error().stack));
 }

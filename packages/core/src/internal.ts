@@ -19,7 +19,7 @@ export {
 export type { Offer, SchedulableProgram, Scheduled } from "./abi/schedules.ts";
 export { spanOf } from "./api/device-array.ts";
 export { type HostWork, runOnHost } from "./api/host-work.ts";
-export { createRuntimeFrom } from "./api/runtime.ts";
+export { beforeRuntimes, createRuntimeFrom } from "./api/runtime.ts";
 export { reinterpret, runSequence, type Sequence } from "./api/sequence.ts";
 export { callerFiles } from "./call-stack.ts";
 export { badArgument, checkChoice, checkCount, checkKeys, refuseOptions } from "./checks.ts";

@@ -21,6 +21,16 @@ const renamed = (name) => `
   export default { ...tiny, manifest: { ...tiny.manifest, name: "${name}" } };
 `;
 
+test("a page gets the same exports, and its kernels run once there is a runtime", async () => {
+  const web = await import("../src/web.ts");
+  expect(Object.keys(web).sort()).toEqual(Object.keys(library).sort());
+  expect(() => web.kernel({ x: "f33" }, () => {})).toThrow("the type of `x`");
+  const count = web.kernel({}, () => 1, { reduce: "+", name: "count" });
+  const runtime = await web.createRuntime({ plugins: ["cpu"] });
+  expect([count.name, await runtime.device("cpu:wasm").run(count, 5, {})]).toEqual(["count", 5]);
+  await runtime.close();
+});
+
 test("the package exports these values, and no others", () => {
   expect(Object.keys(library).sort()).toEqual([
     "OffloadError",

@@ -94,9 +94,10 @@ async function perform(sketch: Sketch, { device: name, size, isEdited }: RunRequ
     send({ type: "status", text: "Running" });
   }
   forwarding.isOn = true;
+  // The recorder looks inside kernels, which needs the compiler that comes with the first runtime.
+  const runtime = await runtimeFor(name);
   const recorder = new Recorder();
   const draw = await evaluate(sketch, recorder.library);
-  const runtime = await runtimeFor(name);
   const device = runtime.device();
   const fellBack = new Set<string>();
   runtime.subscribe((event) => {

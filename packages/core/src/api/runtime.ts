@@ -104,6 +104,9 @@ export class Runtime {
   }
 }
 
+/** What must be loaded before a kernel can be launched. Each runtime waits for it while it finds its devices. */
+export const beforeRuntimes = new Set<() => Promise<void>>();
+
 /** `createRuntime` for a distribution that has short names and a default list of plugins. */
 export async function createRuntimeFrom(catalog: Catalog, options: RuntimeOptions = {}): Promise<Runtime> {
   const settings = readSettings(options, nodeProcess?.env ?? {});
@@ -111,7 +114,9 @@ export async function createRuntimeFrom(catalog: Catalog, options: RuntimeOption
   const events = new Events(settings.debug, trace);
   const unified = settings.requires.includes("unified_shared_memory");
   const session: Session = { policy: settings.policy, unified, events, devices: [], busy: new Set(), closed: false };
-  return new Runtime(session, await discover(settings, catalog, session), settings);
+  const loads = Array.from(beforeRuntimes, (load) => load());
+  const [skipped] = await Promise.all([discover(settings, catalog, session), ...loads]);
+  return new Runtime(session, skipped, settings);
 }
 
 /**
