@@ -1,8 +1,19 @@
 /** The checks that the algorithms share. All are made before the first step is queued, so a refused call writes nothing. */
 import { type DeviceArray, type ElementType, OffloadError, type TypedArray } from "@offload-ts/core";
-import { badArgument, type Sequence } from "@offload-ts/core/internal";
+import { badArgument, type Sequence, type TypedArrays } from "@offload-ts/core/internal";
 
 export type AnyArray = TypedArray | DeviceArray;
+
+/** What a kernel reads from such an array. */
+export type ElementOf<Array> = Array extends BigInt64Array | BigUint64Array | DeviceArray<"i64" | "u64">
+  ? bigint
+  : number;
+
+/** A new typed array with elements of such an array. */
+export type HostArrayOf<Array> =
+  Array extends DeviceArray<infer Type>
+    ? TypedArrays[Type]
+    : Extract<TypedArray, { readonly [Symbol.toStringTag]: Array[typeof Symbol.toStringTag & keyof Array] }>;
 
 export interface AlgorithmOptions {
   /** Stops the call, held or running. The promise then rejects with the signal's reason. */

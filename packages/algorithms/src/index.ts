@@ -1,1 +1,5 @@
 export type { AlgorithmOptions } from "./arguments.ts";
+export { compact } from "./compact.ts";
+export { type ScanOptions, scan } from "./scan/index.ts";
+export { type SortOptions, sort } from "./sort/index.ts";
+export { type TopK, type TopKOptions, topK } from "./top-k.ts";

@@ -66,6 +66,12 @@ export class Memory {
       return;
     }
     const { type } = results[0];
+    if (op === "or" && array.space === "global" && args[1].kind === "constant" && args[1].value === 0) {
+      // An idempotent update is an atomic load, and those do not take turns when many threads poll one word.
+      const opcode = `ld.relaxed.${SCOPE[scope ?? "device"]}.global.${bitsOf(type)}`;
+      writer.emit(`${opcode} ${writer.register(results[0])}, ${this.#at(statement)}`);
+      return;
+    }
     const operands = [this.#at(statement), ...args.slice(1).reverse().map(writer.inRegister, writer)].join(", ");
     const typed = type === "i64" ? "u64" : suffixOf(type);
     const operation =

@@ -1,0 +1,99 @@
+/** The launches of a scan: one where tiles can look back, and otherwise reduce-then-scan. */
+import type { DeviceArray, ElementType } from "@offload-ts/core";
+import { elementBytes, type Sequence } from "@offload-ts/core/internal";
+import type { AnyArray } from "../arguments.ts";
+import { memoised } from "../memoised.ts";
+import { type Strategy, strategyFor } from "../strategy.ts";
+import { chunkKernel } from "./chunks.ts";
+import { statusLength } from "./look-back.ts";
+import { accumulatorFor, type Custom, isReal, monoidOf, type Operator } from "./monoid.ts";
+import type { Pass, PassKernel } from "./pass.ts";
+import { tileKernel } from "./tiles.ts";
+
+interface Operand {
+  readonly array: AnyArray;
+  readonly type: ElementType;
+}
+
+function kernelOf(op: Operator | Custom, type: ElementType, pass: Pass, strategy: Strategy): PassKernel {
+  const monoid = monoidOf(op, type);
+  // The program's own function keeps its checks.
+  const unchecked = typeof op === "string";
+  return strategy.kind === "chunks"
+    ? chunkKernel(monoid, pass, strategy, unchecked)
+    : tileKernel(monoid, pass, strategy, unchecked);
+}
+
+type KernelsOfCustom = (identity: string, type: ElementType, pass: Pass, strategy: Strategy) => PassKernel;
+
+const builtInKernels = /* @__PURE__ */ memoised(kernelOf);
+const customKernels = new WeakMap<Custom["combine"], KernelsOfCustom>();
+
+function kernelFor(op: Operator | Custom, type: ElementType, pass: Pass, strategy: Strategy): PassKernel {
+  if (typeof op === "string") return builtInKernels(op, type, pass, strategy);
+  const { identity, combine } = op;
+  const isBig = typeof identity === "bigint";
+  if (!customKernels.has(combine)) {
+    const make: KernelsOfCustom = (text, ...rest) =>
+      kernelOf(
+        { identity: (text.endsWith("n") ? BigInt(text.slice(0, -1)) : Number(text)) as number, combine },
+        ...rest,
+      );
+    customKernels.set(combine, memoised(make));
+  }
+  const text = Object.is(identity, -0) ? "-0" : `${identity}${isBig ? "n" : ""}`;
+  return customKernels.get(combine)!(text, type, pass, strategy);
+}
+
+/** The arrays are of one length, above 0, and either coincide or lie apart. */
+export function queueScan(
+  sequence: Sequence,
+  out: Operand,
+  input: Operand,
+  op: Operator | Custom,
+  exclusive: boolean,
+): void {
+  const strategy = strategyFor(sequence.manifest);
+  const accumulator = accumulatorFor(out.type, input.type);
+  const type = isReal(out.type) ? accumulator : out.type;
+  const partLength = strategy.kind === "chunks" ? strategy.length : strategy.threads * strategy.rounds * strategy.run;
+
+  function lookBackStatus(parts: number): DeviceArray | undefined {
+    // A tile that failed a check would publish nothing, and a node has room for 32 bits.
+    if (strategy.kind === "chunks" || !strategy.forwardProgress) return undefined;
+    if (typeof op !== "string" || elementBytes(accumulator) > 4) return undefined;
+    const length = statusLength(parts, strategy.threads);
+    if (length === undefined) return undefined;
+    const status = sequence.scratch("u64", length);
+    void sequence.queue.fill(status, 0n);
+    return status;
+  }
+
+  function scanLevel(to: Operand, from: Operand, exclusive: boolean): void {
+    const parts = Math.ceil(from.array.length / partLength);
+    const launch = (role: Pass["role"], result: Operand, carries: DeviceArray): void => {
+      const pass = { role, input: from.type, out: result.type, accumulator, exclusive: exclusive && role !== "reduce" };
+      const args = { out: result.array, input: from.array, carries };
+      sequence.run(kernelFor(op, type, pass, strategy), { teams: [parts] }, args as never);
+    };
+    const status = parts > 1 ? lookBackStatus(parts) : undefined;
+    if (status !== undefined) {
+      launch("look-back", to, status);
+    } else if (parts === 1) {
+      launch("alone", to, sequence.scratch(accumulator, 0));
+    } else {
+      const totals = { array: sequence.scratch(accumulator, parts), type: accumulator };
+      launch("reduce", totals, sequence.scratch(accumulator, 0));
+      scanLevel(totals, totals, true);
+      launch("given", to, totals.array);
+    }
+  }
+
+  scanLevel(out, input, exclusive);
+}
+
+/** Turns counts into running totals, in place. */
+export function queueOffsets(sequence: Sequence, counts: DeviceArray<"u32">, exclusive: boolean): void {
+  const operand = { array: counts, type: counts.type };
+  queueScan(sequence, operand, operand, "+", exclusive);
+}
