@@ -9,7 +9,7 @@ import { type AlgorithmOptions, type AnyArray, checkArray, copyOf, type ElementO
 import { memoised } from "./memoised.ts";
 import { queueOffsets } from "./scan/steps.ts";
 import { strategyFor } from "./strategy.ts";
-import { type Layout, layoutOf, loadWords, populationCount, storeWords, wordsOf } from "./words.ts";
+import { type Layout, layoutOf, loadWords, populationCount, storeWords, unrolled, wordsOf } from "./words.ts";
 
 type Keep = (value: number, index: number) => unknown;
 
@@ -59,7 +59,10 @@ const moveElements = /* @__PURE__ */ memoised((layout: Layout) => {
   );
 });
 
-/** A thread for each chunk of marks, which visits only the bits that are set. */
+/** With fewer marks in a word, it is quicker to visit only those. */
+const DENSE = 8;
+
+/** A thread for each chunk of marks. */
 const moveChunks = /* @__PURE__ */ memoised((layout: Layout, chunk: number) => {
   const { width } = layout;
   return kernel(
@@ -68,14 +71,24 @@ const moveChunks = /* @__PURE__ */ memoised((layout: Layout, chunk: number) => {
       const start = team.x * chunk;
       const end = Math.min(start + chunk, marks.length);
       let place = start === 0 ? 0 : ends[start - 1]!;
+      const limit = ends[end - 1]!;
       for (let word = start; word < end; word++) {
-        for (let bits = marks[word]! | 0; bits !== 0; bits &= bits - 1) {
+        const mark = marks[word]! | 0;
+        if (ends[word]! - place >= DENSE && ends[word]! < limit) {
+          // No branch can be mispredicted: each element is stored, and one that is not kept is overwritten by the next.
+          unrolled(32, (bit) => {
+            storeWords(out, place, loadWords(input, width, 32 * word + bit));
+            place = (place + ((mark >>> bit) & 1)) >>> 0;
+          });
+          continue;
+        }
+        for (let bits = mark; bits !== 0; bits &= bits - 1) {
           storeWords(out, place, loadWords(input, width, 32 * word + 31 - Math.clz32(bits & -bits)));
           place = (place + 1) >>> 0;
         }
       }
     },
-    { name: "compact (move)", threads: [1], unchecked: true, uses: () => [width, chunk, loadWords, storeWords] },
+    { name: "compact (move)", threads: [1], unchecked: true, uses: () => [DENSE, width, chunk, loadWords, storeWords, unrolled] },
   );
 });
 

@@ -76,7 +76,8 @@ export interface RequiredSymbols<H extends Handles> {
 /** Each of these stands alone. */
 export interface OptionalSymbols<H extends Handles> {
   /**
-   * The most freed memory that core keeps for reuse on each device; 512 MiB without it. With 0, every `alloc` has its
+   * The most freed memory that core keeps for reuse on each device; without it 512 MiB, or 1/32 of a GPU's
+   * `arrayBytes` if that is more. With 0, every `alloc` has its
    * exact size, and is freed as soon as its mapping or `DeviceArray` ends.
    */
   readonly poolBytes: number;

@@ -62,7 +62,7 @@ export class DeviceState implements Identity, Home {
     this.manifest = manifest;
     this.memory = memory;
     this.driver = driver;
-    this.pool = new Pool(driver);
+    this.pool = new Pool(driver, this.manifest);
     this.table = new MappingTable(driver);
     this.modules = new Modules(manifest, driver);
     this.defaultQueue = this.newQueue();

@@ -1,9 +1,13 @@
+import type { Manifest } from "../abi/manifest.ts";
 import type { Driver } from "../driver/driver.ts";
 import { hasCode } from "../errors.ts";
 import { Collector } from "./collector.ts";
 
 /** The most unused device memory that is kept for reuse, unless the plugin says otherwise. */
 const POOL_CAP = 512 * 2 ** 20;
+
+/** A large card keeps this share of its memory, so that the scratch arrays of a job that suits it are reused too. */
+const GPU_SHARE = 1 / 32;
 
 /** What `alloc` aligns to, and the smallest size class. */
 export const ALIGNMENT = 256;
@@ -32,9 +36,9 @@ export class Pool {
   readonly #spare = new Map<number, Block[]>();
   #spareBytes = 0;
 
-  constructor(driver: Driver) {
+  constructor(driver: Driver, { kind, limits }: Manifest) {
     this.#driver = driver;
-    this.#cap = driver.plugin.poolBytes ?? POOL_CAP;
+    this.#cap = driver.plugin.poolBytes ?? Math.max(POOL_CAP, kind === "gpu" ? GPU_SHARE * limits.arrayBytes : 0);
   }
 
   take(bytes: number): Block {
