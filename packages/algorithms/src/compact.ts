@@ -88,7 +88,12 @@ const moveChunks = /* @__PURE__ */ memoised((layout: Layout, chunk: number) => {
         }
       }
     },
-    { name: "compact (move)", threads: [1], unchecked: true, uses: () => [DENSE, width, chunk, loadWords, storeWords, unrolled] },
+    {
+      name: "compact (move)",
+      threads: [1],
+      unchecked: true,
+      uses: () => [DENSE, width, chunk, loadWords, storeWords, unrolled],
+    },
   );
 });
 
