@@ -83,5 +83,5 @@ test("our own kernel-language code is never read from what a user's tools make o
   const outfile = join(scratch, "math.mjs");
   const options = { bundle: true, format: "esm", platform: "node", plugins: [forEsbuild({ root })] } as const;
   await esbuild.build({ ...options, entryPoints: [join(root, "math.ts")], outfile });
-  expect(await node(outfile)).toBe("true\ntrue\n");
+  expect(await node(outfile)).toBe("true\n".repeat(2) + "1,2,3 1,3,6 2 6\n".repeat(2));
 });

@@ -64,15 +64,9 @@ export function pluginFor(project: () => Project, onTransform?: () => void): Unp
   };
 }
 
-/** The hooks of Rollup's watch mode, which Vite's builds have too. */
-export function rebuildHooks(project: () => Project): {
-  watchChange(): void;
-  shouldTransformCachedModule(module: { id: string }): true | null;
-} {
-  return {
-    watchChange: () => project().refresh(),
-    shouldTransformCachedModule: ({ id }) => project().isStale(fileOf(id) ?? id) || null,
-  };
+/** For the cache of Rollup's watch mode, which Vite's builds have too. Null leaves the choice to other plugins. */
+export function mustTransformAgain(project: Project, id: string): true | null {
+  return project.isStale(fileOf(id) ?? id) || null;
 }
 
 /** So that `require` gives the function itself, as `import` does, and code that reads `default` of that finds it too. */

@@ -3,7 +3,7 @@ import type { UserConfig, ViteDevServer } from "vite";
 import { packageNameOf } from "./analysis/sources.ts";
 import { tagRequired } from "./node/tagged-code.ts";
 import type { WorkerSettings } from "./node/vitest-worker.ts";
-import { aliasesIn, forRequire, NAME, type Options, pluginFor, projectFor, rebuildHooks } from "./plugin.ts";
+import { aliasesIn, forRequire, mustTransformAgain, NAME, type Options, pluginFor, projectFor } from "./plugin.ts";
 import { digestOf, type Project } from "./project.ts";
 
 function digestOfPackages({ signatures }: Project): string {
@@ -65,7 +65,8 @@ const offload: (options?: Options) => VitePlugin | VitePlugin[] = forRequire(
         () => reload?.(),
       ),
       vite: {
-        ...rebuildHooks(() => project),
+        // Only Vite before version 8 has this hook.
+        ...{ shouldTransformCachedModule: ({ id }: { id: string }) => mustTransformAgain(project, id) },
         config: {
           // Other plugins add aliases.
           order: "post",

@@ -1,6 +1,9 @@
 // In each project, the functions that return "yes" must get tags, and those that return "no" must not.
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import * as esbuild from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+import forEsbuild from "../src/esbuild.ts";
+import forRollup from "../src/rollup.ts";
 import { projectOf, write } from "./support.ts";
 
 const K = 'import { kernel } from "offload-ts";';
@@ -141,4 +144,26 @@ test("a file is stale once a kernel elsewhere names more of it", () => {
   expect(project.isStale(lib)).toBe(true);
   expect(project.transform(lib, files["lib.ts"])?.code).toContain("offload-ts.source");
   expect(project.isStale(lib)).toBe(false);
+});
+
+test("esbuild's rebuild tags a file that a kernel has begun to use", async () => {
+  const main = `${K} import { f } from "./lib"; console.log(f, kernel({}, () => 0));`;
+  const { root } = projectOf({ "main.ts": main, "lib.ts": "export const f = () => 1;" });
+  const options = {
+    absWorkingDir: root,
+    entryPoints: ["main.ts"],
+    bundle: true,
+    write: false,
+    external: ["offload-ts"],
+  };
+  const context = await esbuild.context({ ...options, plugins: [forEsbuild()] });
+  onTestFinished(() => context.dispose());
+  const tags = async () => (await context.rebuild()).outputFiles[0].text.match(/offload-ts\.source/g);
+  expect(await tags()).toHaveLength(1);
+  write(root, { "main.ts": main.replace("=> 0", "=> f()") });
+  expect(await tags()).toHaveLength(2);
+});
+
+test("an unknown option is refused", () => {
+  expect(() => forRollup({ include: [] } as object)).toThrow('no option "include"');
 });

@@ -8,6 +8,7 @@ const config = {
   entry: "./shared/print.js",
   devtool: "source-map",
   performance: false,
+  cache: process.argv.includes("--cache") && { type: "filesystem" },
   module: { rules: [{ test: /\.js$/, exclude: /node_modules/, use: babel }] },
   plugins: process.env.PLUGIN ? [offload()] : [],
 };

@@ -1,6 +1,7 @@
 // Every project runs these. Each probe is a kernel, and the plain JavaScript that gives its right answer.
 import { vec3 } from "gl-matrix";
 import { createRuntime, helper, kernel } from "offload-ts";
+import { compact, sort } from "offload-ts/algorithms";
 import { createNoise2D } from "simplex-noise";
 import * as shapes from "./shapes.js";
 import { area, perimeter, SIDES } from "./shapes.js";
@@ -89,12 +90,20 @@ export async function outcomeOf(device, [made, expected]) {
   return wrong < 0 ? "right" : `${y[wrong]} at ${wrong}, where JavaScript has ${expected(x[wrong])}`;
 }
 
+async function algorithmsOn(device) {
+  const keys = Int32Array.of(3, -1, 2);
+  await sort(device, keys);
+  const result = `${await compact(device, keys, keys, (key) => key > 0)} of ${keys}`;
+  return result === "2 of 2,3,3" ? "right" : result;
+}
+
 /** `hold` stands for how a framework keeps the runtime and the device. */
 export async function probe({ more = {}, hold = (value) => value } = {}) {
   const runtime = hold(await createRuntime());
   const device = hold(runtime.device());
   const outcomes = {};
   for (const [name, each] of Object.entries({ ...PROBES, ...more })) outcomes[name] = await outcomeOf(device, each);
+  outcomes.algorithms = await algorithmsOn(device).catch(String);
   const simulated = await createRuntime({ plugins: ["nvptx-sim"] });
   outcomes.simulator = await outcomeOf(simulated.device("nvptx-sim"), PROBES.listed);
   const skipped = runtime.skipped.map(({ reason }) => reason);

@@ -4,5 +4,5 @@ import vue from "@vitejs/plugin-vue";
 
 export default {
   plugins: [vue(), react({ babel: { plugins: ["babel-plugin-react-compiler"] } }), process.env.PLUGIN && offload()],
-  build: { rolldownOptions: { input: `${process.env.PAGE}.html` } },
+  build: { rolldownOptions: { input: `${process.env.PAGE ?? "vue"}.html` } },
 };

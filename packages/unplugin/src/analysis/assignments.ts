@@ -82,7 +82,8 @@ function followArgument(flow: Flow, module: Module, site: TSESTree.CallExpressio
       followStore(flow, module, stringIn(key), field.value, path, keyOf(field) === "get" ? [RESULT] : []);
     }
   }
-  if (path.length === 0 || isQuestion(path)) return;
+  // One call deep: looking for a callee among what other calls store would multiply the paths by the calls.
+  if (path.length === 0 || isQuestion(path) || path.some(({ kind }) => kind === "stored")) return;
   flow.demand(module, calleeOf(site), [{ kind: "stored", call: { module, site }, index }, ...path]);
 }
 

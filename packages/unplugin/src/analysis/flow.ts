@@ -76,9 +76,11 @@ export class Flow {
       if (exported?.kind === "member" && last?.kind === "callee") this.#demandRoot(exported.name ?? "", last.call);
       return;
     }
+    // A package is not worth reading to learn whether it calls or changes something of the project's.
+    const staysInProject =
+      isQuestion(path) || (this.sources.own.has(importer.file) && path.some(({ kind }) => kind === "stored"));
     for (const file of this.sources.resolve(importer.file, specifier)) {
-      // Only callers of offload-ts and of the project's own functions are asked for.
-      if (isQuestion(path) && !this.sources.own.has(file)) continue;
+      if (staysInProject && !this.sources.own.has(file)) continue;
       const module = this.sources.moduleAt(file);
       this.#once(module, path, () => this.#followExports(module, path));
     }
