@@ -84,6 +84,22 @@ def random_fill(x):
     return lambda: torch.rand(x.shape, out=x), lambda: torch.rand_like(x)
 
 
+def sort(out, x):
+    return without_out(lambda: torch.sort(x, stable=True).values)
+
+
+def scan(out, x):
+    return with_out(torch.cumsum, out, x, 0)
+
+
+def compact(out, x):
+    return without_out(lambda: x[x > 0])
+
+
+def top_k(out, x):
+    return without_out(lambda: torch.topk(x, len(out)).values)
+
+
 def race(twin, values, outputs, effort):
     eager, traced = twin(**values)
     wait = torch.get_device_module(DEVICE).synchronize
@@ -122,6 +138,10 @@ driver.serve(
         transpose,
         convolution,
         random_fill,
+        sort,
+        scan,
+        compact,
+        top_k,
     ],
     upload=lambda array: torch.from_numpy(array).to(DEVICE, copy=True),
     download=lambda tensor: tensor.cpu().numpy(),

@@ -7,6 +7,7 @@ import { Peers } from "./peers.ts";
 import { race } from "./race.ts";
 import { describeMachine, describeRun, type Run } from "./run.ts";
 import { Session, type Study } from "./session.ts";
+import { algorithms } from "./studies/algorithms.ts";
 import { conjugateGradients } from "./studies/conjugate-gradients.ts";
 import { launch } from "./studies/launch.ts";
 import { limits } from "./studies/limits.ts";
@@ -21,6 +22,7 @@ import { judge } from "./targets.ts";
 const STUDIES: readonly Study[] = [
   limits,
   ...ALL_BENCHMARKS.map(race),
+  ...algorithms,
   launch,
   conjugateGradients,
   upload,

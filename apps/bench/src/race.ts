@@ -36,7 +36,7 @@ async function raceOn(kind: Kind, benchmark: Benchmark, session: Session): Promi
 }
 
 /** A simulator gets a CPU's problems. */
-function kindOf({ kind, simulated }: Device["manifest"]): Kind {
+export function kindOf({ kind, simulated }: Device["manifest"]): Kind {
   return kind === "cpu" || simulated ? "cpu" : "gpu";
 }
 

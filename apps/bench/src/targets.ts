@@ -185,6 +185,24 @@ function atLibrarySpeed(rows: readonly Row[], cores: number): Verdict[] {
   ].flat();
 }
 
+function ofAlgorithms(rows: readonly Row[], cores: number): Verdict[] {
+  const against = (name: string, contestant: string, rival: string, bound: Bound): Verdict[] =>
+    verdict(subjectOf(contestant, rival), speedup(rows, name, contestant, rival), bound, name);
+  const onTwo = (least: number): Bound => (cores === 2 ? { least } : {});
+  const share = (name: string): Verdict[] =>
+    verdict(`${NATIVE}'s share of the copy bandwidth`, find(rows, name, NATIVE)?.shareOfLimit, onTwo(0.7), name);
+  return [
+    Object.entries({ sort: 1, scan: 0.9, compact: 0.9, "top-k": 1.5 }).flatMap(([name, least]) => [
+      ...against(name, NVPTX, PYTORCH, { least }),
+      ...against(name, WEBGPU, PYTORCH, {}),
+    ]),
+    against("sort", NATIVE, JAVASCRIPT, onTwo(5)),
+    share("scan"),
+    share("compact"),
+    against("top-k", NATIVE, JAVASCRIPT, onTwo(3)),
+  ].flat();
+}
+
 function atStart(rows: readonly Row[]): Verdict[] {
   const compiles = Object.values(COMPILES).flatMap((benchmark) =>
     FORMATS.flatMap((format) =>
@@ -202,5 +220,11 @@ function atStart(rows: readonly Row[]): Verdict[] {
 
 /** A target whose rows did not run has no verdict. */
 export function judge(rows: readonly Row[], cores: number): Verdict[] {
-  return [...onCpu(rows, cores), ...onGpu(rows), ...atLibrarySpeed(rows, cores), ...atStart(rows)];
+  return [
+    ...onCpu(rows, cores),
+    ...onGpu(rows),
+    ...atLibrarySpeed(rows, cores),
+    ...ofAlgorithms(rows, cores),
+    ...atStart(rows),
+  ];
 }
