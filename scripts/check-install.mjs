@@ -1,12 +1,12 @@
 // Installs offload-ts as users would, outside the checkout, and runs it: from packed tarballs, with no optional package
-// or compiler, as three packages composed by hand, and from a git URL (which takes the last commit). Build first.
+// or compiler, as packages composed by hand, and from a git URL (which takes the last commit). Build first.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { transformSync } from "esbuild";
+import { buildSync, transformSync } from "esbuild";
 import { publint } from "publint";
 import { formatMessage } from "publint/utils";
 import { closure, pack, userEnvironment } from "./tarballs.mjs";
@@ -37,6 +37,40 @@ function project(name, ...installs) {
 function checkExampleAndDemo(folder, device, more) {
   assert.match(run(folder, [process.execPath, "example.js"], more), new RegExp(`${device}.*1, 3, 5, 7`));
   assert.match(run(folder, [process.execPath, "node_modules/.bin/offload", "demo"], more), new RegExp(device));
+}
+
+/** A program's bundle, minified, and the files that it was made of. */
+function bundleOf(folder, contents) {
+  const options = { bundle: true, minify: true, format: "esm", write: false, metafile: true, external: ["node:*"] };
+  const { outputFiles, metafile } = buildSync({ ...options, stdin: { contents, resolveDir: folder } });
+  return { text: outputFiles[0].text, files: Object.keys(metafile.inputs) };
+}
+
+/** They need only core, the compiler and a backend, and cost nothing to a program that does not import them. */
+function checkAlgorithms(tarballs, whole) {
+  const alone = project(
+    "algorithms",
+    ...closure(tarballs, ["@offload-ts/algorithms", "@offload-ts/core", "@offload-ts/compiler", "@offload-ts/backend-cpu"]),
+  );
+  const program = `
+    import { compact, scan, sort } from "@offload-ts/algorithms";
+    import cpu from "@offload-ts/backend-cpu";
+    import { createRuntime } from "@offload-ts/core";
+    const device = (await createRuntime({ plugins: [cpu] })).device();
+    const keys = Float32Array.of(3, 1, 2);
+    await sort(device, keys);
+    await scan(device, keys, keys);
+    console.log(keys.join(), await compact(device, keys, keys, (key) => key > 1));`;
+  assert.equal(run(alone, [process.execPath, "--input-type=module", "--eval", program]), "1,3,6 2\n");
+
+  const without = bundleOf(whole, 'export * from "offload-ts";');
+  assert.deepEqual(
+    without.files.filter((file) => file.includes("algorithms")),
+    [],
+  );
+  // A message of the part of core that only they use.
+  assert.doesNotMatch(without.text, /Copy it there first/);
+  assert.match(bundleOf(whole, 'export { sort } from "offload-ts/algorithms";').text, /Copy it there first/);
 }
 
 async function packAndLint() {
@@ -125,6 +159,8 @@ try {
     .replace("createRuntime()", "createRuntime({ plugins: [cpu] })");
   assert.match(run(composed, [process.execPath, "--input-type=module", "--eval", own]), /1, 3, 5, 7/);
 
+  checkAlgorithms(tarballs, whole);
+
   const fromGit = project("git", `offload-ts@git+${pathToFileURL(root).href.replace(/\/$/, "")}`);
   checkExampleAndDemo(fromGit, cpu, onCpu);
   run(fromGit, tsc);
@@ -132,11 +168,11 @@ try {
     process.execPath,
     "--input-type=module",
     "--eval",
-    'import "offload-ts/mpi"; import "offload-ts/webgpu";',
+    'import "offload-ts/algorithms"; import "offload-ts/mpi"; import "offload-ts/webgpu";',
   ]);
   const simulated = [process.execPath, "node_modules/.bin/offload", "check", "--", process.execPath, "example.js"];
   assert.match(run(fromGit, simulated), /nvptx-sim.*1, 3, 5, 7/);
-  console.log(`${published.length} packages pass publint, and all four installs run.`);
+  console.log(`${published.length} packages pass publint, and all five installs run.`);
 } catch (error) {
   console.error(error.stdout ?? "", error.message);
   process.exitCode = 1;

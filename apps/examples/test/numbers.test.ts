@@ -106,7 +106,17 @@ onEachDevice((run) => {
   });
 });
 
-test.each(["heat", "nbody", "conjugate-gradients", "monte-carlo", "matrix-product", "prefix-sum"])(
+test("the vector search finds its own query first, and then ever less alike ones", () => {
+  const { stdout } = spawnExample("cpu:wasm", "vector-search", [6000]);
+  const [first, ...others] = [...stdout.matchAll(/^(\d+) has the cosine (.*)/gm)].map((row) => row.slice(1).map(Number));
+  expect(first).toEqual([2000, 1]);
+  const cosines = others.map(([, cosine]) => cosine!);
+  expect(cosines).toEqual(cosines.toSorted((a, b) => b - a));
+  // Random cosines have a deviation of 1 / sqrt(128), and the best few of 6,000 are over three of those.
+  expect(cosines.filter((cosine) => cosine > 0.25 && cosine < 0.5)).toHaveLength(4);
+});
+
+test.each(["heat", "nbody", "conjugate-gradients", "monte-carlo", "matrix-product", "prefix-sum", "vector-search"])(
   "%s shows its usage for a size that is not a number",
   (name) => {
     const { status, stderr } = spawnExample("cpu:wasm", name, ["big"]);

@@ -6,6 +6,7 @@ import { kernel } from "@offload-ts/compiler";
 import { type ElementType, OffloadError, type Queue } from "@offload-ts/core";
 import { badArgument, runSequence } from "@offload-ts/core/internal";
 import { type AlgorithmOptions, type AnyArray, checkArray, copyOf, type ElementOf, overlap } from "./arguments.ts";
+import { sharedByText } from "./closures.ts";
 import { memoised } from "./memoised.ts";
 import { queueOffsets } from "./scan/steps.ts";
 import { strategyFor } from "./strategy.ts";
@@ -125,10 +126,11 @@ export function compact<Input extends AnyArray>(
     }
     if (length === 0) return () => 0;
 
+    const mark = markKernelFor(sharedByText(keep as Keep), type);
     sequence.map([from.array], [to.array]);
     const words = Math.ceil(length / 32);
     const [marks, ends] = [sequence.scratch("u32", words), sequence.scratch("u32", words)];
-    sequence.run(markKernelFor(keep as Keep, type), words, { marks, counts: ends, input: from.array as Float32Array });
+    sequence.run(mark, words, { marks, counts: ends, input: from.array as Float32Array });
     queueOffsets(sequence, ends, false);
     const source = overlap(to, from) ? copyOf(sequence, from) : from.array;
     const args = { out: wordsOf(to.array, type), input: wordsOf(source, type), marks, ends };

@@ -25,13 +25,10 @@ export function wordsOf(array: AnyArray, type: ElementType): Words {
   return reinterpret(array, layoutOf(type).word) as Words;
 }
 
-/** The results of a constant number of calls. A loop that makes an array grow is unrolled, so they stay in registers. */
+/** The results of a constant number of calls. The compiler makes no loop of this, so they stay in registers. */
 export const unrolled = helper(
-  <Value>(count: number, make: (step: number) => Value): Value[] => {
-    const results: Value[] = [];
-    for (let step = 0; step < count; step++) results.push(make(step));
-    return results;
-  },
+  <Value>(count: number, make: (step: number) => Value): Value[] =>
+    Array.from({ length: count }, (_, step) => make(step)),
   () => [],
 );
 

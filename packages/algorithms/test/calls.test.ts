@@ -1,6 +1,7 @@
 /** What scan, compact, sort and topK promise as calls: their edge cases, errors, place in a queue, graphs and memory. */
+import cpuPlugin from "@offload-ts/backend-cpu";
 import { helper, kernel } from "@offload-ts/compiler";
-import type { Device } from "@offload-ts/core";
+import { createRuntime, type Device } from "@offload-ts/core";
 import { describe, expect, test } from "vitest";
 import { compact, scan, sort, topK } from "../src/index.ts";
 import { strategies } from "../src/strategy.ts";
@@ -163,6 +164,28 @@ test("a test sees its outer names as they are at each call", async () => {
     () => [least],
   );
   for (least of [2, 5, 7]) expect(await compact(cpu, ones(9), count(9), keep)).toBe(9 - least);
+});
+
+test("closures of one text keep their own outer values, and share their kernels", async () => {
+  const runtime = await createRuntime({ plugins: [cpuPlugin] });
+  const device = runtime.device("cpu:wasm");
+  const countFrom = (least: number): Promise<number> =>
+    compact(
+      device,
+      ones(9),
+      count(9),
+      helper(
+        (value: number) => value >= least,
+        () => [least],
+      ),
+    );
+  expect(await Promise.all([2, 5, 7].map(countFrom))).toEqual([7, 4, 2]);
+  const events: string[] = [];
+  runtime.subscribe(({ type }) => events.push(type));
+  expect(await Promise.all([6, 4, 5].map(countFrom))).toEqual([3, 5, 4]);
+  expect(events).toContain("launch");
+  expect(events).not.toContain("compile");
+  await runtime.close();
 });
 
 test("a scan takes a function of BigInts", async () => {

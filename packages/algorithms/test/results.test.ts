@@ -76,7 +76,7 @@ describe("nvptx-sim", () => {
     const device = await open("nvptx-sim");
     expect(strategyFor(device.manifest)).toMatchObject({ threads: 256, forwardProgress: true });
     await checkScan(device, ["+", "f32"], 4096 + 1, true);
-    await checkSort(device, ["i8", "u32"], 4096 + 77, false);
+    await checkSort(device, ["i8", "u64"], 4096 + 77, false);
   });
 
   test("many tiles that look back", async () => {

@@ -1,5 +1,12 @@
 import { type ElementType, OffloadError, type Queue } from "@offload-ts/core";
-import { badArgument, checkChoice, checkKeys, isBigIntType, runSequence } from "@offload-ts/core/internal";
+import {
+  badArgument,
+  checkChoice,
+  checkKeys,
+  isBigIntType,
+  runSequence,
+  type Sequence,
+} from "@offload-ts/core/internal";
 import {
   type AlgorithmOptions,
   type AnyArray,
@@ -10,6 +17,7 @@ import {
   type ElementOf,
   overlap,
 } from "../arguments.ts";
+import { sharedByText } from "../closures.ts";
 import { type Custom, isReal, OPERATORS, type Operator } from "./monoid.ts";
 import { queueScan } from "./steps.ts";
 
@@ -23,14 +31,16 @@ export interface ScanOptions<Value = number> extends AlgorithmOptions {
   readonly exclusive?: boolean | undefined;
 }
 
-function checkOperator(given: unknown, out: ElementType): Operator | Custom {
+function checkOperator(sequence: Sequence, given: unknown, out: ElementType): Operator | Custom {
   const what = "The option op of scan";
   if (typeof given !== "object") return checkChoice(what, given, OPERATORS);
   const { identity, combine } = checkKeys(what, given, ["identity", "combine"]);
   const kind = isBigIntType(out) ? "bigint" : "number";
   if (typeof identity !== kind) throw badArgument(`The identity of a scan into ${out}`, `a ${kind}`, identity);
   if (typeof combine !== "function") throw badArgument("The combine of scan", "a function of two values", combine);
-  return { identity, combine } as Custom;
+  const own = combine as Custom["combine"];
+  // A graph reads the outer values again at each replay, so it needs the very closure.
+  return { identity: identity as number, combine: sequence.isRecorded ? own : sharedByText(own) };
 }
 
 function checkTypes(op: Operator | Custom, out: ElementType, input: ElementType): void {
@@ -58,7 +68,7 @@ export function scan<Out extends AnyArray>(
   return runSequence(on, { name: "scan", options, optionKeys: ["op", "exclusive"], written: [out] }, (sequence) => {
     const [to, from] = [checkArray(sequence, "output", out), checkArray(sequence, "input", input)];
     const { op: given = "+" } = sequence.options;
-    const op = checkOperator(given, to.type);
+    const op = checkOperator(sequence, given, to.type);
     const exclusive = checkFlag(sequence, "exclusive");
     checkTypes(op, to.type, from.type);
     if (to.length !== from.length) {

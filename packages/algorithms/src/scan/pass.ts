@@ -29,11 +29,13 @@ export function paramsOf({ role, input, out, accumulator }: Pass): PassParams {
 /** The running totals of a few values in registers. */
 export const runningTotals = helper(
   ({ combine }: Monoid, values: readonly number[]): number[] => {
-    const totals = [values[0]!];
-    for (let at = 1; at < values.length; at++) totals.push(combine(totals[at - 1]!, values[at]!));
-    return totals;
+    let total = values[0]!;
+    return unrolled(values.length, (at) => {
+      if (at > 0) total = combine(total, values[at]!);
+      return total;
+    });
   },
-  () => [],
+  () => [unrolled],
 );
 
 /** What is stored for a run with those totals, given the total before it. */

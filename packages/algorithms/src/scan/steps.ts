@@ -24,25 +24,16 @@ function kernelOf(op: Operator | Custom, type: ElementType, pass: Pass, strategy
     : tileKernel(monoid, pass, strategy, unchecked);
 }
 
-type KernelsOfCustom = (identity: string, type: ElementType, pass: Pass, strategy: Strategy) => PassKernel;
-
 const builtInKernels = /* @__PURE__ */ memoised(kernelOf);
-const customKernels = new WeakMap<Custom["combine"], KernelsOfCustom>();
+const customKernels = new WeakMap<Custom["combine"], Map<string, PassKernel>>();
 
-function kernelFor(op: Operator | Custom, type: ElementType, pass: Pass, strategy: Strategy): PassKernel {
-  if (typeof op === "string") return builtInKernels(op, type, pass, strategy);
-  const { identity, combine } = op;
-  const isBig = typeof identity === "bigint";
-  if (!customKernels.has(combine)) {
-    const make: KernelsOfCustom = (text, ...rest) =>
-      kernelOf(
-        { identity: (text.endsWith("n") ? BigInt(text.slice(0, -1)) : Number(text)) as number, combine },
-        ...rest,
-      );
-    customKernels.set(combine, memoised(make));
-  }
-  const text = Object.is(identity, -0) ? "-0" : `${identity}${isBig ? "n" : ""}`;
-  return customKernels.get(combine)!(text, type, pass, strategy);
+function kernelFor(op: Operator | Custom, ...rest: [ElementType, Pass, Strategy]): PassKernel {
+  if (typeof op === "string") return builtInKernels(op, ...rest);
+  const kernels = customKernels.get(op.combine) ?? new Map<string, PassKernel>();
+  customKernels.set(op.combine, kernels);
+  const key = JSON.stringify([String(op.identity), Object.is(op.identity, -0), rest]);
+  if (!kernels.has(key)) kernels.set(key, kernelOf(op, ...rest));
+  return kernels.get(key)!;
 }
 
 /** The arrays are of one length, above 0, and either coincide or lie apart. */

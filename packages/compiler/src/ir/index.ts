@@ -3,6 +3,7 @@ export { atOnce } from "@offload-ts/core/internal";
 export { offThread, outlineOf, startThread } from "#thread";
 export { placeIn } from "../diagnostics.ts";
 export { type Interpretation, interpret } from "../interpreter/interpret.ts";
+export { originOf, standIn, textOf, usesOf, valuesOf } from "../outer/uses.ts";
 export { expandMath } from "../passes/expand-math.ts";
 export { simplify } from "../passes/simplify.ts";
 export type { Generate } from "../thread/job.ts";

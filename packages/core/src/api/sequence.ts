@@ -62,6 +62,11 @@ export class Sequence {
     this.#scheduler = recording === undefined ? scheduler : undefined;
   }
 
+  /** The steps go into a graph. */
+  get isRecorded(): boolean {
+    return this.#scheduler === undefined;
+  }
+
   /** Checks that a value is an array that this device can use. `what` begins the message. */
   operand(value: unknown, what: string): Operand {
     const operand = requireOperand(value, what);
@@ -75,7 +80,7 @@ export class Sequence {
 
   /** Keeps typed arrays on the device from here to the last step, as one launch would. Call it at most once. */
   map(read: readonly AnyArray[], written: readonly AnyArray[]): void {
-    if (this.#scheduler === undefined) return;
+    if (this.isRecorded) return;
     const what = `An array of ${this.name}`;
     const isAbsent = (array: AnyArray): array is TypedArray => {
       const operand = requireOperand(array, what);
