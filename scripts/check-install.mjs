@@ -50,7 +50,12 @@ function bundleOf(folder, contents) {
 function checkAlgorithms(tarballs, whole) {
   const alone = project(
     "algorithms",
-    ...closure(tarballs, ["@offload-ts/algorithms", "@offload-ts/core", "@offload-ts/compiler", "@offload-ts/backend-cpu"]),
+    ...closure(tarballs, [
+      "@offload-ts/algorithms",
+      "@offload-ts/core",
+      "@offload-ts/compiler",
+      "@offload-ts/backend-cpu",
+    ]),
   );
   const program = `
     import { compact, scan, sort } from "@offload-ts/algorithms";

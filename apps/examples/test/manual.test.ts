@@ -89,7 +89,10 @@ const BY_CHOICE = { OFFLOAD_DEVICE: "" };
 
 const PAGES = {
   "README.md": { prints: "y[999_999]", is: "1999999" },
-  "docs/algorithms.md": { prints: "order.join(), offsets.join(), count, best.indices.join()", is: "1,3,2,0 0,3,3,5 2 0,2" },
+  "docs/algorithms.md": {
+    prints: "order.join(), offsets.join(), count, best.indices.join()",
+    is: "1,3,2,0 0,3,3,5 2 0,2",
+  },
   "docs/amd-simulator.md": { prints: "device.id, device.memory.mode", is: "gcn-sim:1 managed", env: BY_CHOICE },
   "docs/bundles.md": { prints: "y[1023]", is: "2", needs: "clang-19", prepare: buildBundle },
   "docs/data-and-queues.md": {

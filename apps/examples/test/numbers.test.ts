@@ -108,7 +108,9 @@ onEachDevice((run) => {
 
 test("the vector search finds its own query first, and then ever less alike ones", () => {
   const { stdout } = spawnExample("cpu:wasm", "vector-search", [6000]);
-  const [first, ...others] = [...stdout.matchAll(/^(\d+) has the cosine (.*)/gm)].map((row) => row.slice(1).map(Number));
+  const [first, ...others] = [...stdout.matchAll(/^(\d+) has the cosine (.*)/gm)].map((row) =>
+    row.slice(1).map(Number),
+  );
   expect(first).toEqual([2000, 1]);
   const cosines = others.map(([, cosine]) => cosine!);
   expect(cosines).toEqual(cosines.toSorted((a, b) => b - a));
