@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runConformance } from "@offload-ts/conformance";
 import { createRuntime, loadBundle } from "offload-ts";
+import { compact, scan, sort, topK } from "offload-ts/algorithms";
 import { expect, test } from "vitest";
 import { CHECKS } from "../../cli/test/bundles/checks.js";
 import plugin from "../src/js-backend.ts";
@@ -31,6 +32,17 @@ test("it passes the conformance cases that apply to it", async () => {
   expect(results.filter(({ status }) => status === "failed")).toEqual([]);
   expect(passed).toBeGreaterThan(200);
 }, 300_000);
+
+test("the algorithms run on it", async () => {
+  const runtime = await createRuntime({ plugins: [plugin], device: "js" });
+  const device = runtime.device();
+  const x = Int32Array.of(3, -1, 2, 5);
+  await sort(device, x);
+  await scan(device, x, x);
+  expect(await compact(device, x, x, (total) => total > 0)).toBe(3);
+  expect(await topK(device, x, 3)).toEqual({ values: Int32Array.of(9, 9, 4), indices: Uint32Array.of(2, 3, 1) });
+  await runtime.close();
+});
 
 test("offload compile builds its target, offload inspect shows it, and the bundle runs", async () => {
   const kernels = path("../../cli/test/bundles/kernels.js");

@@ -22,16 +22,26 @@ export const countChunks = /* @__PURE__ */ memoised((key: ElementType) => {
   );
 });
 
-/** Its role is always `given`. */
+/** A chunk never looks back. */
 export const scatterChunks = /* @__PURE__ */ memoised((pass: Pass) => {
   const [keyWidth, valueWidth] = [layoutOf(pass.key).width, pass.value?.width ?? 0];
+  const isAlone = pass.role === "alone";
   const digitOf = digitFor(pass.key, CHUNK_RADIX);
   return kernel(
     scatterParams(pass),
     ({ keysOut, valuesOut, keys, values, offsets, size, shift, flip }, { team, teams }) => {
       const next = new Uint32Array(CHUNK_RADIX);
-      for (let digit = 0; digit < CHUNK_RADIX; digit++) next[digit] = offsets[digit * teams.x + team.x]!;
       const end = Math.min((team.x + 1) * size, Math.floor(keys.length / keyWidth));
+      if (isAlone) {
+        for (let at = 0; at < end; at++) next[digitOf(loadWords(keys, keyWidth, at), shift, flip)]!++;
+        for (let digit = 0, total = 0; digit < CHUNK_RADIX; digit++) {
+          const count = next[digit]!;
+          next[digit] = total;
+          total += count;
+        }
+      } else {
+        for (let digit = 0; digit < CHUNK_RADIX; digit++) next[digit] = offsets[digit * teams.x + team.x]!;
+      }
       for (let at = team.x * size; at < end; at++) {
         const key = loadWords(keys, keyWidth, at);
         const place = next[digitOf(key, shift, flip)]!++;
@@ -43,7 +53,7 @@ export const scatterChunks = /* @__PURE__ */ memoised((pass: Pass) => {
       name: "sort (scatter)",
       threads: [1],
       unchecked: true,
-      uses: () => [CHUNK_RADIX, keyWidth, valueWidth, digitOf, loadWords, storeWords],
+      uses: () => [CHUNK_RADIX, isAlone, keyWidth, valueWidth, digitOf, loadWords, storeWords],
     },
   );
 });

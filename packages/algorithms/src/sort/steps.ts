@@ -20,7 +20,8 @@ const MAX_CHUNKS = 256;
 
 function partsOf(strategy: Strategy, length: number): { radix: number; size: number; role: Pass["role"] } {
   if (strategy.kind === "chunks") {
-    return { radix: CHUNK_RADIX, size: Math.max(strategy.length, Math.ceil(length / MAX_CHUNKS)), role: "given" };
+    const size = Math.max(strategy.length, Math.ceil(length / MAX_CHUNKS));
+    return { radix: CHUNK_RADIX, size, role: length <= size ? "alone" : "given" };
   }
   const size = strategy.threads * strategy.keys;
   const sweeps = strategy.forwardProgress && length <= MAX_SWEPT;
@@ -45,25 +46,30 @@ export function queueSort(sequence: Sequence, keys: Operand, values: Operand | u
       ? [nothing, nothing]
       : [operand.array, sequence.scratch(operand.type, length)].map((array) => wordsOf(array, operand.type));
   const [keyBuffers, valueBuffers] = [buffersOf(keys), buffersOf(values)];
-  const table = role === "alone" ? nothing : sequence.scratch("u32", parts * radix + (role === "look-back" ? 1 : 0));
-  const histograms = role === "look-back" ? sequence.scratch("u32", shifts.length * radix) : nothing;
+
+  // Each pass of a sweep has a histogram, a row for each tile and one for the ticket. One fill clears them all.
+  const statusLength = (parts + 1) * radix;
+  const lengths = { alone: 0, given: parts * radix, "look-back": shifts.length * (radix + statusLength) };
+  const table = sequence.scratch("u32", lengths[role]);
+  const [histograms, statuses] = [table.subarray(0, shifts.length * radix), table.subarray(shifts.length * radix)];
   if (role === "look-back") {
-    void sequence.queue.fill(histograms, 0);
+    void sequence.queue.fill(table, 0);
     sequence.run(countAllDigits(keys.type, radix), length, { counts: histograms, keys: keyBuffers[0]!, flip });
   }
 
   for (const [number, shift] of shifts.entries()) {
     const [from, to] = [number % 2, 1 - (number % 2)];
     const common = { keys: keyBuffers[from]!, size, shift, flip };
-    let tables: Record<"offsets" | "status", DeviceArray<"u32">> = { offsets: table, status: nothing };
-    if (role === "look-back") {
-      void sequence.queue.fill(table, 0);
-      tables = { offsets: histograms.subarray(number * radix, (number + 1) * radix), status: table };
-    } else if (role === "given") {
+    if (role === "given") {
       const count = strategy.kind === "chunks" ? countChunks(keys.type) : countTiles(keys.type, strategy);
       sequence.run(count, { teams: [parts] }, { ...common, counts: table });
       queueOffsets(sequence, table, true);
     }
+    const rowOf = (rows: DeviceArray<"u32">, width: number) => rows.subarray(number * width, (number + 1) * width);
+    const tables =
+      role === "look-back"
+        ? { offsets: rowOf(histograms, radix), status: rowOf(statuses, statusLength) }
+        : { offsets: table, status: nothing };
     const moved = { keysOut: keyBuffers[to]!, values: valueBuffers[from]!, valuesOut: valueBuffers[to]! };
     sequence.run(scatter, { teams: [parts] }, { ...common, ...tables, ...moved });
   }
