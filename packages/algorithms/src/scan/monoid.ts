@@ -153,9 +153,13 @@ export function monoidOf(op: Operator | Custom, type: ElementType): Monoid {
       (value: number) => convert(isLogical ? (value ? 1 : 0) : value),
       () => [convert, isLogical],
     ),
-    combine: helper(
-      (earlier: number, later: number) => convert(operation(earlier, later)),
-      () => [convert, operation],
-    ),
+    // Arithmetic on reals gives reals, and a sum that is not rounded again may be regrouped.
+    combine:
+      typeof op === "string" && isReal(type)
+        ? operation
+        : helper(
+            (earlier: number, later: number) => convert(operation(earlier, later)),
+            () => [convert, operation],
+          ),
   };
 }

@@ -1,6 +1,6 @@
 /** What the kernels of a scan have in common, whether they take chunks or tiles. */
 import { helper } from "@offload-ts/compiler";
-import type { ElementType, Kernel, TeamRange } from "@offload-ts/core";
+import type { ElementType, Kernel, LoopRange, TeamRange } from "@offload-ts/core";
 import { unrolled } from "../words.ts";
 import type { Accumulator, Monoid } from "./monoid.ts";
 
@@ -19,7 +19,7 @@ export interface Pass {
 /** Kernels are typed as if every array were of `f32`. */
 type PassParams = { readonly out: "f32[]"; readonly input: "f32[]"; readonly carries: "f32[]" };
 
-export type PassKernel = Kernel<PassParams, TeamRange>;
+export type PassKernel = Kernel<PassParams, TeamRange | LoopRange>;
 
 export function paramsOf({ role, input, out, accumulator }: Pass): PassParams {
   const carries = role === "look-back" ? "u64" : accumulator;

@@ -4,7 +4,7 @@ import { elementBytes, type Sequence } from "@offload-ts/core/internal";
 import type { AnyArray } from "../arguments.ts";
 import { memoised } from "../memoised.ts";
 import { type Strategy, strategyFor } from "../strategy.ts";
-import { chunkKernel } from "./chunks.ts";
+import { chunkKernel, chunkTotalsKernel } from "./chunks.ts";
 import { statusLength } from "./look-back.ts";
 import { accumulatorFor, type Custom, isReal, monoidOf, type Operator } from "./monoid.ts";
 import type { Pass, PassKernel } from "./pass.ts";
@@ -19,9 +19,8 @@ function kernelOf(op: Operator | Custom, type: ElementType, pass: Pass, strategy
   const monoid = monoidOf(op, type);
   // The program's own function keeps its checks.
   const unchecked = typeof op === "string";
-  return strategy.kind === "chunks"
-    ? chunkKernel(monoid, pass, strategy, unchecked)
-    : tileKernel(monoid, pass, strategy, unchecked);
+  if (strategy.kind === "tiles") return tileKernel(monoid, pass, strategy, unchecked);
+  return (pass.role === "reduce" ? chunkTotalsKernel : chunkKernel)(monoid, pass, strategy, unchecked);
 }
 
 const builtInKernels = /* @__PURE__ */ memoised(kernelOf);
@@ -65,7 +64,8 @@ export function queueScan(
     const launch = (role: Pass["role"], result: Operand, carries: DeviceArray): void => {
       const pass = { role, input: from.type, out: result.type, accumulator, exclusive: exclusive && role !== "reduce" };
       const args = { out: result.array, input: from.array, carries };
-      sequence.run(kernelFor(op, type, pass, strategy), { teams: [parts] }, args as never);
+      const range = strategy.kind === "chunks" && role === "reduce" ? parts : { teams: [parts] as const };
+      sequence.run(kernelFor(op, type, pass, strategy), range, args as never);
     };
     const status = parts > 1 ? lookBackStatus(parts) : undefined;
     if (status !== undefined) {
