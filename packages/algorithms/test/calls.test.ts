@@ -1,5 +1,6 @@
 /** What scan, compact, sort and topK promise as calls: their edge cases, errors, place in a queue, graphs and memory. */
 import cpuPlugin from "@offload-ts/backend-cpu";
+import { createSimulator } from "@offload-ts/backend-nvptx-sim";
 import { helper, kernel } from "@offload-ts/compiler";
 import { createRuntime, type Device } from "@offload-ts/core";
 import { describe, expect, test } from "vitest";
@@ -84,6 +85,14 @@ describe.each([
       expect(device.stats().bytesFromDevice).toBe(bytesFromDevice);
     });
     expect(x[199]).toBe(200);
+  });
+
+  test("two queues cannot bring results back to one array", async () => {
+    const x = count(200).reverse();
+    const outcomes = await Promise.allSettled([sort(device, x), sort(device.queue(), x, { descending: true })]);
+    expect(outcomes).toMatchObject([{ status: "fulfilled" }, { reason: { code: "MAPPING" } }]);
+    expect(x).toEqual(count(200));
+    expect(device.stats().mappings).toBe(0);
   });
 
   test("a graph records those that return nothing", async () => {
@@ -201,6 +210,20 @@ test("a long f32 sum does not stall, and NaN passes on", async () => {
   await scan(cpu, x, x);
   expect(Math.abs(x[39_989]! - (2 ** 28 + 39_989))).toBeLessThanOrEqual(64);
   expect(x[39_999]).toBeNaN();
+});
+
+test("a device that is full leaves the arrays as they were, and keeps nothing", async () => {
+  const machine = { version: 1, devices: [{ memoryBytes: 2 ** 24, managed: false }] } as const;
+  const runtime = await createRuntime({ plugins: [createSimulator({ machine })] });
+  const device = runtime.device("nvptx-sim");
+  // The keys alone are too large, and then they fit only without their scratch memory.
+  for (const length of [5 * 2 ** 20, 2.5 * 2 ** 20]) {
+    const keys = count(length).reverse();
+    await expect(sort(device, keys)).rejects.toMatchObject({ code: "OUT_OF_MEMORY" });
+    expect(keys[0]).toBe(length - 1);
+    expect(device.stats()).toMatchObject({ liveBytes: 0, mappings: 0 });
+  }
+  await runtime.close();
 });
 
 test("a wrong argument is refused, with nothing written", async () => {

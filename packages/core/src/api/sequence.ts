@@ -10,7 +10,8 @@ import { closedError, type DeviceState } from "../memory/device.ts";
 import { intendedWrites, type Operand, requireOperand } from "../memory/operand.ts";
 import { leaseScratch, type ScratchBlock } from "../memory/scratch.ts";
 import { Completion } from "../scheduler/completion.ts";
-import { Command, Operation } from "../scheduler/operation.ts";
+import { conflictOf } from "../scheduler/hazards.ts";
+import { Command, Operation, useOf } from "../scheduler/operation.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
 import { DeviceView } from "./device-array.ts";
 import { Queue } from "./queue.ts";
@@ -80,7 +81,7 @@ export class Sequence {
 
   /** Keeps typed arrays on the device from here to the last step, as one launch would. Call it at most once. */
   map(read: readonly AnyArray[], written: readonly AnyArray[]): void {
-    if (this.isRecorded) return;
+    if (this.#scheduler === undefined) return;
     const what = `An array of ${this.name}`;
     const isAbsent = (array: AnyArray): array is TypedArray => {
       const operand = requireOperand(array, what);
@@ -88,6 +89,10 @@ export class Sequence {
     };
     const [release, from] = [read.filter(isAbsent), written.filter(isAbsent)];
     if (release.length + from.length === 0) return;
+    // An exit that was refused for this would leave the arrays mapped.
+    const writeBacks = from.map((array) => useOf(requireOperand(array, what), undefined, "write", true));
+    const conflict = conflictOf(new Command(writeBacks), this.#scheduler);
+    if (conflict !== undefined) throw conflict;
     void this.queue.enter({ to: [...release, ...from] });
     this.#mapped = { from, release };
   }
