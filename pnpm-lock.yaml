@@ -34,12 +34,18 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
       globby:
         specifier: ^16.2.4
         version: 16.2.4
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0
+      lz4js:
+        specifier: ^0.2.0
+        version: 0.2.0
       magic-string:
         specifier: ^1.5.4
         version: 1.5.4
@@ -517,7 +523,14 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
-  packages/formats: {}
+  packages/formats:
+    dependencies:
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
+      lz4js:
+        specifier: ^0.2.0
+        version: 0.2.0
 
   packages/mpi:
     dependencies:
@@ -2210,6 +2223,9 @@ packages:
   function-bind@1.1.2:
     resolution: {integrity: sha512-7XHNxH7qX9xG5mIwxkhumTox/MIRNcOgDrxWsMt2pAr23WHp6MrRlN7FBSFpCpr+oVO0F744iUgR82nJMfG2SA==}
 
+  fzstd@0.1.1:
+    resolution: {integrity: sha512-dkuVSOKKwh3eas5VkJy1AW1vFpet8TA/fGmVA5krThl8YcOVE/8ZIoEA1+U1vEn5ckxxhLirSdY837azmbaNHA==}
+
   gensync@1.0.0-beta.2:
     resolution: {integrity: sha512-3hN7NaskYvMDLQY55gnW3NQ+mesEAepTqlg+VEbj7zzqEMBVNhzcGYYeqFo/TlYz6eQiFcp1HcsCZO+nGgS8zg==}
     engines: {node: '>=6.9.0'}
@@ -2443,6 +2459,9 @@ packages:
 
   lru-cache@5.1.1:
     resolution: {integrity: sha512-KpNARQA3Iwv+jTA0utUVVbrh+Jlrr1Fv0e56GGzAFOXN7dk/FviaDW8LHmK52DlcH4WP2n6gI8vN1aesBFgo9w==}
+
+  lz4js@0.2.0:
+    resolution: {integrity: sha512-gY2Ia9Lm7Ep8qMiuGRhvUq0Q7qUereeldZPP1PMEJxPtEWHJLqw9pgX68oHajBH0nzJK4MaZEA/YNV3jT8u8Bg==}
 
   magic-string@0.30.21:
     resolution: {integrity: sha512-vd2F4YUyEXKGcLHoq+TEyCjxueSeHnFxyyjNp80yg0XV4vUhnDer/lvvlqM/arB5bXQN5K2/3oinyCRyx8T2CQ==}
@@ -4314,6 +4333,8 @@ snapshots:
 
   function-bind@1.1.2: {}
 
+  fzstd@0.1.1: {}
+
   gensync@1.0.0-beta.2: {}
 
   gl-matrix@3.4.4: {}
@@ -4520,6 +4541,8 @@ snapshots:
   lru-cache@5.1.1:
     dependencies:
       yallist: 3.1.1
+
+  lz4js@0.2.0: {}
 
   magic-string@0.30.21:
     dependencies:

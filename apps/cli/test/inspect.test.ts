@@ -146,7 +146,7 @@ test.each([
   ["empty", write("empty", ""), /IMAGE: .*empty is empty/],
   ["source code", write("k.cu", "__global__ void k() {}"), /IMAGE: .*k\.cu is not a bundle from offload compile, PTX/],
   ["malformed WGSL", write("k.wgsl", "const a = a; @compute @workgroup_size(a) fn f() {}"), /IMAGE: .*malformed/],
-  ["a fat binary", write("k.fatbin", Buffer.from("50ed55ba01001000", "hex")), /IMAGE: .*nvcc -ptx/],
+  ["half a fat binary", write("k.fatbin", Buffer.from("50ed55ba01001000", "hex")), /IMAGE: .*cut short/],
   ["half a bundle", write("half", VERSION_1.subarray(0, 100_000)), /IMAGE: .*half is cut short/],
   ["a newer bundle", write("newer", Uint8Array.from(VERSION_1).with(12, 7)), /IMAGE: .*newer has format version 7/],
 ])("a file that is %s fails with one line", (_, file, message) => {

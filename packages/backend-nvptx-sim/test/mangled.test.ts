@@ -13,7 +13,7 @@ import { failure, HEADER, moduleOf, runPtx, simulate } from "./support/simulate.
 const BUGS = readFileSync(new URL("kernels/bugs.ptx", import.meta.url), "utf8");
 const ROUNDS = Number(process.env.MUTATIONS ?? 1500);
 
-/** Undefined if the text is accepted, and then all of it must translate to JavaScript that compiles. */
+/** Undefined if all of the text is accepted. What is accepted must translate to JavaScript that compiles. */
 function refusal(text) {
   let program: Program;
   try {
@@ -25,7 +25,7 @@ function refusal(text) {
   }
   const module = new Module(program, new Context(createSystem({ check: "all" }), 0, new Map()));
   for (const fn of program.functions.keys()) expect(module.translated(fn)).toBeTypeOf("function");
-  return undefined;
+  return [...program.unsupported.values()][0]?.message;
 }
 
 function mutate(text, next) {
@@ -83,8 +83,8 @@ it("gives IMAGE with a line for text that is cut anywhere in a kernel", async ()
 });
 
 it.each([
-  ["wmma.load.a.sync.aligned.row.m16n16k16.f16 {%r1}, [out];", '"wmma": the simulator runs no tensor-core'],
-  ["tex.1d.v4.f32.s32 {%r1, %r2, %r3, %r4}, [out, {%r1}];", '"tex": the simulator runs no texture'],
+  ["wgmma.fence.sync.aligned;", '"wgmma": the simulator runs no such tensor-core'],
+  ["tex.1d.v4.f32.s32 {%r1, %r2, %r3, %r4}, [out, {%r1}];", '"tex": the simulator runs no such texture'],
   ["barrier.cluster.arrive;", '"barrier.cluster.arrive": the simulator runs no cluster'],
   ["frobnicate.b32 %r1;", 'does not know the instruction "frobnicate"'],
   ["add.quickly.u32 %r1, %r1, 1;", 'does not know ".quickly"'],
@@ -93,7 +93,7 @@ it.each([
   ["div.f32 %r1, %r1, %r1;", "needs one of .rn"],
   ["bra NOWHERE;", '"NOWHERE" is not declared'],
   ["ld.param.u64 %rd1, [array+8];", 'reaches outside "array"'],
-])("refuses %s at load", async (statement, words) => {
+])("refuses %s before it runs", async (statement, words) => {
   const { device } = await simulate();
   const error = await failure(runPtx(device, moduleOf(statement)));
   expect(error).toMatchObject({ code: "IMAGE", message: expect.stringContaining(words) });
@@ -102,6 +102,9 @@ it.each([
 
 it.each([
   ["deep braces", moduleOf("{".repeat(1e6)), "nest at most"],
+  ["a deep expression", moduleOf(`mov.u32 %r1, ${"(-".repeat(1e6)};`), "nest at most"],
+  ["a division by zero", moduleOf("mov.u32 %r1, 1 / (2 - 2);"), "divided by zero"],
+  ["a sum of a real and an integer", moduleOf("mov.f32 %r1, 1.0 + 1;"), "wrong types"],
   ["a huge variable", moduleOf("", ".global .b64 big[2147483648][2147483648];"), "larger than"],
   ["a huge frame", moduleOf(".local .b8 big[999999999];"), "bytes of local memory"],
   ["too much shared memory", moduleOf(".shared .b8 big[50000]; mov.u32 %r1, big;"), "at most 49152 bytes"],

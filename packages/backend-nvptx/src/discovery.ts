@@ -83,6 +83,7 @@ export function describeDevice({ name, capability, memoryBytes, attributes }: Fo
     architecture: `sm_${capability}`,
     description: name,
     subgroupWidth: attributes.WARP_SIZE,
+    cooperativeLaunch: attributes.COOPERATIVE_LAUNCH !== 0,
     limits: {
       threadsPerTeam: attributes.MAX_THREADS_PER_BLOCK,
       teamSize: [attributes.MAX_BLOCK_DIM_X, attributes.MAX_BLOCK_DIM_Y, attributes.MAX_BLOCK_DIM_Z],

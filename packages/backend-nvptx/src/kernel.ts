@@ -52,6 +52,12 @@ export class Kernel implements GpuKernel {
     if (status !== STATUS.SUCCESS) context.check(status, `cuLaunchKernel of "${this.#name}"`);
   }
 
+  dispatchCooperative({ handle }: Stream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
+    this.#context.call(`The cooperative launch of "${this.#name}"`, (driver) =>
+      driver.cuLaunchKernel(this.fn, ...teams, ...threads, sharedBytes, handle, params, true),
+    );
+  }
+
   /** It is apart so that `dispatch` captures nothing, and so allocates no closure context. */
   #launchWithin(stream: Handle, grid: Dim3, team: Dim3, shared: number, params: Uint8Array): Status {
     return this.#context.within(() => this.#launch(stream, grid, team, shared, params));

@@ -35,7 +35,8 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   return *(char *)image == '?' ? CUDA_ERROR_INVALID_PTX : 0;
 }
 CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction fn, void **params, void **extra) {
-  if (c->attrs || c->numAttrs || (size_t)c->hStream >> 8 != 0x7f12f45678) return 1;
+  if (c->numAttrs) return c->numAttrs == 1 && c->attrs->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && c->attrs->value.cooperative ? 720 : 1;
+  if ((size_t)c->hStream >> 8 != 0x7f12f45678) return 1;
   if (params || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4]) return 1;
   char numbers[] = {(size_t)fn, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ,
                     c->sharedMemBytes, (size_t)c->hStream, *(size_t *)extra[3]};
@@ -129,6 +130,7 @@ describe.runIf(needs("nvcc"))("against cuda.h", () => {
     driver.cuMemHostAlloc(address, 64, 0);
     const host = new Uint8Array(driver.view(address[0], 64));
     expect(driver.addressOf(host.subarray(5))).toBe(address[0] + 5);
+    expect(driver.cuLaunchKernel(1, 1, 1, 1, 1, 1, 1, 0, 1, new Uint8Array(0), true)).toBe(720);
     expect(driver.cuLaunchKernel(1, 2, 3, 4, 5, 6, 7, 8, 0x7f12f4567809, Uint8Array.of(50, 60))).toBe(0);
     const seen = new Uint8Array(new ArrayBuffer(13));
     driver.cuMemcpyDtoHAsync(seen.subarray(1), address[0], 12, 9);

@@ -28,6 +28,8 @@ export interface ImageRange extends TeamRange {
   readonly threads: Extents;
   /** Dynamic team memory; 0 by default. */
   readonly sharedBytes?: number | undefined;
+  /** All teams run at once, as `grid.sync()` needs; false by default. */
+  readonly cooperative?: boolean | undefined;
 }
 
 /** For inference only: a parameter whose argument may be null. */

@@ -5,6 +5,6 @@ export { isBundle } from "./bundle/container.ts";
 export { type BundledImage, type BundledKernel, readBundle, writeBundle } from "./bundle/contents.ts";
 export { declarationsOf } from "./bundle/definition.ts";
 export { describeDeclaration } from "./data/declarations.ts";
-export { readImages, UnknownImage } from "./images/recognise.ts";
+export { PackedImage, readImages, UnknownImage } from "./images/recognise.ts";
 export { unwrap } from "./registry/check-plugin.ts";
 export { importPlugin } from "./registry/import-plugin.ts";

@@ -72,7 +72,7 @@ describe("recognition", () => {
     [elf(190, 7, 80).subarray(0, 30), "cut short"],
     [elf(190, 7, 80).toString(), "read as text"],
     [Buffer.from("CCOB...."), "--no-offload-compress"],
-    [Buffer.from("50ed55ba", "hex"), "fat binary"],
+    [Buffer.from("50ed55ba010010000000000000000000", "hex"), "no PTX or cubin"],
     [bundle({ "host-x86_64": Buffer.alloc(4) }), "no device code"],
     [{ format: "cubin", data: elf(224, 3, 0x3f) }, "given as cubin, but holds hsaco"],
   ])("refusal %#: $1", (source, message) => {

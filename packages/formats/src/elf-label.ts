@@ -18,7 +18,7 @@ export function labelOfElf(file: Reader): Label {
   if (machine === EM_AMDGPU) return { format: "hsaco", target: amdTarget(flags, abiVersion + 2) };
   if (machine === EM_CUDA) return { format: "cubin", target: cudaTarget(file, abiVersion, flags) };
   throw file.refusal(
-    `is ELF for machine ${machine}, which is no GPU. Build the device code alone: nvcc -cubin, or hipcc --genco`,
+    `is ELF for machine ${machine}, which is no GPU. Build the device code alone: nvcc -fatbin, or hipcc --genco`,
   );
 }
 

@@ -4,6 +4,7 @@ import type { Label, Reader } from "./reader.ts";
 
 export { AMD_PROCESSORS, amdTarget } from "./amd-target.ts";
 export { EM_AMDGPU } from "./elf-label.ts";
+export { entriesOfFatBinary, type PackedEntry } from "./fat-binary.ts";
 export { entriesOf } from "./offload-bundle.ts";
 export { readPtx as labelOfText } from "./ptx.ts";
 export type { Reader } from "./reader.ts";
@@ -20,13 +21,13 @@ export const ENCODINGS: ReadonlyMap<string, "text" | "binary"> = new Map([
 export const CPU_FORMAT = "wasm";
 
 /** For messages: the files that tell their own format, and a format that needs a label. */
-export const RECOGNISED = "PTX (which begins with .version), a cubin, an AMD code object, a clang offload bundle";
+export const RECOGNISED =
+  "PTX (which begins with .version), a cubin, a fat binary, an AMD code object, a clang offload bundle";
 export const UNRECOGNISED = "wgsl";
 
 /** Files that people have to hand and that we do not read, with the way to one that we do. */
 const NEAR_MISSES = {
   CCOB: "is a compressed offload bundle. Build it with --no-offload-compress",
-  "\x50\xed\x55\xba": "is a CUDA fat binary. Build with nvcc -ptx, or with -cubin for each target",
   "BC\xc0\xde": "is LLVM bitcode. Build it into a code object or PTX, without -fgpu-rdc or -emit-llvm",
 };
 
@@ -40,5 +41,6 @@ export function labelOfBinary(file: Reader): Label | undefined {
 
 /** Whether it is a binary file that was read as text. */
 export function wasBinary(text: string): boolean {
-  return text.startsWith(ELF_MAGIC) || text.startsWith(BUNDLE_MAGIC);
+  // A fat binary's magic number is not UTF-8.
+  return [ELF_MAGIC, BUNDLE_MAGIC, "P\ufffdU\ufffd"].some((magic) => text.startsWith(magic));
 }

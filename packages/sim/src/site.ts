@@ -4,7 +4,7 @@ export interface Site {
   readonly id: number;
   readonly file: string;
   readonly line: number;
-  /** How many bytes it accesses, a power of two up to 16. */
+  /** How many bytes it accesses, a power of two up to 32. */
   readonly bytes: number;
   /** Less than `bytes` for a vector. */
   readonly elementBytes: number;

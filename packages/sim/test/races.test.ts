@@ -23,7 +23,7 @@ function launch() {
     Object.assign(new ThreadState(), { id, teamState: teams[id >> 2] }),
   );
   const access =
-    (side, atomic) =>
+    (sides, atomic) =>
     (id, offset = 0, bytes = 4) => {
       sites.push({
         id: sites.length,
@@ -34,15 +34,17 @@ function launch() {
         unusedElements: 0,
         atomic,
       });
-      checker[side](threads[id], region, offset, sites.at(-1));
-      if (side === "write") region.slice(offset, bytes).fill(sites.length);
+      for (const side of sides) checker[side](threads[id], region, offset, sites.at(-1));
+      if (sides.includes("write")) region.slice(offset, bytes).fill(sites.length);
       if (checker.suspect) checker.confirm();
     };
   const steps = {
-    read: access("read", false),
-    write: access("write", false),
-    acquire: access("read", true),
-    signal: access("write", true),
+    read: access(["read"], false),
+    write: access(["write"], false),
+    acquire: access(["read"], true),
+    signal: access(["write"], true),
+    update: access(["read", "write"], true),
+    shuffle: (...ids) => order.relay(ids.map((id) => threads[id])),
     fence: (id) => order.fence(threads[id]),
     barrier: (team) => order.barrier(threads.slice(4 * team, 4 * team + 4)),
     sync: (...ids) => order.syncLanes(ids.map((id) => threads[id])),
@@ -70,6 +72,18 @@ it.each([
   ["write 0; fence 0; signal 0 64; acquire 4 68; read 4", true],
   ["write 1; barrier 0; fence 0; signal 0 64; acquire 4 64; barrier 1; read 7", false],
   ["write 0; fence 0; signal 0 64; acquire 2 64; fence 2; signal 2 68; acquire 4 68; write 4", false],
+  ["update 0; update 4; write 4", false],
+  ["update 0; update 4; barrier 1; write 5", false],
+  ["update 0; update 4; write 5", true],
+  ["update 0; update 4; write 0", true],
+  ["update 0; write 0; update 4", true],
+  ["acquire 1; update 0; update 4; write 4", true],
+  ["write 0 64; update 0; update 4; read 4 64", true],
+  ["update 0; acquire 4; write 4", false],
+  ["acquire 4; update 0; read 4", true],
+  ["write 0; fence 0; signal 0 64; acquire 4 64; read 5", true],
+  ["write 0; fence 0; signal 0 64; acquire 4 64; shuffle 4 5; read 5", false],
+  ["write 4; shuffle 4 5; read 5", true],
   ["write 0 0 1; write 1 1 1; read 2 2 2", false],
   ["write 0 4096 16; read 1 4111 1", true],
   ["write 0 7 1; read 1 0 8", true],

@@ -7,6 +7,7 @@ import {
   describeDeclaration,
   imageFor,
   isBundle,
+  PackedImage,
   readBundle,
   readImages,
   UnknownImage,
@@ -56,7 +57,7 @@ type Report =
 export function inspectCommand(): Command {
   return new Command("inspect")
     .description("show the targets, kernels and resources of an image or a bundle, and which devices here can run it")
-    .argument("<file>", "a bundle, PTX, a cubin, an AMD code object, a clang offload bundle, or WGSL")
+    .argument("<file>", "a bundle, PTX, a cubin, a fat binary, an AMD code object, a clang offload bundle, or WGSL")
     .option("--json", "print one JSON object")
     .addHelpText(
       "after",
@@ -80,14 +81,15 @@ async function inspect(path: string, { json }: { json?: boolean }): Promise<void
 /** WGSL has no first word of its own, so it is known by having an entry. */
 async function imagesIn(file: Uint8Array, path: string): Promise<Image[]> {
   try {
-    return readImages(file, path);
+    const images = readImages(file, path);
+    return await Promise.all(images.map((image) => (image instanceof PackedImage ? image.unpack() : image)));
   } catch (error) {
     if (!(error instanceof UnknownImage)) throw error;
     const wgsl = readImages({ format: "wgsl", data: file }, path);
     if ((await summarise(wgsl[0]!))!.entries.length > 0) return wgsl;
     throw new OffloadError(
       "IMAGE",
-      `${path} is not a bundle from offload compile, PTX, a cubin, an AMD code object, a clang offload ` +
+      `${path} is not a bundle from offload compile, PTX, a cubin, a fat binary, an AMD code object, a clang offload ` +
         "bundle, or WGSL in UTF-8 with a @compute entry.",
     );
   }

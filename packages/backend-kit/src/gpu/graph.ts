@@ -128,6 +128,7 @@ export class Graph {
 
 function partialsOf(device: GpuDevice, { module, launch }: LaunchNode<Address, Loaded>): PartialLists {
   const { signature } = module;
+  if (launch.cooperative) throw new OffloadError("UNSUPPORTED", `the launch of "${launch.entry.name}" is cooperative`);
   if (launch.entry.program === undefined) return { types: [], count: 0 };
   if (signature === undefined || signature.logLineWords > 0) {
     throw new OffloadError("UNSUPPORTED", `"${launch.entry.name}" reports to the host`);

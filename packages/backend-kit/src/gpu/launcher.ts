@@ -113,7 +113,9 @@ export class Launcher {
     if (this.#foreignParams === undefined) this.#launchGenerated(launch, stream, partials);
     else {
       this.#checkForeign(launch);
-      stream.launch(this.#kernel, launch.range, launch.threads!, launch.sharedBytes, this.#params);
+      const { range, threads, sharedBytes } = launch;
+      if (launch.cooperative) stream.launchCooperative(this.#kernel, range, threads!, sharedBytes, this.#params);
+      else stream.launch(this.#kernel, range, threads!, sharedBytes, this.#params);
     }
     if (writesHost) stream.noteHostWrite();
   }
@@ -136,6 +138,17 @@ export class Launcher {
   #checkForeign(launch: Launch<Address>): void {
     this.#checkTeam(launch.entry, launch.threads!, launch.sharedBytes);
     checkAddresses(this.#foreignParams!, launch);
+    if (launch.cooperative) this.#checkResident(launch);
+  }
+
+  #checkResident({ entry, range, threads, sharedBytes }: Launch<Address>): void {
+    const most = this.#kernel.residentTeams(volume(threads!), sharedBytes);
+    if (volume(range) <= most) return;
+    throw new OffloadError(
+      "ARGUMENT",
+      `The cooperative launch of "${entry.name}" has ${volume(range)} teams, but the device holds ${most} of that ` +
+        "size at once. Launch at most that many, and loop over the work.",
+    );
   }
 
   /** Says whether the kernel may write a user's array in place. */

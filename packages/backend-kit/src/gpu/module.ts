@@ -38,6 +38,8 @@ export interface GpuKernel {
   residentTeams(threads: number, sharedBytes: number): number;
   /** Submits a launch, for {@link GpuStream.launch}. `params` is good during the call only. */
   dispatch(stream: GpuStream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void;
+  /** As `dispatch`, with all teams resident at once. It is needed where the manifest has `cooperativeLaunch`. */
+  dispatchCooperative?(stream: GpuStream, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void;
 }
 
 /** One launch in a {@link GpuGraph}, with the arguments of {@link GpuKernel.dispatch}. */

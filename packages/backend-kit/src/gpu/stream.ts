@@ -84,6 +84,12 @@ export abstract class GpuStream<Native extends Resource = Resource> {
   }
 
   /** @internal */
+  launchCooperative(kernel: GpuKernel, teams: Dim3, threads: Dim3, sharedBytes: number, params: Uint8Array): void {
+    kernel.dispatchCooperative!(this, teams, threads, sharedBytes, params);
+    this.#kernelBatch = this.batch;
+  }
+
+  /** @internal */
   launchGraph(graph: GpuGraph): void {
     graph.launch(this);
     this.#kernelBatch = this.batch;

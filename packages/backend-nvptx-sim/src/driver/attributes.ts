@@ -52,6 +52,7 @@ export function attributeOf(device: DeviceFacts, attribute: number): number | un
     MANAGED_MEMORY: device.managed,
     CONCURRENT_MANAGED_ACCESS: device.managed,
     PAGEABLE_MEMORY_ACCESS: device.pageableAccess,
+    COOPERATIVE_LAUNCH: true,
     HOST_REGISTER_SUPPORTED: true,
     PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: device.integrated && device.pageableAccess,
   };

@@ -346,7 +346,7 @@ export class SimulatedDriver implements CudaDriver {
   }
 
   cuLaunchKernel(...args: Parameters<CudaDriver["cuLaunchKernel"]>): Status {
-    const [fn, teamsX, teamsY, teamsZ, x, y, z, dynamicSharedBytes, stream, params] = args;
+    const [fn, teamsX, teamsY, teamsZ, x, y, z, dynamicSharedBytes, stream, params, cooperative] = args;
     const shape = {
       id: ++this.launches,
       teams: [teamsX, teamsY, teamsZ],
@@ -354,7 +354,10 @@ export class SimulatedDriver implements CudaDriver {
       dynamicSharedBytes,
       params,
     } as const;
-    return this.enqueue(stream, (context) => new LaunchTask(context, this.functions.get(fn, context), shape));
+    return this.enqueue(
+      stream,
+      (context) => new LaunchTask(context, this.functions.get(fn, context), shape, cooperative),
+    );
   }
 
   cuGraphCreate(handle: Out, flags: number): Status {

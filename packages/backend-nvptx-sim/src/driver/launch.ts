@@ -1,6 +1,6 @@
 import { STATUS } from "@offload-ts/backend-nvptx/driver";
 import type { Dim3 } from "@offload-ts/core/plugin";
-import { KernelFault, type Progress, type Task, volume } from "@offload-ts/sim";
+import { KernelFault, type Progress, type Region, type Task, volume } from "@offload-ts/sim";
 import { Grid, type GridShape } from "../runtime/grid.ts";
 import type { Kernel } from "../runtime/module.ts";
 import { MAX_TEAM_SIZE, MAX_TEAMS, MAX_THREADS, teamsPerMultiprocessor } from "./attributes.ts";
@@ -21,7 +21,10 @@ function fits(size: Dim3, limits: Dim3): boolean {
   return size.every((extent, axis) => Number.isInteger(extent) && extent >= 1 && extent <= limits[axis]!);
 }
 
-export type Shape = Omit<GridShape, "residentTeams">;
+export type Shape = Omit<GridShape, "residentTeams" | "workspace">;
+
+/** A size, and the counter of `grid.sync()`. */
+const WORKSPACE_BYTES = 8;
 
 export function checkShape({ kernel, maxDynamicSharedBytes }: Launchable, shape: Omit<Shape, "id">): void {
   const { teams, threads, dynamicSharedBytes, params } = shape;
@@ -37,8 +40,9 @@ export class LaunchTask implements Task {
   private readonly grid: Grid;
   private readonly context: Context;
   private readonly losesDevice: boolean;
+  private readonly workspace: Region | undefined;
 
-  constructor(context: Context, launchable: Launchable, shape: Shape) {
+  constructor(context: Context, launchable: Launchable, shape: Shape, cooperative = false) {
     const { kernel } = launchable;
     const { threads, dynamicSharedBytes } = shape;
     checkShape(launchable, shape);
@@ -47,7 +51,10 @@ export class LaunchTask implements Task {
       volume(threads),
       kernel.sharedBytes + dynamicSharedBytes,
     );
-    this.grid = new Grid(context, kernel, { ...shape, residentTeams: perMultiprocessor * context.multiprocessors });
+    const residentTeams = perMultiprocessor * context.multiprocessors;
+    demand(!cooperative || volume(shape.teams) <= residentTeams, STATUS.COOPERATIVE_LAUNCH_TOO_LARGE);
+    this.workspace = cooperative ? context.allocate("variable", "the grid's barrier", WORKSPACE_BYTES) : undefined;
+    this.grid = new Grid(context, kernel, { ...shape, residentTeams, workspace: this.workspace });
     this.context = context;
     this.losesDevice = context.system.faults.strikes("lost-device", context.ordinal);
   }
@@ -80,6 +87,7 @@ export class LaunchTask implements Task {
       this.stop(`it was stopped after ${kernelTimeoutMs} ms`);
     else if (progress !== "done") return progress;
     context.running.delete(this);
+    if (this.workspace !== undefined) context.free(this.workspace);
     context.flushOutput();
     return "done";
   }

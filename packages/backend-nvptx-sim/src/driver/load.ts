@@ -24,8 +24,7 @@ function programFor(text: string): Program {
   return program;
 }
 
-function runsOn({ target }: PtxModule, capability: number): boolean {
-  const built = Number.parseInt(target.slice(3), 10);
+function runsOn({ target, capability: built }: PtxModule, capability: number): boolean {
   if (target.endsWith("a")) return built === capability;
   return built <= capability && (!target.endsWith("f") || Math.floor(built / 10) === Math.floor(capability / 10));
 }

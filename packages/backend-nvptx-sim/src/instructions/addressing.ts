@@ -9,12 +9,14 @@ import { addPairs } from "./wide.ts";
 
 /** Undefined for a generic address. */
 export function takeSpace(w: Writer): Space | undefined {
-  const name = w.option("global", "const", "local", "shared", "shared::cta", "param", "param::entry", "param::func");
+  // Each team is a cluster of its own.
+  const shared = ["shared", "shared::cta", "shared::cluster"];
+  const name = w.option("global", "const", "local", ...shared, "param", "param::entry", "param::func");
   return name?.split("::")[0] as Space | undefined;
 }
 
 export function takeVector(w: Writer): number {
-  return Number(w.option("v2", "v4")?.[1] ?? 1);
+  return Number(w.option("v2", "v4", "v8")?.[1] ?? 1);
 }
 
 export function elementsOf(w: Writer, operand: Operand, lanes: number): readonly Operand[] {
@@ -23,9 +25,11 @@ export function elementsOf(w: Writer, operand: Operand, lanes: number): readonly
   return elements;
 }
 
-function addressWords(w: Writer, operand: Operand, space: Space | undefined): Pair {
-  if (operand.kind !== "address" && operand.kind !== "offset") throw w.error(`${w.name} needs an address in brackets`);
-  const { base, offset } = operand;
+export function addressWords(w: Writer, operand: Operand, space: Space | undefined): Pair {
+  if (operand.kind !== "address" && (operand.kind !== "offset" || operand.base?.kind !== "variable")) {
+    throw w.error(`${w.name} needs an address in brackets`);
+  }
+  const { base, offset, index } = operand;
   if (base === undefined) {
     if (space !== "local") throw w.error("only in .local can an address be a plain number");
     return splitWords(offset);
@@ -34,7 +38,7 @@ function addressWords(w: Writer, operand: Operand, space: Space | undefined): Pa
     if (space === undefined ? base.space === "param" : space !== base.space) {
       throw w.error(`${quote(base.name)} is in the .${base.space} space, which ${w.name} does not name`);
     }
-    const [low, high] = w.addressOf(base, offset);
+    const [low, high] = w.addressOf(base, offset, index);
     if (base.space === "global" || base.space === "const") return [low!, high!];
     return [low!, `${WINDOWS[base.place?.in === "kernel" || base.space === "shared" ? base.space : "local"]}`];
   }
@@ -71,18 +75,20 @@ export interface Target {
 /** Emits the tests for an access, then `body`, then what the checkers need after a store. `bypass` may take it over. */
 export function accessMemory(
   w: Writer,
-  operand: Operand,
+  address: Operand | Pair,
   space: Space | undefined,
   access: Access & { readonly reads: boolean; readonly writes: boolean },
   body: (target: Target) => void,
   bypass?: (region: string, offset: string, site: number) => void,
 ): void {
-  const [low, high] = addressWords(w, operand, space);
+  const operand = "kind" in address ? address : undefined;
+  const [low, high] = "kind" in address ? addressWords(w, address, space) : address;
   const { bytes, reads, writes } = access;
-  if (bytes > 16) throw w.error(`${w.name} moves ${bytes} bytes, and may move at most 16`);
-  const inKernelParams = space === "param" && isKernelParam(w, operand);
+  const most = w.context.linker.capability >= 100 && (space ?? "global") === "global" ? 32 : 16;
+  if (bytes > most) throw w.error(`${w.name} moves ${bytes} bytes, and may move at most ${most}`);
+  const inKernelParams = space === "param" && isKernelParam(w, operand!);
   if (writes && (inKernelParams || space === "const")) throw w.error(`${w.name} writes to read-only memory`);
-  if (space === "param" && checkNamedParam(w, operand, bytes) && inKernelParams) {
+  if (space === "param" && checkNamedParam(w, operand!, bytes) && inKernelParams) {
     body({ region: "grid.params", view: "grid.paramView", offset: low });
     return;
   }

@@ -2,7 +2,7 @@ import { signatureOf, signatureOfFunction } from "../ptx/parse.ts";
 import { meaningOf } from "../ptx/scope.ts";
 import { bytesOf, type Operand, type PtxFunction } from "../ptx/syntax.ts";
 import { quote } from "../ptx/tokens.ts";
-import { B32, B64, resized, type Type, U32 } from "../ptx/types.ts";
+import { B32, B64, PRED, resized, type Type, U32 } from "../ptx/types.ts";
 import type { Rule, Rules, Writer } from "../translate/writer.ts";
 
 /** An argument that is not in a `.param` variable is put in a slot of the caller's frame. */
@@ -41,7 +41,8 @@ function placeArguments(w: Writer, operands: readonly Operand[], callee: PtxFunc
     const bytes = sized === undefined ? 0 : bytesOf(sized);
     if (![1, 2, 4, 8].includes(bytes)) throw w.error(`argument ${position + 1} of the call has no fitting size`);
     const address = `fp + ${w.context.spillOffset + SPILL_SLOT_BYTES * slot++}`;
-    return { operand, address, bytes, spilledAs: resized(B32, bytes * 8) };
+    const isPredicate = sized?.kind === "register" && sized.type === PRED;
+    return { operand, address, bytes, spilledAs: isPredicate ? PRED : resized(B32, bytes * 8) };
   });
 }
 
@@ -118,7 +119,7 @@ export const CONTROL_RULES: Rules = {
     const type = w.type(["u32", "u64"]);
     const [to, size, align] = w.operands(2, 1);
     if (align !== undefined && (align.kind !== "integer" || align.value > FRAME_ALIGNMENT)) {
-      throw w.error(`the simulator aligns ${w.name} to at most ${FRAME_ALIGNMENT} bytes`);
+      throw w.lacks(`the simulator aligns ${w.name} to at most ${FRAME_ALIGNMENT} bytes`);
     }
     const { allocated } = w.context;
     const start = w.temp(frameEnd(w));

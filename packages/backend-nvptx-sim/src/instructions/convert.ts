@@ -125,10 +125,35 @@ function pack(w: Writer): void {
   w.setInt(to, B32, `${lower} | ${upper} << ${bits} | ${rest === undefined ? 0 : w.int(rest, B32)} << ${2 * bits}`);
 }
 
+/** To or from a pair of 8-bit reals, of which the first source is the upper. */
+function convertMinifloats(w: Writer, name: "e4m3x2" | "e5m2x2"): void {
+  const format = name === "e4m3x2" ? "e4m3" : "e5m2";
+  const pair = resized(B32, 16);
+  const narrows = w.instruction.modifiers.at(-1) !== name;
+  const type = w.type(narrows ? ["f32", "f16x2"] : ["f16x2"]);
+  const clampResult = w.flag("relu")
+    ? (value: string): string => lib("rectify", value)
+    : (value: string): string => value;
+  w.choice("rn");
+  if (narrows) w.choice("satfinite");
+  const [to, ...sources] = type === F32 ? w.operands(3) : w.operands(2);
+  if (narrows) {
+    const values = sources.toReversed().flatMap((source) => w.reals(source!, type));
+    const [low, high] = values.map((value) => lib(`${format}Bits`, clampResult(value)));
+    w.setInt(to, pair, `${low} | ${high} << 8`);
+    return;
+  }
+  const bits = w.int(sources[0], pair);
+  const values = [`${bits} & 0xff`, `${bits} >> 8`].map((byte) => clampResult(lib(`${format}FromBits`, byte)));
+  w.setReals(to, type, values);
+}
+
 export const CONVERT_RULES: Rules = {
   cvt(w) {
     if (w.flag("pack")) return pack(w);
     w.allowsWider = true;
+    const minifloats = w.option("e4m3x2", "e5m2x2");
+    if (minifloats !== undefined) return convertMinifloats(w, minifloats);
     const toType = w.type([...ALL_INTEGERS, ...REALS, "tf32"]);
     const onlyFromSingle = toType.packed || toType.name === "tf32";
     const fromType = w.type(onlyFromSingle ? ["f32"] : [...ALL_INTEGERS, "f16", "bf16", "f32", "f64"]);

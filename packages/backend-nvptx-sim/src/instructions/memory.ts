@@ -1,5 +1,5 @@
 import type { Operand } from "../ptx/syntax.ts";
-import { STORABLE, U32 } from "../ptx/types.ts";
+import { STORABLE } from "../ptx/types.ts";
 import type { Rule, Rules, Writer } from "../translate/writer.ts";
 import { accessMemory, elementsOf, takeSpace, takeVector } from "./addressing.ts";
 
@@ -19,6 +19,8 @@ const HINTS = [
   "nc",
 ];
 
+const SCOPES = ["cta", "cluster", "gpu", "sys"];
+
 /** Takes the modifiers that only steer caches. Returns how many operands they add. */
 export function takeHints(w: Writer): number {
   while (w.option(...HINTS) !== undefined);
@@ -27,7 +29,7 @@ export function takeHints(w: Writer): number {
 
 /** All threads see one memory here, so a scope changes nothing. */
 export function takeScope(w: Writer): void {
-  w.option("cta", "gpu", "sys");
+  w.option(...SCOPES);
 }
 
 export function emitFence(w: Writer): void {
@@ -63,36 +65,6 @@ function transfer(writes: boolean): Rule {
   };
 }
 
-/** The copy is done at once, which is one of the orders that the instruction allows. */
-function copyAsync(w: Writer): void {
-  w.choice("async");
-  const step = w.option("commit_group", "wait_group", "wait_all");
-  if (step !== undefined) {
-    w.operands(step === "wait_group" ? 1 : 0);
-    return;
-  }
-  if (takeSpace(w) !== "shared" || takeSpace(w) !== "global") throw w.error(`the simulator does not support ${w.name}`);
-  const hints = takeHints(w);
-  const [to, from, size, ...rest] = w.operands(3, 1 + hints);
-  const bytes = size.kind === "integer" ? Number(size.value) : 0;
-  if (![4, 8, 16].includes(bytes)) throw w.error(`${w.name} copies 4, 8 or 16 bytes`);
-  const limit = rest.length > hints ? rest[0] : undefined;
-  let count = `${bytes}`;
-  if (limit?.kind === "register" && limit.type.kind === "predicate") count = `${w.predicate(limit)} ? 0 : ${bytes}`;
-  else if (limit !== undefined) count = w.whole(limit, U32);
-  count = w.temp(count);
-  const data = w.temp(`new Uint8Array(${bytes})`);
-  const access = { bytes, elementBytes: bytes, unusedElements: 0, atomic: false };
-  w.emit(`if (${count} > 0) {`);
-  accessMemory(w, from, "global", { ...access, reads: true, writes: false }, ({ view, offset }) => {
-    w.emit(`for (let at = 0; at < ${count} && at < ${bytes}; at++) ${data}[at] = ${view}.getUint8(${offset} + at);`);
-  });
-  w.emit("}");
-  accessMemory(w, to, "shared", { ...access, reads: false, writes: true }, ({ view, offset }) => {
-    w.emit(`for (let at = 0; at < ${bytes}; at++) ${view}.setUint8(${offset} + at, ${data}[at]);`);
-  });
-}
-
 const prefetch: Rule = (w) => {
   takeSpace(w);
   takeHints(w);
@@ -104,7 +76,6 @@ export const MEMORY_RULES: Rules = {
   ld: transfer(false),
   ldu: transfer(false),
   st: transfer(true),
-  cp: copyAsync,
   prefetch,
   prefetchu: prefetch,
 
@@ -115,9 +86,24 @@ export const MEMORY_RULES: Rules = {
   },
 
   fence(w) {
-    w.option("sc", "acq_rel", "acquire", "release");
-    w.choice("cta", "gpu", "sys");
     w.operands(0);
+    // Copies and threads see one memory here, so a proxy fence has nothing to order.
+    if (w.flag("proxy")) {
+      w.choice("async", "alias");
+      takeSpace(w);
+      return;
+    }
+    w.flag("mbarrier_init");
+    w.option("sc", "acq_rel", "acquire", "release");
+    w.choice(...SCOPES);
     emitFence(w);
+  },
+
+  // A policy only steers caches.
+  createpolicy(w) {
+    w.choice("fractional", "range", "cvt");
+    w.option("L2", "global");
+    takeHints(w);
+    w.setWords(w.operands(1, 3)[0], w.type(["b64"]), ["0", "0"]);
   },
 };

@@ -4,7 +4,7 @@ import { B32, PRED, U32 } from "../ptx/types.ts";
 import type { CollectiveName } from "../runtime/collectives.ts";
 import type { Rule, Rules, Writer } from "../translate/writer.ts";
 
-function meet(w: Writer, name: CollectiveName, mask: string, inputs: readonly string[]): void {
+export function meet(w: Writer, name: CollectiveName, mask: string, inputs: readonly string[]): void {
   const [a = "0", b = "0", c = "0"] = inputs;
   w.emit(`t.meet(lib.COLLECTIVES["${name}"], ${mask}, ${a}, ${b}, ${c}, ${w.site()});`);
   w.suspend();
@@ -27,7 +27,7 @@ function barrier(alwaysAligned: boolean): Rule {
       w.choice("sync");
       return meet(w, "syncWarp", w.int(w.operands(1)[0], B32), []);
     }
-    if (w.flag("cluster")) throw w.error(`${w.name}: the simulator runs no cluster instructions`);
+    if (w.flag("cluster")) throw w.lacks(`${w.name}: the simulator runs no cluster instructions`);
     w.flag("cta");
     const aligned = w.flag("aligned") || alwaysAligned;
     const action = w.choice("sync", "arrive", "red");

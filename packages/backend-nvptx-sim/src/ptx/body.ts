@@ -1,5 +1,5 @@
 import { parseParams, parseRegisters, parseVariables, skipPragma, startsVariable } from "./declarations.ts";
-import { parseGuard, parseOperand } from "./operands.ts";
+import { parseCallOperand, parseGuard, parseOperand } from "./operands.ts";
 import { Scope } from "./scope.ts";
 import {
   alignUp,
@@ -10,17 +10,10 @@ import {
   PtxError,
   type Variable,
 } from "./syntax.ts";
-import { quote, type Tokens } from "./tokens.ts";
+import type { Tokens } from "./tokens.ts";
 
 const MAX_NESTING = 200;
 export const MAX_STACK_BYTES = 512 * 1024;
-
-/** Families that the simulator leaves out, by the start of their names. */
-const LEFT_OUT: readonly [RegExp, string][] = [
-  [/^(wmma|mma|wgmma|tcgen05|ldmatrix|stmatrix|movmatrix|tensormap)$/, "tensor-core"],
-  [/^(tex|tld4|txq|suld|sust|sured|suq|istypep)$/, "texture and surface"],
-  [/^(mapa|getctarank|multimem|mbarrier|clusterlaunchcontrol)$/, "cluster and transaction-barrier"],
-];
 
 /** Parses one function's statements. */
 export class BodyParser {
@@ -108,12 +101,10 @@ export class BodyParser {
       this.parseLabelled(opcode, scope, line);
       return;
     }
-    const family = LEFT_OUT.find(([pattern]) => pattern.test(opcode))?.[1];
-    if (family !== undefined)
-      throw new PtxError(line, `${quote(opcode)}: the simulator runs no ${family} instructions`);
     const modifiers: string[] = [];
     while (tokens.isA("dotted")) modifiers.push(tokens.next().slice(1));
-    const operands: Operand[] = tokens.list(";", () => parseOperand(tokens, scope));
+    const parseOne = opcode === "call" ? parseCallOperand : parseOperand;
+    const operands: Operand[] = tokens.list(";", () => parseOne(tokens, scope));
     this.instructions.push({ opcode, modifiers, operands, guard, line, location: this.location });
   }
 

@@ -1,4 +1,5 @@
-import { parseLiteral, parseOffset, realBits, startsLiteral } from "./operands.ts";
+import { parseLiteral, parseOffset, startsLiteral } from "./expressions.ts";
+import { realBits } from "./operands.ts";
 import type { Scope } from "./scope.ts";
 import type { Initial, Register, Space, Variable } from "./syntax.ts";
 import { quote, type Tokens } from "./tokens.ts";
@@ -29,7 +30,7 @@ function parseShape(tokens: Tokens): Shape {
   let lanes = 1;
   for (;;) {
     if (tokens.accept(".align")) align = parseAlignment(tokens);
-    else if (tokens.is(".v2") || tokens.is(".v4")) lanes = Number(tokens.next()[2]);
+    else if (/^\.v[248]$/.test(tokens.text)) lanes = Number(tokens.next()[2]);
     else if (tokens.accept(".attribute")) for (const part of ["(", ".managed", ")"]) tokens.expect(part);
     else break;
   }
@@ -42,13 +43,14 @@ function parseShape(tokens: Tokens): Shape {
   return { type, lanes, align: Math.max(align, (type.bits / 8) * lanes) };
 }
 
-/** After `.reg`, in a list of parameters. */
-function parseRegisterParam(tokens: Tokens, scope: Scope): Register {
+/** After `.reg`, in a list of parameters. A vector is a parameter for each lane. */
+function parseRegisterParam(tokens: Tokens, scope: Scope): Register[] {
   const { type, lanes } = parseShape(tokens);
-  if (lanes > 1 || type.kind === "predicate") throw tokens.error("vector and predicate parameters are not supported");
-  const register = scope.newRegister(tokens.take("name", "a name"), type, tokens.line);
-  if (register.name !== "_") scope.declare(register.name, register, tokens.line);
-  return register;
+  const { line } = tokens;
+  const name = tokens.take("name", "a name");
+  const registers = scope.newRegisters(name, type, lanes, line);
+  if (name !== "_") scope.declareRegisters(name, registers, line);
+  return registers;
 }
 
 /** After `.reg`, through the semicolon. */
@@ -57,13 +59,10 @@ export function parseRegisters(tokens: Tokens, scope: Scope): void {
   do {
     const { line } = tokens;
     const name = tokens.take("name", "a register's name");
-    if (lanes === 1 && tokens.accept("<")) {
-      scope.declareFamily(name, tokens.count("the number of registers", 10 ** 9), type, line);
+    if (tokens.accept("<")) {
+      scope.declareFamily(name, tokens.count("the number of registers", 10 ** 9), type, lanes, line);
       tokens.expect(">");
-    } else {
-      const items = Array.from({ length: lanes }, () => scope.newRegister(name, type, line));
-      scope.declare(name, lanes === 1 ? items[0]! : { kind: "vector", items }, line);
-    }
+    } else scope.declareRegisters(name, scope.newRegisters(name, type, lanes, line), line);
   } while (tokens.accept(","));
   tokens.expect(";");
 }
@@ -180,9 +179,9 @@ export function parseVariables(tokens: Tokens, scope: Scope, external: boolean):
 
 export function parseParams(tokens: Tokens, scope: Scope): (Variable | Register)[] {
   if (!tokens.accept("(")) return [];
-  return tokens.list(")", () =>
-    tokens.accept(".reg") ? parseRegisterParam(tokens, scope) : parseMemoryParam(tokens, scope),
-  );
+  return tokens
+    .list(")", () => (tokens.accept(".reg") ? parseRegisterParam(tokens, scope) : [parseMemoryParam(tokens, scope)]))
+    .flat();
 }
 
 /** After `.pragma`. */

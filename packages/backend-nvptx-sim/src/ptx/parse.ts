@@ -9,12 +9,21 @@ import {
   type PtxFunction,
   type PtxModule,
   type Register,
+  Unsupported,
   type Variable,
 } from "./syntax.ts";
 import { quote, Tokens } from "./tokens.ts";
 
 const LINKAGES = [".visible", ".weak", ".common"];
-const TUNING = [".maxnreg", ".minnctapersm", ".maxnctapersm"];
+const TUNING = [
+  ".maxnreg",
+  ".minnctapersm",
+  ".maxnctapersm",
+  ".maxclusterrank",
+  ".abi_preserve",
+  ".abi_preserve_control",
+];
+const CLUSTER_DIRECTIVES = [".reqnctapercluster", ".explicitcluster", ".blocksareclusters"];
 const DATA_DIRECTIVES = [".b8", ".b16", ".b32", ".b64"];
 const MAX_PARAM_BYTES = 32764;
 const MAX_PARAMS = 4096;
@@ -60,7 +69,7 @@ class ModuleParser {
     this.tokens = new Tokens(text);
     const scratch = { name: "the driver's scratch", line: 1, bytes: 512, elementBytes: 1, align: 16, initials: [] };
     // Cooperative groups find their shared memory through this special register.
-    const reserved: Variable = { kind: "variable", space: "shared", external: false, ...scratch };
+    const reserved: Variable = { kind: "variable", space: "shared", external: false, isReserved: true, ...scratch };
     this.scope.declare("%reserved_smem_offset_1", reserved, 1);
     this.variables.add(reserved);
   }
@@ -89,6 +98,7 @@ class ModuleParser {
       versionLine,
       target,
       targetLine,
+      capability: Number.parseInt(target.slice(3), 10),
       variables: [...this.variables],
       functions: this.functions,
       files: this.files,
@@ -191,7 +201,10 @@ class ModuleParser {
       else if (tokens.accept(".reqntid")) fn.requiredThreads = parseSize();
       else if (tokens.accept(".pragma")) skipPragma(tokens);
       else if (TUNING.some((directive) => tokens.accept(directive))) tokens.integer();
-      else if (!tokens.accept(".noreturn")) throw tokens.error(`the simulator does not support ${quote(tokens.text)}`);
+      else if (CLUSTER_DIRECTIVES.includes(tokens.text)) {
+        fn.unsupported = new Unsupported(tokens.line, `${quote(tokens.next())}: the simulator runs no clusters`);
+        if (tokens.isA("integer")) parseSize();
+      } else if (!tokens.accept(".noreturn")) throw tokens.unexpected("a function's directive or body");
     }
   }
 }

@@ -11,7 +11,7 @@ export class Scope {
   readonly registers: Register[];
   private readonly names = new Map<string, Operand>();
   /** `%r<9>`: a register is made when it is first named. */
-  private readonly families = new Map<string, { count: number; type: Type }>();
+  private readonly families = new Map<string, { count: number; type: Type; lanes: number }>();
   /** Labels that were named here and are not yet defined. */
   private readonly awaited = new Map<string, Label>();
 
@@ -25,18 +25,27 @@ export class Scope {
     this.names.set(name, operand);
   }
 
-  declareFamily(prefix: string, count: number, type: Type, line: number): void {
+  declareFamily(prefix: string, count: number, type: Type, lanes: number, line: number): void {
     if (this.families.has(prefix)) throw new PtxError(line, `${quote(prefix)} is declared twice`);
-    this.families.set(prefix, { count, type });
+    this.families.set(prefix, { count, type, lanes });
   }
 
-  newRegister(name: string, type: Type, line: number): Register {
+  private newRegister(name: string, type: Type, line: number): Register {
     if (this.registers.length >= MAX_REGISTERS) {
       throw new PtxError(line, `a function may use at most ${MAX_REGISTERS} registers`);
     }
     const register = { kind: "register", id: this.registers.length, name, type } as const;
     this.registers.push(register);
     return register;
+  }
+
+  /** A vector has a register for each lane. */
+  newRegisters(name: string, type: Type, lanes: number, line: number): Register[] {
+    return Array.from({ length: lanes }, () => this.newRegister(name, type, line));
+  }
+
+  declareRegisters(name: string, items: readonly Register[], line: number): void {
+    this.declare(name, items.length === 1 ? items[0]! : { kind: "vector", items }, line);
   }
 
   find(name: string, line: number): Operand | undefined {
@@ -68,15 +77,14 @@ export class Scope {
     }
   }
 
-  private findInFamily(name: string, line: number): Register | undefined {
+  private findInFamily(name: string, line: number): Operand | undefined {
     // A prefix may itself end in a digit.
     for (let split = name.length - 1; split > name.length - 10 && /\d/.test(name[split] ?? ""); split--) {
       const family = this.families.get(name.slice(0, split));
       const number = Number(name.slice(split));
       if (family === undefined || number >= family.count || `${number}` !== name.slice(split)) continue;
-      const register = this.newRegister(name, family.type, line);
-      this.names.set(name, register);
-      return register;
+      this.declareRegisters(name, this.newRegisters(name, family.type, family.lanes, line), line);
+      return this.names.get(name);
     }
     return undefined;
   }

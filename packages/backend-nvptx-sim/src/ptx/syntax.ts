@@ -2,12 +2,15 @@
 import type { Dim3 } from "@offload-ts/core/plugin";
 import type { Type } from "./types.ts";
 
-/** Text that is not PTX, or that asks for something the simulator lacks. */
+/** Text that the simulator cannot run. */
 export class PtxError extends Error {
   constructor(line: number, problem: string) {
     super(`line ${line}: ${problem}`);
   }
 }
+
+/** What may well be valid PTX, but is beyond the simulator. It stops only the entries that reach it. */
+export class Unsupported extends PtxError {}
 
 export interface Register {
   readonly kind: "register";
@@ -38,6 +41,8 @@ export interface Variable {
   readonly elementBytes: number;
   readonly align: number;
   readonly external: boolean;
+  /** The team memory that the driver sets aside for cooperative groups, and zeroes. */
+  readonly isReserved?: boolean;
   /** 0 for an array of open length. */
   bytes: number;
   initials: readonly Initial[];
@@ -71,10 +76,17 @@ export type Operand =
   | { readonly kind: "real"; readonly bits: bigint; readonly width: 32 | 64 }
   | { readonly kind: "special"; readonly name: string }
   | { readonly kind: "sink" }
-  /** `[base + offset]`, or `variable + offset`. */
-  | { readonly kind: "address" | "offset"; readonly base: Register | Variable | undefined; readonly offset: bigint }
-  /** `{a, b}`, `(a, b)` and `a|b`. */
-  | { readonly kind: "vector" | "list" | "both"; readonly items: readonly Operand[] };
+  /** Bytes or halves for a video instruction, as in `a.b0`. */
+  | { readonly kind: "selection"; readonly register: Register; readonly selector: string }
+  /** `[base + offset]`; and `base + offset` or `base[index]`. */
+  | {
+      readonly kind: "address" | "offset";
+      readonly base: Register | Variable | undefined;
+      readonly offset: bigint;
+      readonly index?: Register | undefined;
+    }
+  /** `{a, b}`, `(a, b)`, `a|b` and `[texture, a, b]`. */
+  | { readonly kind: "vector" | "list" | "both" | "coordinates"; readonly items: readonly Operand[] };
 
 /** From `.loc`. */
 export interface Location {
@@ -111,6 +123,8 @@ export interface PtxFunction {
   body?: Body;
   maxThreads?: Dim3;
   requiredThreads?: Dim3;
+  /** For a directive of its own. */
+  unsupported?: Unsupported;
 }
 
 export interface PtxModule {
@@ -120,6 +134,8 @@ export interface PtxModule {
   /** "sm_90a". */
   readonly target: string;
   readonly targetLine: number;
+  /** 90 for that. */
+  readonly capability: number;
   /** Those of functions too, but for the local ones. */
   readonly variables: readonly Variable[];
   readonly functions: readonly PtxFunction[];

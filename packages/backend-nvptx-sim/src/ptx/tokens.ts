@@ -5,7 +5,7 @@ export type TokenKind = "name" | "dotted" | "integer" | "real" | "string" | "mar
 
 const PATTERNS: readonly [TokenKind, RegExp][] = [
   ["name", /[A-Za-z_$%][\w$]*/y],
-  ["mark", /[{}()[\],;:@!|<>=+\-~]/y],
+  ["mark", /<<|>>|[<>=!]=|&&|\|\||[{}()[\],;:@!|<>=+\-~*/&^?]/y],
   ["dotted", /\.\w+(?:::\w+){0,4}/y],
   ["real", /(?:0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}|\d{1,400}(?:\.\d*(?:[eE][-+]?\d+)?|[eE][-+]?\d+))(?![\w$])/y],
   ["integer", /(?:0[xX][\da-fA-F]{1,32}|0[bB][01]{1,64}|0[0-7]{0,32}|[1-9]\d{0,19})U?(?![\w$])/y],
@@ -48,6 +48,15 @@ export class Tokens {
       return passed;
     }
     throw this.error(`cannot read ${quote(this.source.slice(this.at, this.at + 24).split("\n")[0]!)}`);
+  }
+
+  /** The text of the token that many after this one. */
+  peek(ahead = 1): string {
+    const { kind, text, line, at } = this;
+    for (let passed = 0; passed < ahead; passed++) this.next();
+    const found = this.text;
+    [this.kind, this.text, this.line, this.at] = [kind, text, line, at];
+    return found;
   }
 
   is(text: string): boolean {

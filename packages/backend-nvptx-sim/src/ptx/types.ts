@@ -25,6 +25,9 @@ export const TYPES: ReadonlyMap<string, Type> = new Map([
   define("u16x2", "unsigned", 32),
   define("s16x2", "signed", 32),
   define("pred", "predicate", 1),
+  // These can be declared, so that the rest of their module loads, but no instruction takes them.
+  define("b128", "bits", 128),
+  ...["texref", "samplerref", "surfref"].map((name) => define(name, "bits", 64)),
 ]);
 
 function typeNamed(name: string): Type {

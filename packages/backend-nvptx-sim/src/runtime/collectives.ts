@@ -1,4 +1,5 @@
 /** What happens once all the lanes of a warp that an instruction names have arrived at it. */
+import { multiplyFragments } from "./tensor-core.ts";
 import type { Thread } from "./thread.ts";
 
 export interface Collective {
@@ -31,6 +32,8 @@ function shuffle(
   up = false,
 ): Collective {
   return collective("a shuffle", (members, lanes, mask) => {
+    const { checker, order } = members[0]!.grid;
+    if (checker !== undefined) order.relay(members);
     for (const member of members) {
       const varying = ~(member.c >> 8) & 31;
       const first = member.lane & ~varying;
@@ -57,15 +60,21 @@ function sameValue(first: Thread): (second: Thread) => boolean {
   return (second) => first.a === second.a && first.b === second.b;
 }
 
+function syncLanes(members: readonly Thread[]): void {
+  const { checker, order } = members[0]!.grid;
+  if (checker !== undefined) order.syncLanes(members);
+}
+
 const nothing = (): void => undefined;
 
 export const COLLECTIVES = {
   alignedBarrier: collective("a barrier", nothing, "aligned"),
   barrier: collective("a barrier", nothing, "any"),
   arrive: collective("a barrier", nothing, "arrive"),
-  syncWarp: collective("a warp barrier", (members) => {
-    const { checker, order } = members[0]!.grid;
-    if (checker !== undefined) order.syncLanes(members);
+  syncWarp: collective("a warp barrier", syncLanes),
+  wmma: collective("a matrix product", (members) => {
+    syncLanes(members);
+    multiplyFragments(members);
   }),
   "shuffle.up": shuffle((lane, delta) => lane - delta, true),
   "shuffle.down": shuffle((lane, delta) => lane + delta),

@@ -40,6 +40,8 @@ export interface GridShape {
   /** How many teams can be on the device at once. */
   readonly residentTeams: number;
   readonly params: Uint8Array;
+  /** Where a cooperative launch has its barrier. */
+  readonly workspace: Region | undefined;
 }
 
 /**
@@ -80,6 +82,7 @@ export class Grid {
   private readonly idle: Team[] = [];
   private cursor = 0;
   private admitted = 0;
+  private missesWorkspace = false;
   private readonly stall = new StallDetector();
   private readonly source: Kernel;
   private readonly shape: GridShape;
@@ -160,6 +163,12 @@ export class Grid {
     return Math.floor(performance.now() * 1e6);
   }
 
+  /** 0 unless the launch is cooperative. */
+  workspaceAddress(): number {
+    this.missesWorkspace = this.shape.workspace === undefined;
+    return this.shape.workspace?.address ?? 0;
+  }
+
   fault(status: Status, kind: FindingKind, threads: readonly Thread[], problem: string, advice: string): KernelFault {
     this.status = status;
     const witnesses = threads.flatMap((thread) => {
@@ -172,13 +181,10 @@ export class Grid {
 
   trap(thread: Thread, site: number): KernelFault {
     thread.site = site;
-    return this.fault(
-      STATUS.LAUNCH_FAILED,
-      "trap",
-      [thread],
-      "a thread ran a trap instruction",
-      "See what leads there.",
-    );
+    const advice = this.missesWorkspace
+      ? "If it calls grid.sync(), launch it with cooperative: true in its range."
+      : "See what leads there.";
+    return this.fault(STATUS.LAUNCH_FAILED, "trap", [thread], "a thread ran a trap instruction", advice);
   }
 
   badJump(thread: Thread, site: number): KernelFault {

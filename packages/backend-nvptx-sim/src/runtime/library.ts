@@ -2,6 +2,9 @@ import { UNMAPPED } from "@offload-ts/sim";
 import * as float from "@offload-ts/sim/float";
 import * as bitOperations from "./bit-operations.ts";
 import { COLLECTIVES } from "./collectives.ts";
+import { FRAGMENTS } from "./fragments.ts";
+import * as mbarrier from "./mbarrier.ts";
+import * as minifloats from "./minifloats.ts";
 import * as numbers from "./numbers.ts";
 
 const TF32: float.Format = { ...float.F32, precision: 11, largest: (2 - 1 / 1024) * float.powerOfTwo(127) };
@@ -15,6 +18,17 @@ const FLUSHING = {
 };
 
 /** What translated code calls `lib`. */
-export const LIBRARY = { ...float, ...bitOperations, ...numbers, TF32, FLUSHING, COLLECTIVES, UNMAPPED };
+export const LIBRARY = {
+  ...float,
+  ...bitOperations,
+  ...numbers,
+  ...minifloats,
+  ...mbarrier,
+  TF32,
+  FLUSHING,
+  COLLECTIVES,
+  FRAGMENTS,
+  UNMAPPED,
+};
 
 export type Library = typeof LIBRARY;

@@ -1,6 +1,8 @@
+import { OffloadError } from "@offload-ts/core/plugin";
 import { type Machine, type Region, type Site, SLOT_BYTES } from "@offload-ts/sim";
 import { paramBytesOf, signatureOfFunction } from "../ptx/parse.ts";
 import type { Instruction, PtxFunction, Variable } from "../ptx/syntax.ts";
+import { quote } from "../ptx/tokens.ts";
 import type { Access } from "../translate/writer.ts";
 import { DYNAMIC_SHARED_SLOT, SHARED_SHIFT, WINDOWS } from "./addresses.ts";
 import { LIBRARY } from "./library.ts";
@@ -16,6 +18,7 @@ export interface SharedArray {
   readonly name: string;
   readonly bytes: number;
   readonly elementBytes: number | undefined;
+  readonly isReserved: boolean;
 }
 
 export interface Kernel {
@@ -90,8 +93,17 @@ export class Module {
     for (const region of this.variables.values()) this.memory.free(region);
   }
 
+  /** Throws `IMAGE` for one that the simulator cannot run, for which a driver has no status. */
   kernel(name: string): Kernel | undefined {
     const fn = this.program.syntax.functions.find((candidate) => candidate.name === name);
+    const obstacle = fn?.isKernel ? this.program.unsupported.get(fn) : undefined;
+    if (obstacle !== undefined) {
+      throw new OffloadError(
+        "IMAGE",
+        `The entry ${quote(name)} cannot be simulated. PTX ${obstacle.message}. If ptxas accepts that line, run ` +
+          "this entry on a GPU. Entries that do not reach it can run here.",
+      );
+    }
     const shared = fn && this.program.sharedVariables.get(fn);
     if (shared === undefined) return undefined;
     const sharedArrays = shared.map((variable) => ({
@@ -99,6 +111,7 @@ export class Module {
       name: plainName(variable.name),
       bytes: variable.bytes,
       elementBytes: declaredElementBytes(variable),
+      isReserved: variable.isReserved ?? false,
     }));
     const sharedBytes = sharedArrays.reduce(
       (total, { slot, bytes }) => total + (slot === DYNAMIC_SHARED_SLOT ? 0 : bytes),
@@ -123,7 +136,9 @@ export class Module {
     const id = address / CODE_STRIDE;
     const fn = this.program.syntax.functions[id];
     if (fn === undefined || fn.isKernel || this.signatures[id] !== signature) return undefined;
-    return fn.body !== undefined || SYSTEM_CALLS.get(fn.name)?.signature === signature ? this.table[id] : undefined;
+    return this.program.functions.has(fn) || SYSTEM_CALLS.get(fn.name)?.signature === signature
+      ? this.table[id]
+      : undefined;
   }
 
   private addressOf(symbol: Variable | PtxFunction): bigint {
@@ -163,6 +178,7 @@ export class Module {
   private translate(fn: PtxFunction): Translated {
     const text = this.program.functions.get(fn)!.translate({
       checks: this.memory.machine.seesAccesses,
+      capability: this.program.syntax.capability,
       addressOf: (symbol) => this.addressOf(symbol),
       site: (instruction, access) => this.addSite(instruction, access),
     });

@@ -1,5 +1,5 @@
 import { parse, signatureOfFunction } from "../ptx/parse.ts";
-import { PtxError, type PtxFunction, type PtxModule, type Variable } from "../ptx/syntax.ts";
+import { PtxError, type PtxFunction, type PtxModule, Unsupported, type Variable } from "../ptx/syntax.ts";
 import { quote } from "../ptx/tokens.ts";
 import { CheckedFunction } from "../translate/function.ts";
 import { DYNAMIC_SHARED_SLOT, MAX_SHARED_SLOT } from "./addresses.ts";
@@ -28,13 +28,15 @@ function limitBytes(variables: readonly Variable[], most: number, whose: string)
   }
 }
 
-/** A PTX module in which nothing is left that could be refused. It belongs to no device. */
+/** A PTX module whose functions are all checked. It belongs to no device. */
 export class Program {
   readonly syntax: PtxModule;
   readonly functions = new Map<PtxFunction, CheckedFunction>();
   readonly sharedSlots = new Map<Variable, number>();
   /** For each kernel, the shared variables that it or its callees name. */
   readonly sharedVariables = new Map<PtxFunction, Variable[]>();
+  /** The functions that the simulator cannot run, and the kernels that may call them. */
+  readonly unsupported = new Map<PtxFunction, Unsupported>();
   private readonly references = new Map<PtxFunction, Set<Named>>();
   private readonly addressTaken = new Set<Named>();
 
@@ -51,9 +53,12 @@ export class Program {
     for (const fn of functions) if (fn.body !== undefined) this.check(fn);
     for (const fn of this.functions.keys()) {
       if (!fn.isKernel) continue;
-      const shared = [...this.reachableFrom(fn)].filter((symbol): symbol is Variable =>
-        this.sharedSlots.has(symbol as Variable),
+      const reached = [...this.reachableFrom(fn)];
+      const obstacle = reached.find(
+        (symbol) => symbol.kind === "function" && !symbol.isKernel && this.unsupported.has(symbol),
       );
+      if (obstacle !== undefined) this.unsupported.set(fn, this.unsupported.get(obstacle as PtxFunction)!);
+      const shared = reached.filter((symbol): symbol is Variable => this.sharedSlots.has(symbol as Variable));
       limitBytes(
         shared.filter((variable) => !variable.external),
         MAX_STATIC_SHARED_BYTES,
@@ -85,7 +90,14 @@ export class Program {
       if (use === "named" && symbol.kind === "function") this.addressTaken.add(symbol);
       return 0n;
     };
-    this.functions.set(fn, new CheckedFunction(fn, { checks: false, addressOf, site: () => 0 }));
+    const { capability } = this.syntax;
+    try {
+      if (fn.unsupported !== undefined) throw fn.unsupported;
+      this.functions.set(fn, new CheckedFunction(fn, { checks: false, capability, addressOf, site: () => 0 }));
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      this.unsupported.set(fn, error);
+    }
   }
 
   private reachableFrom(kernel: PtxFunction): Set<Named> {

@@ -37,6 +37,7 @@ export class Team {
   /** The next of `threads` in this round. */
   private cursor = 0;
   private liveWarps = 0;
+  private readonly reserved: Region | undefined = undefined;
   private readonly warps: Warp[];
   private readonly barriers: Barriers;
   private readonly spare: Thread[] = [];
@@ -45,11 +46,13 @@ export class Team {
     this.grid = grid;
     this.barriers = new Barriers(grid);
     this.warps = Array.from({ length: Math.ceil(grid.teamSize / 32) }, () => new Warp());
-    for (const { slot, name, bytes, elementBytes } of grid.sharedArrays) {
+    for (const { slot, name, bytes, elementBytes, isReserved } of grid.sharedArrays) {
       const region = new Region("team", name, new Uint8Array(bytes).fill(GARBAGE).buffer);
       region.offsetMask = SHARED_OFFSET_MASK;
       region.elementBytes = elementBytes;
-      region.states = grid.tracksContents ? new Uint8Array(bytes) : undefined;
+      region.mayRace = isReserved;
+      if (isReserved) this.reserved = region;
+      region.states = grid.tracksContents && !isReserved ? new Uint8Array(bytes) : undefined;
       region.openTo(bytes);
       while (this.shared.length < slot) this.shared.push(UNMAPPED);
       this.shared[slot] = region;
@@ -73,6 +76,7 @@ export class Team {
       this.warps[warp]!.live = teamSize - warp * 32 >= 32 ? -1 : ~(-1 << teamSize);
     }
     this.barriers.reset();
+    this.reserved?.slice(0, this.reserved.bytes).fill(0);
     if (checker === undefined) return;
     for (const { slot } of sharedArrays) {
       checker.forget(this.shared[slot]!);

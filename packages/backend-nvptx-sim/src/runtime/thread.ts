@@ -4,6 +4,7 @@ import { SHARED_SHIFT, WINDOWS } from "./addresses.ts";
 import type { Collective } from "./collectives.ts";
 import type { Grid } from "./grid.ts";
 import type { Team } from "./team.ts";
+import { FRAGMENT_BYTES } from "./tensor-core.ts";
 
 export const READY = 0;
 /** At a barrier or a warp instruction. */
@@ -45,6 +46,7 @@ export class Thread extends ThreadState {
   c = 0;
   result = 0;
   flag = false;
+  private fragmentSlots: DataView | undefined = undefined;
 
   readonly grid: Grid;
   readonly team: Team;
@@ -57,6 +59,12 @@ export class Thread extends ThreadState {
 
   get hasExited(): boolean {
     return this.state === EXITED;
+  }
+
+  /** The inputs and the result of a matrix instruction. */
+  get fragments(): DataView {
+    this.fragmentSlots ??= new DataView(new ArrayBuffer(3 * FRAGMENT_BYTES));
+    return this.fragmentSlots;
   }
 
   /** Makes room for a function's registers, and returns where they go. */

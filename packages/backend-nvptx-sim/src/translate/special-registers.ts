@@ -19,8 +19,10 @@ export const SPECIAL_REGISTERS: ReadonlyMap<string, Words> = new Map([
   ]),
   ["%cluster_ctarank", ["0"]],
   ["%cluster_nctarank", ["1"]],
-  // The driver sets these only for cooperative launches.
   ...Array.from({ length: 32 }, (_, index): [string, Words] => [`%envreg${index}`, ["0"]]),
+  // Cooperative groups find the grid's barrier through these two.
+  ["%envreg1", ["((grid.workspaceAddress() / 2 ** 32) | 0)"]],
+  ["%envreg2", ["(grid.workspaceAddress() | 0)"]],
   ["%laneid", ["t.lane"]],
   ["%warpid", ["(t.index >> 5)"]],
   ["%nwarpid", ["64"]],

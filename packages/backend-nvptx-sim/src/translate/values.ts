@@ -7,7 +7,7 @@
  */
 import { f32FromBits, f64FromBits } from "@offload-ts/sim/float";
 import { realBits } from "../ptx/operands.ts";
-import { type Operand, PtxError, type Register } from "../ptx/syntax.ts";
+import { type Operand, PtxError, type Register, Unsupported } from "../ptx/syntax.ts";
 import { quote } from "../ptx/tokens.ts";
 import { PRED, type Type } from "../ptx/types.ts";
 import type { Library } from "../runtime/library.ts";
@@ -64,11 +64,16 @@ export abstract class Values {
     this.line = line;
   }
 
-  /** The words of a special register or of a symbol's address. */
+  /** The words of a special register, of a symbol's address or of a register plus a constant. */
   protected abstract symbolic(operand: Operand, type: Type): Words;
 
   error(problem: string): PtxError {
     return new PtxError(this.line, problem);
+  }
+
+  /** For what the simulator leaves out, or cannot tell from a mistake. */
+  lacks(problem: string): Unsupported {
+    return new Unsupported(this.line, problem);
   }
 
   emit(statement: string): void {
@@ -222,12 +227,17 @@ export abstract class Values {
 
   /** From the `DataView` named `view`. */
   load(to: Operand, type: Type, view: string, offset: string): void {
-    if (to.kind === "register" && to.type.bits === type.bits && this.usage.isNumber(to)) {
+    if (type === PRED) this.setPredicate(to, `${view}.getUint8(${offset}) !== 0`);
+    else if (to.kind === "register" && to.type.bits === type.bits && this.usage.isNumber(to)) {
       this.emit(`${this.usage.variables(this.target(to, type))[0]} = ${view}.getFloat${type.bits}(${offset}, true);`);
     } else this.setWords(to, type, loadWords(view, offset, type.bits));
   }
 
   store(from: Operand, type: Type, view: string, offset: string): void {
+    if (type === PRED) {
+      this.emit(`${view}.setUint8(${offset}, ${this.predicate(from)} ? 1 : 0);`);
+      return;
+    }
     if (from.kind !== "register" || from.type.bits !== type.bits || !this.usage.isNumber(from)) {
       this.emit(storeWords(view, offset, type.bits, this.words(from, type)));
       return;

@@ -1,10 +1,11 @@
 import type { Site } from "@offload-ts/sim";
-import type { Instruction, Operand, PtxFunction, Register, Variable } from "../ptx/syntax.ts";
+import { addPairs } from "../instructions/wide.ts";
+import type { Instruction, Operand, PtxError, PtxFunction, Register, Variable } from "../ptx/syntax.ts";
 import { quote } from "../ptx/tokens.ts";
-import { TYPES, type Type } from "../ptx/types.ts";
+import { resized, TYPES, type Type, U32 } from "../ptx/types.ts";
 import { SPECIAL_REGISTERS } from "./special-registers.ts";
 import type { Usage } from "./usage.ts";
-import { splitWords, Values, type Words } from "./values.ts";
+import { type Pair, splitWords, Values, type Words } from "./values.ts";
 
 export type Access = Omit<Site, "id" | "file" | "line">;
 
@@ -12,6 +13,8 @@ export type Access = Omit<Site, "id" | "file" | "line">;
 export interface Linker {
   /** Whether accesses are shown to a checker. */
   readonly checks: boolean;
+  /** Of the module's target: 90 for sm_90. */
+  readonly capability: number;
   /** Of a global, constant or shared variable in its own space, or of a function. */
   addressOf(symbol: Variable | PtxFunction, use: "called" | "named"): bigint;
   /** The id of a new site. */
@@ -46,7 +49,7 @@ export type Flow =
 /** A system call reads its strings byte by byte. */
 const NO_ACCESS: Access = { bytes: 1, elementBytes: 1, unusedElements: 0, atomic: false };
 
-const MAY_DISCARD = ["atom", "setp", "match"];
+const MAY_DISCARD = ["atom", "setp", "match", "mbarrier"];
 
 type Tuple<Count extends number, Items extends Operand[] = []> = Items["length"] extends Count
   ? Items
@@ -68,6 +71,12 @@ export class Writer extends Values {
 
   get name(): string {
     return quote([this.instruction.opcode, ...this.instruction.modifiers].join("."));
+  }
+
+  /** A modifier that has not been understood may be what makes the instruction valid. */
+  override error(problem: string): PtxError {
+    if (this.modifiers.length === 0) return super.error(problem);
+    return this.lacks(problem.includes(this.name) ? problem : `${problem} in ${this.name}`);
   }
 
   /** Takes the first modifier that is one of these. */
@@ -104,7 +113,7 @@ export class Writer extends Values {
   operands<Count extends number>(count: Count, optional = 0): [...Tuple<Count>, ...(Operand | undefined)[]] {
     const { operands } = this.instruction;
     if (operands.length < count || operands.length > count + optional) {
-      throw this.error(`${this.name} takes ${count} operands, and has ${operands.length}`);
+      throw this.lacks(`${this.name} takes ${count} operands, and has ${operands.length}`);
     }
     if (operands[0]?.kind === "sink" && !MAY_DISCARD.includes(this.instruction.opcode)) {
       throw this.error(`${this.name} cannot discard its result`);
@@ -126,8 +135,14 @@ export class Writer extends Values {
     if (left !== undefined) throw this.error(`the simulator does not know ${quote(`.${left}`)} in ${this.name}`);
   }
 
-  /** A variable's address in its own space. */
-  addressOf(variable: Variable, offset: bigint): Words {
+  /** A variable's address in its own space. `index` counts its elements. */
+  addressOf(variable: Variable, offset: bigint, index?: Register): Words {
+    if (index !== undefined) {
+      const bytes = this.temp(
+        `Math.imul(${this.int(index, resized(U32, Math.max(index.type.bits, 16)))}, ${variable.elementBytes})`,
+      );
+      return addPairs(this, this.addressOf(variable, offset) as Pair, [bytes, `(${bytes} >> 31)`]);
+    }
     const { place } = variable;
     if (place === undefined) return splitWords(this.context.linker.addressOf(variable, "named") + offset);
     if (place.in === "kernel") return splitWords(BigInt(place.offset) + offset);
@@ -136,21 +151,30 @@ export class Writer extends Values {
   }
 
   protected symbolic(operand: Operand, type: Type): Words {
+    if (operand.kind === "offset" && operand.base?.kind === "register") {
+      if (type.kind === "real") throw this.lacks(`the simulator adds no constant to a real register in ${this.name}`);
+      const [words, offset] = [this.words(operand.base, type), splitWords(operand.offset)];
+      return words.length === 2 ? addPairs(this, words as Pair, offset) : [`((${words[0]} + ${offset[0]}) | 0)`];
+    }
     if (type.kind !== "real") {
       if (operand.kind === "special") {
         const words = SPECIAL_REGISTERS.get(operand.name);
         if (words === undefined)
-          throw this.error(`${quote(operand.name)} is no register that is declared or supported`);
+          throw this.lacks(`${quote(operand.name)} is no register that is declared or supported`);
         if (words.length * 32 >= type.bits) return words;
       }
       const base = operand.kind === "offset" ? operand.base : operand;
       const isFar = base?.kind !== "variable" || base.space === "global" || base.space === "const";
       if (type.bits >= (isFar ? 64 : 32)) {
         if (base?.kind === "function") return splitWords(this.context.linker.addressOf(base, "named"));
-        if (base?.kind === "variable") return this.addressOf(base, operand.kind === "offset" ? operand.offset : 0n);
+        if (base?.kind === "variable") {
+          return operand.kind === "offset"
+            ? this.addressOf(base, operand.offset, operand.index)
+            : this.addressOf(base, 0n);
+        }
       }
     }
-    throw this.error(`${this.name} has an operand that is no .${type.name} value`);
+    throw this.lacks(`${this.name} has an operand that is no .${type.name} value`);
   }
 }
 

@@ -113,6 +113,7 @@ export interface CudaDriver {
   /**
    * `params` is all of the kernel's parameters, each at its own alignment. It is read during the call. This call alone
    * may be made while another context is current: it then works, or gives `INVALID_CONTEXT` or `INVALID_HANDLE`.
+   * With `cooperative` it is `cuLaunchCooperativeKernel`.
    */
   cuLaunchKernel(
     fn: Handle,
@@ -125,6 +126,7 @@ export interface CudaDriver {
     sharedBytes: number,
     stream: Handle,
     params: Uint8Array,
+    cooperative?: boolean,
   ): Status;
 
   cuGraphCreate(graph: Out, flags: number): Status;

@@ -133,9 +133,13 @@ function bind(koffi: Koffi, path: string, koffiPath: string): CudaDriver {
   };
 }
 
-/** A `CUlaunchConfig` is the grid, the block and the team memory in 32-bit words, the stream at this one, and no attributes. */
+/** A `CUlaunchConfig` is the grid, the block and the team memory in 32-bit words, the stream at this one, and a list of attributes. */
 const STREAM_WORD = 8;
+const ATTRIBUTES_WORD = 10;
+const ATTRIBUTE_COUNT_WORD = 12;
 const CONFIG_WORDS = 14;
+/** A `CUlaunchAttribute` is an id, padding, and a value of 64 bytes. */
+const ATTRIBUTE_WORDS = 18;
 
 /** Copies a kernel's parameters, and gives the address of the list of pointers through which the driver takes them. */
 type ParameterBlock = (params: Uint8Array) => Address;
@@ -170,9 +174,12 @@ function bindLaunch(
 ): CudaDriver["cuLaunchKernel"] {
   const launch = library.func("int cuLaunchKernelEx(uint64, uint64, uint64, uint64)");
   // A short typed array with no buffer of its own lies in the collected heap, where it may move.
-  const config = new Uint32Array(new ArrayBuffer(4 * CONFIG_WORDS));
+  const config = new Uint32Array(new ArrayBuffer(4 * (CONFIG_WORDS + ATTRIBUTE_WORDS)));
   const configAddress = addressOf(config);
-  return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params) => {
+  const attributeAddress = configAddress + 4 * CONFIG_WORDS;
+  config.set([attributeAddress, attributeAddress / 2 ** 32], ATTRIBUTES_WORD);
+  config.set([FLAG.LAUNCH_ATTRIBUTE_COOPERATIVE, 0, 1], CONFIG_WORDS);
+  return (fn, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, params, cooperative) => {
     config[0] = gridX;
     config[1] = gridY;
     config[2] = gridZ;
@@ -183,6 +190,7 @@ function bindLaunch(
     // Each store keeps the low 32 bits of the whole part.
     config[STREAM_WORD] = stream;
     config[STREAM_WORD + 1] = stream / 2 ** 32;
+    config[ATTRIBUTE_COUNT_WORD] = cooperative ? 1 : 0;
     return launch(configAddress, fn, 0, block(params));
   };
 }

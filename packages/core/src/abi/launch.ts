@@ -50,6 +50,8 @@ export interface Launch<Memory = unknown> {
   readonly threads: Dim3 | undefined;
   /** Dynamic team memory, for images that were compiled elsewhere. */
   readonly sharedBytes: number;
+  /** All teams must run at once. It is set only for such images, and where the manifest has `cooperativeLaunch`. */
+  readonly cooperative?: boolean | undefined;
   /** In the order of `entry.params`. A boolean is 0 or 1; `i64` and `u64` are bigints. */
   readonly args: readonly (number | bigint | ArrayArgument<Memory>)[];
   /** To be called before the launch counts as complete. */

@@ -37,6 +37,10 @@ export const manifestSchema = z.object({
   imageFormats: about('The images that it loads; "ir" is the compiler\'s own output', z.array(text)),
   numberTypes: z.array(z.enum(["f32", "f64"])).check(z.minLength(1)),
   subgroupWidth: about("How many threads run in step", count),
+  cooperativeLaunch: about(
+    "It can keep all the teams of a launch resident, so that they can wait for one another",
+    z.optional(z.boolean()),
+  ),
   limits,
   memory,
 });

@@ -1,8 +1,10 @@
 import {
   ENCODINGS,
   entriesOf,
+  entriesOfFatBinary,
   labelOfBinary,
   labelOfText,
+  type PackedEntry,
   RECOGNISED,
   UNRECOGNISED,
   wasBinary,
@@ -27,6 +29,31 @@ export class UnknownImage extends OffloadError {
   }
 }
 
+/** An entry of a fat binary. Its label is enough to choose by, so only one that is chosen is decompressed. */
+export class PackedImage implements Image {
+  readonly format: string;
+  readonly target: string;
+  readonly data: Uint8Array;
+  readonly #entry: PackedEntry;
+
+  constructor(entry: PackedEntry) {
+    this.format = entry.format;
+    this.target = entry.target;
+    this.data = entry.data;
+    this.#entry = entry;
+  }
+
+  /** The image as a plugin takes it. */
+  async unpack(): Promise<Image> {
+    const { codec, data, plainBytes, what } = this.#entry;
+    const plain = codec ? (await import("@offload-ts/formats/decompress")).decompress(codec, data, plainBytes) : data;
+    if (plain === undefined) throw badImage(what, "is damaged: it cannot be decompressed");
+    const image = readFile(new Bytes(plain, what));
+    if (image.format !== this.format) throw badImage(what, `is damaged: it holds ${image.format}`);
+    return image;
+  }
+}
+
 /** Real modules stay far below this, and a string cannot be much longer. */
 const MAX_TEXT_BYTES = 2 ** 28;
 
@@ -34,8 +61,10 @@ const MAX_TEXT_BYTES = 2 ** 28;
 export function readImages(source: unknown, what: string): Image[] {
   if (typeof source === "string") return [readText(source, what)];
   const bytes = copyOf(source, what);
-  if (bytes !== undefined)
-    return (entriesOf(bytes) ?? [bytes]).map((file) => readFile(new Bytes(file.data, file.what)));
+  if (bytes !== undefined) {
+    const packed = entriesOfFatBinary(bytes)?.map((entry) => new PackedImage(entry));
+    return packed ?? (entriesOf(bytes) ?? [bytes]).map((file) => readFile(new Bytes(file.data, file.what)));
+  }
   if (isRecord(source) && "format" in source) return readLabelled(source, what);
   throw badArgument(what, "a file's text or bytes, or { format, data }", source);
 }

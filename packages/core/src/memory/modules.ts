@@ -4,6 +4,7 @@ import type { Access, Program } from "../abi/program.ts";
 import { drive, isPromise, resultOf, type Steps } from "../awaitable.ts";
 import type { Driver } from "../driver/driver.ts";
 import { hasCode, OffloadError } from "../errors.ts";
+import { PackedImage } from "../images/recognise.ts";
 import { chooseImage } from "../images/select.ts";
 import { type AnyKernel, DEFINITION, type ImageSet } from "../kernel.ts";
 import { suppliedParams } from "../program/supplied.ts";
@@ -91,9 +92,10 @@ export class Modules {
     const started = performance.now();
     try {
       const images = imagesOf(kernel, program);
-      const image = images
+      const chosen = images
         ? chooseImage(this.#device, definition.name, images)
         : yield* resultOf(this.#compile(program!));
+      const image = chosen instanceof PackedImage ? yield* resultOf(chosen.unpack()) : chosen;
       source.module = { handle: yield driver.call("load", image), globals: new Map() };
     } catch (error) {
       if (hasCode(error, "UNSUPPORTED")) source.refusal = error;

@@ -116,7 +116,7 @@ export class AccessChecker {
 
   private reportRace(thread: ThreadState, region: Region, site: Site, action: string, other: Conflict): void {
     const { reporter } = this;
-    if (!reporter.isNew("race", site, other.site)) return;
+    if (region.mayRace || !reporter.isNew("race", site, other.site)) return;
     const { array, index, text } = reporter.element(region, other.offset, site);
     const sameTeam =
       reporter.witness(other.threadId, "", site).team.join() === reporter.witness(thread.id, "", site).team.join();

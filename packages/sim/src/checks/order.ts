@@ -65,7 +65,7 @@ function raise(times: Map<number, number>, key: number, time: number): void {
 }
 
 export class Order {
-  /** Advances at each synchronisation. An access is before one that came at a later time. */
+  /** Advances at each synchronisation and atomic write. An access is before one that came at a later time. */
   now = 1;
   private search: Search | undefined;
   private readonly teamSize: number;
@@ -95,6 +95,16 @@ export class Order {
       thread.laneTimes = times;
     }
     this.share(threads);
+  }
+
+  /**
+   * A shuffle orders none of its lanes' own accesses. But one lane often acquires for all, and tells the others by a
+   * shuffle, as the tiles of cooperative groups do.
+   */
+  relay(threads: readonly ThreadState[]): void {
+    if (threads.every((thread) => thread.acquired === threads[0]!.acquired)) return;
+    const acquired = joinAll(threads.map((thread) => thread.acquired));
+    for (const thread of threads) thread.acquired = acquired;
   }
 
   fence(thread: ThreadState): void {

@@ -56,11 +56,16 @@ export class RaceDetector {
         if (conflict === undefined || (conflict.wrote && role !== WRITER)) {
           conflict = this.conflict(cells, cell, role, thread, site, offset + byte) ?? conflict;
         }
+      }
+      for (let role = FIRST_READER; role <= LAST_READER; role += RECORD_WORDS) {
         // An atomic write need not follow an atomic read, which a later plain write must still be compared with.
-        if (!site.atomic) cells[cell + role + 1] = 0;
+        // The read of a read-modify-write is different: the write stands for it, and the next one observes that.
+        if (!site.atomic || cells[cell + role + 2] === site.id) cells[cell + role + 1] = 0;
       }
       record(cells, cell + WRITER, thread, this.order.now, site);
     }
+    // So a read's time tells whether it observed this write.
+    if (site.atomic) this.order.now++;
     if (site.atomic && thread.released !== undefined) {
       shadow.released ??= new Map();
       shadow.released.set(offset, join(shadow.released.get(offset), thread.released));
@@ -81,6 +86,16 @@ export class RaceDetector {
     const other = this.sites[cells[cell + role + 2]!]!;
     if (site.atomic && other.atomic) return undefined;
     if (this.order.precedes(threadId, cells[cell + role + 1]!, thread)) return undefined;
+    if (role === WRITER && other.atomic && this.followsObserver(cells, cell, thread)) return undefined;
     return { threadId, site: other, wrote: role === WRITER, offset };
+  }
+
+  /** Observation order: an atomic write is before all that follows an atomic read of its value, even with no fence. */
+  private followsObserver(cells: Int32Array, cell: number, thread: ThreadState): boolean {
+    return [cell + FIRST_READER, cell + LAST_READER].some((reader) => {
+      const time = cells[reader + 1]!;
+      const observed = time > cells[cell + WRITER + 1]! && this.sites[cells[reader + 2]!]!.atomic;
+      return observed && this.order.precedes(cells[reader]! >>> 0, time, thread);
+    });
   }
 }

@@ -23,7 +23,7 @@ let spare: WeakRef<Int32Array[][]> | undefined;
 function sparePages(shift: number): Int32Array[] {
   let lists = spare?.deref();
   if (lists === undefined) {
-    lists = [[], [], [], [], []];
+    lists = [[], [], [], [], [], []];
     spare = new WeakRef(lists);
   }
   return lists[shift]!;

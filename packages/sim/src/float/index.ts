@@ -3,6 +3,7 @@ export { add, divide, fused, fusedF64, multiply, squareRoot } from "./arithmetic
 export {
   bf16Bits,
   bf16FromBits,
+  exponentOf,
   f16Bits,
   f16FromBits,
   f32Bits,

@@ -43,6 +43,8 @@ export class Region {
   owner: object | undefined = undefined;
   /** For a finding's index: the size of an element, where the declaration gives it. */
   elementBytes: number | undefined = undefined;
+  /** It is a toolkit's own, whose code knows more of the hardware than the checkers do. Its atomics still order others' accesses. */
+  mayRace = false;
   address = 0;
   freed = false;
   readonly kind: RegionKind;

@@ -108,7 +108,7 @@ export function observe<H extends Handles>(
     stream: H["stream"],
     submit: (watched: Launch<H["memory"]>) => Awaitable<void>,
   ): Awaitable<void> {
-    const { entry, range, threads, sharedBytes, args, signal } = launch;
+    const { entry, range, threads, sharedBytes, cooperative, args, signal } = launch;
     if (!launched.has(entry)) logForCheck({ launched: entry.name });
     launched.add(entry);
     const batch = batchOf(stream);
@@ -125,7 +125,8 @@ export function observe<H extends Handles>(
     const arrays = [...mappings.arraysOf(launch), ...stored];
     machine.notes = { ...namesFor(entry), ...facts, arrays, report };
     try {
-      const watched = { entry, range, threads, sharedBytes, args, signal, report: watchFaults(launch.report, batch) };
+      const report = watchFaults(launch.report, batch);
+      const watched = { entry, range, threads, sharedBytes, cooperative, args, signal, report };
       return explained(() => submit(watched));
     } finally {
       machine.notes = undefined;

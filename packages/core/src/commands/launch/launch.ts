@@ -59,10 +59,10 @@ export class KernelLaunch {
       return undefined;
     }
     const { entry, source } = plan.source.module === undefined || plan.obstacle ? yield* load(plan, isPreparing) : plan;
-    const { range, threads, sharedBytes } = plan.shape;
+    const { range, threads, sharedBytes, cooperative } = plan.shape;
     const args = withSeed(entry, this.args, seed);
     locate(plan.arrays);
-    return { module: source.module!.handle, launch: { entry, range, threads, sharedBytes, args, report } };
+    return { module: source.module!.handle, launch: { entry, range, threads, sharedBytes, cooperative, args, report } };
   }
 
   /** Has the plugin launch it and store its totals. False, or `UNSUPPORTED`, if it has not been launched. */
@@ -125,11 +125,12 @@ export class KernelLaunch {
     const { driver } = queue;
     const { program, shape } = this.plan;
     const { handle } = source.module!;
-    const { range, threads, sharedBytes } = shape;
+    const { range, threads, sharedBytes, cooperative } = shape;
     const args = withSeed(entry, staging?.args ?? this.args, operation.seed);
     if (!this.#isLocated) locate(staging?.arrays ?? this.plan.arrays);
     this.#isLocated = this.plan.isResident;
-    const launch = { entry, range, threads, sharedBytes, args, report: new LaunchReport(operation, this), signal };
+    const report = new LaunchReport(operation, this);
+    const launch = { entry, range, threads, sharedBytes, cooperative, args, report, signal };
     operation.engaged = program === undefined ? "foreign" : "generated";
     if (program?.passes !== undefined) {
       const submit = (pass: Launch): Steps =>

@@ -15,10 +15,14 @@ export interface Demands {
 const ONE_TEAM: Dim3 = [1, 1, 1];
 
 /** Why a launch is beyond a device, with both figures; undefined if it is not. */
-export function exceededLimit({ limits, numberTypes }: Manifest, demands: Demands): string | undefined {
+export function exceededLimit(manifest: Manifest, demands: Demands): string | undefined {
+  const { limits, numberTypes } = manifest;
   const { shape, program, args } = demands;
   if (program?.usesF64 && !numberTypes.includes("f64")) {
     return 'it computes in f64, which the device lacks. Give it f32 parameters, or the option real: "f32"';
+  }
+  if (shape.cooperative && !manifest.cooperativeLaunch) {
+    return "it is a cooperative launch, which the device lacks. Split the kernel where its teams meet";
   }
   for (let index = 0; index < args.length; index++) {
     const argument = args[index]!;

@@ -11,10 +11,11 @@ export interface Shape {
   readonly range: Dim3;
   readonly threads: Dim3 | undefined;
   readonly sharedBytes: number;
+  readonly cooperative?: boolean;
 }
 
 const TEAM_KEYS = ["teams"];
-const IMAGE_KEYS = ["teams", "threads", "sharedBytes"];
+const IMAGE_KEYS = ["teams", "threads", "sharedBytes", "cooperative"];
 const EXTENTS = `a list of 1 to 3 whole numbers from 0 to ${MAX_EXTENT}`;
 
 export function volume(extents: Dim3): number {
@@ -37,7 +38,8 @@ export function readShape(kernel: FunctionKernel | ImageKernel, value: unknown):
 /** Whether a launch's range gives this shape again. */
 export function isSameShape(shape: Shape, kernel: AnyKernel, value: unknown): boolean {
   if (typeof value === "number") return value === shape.range[0] && shape.rank === 1 && shape.threads === undefined;
-  const { rank, range, threads, sharedBytes } = readShape(kernel[DEFINITION], value);
+  const { rank, range, threads, sharedBytes, cooperative } = readShape(kernel[DEFINITION], value);
+  if (cooperative !== shape.cooperative) return false;
   const sameThreads = threads === shape.threads || isSame(threads!, shape.threads!);
   return rank === shape.rank && isSame(range, shape.range) && sameThreads && sharedBytes === shape.sharedBytes;
 }
@@ -83,7 +85,8 @@ function badRange(what: string, allowed: string, value: unknown): OffloadError {
 
 /** What `{ teams, threads }` means for a kernel in a bundle. A loop kernel gets a work item for each thread. */
 function ownRange(kernel: FunctionKernel, value: unknown): unknown {
-  const { rank, range, threads, sharedBytes } = readImageShape(kernel, value);
+  const { rank, range, threads, sharedBytes, cooperative } = readImageShape(kernel, value);
+  if (cooperative) throw badArgument("cooperative", "false, since the teams of a bundle's kernel never meet", true);
   if (sharedBytes > 0) throw badArgument("sharedBytes", "0, since a bundle holds its team memory", sharedBytes);
   if (kernel.threads === undefined) {
     const items = range.map((teams, axis) => teams * threads![axis]!);
@@ -96,7 +99,9 @@ function ownRange(kernel: FunctionKernel, value: unknown): unknown {
 function readImageShape({ name }: { readonly name: string }, value: unknown): Shape {
   if (!isRecord(value))
     throw badArgument(`The range of ${name}`, "{ teams: [x, y?, z?], threads: [x, y?, z?] }", value);
-  const { teams, threads, sharedBytes = 0 } = checkKeys("The range of a kernel from images", value, IMAGE_KEYS);
+  const given = checkKeys("The range of a kernel from images", value, IMAGE_KEYS);
+  const { teams, threads, sharedBytes = 0, cooperative = false } = given;
+  if (typeof cooperative !== "boolean") throw badArgument("cooperative", "true or false", cooperative);
   if (!isExtents(teams)) throw badRange(`The teams of ${name}`, EXTENTS, teams);
   if (!isExtents(threads) || threads.includes(0)) {
     throw badArgument(`The threads of ${name}`, "a list of 1 to 3 whole numbers above 0", threads);
@@ -106,6 +111,7 @@ function readImageShape({ name }: { readonly name: string }, value: unknown): Sh
     range: toDim3(teams),
     threads: toDim3(threads),
     sharedBytes: checkCount("sharedBytes", sharedBytes),
+    cooperative,
   };
 }
 
