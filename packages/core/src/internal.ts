@@ -33,7 +33,7 @@ export {
   scalarsOfShaped,
 } from "./data/declarations.ts";
 export { Scalarisation } from "./data/scalarise.ts";
-export { readShaped, type ShapedArray } from "./data/shaped.ts";
+export { hasDistinctElements, isShaped, readShaped, type ShapedArray } from "./data/shaped.ts";
 export type { StructArrayType, StructValue } from "./data/struct.ts";
 export { type Field, layoutOf, type StructLayout } from "./data/struct-layout.ts";
 export {

@@ -1,5 +1,5 @@
 /** The arguments of `copy` and `fill`: flat arrays, shaped ones, and arrays of structs. */
-import { axesInMemoryOrder, type DopeVector, isShaped, readShaped, rowMajor, volumeOf } from "../data/shaped.ts";
+import { type DopeVector, hasDistinctElements, isShaped, readShaped, rowMajor, volumeOf } from "../data/shaped.ts";
 import { structMemoryOf } from "../data/struct-array.ts";
 import type { StructLayout } from "../data/struct-layout.ts";
 import { windowOf } from "../data/windows.ts";
@@ -42,17 +42,6 @@ function countOf({ operand, shaped, struct }: CopiedArray): number {
 function describe(array: CopiedArray): string {
   const { operand, shaped, struct } = array;
   return `${struct?.text ?? operand.type}[${shaped?.shape.join("][") ?? countOf(array)}]`;
-}
-
-/** Whether no two subscripts can find one element: each stride is longer than the shorter ones can make up. */
-function hasDistinctElements(array: DopeVector): boolean {
-  let [covered, count] = [1, 1];
-  for (const { extent, step } of axesInMemoryOrder(array)) {
-    if (step < covered) return false;
-    covered += (extent - 1) * step;
-    count *= extent;
-  }
-  return count === volumeOf(array.shape);
 }
 
 /** Throws `ARGUMENT` unless one can be copied to the other. A flat array takes the other's shape, row by row. */

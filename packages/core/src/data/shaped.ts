@@ -64,6 +64,17 @@ export function hasGaps(array: DopeVector): boolean {
   return false;
 }
 
+/** Whether no two subscripts can find one element: each stride is longer than the shorter ones can make up. */
+export function hasDistinctElements(array: DopeVector): boolean {
+  let [covered, count] = [1, 1];
+  for (const { extent, step } of axesInMemoryOrder(array)) {
+    if (step < covered) return false;
+    covered += (extent - 1) * step;
+    count *= extent;
+  }
+  return count === volumeOf(array.shape);
+}
+
 function partOf(part: string, what: string): string {
   return `The ${part} of ${what[0]!.toLowerCase()}${what.slice(1)}`;
 }
