@@ -100,6 +100,15 @@ def top_k(out, x):
     return without_out(lambda: torch.topk(x, len(out)).values)
 
 
+def half_product(c, a, b, n):
+    return with_out(torch.mm, *(matrix.view(n, n).half() for matrix in (c, a, b)))
+
+
+def fft(y, x, rows, n):
+    points = torch.view_as_complex(x.view(rows, n, 2))
+    return without_out(lambda: torch.view_as_real(torch.fft.fft(points)))
+
+
 def race(twin, values, outputs, effort):
     eager, traced = twin(**values)
     wait = torch.get_device_module(DEVICE).synchronize
@@ -142,6 +151,8 @@ driver.serve(
         scan,
         compact,
         top_k,
+        half_product,
+        fft,
     ],
     upload=lambda array: torch.from_numpy(array).to(DEVICE, copy=True),
     download=lambda tensor: tensor.cpu().numpy(),

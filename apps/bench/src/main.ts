@@ -14,6 +14,7 @@ import { limits } from "./studies/limits.ts";
 import { overlap } from "./studies/overlap.ts";
 import { simulator } from "./studies/simulator.ts";
 import { startUp } from "./studies/start-up.ts";
+import { transforms } from "./studies/transforms.ts";
 import { upload } from "./studies/upload.ts";
 import { webgpu } from "./studies/webgpu.ts";
 import { formatRow, formatVerdict } from "./table.ts";
@@ -23,6 +24,7 @@ const STUDIES: readonly Study[] = [
   limits,
   ...ALL_BENCHMARKS.map(race),
   ...algorithms,
+  ...transforms,
   launch,
   conjugateGradients,
   upload,

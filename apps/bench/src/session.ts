@@ -8,6 +8,7 @@ export const C = "C with OpenMP";
 export const C_VECTOR_MATH = "C with vector maths";
 export const C_FAST_MATH = "C with -ffast-math";
 export const OPENBLAS = "OpenBLAS";
+export const FFTW = "FFTW";
 export const CUDA = "CUDA C++";
 export const PYTORCH = "PyTorch";
 

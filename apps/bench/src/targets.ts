@@ -9,7 +9,7 @@ import {
   PRODUCTS,
 } from "./benchmarks/index.ts";
 import { CUPY, GPU_JS_ON_WASM, GPU_JS_ON_WEBGPU, JAX_JS_ON_WASM, TYPEGPU } from "./contestants/index.ts";
-import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, JAVASCRIPT, OPENBLAS, PYTORCH, type Row } from "./session.ts";
+import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, FFTW, JAVASCRIPT, OPENBLAS, PYTORCH, type Row } from "./session.ts";
 import { SOLVES } from "./studies/conjugate-gradients.ts";
 import { GRAPH } from "./studies/launch.ts";
 import { BARE_NODE, COMPILES, FIRST_RESULT, FORMATS, GCC } from "./studies/start-up.ts";
@@ -189,17 +189,20 @@ function ofAlgorithms(rows: readonly Row[], cores: number): Verdict[] {
   const against = (name: string, contestant: string, rival: string, bound: Bound): Verdict[] =>
     verdict(subjectOf(contestant, rival), speedup(rows, name, contestant, rival), bound, name);
   const onTwo = (least: number): Bound => (cores === 2 ? { least } : {});
+  const onKeys = { sort: 1, scan: 0.9, compact: 0.9, "top-k": 1.5 };
   const share = (name: string): Verdict[] =>
     verdict(`${NATIVE}'s share of the copy bandwidth`, find(rows, name, NATIVE)?.shareOfLimit, onTwo(0.7), name);
   return [
-    Object.entries({ sort: 1, scan: 0.9, compact: 0.9, "top-k": 1.5 }).flatMap(([name, least]) => [
-      ...against(name, NVPTX, PYTORCH, { least }),
-      ...against(name, WEBGPU, PYTORCH, {}),
-    ]),
+    Object.entries({ ...onKeys, matmul: 0.75, "matmul-f16": 0.5, fft: 0.6, "fft-rows": 0.6 }).flatMap(
+      ([name, least]) => [...against(name, NVPTX, PYTORCH, { least }), ...against(name, WEBGPU, PYTORCH, {})],
+    ),
     against("sort", NATIVE, JAVASCRIPT, onTwo(5)),
     share("scan"),
     share("compact"),
     against("top-k", NATIVE, JAVASCRIPT, onTwo(3)),
+    against("matmul", NATIVE, OPENBLAS, onTwo(0.7)),
+    against("fft", NATIVE, FFTW, onTwo(0.5)),
+    against("fft-rows", NATIVE, FFTW, onTwo(0.5)),
   ].flat();
 }
 

@@ -57,7 +57,20 @@ describe("the command", () => {
     const rows = await statuses(["--device", "nvptx-sim", "--peer", "none"]);
     expect(rows.filter((row) => !row.endsWith("| ok"))).toEqual([]);
     expect(new Set(rows.map((row) => /^[\w-]+/.exec(row)[0]))).toEqual(
-      new Set([...NAMES, "sort", "scan", "compact", "top-k", "launch", "conjugate-gradients", "upload", "overlap"]),
+      new Set([
+        ...NAMES,
+        "sort",
+        "scan",
+        "compact",
+        "top-k",
+        "matmul",
+        "fft",
+        "fft-rows",
+        "launch",
+        "conjugate-gradients",
+        "upload",
+        "overlap",
+      ]),
     );
   });
 

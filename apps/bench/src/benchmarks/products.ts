@@ -15,13 +15,13 @@ function problemOf(n: number): Problem<Matrices> {
 }
 
 /** Freivalds's check, which weighs every element: for random signs v, C v must be A (B v). */
-function checker({ a, b, n }: Matrices): Check<Matrices> {
+export function productChecker({ a, b, n }: Matrices, tolerance = 5e-6): Check<Matrices> {
   const times = (matrix: Float32Array, vector: Float64Array): Float64Array =>
     vector.map((_, i) => vector.reduce((sum, value, j) => sum + matrix[i * n + j]! * value, 0));
   const signs = Float64Array.from({ length: n }, () => (Math.random() < 0.5 ? -1 : 1));
   const expected = times(a, times(b, signs));
   return ({ args: { c } }) => {
-    const misses = countMisses(times(c, signs), expected, 5e-6 * n);
+    const misses = countMisses(times(c, signs), expected, tolerance * n);
     return misses === 0 ? undefined : `${misses} rows of c differ`;
   };
 }
@@ -49,7 +49,7 @@ export const naiveProduct: Benchmark<Matrices> = {
     }
     return undefined;
   },
-  checker,
+  checker: productChecker,
 };
 
 /** The same on a CPU, at sizes where the matrices outgrow its caches. */
@@ -102,7 +102,7 @@ export const tiledProduct: Benchmark<Matrices> = {
     }
     return undefined;
   },
-  checker,
+  checker: productChecker,
 };
 
 function addTile({ c, a, b, n }: Matrices, top: number, left: number, start: number): void {

@@ -1,7 +1,8 @@
 import type { Kind } from "../benchmark.ts";
 import { Absent } from "../peers.ts";
-import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, JAVASCRIPT, OPENBLAS, PYTORCH, type Settings } from "../session.ts";
+import { C, C_FAST_MATH, C_VECTOR_MATH, CUDA, FFTW, JAVASCRIPT, OPENBLAS, PYTORCH, type Settings } from "../session.ts";
 import type { Contestant, Heat, Timed } from "./contestant.ts";
+import { inFftw } from "./fftw.ts";
 import { openLibrary } from "./libraries.ts";
 import { inOpenBlas } from "./openblas.ts";
 import { openPython } from "./python.ts";
@@ -55,6 +56,7 @@ export const PEERS: readonly Peer[] = [
     open: async ({ peers }) => using(await peers.cFastMath(), inC),
   },
   { option: "openblas", name: OPENBLAS, kind: "cpu", open: async () => inOpenBlas },
+  { option: "fftw", name: FFTW, kind: "cpu", open: async () => inFftw },
   { option: "gpu.js", name: GPU_JS_ON_WASM, kind: "cpu", open: () => openLibrary("gpu-js.js", "webasm") },
   { option: "jax-js", name: JAX_JS_ON_WASM, kind: "cpu", open: () => openLibrary("jax-js.js", "wasm") },
   { option: "cuda", name: CUDA, kind: "gpu", open: async ({ peers }) => using(await peers.cuda(), inCuda) },
