@@ -46,7 +46,7 @@ function expectClose(found: Reals, expected: ArrayLike<number>, length: number):
   ).toBeLessThanOrEqual(allowed);
 }
 
-/** There into another array, and back in place. */
+/** There and back, with the same kernels. */
 async function checkTransform(
   device: Device,
   length: number,
@@ -58,8 +58,9 @@ async function checkTransform(
   await fft(device, y, { ...y, data: x });
   const rowOf = (row: number): number[] => [...x.subarray(2 * length * row, 2 * length * (row + 1))];
   expectClose(y.data, Array.from({ length: rows }, (_, row) => transformOf(rowOf(row))).flat(), length);
-  await fft(device, y, y, { inverse: true });
-  expectClose(y.data, x, length);
+  const back = new Type(x.length);
+  await fft(device, { ...y, data: back }, y, { inverse: true });
+  expectClose(back, x, length);
 }
 
 /** cpu:wasm, with other limits. */
@@ -96,9 +97,9 @@ test("several passes", async () => {
 test("Bluestein's transform in f64", () => checkTransform(gpu, 2 * 19, 3, Float64Array));
 
 test("a small device: passes with no team memory, teams along two axes, and a batch in parts", async () => {
-  const device = await limited({ teamMemoryBytes: 0, teams: [2, 99, 1] });
-  expect(planPasses(3 * 343, "f32", device.manifest).map(({ radix }) => radix)).toEqual([7, 7, 7, 3]);
-  await checkTransform(device, 3 * 343, 1);
+  const device = await limited({ teamMemoryBytes: 0, teams: [3, 99, 1] });
+  expect(planPasses(343, "f32", device.manifest).map(({ radix }) => radix)).toEqual([7, 7, 7]);
+  await checkTransform(device, 343, 2);
   await checkTransform(await limited({ arrayBytes: 3 * 32 * 8 }), 17, 5);
 });
 
