@@ -3,6 +3,7 @@ import { roundDown } from "./constants.ts";
 
 /** The limits that are worth having at the adapter's best, in place of WebGPU's defaults. */
 const RAISED = [
+  "maxBindGroups",
   "maxBufferSize",
   "maxStorageBufferBindingSize",
   "maxStorageBuffersPerShaderStage",

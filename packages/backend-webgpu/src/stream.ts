@@ -108,6 +108,13 @@ export class Stream implements ErrorSink {
     pass.dispatchWorkgroups(teams[0], teams[1], teams[2]);
   }
 
+  /** For groups that are made for one launch, and have no parameter blocks. */
+  dispatchGroups(pipeline: GPUComputePipeline, [first, ...later]: readonly GPUBindGroup[], teams: Dim3): void {
+    this.#pass ??= this.encoder().beginComputePass(this.timer?.nextPass());
+    for (const [at, group] of later.entries()) this.#pass.setBindGroup(at + 1, group);
+    this.dispatch(pipeline, first!, undefined, teams);
+  }
+
   /** For a group that is bound to parameter blocks of its own. */
   dispatchAt(pipeline: GPUComputePipeline, group: GPUBindGroup, offset: number, teams: Dim3): void {
     this.#pass ??= this.encoder().beginComputePass(this.timer?.nextPass());

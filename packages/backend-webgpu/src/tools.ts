@@ -23,9 +23,7 @@ function generate({ ir, description }: Variant): Generated {
 export function summarise({ data }: Image): ImageSummary {
   const entries = [...entriesOf(data as string)].map(([name, { resources, threads }]) => ({
     name,
-    params: resources
-      .toSorted((a, b) => (a.group ?? 0) - (b.group ?? 0) || (a.binding ?? 0) - (b.binding ?? 0))
-      .map((resource) => `${resource.name}: ${resource.type}`),
+    params: resources.map((resource) => `${resource.name}: ${resource.type}`),
     maxThreads: threads.every((extent) => typeof extent === "number") ? threads.reduce((a, b) => a * b, 1) : undefined,
   }));
   return { entries, variables: [] };

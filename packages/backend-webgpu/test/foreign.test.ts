@@ -31,6 +31,10 @@ struct Line { slope: f32, intercept: f32 }
 @group(0) @binding(2) var<uniform> a: Line;
 @compute @workgroup_size(8) fn saxpy() { y[0] = a.slope * y[0] + a.intercept; }`;
 
+const TEXTURE = `
+@group(0) @binding(0) var image: texture_2d<f32>;
+@compute @workgroup_size(8) fn saxpy() { _ = textureDimensions(image); }`;
+
 const images = [{ format: "wgsl", data: WGSL }];
 const SAXPY = { entry: "saxpy", params: { y: "f32[]", x: "f32[]", a: "f32" }, access: { x: "read" }, images };
 const EIGHTS = { teams: [2], threads: [8] };
@@ -76,6 +80,82 @@ describe.runIf(useVulkan())("WGSL that was written elsewhere", () => {
     await expect(launch("id: u32, at: vec2f")).rejects.toMatchObject(failure("IMAGE", "of 12 bytes"));
   });
 
+  describe("with uniform structs, overrides and several groups", () => {
+    const data = `
+      struct Settings { count: u32, shift: vec3f, turn: mat2x2f }
+      struct Points { all: array<vec2f> }
+      override gain = 2.0;
+      @id(7) override negates: bool;
+      override width = 4;
+      @group(2) @binding(1) var<storage, read_write> points: Points;
+      @group(0) @binding(5) var<uniform> settings: Settings;
+      @group(0) @binding(9) var<uniform> unused: vec4f;
+      @group(2) @binding(4) var<uniform> bias: vec2f;
+      @compute @workgroup_size(width) fn place(@builtin(local_invocation_index) i: u32) {
+        if (i >= settings.count) { return; }
+        points.all[i] = select(gain, -gain, negates) * (settings.turn * points.all[i]) + settings.shift.yz + bias;
+      }`;
+    const Vector = struct({ x: "f32", y: "f32" });
+    const Settings = struct({ count: "u32", x: "f32", yz: Vector, first: Vector, second: Vector });
+    const settings = { count: 1, x: 0, yz: { x: 10, y: 20 }, first: { x: 0, y: 1 }, second: { x: -1, y: 0 } };
+    const PARAMS = { settings: Settings, points: Vector.array, negates: "bool", bias: Vector };
+
+    async function place(params, args) {
+      const kernel = kernelFromImages({
+        entry: "place",
+        params: { ...PARAMS, ...params },
+        images: [{ format: "wgsl", data }],
+      });
+      const points = Vector.alloc(2);
+      for (const at of [0, 1]) points.set(at, { x: 1, y: 2 });
+      const given = { settings, points, negates: false, bias: { x: 100, y: 200 }, ...args };
+      await t.device.run(kernel, { teams: [1], threads: [2] }, given);
+      expect(points.get(1)).toEqual({ x: 1, y: 2 });
+      return points.get(0);
+    }
+
+    test("lays a struct out as WGSL does, and sets the constants that are named", async () => {
+      expect(await place()).toEqual({ x: 106, y: 222 });
+      expect(await place({ gain: "f32", width: "i32" }, { gain: 0.5, width: 2, negates: true })).toEqual({
+        x: 111,
+        y: 219.5,
+      });
+    });
+
+    test("takes a uniform's bytes from an array, or from a struct with padding of its own", async () => {
+      const bytes = Float32Array.of(0, 0, 0, 0, 0, 10, 20, 0, 0, 1, -1, 0);
+      new Uint32Array(bytes.buffer)[0] = 1;
+      expect(await place({ settings: "f32[]" }, { settings: bytes })).toEqual({ x: 106, y: 222 });
+      const fields = [...bytes.keys()].map((at) => `word${at}`);
+      const Padded = struct(Object.fromEntries(fields.map((name, at) => [name, at === 0 ? "u32" : "f32"])));
+      const padded = Object.fromEntries(fields.map((name, at) => [name, at === 0 ? 1 : bytes[at]]));
+      expect(await place({ settings: Padded }, { settings: padded })).toEqual({ x: 106, y: 222 });
+    });
+
+    test.each([
+      [{ settings: "f32[]" }, { settings: new Float32Array(8) }, failure("IMAGE", "takes 48 bytes")],
+      [{ bias: struct({ x: "f32", y: "i32" }) }, {}, failure("IMAGE", '"bias" as a struct')],
+      [{ more: "f32" }, { more: 1 }, failure("IMAGE", "3 buffers (settings, points, bias), but params lists 4")],
+      [{ width: "f32" }, { width: 2 }, failure("IMAGE", "override width")],
+      [{ width: "i32" }, { width: 8 }, failure("ARGUMENT", "(8, 1, 1)")],
+      [{ gain: "f32" }, { gain: NaN }, failure("IMAGE", "refused by WebGPU")],
+    ])("refuses the change %#", async (params, args, expected) => {
+      await expect(place(params, args)).rejects.toMatchObject(expected);
+    });
+  });
+
+  test("a parameter for an unused binding keeps the others at their numbers, and may be left out", async () => {
+    const images = [{ format: "wgsl", data: `override a = 0; ${TWO_FIELDS.replace(/\ba\b/g, "line")}` }];
+    const Line = struct({ slope: "f32", intercept: "f32" });
+    const [y, line] = [Float32Array.of(1), { slope: 0, intercept: 3 }];
+    const run = (params, args) =>
+      t.device.run(kernelFromImages({ entry: "saxpy", params, images }), { teams: [1], threads: [8] }, args);
+    await run({ y: "f32[]", spare: "f32", line: Line }, { y, spare: 9, line });
+    expect(y[0]).toBe(3);
+    await run({ y: "f32[]", a: Line }, { y, a: { slope: 0, intercept: 7 } });
+    expect(y[0]).toBe(7);
+  });
+
   test("sees exactly its subarrays, of one buffer too, and refuses overlap", async () => {
     const saxpy = kernelFromImages(SAXPY);
     const all = series(Float32Array, 8, (at) => at);
@@ -105,6 +185,7 @@ describe.runIf(useVulkan())("WGSL that was written elsewhere", () => {
     [{ params: { y: "f32[]", x: "f32[]", a: "i32" } }, EIGHTS, failure("IMAGE", '"a" as i32')],
     [{ access: { y: "read" } }, EIGHTS, failure("IMAGE", 'writes to "y"')],
     [{ images: [{ format: "wgsl", data: TWO_FIELDS }] }, EIGHTS, failure("IMAGE", '"a" as f32')],
+    [{ images: [{ format: "wgsl", data: TEXTURE }] }, EIGHTS, failure("IMAGE", "a texture or a sampler")],
     [{ images: [{ format: "wgsl", data: "fn (" }] }, EIGHTS, failure("IMAGE", ":1:4")],
     [{}, { teams: [1], threads: [16] }, failure("ARGUMENT", "(8, 1, 1)")],
     [{}, { ...EIGHTS, sharedBytes: 4 }, failure("ARGUMENT", "sharedBytes")],

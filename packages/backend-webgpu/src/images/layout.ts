@@ -111,3 +111,30 @@ export function scalarsAt(layout: Layout, path: readonly string[], named: Readon
     scalarsAt(items.layout, rest, named, offset + at * items.stride),
   );
 }
+
+/** All its numbers, in order. */
+export function allScalars({ scalar, members, items }: Layout, offset = 0): Scalar[] {
+  if (scalar !== undefined) return [{ ...scalar, offset }];
+  if (members !== undefined) return members.flatMap((member) => allScalars(member.layout, offset + member.offset));
+  if (items === undefined) return [];
+  return Array.from({ length: items.count ?? 1 }, (_, at) =>
+    allScalars(items.layout, offset + at * items.stride),
+  ).flat();
+}
+
+/** Its size without any padding. */
+export function filledBytes({ bytes, members, items }: Layout): number {
+  if (members !== undefined) return members.reduce((sum, { layout }) => sum + filledBytes(layout), 0);
+  return items === undefined ? bytes : filledBytes(items.layout) * (items.count ?? 1);
+}
+
+/** Its size without the padding at its end. */
+export function extentOf({ bytes, members, items }: Layout): number {
+  if (members !== undefined) return members.at(-1)!.offset + extentOf(members.at(-1)!.layout);
+  return items === undefined ? bytes : items.stride * ((items.count ?? 1) - 1) + extentOf(items.layout);
+}
+
+/** Early WGSL had to wrap every buffer's array in a struct, and much still does. */
+export function unwrapped(layout: Layout): Layout {
+  return layout.members?.length === 1 ? unwrapped(layout.members[0]!.layout) : layout;
+}

@@ -16,8 +16,18 @@ export interface Resource {
   readonly written: boolean;
 }
 
+/** A constant whose value is given when a pipeline is made. */
+export interface Override {
+  /** Its `@id`, or else its name. */
+  readonly key: string;
+  /** It is known to hold no fraction. */
+  readonly isWhole: boolean;
+}
+
 export interface ComputeEntry {
-  /** Those that it names, or that the functions that it calls do. */
+  /** The module's, by name. */
+  readonly overrides: ReadonlyMap<string, Override>;
+  /** Those that it names, or that the functions that it calls do, in the order of their groups and bindings. */
   readonly resources: readonly Resource[];
   /** A number, or the key of an override constant; undefined for any other expression. */
   readonly threads: readonly (number | string | undefined)[];
@@ -27,6 +37,7 @@ const NAME = String.raw`[\p{XID_Start}_]\p{XID_Continue}*`;
 const KEYWORD = /\b(fn|var|const|override|struct|alias)\b/;
 
 const ASSIGNMENT = /^\s*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|(?:\+\+|--)\s*[;)}])/;
+const WHOLE_TYPE = /^\s*(?::\s*(?:[iu]32|bool)\b|=\s*-?(?:\d+[iu]?|0x[\da-f]+[iu]?|true|false)\s*;)/i;
 const ATOMIC_UPDATE = /\batomic(?!Load)[A-Z]\w*[\s(]*&[\s(]*$/;
 
 /** Block comments nest. */
@@ -112,10 +123,15 @@ export function reflect(text: string): Map<string, ComputeEntry> {
     return /^(?:\d+|0x[\da-f]+)[iu]?$/i.test(expression) ? Number(expression.replace(/[iu]$/, "")) : undefined;
   }
 
+  const overrides = new Map<string, Override>();
+  for (const [name, declaration] of declarations) {
+    if (declaration.keyword !== "override") continue;
+    const key = String(numberOf(attribute(declaration, "id")?.[0]) ?? name);
+    overrides.set(name, { key, isWhole: WHOLE_TYPE.test(declaration.rest) });
+  }
+
   function sizeOf(expression: string): number | string | undefined {
-    const named = declarations.get(expression);
-    if (named?.keyword !== "override") return numberOf(expression);
-    return String(numberOf(attribute(named, "id")?.[0]) ?? expression);
+    return overrides.get(expression)?.key ?? numberOf(expression);
   }
 
   const definitions: Definitions = {
@@ -140,7 +156,9 @@ export function reflect(text: string): Map<string, ComputeEntry> {
         if (!hidden.has(used) && bindingOf(used) !== undefined) reached.get(used)!.push(useAt(rest, index, used));
       }
     }
-    return [...reached].flatMap(([name, uses]) => (bindingOf(name) ? resourceOf(name, uses, members) : []));
+    return [...reached]
+      .flatMap(([name, uses]) => (bindingOf(name) ? resourceOf(name, uses, members) : []))
+      .sort((a, b) => (a.group ?? 0) - (b.group ?? 0) || (a.binding ?? 0) - (b.binding ?? 0));
   }
 
   function bindingOf(name: string): string[] | undefined {
@@ -149,8 +167,9 @@ export function reflect(text: string): Map<string, ComputeEntry> {
   }
 
   function isOnlyOneAt(name: string): boolean {
-    const numberAt = (each: string): number | undefined => numberOf(bindingOf(each)?.[0]);
-    const rivals = [...declarations.keys()].filter((other) => numberAt(other) === numberAt(name));
+    const placeOf = (each: string): string =>
+      ["group", "binding"].map((which) => numberOf(attribute(declarations.get(each)!, which)?.[0])).join();
+    const rivals = [...declarations.keys()].filter((other) => placeOf(other) === placeOf(name));
     return bindingOf(name) === undefined || rivals.length === 1;
   }
 
@@ -179,7 +198,8 @@ export function reflect(text: string): Map<string, ComputeEntry> {
   return new Map(
     entries.map(([name, declaration]) => {
       const sizes = attribute(declaration, "workgroup_size") ?? [];
-      return [name, { resources: resourcesOf(name), threads: [0, 1, 2].map((axis) => sizeOf(sizes[axis] ?? "1")) }];
+      const threads = [0, 1, 2].map((axis) => sizeOf(sizes[axis] ?? "1"));
+      return [name, { overrides, resources: resourcesOf(name), threads }];
     }),
   );
 }

@@ -219,7 +219,7 @@ export class GeneratedModule {
     const what = `The WGSL of "${name}"${mayBeRefused ? excess : ""}`;
     const code = mayBeRefused ? "UNSUPPORTED" : "DRIVER";
     const module = await compileShader(this.#device, what, bindArrays(this.#kernel, placement), code);
-    return createPipeline(this.#device, what, { module, entryPoint: ENTRY_NAME }, bindings, code);
+    return createPipeline(this.#device, what, { module, entryPoint: ENTRY_NAME }, [bindings], code);
   }
 
   #submit(launch: Launch<Memory>, plan: GridPlan, setup: Setup, stream: Stream): Promise<void> | void {

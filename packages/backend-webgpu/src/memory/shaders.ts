@@ -61,7 +61,8 @@ function pipelineFor(stream: Stream, entryPoint: Name): Pipeline {
   known[entryPoint] ??= stream.watch(`Compiling the ${entryPoint} shader`, (gpu) => {
     const bindings: GPUBufferBindingLayout[] = [{ type: "uniform", hasDynamicOffset: true }, { type: "storage" }];
     if (entryPoint === "copy") bindings.push({ type: "read-only-storage" });
-    const [layout, whole] = createLayouts(gpu, new Map(bindings.entries()));
+    const [layouts, whole] = createLayouts(gpu, [new Map(bindings.entries())]);
+    const layout = layouts[0]!;
     const module = gpu.createShaderModule({ code: CODE });
     const compute = { module, entryPoint, constants: { threads: threadsOn(stream.device) } };
     return { layout, pipeline: gpu.createComputePipeline({ layout: whole, compute }) };

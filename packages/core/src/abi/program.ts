@@ -11,8 +11,8 @@ export type NarrowType = "i8" | "u8" | "i16" | "u16" | "f16" | "bf16";
 
 /**
  * Only a kernel that was compiled elsewhere has `structBytes`, the size of a struct. An array of them is an array of
- * `u8`. One that is passed by value is a `u64` whose bigint has that many bytes, little-endian. Only such a kernel
- * has a `narrow` scalar, too: an `i32` of which the entry takes the low 8 or 16 bits.
+ * `u8`. One that is passed by value is a `u64` whose bigint has that many bytes, little-endian, and whose
+ * `fields` are its numbers at any depth. Only such a kernel has a `narrow` scalar, too: an `i32` of which the entry takes the low 8 or 16 bits.
  */
 export type Param =
   | {
@@ -20,6 +20,7 @@ export type Param =
       readonly array: false;
       readonly type: ScalarType;
       readonly structBytes?: number;
+      readonly fields?: readonly { readonly type: ElementType; readonly offset: number }[];
       readonly narrow?: NarrowType;
     }
   | { readonly name: string; readonly array: true; readonly type: ElementType; readonly structBytes?: number };

@@ -21,11 +21,11 @@ export function foreignParamsOf(declaration: Declaration): Param[] {
     return [{ name: declaration.name, array: false, type: declaration.type, narrow: declaration.narrow }];
   }
   if (!("fields" in declaration)) return paramsOf(declaration);
-  const [{ name, kind }, structBytes] = [declaration, layoutOf(declaration.fields).bytes];
+  const [{ name, kind }, { bytes: structBytes, leaves }] = [declaration, layoutOf(declaration.fields)];
   return [
     kind === "structs"
       ? { name, array: true, type: "u8", structBytes }
-      : { name, array: false, type: "u64", structBytes },
+      : { name, array: false, type: "u64", structBytes, fields: leaves.map(({ type, offset }) => ({ type, offset })) },
   ];
 }
 
