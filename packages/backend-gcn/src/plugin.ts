@@ -88,7 +88,10 @@ async function compile({ found, runtime }: Device, program: Program, signal?: Ab
       `This release of offload-ts does not know the processor ${processor}. Upgrade it.`,
     );
   }
-  const { text, flags, signature } = await generateAmd(signal, program, codeTargetOf(found.target));
+  const { text, flags, signature } = await generateAmd(signal, program, {
+    ...codeTargetOf(found.target),
+    loopGrid: runtime.loopGrid,
+  });
   const target = formatTargetId(found.target);
   return { format: "hsaco", target, data: await buildCodeObject(runtime, text, flags, target, signal), signature };
 }

@@ -7,6 +7,7 @@ import {
   type PinnedMemory,
   type Resource,
 } from "@offload-ts/backend-kit/gpu";
+import type { LoopGrid } from "@offload-ts/core/plugin";
 import { Context } from "./context.ts";
 import type { FoundDevice } from "./discovery.ts";
 import type { Address, Handle, Loader, Out } from "./driver/api.ts";
@@ -26,6 +27,7 @@ export interface Event extends Resource {
 export class Device extends GpuDevice {
   readonly context: Context;
   readonly quiescence: Quiescence;
+  readonly loopGrid: LoopGrid | undefined;
   readonly streams: GpuDevice["streams"];
   readonly maxSharedBytes: number;
   readonly keepsRegisteredPages: boolean;
@@ -37,11 +39,12 @@ export class Device extends GpuDevice {
   readonly #timedEvents: Event[] = [];
   readonly #plainEvents: Event[] = [];
 
-  constructor(found: FoundDevice, quiescence: Quiescence, options: GpuOptions) {
+  constructor(found: FoundDevice, quiescence: Quiescence, options: GpuOptions, loopGrid: LoopGrid | undefined) {
     const { driver, attributes } = found;
     super(attributes.HOST_REGISTER_SUPPORTED ? options : { ...options, maxRegisteredBytes: 0 });
     this.context = new Context(found);
     this.quiescence = quiescence;
+    this.loopGrid = loopGrid;
     this.streams = quiescence.streams;
     // Managed memory past the size of the card is granted, and then stalls it.
     this.maxSharedBytes = Math.min(driver.maxViewBytes, found.memoryBytes);

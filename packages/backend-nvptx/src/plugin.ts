@@ -35,9 +35,9 @@ export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDev
     ...{ schedules: "grid" },
     scan: async (host) => findDevices(await open(host), name, host),
     describe: describeDevice,
-    start(found) {
+    start(found, { loopGrid }) {
       quiescences[found.id] ??= new Quiescence(found.driver.background !== undefined);
-      return new Device(found, quiescences[found.id]!, options);
+      return new Device(found, quiescences[found.id]!, options, loopGrid);
     },
     canRun: (found, image) => (image.format === "ir" ? 0 : imageFit(image, found.capability)),
     compile,
@@ -66,9 +66,9 @@ function manifestOf(name: string, simulated: boolean): ManifestInput {
   };
 }
 
-async function compile({ context }: Device, program: Program, signal?: AbortSignal): Promise<GpuImage> {
+async function compile({ context, loopGrid }: Device, program: Program, signal?: AbortSignal): Promise<GpuImage> {
   const { capability, attributes } = context.found;
   const teamMemoryBytes = teamMemoryLimit(attributes);
-  const { text, target, signature } = await generatePtx(signal, program, { capability, teamMemoryBytes });
+  const { text, target, signature } = await generatePtx(signal, program, { capability, teamMemoryBytes, loopGrid });
   return { format: "ptx", target, data: text, signature };
 }

@@ -1,4 +1,4 @@
-import { type Awaitable, type Launch, OffloadError } from "@offload-ts/core/plugin";
+import { type Awaitable, type Launch, type LoopGrid, OffloadError } from "@offload-ts/core/plugin";
 import { DESTROY_WAITS, destroyAtExit } from "#platform";
 import { MAP_MODE, USAGE } from "./constants.ts";
 import type { Found, Limits } from "./discovery.ts";
@@ -24,6 +24,7 @@ export function messageOf(cause: unknown): string {
 /** A `GPUDevice`. Asking for one takes time, so nothing may use `gpu` but through `whenReady`. */
 export class Device {
   readonly found: Found;
+  readonly loopGrid: LoopGrid | undefined;
   readonly limits: Limits;
   readonly uploads: StagingPool = new StagingPool(USAGE.MAP_WRITE | USAGE.COPY_SRC);
   readonly downloads: StagingPool = new StagingPool(USAGE.MAP_READ | USAGE.COPY_DST);
@@ -39,8 +40,9 @@ export class Device {
   #lost: OffloadError | undefined;
   readonly #ready: Promise<void>;
 
-  constructor(found: Found) {
+  constructor(found: Found, loopGrid: LoopGrid | undefined) {
     this.found = found;
+    this.loopGrid = loopGrid;
     this.limits = found.limits;
     this.placeholder = new Memory(this, 1);
     this.#ready = found.open().then(

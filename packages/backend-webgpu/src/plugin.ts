@@ -39,7 +39,7 @@ export function createPlugin(find: () => Promise<Found>): Plugin {
       return [found];
     },
     describe,
-    start: (found) => new lazy.Device(found),
+    start: (found, host) => new lazy.Device(found, host.loopGrid),
     stop: (device) => device.stop(),
 
     async compile(device, program, signal): Promise<CompiledImage> {
@@ -96,12 +96,13 @@ function launchWhenReady(device: Device, module: Handles["module"], launch: Laun
 }
 
 /** The emitter and the launchers are imported at need, since most programs that scan for WebGPU run elsewhere. */
-async function generate({ found }: Device, program: Program, signal?: AbortSignal): Promise<WgslKernel> {
+async function generate({ found, loopGrid }: Device, program: Program, signal?: AbortSignal): Promise<WgslKernel> {
   const { info, limits, subgroups } = found;
   const { generateWgsl } = await import("@offload-ts/codegen/wgsl");
   return generateWgsl(signal, program, {
     teamMemoryBytes: limits.maxComputeWorkgroupStorageSize,
-    maxThreads: limits.maxComputeInvocationsPerWorkgroup,
+    maxThreads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
+    loopGrid,
     shuffleWidth: subgroups ? info.subgroupMinSize : undefined,
   });
 }

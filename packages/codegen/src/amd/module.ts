@@ -1,6 +1,7 @@
 import { type KernelInterface, teamSize, toMachine } from "@offload-ts/compiler/grid";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
+import type { LoopGrid } from "@offload-ts/core/plugin";
 import { ENTRY_NAME, type TypedSlot } from "../gpu/signature.ts";
 import { declareArray } from "./memory.ts";
 import { emitStatements } from "./statements.ts";
@@ -14,6 +15,7 @@ export interface AmdTarget {
   readonly waveSize: number;
   /** Its arrays may be in memory where the only atomics that work are the integer sum, the exchange and compare-and-swap. */
   readonly onlyPcieAtomics?: boolean;
+  readonly loopGrid?: LoopGrid | undefined;
 }
 
 export interface AmdKernel {
@@ -75,15 +77,17 @@ export function emitAmd(kernel: KernelIR, target: AmdTarget): AmdKernel {
 
 export function* emitAmdInPhases(
   kernel: KernelIR,
-  { waveSize, onlyPcieAtomics = false }: AmdTarget,
+  { waveSize, onlyPcieAtomics = false, loopGrid }: AmdTarget,
 ): Phases<AmdKernel> {
+  const threads = loopGrid?.threads ?? THREADS;
   const { ir, signature } = yield* toMachine(kernel, {
-    threads: THREADS,
+    threads,
+    teams: loopGrid?.teams,
     subgroupWidth: waveSize,
     shuffleWidth: waveSize,
     reducesSubgroups: (_op, type) => type === "bool",
     // A dispatch counts threads, not teams, in 32 bits.
-    maxTeams: [2 ** 31 / THREADS, 65535, 65535],
+    maxTeams: [2 ** 31 / Math.max(threads, THREADS), 65535, 65535],
     accessBytes: 16,
     teamMemoryBytes: 48 * 1024,
     halfConversions: ["toF16", "fromF16"],

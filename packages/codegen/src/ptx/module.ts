@@ -1,6 +1,7 @@
 import { type MachineTarget, toMachine } from "@offload-ts/compiler/grid";
 import type { KernelIR } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
+import type { LoopGrid } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { ENTRY_NAME, type Signature } from "../gpu/signature.ts";
 import { Memory } from "./memory.ts";
@@ -13,6 +14,7 @@ export interface PtxTarget {
   readonly capability: number;
   /** The most team memory that a kernel can ask for. */
   readonly teamMemoryBytes: number;
+  readonly loopGrid?: LoopGrid | undefined;
 }
 
 export interface PtxKernel {
@@ -51,9 +53,12 @@ export function emitPtx(kernel: KernelIR, target: PtxTarget): PtxKernel {
   return atOnce(emitPtxInPhases(kernel, target));
 }
 
-export function* emitPtxInPhases(kernel: KernelIR, { capability, teamMemoryBytes }: PtxTarget): Phases<PtxKernel> {
+export function* emitPtxInPhases(kernel: KernelIR, options: PtxTarget): Phases<PtxKernel> {
+  const { capability, teamMemoryBytes, loopGrid } = options;
   const { ir, signature } = yield* toMachine(kernel, {
     ...MACHINE,
+    threads: loopGrid?.threads ?? MACHINE.threads,
+    teams: loopGrid?.teams,
     halfConversions: capability >= BF16_CAPABILITY ? ["toF16", "fromF16", "toBF16"] : ["toF16", "fromF16"],
     reducesSubgroups: (op, type) =>
       type === "bool" || (capability >= REDUX_CAPABILITY && op !== "mul" && (type === "i32" || type === "u32")),

@@ -1,6 +1,7 @@
 import { type MachineTarget, type TeamIR, teamSize, toMachine } from "@offload-ts/compiler/grid";
 import { contains, type KernelIR, usesF64 } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
+import type { LoopGrid } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
 import { declareArrays } from "./bindings.ts";
 import { Control } from "./control.ts";
@@ -15,6 +16,7 @@ export interface WgslTarget {
   readonly teamMemoryBytes: number;
   /** The most threads in a team, if that may be under 256, as in compatibility mode. */
   readonly maxThreads?: number;
+  readonly loopGrid?: LoopGrid | undefined;
   /** The device's least subgroup size, if it has the feature `subgroups` and its WGSL has `subgroup_id`. */
   readonly shuffleWidth?: number | undefined;
 }
@@ -33,8 +35,8 @@ const MACHINE: Omit<MachineTarget, "teamMemoryBytes"> = {
   widensStores: true,
 };
 
-function teamSizeFor({ maxThreads = MACHINE.threads }: WgslTarget): number {
-  return Math.min(MACHINE.threads, 2 ** Math.floor(Math.log2(maxThreads)));
+function teamSizeFor({ maxThreads = MACHINE.threads, loopGrid }: WgslTarget): number {
+  return Math.min(loopGrid?.threads ?? MACHINE.threads, 2 ** Math.floor(Math.log2(maxThreads)));
 }
 
 /** WGSL allows 127 levels, and Dawn counts a branch as two. */
@@ -102,6 +104,7 @@ export function* emitWgslInPhases(kernel: KernelIR, target: WgslTarget): Phases<
   const machine = yield* toMachine(kernel, {
     ...MACHINE,
     threads: teamSizeFor(target),
+    teams: target.loopGrid?.teams,
     shuffleWidth,
     teamMemoryBytes: target.teamMemoryBytes - 256,
   });

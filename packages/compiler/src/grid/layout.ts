@@ -13,6 +13,8 @@ import { tile } from "./tiling.ts";
 export interface GridTarget {
   /** The size of a loop kernel's teams: a power of two. */
   readonly threads: number;
+  /** The most teams that a loop kernel gets, where the user has chosen. */
+  readonly teams?: number | undefined;
   /** A power of two, and at most `threads`. */
   readonly subgroupWidth: number;
   /** A `shuffle` reaches within aligned runs of this many threads: a power of two. Without it there are no shuffles. */
@@ -59,7 +61,8 @@ export function layOut(ir: KernelIR, target: GridTarget): GridKernel {
 
   if (ir.threads === undefined) {
     const copies = planPrivateCopies(b, ir);
-    const { layout, threads, body, ownedRuns } = tile(b, ir, target, ir.reductions.length + copies.length > 0);
+    const strides = ir.reductions.length + copies.length > 0 || target.teams !== undefined;
+    const { layout, threads, body, ownedRuns } = tile(b, ir, target, strides);
     return { ir: teamKernel([threads, 1, 1], privatise(b, body, copies, threads), GRID_SCALARS), layout, ownedRuns };
   }
   if (ir.reductions.length === 0) return { ir: teamKernel(ir.threads, ir.body, []), layout: { kind: "teams" } };

@@ -16,8 +16,10 @@ export interface TileLayout {
   readonly threads: number;
   /** The most work items that a thread runs side by side: a power of two. */
   readonly items: number;
-  /** Each team takes many tiles, so that there are few partial results, or few private copies to merge. */
+  /** Each team takes many tiles, so that there are few partial results, few private copies to merge, or few `teams`. */
   readonly reduces: boolean;
+  /** The user's choice, which stands in for the number that the device runs at once. */
+  readonly teams?: number;
   readonly subgroupWidth: number;
   readonly maxTeams: Dim3;
   /** The logarithms of a tile's sides, from the fastest axis on, if the schedule has fixed them. */
@@ -63,7 +65,7 @@ const FOLDED_WAVES = 4;
  */
 export function planGrid(layout: GridLayout, range: Dim3, residentTeams: number, mostTiles = Infinity): GridPlan {
   if (layout.kind === "teams") return { teams: [range[0], range[1], range[2]], scalars: [] };
-  if (layout.kind === "tiles") return planTiles(layout, range, residentTeams, mostTiles);
+  if (layout.kind === "tiles") return planTiles(layout, range, layout.teams ?? residentTeams, mostTiles);
   const most = residentTeams * FOLDED_WAVES;
   const x = Math.min(range[0], most);
   const y = Math.min(range[1], Math.floor(most / x));

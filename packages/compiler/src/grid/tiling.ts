@@ -85,8 +85,17 @@ function items(b: Builder, ir: KernelIR, plain: TileLayout, target: GridTarget):
 
 export function tile(b: Builder, ir: KernelIR, target: GridTarget, reduces: boolean): Tiling {
   const { rank, schedule } = ir;
-  const { threads, subgroupWidth, maxTeams } = target;
-  const plain: TileLayout = { kind: "tiles", rank, threads, items: 1, reduces, subgroupWidth, maxTeams };
+  const { threads, teams, subgroupWidth, maxTeams } = target;
+  const plain: TileLayout = {
+    kind: "tiles",
+    rank,
+    threads,
+    items: 1,
+    reduces,
+    subgroupWidth,
+    maxTeams,
+    ...(teams && { teams }),
+  };
   const shared = schedule?.kind === "spread" && spread(b, ir, schedule, plain, target);
   if (shared) return shared;
   // The other ways copy items with variables of their own, which a loop's marks would not name.

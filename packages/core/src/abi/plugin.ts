@@ -23,12 +23,22 @@ export interface Handles {
   graph?: unknown;
 }
 
+/** The user's choice of a GPU's grid for loop kernels, for tuning. A plugin may ignore it. */
+export interface LoopGrid {
+  /** `OFFLOAD_LOOP_TEAMS`, if it is set: the most teams in a launch. */
+  readonly teams?: number | undefined;
+  /** `OFFLOAD_LOOP_THREADS`, if it is set: the size of a team, which is a power of two. */
+  readonly threads?: number | undefined;
+}
+
 /** What the runtime offers a plugin. */
 export interface Host {
   /** `OFFLOAD_CACHE_DIR`, if it is set. */
   readonly cacheDir: string | undefined;
   /** `OFFLOAD_THREADS`, if it is set: the most threads of the host to keep busy. */
   readonly threads?: number | undefined;
+  /** Undefined unless one of its variables is set. */
+  readonly loopGrid?: LoopGrid | undefined;
   /** Writes a line under `OFFLOAD_DEBUG`; undefined otherwise. */
   readonly debug: ((line: string) => void) | undefined;
   /** Lists in `runtime.skipped` a device that `scan` leaves out. */

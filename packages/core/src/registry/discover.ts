@@ -44,7 +44,8 @@ export async function discover(settings: Settings, catalog: Catalog, session: Se
     skipped.push(Object.freeze({ name, reason }));
     session.events.debug?.(`${name}: skipped: ${reason}`);
   };
-  const host: Host = { cacheDir: settings.cacheDir, threads: settings.threads, debug: session.events.debug, skip };
+  const { cacheDir, threads, loopGrid } = settings;
+  const host: Host = { cacheDir, threads, loopGrid, debug: session.events.debug, skip };
   for (const entry of loaded) {
     if ("reason" in entry) skip(entry.name, entry.reason);
     else if (!seen.has(entry.name)) {

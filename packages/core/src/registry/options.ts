@@ -1,3 +1,4 @@
+import type { LoopGrid } from "../abi/plugin.ts";
 import { badArgument, checkChoice, checkKeys } from "../checks.ts";
 import { MEMORY_SETTINGS, type MemorySetting, REQUIREMENTS, type Requirement } from "../memory/decision.ts";
 import { POLICIES, type Policy } from "../memory/device.ts";
@@ -30,6 +31,7 @@ export interface Settings {
   readonly tracePath: string | undefined;
   readonly cacheDir: string | undefined;
   readonly threads: number | undefined;
+  readonly loopGrid: LoopGrid | undefined;
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -61,7 +63,8 @@ export function readSettings(options: unknown, environment: Environment): Settin
     debug: ["1", "true"].includes(choice("debug", ["0", "1", "false", "true"])),
     tracePath: variable("trace"),
     cacheDir: variable("cache_dir"),
-    threads: readThreads(variable("threads")),
+    threads: readCount("OFFLOAD_THREADS", variable("threads"), 1024),
+    loopGrid: readLoopGrid(variable("loop_teams"), variable("loop_threads")),
   };
 }
 
@@ -72,10 +75,19 @@ export function checkSelector(what: string, value: unknown): Selector {
   throw badArgument(what, 'a device number, or a selector like "nvptx", "nvptx:1" or "cpu:wasm"', value);
 }
 
-function readThreads(text: string | undefined): number | undefined {
+function readCount(name: string, text: string | undefined, most: number): number | undefined {
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 1024) return Number(text);
-  throw badArgument("OFFLOAD_THREADS", "a whole number from 1 to 1024", text);
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
+  throw badArgument(name, `a whole number from 1 to ${most}`, text);
+}
+
+function readLoopGrid(teams: string | undefined, threads: string | undefined): LoopGrid | undefined {
+  if (teams === undefined && threads === undefined) return undefined;
+  const sizes = ["64", "128", "256", "512", "1024"];
+  return {
+    teams: readCount("OFFLOAD_LOOP_TEAMS", teams, 65535),
+    threads: threads === undefined ? undefined : Number(checkChoice("OFFLOAD_LOOP_THREADS", threads, sizes)),
+  };
 }
 
 function splitList(text: string | undefined): string[] | undefined {

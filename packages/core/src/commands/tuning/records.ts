@@ -16,9 +16,10 @@ async function onDisk<T>({ driver }: DeviceState, use: (cache: DiskCache) => Pro
   }
 }
 
-function keyOf({ manifest }: DeviceState, candidates: readonly Scheduled[], sizeClass: number): string[] {
+function keyOf({ manifest, driver }: DeviceState, candidates: readonly Scheduled[], sizeClass: number): string[] {
   const ir = JSON.stringify(candidates[0]!.program.ir, (_, value) => (typeof value === "bigint" ? `${value}` : value));
-  return ["schedule", ir, JSON.stringify(manifest), `${sizeClass}`, ...candidates.map(({ name }) => name)];
+  const device = JSON.stringify({ ...manifest, loopGrid: driver.host.loopGrid });
+  return ["schedule", ir, device, `${sizeClass}`, ...candidates.map(({ name }) => name)];
 }
 
 /** The one of these that was found to be the quickest. A record only names it, so none can bring in another. */
