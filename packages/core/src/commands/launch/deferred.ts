@@ -24,7 +24,7 @@ export function bindDeferred(call: LaunchCall, deferred: DeferredKernel): Launch
     const { kernel, outer } = deferred.bind() as { kernel: AnyKernel; outer: readonly unknown[] };
     const own = call.args.slice(0, kernel[DEFINITION].params.length - outer.length);
     const added = outer.map(
-      (value): Argument => (typeof value === "number" ? value : requireOperand(value, "A table")),
+      (value): Argument => (typeof value === "object" ? requireOperand(value, "A table") : (value as Argument)),
     );
     const args = [...own, ...added];
     return { kernel, shape: call.shape, args, facts: factsOf(call.shape, args) };
