@@ -85,6 +85,7 @@ const BUILDS = {
 
 test.each(Object.keys(BUILDS))("the language's cases pass after %s", async (name) => {
   const lines = JSON.parse(await BUILDS[name](mkdtempSync(join(scratch, "build-"))));
-  expect(lines.filter((line) => line !== "passed")).toEqual([]);
+  const isBeyondEngine = (line) => !("Float16Array" in globalThis) && line.endsWith("needs Float16Array");
+  expect(lines.filter((line) => line !== "passed" && !isBeyondEngine(line))).toEqual([]);
   expect(lines).toHaveLength(LANGUAGE_TOPICS.flatMap((topic) => topic.cases).length);
 });

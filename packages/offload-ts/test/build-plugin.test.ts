@@ -85,3 +85,18 @@ test("our own kernel-language code is never read from what a user's tools make o
   await esbuild.build({ ...options, entryPoints: [join(root, "math.ts")], outfile });
   expect(await node(outfile)).toBe("true\n".repeat(2) + "1,2,3 1,3,6 2 6\n".repeat(2));
 });
+
+test("the manual's example runs, and fails as the manual shows", async () => {
+  const page = readFileSync(new URL("../../../docs/build-plugin.md", import.meta.url), "utf8");
+  const [, example, shown] = /^```js\n(.*?)^```\n\n```\n(.*?)^```/ms.exec(page)!;
+  const launches = `const device = (await (await import("offload-ts")).createRuntime()).device("cpu:wasm");
+    const y = new Float32Array(64);
+    await device.run(terrain, 64, { y });
+    console.log(y.every((value, i) => Math.abs(value - noise(i / 64, 0) * Math.hypot(1, 2, i)) < 1e-3));
+    await device.run(terrain, 65, { y }).catch((error) => console.log(error.message));`;
+  const file = join(scratch, "terrain.js");
+  writeFileSync(file, example + launches);
+  const output = await node(...REGISTER, file);
+  expect(output).toMatch(/^true\n/);
+  for (const part of shown!.split(/ …\n\n {2}in the body, at src/)) expect(output).toContain(part);
+});
