@@ -114,6 +114,7 @@ const PAGES = {
     is: "add",
   },
   "docs/language.md": { prints: "Math.round(await device.run(total, 100, { x }))", is: "981" },
+  "docs/math.md": { prints: "pi.toFixed(2)", is: "3.14" },
   "docs/runtime.md": { prints: "runtime.devices.includes(device)", is: "true" },
   "docs/several-devices.md": {
     given: "y.fill(2);",
