@@ -4,7 +4,7 @@ import type { Access, Program } from "../abi/program.ts";
 import { drive, isPromise, resultOf, type Steps } from "../awaitable.ts";
 import type { Driver } from "../driver/driver.ts";
 import { hasCode, OffloadError } from "../errors.ts";
-import { PackedImage } from "../images/recognise.ts";
+import type { PackedImage } from "../images/recognise.ts";
 import { chooseImage } from "../images/select.ts";
 import { type AnyKernel, DEFINITION, type ImageSet } from "../kernel.ts";
 import { suppliedParams } from "../program/supplied.ts";
@@ -95,7 +95,8 @@ export class Modules {
       const chosen = images
         ? chooseImage(this.#device, definition.name, images)
         : yield* resultOf(this.#compile(program!));
-      const image = chosen instanceof PackedImage ? yield* resultOf(chosen.unpack()) : chosen;
+      // `instanceof` would put the readers of images in every page.
+      const image = images && "unpack" in chosen ? yield* resultOf((chosen as PackedImage).unpack()) : chosen;
       source.module = { handle: yield driver.call("load", image), globals: new Map() };
     } catch (error) {
       if (hasCode(error, "UNSUPPORTED")) source.refusal = error;
