@@ -188,6 +188,7 @@ describe.runIf(useVulkan())("WGSL that was written elsewhere", () => {
     [{ images: [{ format: "wgsl", data: TEXTURE }] }, EIGHTS, failure("IMAGE", "a texture or a sampler")],
     [{ images: [{ format: "wgsl", data: "fn (" }] }, EIGHTS, failure("IMAGE", ":1:4")],
     [{}, { teams: [1], threads: [16] }, failure("ARGUMENT", "(8, 1, 1)")],
+    [{}, { ...EIGHTS, cooperative: true }, failure("UNSUPPORTED", "cooperative launch")],
     [{}, { ...EIGHTS, sharedBytes: 4 }, failure("ARGUMENT", "sharedBytes")],
   ])("refuses %j over %j", async (change, range, expected) => {
     const options = { ...SAXPY, ...change };
