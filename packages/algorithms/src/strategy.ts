@@ -27,7 +27,7 @@ export type Strategy = Chunks | Tiles;
 /** CUDA and HSA run each resident team to its end. WebGPU promises nothing, and a plugin of unknown kind may not. */
 const PROGRESSING_FORMATS = ["ptx", "hsaco"];
 
-/** A sort needs the most: 17 words for each thread, and what the team's operations take. */
+/** A sort needs the most: 21 words for each thread, and what the team's operations take. */
 const TEAM_BYTES_PER_THREAD = 96;
 
 function choose({ kind, limits, imageFormats }: Manifest): Strategy {
@@ -35,7 +35,8 @@ function choose({ kind, limits, imageFormats }: Manifest): Strategy {
   const threads = [256, 128, 64].find((count) => count <= most);
   if (kind === "cpu" || threads === undefined) return { kind: "chunks", length: 16384 };
   const forwardProgress = imageFormats.some((format) => PROGRESSING_FORMATS.includes(format));
-  return { kind: "tiles", threads, run: 4, rounds: 4, keys: 16, forwardProgress };
+  // On an H200, longer scan tiles gain little, and a sort is slower with 16 keys or with 24.
+  return { kind: "tiles", threads, run: 4, rounds: 8, keys: 20, forwardProgress };
 }
 
 /** Tests put small shapes here, so that short arrays have many tiles. */

@@ -75,8 +75,8 @@ describe("nvptx-sim", () => {
   test("its own tiles, which look back", async () => {
     const device = await open("nvptx-sim");
     expect(strategyFor(device.manifest)).toMatchObject({ threads: 256, forwardProgress: true });
-    await checkScan(device, ["+", "f32"], 4096 + 1, true);
-    await checkSort(device, ["i8", "u64"], 4096 + 77, false);
+    await checkScan(device, ["+", "f32"], 8192 + 1, true);
+    await checkSort(device, ["i8", "u64"], 5120 + 77, false);
   });
 
   test("many tiles that look back", async () => {

@@ -119,7 +119,6 @@ export const scatterTiles = /* @__PURE__ */ memoised((pass: Pass, { threads, key
         if (looksBack && tile > 0) item.atomicExchange(status, tile * threads + thread.x, OWN | count);
       });
       const sortedKeys = exchange(item, buffer, places, ownKeys);
-      const ownValues = load(values, valueWidth);
 
       let offset = start;
       if (looksBack) offset = lookBack(item, status, offsets, tile, count);
@@ -137,7 +136,8 @@ export const scatterTiles = /* @__PURE__ */ memoised((pass: Pass, { threads, key
         });
       };
       store(keysOut, sortedKeys);
-      if (valueWidth > 0) store(valuesOut, exchange(item, buffer, places, ownValues));
+      // Loading the values only now leaves the registers for more keys.
+      if (valueWidth > 0) store(valuesOut, exchange(item, buffer, places, load(values, valueWidth)));
     },
     {
       name: "sort (scatter)",
