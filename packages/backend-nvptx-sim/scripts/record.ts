@@ -3,7 +3,7 @@
  *
  *   tsx scripts/record.ts FOLDER
  *
- * It writes kernels.json and instructions.json, which belong in test/recorded, and raw.json.gz with every value, for
+ * It writes kernels.json, programs.json and instructions.json, which belong in test/recorded, and raw.json.gz with every value, for
  * finding out why a digest differs. A host with no compilers needs node_modules/.cache/ptx from a run of the tests.
  */
 import { execFileSync } from "node:child_process";
@@ -14,6 +14,7 @@ import nvptx from "@offload-ts/backend-nvptx";
 import { createRuntime } from "@offload-ts/core";
 import { BUILDS, ptxOf } from "../test/support/build.ts";
 import { CORPUS, runKernel } from "../test/support/corpus.ts";
+import { PROGRAMS } from "../test/support/programs.ts";
 import { formRecord, kernelRecord } from "../test/support/recording.ts";
 import { GROUPS, runGroup } from "../test/support/run-forms.ts";
 
@@ -76,11 +77,24 @@ async function recordKernels() {
   }
 }
 
+async function recordPrograms() {
+  const results = {};
+  for (const [name, launch] of Object.entries(PROGRAMS)) {
+    await attempt(name, async () => {
+      const bytes = await runKernel(device, launch.ptx, "main", launch);
+      results[name] = kernelRecord(launch, bytes);
+      raw[name] = Buffer.from(bytes).toString("base64");
+    });
+  }
+  save("programs.json", results);
+}
+
 if (only.length > 0) {
   const [build, source, name] = only;
   await runKernel(device, ptxOf(source, build), name, CORPUS[source][name]);
 } else {
   await recordInstructions();
+  await recordPrograms();
   await recordKernels();
 }
 await runtime.close();

@@ -14,6 +14,9 @@ it.each([
   ['".reqnctapercluster"', entry("", ".explicitcluster .reqnctapercluster 2, 1, 1")],
   ['"mov.b128"', entry(".reg .b128 wide; mov.b128 wide, {d, d};")],
   ['"cp.async.bulk.tensor', entry("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [d, {r}], [r];")],
+  ['"vadd.u32.u32.u32.sat"', entry("vadd.u32.u32.u32.sat r, r, r;")],
+  ['"vadd.s32.s32.s32.min"', entry("vadd.s32.s32.s32.min r, r, r, r;")],
+  ['"vsub.s32.s32.s32"', entry("vsub.s32.s32.s32 r.h1, r, r, r;")],
   ['"%pm0"', entry("mov.u32 r, %pm0;")],
   ['"add.f32.f16"', entry(".reg .b16 h; add.f32.f16 r, h, r;")],
 ])("refuses by name only the entry that reaches %s (%#)", async (name, declarations) => {
@@ -35,6 +38,22 @@ it.each(["add.u32 r, d, 1;", "bra NOWHERE;", "add.u32 r r;"])(
     expect(error).toMatchObject({ code: "IMAGE", message: expect.stringContaining("CUDA_ERROR_INVALID_PTX") });
   },
 );
+
+it("passes vectors and predicates in registers, and evaluates constants in an initialiser", async () => {
+  const { device } = await simulate();
+  const declarations = `.global .u32 table[] = {1 << 2, 3 * 4, (5 > 4) ? 7 % 4 : 0};
+    .func (.reg .v2 .u32 sorted, .reg .pred swapped) order(.reg .v2 .u32 given, .reg .pred wanted) {
+      setp.gt.and.u32 swapped, given.x, given.y, wanted;
+      selp.u32 sorted.x, given.y, given.x, swapped; selp.u32 sorted.y, given.x, given.y, swapped;
+    }`;
+  const body = `.reg .v2 .u32 pair; mad.wide.u32 own, tid, 16, out; ld.v2.u32 pair, [own]; setp.eq.u32 %p1, tid, 0;
+    call (pair, %p2), order, (pair, %p1);
+    st.v2.u32 [own], pair; @%p2 st.u32 [own + 8], tid + 1;
+    createpolicy.fractional.L2::evict_last.b64 %rd1, 1.0;
+    ld.global.L2::cache_hint.u32 %r1, table[tid + 1], %rd1; st.u32 [own + 12], %r1;`;
+  const out = Uint32Array.of(9, 8, 0, 0, 7, 6, 0, 0);
+  expect(await runPtx(device, moduleOf(body, declarations), { threads: 2, out })).toEqual([8, 9, 1, 12, 7, 6, 0, 3]);
+});
 
 it("moves 32 bytes at once from sm_100", async () => {
   const machine = { version: 1, devices: [{ architecture: "sm_100" }] };

@@ -33,11 +33,10 @@ function comparison(w: Writer): Operation {
   return (a, b) => `${a} ${operator} ${b} ? 1 : 0`;
 }
 
-/** A left shift keeps 34 bits. */
 function shift(w: Writer, operator: "<<" | ">>"): Operation {
   const clamps = w.choice("clamp", "wrap") === "clamp";
   return (a, b) =>
-    `Number(BigInt.asIntN(34, BigInt(${a}) ${operator} BigInt(${clamps ? `Math.min(${b}, 32)` : `${b} & 31`})))`;
+    `Number(BigInt.asIntN(32, BigInt(${a}) ${operator} BigInt(${clamps ? `Math.min(${b}, 32)` : `${b} & 31`})))`;
 }
 
 /** Whether the result and each source is signed. A comparison's result has no type of its own. */
@@ -73,24 +72,22 @@ function scalarField(w: Writer, operand: Operand): [Operand, Field] {
   return [word, { bits, shift: bits * Number(selector?.[1] ?? 0) }];
 }
 
+/** A card departs from the manual where these merge, take a minimum or a maximum, or saturate what is unsigned. */
 function scalar(takeOperation: (w: Writer) => Operation): Rule {
   return (w) => {
     const [signed, ...signs] = takeSigns(w);
-    const [operation, saturates, secondary] = [takeOperation(w), w.flag("sat"), w.option("add", "min", "max")];
+    const [operation, saturates, accumulates] = [takeOperation(w), w.flag("sat"), w.flag("add")];
     const merges = w.instruction.operands[0]?.kind === "selection";
-    if (merges && secondary !== undefined) throw w.error(`${w.name} cannot also merge its result`);
-    const [target, a, b, c] = merges || secondary !== undefined ? w.operands(4) : w.operands(3);
-    const [to, field] = scalarField(w, target);
+    if (merges || w.option("min", "max") || (saturates && [signed, ...signs].includes(false))) {
+      throw w.lacks(`${w.name}: the simulator runs no such form of a video instruction`);
+    }
+    const [to, a, b, c] = accumulates ? w.operands(4) : w.operands(3);
     const [left, right] = [a, b].map((operand, position) => {
-      const [word, part] = scalarField(w, operand);
-      return w.temp(extract(w.int(word, B32), part, signs[position]!));
+      const [word, field] = scalarField(w, operand);
+      return w.temp(extract(w.int(word, B32), field, signs[position]!));
     });
-    let value = w.temp(operation(left!, right!));
-    if (saturates) value = saturated(value, field.bits, signed);
-    if (merges) value = insert(w.int(c!, B32), field, value);
-    else if (secondary !== undefined)
-      value = ARITHMETIC[`v${secondary}`]!(value, extract(w.int(c!, B32), field, signed));
-    w.setInt(to, B32, value);
+    const exact = w.temp(operation(left!, right!));
+    w.setInt(to, B32, `${saturates ? saturated(exact, 32, true) : exact} + ${accumulates ? w.int(c!, B32) : 0}`);
   };
 }
 

@@ -1,5 +1,5 @@
 /**
- * How `wmma` spreads a matrix over the registers of a warp. PTX leaves that unspecified, so these are an H100's layouts.
+ * How `wmma` spreads a matrix over the registers of a warp. PTX leaves that unspecified, so these are Hopper's layouts.
  * Each is linear in the bits of the lane and of the element's position in the lane's registers.
  */
 export type Role = "a" | "b" | "c";

@@ -3,7 +3,7 @@ import { SHARED_OFFSET_MASK } from "./addresses.ts";
 import { Barriers } from "./barriers.ts";
 import { giveAll, maskOf } from "./collectives.ts";
 import type { Grid } from "./grid.ts";
-import { BLOCKED, CONVERGING, FUEL, READY, Thread } from "./thread.ts";
+import { BLOCKED, CONVERGING, FUEL, READY, RELEASED, Thread } from "./thread.ts";
 
 /** What memory holds before anything is written, so that no program gets by on zeros. */
 export const GARBAGE = 0xa5;
@@ -200,7 +200,7 @@ export class Team {
       return;
     }
     collective.complete(members, warp.lanes, needed);
-    for (const member of members) member.state = READY;
+    for (const member of members) member.state = RELEASED;
   }
 
   private endRound(): void {
@@ -214,6 +214,7 @@ export class Team {
       }
       this.threads[kept++] = thread;
       if (thread.state === BLOCKED) blocked++;
+      else if (thread.state === RELEASED) thread.state = READY;
     }
     this.threads.length = kept;
     if (kept > 0 && blocked === kept) throw this.grid.deadlock(this.threads);

@@ -1,4 +1,4 @@
-/** `D = A B + C` on a warp's fragments, with the arithmetic of an H100's tensor cores. */
+/** `D = A B + C` on a warp's fragments, with the arithmetic of Hopper's tensor cores. */
 import * as float from "@offload-ts/sim/float";
 import { type ElementName, FRAGMENTS, type Fragment } from "./fragments.ts";
 import type { Thread } from "./thread.ts";
@@ -65,6 +65,10 @@ export function fusedDot(a: ArrayLike<number>, b: ArrayLike<number>, c: number, 
 function dot(a: Float64Array, b: Float64Array, c: number, types: Types, mode: number): number {
   if (types.result === "f64")
     return a.reduce((sum, x, k) => float.fused(x, b[k]!, sum, float.F64, ROUNDINGS[mode]!), c);
+  if (types.factors === "tf32") {
+    // It takes two steps, of four products each.
+    return fusedDot(a.subarray(4), b.subarray(4), fusedDot(a.subarray(0, 4), b.subarray(0, 4), c, types), types);
+  }
   if (types.result !== "s32") return fusedDot(a, b, c, types);
   const exact = a.reduce((sum, x, k) => sum + x * b[k]!, c);
   return mode === 0 ? exact : Math.min(Math.max(exact, -(2 ** 31)), 2 ** 31 - 1);

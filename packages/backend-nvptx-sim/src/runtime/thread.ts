@@ -11,7 +11,12 @@ export const READY = 0;
 export const BLOCKED = 1;
 /** At `activemask`, until the rest of its warp has had a turn. */
 export const CONVERGING = 2;
-const EXITED = 3;
+/**
+ * Past a warp instruction, until the round ends. So its lanes go on in order, and what lane 0 does alone comes before the
+ * others' next steps, as it does where a card reconverges them. The tiles of cooperative groups depend on that.
+ */
+export const RELEASED = 3;
+const EXITED = 4;
 
 /** How many trips around loops a thread makes in one turn. */
 export const FUEL = 4096;

@@ -18,7 +18,7 @@ const CLANG_PTX = ["-Xclang", "-target-feature", "-Xclang", "+ptx78", "-Wno-unkn
 
 /** clang builds only the sources that need none of CUDA's headers. */
 export const BUILDS = {
-  "nvcc -O3": { command: [...NVCC, "-O3", "-lineinfo"], sources: ["parallel", "language", "library"] },
+  "nvcc -O3": { command: [...NVCC, "-O3", "-lineinfo"], sources: ["parallel", "language", "library", "groups"] },
   "nvcc -G": { command: [...NVCC, "-G"], sources: ["parallel", "language", "library"] },
   "clang -O3": { command: [...CLANG, ...CLANG_PTX, "-O3"], sources: ["parallel", "language"] },
   "clang -O0": { command: [...CLANG, ...CLANG_PTX, "-O0", "-g"], sources: ["parallel", "language"] },

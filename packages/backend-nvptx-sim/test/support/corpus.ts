@@ -70,11 +70,18 @@ export const CORPUS = {
     linked_list: {},
     print_formats: { input: "f64", teams: [1], threads: [1], prints: true },
   },
+  groups: {
+    grid_rotation: { cooperative: true },
+    wide_tiles: { teams: [2], threads: [256] },
+    last_team_resets: {},
+    staged_copies: {},
+  },
 };
 
-/** Random bits, or reals between -1 and 1. */
+/** Random bits, reals between -1 and 1, or what a function makes of the bits. */
 function inputOf(kind) {
   const words = randomWords(1, BYTES / 4);
+  if (typeof kind === "function") return kind(words);
   if (kind === "f32") return Float32Array.from(words, (word) => word / 2 ** 31 - 1);
   if (kind !== "f64") return words;
   return Float64Array.from(
@@ -84,10 +91,15 @@ function inputOf(kind) {
 }
 
 /** Resolves to the bytes that it leaves. */
-export async function runKernel(device, ptx, entry, { input, teams = [4], threads = [128], n = 512, sharedBytes = 0 }) {
+export async function runKernel(device, ptx, entry, launch) {
+  const { input, teams = [4], threads = [128], n = 512, sharedBytes = 0, cooperative = false } = launch;
   const params = { in: "u8[]", out: "u8[]", n: "i32" };
   const kernel = kernelFromImages({ entry, params, access: { in: "read" }, images: [ptx] });
   const out = new Uint8Array(BYTES);
-  await device.run(kernel, { teams, threads, sharedBytes }, { in: new Uint8Array(inputOf(input).buffer), out, n });
+  await device.run(
+    kernel,
+    { teams, threads, sharedBytes, cooperative },
+    { in: new Uint8Array(inputOf(input).buffer), out, n },
+  );
   return out;
 }

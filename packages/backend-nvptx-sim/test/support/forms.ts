@@ -170,3 +170,57 @@ forms("b32 b64", "b32 T T", "match.{any,all}.sync.T d, a, -1;");
 forms("s32 u32", "T T T", "redux.sync.{add,min,max}.T d, b, -1;");
 forms("b32", "T T T", "redux.sync.{and,or,xor}.T d, b, -1;");
 forms("u32", "T T", "mov.T d, %lanemask_{eq,lt,le,gt,ge};");
+
+const EXPRESSIONS = [
+  "1 << 2",
+  "2 + 3 * 4 - 10 / 3",
+  "-7 / 2",
+  "-7U / 2",
+  "-7 % 5",
+  "(-7 % 5 - 9) >> 60",
+  "-8 >> 1",
+  "~7 >> 1",
+  "(.s64)~7 >> 1",
+  "(.u64)-8 >> 1",
+  "0x8000000000000000 >> 4",
+  "(-1 & -2) >> 8",
+  "(-1 | 1U) >> 8",
+  "1 << 65",
+  "-5 >> 64",
+  "1 | 6 ^ 12 & 10",
+  "(-1 < 1) + 2 * (-1 < 1U) + 4 * (2 >= 2 == 1) + 8 * (1.5 != 1.5) + 16 * (0.5 <= 1.0)",
+  "!0 + !5 + (2 && 0) + (2 || 0)",
+  "0 ? 1 : 2 ? 3 : 4",
+  "(1 ? -1 : 1U) >> 8",
+  "WARP_SZ * 2",
+];
+forms("u64", "T T", ...EXPRESSIONS.map((expression) => `add.T d, a, ${expression};`));
+forms("f32 f64", "T T", "mul.rn.T d, a, 1.0 / 3.0 - -2.5e-1 * 0d4000000000000000;");
+forms("s16 u32 s64", "T T T", "sub.T d, a + 1, b + -2 * 3;");
+forms("s32 u32", "b64 T T", "mul.wide.T d, a + 1, b;", "cvt.s64.T d, a + 5;");
+forms("u64", "T T", "st.global.T [slot + 2 * 4 - 8], a + 1; ld.global.T d, [slot];");
+forms("u32", "T T", "mov.T d, %tid.x; st.shared.T cells[d], a; ld.shared.T d, [cell];");
+forms("u32", "T T", "mov.T d, %tid.x; st.shared.T [cell], a; sub.T d, d, 2; ld.shared.T d, cells[d + 2];");
+forms("b32", "T T T", ".reg .v2 .T v<2>; mov.v2.T v1, { a, b }; mov.v2.T v0, v1; sub.s32 d, v0.y, v0.x;");
+
+forms("e4m3x2 e5m2x2", "b16 f32 f32", "cvt.rn.satfinite{,.relu}.T.f32");
+forms("e4m3x2 e5m2x2", "b16 f16x2", "cvt.rn.satfinite{,.relu}.T.f16x2");
+forms("e4m3x2 e5m2x2", "f16x2 b16", "cvt.rn{,.relu}.f16x2.T");
+
+const VIDEO = "{vadd,vsub,vabsdiff,vmin,vmax}";
+const SIGNS = "u32.u32.u32 s32.s32.s32 s32.u32.s32 u32.s32.u32";
+forms(SIGNS, "b32 b32 b32", `${VIDEO}.T`);
+forms(SIGNS, "b32 b32 b32 b32", "{vadd,vsub}.T.add");
+forms("s32.s32.s32", "b32 b32 b32", `${VIDEO}.T.sat`, `${VIDEO}.T.sat d, a.b1, b.h1;`);
+forms("s32.s32.s32", "b32 b32 b32 b32", "{vadd,vsub}.T.sat.add");
+forms("u32.u32 s32.s32 u32.s32", "b32 b32 count", "{vshl,vshr}.T.u32.{clamp,wrap}");
+forms("u32.u32 s32.s32", "b32 b32 count b32", "{vshl,vshr}.T.u32.clamp.add");
+forms("u32.u32 s32.u32", "b32 b32 b32 b32", "vset.T.{lt,ge}.add");
+forms("u32.u32 s32.s32", "b32 b32 b32 b32", "vset{2,4}.T.{eq,ne,lt,le,gt,ge}", "vset{2,4}.T.lt.add");
+forms(
+  SIGNS,
+  "b32 b32 b32 b32",
+  "{vadd,vsub,vavrg,vabsdiff,vmin,vmax}{2,4}.T{,.sat,.add}",
+  "vsub2.T{,.add} d.{h0,h1}, a.h02, b.h13, c;",
+  "vsub4.T{,.add} d.{b0,b31}, a.b0426, b.b7713, c;",
+);
