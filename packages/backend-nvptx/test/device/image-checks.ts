@@ -79,8 +79,9 @@ function fromNvcc(format) {
 
 /** Loads and unloads an image through the ABI, and gives `digits` after each. */
 async function digitsAround(plugin, image) {
-  const [found] = await plugin.scan({ skip() {} });
-  const device = plugin.start(found);
+  const host = { skip() {} };
+  const [found] = await plugin.scan(host);
+  const device = plugin.start(found, host);
   const stream = plugin.createStream(device);
   const read = async (span) => {
     const word = new Uint32Array(1);

@@ -16,7 +16,7 @@ const TRANSFORMS: readonly Transform[] = [
       /\b_(?:createForOfIteratorHelper|toConsumableArray|toArray|objectWithoutProperties|typeof|callSuper|inherits)/,
       /\b_(?:classCallCheck|createClass|create_for_of_iterator|to_consumable_array|to_array|object_without_properties)/,
       /\b_(?:type_of|call_super|class_call_check|create_class|instanceof)\b|\b__(?:values|spreadArray|extends)\b/,
-      /\[Symbol\.iterator\]\(\)|\.s\(\);\s*!\(|\.apply\((?:void 0|Math),|(?:""|\[\])\.concat\(/,
+      /\[Symbol\.iterator\]\(\)(?!\s*\{)|\.s\(\);\s*!\(|\.apply\((?:void 0|Math),|(?:""|\[\])\.concat\(/,
     ],
     effect: "Babel's preset-env, SWC or TypeScript has compiled it to ES5",
     fix: "Give that tool a target of ES2018 or later, as Babel's `targets` or a browserslist does",
@@ -69,7 +69,7 @@ export function withImportedMember(name: string, text: string, offset: number): 
 /** Whether a minifier may have chosen `name`. tsx also removes white space, but it renames no parameter of the body. */
 export function isMinified(name: string, text: string, body: string): boolean {
   const keepsParameters = /^[^(]*\(\{[^:}]*\}(?:,\{[^:}]*\})?\)/.test(body);
-  return name.replace(/\..*/, "").length <= 3 && !/\n|[,;=>] /.test(text) && !keepsParameters;
+  return name.replace(/\..*/, "").length <= 3 && !/\n|[,;=>{] /.test(text) && !keepsParameters;
 }
 
 export function unlistedWhenMinified(owner: string): string {
