@@ -32,7 +32,7 @@ export function createPlugin(options: PluginOptions): Plugin<GpuHandles<FoundDev
     abiVersion: ABI_VERSION,
     manifest: manifestOf(name, simulated),
     // The symbol is internal, so the published type lacks it.
-    ...{ schedules: "grid" },
+    ...{ schedules: "matrices" },
     scan: async (host) => findDevices(await open(host), name, host),
     describe: describeDevice,
     start(found, { loopGrid }) {

@@ -7,6 +7,7 @@ import { COMPARE_RULES } from "./compare.ts";
 import { CONTROL_RULES } from "./control.ts";
 import { CONVERT_RULES } from "./convert.ts";
 import { INTEGER_RULES } from "./integer.ts";
+import { MATRIX_RULES } from "./matrix.ts";
 import { MBARRIER_RULES } from "./mbarrier.ts";
 import { MEMORY_RULES } from "./memory.ts";
 import { MOVE_RULES } from "./move.ts";
@@ -33,12 +34,13 @@ const OTHERS = table(
   SYNC_RULES,
   VIDEO_RULES,
   WMMA_RULES,
+  MATRIX_RULES,
   CONTROL_RULES,
 );
 
 /** The families of PTX's other instructions. */
 const LEFT_OUT: readonly [RegExp, string][] = [
-  [/^(mma|wgmma|tcgen05|ldmatrix|stmatrix|movmatrix|tensormap)$/, "tensor-core"],
+  [/^(wgmma|tcgen05|stmatrix|movmatrix|tensormap)$/, "tensor-core"],
   [/^(tex|tld4|txq|suld|sust|sured|suq|istypep)$/, "texture and surface"],
   [/^(mapa|getctarank|multimem|clusterlaunchcontrol)$/, "cluster"],
   [/^vmad$/, "video"],

@@ -12,7 +12,7 @@ import { addPairs } from "./wide.ts";
 
 const ELEMENTS: readonly ElementName[] = ["f16", "bf16", "tf32", "f32", "f64", "s8", "u8", "s32"];
 
-function fragmentOf(w: Writer, role: Role, shape: string, type: ElementName): Fragment {
+export function fragmentOf(w: Writer, role: Role, shape: string, type: ElementName): Fragment {
   const found = FRAGMENTS.find((each) => each.role === role && each.shape === shape && each.type === type);
   if (found === undefined) throw w.lacks(`the simulator does not support ${w.name}`);
   return found;
@@ -77,6 +77,24 @@ function transfer(w: Writer, shape: string, writes: boolean): void {
   moveRegisters(w, "load", registers, fragment);
 }
 
+/** `inputs` are the fragments of A, B and C. */
+export function emitProduct(
+  w: Writer,
+  name: "wmma" | "mma",
+  inputs: readonly Fragment[],
+  result: Fragment,
+  mode: number,
+): void {
+  const [to, ...sources] = w.operands(4);
+  for (const [slot, fragment] of inputs.entries()) moveRegisters(w, "store", sources[slot]!, fragment, slot);
+  const chosen = [...inputs, result].reduce(
+    (bits, fragment, byte) => bits | (FRAGMENTS.indexOf(fragment) << (8 * byte)),
+    0,
+  );
+  meet(w, name, "-1", [`${chosen}`, `${mode}`]);
+  moveRegisters(w, "load", to, result);
+}
+
 function multiply(w: Writer, shape: string): void {
   for (const _ of ["a", "b"]) w.choice("row", "col");
   const [dType, second, third] = [w.choice(...ELEMENTS), w.choice(...ELEMENTS), w.option(...ELEMENTS)];
@@ -87,14 +105,7 @@ function multiply(w: Writer, shape: string): void {
   let mode = 0;
   if (dType === "s32") mode = Number(w.flag("satfinite"));
   if (dType === "f64") mode = ROUNDINGS.indexOf((takeRounding(w) ?? "nearest") as (typeof ROUNDINGS)[number]);
-  const [to, ...sources] = w.operands(4);
-  for (const [slot, fragment] of inputs.entries()) moveRegisters(w, "store", sources[slot]!, fragment, slot);
-  const chosen = [...inputs, result].reduce(
-    (bits, fragment, byte) => bits | (FRAGMENTS.indexOf(fragment) << (8 * byte)),
-    0,
-  );
-  meet(w, "wmma", "-1", [`${chosen}`, `${mode}`]);
-  moveRegisters(w, "load", to, result);
+  emitProduct(w, "wmma", inputs, result, mode);
 }
 
 export const WMMA_RULES: Rules = {

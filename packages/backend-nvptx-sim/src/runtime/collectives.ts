@@ -1,4 +1,5 @@
 /** What happens once all the lanes of a warp that an instruction names have arrived at it. */
+import { dealMatrices } from "./matrices.ts";
 import { multiplyFragments } from "./tensor-core.ts";
 import type { Thread } from "./thread.ts";
 
@@ -65,6 +66,15 @@ function syncLanes(members: readonly Thread[]): void {
   if (checker !== undefined) order.syncLanes(members);
 }
 
+/** An instruction that all 32 lanes must reach at one place. */
+function ofWholeWarp(name: string, complete: (members: readonly Thread[]) => void): Collective {
+  return collective(name, (members) => {
+    const first = members[0]!;
+    if (members.length < 32 || members.some(({ site }) => site !== first.site)) throw first.grid.partialWarp(first);
+    complete(members);
+  });
+}
+
 const nothing = (): void => undefined;
 
 export const COLLECTIVES = {
@@ -76,6 +86,8 @@ export const COLLECTIVES = {
     syncLanes(members);
     multiplyFragments(members);
   }),
+  mma: ofWholeWarp("a matrix product", multiplyFragments),
+  ldmatrix: ofWholeWarp("a load of matrices", dealMatrices),
   "shuffle.up": shuffle((lane, delta) => lane - delta, true),
   "shuffle.down": shuffle((lane, delta) => lane + delta),
   "shuffle.bfly": shuffle((lane, bits) => lane ^ bits),

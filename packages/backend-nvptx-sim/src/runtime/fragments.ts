@@ -1,11 +1,12 @@
 /**
- * How `wmma` spreads a matrix over the registers of a warp. PTX leaves that unspecified, so these are Hopper's layouts.
- * Each is linear in the bits of the lane and of the element's position in the lane's registers.
+ * How `wmma` spreads a matrix over the registers of a warp. PTX leaves that unspecified, so these are Hopper's layouts;
+ * those of `mma` are the ISA's. Each is linear in the bits of the lane and of the element's position in the lane's registers.
  */
 export type Role = "a" | "b" | "c";
 export type ElementName = "f16" | "bf16" | "tf32" | "f32" | "f64" | "s8" | "u8" | "s32";
 
 export const SHAPES = ["m16n16k16", "m8n32k16", "m32n8k16", "m16n16k8", "m8n8k4"] as const;
+export const MMA_SHAPES = ["m16n8k8", "m16n8k16"] as const;
 
 /**
  * By the role, the shape and the types: what each bit adds, from the lowest of the lane to the highest of the position.
@@ -41,6 +42,14 @@ const LAYOUTS: Readonly<Record<string, string>> = {
   "a m8n8k4 f64": "c1 c2 r1 r2 r4",
   "b m8n8k4 f64": "r1 r2 c1 c2 c4",
   "c m8n8k4 f64": "c2 c4 r1 r2 r4 c1",
+
+  "a m16n8k8 f16 bf16": "c2 c4 r1 r2 r4 c1 r8",
+  "b m16n8k8 f16 bf16": "r2 r4 c1 c2 c4 r1",
+  "c m16n8k8 f32": "c2 c4 r1 r2 r4 c1 r8",
+
+  "a m16n8k16 f16 bf16": "c2 c4 r1 r2 r4 c1 r8 c8",
+  "b m16n8k16 f16 bf16": "r2 r4 c1 c2 c4 r1 r8",
+  "c m16n8k16 f32": "c2 c4 r1 r2 r4 c1 r8",
 };
 
 /** One matrix of one shape and type. */

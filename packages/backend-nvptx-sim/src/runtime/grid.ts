@@ -203,6 +203,11 @@ export class Grid {
     return this.fault(STATUS.ILLEGAL_INSTRUCTION, "barrier", [thread], problem, "Name every lane that takes part.");
   }
 
+  partialWarp(thread: Thread): KernelFault {
+    const problem = `only a part of a warp runs ${thread.collective!.name}`;
+    return this.fault(STATUS.ILLEGAL_INSTRUCTION, "barrier", [thread], problem, "All 32 lanes must reach it together.");
+  }
+
   /** For threads that wait on one another. By default those are all that are resident. */
   deadlock(threads = this.resident.flatMap((team) => team.threads)): KernelFault {
     const bySite = [...new Map(threads.toReversed().map((thread) => [thread.site, thread])).values()];

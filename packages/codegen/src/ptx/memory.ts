@@ -58,6 +58,19 @@ export class Memory {
     this.#writer.emit(`${opcode}${suffix(array, sources.length)} ${this.#at(statement)}, ${list(sources)}`);
   }
 
+  copyAsync(statement: StatementOf<"copyAsync">): void {
+    const [, index, reads] = statement.args;
+    const bytes = this.#writer.define("u32", "selp.u32", 16, 0, this.#writer.operand(reads));
+    const to = this.#at({ array: statement.to, args: [index] });
+    this.#writer.emit(`cp.async.cg.shared.global ${to}, ${this.#at(statement)}, 16, ${bytes}`);
+  }
+
+  loadMatrices(statement: StatementOf<"loadMatrices">): void {
+    const targets = list(statement.results.map((result) => this.#writer.register(result)));
+    const opcode = `ldmatrix.sync.aligned.m8n8.x4${statement.transposed ? ".trans" : ""}.shared.b16`;
+    this.#writer.emit(`${opcode} ${targets}, ${this.#at(statement)}`);
+  }
+
   atomic(statement: StatementOf<"atomic">, isUsed: boolean): void {
     const writer = this.#writer;
     const { op, array, args, results, scope } = statement;
@@ -118,7 +131,7 @@ export class Memory {
     return array.space === "team" ? writer.define("u32", "mov.u32", symbol) : writer.define("i64", "mov.u64", symbol);
   }
 
-  #at({ array, args: [index], offset = 0 }: StatementOf<"load" | "store" | "atomic">): string {
+  #at({ array, args: [index], offset = 0 }: Pick<StatementOf<"store">, "array" | "args" | "offset">): string {
     const writer = this.#writer;
     const base = this.#bases.get(array.id)!;
     const size = elementBytes(array.element);
@@ -140,6 +153,6 @@ function suffix(array: ArrayRef, values: number): string {
   return `${values > 1 ? `.v${values}` : ""}.${suffixOf(array.element)}`;
 }
 
-function list(registers: readonly string[]): string {
+export function list(registers: readonly string[]): string {
   return registers.length > 1 ? `{${registers.join(", ")}}` : registers[0]!;
 }

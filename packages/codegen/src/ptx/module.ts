@@ -1,5 +1,5 @@
 import { type MachineTarget, toMachine } from "@offload-ts/compiler/grid";
-import type { KernelIR } from "@offload-ts/compiler/ir";
+import { contains, type KernelIR } from "@offload-ts/compiler/ir";
 import { atOnce, type Phases } from "@offload-ts/core/internal";
 import type { LoopGrid } from "@offload-ts/core/plugin";
 import { OffloadError } from "@offload-ts/core/plugin";
@@ -30,6 +30,7 @@ const MACHINE: MachineTarget = {
   shuffleWidth: 32,
   maxTeams: [2 ** 31 - 1, 65535, 65535],
   accessBytes: 16,
+  joinsPairs: true,
   teamAccesses: "any",
   teamMemoryBytes: 48 * 1024,
   // The hardware's other approximations lose more than 4 units in the last place somewhere in their range.
@@ -43,6 +44,9 @@ const MACHINE: MachineTarget = {
 
 /** The first generation that converts to bf16. */
 const BF16_CAPABILITY = 80;
+
+/** The first that has `cp.async`, and `mma` of 16 trips. */
+const MATRIX_CAPABILITY = 80;
 
 const MAX_PARAM_BYTES = 4096;
 /** `redux.sync` came with `min.NaN`. */
@@ -59,6 +63,8 @@ export function* emitPtxInPhases(kernel: KernelIR, options: PtxTarget): Phases<P
     ...MACHINE,
     threads: loopGrid?.threads ?? MACHINE.threads,
     teams: loopGrid?.teams,
+    matrixUnits:
+      capability >= MATRIX_CAPABILITY && teamMemoryBytes >= MACHINE.teamMemoryBytes ? { teamMemoryBytes } : undefined,
     halfConversions: capability >= BF16_CAPABILITY ? ["toF16", "fromF16", "toBF16"] : ["toF16", "fromF16"],
     reducesSubgroups: (op, type) =>
       type === "bool" || (capability >= REDUX_CAPABILITY && op !== "mul" && (type === "i32" || type === "u32")),
@@ -74,6 +80,8 @@ export function* emitPtxInPhases(kernel: KernelIR, options: PtxTarget): Phases<P
   const target = capability >= NAN_MIN_CAPABILITY ? `sm_${NAN_MIN_CAPABILITY}` : "sm_70";
   // Sources go by number, never by their names.
   const files = ir.sources.map((_, source) => `.file ${source + 1} "source${source}"`);
+  // Fragments take all the registers that a thread can have.
+  const residentThreads = contains(ir.body, ({ kind }) => kind === "multiplyMatrices") ? 256 : 512;
   const text = [
     [".version 7.0", `.target ${target}`, ".address_size 64", ...files, ...memory.outer, ""],
     [
@@ -82,7 +90,7 @@ export function* emitPtxInPhases(kernel: KernelIR, options: PtxTarget): Phases<P
       ")",
       `.maxntid ${ir.threads.join(", ")}`,
       // Left to itself, ptxas takes a few registers too many for a second team.
-      ...("shifts" in signature.layout ? [`.minnctapersm ${Math.ceil(512 / ir.threads[0])}`] : []),
+      ...("shifts" in signature.layout ? [`.minnctapersm ${Math.ceil(residentThreads / ir.threads[0])}`] : []),
     ],
     ["{", ...writer.registerDeclarations(), ...memory.inner],
     writer.lines,

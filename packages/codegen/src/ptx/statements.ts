@@ -1,7 +1,7 @@
 import { type TeamIR, teamSize } from "@offload-ts/compiler/grid";
 import { type Body, leaves, type Statement, type StatementOf, type Type, usedTemps } from "@offload-ts/compiler/ir";
 import { Locations } from "../gpu/locations.ts";
-import type { Memory } from "./memory.ts";
+import { list, type Memory } from "./memory.ts";
 import { conversion, emitCompute, emitExp } from "./operators.ts";
 import { suffixOf, type Writer } from "./writer.ts";
 
@@ -91,12 +91,32 @@ export function emitStatements(writer: Writer, memory: Memory, ir: TeamIR): void
       case "collective":
         writer.emit(`${warpReduction(statement)} ${result}, ${writer.inRegister(statement.args[0])}, ${WHOLE_WARP}`);
         break;
+      case "copyAsync":
+        memory.copyAsync(statement);
+        break;
+      case "awaitCopies":
+        writer.emit("cp.async.commit_group");
+        writer.emit(`cp.async.wait_group ${statement.pending}`);
+        break;
+      case "loadMatrices":
+        memory.loadMatrices(statement);
+        break;
+      case "multiplyMatrices":
+        emitProduct(statement);
+        break;
       case "clock":
         writer.emit(`mov.u32 ${result}, %globaltimer_lo`);
         break;
       default:
         throw new TypeError(`PTX has no ${statement.kind} statement`);
     }
+  }
+
+  function emitProduct({ element, args, results }: StatementOf<"multiplyMatrices">): void {
+    const operands = [results, args.slice(0, 4), args.slice(4, 6), args.slice(6)].map((values) =>
+      list(values.map((value) => writer.inRegister(value))),
+    );
+    writer.emit(`mma.sync.aligned.m16n8k16.row.col.f32.${element}.${element}.f32 ${operands.join(", ")}`);
   }
 
   function emitInput({ input, results: [{ type }] }: StatementOf<"input">, result: string): void {

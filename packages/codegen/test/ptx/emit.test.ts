@@ -113,6 +113,17 @@ describe("emitPtx", () => {
     expect(text.match(/st\.global\.v4\.f32/g)).toHaveLength(1);
   });
 
+  it("joins two neighbours where there are no four", () => {
+    const swap = kernel(
+      { x: "f32[]", y: "f32[]" },
+      ({ x, y }, { thread }) => {
+        [y[2 * thread.x], y[2 * thread.x + 1]] = [x[6 * thread.x + 1], x[6 * thread.x]];
+      },
+      { threads: [64] },
+    );
+    expect(ptxOf(swap).text.match(/(ld|st)\.global(\.nc)?\.v2\.f32/g)).toHaveLength(2);
+  });
+
   it("puts the constant part of an index into the instruction, unless it is negative", () => {
     const near = kernel(
       { x: "f32[]", y: "f32[]" },
@@ -175,6 +186,25 @@ describe.runIf(needs("ptxas"))("ptxas", () => {
     rmSync(folder, { recursive: true });
     return { status, stderr };
   }
+
+  it.each([
+    ["f16", 4096, 90, 227],
+    ["bf16", 4096, 86, 99],
+    ["f16", 4095, 80, 163],
+  ])("takes a product of %s and side %i on the matrix units of sm_%i", (type, n, capability, kibibytes) => {
+    const product = kernel({ c: `${type}[]`, a: `${type}[]`, b: `${type}[]`, n: "i32" }, ({ c, a, b, n }, { i, j }) => {
+      let sum = 0;
+      for (let k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    });
+    const launch = { rank: 2, range: [n, n, 1], values: [n * n, n * n, n * n, n], aliases: undefined, aligned: true };
+    const { proposed, plain, alternatives } = product[DEFINITION].specialise(launch).offer("matrices", launch);
+    expect([plain, alternatives]).toEqual([undefined, undefined]);
+    const { text } = emitPtx(proposed.program.ir, { capability, teamMemoryBytes: kibibytes * 1024 });
+    expect(text).toContain(`mma.sync.aligned.m16n8k16.row.col.f32.${type}.${type}.f32`);
+    expect(text.includes("cp.async.cg")).toBe(n % 8 === 0);
+    expect(assemble(text, capability)).toEqual({ status: 0, stderr: "" });
+  });
 
   it.each([75, 90, 120])("assembles every operator and statement for sm_%d", (capability) => {
     const target = { ...HOPPER, capability };

@@ -44,7 +44,13 @@ export function insertCheckpoints(ir: TeamIR, target: MachineTarget): TeamIR {
   const { divergence, shuffleWidth = 1 } = target;
   const size = teamSize(ir.threads);
   const run = divergence === "independent" && size % shuffleWidth === 0 ? shuffleWidth : size;
-  const needed: Partial<Record<Statement["kind"], number>> = { barrier: size, shuffle: run, collective: run };
+  const needed: Partial<Record<Statement["kind"], number>> = {
+    barrier: size,
+    shuffle: run,
+    collective: run,
+    loadMatrices: run,
+    multiplyMatrices: run,
+  };
   const atStart = loses(head) ? 0 : size;
 
   function visit(list: Body, end: number): void {

@@ -65,7 +65,7 @@ export function canBlock({ body }: KernelIR, { axes, items }: Blocks, cooperativ
 }
 
 /** The logarithms of a tile's sides, from the fastest axis on. */
-export function shiftsOf(rank: number, { axes, threads, items }: Blocks): number[] {
+export function shiftsOf(rank: number, { axes, threads, items }: Pick<Blocks, "axes" | "threads" | "items">): number[] {
   const sideOf = (axis: number): number => axes.indexOf(axis as 0);
   return Array.from({ length: rank }, (_, at) => sideOf(rank - 1 - at)).map((side) =>
     side < 0 ? 0 : Math.log2(threads[side]! * items[side]!),

@@ -2,6 +2,6 @@
 export type { KernelInterface, MachineTarget, TeamIR } from "../gpu/target.ts";
 export { teamSize } from "../ir/teams.ts";
 export { toGrid, toMachine } from "../pipeline/gpu.ts";
-export type { Blocks, Schedule, Spread } from "../schedule/types.ts";
+export type { Blocks, Fragments, Schedule, Spread } from "../schedule/types.ts";
 export type { GridKernel, GridTarget } from "./layout.ts";
 export { type GridLayout, type GridPlan, planGrid, runsSideBySide } from "./plan.ts";

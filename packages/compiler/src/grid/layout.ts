@@ -23,10 +23,14 @@ export interface GridTarget {
   readonly reducesSubgroups?: (op: Reduction["op"], type: Type) => boolean;
   /** How much team memory a schedule may use. */
   readonly teamMemoryBytes: number;
+  /** It has the statements of matrix units, and their schedule may use this much team memory: 48 KiB or more. */
+  readonly matrixUnits?: { readonly teamMemoryBytes: number } | undefined;
   /** The most teams along x, y and z. */
   readonly maxTeams: Dim3;
   /** The widest load or store, up to 16; 0 to join none. */
   readonly accessBytes: number;
+  /** Two neighbours are joined too, where there are no four. */
+  readonly joinsPairs?: boolean;
   /** That holds for team memory too: for any array, or for one that is only ever stored to as whole vectors. */
   readonly teamAccesses?: "any" | "vectors";
   /** Loops that load nothing are unrolled too, since the next compiler does badly on them. */

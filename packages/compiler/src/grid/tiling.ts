@@ -2,6 +2,7 @@
  * Applies a loop kernel's schedule as far as its code and the target allow, or else gives each work item a thread. The
  * checks and integer types that are left depend on earlier launches, so no choice that rests on them may change a bit.
  */
+import { productIn } from "../analysis/products.ts";
 import { GPU } from "../costs.ts";
 import type { Builder } from "../ir/builder.ts";
 import { isReal } from "../ir/scalar-types.ts";
@@ -11,9 +12,11 @@ import { blockSums } from "../passes/block-sums.ts";
 import { isF64Arithmetic } from "../passes/resource-sharing.ts";
 import { canSpread } from "../passes/spreading.ts";
 import { unrollShortLoops } from "../passes/unroll-short-loops.ts";
-import type { Blocks, Spread } from "../schedule/types.ts";
+import type { Blocks, Fragments, Spread } from "../schedule/types.ts";
 import { canBlock, emitBlocks, fitBlocks, shiftsOf } from "./blocks.ts";
 import { ownedRunsOf, planCoarsening } from "./coarsening.ts";
+import { layoutsOf } from "./fragment-operands.ts";
+import { emitFragments, fitFragments, threadsOf } from "./fragments.ts";
 import { emitItems } from "./items.ts";
 import type { GridTarget } from "./layout.ts";
 import type { TileLayout } from "./plan.ts";
@@ -76,6 +79,23 @@ function blocks(b: Builder, ir: KernelIR, given: Blocks, plain: TileLayout, targ
   return { layout, threads, body };
 }
 
+function fragments(
+  b: Builder,
+  ir: KernelIR,
+  given: Fragments,
+  plain: TileLayout,
+  target: GridTarget,
+): Tiling | undefined {
+  const product = roundsAcrossItems(ir) ? undefined : productIn(ir, given.axes);
+  if (!product || !target.matrixUnits) return undefined;
+  const layouts = layoutsOf(ir, product, given);
+  const shape = fitFragments(given, layouts, target.matrixUnits.teamMemoryBytes - (plain.reduces ? RESERVED_BYTES : 0));
+  const shifts = shiftsOf(ir.rank, { axes: given.axes, threads: shape.subgroups, items: shape.items });
+  const layout = { ...plain, threads: 2 ** shifts.reduce((sum, shift) => sum + shift), shifts };
+  const body = b.collect(() => emitFragments(b, ir, layout, { ...given, shape }, product, layouts));
+  return { layout, threads: threadsOf(shape), body };
+}
+
 function items(b: Builder, ir: KernelIR, plain: TileLayout, target: GridTarget): Tiling {
   const coarsening = isBulky(ir, target) ? undefined : planCoarsening(ir, target.accessBytes);
   const layout = { ...plain, items: coarsening?.items ?? 1 };
@@ -98,9 +118,10 @@ export function tile(b: Builder, ir: KernelIR, target: GridTarget, reduces: bool
   };
   const shared = schedule?.kind === "spread" && spread(b, ir, schedule, plain, target);
   if (shared) return shared;
+  const onUnits = schedule?.kind === "fragments" && fragments(b, ir, schedule, plain, target);
+  if (onUnits) return onUnits;
+  const tiled = schedule?.kind === "fragments" ? schedule.otherwise : schedule;
   // The other ways copy items with variables of their own, which a loop's marks would not name.
   const blocked = within(b, blockSums, ir);
-  return (
-    (schedule?.kind === "blocks" && blocks(b, blocked, schedule, plain, target)) || items(b, blocked, plain, target)
-  );
+  return (tiled?.kind === "blocks" && blocks(b, blocked, tiled, plain, target)) || items(b, blocked, plain, target);
 }

@@ -27,8 +27,9 @@ function valuesOf(access: Access): readonly Value[] {
   return access.kind === "load" ? access.results : access.args.slice(1);
 }
 
-export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridTarget): KernelIR {
-  const widened = widen(ir, accessBytes, () => teamAccesses !== undefined);
+export function widenAccesses(ir: KernelIR, target: GridTarget): KernelIR {
+  const { teamAccesses } = target;
+  const widened = widen(ir, target, () => teamAccesses !== undefined);
   if (teamAccesses !== "vectors") return widened;
   const scalar = new Set<number>();
   walk(
@@ -36,10 +37,14 @@ export function widenAccesses(ir: KernelIR, { accessBytes, teamAccesses }: GridT
     (each) =>
       each.kind === "store" && each.array.space === "team" && each.args.length === 2 && scalar.add(each.array.id),
   );
-  return scalar.size === 0 ? widened : widen(ir, accessBytes, ({ id }) => !scalar.has(id));
+  return scalar.size === 0 ? widened : widen(ir, target, ({ id }) => !scalar.has(id));
 }
 
-function widen(ir: KernelIR, accessBytes: number, takes: (teamArray: ArrayRef) => boolean): KernelIR {
+function widen(
+  ir: KernelIR,
+  { accessBytes, joinsPairs }: GridTarget,
+  takes: (teamArray: ArrayRef) => boolean,
+): KernelIR {
   const affine = new Affine(ir);
   const builder = new Builder(ir.nextId);
   const replacements = new Map<Statement, Body>();
@@ -70,8 +75,9 @@ function widen(ir: KernelIR, accessBytes: number, takes: (teamArray: ArrayRef) =
 
   function close({ accesses }: Batch): void {
     const { array, args } = accesses[0]!.access;
-    const width = Math.min(MAX_ELEMENTS, accessBytes / elementBytes(array.element));
-    if (accesses.length < 2 || width < 2 || affine.alignmentOf(affine.of(args[0])) < width) return;
+    const widest = Math.min(MAX_ELEMENTS, accessBytes / elementBytes(array.element));
+    const width = Math.min(widest, affine.alignmentOf(affine.of(args[0])));
+    if (accesses.length < 2 || width < 2 || (width < widest && !joinsPairs)) return;
     const runs = new Map<string, Batch["accesses"]>();
     for (const member of accesses) {
       const name = `${member.access.kind} ${member.offset & -width}`;

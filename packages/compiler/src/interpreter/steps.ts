@@ -209,6 +209,11 @@ export function flatten(ir: KernelIR, environment: Environment): { steps: Step[]
         return collective(statement, a, groupSizeOf(statement, ir.threads!));
       case "bounds":
         throw new Error("The interpreter takes no wide IR.");
+      case "copyAsync":
+      case "awaitCopies":
+      case "loadMatrices":
+      case "multiplyMatrices":
+        throw new TypeError("The interpreter has no matrix units, whose rounding is the device's own");
       case "halt":
         return () => "halt";
       case "arrivals":

@@ -31,7 +31,12 @@ function head(statement: Statement): string {
     case "load":
     case "store":
     case "uniformLoad":
+    case "loadMatrices":
       return `${statement.kind} @${statement.array.id}`;
+    case "copyAsync":
+      return `copyAsync @${statement.array.id} @${statement.to.id}`;
+    case "multiplyMatrices":
+      return `multiplyMatrices.${statement.element}`;
     case "combine":
     case "collective":
       return `${statement.kind}.${statement.op}`;
@@ -55,7 +60,7 @@ function head(statement: Statement): string {
 
 const ATTRIBUTES = new Set([
   ...["scope", "offset", "mask", "among", "teamArraysOnly", "unlikely", "maxTrips", "unrolled"],
-  ...["across", "scans", "role", "field"],
+  ...["across", "scans", "role", "field", "pending", "transposed"],
   ...["implicit", "transient", "ownsRuns"],
 ]);
 

@@ -2,7 +2,7 @@
  * The IR that backends get. It is plain data with machine semantics: JavaScript's number rules and all checks are
  * already spelt out in it. The interpreter defines it.
  */
-import type { Passes } from "@offload-ts/core/internal";
+import type { HalfType, Passes } from "@offload-ts/core/internal";
 import type { Dim3, Param } from "@offload-ts/core/plugin";
 import type { Schedule } from "../schedule/types.ts";
 
@@ -357,7 +357,25 @@ export type Statement =
   | (Shape<"contribute", readonly [Value], None> & { readonly reduction: number })
   /** An all-reduce over the lanes that share a work item, all of which reach it. Only the lane passes make it. */
   | (Shape<"combine", readonly [Value], One> & { readonly op: Reduction["op"] })
+  | MatrixStatement
   | MachineStatement;
+
+/**
+ * The primitives of matrix units, which only the schedule `fragments` makes. A matrix of 8 by 8 halves is a `u32` in each
+ * thread of a subgroup: thread `4 * row + pair` has two neighbours of that row.
+ */
+type MatrixStatement =
+  /** Starts to copy 16 aligned bytes from `array` into a team array, or to fill them with zeros and read nothing. */
+  | (Shape<"copyAsync", readonly [from: Value, to: Value, reads: Value], None> & Access & { readonly to: LocalArray })
+  /** Makes a group of the copies that this thread has started, and waits until at most so many groups are under way. */
+  | (Shape<"awaitCopies", None, None> & { readonly pending: number })
+  /** Loads four matrices from a team array. Thread `8 * matrix + row` gives the index of that row's 16 bytes. */
+  | (Shape<"loadMatrices", readonly [index: Value], readonly Temp[]> & Access & { readonly transposed: boolean })
+  /**
+   * Takes the four matrices of a 16 by 16 factor, the two of the transpose of a 16 by 8 one, and four `f32` sums, to which
+   * it adds the product in an order that is fixed for the device. The sums lie as two matrices of halves would.
+   */
+  | (Shape<"multiplyMatrices", readonly Value[], readonly Temp[]> & { readonly element: HalfType });
 
 /** The primitives of GPUs, in which the passes of `toMachine` spell out faults, polls and checkpoints. */
 type MachineStatement =

@@ -27,6 +27,12 @@ function typesFit(statement: Statement, ir: KernelIR): boolean {
     case "shuffle":
     case "collective":
       return args[0] === results[0] && all(args.slice(1), "u32") && ir.threads !== undefined;
+    case "copyAsync":
+      return args.slice(0, 2).every(isInteger) && args[2] === "bool";
+    case "loadMatrices":
+      return isInteger(args[0]!) && results.length === 4 && all(results, "u32");
+    case "multiplyMatrices":
+      return args.length === 10 && all(args.slice(0, 6), "u32") && all([...args.slice(6), ...results], "f32");
     case "if":
       return all(args, "bool");
     case "for": {

@@ -18,7 +18,7 @@ type Loop = StatementOf<"loop" | "for">;
 /** The most terms that are added one after another. */
 const BLOCK = 4096;
 /** A loop with no more terms than this adds them straight to the sum that it is given. */
-const FEW_TERMS = 64;
+export const FEW_TERMS = 64;
 
 const NEGATIVE_ZERO = constant("f32", -0);
 

@@ -1,13 +1,17 @@
 /** What the cost model needs to know of a kernel's loop nest. It is plain data, so that any thread can choose a schedule. */
-import type { LaunchFacts } from "@offload-ts/core/internal";
+import { isHalf, type LaunchFacts } from "@offload-ts/core/internal";
 import { Affine, atomsOf, constantOf } from "../analysis/affine.ts";
+import { productIn, survivesNarrowing } from "../analysis/products.ts";
 import { slicer } from "../analysis/slices.ts";
 import { countMentions, variablesSetIn } from "../analysis/variables.ts";
 import { CPU } from "../costs.ts";
 import { TYPES } from "../ir/scalar-types.ts";
 import type { Body, GlobalArray, Input, KernelIR, Statement, StatementOf } from "../ir/types.ts";
 import { bodiesOf, contains, isLoop, rewrite, sizeOf } from "../ir/walk.ts";
+import { removeBlocks } from "../passes/control-flow.ts";
+import { constantTrips } from "../passes/counted-loops.ts";
 import { markLoops } from "../passes/mark-loops.ts";
+import { FEW_TERMS } from "../passes/mark-sums.ts";
 import type { Axis } from "./types.ts";
 
 /** A sum of products of a launch's values. */
@@ -20,6 +24,8 @@ export interface Nest {
   readonly columnWalks: readonly (Pick<SharedLoop, "trips"> & { readonly walked: number; readonly axis: Axis })[];
   /** Pairs of axes such that a loop loads something along the first alone, and something along the second alone. */
   readonly reuse: readonly (readonly [Axis, Axis])[];
+  /** Those pairs for which matrix units can run the loop, with its trips. */
+  readonly products: readonly { readonly axes: readonly [Axis, Axis]; readonly trips: Polynomial }[];
   /** The axes along which a load, and a store, reach neighbouring elements. */
   readonly loadsAlong: readonly Axis[];
   readonly storesAlong: readonly Axis[];
@@ -44,7 +50,7 @@ const AXES: readonly Axis[] = [0, 1, 2];
 /** Elements this close together still share a line of the cache, as the fields of small records do. */
 const NEAR = 4;
 
-function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): number {
+export function evaluate(polynomial: Polynomial, { values, range }: LaunchFacts): number {
   const of = (input: Input): number => ("param" in input ? values[input.param]! : range[input.axis]);
   return polynomial.reduce(
     (sum, { coefficient, factors }) => sum + factors.reduce((all, each) => all * of(each), coefficient),
@@ -145,13 +151,21 @@ export function nestOf(raised: KernelIR): Nest | undefined {
       : undefined;
   }
 
+  function productsAlong(axes: readonly [Axis, Axis]): Nest["products"] {
+    const product = productIn(removeBlocks(ir), axes);
+    const trips = product && survivesNarrowing(product, affine) ? tripsOf(product.loop) : undefined;
+    return trips && (constantTrips(product!.loop) ?? Infinity) > FEW_TERMS ? [{ axes, trips }] : [];
+  }
+
   visit(ir.body, []);
   const hasOnly = (axis: Axis, not: Axis): boolean =>
     [...inLoops].some((mask) => mask & (1 << axis) && !(mask & (1 << not)));
+  const reuse = AXES.flatMap((x) => AXES.filter((y) => hasOnly(x, y) && hasOnly(y, x)).map((y) => [x, y] as const));
   return {
     shared: shared.map(({ loop, ...rest }) => ({ trips: tripsOf(loop), ...rest })),
     columnWalks: [...columnWalks.values()].filter(({ trips }) => trips),
-    reuse: AXES.flatMap((x) => AXES.filter((y) => hasOnly(x, y) && hasOnly(y, x)).map((y) => [x, y] as const)),
+    reuse,
+    products: ir.arrays.some(({ element }) => isHalf(element)) ? reuse.flatMap(productsAlong) : [],
     loadsAlong: [...loadsAlong],
     storesAlong: [...storesAlong],
     carriedWords,

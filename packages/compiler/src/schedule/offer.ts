@@ -11,7 +11,7 @@ import { type KernelIR, PITCH_MULTIPLE } from "../ir/types.ts";
 import { contains } from "../ir/walk.ts";
 import { otherBlocks, otherLanes } from "./alternatives.ts";
 import { type Nest, tripsIn } from "./nest.ts";
-import { proposeSchedule } from "./propose.ts";
+import { proposeFragments, proposeSchedule } from "./propose.ts";
 import type { Schedule } from "./types.ts";
 
 /** What an offer needs to know of a program's IR, which may be on another thread. */
@@ -45,6 +45,16 @@ function nameOf(schedule: Schedule): string {
       const sides = axes.map((axis, side) => `${"ijk"[axis]}${aligned[side] ? " (aligned)" : ""}`).join(" and ");
       return `blocks along ${sides}, ${threads.join("x")} threads of ${items.join("x")} items, depth ${depth}`;
     }
+    case "fragments": {
+      const { shape, multiples, hasWholeSides, hasWholeTrips, isLong, otherwise } = schedule;
+      const tile = `${shape.subgroups.join("x")} subgroups of ${shape.items.join("x")} items`;
+      const whole = [
+        ...multiples,
+        ...["columns", "rows", "trips"].filter((_, at) => hasWholeSides[at] ?? hasWholeTrips),
+      ];
+      const loop = `${shape.stages} stages of depth ${shape.depth}${isLong ? ", long" : ""}`;
+      return `fragments, ${tile}, ${loop}, aligned in [${whole.join(", ")}]; or else ${nameOf(otherwise)}`;
+    }
     case "lanes":
       return Object.entries(schedule)
         .map(([field, value]) => (field === "kind" ? value : `${field} ${value}`))
@@ -77,12 +87,15 @@ export function withOffers(
   // `prepare` may be given placeholders for arrays, on which only a checked kernel is safe to try.
   const isTunable = !isOrdered && checked && nest.statements <= TUNING.maxStatements;
 
-  const onGrid = (launch: LaunchFacts): Offer | undefined => {
+  const onGrid = (launch: LaunchFacts, hasMatrixUnits: boolean): Offer | undefined => {
     const hasAlignedRows = launch.aligned && pitches.every((param) => launch.values[param]! % PITCH_MULTIPLE === 0);
     const schedule = proposeSchedule(nest, launch, hasAlignedRows);
     if (!schedule) return undefined;
-    const [proposed, work] = [scheduled(schedule), workOf(nest, launch)];
-    if (schedule.kind === "spread" || isOrdered) return { proposed, work, plain: undefined, alternatives: undefined };
+    const fragments =
+      hasMatrixUnits && schedule.kind === "blocks" ? proposeFragments(nest, launch, pitches, schedule) : undefined;
+    const [proposed, work] = [scheduled(fragments ?? schedule), workOf(nest, launch)];
+    if (fragments || schedule.kind === "spread" || isOrdered)
+      return { proposed, work, plain: undefined, alternatives: undefined };
     const alternatives = (): Scheduled[] =>
       [...new Set([proposed, ...otherBlocks(nest, launch, schedule).map(scheduled), plain])].slice(1);
     // Nothing can stop a WebGPU shader, so a trial must be sure to end.
@@ -97,6 +110,7 @@ export function withOffers(
     return { proposed: plain, work, plain, alternatives: () => otherLanes(nest, launch, traversal).map(scheduled) };
   };
 
-  const offer: SchedulableProgram["offer"] = (kind, launch) => (kind === "grid" ? onGrid(launch) : inLanes(launch));
+  const offer: SchedulableProgram["offer"] = (kind, launch) =>
+    kind === "lanes" ? inLanes(launch) : onGrid(launch, kind === "matrices");
   return Object.assign(program, { offer });
 }

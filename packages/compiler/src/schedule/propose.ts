@@ -1,26 +1,31 @@
 /** The GPU's cost model: proposes a schedule from a kernel's nest and a launch's own sizes. */
 import type { LaunchFacts } from "@offload-ts/core/internal";
 import { GPU } from "../costs.ts";
-import { type Nest, tripsIn } from "./nest.ts";
-import type { Axis, Blocks, Spread } from "./types.ts";
+import { evaluate, type Nest, tripsIn } from "./nest.ts";
+import type { Axis, Blocks, Fragments, Spread } from "./types.ts";
 
 const WIDE = 4;
+/** The halves in a wide access. */
+const CHUNK = 8;
 
 export function fitsRegisters({ carriedWords }: Nest, { items }: Pick<Blocks, "items">): boolean {
   return items[0] * items[1] * carriedWords <= GPU.blocks.maxCarriedWords;
 }
 
-/** The shapes that fit the registers, by how soon their last wave of tiles ends. */
-export function rankStagedBlocks(nest: Nest, axes: Blocks["axes"], { range }: LaunchFacts): Blocks[] {
-  const { shapes, multiprocessors } = GPU.blocks;
+/** When the last wave of tiles of that size ends. */
+function timeOfTiles({ range }: LaunchFacts, axes: Blocks["axes"], across: number, down: number): number {
   const [width, height] = [range[axes[0]], range[axes[1]]];
   const planes = (range[0] * range[1] * range[2]) / (width * height);
-  const aligned = [width % WIDE === 0, height % WIDE === 0] as const;
-  const timeOf = ({ threads, items, slowness }: (typeof shapes)[number]): number => {
-    const [across, down] = [threads[0] * items[0], threads[1] * items[1]];
-    const tiles = Math.ceil(width / across) * Math.ceil(height / down) * planes;
-    return Math.ceil(tiles / multiprocessors) * across * down * slowness;
-  };
+  const tiles = Math.ceil(width / across) * Math.ceil(height / down) * planes;
+  return Math.ceil(tiles / GPU.blocks.multiprocessors) * across * down;
+}
+
+/** The shapes that fit the registers, by how soon their last wave of tiles ends. */
+export function rankStagedBlocks(nest: Nest, axes: Blocks["axes"], launch: LaunchFacts): Blocks[] {
+  const { shapes } = GPU.blocks;
+  const aligned = [launch.range[axes[0]] % WIDE === 0, launch.range[axes[1]] % WIDE === 0] as const;
+  const timeOf = ({ threads, items, slowness }: (typeof shapes)[number]): number =>
+    timeOfTiles(launch, axes, threads[0] * items[0], threads[1] * items[1]) * slowness;
   return shapes
     .filter((shape) => fitsRegisters(nest, shape))
     .sort((one, other) => timeOf(one) - timeOf(other))
@@ -38,6 +43,33 @@ function blocks(nest: Nest, launch: LaunchFacts, items: number): Blocks | undefi
   const [x, y] = [nest.loadsAlong.find((axis) => !nest.storesAlong.includes(axis)), nest.storesAlong[0]];
   if (nest.hasLoop || x === undefined || y === undefined || !isLong(x) || !isLong(y)) return undefined;
   return { kind: "blocks", axes: [y, x], ...transposing, aligned: [false, false] };
+}
+
+/** In place of blocks, for a GPU that may have matrix units. `pitches` are the parameters that scale an index. */
+export function proposeFragments(
+  { products }: Nest,
+  launch: LaunchFacts,
+  pitches: readonly number[],
+  otherwise: Blocks,
+): Fragments | undefined {
+  const { shapes, minTrips, block } = GPU.fragments;
+  const { axes } = otherwise;
+  const product = products.find((each) => each.axes[0] === axes[0] && each.axes[1] === axes[1]);
+  const trips = product ? evaluate(product.trips, launch) : 0;
+  if (!(trips >= minTrips && trips < 2 ** 31)) return undefined;
+  const timeOf = ({ subgroups, items, slowness }: (typeof shapes)[number]): number =>
+    timeOfTiles(launch, axes, subgroups[0] * items[0], subgroups[1] * items[1]) * slowness;
+  const { slowness: _, ...shape } = shapes.toSorted((one, other) => timeOf(one) - timeOf(other))[0]!;
+  return {
+    kind: "fragments",
+    axes,
+    shape,
+    multiples: pitches.filter((param) => launch.values[param]! % CHUNK === 0),
+    hasWholeSides: [launch.range[axes[0]] % CHUNK === 0, launch.range[axes[1]] % CHUNK === 0],
+    hasWholeTrips: trips % CHUNK === 0,
+    isLong: trips > block,
+    otherwise,
+  };
 }
 
 function spread({ shared }: Nest, launch: LaunchFacts, items: number, hasAlignedRows: boolean): Spread | undefined {

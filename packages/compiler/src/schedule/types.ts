@@ -1,5 +1,5 @@
 /** How a loop kernel's nest is mapped to threads or lanes. It is plain data: it can be printed, cached, and forced in a test. */
-export type Schedule = Spread | Blocks | Lanes;
+export type Schedule = Spread | Blocks | Fragments | Lanes;
 
 export type Axis = 0 | 1 | 2;
 
@@ -26,6 +26,32 @@ export interface Blocks {
   readonly aligned: readonly [boolean, boolean];
   /** The most trips whose operands are staged in team memory at a time: a power of two, or 0 to stage none. */
   readonly depth: number;
+}
+
+/** Powers of two, but for the stages. The lists are in the order of the schedule's axes. */
+export interface FragmentShape {
+  readonly subgroups: readonly [number, number];
+  /** For each subgroup: 16 or more. */
+  readonly items: readonly [number, number];
+  /** The trips in a stage, 32 or 64, and the stages in team memory. */
+  readonly depth: number;
+  readonly stages: number;
+}
+
+/** Matrix units sum the products of halves for a tile of work items. That decides how the sums round; its shape does not. */
+export interface Fragments {
+  readonly kind: "fragments";
+  /** The tile's columns, and its rows. */
+  readonly axes: readonly [Axis, Axis];
+  readonly shape: FragmentShape;
+  /** What is a multiple of 8, and so lets operands be copied 16 bytes at a time: scalar parameters, extents and trips. */
+  readonly multiples: readonly number[];
+  readonly hasWholeSides: readonly [boolean, boolean];
+  readonly hasWholeTrips: boolean;
+  /** The sums are added in blocks. */
+  readonly isLong: boolean;
+  /** For a GPU with no matrix units. */
+  readonly otherwise: Blocks;
 }
 
 /** For a CPU: what the tuner asks of the vectoriser, in place of its own cost model. It changes no work item's result. */

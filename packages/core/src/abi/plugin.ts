@@ -96,7 +96,7 @@ export interface OptionalSymbols<H extends Handles> {
    * choice if there is `copy`. Without it, no program has one.
    * @internal
    */
-  readonly schedules: "grid" | "lanes";
+  readonly schedules: "grid" | "matrices" | "lanes";
   /** One device's own facts. Without it, every device has the plugin's manifest. */
   describe(found: H["found"]): ManifestRefinement;
   /**

@@ -1,6 +1,11 @@
 /** What the compiler tells core of a program's schedules. Core knows them only by name. */
 import type { LaunchFacts, Program } from "./program.ts";
 
+/** Those of a GPU, of a GPU that may have matrix units, and of a CPU. */
+export const SCHEDULE_KINDS = ["grid", "matrices", "lanes"] as const;
+
+export type ScheduleKind = (typeof SCHEDULE_KINDS)[number];
+
 /** A program under one schedule. There is one such object for each name. */
 export interface Scheduled {
   readonly name: string;
@@ -21,5 +26,5 @@ export interface Offer {
 
 export interface SchedulableProgram extends Program {
   /** Undefined where the program itself is the only choice. It is quick, and compiles nothing. */
-  offer?(kind: "grid" | "lanes", facts: LaunchFacts): Offer | undefined;
+  offer?(kind: ScheduleKind, facts: LaunchFacts): Offer | undefined;
 }

@@ -3,7 +3,7 @@
  * ones wait for, and then keep, the one that was tuned, or else the proposed one.
  */
 import type { LaunchFacts } from "../../abi/program.ts";
-import type { Offer, SchedulableProgram, Scheduled } from "../../abi/schedules.ts";
+import { type Offer, SCHEDULE_KINDS, type SchedulableProgram, type Scheduled } from "../../abi/schedules.ts";
 import { resultOf, type Steps } from "../../awaitable.ts";
 import { hasCode } from "../../errors.ts";
 import type { AnyKernel } from "../../kernel.ts";
@@ -30,7 +30,7 @@ export function choiceFor(
   facts: LaunchFacts,
 ): Choice | undefined {
   const kind = device.driver.plugin.schedules;
-  const offer = kind === "grid" || kind === "lanes" ? program?.offer?.(kind, facts) : undefined;
+  const offer = kind !== undefined && SCHEDULE_KINDS.includes(kind) ? program?.offer?.(kind, facts) : undefined;
   if (offer === undefined) return undefined;
   const slot = device.modules.slotFor(kernel, offer.proposed.program);
   let group = groups.get(slot);
