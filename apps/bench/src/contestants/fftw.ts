@@ -8,13 +8,9 @@ import { type Contestant, timeRuns, twinName } from "./contestant.ts";
 /** From fftw3.h. */
 const [FORWARD, MEASURE] = [-1, 0];
 
-/** Planning 2^24 points can take minutes. It then keeps the best plan so far. */
-const PLANNING_SECONDS = 20;
-
 function bind(library: Library) {
   library.func("int fftwf_init_threads()")();
   library.func("void fftwf_plan_with_nthreads(int)")(availableParallelism());
-  library.func("void fftwf_set_timelimit(double)")(PLANNING_SECONDS);
   const side = "float *, int *, int, int";
   return {
     plan: library.func(`void *fftwf_plan_many_dft(int, int *, int, ${side}, ${side}, int, unsigned int)`),
