@@ -44,6 +44,7 @@ const kernelOf = /* @__PURE__ */ memoised((pass: Pass) => {
       const tile = team.y * teams.x + team.x;
       const columnsInRow = length / radix;
 
+      /** Which butterfly this thread has in a turn: its `own` number in its column, which is butterfly j of the pass. */
       const locate = (step: Step, turn: number) => {
         const work = { group: turn * groups + thread.y, lane: thread.x, lanes };
         const number = work.group * lanes + work.lane;
@@ -108,6 +109,7 @@ const kernelOf = /* @__PURE__ */ memoised((pass: Pass) => {
         const places = Array.from({ length: step.turns }, (_, turn) => locate(step, turn));
         const read = (place: Place): Complex[] => (at === 0 ? load(step, place) : take(steps[at - 1]!, step, place));
         if (at > 0 && !isLast && steps[at - 1]!.start === step.start) {
+          // The step overwrites what it reads, so all read first. An idle thread holds any reals.
           const blank = (): Complex[] => Array.from({ length: step.radix }, () => ({ re: sign, im: sign }));
           const taken = places.map((place) => (place.isLive ? read(place) : blank()));
           barrier();
