@@ -69,7 +69,7 @@ function checkTypes(c: CheckedShaped, a: CheckedShaped, b: CheckedShaped): void 
 }
 
 function lengthsOf({ shape }: CheckedShaped): Triple {
-  return (shape.length === 2 ? [1, ...shape] : shape) as Triple;
+  return (shape.length === 2 ? [1, shape[0], shape[1]] : shape) as Triple;
 }
 
 function checkShapes(c: CheckedShaped, a: CheckedShaped, b: CheckedShaped): void {

@@ -1,7 +1,7 @@
 /** The checks of arguments that have axes. */
 import { OffloadError } from "@offload-ts/core";
 import { hasDistinctElements, readShaped, type Sequence, type ShapedArray } from "@offload-ts/core/internal";
-import { type Checked, checkArray } from "./arguments.ts";
+import { type AnyArray, type Checked, checkArray } from "./arguments.ts";
 
 export interface CheckedShaped extends ShapedArray {
   /** The data from its first element to its last. */
@@ -10,12 +10,15 @@ export interface CheckedShaped extends ShapedArray {
 
 /** `role` names the argument, as in "input". */
 export function checkShaped(sequence: Sequence, role: string, value: unknown): CheckedShaped {
-  const what = `The ${role} of ${sequence.name}`;
-  const shaped = readShaped(value, what);
-  const { data, first, end } = shaped;
-  const { host, length } = sequence.operand(data, what);
-  const span = end - first === length ? data : (host ?? data).subarray(first, end);
-  return { ...shaped, span: checkArray(sequence, role, span) };
+  const { data, type, shape, stride, offset, first, end } = readShaped(value, `The ${role} of ${sequence.name}`);
+  const isWhole = first === 0 && end === data.length;
+  const span = checkArray(sequence, role, isWhole ? data : partOf(sequence, role, data, first, end));
+  return { data, type, shape, stride, offset, first, end, span };
+}
+
+function partOf(sequence: Sequence, role: string, data: AnyArray, first: number, end: number): AnyArray {
+  const { host } = sequence.operand(data, `The ${role} of ${sequence.name}`);
+  return (host ?? data).subarray(first, end);
 }
 
 /** Refuses an output in which two subscripts may find one element. */

@@ -267,14 +267,14 @@ export const GPU = {
   fragments: {
     /** Fewer trips are mostly padding. */
     minTrips: 32,
-    /** Matrix units add 16 trips at a time, and truncate. This many trips make a block of a sum. */
-    block: 2 ** 14,
+    /** Matrix units add 16 trips at a time, and truncate. This many make a block, as in any other sum. */
+    block: 4096,
     /** As for blocks. The last fits the least team memory. */
     shapes: [
       { subgroups: [4, 2], items: [64, 64], depth: 64, stages: 3, slowness: 1 },
-      { subgroups: [2, 2], items: [64, 64], depth: 64, stages: 3, slowness: 1.05 },
-      { subgroups: [4, 2], items: [32, 64], depth: 32, stages: 4, slowness: 1.3 },
-      { subgroups: [2, 2], items: [32, 32], depth: 32, stages: 4, slowness: 1.8 },
+      { subgroups: [2, 2], items: [64, 64], depth: 64, stages: 3, slowness: 1.03 },
+      { subgroups: [4, 2], items: [32, 64], depth: 32, stages: 4, slowness: 1.2 },
+      { subgroups: [2, 2], items: [32, 32], depth: 32, stages: 4, slowness: 1.6 },
     ],
     /** For a thread that also holds totals, or operands on their way. */
     maxCrowdedSums: 64,

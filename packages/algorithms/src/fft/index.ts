@@ -43,7 +43,8 @@ function checkSignal(sequence: Sequence, role: string, value: unknown): CheckedS
 }
 
 function rowsOf(out: CheckedShaped, input: CheckedShaped): Rows {
-  if (describeShaped(out) !== describeShaped(input)) {
+  const isAlike = out.shape.length === input.shape.length && out.shape.every((each, at) => each === input.shape[at]);
+  if (out.type !== input.type || !isAlike) {
     const message = `The output of fft is ${describeShaped(out)}, but must be ${describeShaped(input)}, as its input is.`;
     throw new OffloadError("ARGUMENT", message);
   }
@@ -78,12 +79,12 @@ export function fft(on: Queue, out: AnyArray | Shaped, input: AnyArray | Shaped,
     const [written, read] = [checkSignal(sequence, "output", out), checkSignal(sequence, "input", input)];
     const inverse = checkFlag(sequence, "inverse");
     const shape = rowsOf(written, read);
-    checkDistinct(sequence, "output", written);
     const { real, rows, length } = shape;
     if (rows === 0 || length === 0) return undefined;
 
     // What the passes cannot take as it lies goes through a dense copy.
     const scatters = !isDense(written);
+    if (scatters) checkDistinct(sequence, "output", written);
     const isInPlace = !scatters && coincide(written.span, read.span);
     const gathers = !isDense(read) || (overlap(written.span, read.span) && !isInPlace);
     const range = [rows, 2 * length] as const;

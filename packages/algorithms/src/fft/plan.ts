@@ -52,12 +52,13 @@ interface Traits {
   readonly buffers: 1 | 2;
 }
 
-export const TRAITS: Readonly<Record<Manifest["kind"], Traits>> = {
+/** The GPU's were timed on an H200, and the CPU's on a Xeon with AVX-512. */
+const TRAITS: Readonly<Record<Manifest["kind"], Traits>> = {
   gpu: {
     lanes: 32,
     maxThreads: 512,
     rowPoints: 2048,
-    columnPoints: 4096,
+    columnPoints: 2048,
     maxPoints: 8192,
     minRunBytes: 64,
     buffers: 1,

@@ -1,5 +1,6 @@
 /** The passes of Stockham's transform, as `plan.ts` lays them out. */
 import { kernel } from "@offload-ts/compiler";
+import type { Manifest } from "@offload-ts/core";
 import type { Sequence } from "@offload-ts/core/internal";
 import type { AnyArray } from "../arguments.ts";
 import { memoised } from "../memoised.ts";
@@ -32,14 +33,15 @@ function digitOf({ group, lane, lanes }: Work, unit: number, count: number): num
  * The inverse is the conjugate of the transform of the conjugate, so `sign` lets one kernel go both ways. It is unchecked,
  * since its plan keeps it in bounds, and no two threads share a point.
  */
-const kernelOf = /* @__PURE__ */ memoised((pass: Pass) => {
-  const { real, length, radix, before, columns, blocks, lanes, groups, slots } = pass;
-  const steps = Object.freeze(pass.steps.map((step) => Object.freeze(step)));
-  const [transform, twiddled] = [butterfly(), twiddlerIn(real)];
-  const type = real as "f32";
+function kernelOf(planned: Pass) {
+  // A launch need not compare what is frozen with what was compiled.
+  const pass = Object.freeze({ ...planned, steps: Object.freeze(planned.steps.map((step) => Object.freeze(step))) });
+  const [transform, twiddled] = [butterfly(), twiddlerIn(pass.real)];
+  const type = pass.real as "f32";
   return kernel(
     { y: `${type}[]`, x: `${type}[]`, rows: "u32", sign: type, scale: type },
     ({ y, x, rows, sign, scale }, { team, teams, thread, shared, barrier }) => {
+      const { length, radix, before, columns, blocks, lanes, groups, slots, steps } = pass;
       const [reals, imaginaries] = [shared(type, slots), shared(type, slots)];
       const tile = team.y * teams.x + team.x;
       const columnsInRow = length / radix;
@@ -125,33 +127,46 @@ const kernelOf = /* @__PURE__ */ memoised((pass: Pass) => {
       });
     },
     {
-      name: `fft-${radix}`,
-      threads: [lanes, groups],
+      name: `fft-${pass.radix}`,
+      threads: [pass.lanes, pass.groups],
       unchecked: true,
-      uses: () => [
-        type,
-        length,
-        radix,
-        before,
-        columns,
-        blocks,
-        lanes,
-        groups,
-        slots,
-        steps,
-        digitOf,
-        transform,
-        twiddled,
-      ],
+      uses: () => [type, pass, digitOf, transform, twiddled],
     },
   );
-});
+}
 
-function runPass(sequence: Sequence, pass: Pass, y: AnyArray, x: AnyArray, rows: number, inverse: boolean): void {
+interface CompiledPass extends Pass {
+  readonly kernel: ReturnType<typeof kernelOf>;
+}
+
+const compiled = /* @__PURE__ */ memoised((pass: Pass): CompiledPass => ({ ...pass, kernel: kernelOf(pass) }));
+
+/** For each device, by type and length. Planning takes longer than a GPU does for a million points. */
+const plans = /* @__PURE__ */ new WeakMap<Manifest, Record<Real, Map<number, CompiledPass[]>>>();
+
+function passesFor(length: number, real: Real, manifest: Manifest): CompiledPass[] {
+  if (!plans.has(manifest)) plans.set(manifest, { f32: new Map(), f64: new Map() });
+  const known = plans.get(manifest)![real];
+  if (!known.has(length))
+    known.set(
+      length,
+      planPasses(length, real, manifest).map((pass) => compiled(pass)),
+    );
+  return known.get(length)!;
+}
+
+function runPass(
+  sequence: Sequence,
+  pass: CompiledPass,
+  y: AnyArray,
+  x: AnyArray,
+  rows: number,
+  inverse: boolean,
+): void {
   const tiles = pass.radix === pass.length ? Math.ceil(rows / pass.columns) : rows * pass.blocks;
   const down = Math.ceil(tiles / sequence.manifest.limits.teams[0]);
   const args = { y, x, rows, sign: inverse ? -1 : 1, scale: inverse ? 1 / pass.length : 1 };
-  sequence.run(kernelOf(pass), { teams: [Math.ceil(tiles / down), down] }, args as never);
+  sequence.run(pass.kernel, { teams: [Math.ceil(tiles / down), down] }, args as never);
 }
 
 /**
@@ -163,7 +178,7 @@ export function stockham(
   sequence: Sequence,
   { real, rows: mostRows, length }: Rows,
 ): (out: AnyArray, input: AnyArray, rows: number, inverse: boolean) => void {
-  const passes = planPasses(length, real, sequence.manifest);
+  const passes = passesFor(length, real, sequence.manifest);
   const scratch = passes.length > 1 ? sequence.scratch(real, 2 * mostRows * length) : undefined;
   return (out, input, rows, inverse) => {
     let from = input;
