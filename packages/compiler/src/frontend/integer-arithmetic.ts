@@ -109,7 +109,7 @@ export function roundQuotient(cx: Context, { top, bottom }: Quotient, rounding: 
   const { b } = cx;
   const result = (divisor: Value): Whole =>
     signed(cx, roundedDivision(cx, top.value, divisor, rounding), () =>
-      rounding === "floor" && isPositiveConstant(bottom) ? (top.negativeZero ?? FALSE) : signsDiffer(cx, top, bottom),
+      rounding === "floor" && isPositiveConstant(bottom) ? isNegativeZero(cx, top) : signsDiffer(cx, top, bottom),
     );
   return divide(cx, bottom.value, result, () => {
     const infinity = b.select(bottom.negativeZero ?? FALSE, constant(cx.real, -Infinity), Infinity);

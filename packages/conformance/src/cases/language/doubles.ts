@@ -39,6 +39,7 @@ const signsOfZero: Formulas = (put, a, b) => {
   put(-a - b * 0);
   put(-a + a * -1);
   put(Math.ceil(a / 7));
+  put(Math.floor(-a / 7));
   put(Math.round(a / -5));
   put(Math.min(a * b, 0));
   put(Math.max(-a, -b));
