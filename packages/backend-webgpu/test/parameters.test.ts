@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkLength, checkResource } from "../src/images/parameters.ts";
+import { checkLength, matchParams } from "../src/images/parameters.ts";
 import { reflect } from "../src/images/reflect.ts";
 
 const TYPES = `
@@ -17,12 +17,11 @@ const TYPES = `
 function verdict(space: string, type: string, code: string, declared: string, access = "readwrite", length = 48) {
   const text = `${TYPES} @group(0) @binding(0) var<${space}> v: ${type};
     @compute @workgroup_size(1) fn k() { ${code}; }`;
-  const [resource] = reflect(text).get("k").resources;
   const params = [{ name: "v", array: declared.endsWith("[]"), type: declared.replace("[]", "") }];
   const entry = { name: "k", params, access: [access] };
   try {
-    checkResource(entry, resource);
-    checkLength({ entry, args: [{ length }] }, resource);
+    const [binding] = matchParams(entry, reflect(text).get("k")).bindings;
+    checkLength({ entry, args: [{ length }] }, binding);
     return "fits";
   } catch (error) {
     return error.code ?? error;

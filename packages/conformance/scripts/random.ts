@@ -86,10 +86,17 @@ async function serveSeeds(): Promise<void> {
   process.on("message", async (seed: number) => {
     const chosen = devices.filter(({ every }) => seed % every === 0);
     const [subjects, plain] = [chosen.map(({ subject }) => subject), chosen.map(({ device }) => device)];
-    if (values.data) process.send!(await tryData(seed, plain, option("scale")));
-    else if (values.nests) process.send!(await tryNest(seed, subjects, option("scale")));
-    else if (values.sized) process.send!(await trySized(seed, subjects));
-    else process.send!(await trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale")));
+    const verdicts = async (): Promise<Verdict[]> => {
+      if (values.data) return tryData(seed, plain, option("scale"));
+      if (values.nests) return tryNest(seed, subjects, option("scale"));
+      if (values.sized) return trySized(seed, subjects);
+      return trySeed(seed, [plainJavaScript, ...subjects], option("shrink"), option("scale"));
+    };
+    const blameGenerator = (error: Error): Verdict[] => {
+      const report = `Seed ${seed} on the generator: ${error.stack}`;
+      return [{ subject: "the generator", status: "failed", report, milliseconds: 0, least: 0 }];
+    };
+    process.send!(await verdicts().catch(blameGenerator));
   });
   process.send!([]);
 }

@@ -193,7 +193,8 @@ export function wholeValue(scope: Scope, depth: number): Tree {
     [7, () => arithmetic(scope, choices.pick(["+", "+", "-", "-", "*", "*"]), below)],
     [4, () => whole(32, `($0 ${choices.pick(["&", "|", "^", "<<", ">>", ">>>"])} $1)`, any(), any())],
     [1.5, () => whole(32, choices.pick(["Math.imul($0, $1)", "(Math.clz32($0) ^ ~$1)"]), any(), any())],
-    [2, () => keepingSize(["Math.min($0, $1)", "Math.max($0, $1)", "($0 || $1)", "($0 && $1)"], any(), any())],
+    // Before `||` and a literal, an element that is missing would be no error.
+    [2, () => keepingSize(["Math.min($0, $1)", "Math.max($0, $1)", "($0 || +$1)", "($0 && $1)"], any(), any())],
     [1.5, () => keepingSize(["(-$0)", "Math.abs($0)"], any())],
     [2, () => load(scope, "whole", below)],
     [2, () => remainder(any(), divisor(scope, below))],

@@ -110,7 +110,9 @@ function recursion(scope: Scope, depth: number): Tree {
   const inner = inside(scope, value);
   const again = (argument: string): string => `${name}(${argument}, ${left} - 1)`;
   const calls = choices.pick([again("$1"), `${again("$1")} ^ ${again(`${value} >> 1`)}`]);
-  const spelling = `(function ${name}(${value}, ${left}) { return ${left} === 0 || $0 ? ${value} : ${calls}; })($2, ${choices.between(1, 3)})`;
+  // An arrow, since its parts may speak of a method's `this`.
+  const definition = `const ${name} = (${value}, ${left}) => (${left} === 0 || $0 ? ${value} : ${calls});`;
+  const spelling = `(() => { ${definition} return ${name}($2, ${choices.between(1, 3)}); })()`;
   return whole(32, spelling, condition(inner, 0), wholeWithin(inner, depth, 32), wholeWithin(scope, 0, 32));
 }
 
