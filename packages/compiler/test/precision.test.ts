@@ -94,3 +94,10 @@ describe("contraction", () => {
     expect(fused("out[at] = x[i] * x[j] + 1; out[0] = x[w] * x[h]")).toBe(0);
   });
 });
+
+test("a counted loop that makes no trip has no range to weigh", () => {
+  const text = "const own = new Int32Array(5); own.fill(1, 5 + (i & 1), -1); out[at] = own[j & 3] / 3 + at * 0.1;";
+  expect(operationsOn("f64", text, { size: 8 })).toEqual(
+    operationsOn("f64", text.replace(/own.fill.*?;/, ""), { size: 8 }),
+  );
+});

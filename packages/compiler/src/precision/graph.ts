@@ -77,7 +77,8 @@ function fromLargeWholes({ of, operands: reached }: Ranges): Set<number> {
     const [result] = statement.results;
     const target = statement.kind === "set" ? statement.variable : result;
     if (target?.type !== "i64" && target?.type !== "f64") continue;
-    if (target === result && result.type === "i64" && magnitude(of[result.id]!) > MAX_F32_WHOLE) found.add(result.id);
+    const range = target === result && result.type === "i64" ? of[result.id] : undefined;
+    if (range && magnitude(range) > MAX_F32_WHOLE) found.add(target.id);
     const sources = statement.kind === "get" ? [statement.variable] : statement.args;
     for (const source of sources) {
       if (source.type !== "i64") continue;

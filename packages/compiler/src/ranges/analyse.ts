@@ -15,7 +15,7 @@ import { rangeOfConstant, realRange } from "./reals.ts";
 import { carriedRanges, hullOf, type VariableSummary } from "./recurrences.ts";
 
 export interface Ranges {
-  /** By temp or variable id. */
+  /** By temp or variable id. The induction variable of a loop that makes no trip has none. */
   readonly of: readonly Interval[];
   /**
    * The ranges of a statement's operands where it stands. Statements that cannot be reached are absent.
