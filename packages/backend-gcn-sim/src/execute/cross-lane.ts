@@ -92,7 +92,9 @@ export function withDpp(family: Family, dpp: Dpp, source: Operand, wide: boolean
 }
 
 /** Each lane of a row picks a lane of its own row, or of the other row of its 32 lanes. */
-function permuteRows({ target, sources, literal, selectHigh }: VectorInstruction, across: number): Step {
+function permuteRows(instruction: VectorInstruction, across: number): Step {
+  const { target, sources, literal, selectHigh, absolute, negate } = instruction;
+  if (absolute || negate) refuse("a permutation of lanes with a real's modifiers");
   const [value, low, high] = sources.slice(0, 3).map((source) => reader(source, literal));
   const [fetchInactive, zeroFill] = [selectHigh & 1, selectHigh & 2];
   return gather(target, (wave, lane) => {
