@@ -7,9 +7,9 @@ import { platform } from "../../../packages/backend-cpu/src/platform/node.ts";
 import { driverOn } from "../../../packages/backend-cpu/src/wasm/index.ts";
 import { useVulkan } from "../../../packages/backend-webgpu/test/support/driver.ts";
 import { needs } from "../../../test-support/tools.ts";
-import { CHECKS, CHECKS_2 } from "./bundles/checks.js";
-import * as source from "./bundles/kernels-2.js";
-import { indexOf, VERSION_1, VERSION_2 } from "./support/stored.ts";
+import { CHECKS, CHECKS_2, CHECKS_3 } from "./bundles/checks.js";
+import * as source from "./bundles/kernels-3.js";
+import { indexOf, VERSION_1, VERSION_2, VERSION_3 } from "./support/stored.ts";
 import { bundleOf } from "./support/through-bundle.ts";
 
 /** Small GPUs, so that a modest launch fills them and takes the paths of a large one. */
@@ -44,6 +44,7 @@ const DEVICES = [
 const STORED = [
   { version: 1, bundle: VERSION_1, checks: CHECKS },
   { version: 2, bundle: VERSION_2, checks: { ...CHECKS, ...CHECKS_2 } },
+  { version: 3, bundle: VERSION_3, checks: { ...CHECKS, ...CHECKS_2, ...CHECKS_3 } },
 ];
 const RUNS = STORED.flatMap((stored) => DEVICES.map((device) => ({ ...stored, ...device })));
 
@@ -95,9 +96,9 @@ function vocabularyOf(bundle) {
 describe.runIf(needs("clang-19", "ld.lld-19"))("a bundle that is built now", () => {
   test("asks nothing of its reader that the stored one does not, or else it needs a new version", async () => {
     const fresh = await bundleOf(source, ["sm_80", "gfx90a", "wgsl", "wasm"]);
-    expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_2.subarray(0, 16)]);
+    expect([...fresh.subarray(0, 16)]).toEqual([...VERSION_3.subarray(0, 16)]);
     // Every reader has had the atomic sum of reals, though no stored kernel uses it.
-    const known = vocabularyOf(VERSION_2).add("wgsl.arrays.operations = tally");
+    const known = vocabularyOf(VERSION_3).add("wgsl.arrays.operations = tally");
     expect([...vocabularyOf(fresh)].filter((word) => !known.has(word))).toEqual([]);
   });
 });

@@ -60,8 +60,8 @@ describe("loadBundle", () => {
   });
 
   test("a newer version is refused by name, whatever follows its number", () => {
-    const newer = Buffer.concat([FILE.subarray(0, 12), Buffer.from([3, 0, 0, 0]), deflateRawSync(FILE)]);
-    expect(() => loadBundle(newer)).toThrow(refusal(/format version 3.*up to version 2\. Upgrade offload-ts/));
+    const newer = Buffer.concat([FILE.subarray(0, 12), Buffer.from([4, 0, 0, 0]), deflateRawSync(FILE)]);
+    expect(() => loadBundle(newer)).toThrow(refusal(/format version 4.*up to version 3\. Upgrade offload-ts/));
   });
 
   test.each([

@@ -1,12 +1,13 @@
 // What a bundle of kernels.js must do on any device, whichever release wrote it.
 import assert from "node:assert/strict";
+import { struct } from "offload-ts";
 
 const counting = (Type, length) => Type.from({ length }, (_, i) => i % 1000);
 
-async function logOf(work) {
-  const [lines, { log }] = [[], console];
-  console.log = (line) => lines.push(line);
-  await work().finally(() => Object.assign(console, { log }));
+async function logOf(work, level = "log") {
+  const [lines, original] = [[], console[level]];
+  console[level] = (line) => lines.push(line);
+  await work().finally(() => Object.assign(console, { [level]: original }));
   return lines;
 }
 
@@ -123,5 +124,41 @@ export const CHECKS_2 = {
     const x = Uint32Array.of(1, 6, 27);
     await device.run(collatz, 3, { x });
     assert.deepEqual([...x], [0, 8, 111]);
+  },
+};
+
+/** The same for what kernels-3.js adds. */
+export const CHECKS_3 = {
+  async "shaped halves, structs and a warning"(device, { rowSums }) {
+    const pixels = struct({ level: "u8", weight: "f32" }).alloc(2);
+    // The bits of 1, 2, 3 and 4.
+    const data = Uint16Array.of(0x3c00, 0x4000, 0x4200, 0x4400);
+    const weightsOf = async (a) => {
+      await device.run(rowSums, 2, { a, pixels });
+      return [0, 1].map((at) => pixels.get(at).weight);
+    };
+    assert.deepEqual(await weightsOf({ data, shape: [2, 2] }), [3, 7]);
+    pixels.set(1, { level: 9, weight: 0 });
+    const lines = await logOf(() => weightsOf({ data, shape: [2, 2], stride: [1, 2] }), "warn");
+    assert.deepEqual([pixels.get(0).weight, pixels.get(1).weight, lines.at(-1)], [4, 6, "level 9"]);
+    await assert.rejects(device.run(rowSums, 2, { a: { data, shape: [1, 2] }, pixels }), { code: "BOUNDS" });
+  },
+
+  async "64-bit integers"(device, { mix }) {
+    const [key, x] = [2n ** 63n + 5n, BigUint64Array.of(0n, 2n ** 64n - 1n)];
+    const expected = x.map((value) => (value ^ key) * 0x9e3779b97f4a7c15n);
+    const y = new BigUint64Array(2);
+    await device.run(mix, 2, { key, x, y });
+    assert.deepEqual(y, expected);
+  },
+
+  async "seeded numbers, and a reduction in two passes"(device, { draw }) {
+    const [y, again] = [new Float32Array(3000), new Float32Array(3000)];
+    const result = await device.run(draw, y.length, { y }, { seed: 7 });
+    const value = Math.max(...y);
+    assert.deepEqual(result, { best: { value, index: y.indexOf(value) }, all: true });
+    await device.run(draw, y.length, { y: again }, { seed: 7 });
+    assert.deepEqual(again, y);
+    assert.ok(new Set(y).size > 2900);
   },
 };

@@ -13,6 +13,8 @@ function stored(version) {
 export const VERSION_1 = stored(1);
 /** Of kernels-2.js. */
 export const VERSION_2 = stored(2);
+/** Of kernels-3.js. */
+export const VERSION_3 = stored(3);
 
 export function indexOf(bundle) {
   const bytes = Buffer.from(bundle);

@@ -4,7 +4,7 @@ import { type Bytes, badImage } from "../images/bytes.ts";
 
 /** The first byte and the line ending show a file that was handled as text. */
 const OWN_BUNDLE_MAGIC = "\x89OFFLOAD\r\n\x1a\n";
-const BUNDLE_VERSION = 2;
+const BUNDLE_VERSION = 3;
 
 const HEADER = { version: 12, checksum: 16, indexBytes: 20, imageBytes: 24, end: 28 } as const;
 const MAX_INDEX_BYTES = 2 ** 26;

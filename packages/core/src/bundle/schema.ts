@@ -3,7 +3,7 @@ import { ELEMENT_TYPES } from "../checks.ts";
 import { MAX_PARAM_RANK, SCALAR_TYPES } from "../data/declarations.ts";
 import { areFieldTypes, type FieldTypes } from "../data/struct-layout.ts";
 
-/** The index of a bundle; one of version 1 has no `axes` or `scalar`. It is made at need, since most programs load no bundle. */
+/** The index of a bundle. What came after version 1 is optional. It is made at need, since most programs load no bundle. */
 export function indexSchema() {
   const size = z.int().check(z.nonnegative());
   const count = z.int().check(z.positive(), z.maximum(2 ** 16));
