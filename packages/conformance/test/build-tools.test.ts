@@ -65,9 +65,9 @@ async function viteBuild(folder) {
     configFile: false,
     logLevel: "error",
     resolve: { conditions: ["@offload-ts/source", ...vite.defaultClientConditions] },
-    build: { write: false, modulePreload: false, rolldownOptions: { input: main } },
+    build: { outDir: folder, emptyOutDir: false, modulePreload: false, rolldownOptions: { input: main } },
   });
-  return runText(folder, output[0].code);
+  return run(process.execPath, [join(folder, output[0].fileName)]);
 }
 
 const BUILDS = {

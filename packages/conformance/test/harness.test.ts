@@ -69,7 +69,8 @@ describe("the runner", () => {
     const { passed, failed, results } = await runConformance(...(await open({}, { imageFormats: ["other"] })));
     expect(failed).toBe(0);
     expect(passed).toBeGreaterThan(20);
-    expect(results.at(-1).reason).toBe("needs a device that compiles kernels");
+    const last = results.findLast(({ status }) => status === "skipped");
+    expect(last.reason).toBe("needs a device that compiles kernels");
   });
 
   test("asks nothing more of a device with WebGPU's limits than it has", async () => {
