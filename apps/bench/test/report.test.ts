@@ -54,7 +54,7 @@ it("judges the plain loops apart from the basic kernels", () => {
     "nvptx against PyTorch, geometric mean (2 of 9 kernels): 1.00, at least 0.85",
     "nvptx against PyTorch, lowest (softmax): 0.25, at least 0.5",
     "nvptx against PyTorch (naive-product): 4.00, at least 0.7",
-    "nvptx against CUDA C++, geometric mean (3 of 24 kernels): 4.00, at least 2",
+    "nvptx against CUDA C++, geometric mean (3 of 26 kernels): 4.00, at least 2",
     "nvptx against CUDA C++, lowest (dot): 0.50, at least 0.9",
     "webgpu against nvptx, geometric mean (1 of 14 kernels): 0.50, at least 0.7",
     "cpu:native against C with -ffast-math, lowest (product-1024): 5.00, at least 0.9",
